@@ -1,0 +1,145 @@
+//! Decides, for each occurrence of a namespace's name, whether it means that namespace.
+//!
+//! `keda` and `monitoring` are namespaces, and also names, labels, paths and API groups. So the
+//! field decides ([`field`]), then the text around the name ([`text`]), and which objects exist.
+
+mod field;
+mod text;
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use base64::Engine;
+
+use crate::kubernetes;
+use crate::manifest::{Manifests, Object};
+use crate::yaml::{Path, Step};
+
+/// An occurrence that means the namespace, or may.
+#[derive(Debug, Clone)]
+pub struct Mention {
+    /// The object's position in the manifests.
+    pub object: usize,
+    pub path: Path,
+    /// Where in the string; `None` if it is base64, in which nothing can follow.
+    pub range: Option<Range<usize>>,
+    /// For a doubtful mention, its form, such as `namespace="monitoring"`.
+    pub doubt: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Verdict {
+    Follows,
+    Doubtful,
+    Stays,
+}
+
+/// What the manifests have in the namespace.
+struct Contents<'a> {
+    namespace: &'a str,
+    /// Whether it holds other people's objects too, as kube-system does.
+    is_shared: bool,
+    services: HashSet<&'a str>,
+    accounts: HashSet<&'a str>,
+    names: HashSet<&'a str>,
+    /// The names of all objects, wherever they are.
+    all_names: HashSet<&'a str>,
+}
+
+impl<'a> Contents<'a> {
+    fn new(manifests: &'a Manifests, namespace: &'a str) -> Self {
+        let is_main = manifests.namespace.as_deref() == Some(namespace);
+        let is_inside = |object: &&Object| match is_main {
+            true => manifests.is_in_main_namespace(object),
+            false => object.id.namespace.as_deref() == Some(namespace),
+        };
+        let names = |test: &dyn Fn(&Object) -> bool| {
+            let inside = manifests.objects.iter().filter(is_inside);
+            inside.filter(|object| test(object)).map(|object| object.id.name.as_str()).collect()
+        };
+        let named = manifests.objects.iter().filter(|object| !object.is(kubernetes::NAMESPACE));
+        Self {
+            namespace,
+            is_shared: kubernetes::SHARED_NAMESPACES.contains(&namespace),
+            services: names(&|object| object.id.kind == kubernetes::SERVICE.name),
+            accounts: names(&|object| object.is(kubernetes::SERVICE_ACCOUNT)),
+            names: names(&|_| true),
+            all_names: named.map(|object| object.id.name.as_str()).collect(),
+        }
+    }
+
+    /// For a reference to an account. In a shared namespace, one that we lack is somebody else's.
+    fn account(&self, name: &str) -> Verdict {
+        if !self.is_shared || self.accounts.contains(name) {
+            Verdict::Follows
+        } else {
+            Verdict::Stays
+        }
+    }
+
+    /// For a sure mention of the namespace as a whole, which may be about its other tenants.
+    fn whole(&self) -> Verdict {
+        if self.is_shared { Verdict::Doubtful } else { Verdict::Follows }
+    }
+
+    /// For the value of a flag, variable or field that is named for a namespace.
+    fn setting(&self, name: &str) -> Verdict {
+        const OWN: [&str; 7] =
+            ["leader", "pod", "operator", "controller", "install", "release", "own"];
+        let is_about_itself = text::words(name).iter().any(|word| OWN.contains(&word.as_str()));
+        if is_about_itself { Verdict::Follows } else { self.whole() }
+    }
+}
+
+pub fn find(manifests: &Manifests, namespace: &str) -> Vec<Mention> {
+    let contents = Contents::new(manifests, namespace);
+    let mut mentions = Vec::new();
+    for (index, object) in manifests.objects.iter().enumerate() {
+        if manifests.is_main_namespace_object(object) {
+            continue;
+        }
+        object.root.walk(&mut |path, node| {
+            let decoded = decoded_secret(object, path, node.text());
+            let string = decoded.as_deref().unwrap_or(node.text());
+            for range in text::occurrences(string, namespace) {
+                let around = text::Around::new(string, range.clone());
+                let holder = field::holder(object, path);
+                let verdict = field::verdict(&contents, object, path, &around)
+                    .unwrap_or_else(|| text::verdict(&contents, holder, &around));
+                if verdict != Verdict::Stays {
+                    let is_sure = verdict == Verdict::Follows && decoded.is_none();
+                    mentions.push(Mention {
+                        object: index,
+                        path: path.clone(),
+                        range: decoded.is_none().then_some(range),
+                        doubt: (!is_sure)
+                            .then(|| around.form(holder, object.is(kubernetes::SECRET))),
+                    });
+                }
+            }
+            !is_schema(object, path)
+        });
+    }
+    mentions
+}
+
+fn decoded_secret(object: &Object, path: &Path, text: &str) -> Option<String> {
+    if !object.is(kubernetes::SECRET) || path.keys().next() != Some("data") {
+        return None;
+    }
+    String::from_utf8(base64::prelude::BASE64_STANDARD.decode(text).ok()?).ok()
+}
+
+/// Whether the path leads to the description of an API, in which nothing is a reference.
+fn is_schema(object: &Object, path: &Path) -> bool {
+    match path.0.as_slice() {
+        [Step::Key(spec), Step::Key(part)] if object.is(kubernetes::CRD) => {
+            spec == "spec" && part != "conversion"
+        }
+        [.., Step::Key(last)] => last == "openAPIV3Schema",
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,7 @@
+//! What the manifests mean: their namespace, their workloads, and where these are referred to.
+
+pub mod images;
+pub mod keys;
+pub mod main_namespace;
+pub mod mentions;
+pub mod workloads;

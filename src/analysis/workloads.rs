@@ -1,0 +1,174 @@
+//! The objects that run pods, their containers, and which of these are the main ones.
+
+use super::keys::{self, Keys};
+use crate::config::Settings;
+use crate::diagnostic::{Error, Lint, Result, Warning, listing};
+use crate::kubernetes::{self, CONTAINER_LISTS, WORKLOAD_KINDS, WorkloadKind};
+use crate::manifest::{Manifests, Object};
+use crate::template::Key;
+use crate::yaml::{Node, Path};
+
+#[derive(Debug)]
+pub struct Workload<'a> {
+    /// Its position in the manifests.
+    pub index: usize,
+    pub object: &'a Object,
+    pub kind: &'static WorkloadKind,
+    pub key: Key,
+    pub is_main: bool,
+    /// The main container comes first.
+    pub containers: Vec<Container<'a>>,
+}
+
+#[derive(Debug)]
+pub struct Container<'a> {
+    pub node: &'a Node,
+    pub path: Path,
+    /// The workload's own key for the main container, and one below `containers` for the others.
+    pub key: Key,
+}
+
+impl Container<'_> {
+    pub fn name(&self) -> &str {
+        self.node["name"].text()
+    }
+}
+
+/// The workloads, with the main one first.
+pub fn find<'a>(
+    settings: &Settings,
+    manifests: &'a Manifests,
+    warnings: &mut Vec<Warning>,
+) -> Result<Vec<Workload<'a>>> {
+    let mut found: Vec<_> = (manifests.objects.iter().enumerate())
+        .filter_map(|(index, object)| Some((index, object, kubernetes::workload_kind(&object.id)?)))
+        .collect();
+    found.sort_by_key(|(_, _, kind)| {
+        WORKLOAD_KINDS.iter().position(|known| known.name == kind.name)
+    });
+    let objects: Vec<&Object> = found.iter().map(|(_, object, _)| *object).collect();
+    let keys =
+        Keys { settings, manifests, reserved: &keys::RESERVED }.assign(&objects, warnings)?;
+    let main = main_workload(settings, manifests, &objects)?;
+
+    let mut workloads = Vec::new();
+    for (position, ((index, object, kind), key)) in found.into_iter().zip(keys).enumerate() {
+        let key = Key::top(&key);
+        let containers = containers(settings, object, kind, &key, warnings);
+        workloads.push(Workload {
+            index,
+            object,
+            kind,
+            key,
+            is_main: main == Some(position),
+            containers,
+        });
+    }
+    workloads.sort_by(|a, b| (!a.is_main, &a.key).cmp(&(!b.is_main, &b.key)));
+    Ok(workloads)
+}
+
+/// The image of the main workload's main container.
+pub fn main_image<'a>(workloads: &[Workload<'a>]) -> Option<&'a str> {
+    let main = workloads.iter().find(|workload| workload.is_main)?;
+    main.containers.first()?.node["image"].as_str()
+}
+
+fn main_workload(
+    settings: &Settings,
+    manifests: &Manifests,
+    objects: &[&Object],
+) -> Result<Option<usize>> {
+    let matching = |test: &dyn Fn(&Object) -> bool| {
+        (0..objects.len()).filter(|&at| test(objects[at])).collect::<Vec<_>>()
+    };
+    if let Some(selector) = &settings.main {
+        return match matching(&|object| {
+            selector.matches(&object.id, manifests.namespace.as_deref())
+        })[..]
+        {
+            [only] => Ok(Some(only)),
+            [] => Err(selector.unmatched("workload", objects.iter().map(|object| &object.id))),
+            ref several => Err(Error::input(format!("`{selector}` matches several workloads"))
+                .at(selector.place.clone())
+                .help(format!(
+                    "name one of: {}",
+                    listing(several.iter().map(|&at| objects[at].id.to_string()))
+                ))),
+        };
+    }
+    let is_manager = |object: &Object| {
+        let labels = ["control-plane", "app.kubernetes.io/component"]
+            .map(|label| object.labels()[label].text());
+        labels
+            .iter()
+            .chain([&object.id.name.as_str()])
+            .any(|text| text.ends_with("controller-manager"))
+    };
+    Ok(match matching(&|object| objects.len() == 1 || is_manager(object))[..] {
+        [only] => Some(only),
+        _ => None,
+    })
+}
+
+fn containers<'a>(
+    settings: &Settings,
+    object: &'a Object,
+    kind: &WorkloadKind,
+    key: &Key,
+    warnings: &mut Vec<Warning>,
+) -> Vec<Container<'a>> {
+    let [mut regular, init] = CONTAINER_LISTS.map(|list| {
+        let mut found = object.root.select(&format!("{}.spec.{list}.*", kind.pod_template));
+        found.retain(|(_, node)| node.is_map());
+        found
+    });
+    let main = (!regular.is_empty())
+        .then(|| regular.remove(main_container(settings, object, kind, &regular)));
+    let others: Vec<_> = regular.into_iter().chain(init).collect();
+    let wish =
+        |node: &Node| Some(keys::camel_case(node["name"].text())).filter(|key| !key.is_empty());
+    let wishes: Vec<_> =
+        others.iter().map(|(_, node)| vec![wish(node).unwrap_or("container".into())]).collect();
+
+    let mut containers =
+        Vec::from_iter(main.map(|(path, node)| Container { node, path, key: key.clone() }));
+    for (((path, node), own), wish) in others.into_iter().zip(keys::distinct(&wishes)).zip(&wishes)
+    {
+        if own != wish[0] {
+            let message = format!(
+                "two containers of {} have the value key `{}`, so this one gets `{own}`",
+                object.id, wish[0]
+            );
+            warnings.push(
+                Warning::new(Lint::KeyCollision, message)
+                    .at(object.place_of(&path))
+                    .help("rename one of them"),
+            );
+        }
+        containers.push(Container { node, path, key: key.child("containers").child(&own) });
+    }
+    containers
+}
+
+fn main_container(
+    settings: &Settings,
+    object: &Object,
+    kind: &WorkloadKind,
+    containers: &[(Path, &Node)],
+) -> usize {
+    let annotation = Path::of(kind.pod_template)
+        .join("metadata.annotations")
+        .key("kubectl.kubernetes.io/default-container");
+    let name = object.id.name.as_str();
+    let preferred = [
+        object.root.find(&annotation).and_then(Node::as_str),
+        Some("manager"),
+        Some(name),
+        name.strip_prefix(&settings.name_prefix),
+        Some(&settings.name),
+    ];
+    let position =
+        |wanted: &str| containers.iter().position(|(_, node)| node["name"].text() == wanted);
+    preferred.into_iter().flatten().find_map(position).unwrap_or(0)
+}

@@ -1,0 +1,146 @@
+//! Lays a draft out as files, with the CRDs where they fit.
+
+use serde_json::json;
+
+use super::values::{self, Member};
+use super::{
+    Chart, Draft, Files, Identity, Placement, Template, chart_yaml, file_names, frame, size,
+};
+use crate::config::{CrdMode, Settings};
+use crate::diagnostic::{Lint, Result, Warning};
+use crate::template::{Printer, Scope};
+
+/// The subchart is named after the key of its values, so it receives them with no wiring.
+const SUBCHART: &str = "crds";
+/// `auto` leaves this much of the release Secret to the estimate's error and the installer's values.
+const HEADROOM: usize = size::RELEASE_LIMIT / 5;
+
+pub fn assemble(
+    settings: &Settings,
+    identity: Identity,
+    draft: Draft,
+    warnings: &mut Vec<Warning>,
+) -> Result<Chart> {
+    let templates: Vec<&Template> = draft
+        .templates
+        .iter()
+        .filter(|template| template.placement != Placement::LeftOut)
+        .collect();
+    let names =
+        file_names::assign(&templates.iter().map(|template| &template.id).collect::<Vec<_>>());
+    let layout = Layout {
+        settings,
+        identity: &identity,
+        draft: &draft,
+        objects: names.into_iter().zip(templates).collect(),
+    };
+
+    let mode = settings.crds.value;
+    let has_crds = layout.has(Placement::Crd) || layout.has(Placement::InstalledOnce);
+    let may_move = has_crds && matches!(mode, CrdMode::Auto | CrdMode::Crds);
+    let mut files = layout.files(has_crds && mode == CrdMode::Subchart)?;
+    let is_roomy = size::fits(&files, size::RELEASE_LIMIT - HEADROOM);
+    if may_move && !is_roomy {
+        files = layout.files(true)?;
+    }
+    size::require_loadable(&files)?;
+    if !is_roomy && !size::fits(&files, size::RELEASE_LIMIT) {
+        warnings.push(too_large(&layout, &files));
+    }
+    let objects = layout.objects.len();
+    warnings.extend(draft.warnings);
+    Ok(Chart { identity, objects, files })
+}
+
+struct Layout<'a> {
+    settings: &'a Settings,
+    identity: &'a Identity,
+    draft: &'a Draft<'a>,
+    /// Each with its path below `templates/`.
+    objects: Vec<(String, &'a Template<'a>)>,
+}
+
+impl Layout<'_> {
+    fn has(&self, placement: Placement) -> bool {
+        self.objects.iter().any(|(_, template)| template.placement == placement)
+    }
+
+    fn files(&self, with_subchart: bool) -> Result<Files> {
+        let name = &self.identity.name;
+        let subchart_prefix = format!("{name}.{SUBCHART}");
+        let mut main = Printer::new(Scope { prefix: name, subchart: None });
+        let mut subchart =
+            Printer::new(Scope { prefix: &subchart_prefix, subchart: Some(SUBCHART) });
+        let home = if with_subchart { format!("charts/{SUBCHART}/") } else { String::new() };
+
+        let mut files = Files::new();
+        let mut add = |path: String, text: String| files.insert(path, text.into_bytes());
+        for (path, template) in &self.objects {
+            let Template { conditions, tree, .. } = template;
+            match template.placement {
+                Placement::InstalledOnce => {
+                    add(format!("{home}{path}"), Printer::untemplated(tree))
+                }
+                Placement::Crd if with_subchart => {
+                    add(format!("{home}templates/{path}"), subchart.object(conditions, tree))
+                }
+                _ => add(format!("templates/{path}"), main.object(conditions, tree)),
+            };
+        }
+
+        let mut dependencies = Vec::new();
+        if with_subchart {
+            dependencies.push(json!({"name": SUBCHART, "version": self.identity.version}));
+            add(format!("{home}Chart.yaml"), chart_yaml::subchart(SUBCHART, self.identity));
+            add(format!("{home}values.yaml"), self.subchart_values());
+            add(
+                format!("{home}templates/_helpers.tpl"),
+                frame::helpers(name, &subchart_prefix, &subchart.helpers)?,
+            );
+        }
+        add("Chart.yaml".into(), chart_yaml::main(self.settings, self.identity, &dependencies));
+        add("values.yaml".into(), self.draft.values.to_yaml());
+        add(".helmignore".into(), frame::HELMIGNORE.into());
+        add("templates/_helpers.tpl".into(), frame::helpers(name, name, &main.helpers)?);
+        add("templates/NOTES.txt".into(), frame::notes(self.identity, &self.draft.notes)?);
+        files.retain(|_, content| !content.is_empty());
+        Ok(files)
+    }
+
+    /// Its own defaults let the subchart be linted alone; the parent's take precedence.
+    fn subchart_values(&self) -> String {
+        let own = match self.draft.values.member(SUBCHART) {
+            Some(Member::Group(group)) => Some(group.members()),
+            _ => None,
+        };
+        let global = self.draft.values.member("global").map(|member| ("global", member));
+        values::to_yaml(global.into_iter().chain(own.into_iter().flatten()))
+    }
+}
+
+fn too_large(layout: &Layout, files: &Files) -> Warning {
+    let counted = files
+        .iter()
+        .filter(|(path, _)| path.contains("templates/") || !path.starts_with("charts/"));
+    let largest = counted
+        .max_by_key(|(_, content)| content.len())
+        .map(|(path, _)| path.as_str())
+        .unwrap_or_default();
+    let cure = match layout.settings.crds.value {
+        CrdMode::Templates if layout.has(Placement::Crd) => {
+            "set `crds = \"auto\"`, which moves the CRDs where they count a third as much"
+        }
+        _ if layout.has(Placement::Crd) => {
+            "set `crds = \"crds\"`, where CRDs do not count but are never upgraded, or split the chart with `include` and `exclude`"
+        }
+        _ => "split the chart with `include` and `exclude`",
+    };
+    let message = format!(
+        "`helm install` will fail: the release needs about {}, and Helm's release Secret holds {}",
+        size::in_kib(size::release(files)),
+        size::in_kib(size::RELEASE_LIMIT)
+    );
+    Warning::new(Lint::ReleaseTooLarge, message)
+        .at(layout.settings.crds.place.clone())
+        .help(format!("{cure}; the largest file that counts is {largest}"))
+}

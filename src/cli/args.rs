@@ -1,0 +1,137 @@
+//! The commands and flags.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueHint};
+
+use crate::config::Overrides;
+use crate::shell;
+
+/// Turns an operator's kustomize output into a Helm chart that renders back to it
+#[derive(Debug, Parser)]
+#[command(
+    name = "kustochart",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  kustochart init && kustochart build
+  kustomize build config/default | kustochart package -f - --name demo --version 1.2.0
+
+Exit codes: 0 done, 1 a check said no, 2 bad input or usage, 3 an outside program or service failed"
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+
+    /// Print the result, or the error, as JSON
+    #[arg(long, global = true, help_heading = "Output")]
+    pub json: bool,
+
+    /// Fail on any warning, and write nothing
+    #[arg(long, global = true, help_heading = "Output")]
+    pub deny_warnings: bool,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Look at the repository and write a release.toml
+    #[command(
+        after_help = "Examples:\n  kustochart init\n  kustochart init -f deploy/overlays/production --name demo"
+    )]
+    Init(ChartFlags),
+    /// Write the chart to dist/NAME/
+    #[command(
+        after_help = "Examples:\n  kustochart build\n  kustochart build -f config/default --name demo --version 0.1.0"
+    )]
+    Build(ChartFlags),
+    /// Fail, with a diff, if dist/NAME/ is not what build would write
+    #[command(after_help = "Example:\n  kustochart check --deny-warnings")]
+    Check(ChartFlags),
+    /// Write the chart's archive to dist/NAME-VERSION.tgz
+    #[command(
+        after_help = "Examples:\n  kustochart package\n  kustochart package --version 1.2.0 --image registry.example.com/demo:v1.2.0"
+    )]
+    Package(ChartFlags),
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(kustochart completions bash)")]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Chart (these override release.toml)")]
+pub struct ChartFlags {
+    /// Manifests: a file, folder, glob or kustomization, or - for standard input (repeatable)
+    #[arg(short, long, value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    file: Vec<String>,
+
+    /// The chart's name
+    #[arg(long)]
+    name: Option<String>,
+
+    /// The chart's SemVer version, or `git` for the latest tag
+    #[arg(long)]
+    version: Option<String>,
+
+    /// The application's version [default: the main image's tag]
+    #[arg(long, value_name = "VERSION")]
+    app_version: Option<String>,
+
+    /// Replace the main image, or the one named (repeatable)
+    #[arg(long, value_name = "[NAME=]REF")]
+    image: Vec<String>,
+
+    /// The namespace that the manifests are written for [default: found from them]
+    #[arg(long, value_name = "NAMESPACE")]
+    source_namespace: Option<String>,
+
+    /// The folder to write into [default: dist]
+    #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
+    out: Option<PathBuf>,
+
+    /// The configuration [default: release.toml, if there is one]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    config: Option<PathBuf>,
+
+    /// Work on this chart of release.toml only
+    #[arg(long, value_name = "NAME")]
+    chart: Option<String>,
+}
+
+impl ChartFlags {
+    pub fn overrides(&self) -> Overrides {
+        Overrides {
+            config: self.config.clone(),
+            chart: self.chart.clone(),
+            out: self.out.clone(),
+            files: self.file.clone(),
+            name: self.name.clone(),
+            version: self.version.clone(),
+            app_version: self.app_version.clone(),
+            images: self.image.clone(),
+            source_namespace: self.source_namespace.clone(),
+        }
+    }
+
+    /// The command line that runs another command on the same charts.
+    pub fn command_line(&self, command: &str) -> String {
+        let path = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
+        let single = [
+            ("--config", path(&self.config)),
+            ("--chart", self.chart.clone()),
+            ("--name", self.name.clone()),
+            ("--version", self.version.clone()),
+            ("--app-version", self.app_version.clone()),
+            ("--source-namespace", self.source_namespace.clone()),
+            ("--out", path(&self.out)),
+        ];
+        let files = self.file.iter().map(|file| ("-f", file.clone()));
+        let images = self.image.iter().map(|image| ("--image", image.clone()));
+        let flags = files
+            .chain(single.into_iter().filter_map(|(flag, value)| Some((flag, value?))))
+            .chain(images);
+        flags.fold(format!("kustochart {command}"), |line, (flag, value)| {
+            format!("{line} {flag} {}", shell::quote(&value))
+        })
+    }
+}

@@ -1,0 +1,55 @@
+//! `kustochart package`: writes each chart's archive, straight from the manifests.
+
+use serde::Serialize;
+
+use super::{Outcome, Session};
+use crate::archive;
+use crate::chart::Identity;
+use crate::config::Project;
+use crate::diagnostic::{Error, Result};
+use crate::output::Output;
+
+#[derive(Serialize)]
+pub struct Packaged {
+    charts: Vec<Archive>,
+}
+
+#[derive(Serialize)]
+struct Archive {
+    #[serde(flatten)]
+    identity: Identity,
+    path: String,
+    objects: usize,
+    bytes: usize,
+    sha256: String,
+}
+
+pub fn run(project: &Project, session: &mut Session) -> Result<Packaged> {
+    let time = archive::timestamp()?;
+    let charts = session.generate_all(project)?;
+    let output = Output::open(&project.out)?;
+    let mut archives = Vec::new();
+    for chart in charts {
+        let path = project.out.join(archive::file_name(&chart));
+        let bytes =
+            archive::pack(&chart, time).map_err(|cause| Error::unwritable(&path, &cause))?;
+        output.replace_file(&path, &bytes)?;
+        archives.push(Archive {
+            identity: chart.identity,
+            path: path.display().to_string(),
+            objects: chart.objects,
+            bytes: bytes.len(),
+            sha256: archive::sha256(&bytes),
+        });
+    }
+    Ok(Packaged { charts: archives })
+}
+
+impl Outcome for Packaged {
+    fn text(&self) -> String {
+        self.charts
+            .iter()
+            .map(|archive| format!("{}  sha256:{}\n", archive.path, archive.sha256))
+            .collect()
+    }
+}

@@ -1,0 +1,96 @@
+//! Turns files, folders, globs, standard input and kustomizations into objects.
+
+mod files;
+pub mod kustomize;
+
+use std::collections::HashMap;
+use std::io::{IsTerminal, Read};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::diagnostic::{Error, Result, Warning};
+use crate::manifest::Object;
+use crate::source::{Place, Source};
+use crate::yaml;
+
+/// One `-f`, or one entry of `manifests`.
+#[derive(Debug, Clone)]
+pub struct Input {
+    pub pattern: String,
+    /// The folder that the pattern is relative to.
+    pub base: PathBuf,
+    pub place: Option<Place>,
+}
+
+/// Where one stream of documents comes from.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+enum Origin {
+    Stdin,
+    File(PathBuf),
+    Kustomization(PathBuf),
+}
+
+/// Reads inputs, each origin only once however many charts are made from it.
+#[derive(Default)]
+pub struct Loader {
+    sources: HashMap<Origin, Arc<Source>>,
+}
+
+impl Loader {
+    pub fn load(&mut self, inputs: &[Input], warnings: &mut Vec<Warning>) -> Result<Vec<Object>> {
+        let mut objects = Vec::new();
+        for input in inputs {
+            let before = objects.len();
+            let origins =
+                if input.pattern == "-" { vec![Origin::Stdin] } else { files::expand(input)? };
+            for origin in origins {
+                let source = self.source(origin)?;
+                for document in yaml::read(&source, warnings)? {
+                    Object::collect(document, &source, &mut objects)?;
+                }
+            }
+            if objects.len() == before {
+                return Err(no_objects(input));
+            }
+        }
+        Ok(objects)
+    }
+
+    fn source(&mut self, origin: Origin) -> Result<Arc<Source>> {
+        if let Some(source) = self.sources.get(&origin) {
+            return Ok(Arc::clone(source));
+        }
+        let source = yaml::escape_json_for_yaml(match &origin {
+            Origin::Stdin => read_stdin()?,
+            Origin::File(path) => Source::read(path)?,
+            Origin::Kustomization(folder) => kustomize::build(folder)?,
+        });
+        self.sources.insert(origin, Arc::clone(&source));
+        Ok(source)
+    }
+}
+
+fn read_stdin() -> Result<Arc<Source>> {
+    let mut stdin = std::io::stdin().lock();
+    if stdin.is_terminal() {
+        return Err(Error::input("`-` reads standard input, which is a terminal").help(
+            "pipe the manifests in: kustomize build config/default | kustochart build -f -",
+        ));
+    }
+    let mut bytes = Vec::new();
+    stdin
+        .read_to_end(&mut bytes)
+        .map_err(|cause| Error::unreadable("standard input".as_ref(), &cause))?;
+    Source::decode("<stdin>".into(), &bytes)
+}
+
+fn no_objects(input: &Input) -> Error {
+    if input.pattern == "-" {
+        return Error::input("standard input is empty: it holds no Kubernetes objects").help(
+            "if it comes from `kustomize build |`, that command failed; run it alone to see why",
+        );
+    }
+    Error::input(format!("`{}` is empty: it holds no Kubernetes objects", input.pattern))
+        .at(input.place.clone())
+        .help("name YAML or JSON manifests, or a folder with a kustomization")
+}

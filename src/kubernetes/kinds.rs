@@ -1,0 +1,104 @@
+//! The kinds that we know: their scope and their role in a chart.
+
+/// A kind and its API group.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Kind {
+    pub group: &'static str,
+    pub name: &'static str,
+}
+
+const fn kind(group: &'static str, name: &'static str) -> Kind {
+    Kind { group, name }
+}
+
+pub const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
+const ADMISSION_GROUP: &str = "admissionregistration.k8s.io";
+
+pub const API_SERVICE: Kind = kind("apiregistration.k8s.io", "APIService");
+pub const CLUSTER_ROLE: Kind = kind(RBAC_GROUP, "ClusterRole");
+pub const CONFIG_MAP: Kind = kind("", "ConfigMap");
+pub const CRD: Kind = kind("apiextensions.k8s.io", "CustomResourceDefinition");
+pub const MUTATING_WEBHOOKS: Kind = kind(ADMISSION_GROUP, "MutatingWebhookConfiguration");
+pub const NAMESPACE: Kind = kind("", "Namespace");
+pub const ROLE_BINDING: Kind = kind(RBAC_GROUP, "RoleBinding");
+pub const SECRET: Kind = kind("", "Secret");
+pub const SERVICE: Kind = kind("", "Service");
+pub const SERVICE_ACCOUNT: Kind = kind("", "ServiceAccount");
+pub const VALIDATING_WEBHOOKS: Kind = kind(ADMISSION_GROUP, "ValidatingWebhookConfiguration");
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    Namespaced,
+    Cluster,
+}
+
+/// Kinds of one API group that share a role, which names their folder in a chart.
+struct Family {
+    group: &'static str,
+    role: &'static str,
+    namespaced: &'static str,
+    cluster: &'static str,
+}
+
+const fn family(
+    group: &'static str,
+    role: &'static str,
+    namespaced: &'static str,
+    cluster: &'static str,
+) -> Family {
+    Family { group, role, namespaced, cluster }
+}
+
+#[rustfmt::skip]
+const FAMILIES: &[Family] = &[
+    family("", "config", "ConfigMap Secret", ""),
+    family("", "namespaces", "", "Namespace"),
+    family("", "network", "Service Endpoints", ""),
+    family("", "policies", "LimitRange ResourceQuota", ""),
+    family("", "rbac", "ServiceAccount", ""),
+    family("", "storage", "PersistentVolumeClaim", "PersistentVolume"),
+    family("", "workloads", "Pod PodTemplate ReplicationController", ""),
+    family(ADMISSION_GROUP, "policies", "", "ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding"),
+    family(ADMISSION_GROUP, "policies", "", "MutatingAdmissionPolicy MutatingAdmissionPolicyBinding"),
+    family(ADMISSION_GROUP, "webhooks", "", "MutatingWebhookConfiguration ValidatingWebhookConfiguration"),
+    family("apiextensions.k8s.io", "crds", "", "CustomResourceDefinition"),
+    family("apiregistration.k8s.io", "webhooks", "", "APIService"),
+    family("apps", "workloads", "DaemonSet Deployment ReplicaSet StatefulSet", ""),
+    family("autoscaling", "workloads", "HorizontalPodAutoscaler", ""),
+    family("batch", "workloads", "CronJob Job", ""),
+    family("cert-manager.io", "certificates", "Certificate Issuer", "ClusterIssuer"),
+    family("coordination.k8s.io", "config", "Lease", ""),
+    family("discovery.k8s.io", "network", "EndpointSlice", ""),
+    family("extensions", "network", "Ingress NetworkPolicy", ""),
+    family("extensions", "policies", "", "PodSecurityPolicy"),
+    family("extensions", "workloads", "DaemonSet Deployment ReplicaSet", ""),
+    family("flowcontrol.apiserver.k8s.io", "policies", "", "FlowSchema PriorityLevelConfiguration"),
+    family("gateway.networking.k8s.io", "network", "Gateway GRPCRoute HTTPRoute ReferenceGrant", "GatewayClass"),
+    family("monitoring.coreos.com", "monitoring", "PodMonitor Probe PrometheusRule ServiceMonitor", ""),
+    family("networking.istio.io", "network", "DestinationRule EnvoyFilter Gateway Sidecar VirtualService", ""),
+    family("networking.k8s.io", "network", "Ingress NetworkPolicy", "IngressClass IPAddress ServiceCIDR"),
+    family("node.k8s.io", "policies", "", "RuntimeClass"),
+    family("policy", "policies", "PodDisruptionBudget", "PodSecurityPolicy"),
+    family(RBAC_GROUP, "rbac", "Role RoleBinding", "ClusterRole ClusterRoleBinding"),
+    family("resource.k8s.io", "config", "ResourceClaim ResourceClaimTemplate", "DeviceClass"),
+    family("scheduling.k8s.io", "policies", "", "PriorityClass"),
+    family("security.istio.io", "policies", "AuthorizationPolicy PeerAuthentication RequestAuthentication", ""),
+    family("storage.k8s.io", "storage", "CSIStorageCapacity", "CSIDriver StorageClass VolumeAttributesClass"),
+];
+
+fn look_up(group: &str, kind: &str) -> Option<(&'static Family, Scope)> {
+    let has = |kinds: &str| kinds.split_whitespace().any(|known| known == kind);
+    FAMILIES.iter().filter(|family| family.group == group).find_map(|family| {
+        let scope = has(family.namespaced).then_some(Scope::Namespaced);
+        Some((family, scope.or(has(family.cluster).then_some(Scope::Cluster))?))
+    })
+}
+
+pub fn scope(group: &str, kind: &str) -> Option<Scope> {
+    look_up(group, kind).map(|(_, scope)| scope)
+}
+
+/// The folder of a chart that objects of this kind go into.
+pub fn role(group: &str, kind: &str) -> &'static str {
+    look_up(group, kind).map_or("resources", |(family, _)| family.role)
+}

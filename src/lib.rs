@@ -1,0 +1,26 @@
+//! kustochart turns an operator's kustomize output into a Helm chart that renders back to it.
+//!
+//! The command line is the public interface. `docs/architecture.md` is the map of this crate.
+
+mod analysis;
+mod archive;
+mod chart;
+mod cli;
+mod commands;
+mod config;
+mod diagnostic;
+mod generate;
+mod git;
+mod input;
+mod kubernetes;
+mod manifest;
+mod output;
+mod program;
+mod rules;
+mod shell;
+mod source;
+mod template;
+mod version;
+mod yaml;
+
+pub use cli::main;

@@ -1,0 +1,110 @@
+//! The objects that one chart is made from.
+
+use std::collections::HashMap;
+
+use super::{Id, Object, Selector};
+use crate::diagnostic::{Error, Result};
+use crate::kubernetes::{self, Scope};
+use crate::yaml::Path;
+
+/// Which kinds are namespaced, by what we know and by the CRDs in the manifests.
+#[derive(Debug, Default)]
+pub struct Scopes(HashMap<(String, String), Scope>);
+
+impl Scopes {
+    pub fn of(objects: &[Object]) -> Self {
+        let definitions = objects.iter().filter(|object| object.is(kubernetes::CRD)).map(|crd| {
+            let spec = &crd.root["spec"];
+            let scope =
+                if spec["scope"].text() == "Cluster" { Scope::Cluster } else { Scope::Namespaced };
+            ((spec["group"].text().to_owned(), spec["names"]["kind"].text().to_owned()), scope)
+        });
+        Self(definitions.collect())
+    }
+
+    pub fn get(&self, id: &Id) -> Option<Scope> {
+        let defined = self.0.get(&(id.group.clone(), id.kind.clone())).copied();
+        defined.or_else(|| kubernetes::scope(&id.group, &id.kind))
+    }
+}
+
+/// Distinct objects, in an order that does not depend on the order of the input.
+#[derive(Debug)]
+pub struct Manifests {
+    pub objects: Vec<Object>,
+    /// The namespace that they are written for, if they name one.
+    pub namespace: Option<String>,
+    pub scopes: Scopes,
+}
+
+impl Manifests {
+    /// Merges identical duplicates, and refuses differing ones.
+    pub fn new(
+        mut objects: Vec<Object>,
+        namespace: Option<String>,
+        scopes: Scopes,
+    ) -> Result<Self> {
+        for object in &mut objects {
+            if object.id.namespace == namespace || scopes.get(&object.id) == Some(Scope::Cluster) {
+                object.id.namespace = None;
+            }
+        }
+        objects.sort_by(|a, b| a.id.cmp(&b.id));
+        for pair in objects.windows(2).filter(|pair| pair[0].id == pair[1].id) {
+            require_identical(&pair[0], &pair[1])?;
+        }
+        objects.dedup_by(|later, earlier| later.id == earlier.id);
+        Ok(Self { objects, namespace, scopes })
+    }
+
+    /// The objects that `include` picks (all, if it is empty) and `exclude` does not.
+    pub fn filter(
+        mut objects: Vec<Object>,
+        include: &[Selector],
+        exclude: &[Selector],
+        namespace: Option<&str>,
+    ) -> Result<Vec<Object>> {
+        for selector in include.iter().chain(exclude) {
+            if !objects.iter().any(|object| selector.matches(&object.id, namespace)) {
+                return Err(selector.unmatched("object", objects.iter().map(|object| &object.id)));
+            }
+        }
+        let picks = |selectors: &[Selector], id: &Id| {
+            selectors.iter().any(|selector| selector.matches(id, namespace))
+        };
+        objects.retain(|object| {
+            (include.is_empty() || picks(include, &object.id)) && !picks(exclude, &object.id)
+        });
+        if objects.is_empty() {
+            return Err(Error::input("`include` and `exclude` leave no object for the chart")
+                .at(exclude.first().and_then(|selector| selector.place.clone()))
+                .help("exclude less"));
+        }
+        Ok(objects)
+    }
+
+    /// Whether an object is, or will be installed, in the main namespace.
+    pub fn is_in_main_namespace(&self, object: &Object) -> bool {
+        object.id.namespace.is_none() && self.scopes.get(&object.id) != Some(Scope::Cluster)
+    }
+
+    pub fn is_main_namespace_object(&self, object: &Object) -> bool {
+        object.is(kubernetes::NAMESPACE) && Some(&object.id.name) == self.namespace.as_ref()
+    }
+}
+
+fn require_identical(first: &Object, second: &Object) -> Result<()> {
+    // Their identities agree, so leaving the namespace out is only another way to spell it.
+    let comparable = |object: &Object| {
+        let mut root = object.root.clone();
+        root.get_mut("metadata").and_then(|metadata| metadata.remove("namespace"));
+        root
+    };
+    let Some(path) = comparable(first).difference(&comparable(second)) else { return Ok(()) };
+    // An error quotes the lines that it points at, and those of a Secret do not belong in a log.
+    let shown = if first.is(kubernetes::SECRET) { Path::of("metadata.name") } else { path.clone() };
+    Err(Error::input(format!("{} is defined twice, and the two differ at {path}", first.id))
+        .at(first.place_of(&shown))
+        .at(second.place_of(&shown))
+        .help("leave one of them out of the input, or make them the same"))
+}

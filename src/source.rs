@@ -1,0 +1,87 @@
+//! Text that the user wrote, and places in it.
+
+use std::fmt;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::diagnostic::{Error, Result};
+
+/// A file or stream as text, with `\n` line endings and a final newline.
+#[derive(Debug)]
+pub struct Source {
+    pub name: String,
+    pub text: String,
+}
+
+impl Source {
+    pub fn new(name: impl Into<String>, mut text: String) -> Arc<Self> {
+        if text.contains("\r\n") {
+            text = text.replace("\r\n", "\n");
+        }
+        // kubectl adds it too, which gives a final block scalar its newline.
+        if !text.ends_with('\n') {
+            text.push('\n');
+        }
+        Arc::new(Self { name: name.into(), text })
+    }
+
+    pub fn read(path: &Path) -> Result<Arc<Self>> {
+        let bytes = std::fs::read(path).map_err(|cause| Error::unreadable(path, &cause))?;
+        Self::decode(path.display().to_string(), &bytes)
+    }
+
+    /// Decodes UTF-8, or whichever encoding a byte order mark names.
+    pub fn decode(name: String, bytes: &[u8]) -> Result<Arc<Self>> {
+        let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
+        let source = Self::new(name, text.into_owned());
+        let suspect = if malformed { char::REPLACEMENT_CHARACTER } else { '\0' };
+        match source.text.find(suspect) {
+            None => Ok(source),
+            Some(at) => {
+                Err(Error::input(format!("{} is not {} text", source.name, encoding.name()))
+                    .at(source.place(at..at + suspect.len_utf8()))
+                    .help("save it as UTF-8, or as UTF-16 with a byte order mark"))
+            }
+        }
+    }
+
+    pub fn place(self: &Arc<Self>, span: Range<usize>) -> Place {
+        let boundary = |at: usize| {
+            (0..=at.min(self.text.len())).rfind(|&at| self.text.is_char_boundary(at)).unwrap_or(0)
+        };
+        let span = boundary(span.start)..boundary(span.end.max(span.start));
+        Place { source: Arc::clone(self), span }
+    }
+
+    /// The place from a byte offset to the end of its line.
+    pub fn rest_of_line(self: &Arc<Self>, at: usize) -> Place {
+        let length = self.text.get(at..).and_then(|rest| rest.find('\n')).unwrap_or(0);
+        self.place(at..at + length)
+    }
+}
+
+/// A stretch of a [`Source`].
+#[derive(Clone)]
+pub struct Place {
+    pub source: Arc<Source>,
+    pub span: Range<usize>,
+}
+
+impl Place {
+    pub fn line(&self) -> usize {
+        1 + self.source.text[..self.span.start].bytes().filter(|&byte| byte == b'\n').count()
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.source.name, self.line())
+    }
+}
+
+impl fmt::Debug for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,12 @@
+//! The marked tree of an object, and the one printer that knows Go template syntax.
+//!
+//! Rules never touch text. They replace parts of a [`Tree`] with [`Expr`]essions, or put
+//! conditions on them; whatever they leave alone is printed back exactly.
+
+mod expr;
+mod print;
+mod tree;
+
+pub use expr::{Expr, Key};
+pub use print::{Printer, Scope, escape};
+pub use tree::{Entry, Layout, Piece, Tree};

@@ -1,0 +1,18 @@
+//! YAML as Kubernetes and Helm understand it.
+//!
+//! Both follow YAML 1.1, where `0644` is 420 and `yes` is true. The serde crates follow 1.2 and
+//! would silently change such manifests, so we take only a parser's events and give them their
+//! meaning here.
+
+mod json;
+mod node;
+mod path;
+mod read;
+mod scalar;
+mod write;
+
+pub use json::escape_json_for_yaml;
+pub use node::{Data, Node};
+pub use path::{Path, Step};
+pub use read::read;
+pub use write::Writer;
