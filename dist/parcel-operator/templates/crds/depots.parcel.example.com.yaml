@@ -1,0 +1,50 @@
+{{- if .Values.crds.enabled }}
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: depots.parcel.example.com
+  {{- if .Values.crds.keep }}
+  annotations:
+    helm.sh/resource-policy: keep
+  {{- end }}
+  labels:
+    {{- include "parcel-operator.labels" (list $) | nindent 4 }}
+spec:
+  group: parcel.example.com
+  names:
+    kind: Depot
+    listKind: DepotList
+    plural: depots
+    singular: depot
+  scope: Namespaced
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          description: A Depot sorts parcels onto routes.
+          type: object
+          properties:
+            spec:
+              type: object
+              required:
+                - lanes
+              properties:
+                lanes:
+                  description: How many sorters run side by side.
+                  type: integer
+                  minimum: 1
+                label:
+                  description: |-
+                    The text printed on each parcel, as a Go template.
+                    For example: {{`{{ .Recipient }}`}}, {{`{{ .Postcode }}`}}
+                  type: string
+            status:
+              type: object
+              properties:
+                readyLanes:
+                  type: integer
+{{- end }}

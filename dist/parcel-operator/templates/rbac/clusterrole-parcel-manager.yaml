@@ -1,0 +1,32 @@
+{{- if .Values.rbac.create }}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: parcel-manager
+  labels:
+    {{- include "parcel-operator.labels" (list $) | nindent 4 }}
+rules:
+  - apiGroups:
+      - parcel.example.com
+    resources:
+      - depots
+      - depots/status
+      - routes
+    verbs:
+      - get
+      - list
+      - patch
+      - update
+      - watch
+  - apiGroups:
+      - apps
+    resources:
+      - deployments
+    verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+      - watch
+{{- end }}
