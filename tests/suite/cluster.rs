@@ -1,0 +1,84 @@
+//! Charts on a real API server.
+
+use serde_json::Value;
+
+use crate::crds::large_crd;
+use crate::support::{Helm, Run, Sandbox, case, repository};
+
+tests! {
+    [Helm, Cluster]: the_example_installs_upgrades_and_uninstalls, a_crd_and_its_instance_install_together, auto_makes_large_crds_fit;
+}
+
+pub fn get(sandbox: &Sandbox, what: &str) -> Value {
+    serde_json::from_str(&sandbox.tool("kubectl", &format!("get -o json {what}"))).unwrap()
+}
+
+pub fn add_cert_manager_kinds(sandbox: &Sandbox) {
+    Run::of(
+        sandbox
+            .command("kubectl", "apply -f")
+            .arg(repository("tests/fixtures/cert-manager-kinds.yaml")),
+    )
+    .ok();
+    sandbox.tool("kubectl", "wait --for condition=Established crd --all");
+}
+
+fn the_example_installs_upgrades_and_uninstalls() {
+    let sandbox = Sandbox::example();
+    add_cert_manager_kinds(&sandbox);
+    sandbox.run("package").quiet();
+    sandbox.append("release.toml", "crds = 'subchart'\n");
+    sandbox.run("package --version 0.2.0 --image example.com/operator:v2").quiet();
+    for (helm, namespace) in Helm::BOTH.into_iter().zip(["three", "four"]) {
+        helm.run(
+            &sandbox,
+            &format!(
+                "install parcel dist/parcel-operator-0.1.0.tgz -n {namespace} --create-namespace"
+            ),
+        )
+        .ok();
+        let crd = get(&sandbox, "crd routes.parcel.example.com");
+        assert_eq!(
+            crd["spec"]["conversion"]["webhook"]["clientConfig"]["service"]["namespace"],
+            namespace
+        );
+
+        helm.run(&sandbox, &format!("upgrade parcel dist/parcel-operator-0.2.0.tgz -n {namespace} --set controllerManager.replicas=2")).ok();
+        let spec =
+            &get(&sandbox, &format!("-n {namespace} deployment parcel-controller-manager"))["spec"];
+        assert_eq!(spec["replicas"], 2);
+        assert_eq!(spec["template"]["spec"]["containers"][0]["image"], "example.com/operator:v2");
+        assert_eq!(
+            get(&sandbox, "crd routes.parcel.example.com")["metadata"]["uid"],
+            crd["metadata"]["uid"]
+        );
+
+        helm.run(&sandbox, &format!("uninstall parcel -n {namespace}")).ok();
+        let owned = "deployments,services,clusterroles,validatingwebhookconfigurations,crds -A -l app.kubernetes.io/instance=parcel";
+        let left = sandbox.tool(
+            "kubectl",
+            &format!("get -o custom-columns=:.metadata.name --no-headers {owned}"),
+        );
+        assert_eq!(left, "depots.parcel.example.com\nroutes.parcel.example.com\n");
+        sandbox.tool("kubectl", "delete crd depots.parcel.example.com routes.parcel.example.com");
+    }
+}
+
+fn a_crd_and_its_instance_install_together() {
+    for (helm, mode) in Helm::BOTH.into_iter().zip(["subchart", "auto"]) {
+        let sandbox =
+            Sandbox::built(&case("custom-resource-with-its-crd"), &format!("crds = '{mode}'"));
+        helm.run(&sandbox, &format!("install {mode} dist/demo")).ok();
+        assert_eq!(get(&sandbox, "depot main")["spec"]["lanes"], 4);
+        sandbox.tool("kubectl", "delete crd depots.mail.example.com");
+    }
+}
+
+fn auto_makes_large_crds_fit() {
+    let sandbox = Sandbox::with(&large_crd(600), "crds = 'templates'");
+    sandbox.run("build").exits(0, &["release-too-large"]);
+    Helm::V4.run(&sandbox, "install large dist/demo").exits(1, &["Too long"]);
+    sandbox.configure("");
+    sandbox.run("build").quiet();
+    Helm::V4.run(&sandbox, "install large dist/demo").ok();
+}

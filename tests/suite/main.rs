@@ -1,0 +1,37 @@
+//! End-to-end tests: the real binary in a scratch folder, judged by real Helm and Kubernetes.
+
+#[macro_use]
+mod support;
+
+mod archive;
+mod bad_input;
+mod chart;
+mod cluster;
+mod corpus;
+mod crds;
+mod folder;
+mod images;
+mod init;
+mod input;
+mod namespaces;
+mod round_trip;
+mod versions;
+
+fn main() {
+    let modules = [
+        archive::tests,
+        bad_input::tests,
+        chart::tests,
+        cluster::tests,
+        corpus::tests,
+        crds::tests,
+        folder::tests,
+        images::tests,
+        init::tests,
+        input::tests,
+        namespaces::tests,
+        round_trip::tests,
+        versions::tests,
+    ];
+    support::run(modules.iter().flat_map(|tests| tests()).collect());
+}

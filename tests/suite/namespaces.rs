@@ -1,0 +1,124 @@
+//! What follows the release's namespace, and what the installer is told.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use crate::support::{Sandbox, assert_contains, case, config_map, deployment, object};
+
+tests! {
+    []: an_unclear_main_namespace_names_the_candidates, a_misspelt_namespace_warns, a_reference_in_base64_is_reported;
+    [Helm]: a_doubtful_mention_is_reported_and_can_be_settled, the_namespace_object_becomes_a_note, other_namespaces_stay_and_are_kept,
+        a_missing_namespace_is_the_releases, a_kube_system_binding_stays_even_if_that_is_the_main_namespace,
+        a_namespace_that_looks_like_a_number_stays_a_string;
+}
+
+fn an_unclear_main_namespace_names_the_candidates() {
+    let sandbox = Sandbox::with(
+        &(deployment("a", "a") + &deployment("b", "b").replace("demo-system", "other")),
+        "",
+    );
+    sandbox
+        .run("build")
+        .exits(2, &["demo-system (1 object), other (1 object)", "--source-namespace"]);
+    sandbox.replace("in.yaml", "other", "kube-system");
+    sandbox.run("build").quiet();
+}
+
+fn a_misspelt_namespace_warns() {
+    Sandbox::with(&deployment("a", "a"), "")
+        .run("build --source-namespace demo-sytem")
+        .exits(0, &["namespace-unused", "demo-system"]);
+}
+
+fn a_reference_in_base64_is_reported() {
+    let data = BASE64_STANDARD.encode("postgres://user:hunter2@db.demo-system.svc/app");
+    let manifests = object("v1", "Service", "db", "")
+        + &object("v1", "Secret", "s", &format!("data: {{url: {data}}}"));
+    let run = Sandbox::with(&manifests, "")
+        .run("build")
+        .exits(0, &["`db.demo-system.svc`", "stringData"]);
+    assert!(!run.stderr.contains("hunter2") && !run.stderr.contains(&data));
+}
+
+fn a_doubtful_mention_is_reported_and_can_be_settled() {
+    let query =
+        |namespace| format!("up{{namespace=\"{namespace}\"}} or down{{namespace=\"{namespace}\"}}");
+    let sandbox =
+        Sandbox::with(&config_map("rules", &format!("{{q: '{}'}}", query("demo-system"))), "");
+    let rule = "follow = ['namespace=\"demo-system\"']";
+    sandbox
+        .run("build")
+        .exits(0, &["warning[namespace-mention]", "2 times in ConfigMap/rules", "in.yaml:2", rule]);
+    assert_eq!(sandbox.render("")["ConfigMap/rules"]["data"]["q"], query("demo-system"));
+    assert_contains(&sandbox.notes(""), &["namespace=\"demo-system\"", "ConfigMap/rules"]);
+    assert!(!sandbox.notes("-n demo-system").contains("WARNING"));
+
+    for (rule, namespace) in [(rule, "elsewhere"), ("stay = ['namespace=*']", "demo-system")] {
+        sandbox.configure(&format!("[chart.mentions]\n{rule}"));
+        sandbox.run("build").quiet();
+        assert_eq!(sandbox.render("")["ConfigMap/rules"]["data"]["q"], query(namespace));
+        assert!(!sandbox.notes("").contains("WARNING"));
+    }
+}
+
+fn the_namespace_object_becomes_a_note() {
+    let labels = "  labels:\n    control-plane: manager\n    name: demo-system\n    pod-security";
+    let selector = object(
+        "example.com/v1",
+        "Thing",
+        "t",
+        "spec: {namespaceSelector: {matchLabels: {name: demo-system}}}",
+    );
+    let sandbox = Sandbox::with(
+        &(case("namespace-object").replace("  labels:\n    pod-security", labels) + &selector),
+        "",
+    );
+    sandbox
+        .run("build")
+        .exits(0, &["warning[namespace-labels]", "pod-security.kubernetes.io/enforce=privileged"]);
+    assert_eq!(sandbox.render("").names(), ["DaemonSet/demo-scanner", "Thing/t"]);
+    let notes = sandbox.notes("");
+    assert_contains(
+        &notes,
+        &[
+            "kubectl label namespace elsewhere --overwrite pod-security.kubernetes.io/enforce=privileged",
+            " name=elsewhere",
+        ],
+    );
+    assert!(!notes.contains("control-plane"));
+}
+
+fn other_namespaces_stay_and_are_kept() {
+    let other = "---\n{apiVersion: v1, kind: Namespace, metadata: {name: jobs}}\n".to_owned()
+        + &config_map("b", "{}").replace("demo-system", "jobs");
+    let rendered = Sandbox::built(&(deployment("a", "a") + &other), "").render("");
+    assert_eq!(
+        rendered["Namespace/jobs"]["metadata"]["annotations"]["helm.sh/resource-policy"],
+        "keep"
+    );
+    assert_eq!(rendered["ConfigMap/b"]["metadata"]["namespace"], "jobs");
+}
+
+fn a_missing_namespace_is_the_releases() {
+    let manifests = case("custom-resource-with-its-crd")
+        + "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\n";
+    let rendered = Sandbox::built(&manifests, "").render("");
+    assert_eq!(rendered["ConfigMap/a"]["metadata"]["namespace"], "elsewhere");
+    assert!(rendered["Depot/main"]["metadata"].get("namespace").is_none());
+}
+
+fn a_kube_system_binding_stays_even_if_that_is_the_main_namespace() {
+    let rendered =
+        Sandbox::built(&case("binding-in-kube-system").replace("demo-system", "kube-system"), "")
+            .render("");
+    assert_eq!(rendered["ServiceAccount/demo-api"]["metadata"]["namespace"], "elsewhere");
+    let binding = &rendered["RoleBinding/demo-read-client-ca"];
+    assert_eq!(binding["metadata"]["namespace"], "kube-system");
+    assert_eq!(binding["subjects"][0]["namespace"], "elsewhere");
+}
+
+fn a_namespace_that_looks_like_a_number_stays_a_string() {
+    assert_eq!(
+        Sandbox::built(&config_map("a", "{}"), "").render("-n 123")["ConfigMap/a"]["metadata"]["namespace"],
+        "123"
+    );
+}

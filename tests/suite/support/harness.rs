@@ -1,0 +1,102 @@
+//! Runs the tests whose needs this machine meets, and reports the others as not run.
+
+use std::env;
+use std::path::PathBuf;
+
+use libtest_mimic::{Arguments, Trial};
+
+use super::{Helm, Run, command, repository};
+
+/// Set in the copy of this process that runs beside an API server.
+const IN_CLUSTER: &str = "KUSTOCHART_TEST_CLUSTER";
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Need {
+    /// Helm 3 and 4, with kubectl and Python to judge what they render.
+    Helm,
+    Kustomize,
+    Git,
+    /// An API server of the test's own.
+    Cluster,
+    Corpus,
+}
+
+impl Need {
+    fn missing(self) -> Vec<&'static str> {
+        let absent = |programs: &[&'static str]| {
+            programs.iter().copied().filter(|name| which(name).is_none()).collect()
+        };
+        match self {
+            Self::Helm => [absent(&["kubectl", "python3"]), Helm::missing()].concat(),
+            Self::Kustomize => absent(&["kustomize", "kubectl"]),
+            Self::Git => absent(&["git"]),
+            Self::Cluster => {
+                absent(&["etcd", "kube-apiserver", "kubectl", "openssl", "unshare", "ip"])
+            }
+            Self::Corpus => corpus().map_or(vec!["KUSTOCHART_CORPUS"], |_| Vec::new()),
+        }
+    }
+}
+
+pub fn which(program: &str) -> Option<PathBuf> {
+    env::split_paths(&env::var_os("PATH")?)
+        .map(|folder| folder.join(program))
+        .find(|path| path.is_file())
+}
+
+/// The folder of other projects' manifests.
+pub fn corpus() -> Option<PathBuf> {
+    PathBuf::from(env::var_os("KUSTOCHART_CORPUS")?).canonicalize().ok()
+}
+
+pub fn is_in_cluster() -> bool {
+    env::var_os(IN_CLUSTER).is_some()
+}
+
+pub struct Test {
+    name: String,
+    needs: Vec<Need>,
+    body: Box<dyn FnOnce() + Send>,
+}
+
+impl Test {
+    pub fn new(
+        module: &str,
+        name: &str,
+        needs: &[Need],
+        body: impl FnOnce() + Send + 'static,
+    ) -> Self {
+        let name = format!("{}::{name}", module.trim_start_matches("suite::"));
+        Self { name, needs: needs.to_vec(), body: Box::new(body) }
+    }
+
+    fn into_trial(self) -> Trial {
+        let Self { name, needs, body } = self;
+        let missing = needs.iter().flat_map(|need| need.missing()).collect::<Vec<_>>().join(", ");
+        if !missing.is_empty() {
+            let label = format!("not run, needs {missing}");
+            let trial = Trial::test(name, move || Err(format!("needs {missing}").into()));
+            return trial.with_kind(label).with_ignored_flag(env::var_os("CI").is_none());
+        }
+        Trial::test(name.clone(), move || {
+            if needs.contains(&Need::Cluster) && !is_in_cluster() {
+                run_beside_a_cluster(&name)
+            } else {
+                body()
+            }
+            Ok(())
+        })
+    }
+}
+
+/// The cluster lives in a network namespace of its own, so the test has to move in with it.
+fn run_beside_a_cluster(name: &str) {
+    let mut wrapper = command(repository("tests/tools/with-cluster"));
+    wrapper.arg(env::current_exe().unwrap()).args(["--exact", name]).env(IN_CLUSTER, "1");
+    super::assert_contains(&Run::of(&mut wrapper).ok().stdout, &["1 passed"]);
+}
+
+pub fn run(tests: Vec<Test>) -> ! {
+    libtest_mimic::run(&Arguments::from_args(), tests.into_iter().map(Test::into_trial).collect())
+        .exit()
+}

@@ -1,0 +1,68 @@
+//! What the tests share.
+
+mod harness;
+mod helm;
+mod sandbox;
+
+use std::path::PathBuf;
+
+pub use harness::{Need, Test, corpus, run};
+pub use helm::{Helm, Objects};
+pub use sandbox::{Run, Sandbox, command};
+
+/// Lists a module's tests, in groups by what they need. Clippy finds a test that is not listed.
+macro_rules! tests {
+    ($([$($need:ident),*]: $($test:ident),+;)+) => {
+        pub fn tests() -> Vec<$crate::support::Test> {
+            let mut tests = Vec::new();
+            $(
+                let needs = [$($crate::support::Need::$need),*];
+                $(tests.push($crate::support::Test::new(module_path!(), stringify!($test), &needs, $test));)+
+            )+
+            tests
+        }
+    };
+}
+
+/// A path in this repository.
+pub fn repository(path: &str) -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub fn case(name: &str) -> String {
+    std::fs::read_to_string(repository(&format!("tests/cases/{name}.yaml"))).unwrap()
+}
+
+/// A document in the namespace demo-system, with the rest of its fields as flow YAML.
+pub fn object(api_version: &str, kind: &str, name: &str, rest: &str) -> String {
+    format!(
+        "---\n{{apiVersion: {api_version}, kind: {kind}, metadata: {{name: '{name}', namespace: demo-system}}, {rest}}}\n"
+    )
+}
+
+pub fn config_map(name: &str, data: &str) -> String {
+    object("v1", "ConfigMap", name, &format!("data: {data}"))
+}
+
+/// A workload of the apps group with the given containers.
+pub fn workload(kind: &str, name: &str, containers: &str) -> String {
+    let template =
+        format!("{{metadata: {{labels: {{app: a}}}}, spec: {{containers: [{containers}]}}}}");
+    object(
+        "apps/v1",
+        kind,
+        name,
+        &format!("spec: {{selector: {{matchLabels: {{app: a}}}}, template: {template}}}"),
+    )
+}
+
+pub fn deployment(name: &str, image: &str) -> String {
+    workload("Deployment", name, &format!("{{name: app, image: '{image}'}}"))
+}
+
+#[track_caller]
+pub fn assert_contains(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "`{part}` is not in:\n{text}");
+    }
+}
