@@ -14,3 +14,18 @@ spec:
   selector:
     app.kubernetes.io/name: parcel-operator
     control-plane: controller-manager
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: parcel-controller-manager
+  namespace: parcel-system
+spec:
+  ingress:
+  - ports:
+    - port: metrics
+    - port: webhook
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: parcel-operator
+      control-plane: controller-manager

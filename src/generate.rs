@@ -2,6 +2,7 @@
 
 use semver::Version;
 
+use crate::analysis::references::References;
 use crate::analysis::{images, keys, main_namespace, workloads};
 use crate::chart::{self, Chart, Identity};
 use crate::config::Settings;
@@ -33,8 +34,13 @@ fn make(
     let manifests = read_manifests(settings, loader, warnings)?;
     keys::require_pins_to_match(settings, &manifests)?;
     let workloads = workloads::find(settings, &manifests, warnings)?;
-    let draft =
-        rules::apply(&rules::Context { settings, manifests: &manifests, workloads: &workloads })?;
+    let references = References::find(&manifests);
+    let draft = rules::apply(&rules::Context {
+        settings,
+        manifests: &manifests,
+        workloads: &workloads,
+        references: &references,
+    })?;
 
     let tag = workloads::main_image(&workloads)
         .map(|image| Image::split(image).tag)

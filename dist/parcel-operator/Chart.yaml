@@ -10,3 +10,22 @@ home: https://example.com/parcel-operator
 keywords:
   - operator
   - example
+annotations:
+  artifacthub.io/crds: |
+    - kind: Depot
+      version: v1
+      name: depots.parcel.example.com
+      displayName: Depot
+      description: A Depot sorts parcels onto routes.
+    - kind: Route
+      version: v1
+      name: routes.parcel.example.com
+      displayName: Route
+      description: A Route leads through a series of depots.
+  artifacthub.io/images: |
+    - name: metrics-proxy
+      image: registry.example.com/parcel/metrics-proxy:v1.3.0
+    - name: operator
+      image: registry.example.com/parcel/operator:v0.1.0
+    - name: sorter
+      image: registry.example.com/parcel/sorter:v2.4.0

@@ -1,16 +1,30 @@
 //! Where images occur, and replacing them.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
+use super::helper_images::{self, HelperImage};
 use super::workloads;
 use crate::config::{ImageOverride, Settings};
 use crate::diagnostic::{Error, Result, listing};
 use crate::kubernetes::{self, CONTAINER_LISTS, Image};
 use crate::manifest::{Manifests, Object};
-use crate::yaml::{Data, Path};
+use crate::yaml::{Data, Node, Path};
+
+/// Each image reference of an object, with its range in the string at its path.
+fn occurrences(object: &Object) -> Vec<(Path, Range<usize>, &str)> {
+    let mut found: Vec<_> =
+        of_containers(object).into_iter().map(|(path, text)| (path, 0..text.len(), text)).collect();
+    for HelperImage { image, .. } in helper_images::find(object) {
+        if !found.iter().any(|(path, ..)| *path == image.path) {
+            found.push((image.path, image.range, image.value));
+        }
+    }
+    found
+}
 
 /// The `image` of every container, in kinds known or not, as kustomize finds them.
-pub fn of_containers(object: &Object) -> Vec<(Path, &str)> {
+fn of_containers(object: &Object) -> Vec<(Path, &str)> {
     let mut found = Vec::new();
     if object.is(kubernetes::CRD) {
         return found;
@@ -34,16 +48,16 @@ pub fn replace(settings: &Settings, manifests: &mut Manifests) -> Result<()> {
         let mut edits = Vec::new();
         let mut names = BTreeSet::new();
         for (index, object) in manifests.objects.iter().enumerate() {
-            for (path, text) in of_containers(object) {
+            for (path, range, text) in occurrences(object) {
                 let old = Image::split(text);
                 if main.as_deref() == Some(text) {
-                    edits.push((index, path, wanted.new.to_string()));
+                    edits.push((index, path, range, wanted.new.to_string()));
                 } else if wanted
                     .name
                     .as_ref()
                     .is_some_and(|name| *name == old.name() || name == text)
                 {
-                    edits.push((index, path, renamed(&old, &wanted.new).to_string()));
+                    edits.push((index, path, range, renamed(&old, &wanted.new).to_string()));
                 }
                 names.insert(old.name());
             }
@@ -56,9 +70,11 @@ pub fn replace(settings: &Settings, manifests: &mut Manifests) -> Result<()> {
             .at(wanted.written.place.clone())
             .help(format!("before the `=`, write one of: {}", listing(names))));
         }
-        for (index, path, text) in edits {
-            if let Some(node) = manifests.objects[index].root.find_mut(&path) {
-                node.data = Data::Str(text.into());
+        for (index, path, range, new) in edits {
+            if let Some(Node { data: Data::Str(text), .. }) =
+                manifests.objects[index].root.find_mut(&path)
+            {
+                text.replace_range(range, &new);
             }
         }
     }

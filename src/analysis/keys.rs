@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 use crate::config::{Setting, Settings};
 use crate::diagnostic::{Error, Lint, Result, Warning};
 use crate::kubernetes;
-use crate::manifest::{Manifests, Object, Selector};
+use crate::manifest::{Id, Manifests, Object, Selector};
 
 /// Top-level keys that the chart itself uses or may come to use, in the order of values.yaml.
 pub const RESERVED: [&str; 16] = [
@@ -65,15 +65,14 @@ pub fn distinct(wishes: &[Vec<String>]) -> Vec<String> {
     wishes.iter().zip(granted).map(choose).collect()
 }
 
+fn has_key(id: &Id) -> bool {
+    let kinds = [kubernetes::CERTIFICATE, kubernetes::SERVICE, kubernetes::SERVICE_ACCOUNT];
+    kubernetes::workload_kind(id).is_some() || kinds.into_iter().any(|kind| id.is(kind))
+}
+
 /// Refuses an entry of `[chart.keys]` that names nothing with a key.
 pub fn require_pins_to_match(settings: &Settings, manifests: &Manifests) -> Result<()> {
-    let keyed = || {
-        manifests
-            .objects
-            .iter()
-            .map(|object| &object.id)
-            .filter(|id| kubernetes::workload_kind(id).is_some())
-    };
+    let keyed = || manifests.objects.iter().map(|object| &object.id).filter(|id| has_key(id));
     let is_unused =
         |target: &Selector| !keyed().any(|id| target.matches(id, manifests.namespace.as_deref()));
     match settings.keys.iter().find(|(target, _)| is_unused(target)) {

@@ -28,6 +28,17 @@ pub struct Container<'a> {
     pub key: Key,
 }
 
+impl Workload<'_> {
+    pub fn pod(&self) -> Path {
+        Path::of(self.kind.pod_template)
+    }
+
+    /// A field of its pod template, or null.
+    pub fn pod_field(&self, dotted: &str) -> &Node {
+        self.object.root.at(&self.pod().join(dotted))
+    }
+}
+
 impl Container<'_> {
     pub fn name(&self) -> &str {
         self.node["name"].text()
@@ -43,6 +54,15 @@ pub fn find<'a>(
     let mut found: Vec<_> = (manifests.objects.iter().enumerate())
         .filter_map(|(index, object)| Some((index, object, kubernetes::workload_kind(&object.id)?)))
         .collect();
+    // One without a container is a patch or a stub, and stays as it is written.
+    found.retain(|(_, object, kind)| {
+        object
+            .root
+            .at(&Path::of(kind.pod_template).join("spec.containers"))
+            .items()
+            .iter()
+            .any(Node::is_map)
+    });
     found.sort_by_key(|(_, _, kind)| {
         WORKLOAD_KINDS.iter().position(|known| known.name == kind.name)
     });

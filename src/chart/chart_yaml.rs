@@ -3,8 +3,9 @@
 use semver::Version;
 use serde_json::json;
 
-use super::Identity;
+use super::{Identity, Notes};
 use crate::config::Settings;
+use crate::kubernetes::Image;
 use crate::source::Source;
 use crate::yaml::{self, Data, Node, Writer};
 
@@ -40,6 +41,7 @@ impl Header {
 pub fn main(
     settings: &Settings,
     identity: &Identity,
+    notes: &Notes,
     dependencies: &[serde_json::Value],
 ) -> String {
     let mut text =
@@ -47,11 +49,28 @@ pub fn main(
     for stamp in &settings.stamps {
         text += &format!("{STAMP}{}\n", stamp.written.value);
     }
-    text + &document(&[
-        json!(identity),
-        json!(settings.metadata),
-        json!({"dependencies": dependencies}),
-    ])
+    let mut metadata = settings.metadata.clone();
+    for (key, list) in artifact_hub(notes).into_iter().filter(|(_, list)| list.has_children()) {
+        metadata.annotations.entry(key.to_owned()).or_insert_with(|| Writer::document(&list));
+    }
+    text + &document(&[json!(identity), json!(metadata), json!({"dependencies": dependencies})])
+}
+
+/// The annotations from which Artifact Hub lists a chart's CRDs and scans its images.
+fn artifact_hub(notes: &Notes) -> [(&'static str, Node); 2] {
+    let crds = notes.crds.iter().map(|crd| {
+        let description = if crd.description.is_empty() { &crd.kind } else { &crd.description };
+        json!({"kind": crd.kind, "version": crd.version, "name": crd.name, "displayName": crd.kind, "description": description})
+    });
+    // It refuses a chart that lists something which is no image reference.
+    let images = notes.images.iter().filter_map(|text| Image::parse(text));
+    let images = images.map(
+        |image| json!({"name": image.repository.rsplit('/').next(), "image": image.to_string()}),
+    );
+    [
+        ("artifacthub.io/crds", Node::from(&crds.collect::<serde_json::Value>())),
+        ("artifacthub.io/images", Node::from(&images.collect::<serde_json::Value>())),
+    ]
 }
 
 pub fn subchart(name: &str, parent: &Identity) -> String {

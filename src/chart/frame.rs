@@ -5,13 +5,15 @@ use std::collections::BTreeSet;
 use serde_json::json;
 use tera::{Delimiters, Kwargs, State, Tera};
 
-use super::Identity;
-use super::draft::Notes;
+use super::{Declaration, Draft, Identity, markdown};
+use crate::config::Settings;
 use crate::diagnostic::{Error, Result};
 use crate::{shell, template};
 
 pub const HELMIGNORE: &str = include_str!("../../templates/helmignore");
 const NOTES: &str = include_str!("../../templates/NOTES.txt");
+const README: &str = include_str!("../../templates/README.md");
+const EXTRA_OBJECTS: &str = include_str!("../../templates/extra-objects.yaml");
 
 macro_rules! helpers {
     ($($name:literal),* $(,)?) => {
@@ -20,7 +22,36 @@ macro_rules! helpers {
 }
 
 /// Each comes before the helpers that it calls.
-const HELPERS: &[(&str, &str)] = helpers!["labels", "image", "yaml", "json"];
+const HELPERS: &[(&str, &str)] = helpers![
+    "labels",
+    "podLabels",
+    "annotations",
+    "strings",
+    "image",
+    "pullSecrets",
+    "env",
+    "concat",
+    "probe",
+    "strategy",
+    "securityContext",
+    "certificate",
+    "generateCertificates",
+    "fill",
+    "text",
+    "yaml",
+    "json"
+];
+
+type Filter = fn(&str) -> String;
+
+/// Each makes any text safe in one kind of place.
+const FILTERS: [(&str, Filter); 5] = [
+    ("literal", template::escape),
+    ("shell", shell::quote),
+    ("markdown", markdown::text),
+    ("prose", markdown::prose),
+    ("code", markdown::code),
+];
 
 /// `_helpers.tpl`, with the helpers that are called and those that they call in turn.
 pub fn helpers(chart: &str, prefix: &str, called: &BTreeSet<&str>) -> Result<String> {
@@ -34,8 +65,38 @@ pub fn helpers(chart: &str, prefix: &str, called: &BTreeSet<&str>) -> Result<Str
     render("_helpers.tpl", &needed.join("\n"), &json!({"name": chart, "prefix": prefix}))
 }
 
-pub fn notes(identity: &Identity, notes: &Notes) -> Result<String> {
-    render("NOTES.txt", NOTES, &json!({"chart": identity, "notes": notes}))
+pub fn extra_objects(prefix: &str) -> Result<String> {
+    render("extra-objects.yaml", EXTRA_OBJECTS, &json!({"prefix": prefix}))
+}
+
+/// README.md and NOTES.txt, by their paths in the chart.
+pub fn documents(
+    settings: &Settings,
+    identity: &Identity,
+    draft: &Draft,
+) -> Result<[(&'static str, String); 2]> {
+    let release = identity.name.to_lowercase().replace('_', "-");
+    let context = json!({
+        "chart": identity,
+        "metadata": settings.metadata,
+        "notes": draft.notes,
+        "namespace": draft.notes.namespace.as_ref().unwrap_or(&release),
+        "release": release,
+        "values": draft.values.all().into_iter().map(row).collect::<Vec<_>>(),
+    });
+    Ok([
+        ("README.md", render("README.md", README, &context)?),
+        ("templates/NOTES.txt", render("NOTES.txt", NOTES, &context)?),
+    ])
+}
+
+/// A value, for the README's table. A default that is too long for it is left out.
+fn row(value: &Declaration) -> serde_json::Value {
+    const MAX_DEFAULT: usize = 80;
+    let default = Some(serde_json::Value::from(&value.default).to_string())
+        .filter(|default| default.len() <= MAX_DEFAULT);
+    let kind = if value.default.as_str().is_some() { "string" } else { value.shape.name() };
+    json!({"key": value.key.to_string(), "type": kind, "default": default, "description": value.description})
 }
 
 fn render(name: &str, text: &str, context: &serde_json::Value) -> Result<String> {
@@ -50,8 +111,9 @@ fn render(name: &str, text: &str, context: &serde_json::Value) -> Result<String>
             comment_start: "<#".into(),
             comment_end: "#>".into(),
         })?;
-        tera.register_filter("literal", |text: &str, _: Kwargs, _: &State| template::escape(text));
-        tera.register_filter("shell", |text: &str, _: Kwargs, _: &State| shell::quote(text));
+        for (name, filter) in FILTERS {
+            tera.register_filter(name, move |text: &str, _: Kwargs, _: &State| filter(text));
+        }
         // A checkout on Windows may have given the built-in templates other line endings.
         tera.add_raw_template(name, &text.replace("\r\n", "\n"))?;
         tera.render(name, &tera::Context::from_serialize(context)?)

@@ -4,11 +4,12 @@ use serde_json::json;
 
 use super::values::{self, Member};
 use super::{
-    Chart, Draft, Files, Identity, Placement, Template, chart_yaml, file_names, frame, size,
+    Chart, Definition, Draft, Files, Identity, Placement, Template, chart_yaml, file_names, frame,
+    schema, size,
 };
 use crate::config::{CrdMode, Settings};
 use crate::diagnostic::{Lint, Result, Warning};
-use crate::template::{Printer, Scope};
+use crate::template::{Expr, Printer, Scope, Tree};
 
 /// The subchart is named after the key of its values, so it receives them with no wiring.
 const SUBCHART: &str = "crds";
@@ -47,7 +48,7 @@ pub fn assemble(
     if !is_roomy && !size::fits(&files, size::RELEASE_LIMIT) {
         warnings.push(too_large(&layout, &files));
     }
-    let objects = layout.objects.len();
+    let objects = layout.objects.iter().filter(|(_, template)| !template.is_added).count();
     warnings.extend(draft.warnings);
     Ok(Chart { identity, objects, files })
 }
@@ -81,12 +82,33 @@ impl Layout<'_> {
                 Placement::InstalledOnce => {
                     add(format!("{home}{path}"), Printer::untemplated(tree))
                 }
-                Placement::Crd if with_subchart => {
+                Placement::Crd if with_subchart && !needs_parent_values(template) => {
                     add(format!("{home}templates/{path}"), subchart.object(conditions, tree))
                 }
-                _ => add(format!("templates/{path}"), main.object(conditions, tree)),
+                // A subchart cannot see its parent's values, but the parent can render what it defines.
+                Placement::Crd if with_subchart => {
+                    let defined = format!("crd.{}", template.id.name);
+                    let about = format!(
+                        "Rendered by templates/{path} of the parent chart. Here, it takes less of the release Secret."
+                    );
+                    add(
+                        format!("{home}templates/{}", path.replacen('/', "/_", 1)),
+                        main.definition(&defined, &about, tree),
+                    );
+                    add(
+                        format!("templates/{path}"),
+                        main.object(conditions, &Tree::block(Expr::Defined(defined))),
+                    )
+                }
+                _ => add(
+                    format!("templates/{path}"),
+                    main.object(conditions, tree) + &definitions(&mut main, &template.definitions),
+                ),
             };
         }
+        let shared = definitions(&mut main, &self.draft.definitions);
+        main.helpers.insert("yaml");
+        add("templates/extra-objects.yaml".into(), frame::extra_objects(name)?);
 
         let mut dependencies = Vec::new();
         if with_subchart {
@@ -98,11 +120,20 @@ impl Layout<'_> {
                 frame::helpers(name, &subchart_prefix, &subchart.helpers)?,
             );
         }
-        add("Chart.yaml".into(), chart_yaml::main(self.settings, self.identity, &dependencies));
+        add(
+            "Chart.yaml".into(),
+            chart_yaml::main(self.settings, self.identity, &self.draft.notes, &dependencies),
+        );
         add("values.yaml".into(), self.draft.values.to_yaml());
         add(".helmignore".into(), frame::HELMIGNORE.into());
-        add("templates/_helpers.tpl".into(), frame::helpers(name, name, &main.helpers)?);
-        add("templates/NOTES.txt".into(), frame::notes(self.identity, &self.draft.notes)?);
+        add("templates/_helpers.tpl".into(), frame::helpers(name, name, &main.helpers)? + &shared);
+        add(
+            "values.schema.json".into(),
+            schema::to_json(&self.draft.values, if with_subchart { &[SUBCHART] } else { &[] }),
+        );
+        for (path, text) in frame::documents(self.settings, self.identity, self.draft)? {
+            add(path.into(), text);
+        }
         files.retain(|_, content| !content.is_empty());
         Ok(files)
     }
@@ -116,6 +147,21 @@ impl Layout<'_> {
         let global = self.draft.values.member("global").map(|member| ("global", member));
         values::to_yaml(global.into_iter().chain(own.into_iter().flatten()))
     }
+}
+
+fn needs_parent_values(template: &Template) -> bool {
+    let is_foreign = |expr: &Expr| matches!(expr, Expr::Value(key) if ![SUBCHART, "global"].contains(&key.first()));
+    template.tree.uses(&is_foreign)
+        || template.conditions.iter().any(|condition| condition.uses(&is_foreign))
+}
+
+fn definitions(printer: &mut Printer, definitions: &[Definition]) -> String {
+    definitions
+        .iter()
+        .map(|Definition { name, about, tree }| {
+            format!("\n{}", printer.definition(name, about, tree))
+        })
+        .collect()
 }
 
 fn too_large(layout: &Layout, files: &Files) -> Warning {

@@ -5,6 +5,9 @@ mod draft;
 mod file_names;
 mod frame;
 mod layout;
+mod markdown;
+mod notes;
+mod schema;
 mod size;
 mod values;
 
@@ -13,8 +16,9 @@ use std::collections::BTreeMap;
 use semver::Version;
 
 pub use chart_yaml::Header;
-pub use draft::{Doubt, Draft, NamespaceMark, Placement, Template};
+pub use draft::{Definition, Draft, Placement, Template};
 pub use layout::assemble;
+pub use notes::{CrdNote, Doubt, ForeignApi, NamespaceMark, Notes};
 pub use values::Declaration;
 
 /// Contents by path, with `/` between folders.

@@ -2,10 +2,9 @@
 
 use std::collections::HashMap;
 
-use serde_json::json;
-
 use crate::analysis::keys::RESERVED;
 use crate::diagnostic::{Error, Result};
+use crate::kubernetes::Shape;
 use crate::template::{Expr, Key};
 use crate::yaml::{Node, Writer};
 
@@ -14,7 +13,9 @@ pub struct Declaration {
     pub key: Key,
     pub default: Node,
     pub description: String,
-    pub schema: serde_json::Value,
+    pub shape: Shape,
+    /// Whether the templates cannot do without it, so that null may not remove it.
+    pub is_required: bool,
 }
 
 /// A map of values.yaml, in the order of declaration.
@@ -29,6 +30,24 @@ pub struct Values {
 pub enum Member {
     Value(Declaration),
     Group(Values),
+}
+
+impl Member {
+    fn holds_a_value(&self) -> bool {
+        match self {
+            Self::Value(_) => true,
+            Self::Group(group) => group.members.iter().any(|(_, member)| member.holds_a_value()),
+        }
+    }
+
+    fn declarations(&self) -> Vec<&Declaration> {
+        match self {
+            Self::Value(declaration) => vec![declaration],
+            Self::Group(group) => {
+                group.members().flat_map(|(_, member)| member.declarations()).collect()
+            }
+        }
+    }
 }
 
 impl Values {
@@ -50,7 +69,8 @@ impl Values {
             key,
             default: default.into(),
             description: description.into(),
-            schema: json!({"type": "boolean"}),
+            shape: Shape::Bool,
+            is_required: false,
         })
     }
 
@@ -82,7 +102,7 @@ impl Values {
         self.positions.get(name).map(|&position| &self.members[position].1)
     }
 
-    /// The members that hold a value, with the chart-wide switches above the workloads.
+    /// With the chart-wide switches above the workloads.
     fn top_level(&self) -> Vec<(&str, &Member)> {
         let rank = |name: &str| RESERVED.iter().position(|reserved| *reserved == name);
         let mut members: Vec<_> = self.members().collect();
@@ -90,9 +110,17 @@ impl Values {
         members
     }
 
+    /// Every value, in the order of values.yaml.
+    pub fn all(&self) -> Vec<&Declaration> {
+        self.top_level().into_iter().flat_map(|(_, member)| member.declarations()).collect()
+    }
+
+    /// The members that hold a value. A workload's other containers come after its own values.
     pub fn members(&self) -> impl Iterator<Item = (&str, &Member)> {
-        let members = self.members.iter().map(|(name, member)| (name.as_str(), member));
-        members.filter(|(_, member)| !matches!(member, Member::Group(group) if group.members().next().is_none()))
+        let mut members: Vec<_> =
+            self.members.iter().map(|(name, member)| (name.as_str(), member)).collect();
+        members.sort_by_key(|(name, _)| *name == "containers");
+        members.into_iter().filter(|(_, member)| member.holds_a_value())
     }
 
     pub fn to_yaml(&self) -> String {
@@ -115,13 +143,21 @@ pub fn to_yaml<'a>(members: impl IntoIterator<Item = (&'a str, &'a Member)>) -> 
 fn write_member(writer: &mut Writer, name: &str, member: &Member, indent: usize) {
     match member {
         Member::Value(value) => {
-            writer.comment(&format!("-- {}", value.description), indent);
+            // helm-docs cannot tell the type of a null.
+            let hint = if value.default.is_null() {
+                format!("({}) ", value.shape.name())
+            } else {
+                String::new()
+            };
+            writer.comment(&format!("-- {hint}{}", value.description), indent);
             writer.indent(indent);
             writer.key(name, indent);
             writer.value(&value.default, indent);
         }
         Member::Group(group) => {
-            if let Some(description) = &group.description {
+            if let Some(description) =
+                group.description.as_deref().or_else(|| heading(name, indent))
+            {
                 writer.comment(description, indent);
             }
             writer.indent(indent);
@@ -132,4 +168,28 @@ fn write_member(writer: &mut Writer, name: &str, member: &Member, indent: usize)
                 .for_each(|(name, member)| write_member(writer, name, member, indent + 2));
         }
     }
+}
+
+/// The heading of a group that every chart spells the same.
+fn heading(name: &str, indent: usize) -> Option<&'static str> {
+    Some(match (name, indent) {
+        ("global", 0) => {
+            "Settings for the whole release, shared with a parent chart and its other charts."
+        }
+        ("crds", 0) => "The custom resource definitions.",
+        ("rbac", 0) => "The permissions of the application.",
+        ("serviceAccounts", 0) => "The identities that the pods run as.",
+        ("images", 0) => "Images that the application starts by itself.",
+        ("services", 0) => "How the application is reached.",
+        ("admissionWebhooks", 0) => "How the API server calls the application.",
+        ("certificates", 0) => "The TLS certificates.",
+        ("monitoring", 0) => "Objects for the Prometheus Operator.",
+        ("networkPolicies", 0) => "Limits on the pods' traffic.",
+        ("openshift", 0) => "Settings for OpenShift.",
+        ("serviceMonitor", 2) => "Scraping through Services.",
+        ("podMonitor", 2) => "Scraping of pods.",
+        ("prometheusRule", 2) => "Alerts and recording rules.",
+        ("containers", 2) => "Its other containers, init containers too.",
+        _ => return None,
+    })
 }

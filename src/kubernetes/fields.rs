@@ -56,6 +56,10 @@ pub fn workload_kind(id: &Id) -> Option<&'static WorkloadKind> {
 /// The fields of a pod spec that list containers.
 pub const CONTAINER_LISTS: [&str; 2] = ["containers", "initContainers"];
 
+/// The fields that hold labels, or select by them.
+pub const LABEL_MAPS: [&str; 5] =
+    ["labels", "matchLabels", "nodeSelector", "podLabels", "selector"];
+
 /// Maps with a `service` for the API server to call, and a `caBundle` to trust it by.
 const CLIENT_CONFIGS: [(Kind, &str); 5] = [
     (MUTATING_WEBHOOKS, "webhooks.*.clientConfig"),
@@ -86,4 +90,26 @@ pub fn binds_kube_system_role(id: &Id, root: &Node) -> bool {
     id.is(ROLE_BINDING)
         && role["kind"].text() == "Role"
         && KUBE_SYSTEM_ROLES.contains(&role["name"].text())
+}
+
+/// Whether a label selector picks what has these labels.
+pub fn selects(selector: &Node, labels: &Node) -> bool {
+    let holds = |expression: &Node| {
+        let label = labels.get(expression["key"].text());
+        let is_listed = label.is_some_and(|label| {
+            expression["values"].items().iter().any(|value| value.text() == label.text())
+        });
+        match expression["operator"].text() {
+            "In" => is_listed,
+            "NotIn" => !is_listed,
+            "Exists" => label.is_some(),
+            _ => label.is_none(),
+        }
+    };
+    selector.is_map()
+        && selector["matchLabels"]
+            .entries()
+            .iter()
+            .all(|(key, value)| labels[key.as_str()].difference(value).is_none())
+        && selector["matchExpressions"].items().iter().all(holds)
 }

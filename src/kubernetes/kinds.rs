@@ -11,13 +11,17 @@ const fn kind(group: &'static str, name: &'static str) -> Kind {
     Kind { group, name }
 }
 
+pub const CERT_MANAGER_GROUP: &str = "cert-manager.io";
+pub const MONITORING_GROUP: &str = "monitoring.coreos.com";
 pub const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
 const ADMISSION_GROUP: &str = "admissionregistration.k8s.io";
 
 pub const API_SERVICE: Kind = kind("apiregistration.k8s.io", "APIService");
+pub const CERTIFICATE: Kind = kind(CERT_MANAGER_GROUP, "Certificate");
 pub const CLUSTER_ROLE: Kind = kind(RBAC_GROUP, "ClusterRole");
 pub const CONFIG_MAP: Kind = kind("", "ConfigMap");
 pub const CRD: Kind = kind("apiextensions.k8s.io", "CustomResourceDefinition");
+pub const DISRUPTION_BUDGET: Kind = kind("policy", "PodDisruptionBudget");
 pub const MUTATING_WEBHOOKS: Kind = kind(ADMISSION_GROUP, "MutatingWebhookConfiguration");
 pub const NAMESPACE: Kind = kind("", "Namespace");
 pub const ROLE_BINDING: Kind = kind(RBAC_GROUP, "RoleBinding");
@@ -66,7 +70,7 @@ const FAMILIES: &[Family] = &[
     family("apps", "workloads", "DaemonSet Deployment ReplicaSet StatefulSet", ""),
     family("autoscaling", "workloads", "HorizontalPodAutoscaler", ""),
     family("batch", "workloads", "CronJob Job", ""),
-    family("cert-manager.io", "certificates", "Certificate Issuer", "ClusterIssuer"),
+    family(CERT_MANAGER_GROUP, "certificates", "Certificate Issuer", "ClusterIssuer"),
     family("coordination.k8s.io", "config", "Lease", ""),
     family("discovery.k8s.io", "network", "EndpointSlice", ""),
     family("extensions", "network", "Ingress NetworkPolicy", ""),
@@ -74,7 +78,7 @@ const FAMILIES: &[Family] = &[
     family("extensions", "workloads", "DaemonSet Deployment ReplicaSet", ""),
     family("flowcontrol.apiserver.k8s.io", "policies", "", "FlowSchema PriorityLevelConfiguration"),
     family("gateway.networking.k8s.io", "network", "Gateway GRPCRoute HTTPRoute ReferenceGrant", "GatewayClass"),
-    family("monitoring.coreos.com", "monitoring", "PodMonitor Probe PrometheusRule ServiceMonitor", ""),
+    family(MONITORING_GROUP, "monitoring", "PodMonitor Probe PrometheusRule ServiceMonitor", ""),
     family("networking.istio.io", "network", "DestinationRule EnvoyFilter Gateway Sidecar VirtualService", ""),
     family("networking.k8s.io", "network", "Ingress NetworkPolicy", "IngressClass IPAddress ServiceCIDR"),
     family("node.k8s.io", "policies", "", "RuntimeClass"),
@@ -101,4 +105,24 @@ pub fn scope(group: &str, kind: &str) -> Option<Scope> {
 /// The folder of a chart that objects of this kind go into.
 pub fn role(group: &str, kind: &str) -> &'static str {
     look_up(group, kind).map_or("resources", |(family, _)| family.role)
+}
+
+/// The scope of a kind whose group is not known, as in most references.
+pub fn scope_in_any_group(kind: &str) -> Option<Scope> {
+    FAMILIES.iter().find_map(|family| scope(family.group, kind))
+}
+
+/// Whether every cluster serves an API group.
+pub fn is_built_in(group: &str) -> bool {
+    const ADD_ONS: [&str; 3] =
+        ["autoscaling.k8s.io", "gateway.networking.k8s.io", "snapshot.storage.k8s.io"];
+    (!group.contains('.') || group.ends_with(".k8s.io")) && !ADD_ONS.contains(&group)
+}
+
+/// Whether a resource of an RBAC rule, such as `secrets` or `deployments/scale`, is of a kind.
+pub fn is_resource_of(resource: &str, kind: &str) -> bool {
+    let plural = resource.split('/').next().unwrap_or_default();
+    let singular = kind.to_lowercase();
+    let ending = plural.strip_prefix(singular.trim_end_matches('y'));
+    resource == "*" || ending.is_some_and(|ending| ["s", "es", "ies", "ys"].contains(&ending))
 }

@@ -3,10 +3,13 @@
 mod fields;
 mod image;
 mod kinds;
+mod shape;
+pub mod shapes;
 
 pub use fields::*;
 pub use image::Image;
 pub use kinds::*;
+pub use shape::Shape;
 
 /// Namespaces that every cluster has, and that hold other people's objects too.
 pub const SHARED_NAMESPACES: [&str; 4] =

@@ -22,6 +22,18 @@ impl Scopes {
         Self(definitions.collect())
     }
 
+    /// For a reference, which seldom names a group.
+    pub fn of_kind(&self, kind: &str) -> Option<Scope> {
+        let defined = || {
+            self.0
+                .iter()
+                .filter(|((_, name), _)| name == kind)
+                .min_by_key(|(key, _)| *key)
+                .map(|(_, scope)| *scope)
+        };
+        kubernetes::scope_in_any_group(kind).or_else(defined)
+    }
+
     pub fn get(&self, id: &Id) -> Option<Scope> {
         let defined = self.0.get(&(id.group.clone(), id.kind.clone())).copied();
         defined.or_else(|| kubernetes::scope(&id.group, &id.kind))

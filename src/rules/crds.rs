@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::labels::keep_on_uninstall;
+use super::metadata::keep_on_uninstall;
 use super::{Context, hooks};
 use crate::chart::{Draft, Placement};
 use crate::config::CrdMode;

@@ -1,27 +1,73 @@
 //! The features of a chart. Each rule marks fields of the objects as values or conditions, and
 //! declares those values.
 
+mod accounts;
+mod certificates;
+mod containers;
 mod crds;
+mod disruption_budgets;
+mod extra_objects;
 mod hooks;
-mod image;
-mod labels;
+mod images;
+mod inventory;
+mod metadata;
 mod namespace_object;
 mod namespaces;
-mod rbac;
+mod security_contexts;
+mod services;
 mod setting;
-mod workload;
+mod switches;
+mod webhooks;
+mod workloads;
 
+use crate::analysis::keys::Keys;
+use crate::analysis::references::{References, Target};
 use crate::analysis::workloads::Workload;
 use crate::chart::Draft;
 use crate::config::Settings;
 use crate::diagnostic::Result;
+use crate::kubernetes::Kind;
 use crate::manifest::{Manifests, Object};
+use crate::template::{Key, Piece};
 
 /// What the rules read.
 pub struct Context<'a> {
     pub settings: &'a Settings,
     pub manifests: &'a Manifests,
     pub workloads: &'a [Workload<'a>],
+    pub references: &'a References,
+}
+
+type Rule = for<'a> fn(&Context<'a>, &mut Draft<'a>) -> Result<()>;
+
+/// Rules that mark parts of strings come before those that lift whole fields into values.yaml,
+/// so that the defaults carry those marks.
+const RULES: &[Rule] = &[
+    namespaces::apply,
+    namespace_object::apply,
+    crds::apply,
+    hooks::apply,
+    switches::apply,
+    accounts::apply,
+    workloads::switch,
+    images::apply,
+    certificates::apply,
+    containers::apply,
+    security_contexts::apply,
+    workloads::apply,
+    disruption_budgets::apply,
+    accounts::annotate,
+    services::apply,
+    webhooks::apply,
+    metadata::apply,
+    extra_objects::apply,
+    inventory::apply,
+];
+
+pub fn apply<'a>(context: &Context<'a>) -> Result<Draft<'a>> {
+    let mut draft = Draft::of(context.manifests);
+    RULES.iter().try_for_each(|rule| rule(context, &mut draft))?;
+    Ok(draft)
 }
 
 impl<'a> Context<'a> {
@@ -29,23 +75,31 @@ impl<'a> Context<'a> {
     fn objects(&self, test: impl Fn(&Object) -> bool) -> impl Iterator<Item = (usize, &'a Object)> {
         self.manifests.objects.iter().enumerate().filter(move |(_, object)| test(object))
     }
-}
 
-type Rule = for<'a> fn(&Context<'a>, &mut Draft<'a>) -> Result<()>;
+    /// The objects of a kind, each with a key of its own within a group of values.
+    fn keyed(
+        &self,
+        kind: Kind,
+        group: &str,
+        reserved: &[&str],
+        draft: &mut Draft,
+    ) -> Result<Vec<(usize, &'a Object, Key)>> {
+        let (indexes, objects): (Vec<_>, Vec<_>) = self.objects(|object| object.is(kind)).unzip();
+        let keys = Keys { settings: self.settings, manifests: self.manifests, reserved }
+            .assign(&objects, &mut draft.warnings)?;
+        let keys = keys.into_iter().map(|key| Key::top(group).child(&key));
+        Ok(indexes
+            .into_iter()
+            .zip(objects)
+            .zip(keys)
+            .map(|((index, object), key)| (index, object, key))
+            .collect())
+    }
 
-/// References are marked first: a CRD that has any cannot go into `crds/`.
-const RULES: [Rule; 7] = [
-    namespaces::apply,
-    namespace_object::apply,
-    crds::apply,
-    hooks::apply,
-    rbac::apply,
-    workload::apply,
-    labels::apply,
-];
-
-pub fn apply<'a>(context: &Context<'a>) -> Result<Draft<'a>> {
-    let mut draft = Draft::of(context.manifests);
-    RULES.iter().try_for_each(|rule| rule(context, &mut draft))?;
-    Ok(draft)
+    /// Makes every reference to an object follow its computed name.
+    fn rename_references(&self, target: &Target, name: &Piece, draft: &mut Draft) {
+        for reference in self.references.to(target) {
+            draft.compute(reference.from, &reference.path, reference.range.clone(), name.clone());
+        }
+    }
 }

@@ -1,7 +1,7 @@
 //! Leaves the main Namespace to Helm, and protects the others from `helm uninstall`.
 
 use super::Context;
-use super::labels::keep_on_uninstall;
+use super::metadata::keep_on_uninstall;
 use crate::chart::{Draft, NamespaceMark, Placement};
 use crate::diagnostic::{Lint, Result, Warning, listing};
 use crate::kubernetes::{self, NAMESPACE_NAME_LABEL};

@@ -8,8 +8,8 @@ use crate::chart::{Doubt, Draft};
 use crate::config::MentionRule;
 use crate::diagnostic::{Error, Lint, Result, Warning, by_likeness, counted, listing};
 use crate::kubernetes::Scope;
-use crate::template::{Expr, Piece, Tree};
-use crate::yaml::{Node, Path};
+use crate::template::{Piece, Text, Tree};
+use crate::yaml::Path;
 
 pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
     let manifests = context.manifests;
@@ -20,17 +20,9 @@ pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
     let (doubtful, sure): (Vec<_>, Vec<_>) =
         found.into_iter().partition(|mention| mention.doubt.is_some());
 
-    for in_one_string in sure.chunk_by(|a, b| (a.object, &a.path) == (b.object, &b.path)) {
-        let Mention { object, path, .. } = &in_one_string[0];
-        let written = manifests.objects[*object].root.find(path).map_or("", Node::text);
-        let follow = |mention: &Mention| {
-            Some((mention.range.clone()?, Piece::Name(Expr::RELEASE_NAMESPACE)))
-        };
-        if let Some(entry) = draft.templates[*object].tree.entry(path) {
-            entry.tree.replace_in_text(
-                written,
-                &in_one_string.iter().filter_map(follow).collect::<Vec<_>>(),
-            );
+    for Mention { object, path, range, .. } in &sure {
+        if let Some(range) = range {
+            draft.templates[*object].tree.compute(path, range.clone(), Piece::release_namespace());
         }
     }
     // Helm also puts an object of a kind that we do not know into the release's namespace.
@@ -41,7 +33,7 @@ pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
         if is_namespaced(&object.id)
             && let Some(entry) = draft.templates[index].tree.ensure(&Path::of("metadata.namespace"))
         {
-            entry.tree = Tree::Text(vec![Piece::Name(Expr::RELEASE_NAMESPACE)]);
+            entry.tree = Tree::Text(Text::of(Piece::release_namespace()));
         }
     }
     if let Some(namespace) = namespace {

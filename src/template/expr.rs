@@ -23,6 +23,10 @@ impl Key {
         &self.0
     }
 
+    pub fn last(&self) -> &str {
+        &self.0[self.0.len() - 1]
+    }
+
     pub fn first(&self) -> &str {
         &self.0[0]
     }
@@ -48,28 +52,70 @@ pub enum Expr {
     Call(&'static str, Vec<Expr>),
     /// `INPUT | FUNCTION`
     Pipe(Box<Expr>, &'static str),
-    /// One of the chart's named templates. It gets a single argument as it is, and several as a list.
-    Helper(&'static str, Vec<Expr>),
+    /// One of the named templates in `templates/helpers/`, with its argument.
+    Helper(&'static str, Box<Expr>),
+    /// The text of a tree that is printed as a named template of its own.
+    Defined(String),
 }
 
 impl Expr {
-    pub const RELEASE_NAMESPACE: Self = Self::Context("Release.Namespace");
-
     pub fn str(text: &str) -> Self {
         Self::Str(text.to_owned())
+    }
+
+    pub fn strings<'a>(texts: impl IntoIterator<Item = &'a str>) -> Self {
+        Self::Call("list", texts.into_iter().map(Self::str).collect())
+    }
+
+    /// A helper with named arguments. Empty lists are left out.
+    pub fn helper(
+        name: &'static str,
+        arguments: impl IntoIterator<Item = (&'static str, Self)>,
+    ) -> Self {
+        let given = arguments.into_iter().filter(|(_, argument)| *argument != Self::strings([]));
+        Self::Call("dict", given.flat_map(|(name, argument)| [Self::str(name), argument]).collect())
+            .through(name)
+    }
+
+    /// A helper whose one argument this is.
+    pub fn through(self, helper: &'static str) -> Self {
+        Self::Helper(helper, Box::new(self))
     }
 
     pub fn pipe(self, function: &'static str) -> Self {
         Self::Pipe(Box::new(self), function)
     }
 
-    /// True for anything but null, so also for zero, false and the empty string.
-    pub fn is_set(self) -> Self {
-        Self::Call("not", vec![Self::Call("kindIs", vec![Self::str("invalid"), self])])
+    pub fn equals(self, text: &str) -> Self {
+        Self::Call("eq", vec![self, Self::str(text)])
     }
 
-    /// The value as YAML, whatever it holds.
+    pub fn negated(self) -> Self {
+        match self {
+            Self::Call("eq", operands) => Self::Call("ne", operands),
+            Self::Call("ne", operands) => Self::Call("eq", operands),
+            Self::Call("not", mut operand) if operand.len() == 1 => operand.remove(0),
+            other => Self::Call("not", vec![other]),
+        }
+    }
+
+    /// True for anything but null, so also for zero, false and the empty string.
+    pub fn not_null(self) -> Self {
+        Self::Call("kindIs", vec![Self::str("invalid"), self]).negated()
+    }
+
+    /// A map or list as YAML, whatever it holds.
     pub fn yaml(self) -> Self {
-        Self::Helper("yaml", vec![self])
+        self.through("yaml")
+    }
+
+    /// Whether this expression, or any within it, passes a test.
+    pub fn uses(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self)
+            || match self {
+                Self::Call(_, arguments) => arguments.iter().any(|argument| argument.uses(test)),
+                Self::Pipe(input, _) | Self::Helper(_, input) => input.uses(test),
+                _ => false,
+            }
     }
 }

@@ -4,9 +4,13 @@
 //! conditions on them; whatever they leave alone is printed back exactly.
 
 mod expr;
+mod lift;
 mod print;
+mod text;
 mod tree;
 
 pub use expr::{Expr, Key};
+pub use lift::Lifted;
 pub use print::{Printer, Scope, escape};
-pub use tree::{Entry, Layout, Piece, Tree};
+pub use text::{Piece, Text};
+pub use tree::{Entry, Layout, Tree};

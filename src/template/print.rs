@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{Entry, Expr, Key, Layout, Piece, Tree};
+use super::text::Part;
+use super::{Entry, Expr, Key, Layout, Text, Tree};
 use crate::yaml::Writer;
 
 /// The chart that a template is printed for.
@@ -43,6 +44,16 @@ impl<'a> Printer<'a> {
         std::mem::take(&mut self.yaml.out)
     }
 
+    /// A named template, for [`Expr::Defined`].
+    pub fn definition(&mut self, name: &str, about: &str, tree: &Tree) -> String {
+        let about = about.replace("*/", "* /");
+        format!(
+            "{{{{- /* {about} */}}}}\n{{{{- define {} }}}}\n{}{{{{- end }}}}\n",
+            self.full_name(name),
+            self.object(&[], tree)
+        )
+    }
+
     /// A tree with no marks, for a file that Helm does not render.
     pub fn untemplated(tree: &Tree) -> String {
         let mut printer =
@@ -58,7 +69,11 @@ impl<'a> Printer<'a> {
                     self.entry(entry, indent, std::mem::take(&mut on_open_line));
                 }
             }
-            Tree::Text(_) | Tree::Computed(..) => self.value(tree, indent, false),
+            Tree::Computed(expr, _) => {
+                let code = self.code(expr);
+                self.yaml.out.push_str(&format!("{{{{ {code} }}}}\n"));
+            }
+            Tree::Text(text) => self.text(text, indent),
         }
     }
 
@@ -97,7 +112,7 @@ impl<'a> Printer<'a> {
                 self.yaml.out.push(if on_open_line { ' ' } else { '\n' });
                 self.children(tree, indent + 2, on_open_line);
             }
-            Tree::Text(pieces) => self.text(pieces, indent),
+            Tree::Text(text) => self.text(text, indent),
             Tree::Computed(expr, Layout::Inline) => self.inline(expr),
             Tree::Computed(expr, _) => {
                 self.yaml.out.push('\n');
@@ -116,13 +131,21 @@ impl<'a> Printer<'a> {
         self.line(&code, indent);
     }
 
-    /// Lets the YAML writer style the string with a stand-in for each name, then puts the names in.
-    fn text(&mut self, pieces: &[Piece], indent: usize) {
-        if let [Piece::Name(name)] = pieces {
-            return self.inline(&name.clone().pipe("quote"));
+    fn text(&mut self, text: &Text, indent: usize) {
+        let parts = text.parts();
+        match parts.as_slice() {
+            [Part::Computed(piece)] if piece.is_name => {
+                self.inline(&piece.expr.clone().pipe("quote"))
+            }
+            _ if text.pieces().all(|piece| piece.is_name) => self.text_with_names(&parts, indent),
+            _ => self.inline(&text.to_expr().through("json")),
         }
+    }
+
+    /// Lets the YAML writer style the string with a stand-in for each name, then puts the names in.
+    fn text_with_names(&mut self, parts: &[Part], indent: usize) {
         let is_unused = |c: &char| {
-            !pieces.iter().any(|piece| matches!(piece, Piece::Literal(text) if text.contains(*c)))
+            !parts.iter().any(|part| matches!(part, Part::Written(text) if text.contains(*c)))
         };
         let stand_in = ('\u{f0000}'..=char::MAX)
             .chain('\u{3400}'..'\u{d000}')
@@ -130,12 +153,12 @@ impl<'a> Printer<'a> {
             .unwrap_or('\u{e000}');
         let mut sample = String::new();
         let mut names = Vec::new();
-        for piece in pieces {
-            match piece {
-                Piece::Literal(text) => sample.push_str(text),
-                Piece::Name(name) => {
+        for part in parts {
+            match part {
+                Part::Written(text) => sample.push_str(text),
+                Part::Computed(piece) => {
                     sample.push(stand_in);
-                    names.push(self.code(name));
+                    names.push(self.code(&piece.expr));
                 }
             }
         }
@@ -196,15 +219,16 @@ impl<'a> Printer<'a> {
                 .iter()
                 .fold(function.to_string(), |code, argument| code + " " + &self.argument(argument)),
             Expr::Pipe(input, function) => format!("{} | {function}", self.code(input)),
-            Expr::Helper(name, arguments) => {
+            Expr::Helper(name, argument) => {
                 self.helpers.insert(name);
-                let argument = match arguments.as_slice() {
-                    [only] => self.argument(only),
-                    several => self.argument(&Expr::Call("list", several.to_vec())),
-                };
-                format!("include {} {argument}", quoted(&format!("{}.{name}", self.scope.prefix)))
+                format!("include {} {}", self.full_name(name), self.argument(argument))
             }
+            Expr::Defined(name) => format!("include {} $", self.full_name(name)),
         }
+    }
+
+    fn full_name(&self, name: &str) -> String {
+        quoted(&format!("{}.{name}", self.scope.prefix))
     }
 
     fn argument(&mut self, expr: &Expr) -> String {
@@ -228,9 +252,7 @@ impl<'a> Printer<'a> {
 }
 
 fn starts_with_text(entry: &Entry) -> bool {
-    entry.conditions.is_empty()
-        && entry.binding.is_none()
-        && !matches!(entry.tree, Tree::Computed(_, Layout::Splice))
+    entry.is_unconditional() && !matches!(entry.tree, Tree::Computed(_, Layout::Splice))
 }
 
 /// A Go string literal. JSON's escapes are a subset of Go's.

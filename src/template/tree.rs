@@ -3,18 +3,18 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::Expr;
+use super::{Expr, Text};
 use crate::yaml::{Node, Path, Step};
 
-/// Starts as one literal, and is taken apart only along the paths that rules ask for. Items
-/// of lists are never removed or reordered, so a path into the manifests stays valid.
+/// Starts as one literal, and is taken apart only along the paths that rules ask for. Items of
+/// lists are never removed or reordered, so a path into the manifests stays valid.
 #[derive(Debug, Clone)]
 pub enum Tree<'a> {
     Literal(Cow<'a, Node>),
     Map(Vec<Entry<'a>>),
     List(Vec<Entry<'a>>),
     /// A string with computed parts.
-    Text(Vec<Piece>),
+    Text(Text),
     /// An expression that gives YAML text.
     Computed(Expr, Layout),
 }
@@ -40,21 +40,24 @@ pub struct Entry<'a> {
     pub tree: Tree<'a>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Piece {
-    Literal(String),
-    /// Gives a Kubernetes name, which needs no escaping within a YAML string.
-    Name(Expr),
-}
-
 impl<'a> Entry<'a> {
     pub fn new(key: Option<&str>, tree: Tree<'a>) -> Self {
         Self { key: key.map(str::to_owned), conditions: Vec::new(), binding: None, tree }
     }
 
-    /// Entries, given as YAML text, that join their neighbours.
-    pub fn splice(yaml: Expr) -> Self {
-        Self::new(None, Tree::Computed(yaml, Layout::Splice))
+    pub fn when(mut self, condition: Expr) -> Self {
+        self.conditions.push(condition);
+        self
+    }
+
+    pub fn is_unconditional(&self) -> bool {
+        self.conditions.is_empty() && self.binding.is_none()
+    }
+
+    /// Makes this a map or list that is there only if `binding` is not empty.
+    pub fn bind(&mut self, binding: Expr, yaml: Expr) {
+        self.binding = Some(binding);
+        self.tree = Tree::block(yaml);
     }
 }
 
@@ -69,6 +72,10 @@ impl<'a> Tree<'a> {
 
     pub fn block(expr: Expr) -> Self {
         Self::Computed(expr, Layout::Block)
+    }
+
+    pub fn map<'k>(entries: impl IntoIterator<Item = (&'k str, Self)>) -> Self {
+        Self::Map(entries.into_iter().map(|(key, tree)| Entry::new(Some(key), tree)).collect())
     }
 
     /// The entries of a map or list, or `None` for anything else.
@@ -132,16 +139,103 @@ impl<'a> Tree<'a> {
         self.descend(path, true)
     }
 
-    /// Replaces ranges of the string as it was written, which must be in order.
-    pub fn replace_in_text(&mut self, written: &str, replacements: &[(Range<usize>, Piece)]) {
-        let mut pieces = Vec::new();
-        let mut done = 0;
-        for (range, piece) in replacements {
-            pieces.extend([Piece::Literal(written[done..range.start].to_owned()), piece.clone()]);
-            done = range.end;
+    /// Whether [`Tree::ensure`] would find or add an entry at a path.
+    pub fn can_hold(&mut self, path: &Path) -> bool {
+        let (Some(Step::Key(_)), parent) = (path.0.last(), path.parent()) else {
+            return self.entry(path).is_some();
+        };
+        let is_map = |tree: &mut Self| tree.entries().is_some() && matches!(tree, Self::Map(_));
+        match self.entry(&parent) {
+            Some(entry) => is_map(&mut entry.tree),
+            None if parent.0.is_empty() => is_map(self),
+            None => self.can_hold(&parent),
         }
-        pieces.push(Piece::Literal(written[done..].to_owned()));
-        pieces.retain(|piece| !matches!(piece, Piece::Literal(text) if text.is_empty()));
-        *self = Self::Text(pieces);
+    }
+
+    /// A copy of what is at a path.
+    pub fn copy(&mut self, path: &Path) -> Option<Self> {
+        self.entry(path).map(|entry| entry.tree.clone())
+    }
+
+    /// Puts a condition on the entry at a path, if there is one.
+    pub fn require(&mut self, path: &Path, condition: &Expr) {
+        if let Some(entry) = self.entry(path) {
+            entry.conditions.push(condition.clone());
+        }
+    }
+
+    /// Gives a field another value under a condition. Otherwise it is as it was, or missing.
+    pub fn replace_when(&mut self, path: &Path, condition: Expr, other: Self) {
+        self.require(path, &condition.clone().negated());
+        let key = path.keys().next_back();
+        if let Some(entries) = self.ensure(&path.parent()).and_then(|parent| parent.tree.entries())
+        {
+            let after = entries
+                .iter()
+                .rposition(|entry| entry.key.as_deref() == key)
+                .map_or(entries.len(), |at| at + 1);
+            entries.insert(after, Entry::new(key, other).when(condition));
+        }
+    }
+
+    /// Adds entries to the map or list at a path, which need not exist, if `binding` is not empty.
+    pub fn extend(&mut self, path: &Path, binding: Expr, yaml: Expr) {
+        let Some(entry) = self.ensure(path) else { return };
+        match entry.tree.entries() {
+            Some(entries) if entries.is_empty() => entry.bind(binding, yaml),
+            Some(entries) => entries.push(Entry {
+                binding: Some(binding),
+                ..Entry::new(None, Self::Computed(yaml, Layout::Splice))
+            }),
+            None => {}
+        }
+    }
+
+    /// Computes a range of the string at a path, counted in the string as it was written.
+    /// False if that string is gone, or some of that range is computed already.
+    pub fn compute(&mut self, path: &Path, range: Range<usize>, piece: super::Piece) -> bool {
+        let Some(Entry { tree, .. }) = self.entry(path) else { return false };
+        if let Self::Literal(node) = tree
+            && let Some(written) = node.as_str()
+        {
+            *tree = Self::Text(Text::new(written));
+        }
+        match tree {
+            Self::Text(text) => text.compute(range, piece),
+            _ => false,
+        }
+    }
+
+    /// Whether [`Tree::compute`] would succeed.
+    pub fn is_written(&mut self, path: &Path, range: &Range<usize>) -> bool {
+        match self.entry(path).map(|entry| &entry.tree) {
+            Some(Self::Text(text)) => text.is_written(range),
+            Some(Self::Literal(node)) => node.as_str().is_some(),
+            _ => false,
+        }
+    }
+
+    /// Adds to the end of a string.
+    pub fn append_text(&mut self, suffix: &str) {
+        match self {
+            Self::Literal(node) => {
+                *self = Self::literal(format!("{}{suffix}", node.text()).as_str())
+            }
+            Self::Text(text) => text.append(suffix),
+            _ => {}
+        }
+    }
+
+    /// Whether any expression in the tree passes a test.
+    pub fn uses(&self, test: &impl Fn(&Expr) -> bool) -> bool {
+        match self {
+            Self::Literal(_) => false,
+            Self::Map(entries) | Self::List(entries) => entries.iter().any(|entry| {
+                entry.conditions.iter().chain(&entry.binding).any(|expr| expr.uses(test))
+                    || entry.tree.uses(test)
+            }),
+            Self::Text(text) => text.pieces().any(|piece| piece.expr.uses(test)),
+            Self::Computed(expr, _) => expr.uses(test),
+        }
     }
 }

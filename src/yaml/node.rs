@@ -23,7 +23,7 @@ pub enum Data {
     Map(Vec<(CompactString, Node)>),
 }
 
-static NULL: Node = Node { data: Data::Null, at: 0 };
+pub static NULL: Node = Node { data: Data::Null, at: 0 };
 
 impl Node {
     pub fn list(items: impl IntoIterator<Item = Node>) -> Self {

@@ -79,6 +79,11 @@ impl Node {
         })
     }
 
+    /// Like [`Node::find`], but null where nothing is.
+    pub fn at(&self, path: &Path) -> &Node {
+        self.find(path).unwrap_or(&super::node::NULL)
+    }
+
     pub fn find_mut(&mut self, path: &Path) -> Option<&mut Node> {
         path.0.iter().try_fold(self, |node, step| match step {
             Step::Key(key) => node.get_mut(key),

@@ -20,10 +20,10 @@ pub struct Writer {
 }
 
 impl Writer {
-    /// A map as a whole document.
-    pub fn document(map: &Node) -> String {
+    /// A map or list as a whole document.
+    pub fn document(root: &Node) -> String {
         let mut writer = Self::default();
-        writer.children(map, 0, false);
+        writer.children(root, 0, false);
         writer.out
     }
 
@@ -31,7 +31,7 @@ impl Writer {
         self.out.extend(std::iter::repeat_n(' ', columns));
     }
 
-    /// Writes any text as comment lines, wrapped between words.
+    /// Writes any text as comment lines, wrapped between words but not within `code`.
     pub fn comment(&mut self, text: &str, indent: usize) {
         const WIDTH: usize = 100;
         let mut words =
@@ -40,8 +40,10 @@ impl Writer {
             let start = self.out.len();
             self.indent(indent);
             self.out.extend(["# ", first]);
-            while let Some(word) = words.next_if(|word| self.out.len() - start + word.len() < WIDTH)
-            {
+            while let Some(word) = words.next_if(|word| {
+                self.out.len() - start + word.len() < WIDTH
+                    || self.out[start..].matches('`').count() % 2 == 1
+            }) {
                 self.out.extend([" ", word]);
             }
             self.out.push('\n');

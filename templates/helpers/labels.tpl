@@ -1,16 +1,17 @@
 {{/*
-The standard labels, less those that the object sets itself.
-Takes a list: the top-level context, then the keys of the object's own labels.
+The labels that an object gains: the standard ones, then global.commonLabels, then `extra`.
+Those named in `own` are left out, since the object sets them itself.
 */}}
 {{- define "<@ prefix @>.labels" -}}
-{{- $root := first . -}}
-{{- $labels := dict "app.kubernetes.io/instance" $root.Release.Name "app.kubernetes.io/managed-by" $root.Release.Service -}}
-{{- $versions := dict "app.kubernetes.io/version" $root.Chart.AppVersion "helm.sh/chart" (print "<@ name @>-" $root.Chart.Version) -}}
+{{- $labels := dict "app.kubernetes.io/instance" .root.Release.Name -}}
+{{- $versions := dict "app.kubernetes.io/version" .root.Chart.AppVersion "helm.sh/chart" (print "<@ name @>-" .root.Chart.Version) -}}
 {{- range $key, $text := $versions -}}
   {{- $_ := set $labels $key (regexReplaceAll "[^A-Za-z0-9._-]" $text "_" | trunc 63 | trimAll "._-") -}}
 {{- end -}}
-{{- range rest . -}}
-  {{- $_ := unset $labels . -}}
+{{- $common := list $labels .root.Values.global.commonLabels -}}
+{{- $own := append (.own | default list) "app.kubernetes.io/managed-by" -}}
+app.kubernetes.io/managed-by: {{ .root.Release.Service }}
+{{- with include "<@ prefix @>.strings" (dict "common" $common "extra" .extra "own" $own) }}
+{{ . }}
 {{- end -}}
-{{- toYaml $labels -}}
 {{- end }}

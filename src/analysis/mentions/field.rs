@@ -2,9 +2,10 @@
 
 use super::text::{self, Around};
 use super::{Contents, Verdict};
-use crate::kubernetes::{self, NAMESPACE_NAME_LABEL};
+use crate::analysis::words::owner;
+use crate::kubernetes::{self, LABEL_MAPS, NAMESPACE_NAME_LABEL};
 use crate::manifest::Object;
-use crate::yaml::{Node, Path, Step};
+use crate::yaml::{Path, Step};
 
 /// Fields that hold something else, whatever their text.
 const NEVER_A_NAMESPACE: [&str; 14] = [
@@ -23,7 +24,6 @@ const NEVER_A_NAMESPACE: [&str; 14] = [
     "topologyKey",
     "workingDir",
 ];
-const LABEL_MAPS: [&str; 5] = ["labels", "matchLabels", "nodeSelector", "podLabels", "selector"];
 
 /// The verdict, if the field alone gives one.
 pub fn verdict(
@@ -90,25 +90,4 @@ fn label(contents: &Contents, key: &str) -> Verdict {
         _ if text::is_named_for_a_namespace(key) => Verdict::Doubtful,
         _ => Verdict::Stays,
     }
-}
-
-/// The map whose field holds the string, directly or in a list.
-fn owner<'a>(object: &'a Object, path: &Path) -> Option<&'a Node> {
-    let last_key = path.0.iter().rposition(|step| matches!(step, Step::Key(_)))?;
-    object.root.find(&Path(path.0[..last_key].to_vec()))
-}
-
-/// The name under which a program gets the string: its variable, the flag before it, or its key.
-pub fn holder<'a>(object: &'a Object, path: &'a Path) -> &'a str {
-    let field = path.keys().next_back().unwrap_or_default();
-    let named = match (field, path.0.last()) {
-        ("value", Some(Step::Key(_))) => {
-            owner(object, path).and_then(|variable| variable["name"].as_str())
-        }
-        (_, Some(&Step::Index(index @ 1..))) => (object.root.find(&path.parent().index(index - 1)))
-            .and_then(Node::as_str)
-            .filter(|flag| flag.starts_with('-') && !flag.contains(['=', ' '])),
-        _ => None,
-    };
-    named.unwrap_or(field)
 }

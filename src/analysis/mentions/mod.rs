@@ -11,9 +11,10 @@ use std::ops::Range;
 
 use base64::Engine;
 
+use super::words;
 use crate::kubernetes;
 use crate::manifest::{Manifests, Object};
-use crate::yaml::{Path, Step};
+use crate::yaml::Path;
 
 /// An occurrence that means the namespace, or may.
 #[derive(Debug, Clone)]
@@ -86,7 +87,7 @@ impl<'a> Contents<'a> {
     fn setting(&self, name: &str) -> Verdict {
         const OWN: [&str; 7] =
             ["leader", "pod", "operator", "controller", "install", "release", "own"];
-        let is_about_itself = text::words(name).iter().any(|word| OWN.contains(&word.as_str()));
+        let is_about_itself = words::words(name).iter().any(|word| OWN.contains(&word.as_str()));
         if is_about_itself { Verdict::Follows } else { self.whole() }
     }
 }
@@ -103,7 +104,7 @@ pub fn find(manifests: &Manifests, namespace: &str) -> Vec<Mention> {
             let string = decoded.as_deref().unwrap_or(node.text());
             for range in text::occurrences(string, namespace) {
                 let around = text::Around::new(string, range.clone());
-                let holder = field::holder(object, path);
+                let holder = words::holder(object, path);
                 let verdict = field::verdict(&contents, object, path, &around)
                     .unwrap_or_else(|| text::verdict(&contents, holder, &around));
                 if verdict != Verdict::Stays {
@@ -117,7 +118,7 @@ pub fn find(manifests: &Manifests, namespace: &str) -> Vec<Mention> {
                     });
                 }
             }
-            !is_schema(object, path)
+            !words::is_schema(object, path)
         });
     }
     mentions
@@ -128,17 +129,6 @@ fn decoded_secret(object: &Object, path: &Path, text: &str) -> Option<String> {
         return None;
     }
     String::from_utf8(base64::prelude::BASE64_STANDARD.decode(text).ok()?).ok()
-}
-
-/// Whether the path leads to the description of an API, in which nothing is a reference.
-fn is_schema(object: &Object, path: &Path) -> bool {
-    match path.0.as_slice() {
-        [Step::Key(spec), Step::Key(part)] if object.is(kubernetes::CRD) => {
-            spec == "spec" && part != "conversion"
-        }
-        [.., Step::Key(last)] => last == "openAPIV3Schema",
-        _ => false,
-    }
 }
 
 #[cfg(test)]

@@ -3,24 +3,9 @@
 use std::ops::Range;
 
 use super::{Contents, Verdict};
+use crate::analysis::words::{is_name_char, is_word_char, leading, trailing, words};
 
 const QUOTES: [char; 4] = ['"', '\'', '`', '\\'];
-
-fn is_word_char(c: char) -> bool {
-    c.is_alphanumeric() || c == '_' || c == '-'
-}
-
-fn is_name_char(c: char) -> bool {
-    is_word_char(c) || c == '.'
-}
-
-fn leading(text: &str, test: impl Fn(char) -> bool) -> &str {
-    &text[..text.len() - text.trim_start_matches(test).len()]
-}
-
-fn trailing(text: &str, test: impl Fn(char) -> bool) -> &str {
-    &text[text.trim_end_matches(test).len()..]
-}
 
 /// Where a name occurs as a word of its own.
 pub fn occurrences<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
@@ -31,20 +16,6 @@ pub fn occurrences<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = Ran
         (!before.ends_with(is_word_char) || before.ends_with(":-"))
             && !text[range.end..].starts_with(is_word_char)
     })
-}
-
-/// The lower-case words of `--watch-namespace`, `WATCH_NAMESPACE` or `watchNamespace`.
-pub fn words(name: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    let mut after_lower_case = false;
-    for c in name.chars() {
-        if c.is_uppercase() && after_lower_case {
-            spaced.push(' ');
-        }
-        after_lower_case = c.is_lowercase();
-        spaced.push(if c.is_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
-    }
-    spaced.split_whitespace().map(str::to_owned).collect()
 }
 
 pub fn is_named_for_a_namespace(name: &str) -> bool {

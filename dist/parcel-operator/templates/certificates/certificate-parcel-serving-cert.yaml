@@ -1,15 +1,27 @@
+{{- if eq .Values.certificates.mode "certManager" }}
 apiVersion: cert-manager.io/v1
 kind: Certificate
 metadata:
   name: parcel-serving-cert
   namespace: {{ .Release.Namespace | quote }}
   labels:
-    {{- include "parcel-operator.labels" (list $) | nindent 4 }}
+    {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
+  {{- with include "parcel-operator.annotations" (dict "root" $) }}
+  annotations:
+    {{- . | nindent 4 }}
+  {{- end }}
 spec:
   dnsNames:
     - "parcel-webhook-service.{{ .Release.Namespace }}.svc"
     - "parcel-webhook-service.{{ .Release.Namespace }}.svc.cluster.local"
+  {{- if not .Values.certificates.issuerRef }}
   issuerRef:
     kind: Issuer
     name: parcel-selfsigned
-  secretName: parcel-webhook-tls
+  {{- end }}
+  {{- if .Values.certificates.issuerRef }}
+  issuerRef:
+    {{- include "parcel-operator.yaml" .Values.certificates.issuerRef | nindent 4 }}
+  {{- end }}
+  secretName: {{ .Values.certificates.servingCert.secretName | quote }}
+{{- end }}

@@ -1,9 +1,15 @@
+{{- if and (eq .Values.certificates.mode "certManager") (not .Values.certificates.issuerRef) }}
 apiVersion: cert-manager.io/v1
 kind: Issuer
 metadata:
   name: parcel-selfsigned
   namespace: {{ .Release.Namespace | quote }}
   labels:
-    {{- include "parcel-operator.labels" (list $) | nindent 4 }}
+    {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
+  {{- with include "parcel-operator.annotations" (dict "root" $) }}
+  annotations:
+    {{- . | nindent 4 }}
+  {{- end }}
 spec:
   selfSigned: {}
+{{- end }}

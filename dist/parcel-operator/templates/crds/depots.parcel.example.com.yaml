@@ -3,12 +3,15 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: depots.parcel.example.com
-  {{- if .Values.crds.keep }}
   annotations:
+    {{- if .Values.crds.keep }}
     helm.sh/resource-policy: keep
-  {{- end }}
+    {{- end }}
+    {{- with include "parcel-operator.annotations" (dict "root" $ "own" (list "helm.sh/resource-policy")) }}
+    {{- . | nindent 4 }}
+    {{- end }}
   labels:
-    {{- include "parcel-operator.labels" (list $) | nindent 4 }}
+    {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
 spec:
   group: parcel.example.com
   names:

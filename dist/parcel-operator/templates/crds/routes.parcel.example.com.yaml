@@ -3,13 +3,18 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
+    {{- if eq .Values.certificates.mode "certManager" }}
     cert-manager.io/inject-ca-from: "{{ .Release.Namespace }}/parcel-serving-cert"
+    {{- end }}
     {{- if .Values.crds.keep }}
     helm.sh/resource-policy: keep
     {{- end }}
+    {{- with include "parcel-operator.annotations" (dict "root" $ "own" (list "cert-manager.io/inject-ca-from" "helm.sh/resource-policy")) }}
+    {{- . | nindent 4 }}
+    {{- end }}
   name: routes.parcel.example.com
   labels:
-    {{- include "parcel-operator.labels" (list $) | nindent 4 }}
+    {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
 spec:
   conversion:
     strategy: Webhook
@@ -19,6 +24,9 @@ spec:
           name: parcel-webhook-service
           namespace: {{ .Release.Namespace | quote }}
           path: /convert
+        {{- if ne .Values.certificates.mode "certManager" }}
+        caBundle: {{ include "parcel-operator.certificate" (dict "root" $ "name" "servingCert" "file" "ca.crt") }}
+        {{- end }}
       conversionReviewVersions:
         - v1
   group: parcel.example.com

@@ -4,13 +4,17 @@ kind: ClusterRoleBinding
 metadata:
   name: parcel-manager
   labels:
-    {{- include "parcel-operator.labels" (list $) | nindent 4 }}
+    {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
+  {{- with include "parcel-operator.annotations" (dict "root" $) }}
+  annotations:
+    {{- . | nindent 4 }}
+  {{- end }}
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
   name: parcel-manager
 subjects:
   - kind: ServiceAccount
-    name: parcel-controller-manager
+    name: {{ .Values.serviceAccounts.controllerManager.name | quote }}
     namespace: {{ .Release.Namespace | quote }}
 {{- end }}

@@ -5,7 +5,11 @@ metadata:
   name: parcel-leader-election
   namespace: {{ .Release.Namespace | quote }}
   labels:
-    {{- include "parcel-operator.labels" (list $) | nindent 4 }}
+    {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
+  {{- with include "parcel-operator.annotations" (dict "root" $) }}
+  annotations:
+    {{- . | nindent 4 }}
+  {{- end }}
 rules:
   - apiGroups:
       - coordination.k8s.io

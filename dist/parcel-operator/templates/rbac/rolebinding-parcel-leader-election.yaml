@@ -5,13 +5,17 @@ metadata:
   name: parcel-leader-election
   namespace: {{ .Release.Namespace | quote }}
   labels:
-    {{- include "parcel-operator.labels" (list $) | nindent 4 }}
+    {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
+  {{- with include "parcel-operator.annotations" (dict "root" $) }}
+  annotations:
+    {{- . | nindent 4 }}
+  {{- end }}
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
   name: parcel-leader-election
 subjects:
   - kind: ServiceAccount
-    name: parcel-controller-manager
+    name: {{ .Values.serviceAccounts.controllerManager.name | quote }}
     namespace: {{ .Release.Namespace | quote }}
 {{- end }}

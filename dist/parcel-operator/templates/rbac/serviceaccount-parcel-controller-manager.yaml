@@ -1,7 +1,13 @@
+{{- if .Values.serviceAccounts.controllerManager.create }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
-  name: parcel-controller-manager
+  name: {{ .Values.serviceAccounts.controllerManager.name | quote }}
   namespace: {{ .Release.Namespace | quote }}
   labels:
-    {{- include "parcel-operator.labels" (list $) | nindent 4 }}
+    {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
+  {{- with include "parcel-operator.annotations" (dict "root" $ "extra" .Values.serviceAccounts.controllerManager.annotations) }}
+  annotations:
+    {{- . | nindent 4 }}
+  {{- end }}
+{{- end }}

@@ -2,10 +2,15 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 metadata:
   annotations:
+    {{- if eq .Values.certificates.mode "certManager" }}
     cert-manager.io/inject-ca-from: "{{ .Release.Namespace }}/parcel-serving-cert"
+    {{- end }}
+    {{- with include "parcel-operator.annotations" (dict "root" $ "own" (list "cert-manager.io/inject-ca-from")) }}
+    {{- . | nindent 4 }}
+    {{- end }}
   name: parcel-validating
   labels:
-    {{- include "parcel-operator.labels" (list $) | nindent 4 }}
+    {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
 webhooks:
   - name: validate.depots.parcel.example.com
     admissionReviewVersions:
@@ -15,14 +20,16 @@ webhooks:
         name: parcel-webhook-service
         namespace: {{ .Release.Namespace | quote }}
         path: /validate-depot
-    failurePolicy: Fail
+      {{- if ne .Values.certificates.mode "certManager" }}
+      caBundle: {{ include "parcel-operator.certificate" (dict "root" $ "name" "servingCert" "file" "ca.crt") }}
+      {{- end }}
+    {{- if not (kindIs "invalid" .Values.admissionWebhooks.validating.failurePolicy) }}
+    failurePolicy: {{ .Values.admissionWebhooks.validating.failurePolicy | quote }}
+    {{- end }}
+    {{- with include "parcel-operator.fill" (dict "value" .Values.admissionWebhooks.validating.namespaceSelector "with" (dict "{{ .Release.Namespace }}" .Release.Namespace)) | fromJson }}
     namespaceSelector:
-      matchExpressions:
-        - key: kubernetes.io/metadata.name
-          operator: NotIn
-          values:
-            - kube-system
-            - {{ .Release.Namespace | quote }}
+      {{- include "parcel-operator.yaml" . | nindent 6 }}
+    {{- end }}
     rules:
       - apiGroups:
           - parcel.example.com
@@ -34,4 +41,6 @@ webhooks:
         resources:
           - depots
     sideEffects: None
-    timeoutSeconds: 5
+    {{- if not (kindIs "invalid" .Values.admissionWebhooks.validating.timeoutSeconds) }}
+    timeoutSeconds: {{ .Values.admissionWebhooks.validating.timeoutSeconds | int64 }}
+    {{- end }}

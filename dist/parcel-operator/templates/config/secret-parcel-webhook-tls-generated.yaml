@@ -1,0 +1,19 @@
+{{- if eq .Values.certificates.mode "generated" }}
+apiVersion: v1
+kind: Secret
+metadata:
+  name: {{ .Values.certificates.servingCert.secretName | quote }}
+  namespace: {{ .Release.Namespace | quote }}
+  annotations:
+    checksum/certificates: {{ include "parcel-operator.certificate" (dict "root" $ "name" "servingCert" "file" "checksum") | quote }}
+    {{- with include "parcel-operator.annotations" (dict "root" $ "own" (list "checksum/certificates")) }}
+    {{- . | nindent 4 }}
+    {{- end }}
+  labels:
+    {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
+type: kubernetes.io/tls
+data:
+  ca.crt: {{ include "parcel-operator.certificate" (dict "root" $ "name" "servingCert" "file" "ca.crt") }}
+  tls.crt: {{ include "parcel-operator.certificate" (dict "root" $ "name" "servingCert" "file" "tls.crt") }}
+  tls.key: {{ include "parcel-operator.certificate" (dict "root" $ "name" "servingCert" "file" "tls.key") }}
+{{- end }}

@@ -1,0 +1,24 @@
+{{- if and .Values.controllerManager.enabled .Values.controllerManager.podDisruptionBudget.enabled }}
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: parcel-controller-manager
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
+  {{- with include "parcel-operator.annotations" (dict "root" $) }}
+  annotations:
+    {{- . | nindent 4 }}
+  {{- end }}
+spec:
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: parcel-operator
+      control-plane: controller-manager
+  {{- if kindIs "invalid" .Values.controllerManager.podDisruptionBudget.minAvailable }}
+  maxUnavailable: {{ include "parcel-operator.json" .Values.controllerManager.podDisruptionBudget.maxUnavailable }}
+  {{- end }}
+  {{- if not (kindIs "invalid" .Values.controllerManager.podDisruptionBudget.minAvailable) }}
+  minAvailable: {{ include "parcel-operator.json" .Values.controllerManager.podDisruptionBudget.minAvailable }}
+  {{- end }}
+{{- end }}

@@ -1,0 +1,56 @@
+//! What whoever installs a chart has to be told. The README, NOTES.txt and Chart.yaml say it.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Notes {
+    /// The namespace that the manifests are written for.
+    pub namespace: Option<String>,
+    pub namespace_marks: Vec<NamespaceMark>,
+    pub doubts: Vec<Doubt>,
+    pub crds: Vec<CrdNote>,
+    pub crds_installed_once: Vec<String>,
+    pub foreign_apis: Vec<ForeignApi>,
+    pub has_certificates: bool,
+    pub has_workloads: bool,
+    pub images: BTreeSet<String>,
+}
+
+/// A label or annotation of the main Namespace, which the chart leaves out.
+#[derive(Debug, Serialize)]
+pub struct NamespaceMark {
+    /// The kubectl command that sets it.
+    pub verb: &'static str,
+    pub key: String,
+    pub value: String,
+    /// Whether the value is the namespace's own name.
+    pub follows: bool,
+}
+
+/// Mentions of one form that may mean the main namespace, and were left alone.
+#[derive(Debug, Serialize)]
+pub struct Doubt {
+    pub form: String,
+    pub objects: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct CrdNote {
+    pub name: String,
+    pub kind: String,
+    /// The version that is stored.
+    pub version: String,
+    pub description: String,
+    pub is_managed: bool,
+}
+
+/// An API group that the chart uses, and that something else has to install.
+#[derive(Debug, Serialize)]
+pub struct ForeignApi {
+    pub group: String,
+    pub kinds: String,
+    /// The values that turn all of those objects off, if there are such.
+    pub switches: Option<String>,
+}

@@ -1,0 +1,146 @@
+//! The types of fields, precise enough to catch a misspelt key in a chart's values.
+
+use serde_json::{Map, Value, json};
+
+use crate::yaml::{Data, Node};
+
+/// Every shape also admits null, which is how Helm's users remove a default.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Shape {
+    Any,
+    Bool,
+    /// An integer within bounds.
+    Int(i64, i64),
+    Number,
+    Str,
+    /// A string that is safe within any other: the name of an object.
+    Name,
+    OneOf(&'static [&'static str]),
+    IntOrString,
+    /// A string, or a number or boolean that the chart turns into one.
+    Text,
+    Map(&'static Shape),
+    List(&'static Shape),
+    /// A map with known keys. The name is that of its definition in the schema.
+    Struct(&'static str, &'static [(&'static str, Shape)]),
+    Either(&'static Shape, &'static Shape),
+}
+
+const NAME_PATTERN: &str = "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$";
+/// Helm holds numbers as floats, and loses the digits beyond this.
+const EXACT: i64 = 1 << 53;
+
+impl Shape {
+    pub const COUNT: Self = Self::Int(0, EXACT);
+    pub const INTEGER: Self = Self::Int(-EXACT, EXACT);
+    pub const OBJECT: Self = Self::Map(&Self::Any);
+    pub const OBJECTS: Self = Self::List(&Self::OBJECT);
+    pub const STRINGS: Self = Self::List(&Self::Str);
+    pub const TEXT_MAP: Self = Self::Map(&Self::Text);
+
+    /// The value that means "none".
+    pub fn empty(self) -> Node {
+        match self {
+            Self::Map(_) | Self::Struct(..) => Node::empty_map(),
+            Self::List(_) => Node::empty_list(),
+            _ => Node::default(),
+        }
+    }
+
+    /// Whether a node has this shape, and would come through values.yaml unchanged.
+    pub fn admits(self, node: &Node) -> bool {
+        match (self, &node.data) {
+            (_, Data::Null) => true,
+            (_, Data::Int(value)) if value.unsigned_abs() > EXACT.unsigned_abs() => false,
+            (Self::Either(one, other), _) => one.admits(node) || other.admits(node),
+            (Self::Any, Data::Map(_)) => Self::OBJECT.admits(node),
+            (Self::Any, Data::List(_)) => Self::List(&Self::Any).admits(node),
+            (Self::Int(min, max), Data::Int(value)) => (min..=max).contains(value),
+            (Self::Name, Data::Str(text)) => text.split('.').all(super::is_dns_label),
+            (Self::OneOf(choices), Data::Str(text)) => choices.contains(&text.as_str()),
+            (Self::Map(shape), Data::Map(entries)) => {
+                entries.iter().all(|(_, value)| shape.admits(value))
+            }
+            (Self::List(shape), Data::List(items)) => items.iter().all(|item| shape.admits(item)),
+            (Self::Struct(_, fields), Data::Map(entries)) => entries.iter().all(|(key, value)| {
+                fields.iter().any(|(name, shape)| name == key && shape.admits(value))
+            }),
+            (Self::Any, _)
+            | (Self::Bool | Self::Text, Data::Bool(_))
+            | (Self::Number | Self::Text, Data::Int(_) | Data::Float(_))
+            | (Self::IntOrString, Data::Int(_))
+            | (Self::Str | Self::IntOrString | Self::Text, Data::Str(_)) => true,
+            _ => false,
+        }
+    }
+
+    /// This shape, or for a map or list that it does not foresee, one that admits any.
+    pub fn fitted_to(self, node: &Node) -> Option<Self> {
+        let loose = match self {
+            Self::Struct(..) => Self::OBJECT,
+            Self::List(Self::Struct(..)) => Self::OBJECTS,
+            _ => self,
+        };
+        [self, loose].into_iter().find(|shape| shape.admits(node))
+    }
+
+    /// The JSON Schema (draft-07). It refers to what it adds to `definitions`.
+    pub fn schema(self, definitions: &mut Map<String, Value>) -> Value {
+        match self {
+            Self::Any => json!({}),
+            Self::Bool => json!({"type": ["boolean", "null"]}),
+            Self::Int(min, max) => {
+                let bounds = [("minimum", min), ("maximum", max)]
+                    .into_iter()
+                    .filter(|(_, bound)| bound.abs() < EXACT);
+                [("type", json!(["integer", "null"]))]
+                    .into_iter()
+                    .chain(bounds.map(|(key, bound)| (key, bound.into())))
+                    .collect()
+            }
+            Self::Number => json!({"type": ["number", "null"]}),
+            Self::Str => json!({"type": ["string", "null"]}),
+            Self::Name => json!({"type": ["string", "null"], "pattern": NAME_PATTERN}),
+            Self::OneOf(choices) => {
+                json!({"enum": choices.iter().map(Some).chain([None]).collect::<Vec<_>>()})
+            }
+            Self::IntOrString => json!({"type": ["integer", "string", "null"]}),
+            Self::Text => json!({"type": ["string", "number", "boolean", "null"]}),
+            Self::Map(Self::Any) => json!({"type": ["object", "null"]}),
+            Self::Map(shape) => {
+                json!({"type": ["object", "null"], "additionalProperties": shape.schema(definitions)})
+            }
+            Self::List(shape) => {
+                json!({"type": ["array", "null"], "items": shape.schema(definitions)})
+            }
+            Self::Either(one, other) => {
+                json!({"anyOf": [one.schema(definitions), other.schema(definitions)]})
+            }
+            Self::Struct(name, fields) => {
+                if !definitions.contains_key(name) {
+                    let properties: Value = fields
+                        .iter()
+                        .map(|(key, shape)| (*key, shape.schema(definitions)))
+                        .collect();
+                    let definition = json!({"type": ["object", "null"], "properties": properties, "additionalProperties": false});
+                    definitions.insert(name.to_owned(), definition);
+                }
+                json!({"$ref": format!("#/definitions/{name}")})
+            }
+        }
+    }
+
+    /// The type, as helm-docs names it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Bool => "bool",
+            Self::Int(..) | Self::IntOrString => "int",
+            Self::Number => "float",
+            Self::Map(_) | Self::Struct(..) => "object",
+            Self::List(_) => "list",
+            Self::Any | Self::Str | Self::Name | Self::OneOf(_) | Self::Text | Self::Either(..) => {
+                "string"
+            }
+        }
+    }
+}

@@ -1,0 +1,229 @@
+//! `certificates`: where the manifests use cert-manager, the installer may use Helm or their own
+//! Secrets instead.
+
+use super::Context;
+use super::setting::Setting;
+use crate::analysis::references::Target;
+use crate::chart::{Definition, Draft, Placement};
+use crate::diagnostic::Result;
+use crate::kubernetes::{self, CERT_MANAGER_GROUP, Shape, shapes};
+use crate::manifest::{Id, Object};
+use crate::template::{Entry, Expr, Key, Piece, Text, Tree};
+use crate::yaml::Path;
+
+const GROUP: &str = "certificates";
+const OWN_KEYS: [&str; 3] = ["mode", "issuerRef", "validityDays"];
+const MODES: Shape = Shape::OneOf(&["certManager", "generated", "existingSecret"]);
+const INJECT_FROM_CERTIFICATE: &str = "cert-manager.io/inject-ca-from";
+const INJECT_FROM_SECRET: &str = "cert-manager.io/inject-ca-from-secret";
+
+struct Certificate<'a> {
+    index: usize,
+    object: &'a Object,
+    key: Key,
+    secret: Target,
+}
+
+impl Certificate<'_> {
+    fn name(&self) -> &str {
+        self.key.last()
+    }
+
+    /// One of its parts in base64, whatever its source. Not for the mode certManager.
+    fn part(&self, file: &str) -> Expr {
+        Expr::helper(
+            "certificate",
+            [("root", Expr::Root), ("name", Expr::str(self.name())), ("file", Expr::str(file))],
+        )
+    }
+}
+
+fn mode_is(mode: &str) -> Expr {
+    Expr::Value(Key::of("certificates.mode")).equals(mode)
+}
+
+pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
+    let certificates: Vec<Certificate> =
+        (context.keyed(kubernetes::CERTIFICATE, GROUP, &OWN_KEYS, draft)?.into_iter())
+            .filter_map(|(index, object, key)| {
+                Some(Certificate { index, object, key, secret: Target::secret_of(object)? })
+            })
+            .filter(|certificate| Shape::Name.admits(&certificate.secret.name.as_str().into()))
+            .collect();
+    if certificates.is_empty() {
+        return Ok(());
+    }
+    draft.notes.has_certificates = true;
+    let description = "Who provides them. `certManager` needs cert-manager. With `generated`, Helm makes them and keeps them \
+                       across upgrades. With `existingSecret`, you make the Secrets below.";
+    Setting::new(Key::top(GROUP).child("mode"), MODES, description)
+        .require(draft, "certManager")?;
+    offer_issuer(context, &certificates, draft)?;
+    Setting::new(
+        Key::top(GROUP).child("validityDays"),
+        Shape::Int(1, 36500),
+        "For the mode `generated`: how long a new certificate is valid.",
+    )
+    .require(draft, crate::yaml::Data::Int(3650))?;
+
+    let mut wanted = Vec::new();
+    for certificate in &certificates {
+        let Certificate { object, key, secret, .. } = certificate;
+        draft.values.describe(key, format!("The Certificate {}.", object.id.name));
+        let description =
+            "The Secret that holds it, as tls.crt and tls.key. Pods follow this name.";
+        Setting::new(key.child("secretName"), Shape::Name, description)
+            .require(draft, secret.name.as_str())?;
+        context.rename_references(secret, &Piece::name(&key.child("secretName")), draft);
+        if inject_ca(context, certificate, draft) {
+            let description = "For the mode `existingSecret`: the CA that signed it, in PEM. Empty reads it from the Secret's ca.crt.";
+            Setting::new(key.child("caBundle"), Shape::Str, description).declare_with(draft, "")?;
+        }
+        wanted.push(requirements(certificate, draft));
+        add_secret(certificate, draft);
+        draft.templates[certificate.index].conditions.push(mode_is("certManager"));
+    }
+    let about =
+        "What each certificate has to be valid for, by its key under `certificates`.".into();
+    draft.definitions.push(Definition {
+        name: "wantedCertificates".into(),
+        about,
+        tree: Tree::Map(wanted),
+    });
+    Ok(())
+}
+
+/// The installer's issuer takes the place of the roots of trust. A CA that the manifests derive
+/// from such a root goes on signing the certificates below it.
+fn offer_issuer(context: &Context, certificates: &[Certificate], draft: &mut Draft) -> Result<()> {
+    let description = "For the mode `certManager`: your own issuer, as `{kind: ClusterIssuer, name: …}`, in place of the chart's.";
+    let own_issuer =
+        Setting::new(Key::top(GROUP).child("issuerRef"), shapes::ISSUER_REF, description)
+            .declare(draft)?;
+    let mut derived = Vec::new();
+    for (index, issuer) in context.objects(|object| {
+        object.id.group == CERT_MANAGER_GROUP && object.id.kind.ends_with("Issuer")
+    }) {
+        let users: Vec<usize> = context
+            .references
+            .to(&Target::of(issuer))
+            .iter()
+            .map(|reference| reference.from)
+            .collect();
+        let ca_secret = issuer.root["spec"]["ca"]["secretName"].text();
+        let conditions = &mut draft.templates[index].conditions;
+        conditions.push(mode_is("certManager"));
+        if certificates.iter().any(|certificate| certificate.secret.name == ca_secret) {
+            derived.extend(users);
+        } else if !users.is_empty()
+            && users
+                .iter()
+                .all(|user| certificates.iter().any(|certificate| certificate.index == *user))
+        {
+            conditions.push(own_issuer.clone().negated());
+        }
+    }
+    for certificate in
+        certificates.iter().filter(|certificate| !derived.contains(&certificate.index))
+    {
+        let tree = &mut draft.templates[certificate.index].tree;
+        tree.replace_when(
+            &Path::of("spec.issuerRef"),
+            own_issuer.clone(),
+            Tree::block(own_issuer.clone().yaml()),
+        );
+    }
+    Ok(())
+}
+
+/// Does the work of cert-manager's CA injector in the other modes. False if it has none to do.
+fn inject_ca(context: &Context, certificate: &Certificate, draft: &mut Draft) -> bool {
+    let namespace =
+        certificate.object.id.namespace.as_ref().or(context.manifests.namespace.as_ref());
+    let mut is_needed = false;
+    for (annotation, name) in [
+        (INJECT_FROM_CERTIFICATE, &certificate.object.id.name),
+        (INJECT_FROM_SECRET, &certificate.secret.name),
+    ] {
+        let source = format!("{}/{name}", namespace.map_or("", String::as_str));
+        for (index, object) in
+            context.objects(|object| object.annotations()[annotation].text() == source)
+        {
+            let template = &mut draft.templates[index];
+            if template.placement == Placement::InstalledOnce {
+                continue;
+            }
+            template.tree.require(
+                &Path::of("metadata.annotations").key(annotation),
+                &mode_is("certManager"),
+            );
+            for config in kubernetes::client_configs(&object.id, &object.root) {
+                template.tree.replace_when(
+                    &config.key("caBundle"),
+                    mode_is("certManager").negated(),
+                    Tree::inline(certificate.part("ca.crt")),
+                );
+                is_needed = true;
+            }
+        }
+    }
+    is_needed
+}
+
+/// Its entry in the table from which the `certificate` helper works.
+fn requirements<'a>(certificate: &Certificate, draft: &mut Draft<'a>) -> Entry<'a> {
+    const FIELDS: [&str; 5] =
+        ["metadata.namespace", "spec.commonName", "spec.dnsNames", "spec.ipAddresses", "spec.isCA"];
+    let template = &mut draft.templates[certificate.index];
+    let fields = FIELDS
+        .into_iter()
+        .filter_map(|path| Some((path.rsplit('.').next()?, template.tree.copy(&Path::of(path))?)));
+    let secret_name =
+        ("secretName", Tree::Text(Text::of(Piece::name(&certificate.key.child("secretName")))));
+    let tree = Tree::map(fields.chain([secret_name]));
+    Entry { conditions: template.conditions.clone(), ..Entry::new(Some(certificate.name()), tree) }
+}
+
+fn add_secret(certificate: &Certificate, draft: &mut Draft) {
+    let source = &mut draft.templates[certificate.index];
+    let name = ("name", Tree::Text(Text::of(Piece::name(&certificate.key.child("secretName")))));
+    let copied = [
+        ("namespace", "metadata.namespace"),
+        ("labels", "spec.secretTemplate.labels"),
+        ("annotations", "spec.secretTemplate.annotations"),
+    ];
+    let copied = copied
+        .into_iter()
+        .filter_map(|(key, path)| Some((key, source.tree.copy(&Path::of(path))?)));
+    let mut tree = Tree::map([
+        ("apiVersion", Tree::literal("v1")),
+        ("kind", Tree::literal(kubernetes::SECRET.name)),
+        ("metadata", Tree::map([name].into_iter().chain(copied))),
+        ("type", Tree::literal("kubernetes.io/tls")),
+        (
+            "data",
+            Tree::map(
+                ["ca.crt", "tls.crt", "tls.key"]
+                    .map(|file| (file, Tree::inline(certificate.part(file)))),
+            ),
+        ),
+    ]);
+    if let Some(entry) = tree.ensure(&Path::of("metadata.annotations").key("checksum/certificates"))
+    {
+        entry.tree = Tree::inline(certificate.part("checksum").pipe("quote"));
+    }
+    let conditions = source.conditions.iter().cloned().chain([mode_is("generated")]).collect();
+    let Target { kind, name, namespace } = certificate.secret.clone();
+    let id = Id { kind, name, namespace, group: String::new() };
+    // A Secret that the manifests ship empty, for cert-manager to fill, gives way to the generated one.
+    if let Some(placeholder) = draft.templates.iter_mut().find(|template| template.id == id) {
+        placeholder.conditions.push(mode_is("certManager"));
+        placeholder.tree.compute(
+            &Path::of("metadata.name"),
+            0..id.name.len(),
+            Piece::name(&certificate.key.child("secretName")),
+        );
+    }
+    let id = Id { name: format!("{}-generated", id.name), ..id };
+    draft.add(id, tree, conditions);
+}

@@ -1,0 +1,125 @@
+//! A PodDisruptionBudget for each workload with replicas: the manifests' own, or an optional new one.
+
+use super::Context;
+use super::setting::{Setting, lift, scalar};
+use crate::analysis::workloads::Workload;
+use crate::chart::Draft;
+use crate::diagnostic::Result;
+use crate::kubernetes::{self, Shape};
+use crate::manifest::{Id, Object};
+use crate::template::{Expr, Tree};
+use crate::yaml::{Data, Node, Path};
+
+/// A budget has one of the two.
+const BOUNDS: [(&str, &str); 2] = [
+    ("minAvailable", "How many pods, or what share of them, have to stay up."),
+    ("maxUnavailable", "How many pods, or what share of them, may be down at once."),
+];
+
+pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
+    let budgets: Vec<_> =
+        context.objects(|object| object.is(kubernetes::DISRUPTION_BUDGET)).collect();
+    for workload in context.workloads.iter().filter(|workload| workload.kind.has_replicas) {
+        let is_its_alone = |budget: &Object| {
+            context.workloads.iter().filter(|other| covers(budget, other)).count() == 1
+        };
+        // Eviction refuses a pod that has two budgets, and a shared one is not this workload's to change.
+        let (index, is_new) =
+            match budgets.iter().filter(|(_, budget)| covers(budget, workload)).collect::<Vec<_>>()
+                [..]
+            {
+                [] => (add(workload, draft), true),
+                [(index, budget)] if is_its_alone(budget) => (*index, false),
+                _ => continue,
+            };
+        offer(workload, index, is_new, draft)?;
+    }
+    Ok(())
+}
+
+fn covers(budget: &Object, workload: &Workload) -> bool {
+    budget.id.namespace == workload.object.id.namespace
+        && kubernetes::selects(
+            &budget.root["spec"]["selector"],
+            workload.pod_field("metadata.labels"),
+        )
+}
+
+fn add(workload: &Workload, draft: &mut Draft) -> usize {
+    let kind = kubernetes::DISRUPTION_BUDGET;
+    let mut id =
+        Id { kind: kind.name.into(), group: kind.group.into(), ..workload.object.id.clone() };
+    let source = &mut draft.templates[workload.index];
+    let [name, namespace, selector] = ["metadata.name", "metadata.namespace", "spec.selector"]
+        .map(|path| source.tree.copy(&Path::of(path)));
+    let selector = selector.unwrap_or_else(|| {
+        Tree::literal(Node::map([("matchLabels", workload.pod_field("metadata.labels").clone())]))
+    });
+    let conditions = source.conditions.clone();
+
+    let mut name = name.unwrap_or_else(|| Tree::literal(id.name.as_str()));
+    if draft.templates.iter().any(|template| template.id == id) {
+        let suffix = format!("-{}", workload.kind.name.to_lowercase());
+        name.append_text(&suffix);
+        id.name += &suffix;
+    }
+    let tree = Tree::map([
+        ("apiVersion", Tree::literal("policy/v1")),
+        ("kind", Tree::literal(kind.name)),
+        (
+            "metadata",
+            Tree::map(
+                [("name", name)]
+                    .into_iter()
+                    .chain(namespace.map(|namespace| ("namespace", namespace))),
+            ),
+        ),
+        (
+            "spec",
+            Tree::map([("selector", selector), ("maxUnavailable", Tree::literal(Data::Int(1)))]),
+        ),
+    ]);
+    draft.add(id, tree, conditions)
+}
+
+fn offer(workload: &Workload, index: usize, is_new: bool, draft: &mut Draft) -> Result<()> {
+    let key = workload.key.child("podDisruptionBudget");
+    draft.values.describe(&key, "Limits how many of the pods a drain may evict.".into());
+    let enabled =
+        draft.values.switch(key.child("enabled"), !is_new, "Create a PodDisruptionBudget.")?;
+    let conditions = &mut draft.templates[index].conditions;
+    conditions.extend((!is_new).then(|| Expr::Value(workload.key.child("enabled"))));
+    conditions.push(enabled);
+
+    let written = BOUNDS.map(|(field, _)| {
+        lift(draft, &(index, Path::of("spec").key(field))).map(|lifted| lifted.default)
+    });
+    let [Some(min), Some(max)] = written else { return Ok(()) };
+    if min.is_null() == max.is_null()
+        || !Shape::IntOrString.admits(&min)
+        || !Shape::IntOrString.admits(&max)
+    {
+        return Ok(());
+    }
+    for (default, (field, description), (other, _)) in
+        [(min, BOUNDS[0], BOUNDS[1]), (max, BOUNDS[1], BOUNDS[0])]
+    {
+        let is_default = !default.is_null();
+        let description = if is_default {
+            format!("{description} Ignored if `{other}` is set.")
+        } else {
+            description.to_owned()
+        };
+        let value = Setting::new(key.child(field), Shape::IntOrString, description)
+            .declare_with(draft, default)?;
+        if let Some(entry) = draft.templates[index].tree.ensure(&Path::of("spec").key(field)) {
+            entry.conditions.push(if is_default {
+                Expr::Value(key.child(other)).not_null().negated()
+            } else {
+                value.clone().not_null()
+            });
+            entry.tree = scalar(value, Shape::IntOrString);
+        }
+    }
+    Ok(())
+}

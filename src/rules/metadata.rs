@@ -1,0 +1,121 @@
+//! Labels and annotations: Helm's conventional ones, and those that the installer adds.
+
+use super::Context;
+use super::setting::Setting;
+use crate::chart::{Draft, Placement, Template};
+use crate::diagnostic::Result;
+use crate::kubernetes::Shape;
+use crate::template::{Entry, Expr, Key, Layout, Lifted, Tree};
+use crate::yaml::Path;
+
+const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
+
+pub fn apply<'a>(_: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
+    let is_templated =
+        |template: &Template| matches!(template.placement, Placement::Template | Placement::Crd);
+    if !draft.templates.iter().any(is_templated) {
+        return Ok(());
+    }
+    let labels =
+        "Labels for every object and pod. A label that an object sets itself keeps its value.";
+    Setting::new(Key::of("global.commonLabels"), Shape::TEXT_MAP, labels).declare(draft)?;
+    Setting::new(
+        Key::of("global.commonAnnotations"),
+        Shape::TEXT_MAP,
+        "Annotations for every object.",
+    )
+    .declare(draft)?;
+
+    for template in draft.templates.iter_mut().filter(|template| is_templated(template)) {
+        if let Some(labels) = template
+            .tree
+            .ensure(&Path::of("metadata.labels"))
+            .and_then(|entry| entry.tree.entries())
+        {
+            labels.retain(|label| label.key.as_deref() != Some(MANAGED_BY));
+            let arguments = arguments(template.extra_labels.take(), labels);
+            labels.push(Entry::new(
+                None,
+                Tree::Computed(Expr::helper("labels", arguments), Layout::Splice),
+            ));
+        }
+        let path = Path::of("metadata.annotations");
+        let own = template.tree.entry(&path).and_then(|entry| entry.tree.entries());
+        let annotations = Expr::helper(
+            "annotations",
+            arguments(template.extra_annotations.take(), own.map_or(&[], |own| own)),
+        );
+        template.tree.extend(&path, annotations, Expr::Bound);
+    }
+    Ok(())
+}
+
+fn arguments(extra: Option<Expr>, own: &[Entry]) -> Vec<(&'static str, Expr)> {
+    let own = Expr::strings(own.iter().filter_map(|entry| entry.key.as_deref()));
+    [("root", Expr::Root)]
+        .into_iter()
+        .chain(extra.map(|extra| ("extra", extra)))
+        .chain([("own", own)])
+        .collect()
+}
+
+/// Lets the installer add labels to an object.
+pub fn offer_labels(draft: &mut Draft, templates: &[usize], key: Key, of_what: &str) -> Result<()> {
+    let value =
+        Setting::new(key, Shape::TEXT_MAP, format!("More labels for {of_what}.")).declare(draft)?;
+    templates
+        .iter()
+        .for_each(|&template| draft.templates[template].extra_labels = Some(value.clone()));
+    Ok(())
+}
+
+/// Lets the installer change the annotations of an object.
+pub fn offer_annotations(
+    draft: &mut Draft,
+    template: usize,
+    key: Key,
+    description: String,
+) -> Result<()> {
+    let value =
+        lift_annotations(draft, template, &Path::of("metadata.annotations"), key, description)?;
+    draft.templates[template].extra_annotations = Some(value);
+    Ok(())
+}
+
+/// Moves the annotations at a path into a value, but for those that a default cannot hold.
+pub fn lift_annotations(
+    draft: &mut Draft,
+    template: usize,
+    path: &Path,
+    key: Key,
+    description: String,
+) -> Result<Expr> {
+    let is_plain = |entry: &Entry| {
+        entry.is_unconditional()
+            && Lifted::from(&entry.tree).is_some_and(|lifted| lifted.default.as_str().is_some())
+    };
+    let mut lifted = Lifted::default();
+    if let Some(entries) =
+        draft.templates[template].tree.entry(path).and_then(|entry| entry.tree.entries())
+        && let Some(plain) = Lifted::from(&Tree::Map(
+            entries.iter().filter(|entry| is_plain(entry)).cloned().collect(),
+        ))
+    {
+        entries.retain(|entry| !is_plain(entry));
+        lifted = plain;
+    }
+    let fallback = Expr::Value(key.clone());
+    Ok(Setting::new(key, Shape::TEXT_MAP, description)
+        .declare_lifted(draft, &lifted)?
+        .unwrap_or(fallback))
+}
+
+/// Tells Helm to leave the object in place, always or under a condition.
+pub fn keep_on_uninstall(template: &mut Template, condition: Option<Expr>) {
+    if let Some(entry) =
+        template.tree.ensure(&Path::of("metadata.annotations").key("helm.sh/resource-policy"))
+    {
+        entry.tree = Tree::literal("keep");
+        entry.conditions.extend(condition);
+    }
+}

@@ -1,0 +1,86 @@
+//! `services`: the type, annotations and IP families of each Service.
+
+use super::setting::{Setting, lift, scalar};
+use super::{Context, metadata};
+use crate::chart::Draft;
+use crate::diagnostic::Result;
+use crate::kubernetes::{self, Shape};
+use crate::manifest::Object;
+use crate::template::Key;
+use crate::yaml::Path;
+
+const TYPES: Shape = Shape::OneOf(&["ClusterIP", "NodePort", "LoadBalancer"]);
+
+const IP_FIELDS: [(&str, Shape, &str); 2] = [
+    (
+        "ipFamilyPolicy",
+        Shape::OneOf(&["SingleStack", "PreferDualStack", "RequireDualStack"]),
+        "SingleStack, PreferDualStack or RequireDualStack.",
+    ),
+    (
+        "ipFamilies",
+        Shape::List(&Shape::OneOf(&["IPv4", "IPv6"])),
+        "IPv4, IPv6, or both in order of preference.",
+    ),
+];
+
+/// Fields that the API server refuses unless the type is LoadBalancer.
+const BALANCER_FIELDS: [&str; 5] = [
+    "allocateLoadBalancerNodePorts",
+    "healthCheckNodePort",
+    "loadBalancerClass",
+    "loadBalancerIP",
+    "loadBalancerSourceRanges",
+];
+/// Fields that it refuses if the type is ClusterIP.
+const NODE_PORT_FIELDS: [&str; 2] = ["externalTrafficPolicy", "ports.*.nodePort"];
+
+pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
+    for (index, service, key) in context.keyed(kubernetes::SERVICE, "services", &[], draft)? {
+        draft.values.describe(&key, format!("The Service {}.", service.id.name));
+        // An ExternalName is only an alias, with no address of its own.
+        if service.root["spec"].is_map() && TYPES.admits(&service.root["spec"]["type"]) {
+            offer_type(draft, index, service, &key)?;
+            for (field, shape, description) in IP_FIELDS {
+                Setting::new(key.child(field), shape, description)
+                    .offer(draft, (index, Path::of("spec").key(field)))?;
+            }
+        }
+        let description =
+            "Its annotations, such as those that configure a cloud's load balancer.".into();
+        metadata::offer_annotations(draft, index, key.child("annotations"), description)?;
+    }
+    Ok(())
+}
+
+fn offer_type(draft: &mut Draft, index: usize, service: &Object, key: &Key) -> Result<()> {
+    let path = Path::of("spec.type");
+    let Some(written) = lift(draft, &(index, path.clone())).map(|lifted| lifted.default) else {
+        return Ok(());
+    };
+    let default = written.as_str().unwrap_or("ClusterIP");
+    let description =
+        "ClusterIP, NodePort or LoadBalancer. Fields that the type cannot have are dropped.";
+    let value = Setting::new(key.child("type"), TYPES, description).require(draft, default)?;
+    let is_internal = value.clone().equals("ClusterIP");
+
+    let tree = &mut draft.templates[index].tree;
+    if let Some(entry) = tree.ensure(&path) {
+        entry.conditions.extend(written.is_null().then(|| is_internal.clone().negated()));
+        entry.tree = scalar(value.clone(), TYPES);
+    }
+    let is_headless = service.root["spec"]["clusterIP"].text() == "None";
+    let rules = [
+        (default == "LoadBalancer", &BALANCER_FIELDS[..], value.equals("LoadBalancer")),
+        (default != "ClusterIP", &NODE_PORT_FIELDS[..], is_internal.clone().negated()),
+        (default == "ClusterIP" && is_headless, &["clusterIP", "clusterIPs"][..], is_internal),
+    ];
+    for (_, fields, condition) in rules.iter().filter(|(applies, ..)| *applies) {
+        for (path, _) in
+            fields.iter().flat_map(|field| service.root.select(&format!("spec.{field}")))
+        {
+            tree.require(&path, condition);
+        }
+    }
+    Ok(())
+}
