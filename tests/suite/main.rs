@@ -5,6 +5,7 @@ mod support;
 
 mod archive;
 mod bad_input;
+mod certificates;
 mod chart;
 mod cluster;
 mod corpus;
@@ -15,12 +16,16 @@ mod init;
 mod input;
 mod namespaces;
 mod round_trip;
+mod values;
+mod values_of_the_example;
 mod versions;
+mod workloads;
 
 fn main() {
     let modules = [
         archive::tests,
         bad_input::tests,
+        certificates::tests,
         chart::tests,
         cluster::tests,
         corpus::tests,
@@ -31,7 +36,10 @@ fn main() {
         input::tests,
         namespaces::tests,
         round_trip::tests,
+        values::tests,
+        values_of_the_example::tests,
         versions::tests,
+        workloads::tests,
     ];
     support::run(modules.iter().flat_map(|tests| tests()).collect());
 }

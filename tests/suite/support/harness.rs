@@ -12,10 +12,12 @@ const IN_CLUSTER: &str = "KUSTOCHART_TEST_CLUSTER";
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Need {
-    /// Helm 3 and 4, with kubectl and Python to judge what they render.
+    /// Helm 3 and 4, with kubectl, OpenSSL and Python to judge what they render.
     Helm,
     Kustomize,
     Git,
+    /// chart-testing, with the linters that it runs, and helm-docs.
+    ChartTools,
     /// An API server of the test's own.
     Cluster,
     Corpus,
@@ -27,9 +29,10 @@ impl Need {
             programs.iter().copied().filter(|name| which(name).is_none()).collect()
         };
         match self {
-            Self::Helm => [absent(&["kubectl", "python3"]), Helm::missing()].concat(),
+            Self::Helm => [absent(&["kubectl", "openssl", "python3"]), Helm::missing()].concat(),
             Self::Kustomize => absent(&["kustomize", "kubectl"]),
             Self::Git => absent(&["git"]),
+            Self::ChartTools => absent(&["ct", "yamale", "yamllint", "helm-docs"]),
             Self::Cluster => {
                 absent(&["etcd", "kube-apiserver", "kubectl", "openssl", "unshare", "ip"])
             }

@@ -90,6 +90,15 @@ impl Sandbox {
         Helm::V4.render(self, "dist/demo", flags)
     }
 
+    /// What Helm says against a file of values, which both versions have to refuse.
+    #[track_caller]
+    pub fn refusal_of(&self, values: Value) -> String {
+        self.write("given.json", values.to_string());
+        Helm::BOTH
+            .map(|helm| helm.run(self, "template dist/demo -f given.json").exits(1, &[]).stderr)
+            .concat()
+    }
+
     /// What both Helms render from `dist/demo` with a file of values, which is given as JSON.
     #[track_caller]
     pub fn render_with(&self, values: Value) -> Objects {

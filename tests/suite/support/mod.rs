@@ -6,7 +6,7 @@ mod sandbox;
 
 use std::path::PathBuf;
 
-pub use harness::{Need, Test, corpus, run};
+pub use harness::{Need, Test, corpus, run, which};
 pub use helm::{Helm, Objects};
 pub use sandbox::{Run, Sandbox, command};
 

@@ -14,14 +14,23 @@ use super::{assert_contains, repository};
 
 /// A command that sees none of the user's clusters, logins or settings.
 pub fn command(program: impl AsRef<OsStr>) -> Command {
-    let home = Path::new(env!("CARGO_TARGET_TMPDIR")).join("home");
+    // kubectl caches a cluster's kinds in the home folder, so each cluster gets its own.
+    let kubeconfig = PathBuf::from(if is_in_cluster() {
+        std::env::var("KUBECONFIG").unwrap()
+    } else {
+        "/dev/null".into()
+    });
+    let home = if is_in_cluster() {
+        kubeconfig.with_file_name("home")
+    } else {
+        Path::new(env!("CARGO_TARGET_TMPDIR")).join("home")
+    };
     fs::create_dir_all(&home).unwrap();
     let mut command = Command::new(program);
     command.env_clear().envs(
         std::env::vars().filter(|(name, _)| name == "PATH" || name.starts_with("KUSTOCHART_")),
     );
-    let kubeconfig =
-        if is_in_cluster() { std::env::var("KUBECONFIG").unwrap() } else { "/dev/null".into() };
+
     command.env("HOME", home).env("KUBECONFIG", kubeconfig).env("GIT_CONFIG_NOSYSTEM", "1");
     command
 }
@@ -115,6 +124,13 @@ impl Sandbox {
             "in.yaml",
             sandbox.files("manifests").into_values().collect::<Vec<_>>().join("---\n"),
         );
+        sandbox
+    }
+
+    /// The example, built as `dist/demo`.
+    pub fn built_example() -> Self {
+        let sandbox = Self::example();
+        sandbox.run("build --name demo").quiet();
         sandbox
     }
 
