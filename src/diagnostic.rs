@@ -70,14 +70,16 @@ impl Error {
 }
 
 /// The stable name of a warning, as `allow` in `release.toml` and the JSON output spell it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Lint {
     CrdNotUpgraded,
+    DanglingReference,
     DuplicateKey,
     HelmHook,
     KeyCollision,
     LiveObject,
+    NameInText,
     NamespaceLabels,
     NamespaceMention,
     NamespaceUnused,

@@ -4,78 +4,145 @@ use semver::Version;
 
 use crate::analysis::references::References;
 use crate::analysis::{images, keys, main_namespace, workloads};
-use crate::chart::{self, Chart, Identity};
+use crate::chart::{self, Chart, Files, Identity, Overlay, Parts};
 use crate::config::Settings;
+use crate::dependencies::{self, Request, Supply};
 use crate::diagnostic::{Error, Result, Warning};
-use crate::input::Loader;
-use crate::kubernetes::Image;
-use crate::manifest::{Manifests, Scopes};
-use crate::rules;
+use crate::input::{Loader, chart_folder};
+use crate::kubernetes::{self, Image};
+use crate::manifest::{self, Manifests, Scopes};
+use crate::{hand_written, rules};
 
-/// Adds to `warnings` those that the settings do not allow.
-pub fn generate(
-    settings: &Settings,
-    version: Version,
-    loader: &mut Loader,
-    warnings: &mut Vec<Warning>,
-) -> Result<Chart> {
-    let start = warnings.len();
-    let chart = make(settings, version, loader, warnings);
-    warnings.extract_if(start.., |warning| settings.allow.contains(&warning.lint)).for_each(drop);
-    chart
+/// What generating a chart reads from, and reports to.
+pub struct Generator<'a> {
+    pub loader: &'a mut Loader,
+    pub supply: Supply<'a>,
+    /// Gains those that the settings do not allow.
+    pub warnings: &'a mut Vec<Warning>,
+    /// Whether a `--image` may find nothing, as when it is meant for another chart.
+    pub stamps_may_miss: bool,
 }
 
-fn make(
-    settings: &Settings,
-    version: Version,
-    loader: &mut Loader,
-    warnings: &mut Vec<Warning>,
-) -> Result<Chart> {
-    let manifests = read_manifests(settings, loader, warnings)?;
-    keys::require_pins_to_match(settings, &manifests)?;
-    let workloads = workloads::find(settings, &manifests, warnings)?;
-    let references = References::find(&manifests);
-    let draft = rules::apply(&rules::Context {
-        settings,
-        manifests: &manifests,
-        workloads: &workloads,
-        references: &references,
-    })?;
-
-    let tag = workloads::main_image(&workloads)
-        .map(|image| Image::split(image).tag)
-        .filter(|tag| !tag.is_empty());
-    let app_version = settings.app_version.clone().or(tag).unwrap_or_else(|| version.to_string());
-    let identity = Identity { name: settings.name.clone(), version, app_version };
-    chart::assemble(settings, identity, draft, warnings)
-}
-
-fn read_manifests(
-    settings: &Settings,
-    loader: &mut Loader,
-    warnings: &mut Vec<Warning>,
-) -> Result<Manifests> {
-    let objects = loader.load(&settings.inputs, warnings)?;
-    let scopes = Scopes::of(&objects);
-    // Charts that are cut from one source share its namespace, whichever objects each keeps.
-    let namespace = match &settings.namespace {
-        Some(given) => Ok(Some(given.value.clone())),
-        None => main_namespace::find(&objects, &scopes),
-    };
-    let known = namespace.as_ref().ok().and_then(Option::as_deref);
-    let objects = Manifests::filter(objects, &settings.include, &settings.exclude, known)?;
-    let namespace = namespace.or_else(|_| main_namespace::find(&objects, &scopes))?;
-
-    let mut manifests = Manifests::new(objects, namespace, scopes)?;
-    if let [only] = manifests.objects.as_slice()
-        && manifests.is_main_namespace_object(only)
-    {
-        return Err(Error::input(
-            "the chart would be empty: its only object is the Namespace, which Helm owns",
-        )
-        .at(only.place())
-        .help("add the rest of the manifests"));
+impl Generator<'_> {
+    pub fn chart(&mut self, settings: &Settings, version: Version) -> Result<Chart> {
+        if let Some(folder) = settings.hand_written() {
+            return hand_written::chart(settings, &folder.value, version, self.supply);
+        }
+        let start = self.warnings.len();
+        let chart = self.generate(settings, version);
+        self.warnings
+            .extract_if(start.., |warning| settings.allow.contains(&warning.lint))
+            .for_each(drop);
+        chart
     }
-    images::replace(settings, &mut manifests)?;
-    Ok(manifests)
+
+    fn generate(&mut self, settings: &Settings, version: Version) -> Result<Chart> {
+        let mut manifests = self.read_manifests(settings)?;
+        let stamps = self.replace_images(settings, &mut manifests)?;
+        let overlay = match &settings.overlay {
+            Some(folder) => {
+                let files = chart_folder::read(&folder.value, &settings.root)
+                    .map_err(|error| error.at(folder.place.clone()))?;
+                Overlay::new(files, &folder.value, self.warnings)?
+            }
+            None => Overlay::default(),
+        };
+
+        keys::require_pins_to_match(settings, &manifests)?;
+        let workloads = workloads::find(settings, &manifests, self.warnings)?;
+        let references = References::find(&manifests);
+        let context = rules::Context {
+            settings,
+            manifests: &manifests,
+            workloads: &workloads,
+            references: &references,
+            overlay: &overlay,
+        };
+        let mut draft = rules::apply(&context)?;
+        self.warnings.append(&mut draft.warnings);
+
+        let root = &settings.root;
+        let lock = root.join(format!("{}.lock", settings.name));
+        let bundle = dependencies::bundle(
+            &Request {
+                dependencies: &settings.dependencies,
+                base: root,
+                project: root,
+                lock,
+                present: &Files::new(),
+            },
+            self.supply,
+        )?;
+        let tag = workloads::main_image(&workloads)
+            .map(|image| Image::split(image).tag)
+            .filter(|tag| !tag.is_empty());
+        let app_version =
+            settings.app_version.clone().or(tag).unwrap_or_else(|| version.to_string());
+        let identity = Identity { name: settings.name.clone(), version, app_version };
+        chart::assemble(
+            Parts { settings, identity, stamps, overlay: &overlay, bundle },
+            &draft,
+            self.warnings,
+        )
+    }
+
+    fn read_manifests(&mut self, settings: &Settings) -> Result<Manifests> {
+        let mut objects = self.loader.load(&settings.inputs, self.warnings)?;
+        for (position, component) in settings.rules.components.iter().enumerate() {
+            let own = self.loader.load(&component.inputs, self.warnings)?;
+            objects.extend(
+                own.into_iter()
+                    .map(|object| manifest::Object { components: vec![position], ..object }),
+            );
+        }
+        let scopes = Scopes::of(&objects);
+        // Charts that are cut from one source share its namespace, whichever objects each keeps.
+        let namespace = match &settings.namespace {
+            Some(given) => Ok(Some(given.value.clone())),
+            None => main_namespace::find(&objects, &scopes),
+        };
+        let known = namespace.as_ref().ok().and_then(Option::as_deref);
+        let (objects, left_out) =
+            Manifests::filter(objects, &settings.include, &settings.exclude, known)?;
+        let namespace = namespace.or_else(|_| main_namespace::find(&objects, &scopes))?;
+
+        let mut manifests = Manifests { left_out, ..Manifests::new(objects, namespace, scopes)? };
+        if let [only] = manifests.objects.as_slice()
+            && manifests.is_main_namespace_object(only)
+        {
+            return Err(Error::input(
+                "the chart would be empty: its only object is the Namespace, which Helm owns",
+            )
+            .at(only.place())
+            .help("add the rest of the manifests"));
+        }
+        if !settings.crd_descriptions {
+            let crds = manifests.objects.iter_mut().filter(|object| object.is(kubernetes::CRD));
+            crds.for_each(|crd| manifest::strip_descriptions(&mut crd.root));
+        }
+        Ok(manifests)
+    }
+
+    /// Applies the `images` of `release.toml`, and then `--image`. Gives the flags that found an image.
+    fn replace_images(
+        &self,
+        settings: &Settings,
+        manifests: &mut Manifests,
+    ) -> Result<Vec<String>> {
+        for wanted in &settings.images {
+            let is_for_other_charts =
+                settings.is_shared(&wanted.written.place) && !manifests.left_out.is_empty();
+            images::replace(wanted, settings, manifests)
+                .or_else(|error| if is_for_other_charts { Ok(()) } else { Err(error) })?;
+        }
+        let mut stamps = Vec::new();
+        for wanted in &settings.stamps {
+            match images::replace(wanted, settings, manifests) {
+                Ok(()) => stamps.push(wanted.written.value.clone()),
+                Err(_) if self.stamps_may_miss => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(stamps)
+    }
 }

@@ -61,6 +61,13 @@ pub fn read(folder: &Path) -> Result<Files> {
     Ok(files)
 }
 
+/// A folder that goes away when it is dropped.
+pub fn scratch() -> Result<tempfile::TempDir> {
+    tempfile::tempdir().map_err(|cause| {
+        Error::unwritable(&std::env::temp_dir(), &cause).help("check TMPDIR and its free space")
+    })
+}
+
 /// Holds the output folder for one run.
 pub struct Output {
     stage: PathBuf,

@@ -69,6 +69,20 @@ pub struct Place {
 }
 
 impl Place {
+    /// The comment on the lines just above, without helm-docs' `--`.
+    pub fn comment_above(&self) -> Option<String> {
+        let before = &self.source.text[..self.span.start];
+        let (above, own_line) = before.rsplit_once('\n')?;
+        let mut lines: Vec<&str> = above
+            .rsplit('\n')
+            .map_while(|line| line.trim().strip_prefix('#'))
+            .map(str::trim)
+            .collect();
+        lines.reverse();
+        Some(lines.join(" ").trim_start_matches("-- ").to_owned())
+            .filter(|comment| !comment.is_empty() && own_line.trim().is_empty())
+    }
+
     pub fn line(&self) -> usize {
         1 + self.source.text[..self.span.start].bytes().filter(|&byte| byte == b'\n').count()
     }

@@ -38,44 +38,42 @@ fn of_containers(object: &Object) -> Vec<(Path, &str)> {
     found
 }
 
-/// Applies the `images` of `release.toml`, and then `--image`.
-pub fn replace(settings: &Settings, manifests: &mut Manifests) -> Result<()> {
-    for wanted in settings.images.iter().chain(&settings.stamps) {
-        let main = match wanted.name {
-            Some(_) => None,
-            None => Some(main_image(settings, manifests, wanted)?),
-        };
-        let mut edits = Vec::new();
-        let mut names = BTreeSet::new();
-        for (index, object) in manifests.objects.iter().enumerate() {
-            for (path, range, text) in occurrences(object) {
-                let old = Image::split(text);
-                if main.as_deref() == Some(text) {
-                    edits.push((index, path, range, wanted.new.to_string()));
-                } else if wanted
-                    .name
-                    .as_ref()
-                    .is_some_and(|name| *name == old.name() || name == text)
-                {
-                    edits.push((index, path, range, renamed(&old, &wanted.new).to_string()));
-                }
-                names.insert(old.name());
+/// Replaces an image. The error says why there was none to replace.
+pub fn replace(
+    wanted: &ImageOverride,
+    settings: &Settings,
+    manifests: &mut Manifests,
+) -> Result<()> {
+    let main = match wanted.name {
+        Some(_) => None,
+        None => Some(main_image(settings, manifests, wanted)?),
+    };
+    let mut edits = Vec::new();
+    let mut names = BTreeSet::new();
+    for (index, object) in manifests.objects.iter().enumerate() {
+        for (path, range, text) in occurrences(object) {
+            let old = Image::split(text);
+            if main.as_deref() == Some(text) {
+                edits.push((index, path, range, wanted.new.to_string()));
+            } else if wanted.name.as_ref().is_some_and(|name| *name == old.name() || name == text) {
+                edits.push((index, path, range, renamed(&old, &wanted.new).to_string()));
             }
+            names.insert(old.name());
         }
-        if edits.is_empty() {
-            return Err(Error::input(format!(
-                "`{}` names no image of the manifests",
-                wanted.written.value
-            ))
-            .at(wanted.written.place.clone())
-            .help(format!("before the `=`, write one of: {}", listing(names))));
-        }
-        for (index, path, range, new) in edits {
-            if let Some(Node { data: Data::Str(text), .. }) =
-                manifests.objects[index].root.find_mut(&path)
-            {
-                text.replace_range(range, &new);
-            }
+    }
+    if edits.is_empty() {
+        return Err(Error::input(format!(
+            "`{}` names no image of the manifests",
+            wanted.written.value
+        ))
+        .at(wanted.written.place.clone())
+        .help(format!("before the `=`, write one of: {}", listing(names))));
+    }
+    for (index, path, range, new) in edits {
+        if let Some(Node { data: Data::Str(text), .. }) =
+            manifests.objects[index].root.find_mut(&path)
+        {
+            text.replace_range(range, &new);
         }
     }
     Ok(())

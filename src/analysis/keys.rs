@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 use crate::config::{Setting, Settings};
 use crate::diagnostic::{Error, Lint, Result, Warning};
 use crate::kubernetes;
-use crate::manifest::{Id, Manifests, Object, Selector};
+use crate::manifest::{Id, Manifests, Object};
 
 /// Top-level keys that the chart itself uses or may come to use, in the order of values.yaml.
 pub const RESERVED: [&str; 16] = [
@@ -72,13 +72,15 @@ fn has_key(id: &Id) -> bool {
 
 /// Refuses an entry of `[chart.keys]` that names nothing with a key.
 pub fn require_pins_to_match(settings: &Settings, manifests: &Manifests) -> Result<()> {
-    let keyed = || manifests.objects.iter().map(|object| &object.id).filter(|id| has_key(id));
-    let is_unused =
-        |target: &Selector| !keyed().any(|id| target.matches(id, manifests.namespace.as_deref()));
-    match settings.keys.iter().find(|(target, _)| is_unused(target)) {
-        Some((target, _)) => Err(target.unmatched("object that has values", keyed())),
-        None => Ok(()),
-    }
+    settings.keys.iter().try_for_each(|(target, _)| {
+        settings.pick(target, manifests, "object that has values", has_key).map(drop)
+    })
+}
+
+/// Whether a maintainer may use this as one part of a key.
+pub fn is_valid(key: &str) -> bool {
+    key.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && key.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
 }
 
 /// Gives keys to objects that share one map of values.yaml.
@@ -154,9 +156,7 @@ impl Keys<'_> {
                 .help("narrow or remove one of them"));
         }
         let key = pin.value.as_str();
-        let problem = match key.starts_with(|c: char| c.is_ascii_alphanumeric())
-            && key.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
-        {
+        let problem = match is_valid(key) {
             false => "is not a valid value key",
             true if self.reserved.contains(&key) => "is a reserved value key",
             true => return Ok(Some(pin)),

@@ -1,7 +1,7 @@
 //! The objects that run pods, their containers, and which of these are the main ones.
 
 use super::keys::{self, Keys};
-use crate::config::Settings;
+use crate::config::{Setting, Settings};
 use crate::diagnostic::{Error, Lint, Result, Warning, listing};
 use crate::kubernetes::{self, CONTAINER_LISTS, WORKLOAD_KINDS, WorkloadKind};
 use crate::manifest::{Manifests, Object};
@@ -71,10 +71,18 @@ pub fn find<'a>(
         Keys { settings, manifests, reserved: &keys::RESERVED }.assign(&objects, warnings)?;
     let main = main_workload(settings, manifests, &objects)?;
 
+    let mut chosen = Vec::new();
+    for (target, name) in &settings.main_containers {
+        let picked = settings
+            .pick(target, manifests, "workload", |id| kubernetes::workload_kind(id).is_some())?;
+        chosen.extend(picked.into_iter().map(|index| (index, name)));
+    }
+
     let mut workloads = Vec::new();
     for (position, ((index, object, kind), key)) in found.into_iter().zip(keys).enumerate() {
         let key = Key::top(&key);
-        let containers = containers(settings, object, kind, &key, warnings);
+        let main_name = chosen.iter().find(|(other, _)| *other == index).map(|(_, name)| *name);
+        let containers = containers(settings, object, kind, &key, main_name, warnings)?;
         workloads.push(Workload {
             index,
             object,
@@ -103,12 +111,15 @@ fn main_workload(
         (0..objects.len()).filter(|&at| test(objects[at])).collect::<Vec<_>>()
     };
     if let Some(selector) = &settings.main {
+        let picked = settings.pick(selector, manifests, "workload", |id| {
+            objects.iter().any(|object| object.id == *id) || manifests.left_out.contains(id)
+        })?;
         return match matching(&|object| {
-            selector.matches(&object.id, manifests.namespace.as_deref())
+            picked.iter().any(|&index| manifests.objects[index].id == object.id)
         })[..]
         {
             [only] => Ok(Some(only)),
-            [] => Err(selector.unmatched("workload", objects.iter().map(|object| &object.id))),
+            [] => Ok(None),
             ref several => Err(Error::input(format!("`{selector}` matches several workloads"))
                 .at(selector.place.clone())
                 .help(format!(
@@ -136,23 +147,31 @@ fn containers<'a>(
     object: &'a Object,
     kind: &WorkloadKind,
     key: &Key,
+    main_name: Option<&Setting>,
     warnings: &mut Vec<Warning>,
-) -> Vec<Container<'a>> {
+) -> Result<Vec<Container<'a>>> {
     let [mut regular, init] = CONTAINER_LISTS.map(|list| {
         let mut found = object.root.select(&format!("{}.spec.{list}.*", kind.pod_template));
         found.retain(|(_, node)| node.is_map());
         found
     });
-    let main = (!regular.is_empty())
-        .then(|| regular.remove(main_container(settings, object, kind, &regular)));
+    let names: Vec<&str> = regular.iter().map(|(_, node)| node["name"].text()).collect();
+    let main = match main_name {
+        None => main_container(settings, object, kind, &names),
+        Some(name) => names.iter().position(|other| *other == name.value).ok_or_else(|| {
+            Error::input(format!("{} has no container `{}`", object.id, name.value))
+                .at(name.place.clone())
+                .help(format!("name one of: {}", listing(&names)))
+        })?,
+    };
+    let (path, node) = regular.remove(main);
+    let mut containers = vec![Container { node, path, key: key.clone() }];
     let others: Vec<_> = regular.into_iter().chain(init).collect();
     let wish =
         |node: &Node| Some(keys::camel_case(node["name"].text())).filter(|key| !key.is_empty());
     let wishes: Vec<_> =
         others.iter().map(|(_, node)| vec![wish(node).unwrap_or("container".into())]).collect();
 
-    let mut containers =
-        Vec::from_iter(main.map(|(path, node)| Container { node, path, key: key.clone() }));
     for (((path, node), own), wish) in others.into_iter().zip(keys::distinct(&wishes)).zip(&wishes)
     {
         if own != wish[0] {
@@ -168,14 +187,14 @@ fn containers<'a>(
         }
         containers.push(Container { node, path, key: key.child("containers").child(&own) });
     }
-    containers
+    Ok(containers)
 }
 
 fn main_container(
     settings: &Settings,
     object: &Object,
     kind: &WorkloadKind,
-    containers: &[(Path, &Node)],
+    names: &[&str],
 ) -> usize {
     let annotation = Path::of(kind.pod_template)
         .join("metadata.annotations")
@@ -188,7 +207,6 @@ fn main_container(
         name.strip_prefix(&settings.name_prefix),
         Some(&settings.name),
     ];
-    let position =
-        |wanted: &str| containers.iter().position(|(_, node)| node["name"].text() == wanted);
+    let position = |wanted: &str| names.iter().position(|name| *name == wanted);
     preferred.into_iter().flatten().find_map(position).unwrap_or(0)
 }

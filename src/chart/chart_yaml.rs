@@ -3,8 +3,8 @@
 use semver::Version;
 use serde_json::json;
 
-use super::{Identity, Notes};
-use crate::config::Settings;
+use super::{Identity, Notes, Parts};
+use crate::config::{Dependency, Settings};
 use crate::kubernetes::Image;
 use crate::source::Source;
 use crate::yaml::{self, Data, Node, Writer};
@@ -38,22 +38,45 @@ impl Header {
     }
 }
 
-pub fn main(
-    settings: &Settings,
-    identity: &Identity,
-    notes: &Notes,
-    dependencies: &[serde_json::Value],
-) -> String {
-    let mut text =
-        format!("{MARKER} The next build replaces this folder, so edit the manifests.\n");
-    for stamp in &settings.stamps {
-        text += &format!("{STAMP}{}\n", stamp.written.value);
-    }
-    let mut metadata = settings.metadata.clone();
+fn header(stamps: &[String]) -> String {
+    let first = format!("{MARKER} The next build replaces this folder, so edit its sources.\n");
+    stamps.iter().fold(first, |text, stamp| format!("{text}{STAMP}{stamp}\n"))
+}
+
+/// The entries of `dependencies`. One that is only in `charts/` has no repository.
+fn dependencies(entries: &[(Dependency, String)]) -> serde_json::Value {
+    let mut list = json!(entries.iter().map(|(dependency, _)| dependency).collect::<Vec<_>>());
+    list.as_array_mut()
+        .into_iter()
+        .flatten()
+        .filter_map(serde_json::Value::as_object_mut)
+        .for_each(|entry| entry.retain(|_, value| value != ""));
+    json!({"dependencies": list})
+}
+
+pub fn main(parts: &Parts, notes: &Notes, entries: &[(Dependency, String)]) -> String {
+    let mut metadata = parts.settings.metadata.clone();
+    metadata.description.get_or_insert_with(|| format!("A Helm chart for {}", parts.identity.name));
+    metadata.r#type.get_or_insert_default();
     for (key, list) in artifact_hub(notes).into_iter().filter(|(_, list)| list.has_children()) {
         metadata.annotations.entry(key.to_owned()).or_insert_with(|| Writer::document(&list));
     }
-    text + &document(&[json!(identity), json!(metadata), json!({"dependencies": dependencies})])
+    header(&parts.stamps)
+        + &document(
+            Node::empty_map(),
+            &[json!(parts.identity), json!(metadata), dependencies(entries)],
+        )
+}
+
+/// A hand-written Chart.yaml, with what `release.toml` sets laid over it.
+pub fn hand_written(
+    own: Node,
+    settings: &Settings,
+    identity: &Identity,
+    entries: &[(Dependency, String)],
+) -> String {
+    header(&[])
+        + &document(own, &[json!(identity), json!(settings.metadata), dependencies(entries)])
 }
 
 /// The annotations from which Artifact Hub lists a chart's CRDs and scans its images.
@@ -75,16 +98,28 @@ fn artifact_hub(notes: &Notes) -> [(&'static str, Node); 2] {
 
 pub fn subchart(name: &str, parent: &Identity) -> String {
     let identity = Identity { name: name.to_owned(), ..parent.clone() };
-    document(&[json!(identity), json!({"description": format!("The CRDs of {}", parent.name)})])
+    document(
+        Node::empty_map(),
+        &[json!(identity), json!({"description": format!("The CRDs of {}", parent.name)})],
+    )
 }
 
-/// The fields of all the parts, but for the unset ones.
-fn document(parts: &[serde_json::Value]) -> String {
+/// Lays the fields of all the parts over a map, but for the unset ones.
+fn document(mut chart: Node, parts: &[serde_json::Value]) -> String {
     let is_set =
         |node: &Node| node.has_children() || matches!(node.data, Data::Str(_) | Data::Bool(true));
-    let fields = parts.iter().filter_map(serde_json::Value::as_object).flatten();
-    let fields = fields
-        .map(|(key, value)| (key.as_str(), Node::from(value)))
-        .filter(|(_, node)| is_set(node));
-    Writer::document(&Node::map([("apiVersion", "v2".into())].into_iter().chain(fields)))
+    if chart["apiVersion"].is_null() {
+        chart.set("apiVersion", "v2".into());
+    }
+    for (key, value) in parts.iter().filter_map(serde_json::Value::as_object).flatten() {
+        let node = Node::from(value);
+        match chart.get_mut(key).filter(|own| own.is_map()) {
+            Some(own) => {
+                node.entries().iter().for_each(|(name, value)| own.set(name, value.clone()))
+            }
+            None if is_set(&node) => chart.set(key, node),
+            None => {}
+        }
+    }
+    Writer::document(&chart)
 }

@@ -1,14 +1,19 @@
 //! A chart while the rules work on it.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::ops::Range;
 
-use super::Notes;
+use super::claims::{Claim, Drops};
 use super::values::Values;
-use crate::diagnostic::Warning;
+use super::{Declaration, Notes};
+use crate::analysis::references::Target;
+use crate::config::Setting;
+use crate::diagnostic::{Result, Warning};
+use crate::kubernetes::Shape;
 use crate::manifest::{Id, Manifests};
 use crate::template::{Expr, Key, Piece, Tree};
-use crate::yaml::Path;
+use crate::yaml::{Node, Path};
 
 pub struct Draft<'a> {
     /// One for each object of the manifests, in their order, and then those that rules add.
@@ -16,6 +21,10 @@ pub struct Draft<'a> {
     /// Those that belong to no single object.
     pub definitions: Vec<Definition<'a>>,
     pub values: Values,
+    pub claims: Vec<Claim>,
+    pub drops: Drops,
+    /// The names that start with the release's.
+    pub release_names: HashMap<Target, Piece>,
     pub notes: Notes,
     pub warnings: Vec<Warning>,
 }
@@ -26,8 +35,8 @@ pub struct Template<'a> {
     /// The object is rendered if all of these hold.
     pub conditions: Vec<Expr>,
     pub placement: Placement,
-    /// Whether a rule made it up; else it is from the manifests.
-    pub is_added: bool,
+    /// The object as the manifests have it; none if a rule made it up.
+    pub written: Option<&'a Node>,
     pub definitions: Vec<Definition<'a>>,
     /// The group of values that is about this object.
     pub key: Option<Key>,
@@ -55,22 +64,45 @@ pub enum Placement {
 
 impl<'a> Draft<'a> {
     /// The chart that renders the manifests as they are written.
-    pub fn of(manifests: &'a Manifests) -> Self {
-        let templates = manifests.objects.iter().map(|object| {
-            Template::new(object.id.clone(), Tree::Literal(Cow::Borrowed(&object.root)))
+    pub fn of(manifests: &'a Manifests, drops: &[Setting]) -> Self {
+        let templates = manifests.objects.iter().map(|object| Template {
+            written: Some(&object.root),
+            ..Template::new(object.id.clone(), Tree::Literal(Cow::Borrowed(&object.root)))
         });
         Self {
             templates: templates.collect(),
             definitions: Vec::new(),
             values: Values::default(),
+            claims: Vec::new(),
+            drops: Drops::new(drops),
+            release_names: HashMap::new(),
             notes: Notes { namespace: manifests.namespace.clone(), ..Notes::default() },
             warnings: Vec::new(),
         }
     }
 
+    /// Declares a value and gives what reads it: for a standard one that is dropped, its default.
+    pub fn declare(&mut self, declaration: Declaration) -> Result<Expr> {
+        if declaration.place.is_none() && self.drops.covers(&declaration.key) {
+            return Ok(Expr::Constant((&declaration.default).into()));
+        }
+        self.values.declare(declaration)
+    }
+
+    pub fn switch(&mut self, key: Key, default: bool, description: &str) -> Result<Expr> {
+        self.declare(Declaration::new(key, Shape::Bool, default.into(), description.into()))
+    }
+
+    /// The claim of the rule that exposes exactly this field.
+    pub fn claim_on(&self, template: usize, path: &Path) -> Option<&Claim> {
+        self.claims
+            .iter()
+            .find(|claim| claim.template == template && claim.path == *path && claim.flag.is_none())
+    }
+
     /// Adds an object that the manifests lack, and gives its position.
     pub fn add(&mut self, id: Id, tree: Tree<'a>, conditions: Vec<Expr>) -> usize {
-        self.templates.push(Template { conditions, is_added: true, ..Template::new(id, tree) });
+        self.templates.push(Template { conditions, ..Template::new(id, tree) });
         self.templates.len() - 1
     }
 
@@ -94,7 +126,7 @@ impl<'a> Template<'a> {
             tree,
             conditions: Vec::new(),
             placement: Placement::Template,
-            is_added: false,
+            written: None,
             definitions: Vec::new(),
             key: None,
             extra_labels: None,

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use serde_json::json;
 use tera::{Delimiters, Kwargs, State, Tera};
 
-use super::{Declaration, Draft, Identity, markdown};
-use crate::config::Settings;
+use super::{Declaration, Draft, Parts, markdown};
+
 use crate::diagnostic::{Error, Result};
 use crate::{shell, template};
 
@@ -27,7 +27,9 @@ const HELPERS: &[(&str, &str)] = helpers![
     "podLabels",
     "annotations",
     "strings",
+    "name",
     "image",
+    "mirror",
     "pullSecrets",
     "env",
     "concat",
@@ -54,15 +56,23 @@ const FILTERS: [(&str, Filter); 5] = [
 ];
 
 /// `_helpers.tpl`, with the helpers that are called and those that they call in turn.
-pub fn helpers(chart: &str, prefix: &str, called: &BTreeSet<&str>) -> Result<String> {
+pub fn helpers(parts: &Parts, prefix: &str, called: &BTreeSet<&str>) -> Result<String> {
     let mut needed: Vec<&str> = Vec::new();
     for (name, text) in HELPERS {
         let call = format!("include \"<@ prefix @>.{name}\"");
-        if called.contains(name) || needed.iter().any(|caller| caller.contains(&call)) {
+        let is_called_by_hand = parts.overlay.mentions(&format!("\"{prefix}.{name}\""));
+        if called.contains(name)
+            || is_called_by_hand
+            || needed.iter().any(|caller| caller.contains(&call))
+        {
             needed.push(text);
         }
     }
-    render("_helpers.tpl", &needed.join("\n"), &json!({"name": chart, "prefix": prefix}))
+    render(
+        "_helpers.tpl",
+        &needed.join("\n"),
+        &json!({"name": parts.identity.name, "prefix": prefix}),
+    )
 }
 
 pub fn extra_objects(prefix: &str) -> Result<String> {
@@ -70,11 +80,8 @@ pub fn extra_objects(prefix: &str) -> Result<String> {
 }
 
 /// README.md and NOTES.txt, by their paths in the chart.
-pub fn documents(
-    settings: &Settings,
-    identity: &Identity,
-    draft: &Draft,
-) -> Result<[(&'static str, String); 2]> {
+pub fn documents(parts: &Parts, draft: &Draft) -> Result<Vec<(&'static str, String)>> {
+    let Parts { settings, identity, overlay, .. } = parts;
     let release = identity.name.to_lowercase().replace('_', "-");
     let context = json!({
         "chart": identity,
@@ -84,10 +91,13 @@ pub fn documents(
         "release": release,
         "values": draft.values.all().into_iter().map(row).collect::<Vec<_>>(),
     });
-    Ok([
-        ("README.md", render("README.md", README, &context)?),
-        ("templates/NOTES.txt", render("NOTES.txt", NOTES, &context)?),
-    ])
+    let make = |(path, built_in)| {
+        let (name, text) = overlay
+            .template_for(path)
+            .map_or((path, built_in), |own| (own.name.as_str(), own.text.as_str()));
+        Ok((path, render(name, text, &context)?))
+    };
+    [("README.md", README), ("templates/NOTES.txt", NOTES)].into_iter().map(make).collect()
 }
 
 /// A value, for the README's table. A default that is too long for it is left out.
@@ -96,7 +106,7 @@ fn row(value: &Declaration) -> serde_json::Value {
     let default = Some(serde_json::Value::from(&value.default).to_string())
         .filter(|default| default.len() <= MAX_DEFAULT);
     let kind = if value.default.as_str().is_some() { "string" } else { value.shape.name() };
-    json!({"key": value.key.to_string(), "type": kind, "default": default, "description": value.description})
+    json!({"key": value.key.to_string(), "type": kind, "default": default, "description": value.description, "required": value.must_be_given})
 }
 
 fn render(name: &str, text: &str, context: &serde_json::Value) -> Result<String> {
@@ -118,5 +128,8 @@ fn render(name: &str, text: &str, context: &serde_json::Value) -> Result<String>
         tera.add_raw_template(name, &text.replace("\r\n", "\n"))?;
         tera.render(name, &tera::Context::from_serialize(context)?)
     };
-    run().map_err(|cause| Error::input(format!("cannot render {name}: {cause}")))
+    run().map_err(|cause| {
+        Error::input(format!("cannot render {name}\n{cause}"))
+            .help("mend the template; its delimiters are <@ @> and <% %>")
+    })
 }

@@ -1,13 +1,12 @@
 //! Lays a draft out as files, with the CRDs where they fit.
 
-use serde_json::json;
-
 use super::values::{self, Member};
 use super::{
-    Chart, Definition, Draft, Files, Identity, Placement, Template, chart_yaml, file_names, frame,
-    schema, size,
+    Chart, Definition, Draft, Files, Identity, Overlay, Placement, Template, chart_yaml,
+    file_names, frame, schema, size,
 };
-use crate::config::{CrdMode, Settings};
+use crate::config::{CrdMode, Dependency, Settings};
+use crate::dependencies::{self, Bundle};
 use crate::diagnostic::{Lint, Result, Warning};
 use crate::template::{Expr, Printer, Scope, Tree};
 
@@ -16,27 +15,27 @@ const SUBCHART: &str = "crds";
 /// `auto` leaves this much of the release Secret to the estimate's error and the installer's values.
 const HEADROOM: usize = size::RELEASE_LIMIT / 5;
 
-pub fn assemble(
-    settings: &Settings,
-    identity: Identity,
-    draft: Draft,
-    warnings: &mut Vec<Warning>,
-) -> Result<Chart> {
-    let templates: Vec<&Template> = draft
-        .templates
-        .iter()
-        .filter(|template| template.placement != Placement::LeftOut)
-        .collect();
+/// What goes into a chart besides its draft.
+pub struct Parts<'a> {
+    pub settings: &'a Settings,
+    pub identity: Identity,
+    pub stamps: Vec<String>,
+    pub overlay: &'a Overlay,
+    pub bundle: Bundle,
+}
+
+pub fn assemble(parts: Parts, draft: &Draft, warnings: &mut Vec<Warning>) -> Result<Chart> {
+    let is_ever_rendered = |template: &&Template| {
+        template.placement != Placement::LeftOut
+            && template.conditions.iter().all(|condition| condition.truth() != Some(false))
+    };
+    let templates: Vec<&Template> = draft.templates.iter().filter(is_ever_rendered).collect();
     let names =
         file_names::assign(&templates.iter().map(|template| &template.id).collect::<Vec<_>>());
-    let layout = Layout {
-        settings,
-        identity: &identity,
-        draft: &draft,
-        objects: names.into_iter().zip(templates).collect(),
-    };
+    let layout =
+        Layout { parts: &parts, draft, objects: names.into_iter().zip(templates).collect() };
 
-    let mode = settings.crds.value;
+    let mode = parts.settings.crds.value;
     let has_crds = layout.has(Placement::Crd) || layout.has(Placement::InstalledOnce);
     let may_move = has_crds && matches!(mode, CrdMode::Auto | CrdMode::Crds);
     let mut files = layout.files(has_crds && mode == CrdMode::Subchart)?;
@@ -48,14 +47,18 @@ pub fn assemble(
     if !is_roomy && !size::fits(&files, size::RELEASE_LIMIT) {
         warnings.push(too_large(&layout, &files));
     }
-    let objects = layout.objects.iter().filter(|(_, template)| !template.is_added).count();
-    warnings.extend(draft.warnings);
-    Ok(Chart { identity, objects, files })
+    let objects = layout.objects.iter().filter(|(_, template)| template.written.is_some()).count();
+    Ok(Chart {
+        identity: parts.identity,
+        objects,
+        files,
+        stamps: parts.stamps,
+        new_lock: parts.bundle.new_lock,
+    })
 }
 
 struct Layout<'a> {
-    settings: &'a Settings,
-    identity: &'a Identity,
+    parts: &'a Parts<'a>,
     draft: &'a Draft<'a>,
     /// Each with its path below `templates/`.
     objects: Vec<(String, &'a Template<'a>)>,
@@ -67,7 +70,8 @@ impl Layout<'_> {
     }
 
     fn files(&self, with_subchart: bool) -> Result<Files> {
-        let name = &self.identity.name;
+        let Parts { settings, identity, overlay, bundle, .. } = self.parts;
+        let name = &identity.name;
         let subchart_prefix = format!("{name}.{SUBCHART}");
         let mut main = Printer::new(Scope { prefix: name, subchart: None });
         let mut subchart =
@@ -107,34 +111,49 @@ impl Layout<'_> {
             };
         }
         let shared = definitions(&mut main, &self.draft.definitions);
-        main.helpers.insert("yaml");
-        add("templates/extra-objects.yaml".into(), frame::extra_objects(name)?);
+        if self.draft.values.member("extraObjects").is_some() {
+            main.helpers.insert("yaml");
+            add("templates/extra-objects.yaml".into(), frame::extra_objects(name)?);
+        }
 
-        let mut dependencies = Vec::new();
+        let mut entries = bundle.entries.clone();
         if with_subchart {
-            dependencies.push(json!({"name": SUBCHART, "version": self.identity.version}));
-            add(format!("{home}Chart.yaml"), chart_yaml::subchart(SUBCHART, self.identity));
+            let version = identity.version.to_string();
+            entries.push((
+                Dependency {
+                    name: SUBCHART.into(),
+                    version: version.clone(),
+                    ..Dependency::default()
+                },
+                version,
+            ));
+            add(format!("{home}Chart.yaml"), chart_yaml::subchart(SUBCHART, identity));
             add(format!("{home}values.yaml"), self.subchart_values());
             add(
                 format!("{home}templates/_helpers.tpl"),
-                frame::helpers(name, &subchart_prefix, &subchart.helpers)?,
+                frame::helpers(self.parts, &subchart_prefix, &subchart.helpers)?,
             );
         }
-        add(
-            "Chart.yaml".into(),
-            chart_yaml::main(self.settings, self.identity, &self.draft.notes, &dependencies),
-        );
+        if !bundle.entries.is_empty() {
+            add("Chart.lock".into(), dependencies::lock(&entries));
+        }
+        add("Chart.yaml".into(), chart_yaml::main(self.parts, &self.draft.notes, &entries));
         add("values.yaml".into(), self.draft.values.to_yaml());
-        add(".helmignore".into(), frame::HELMIGNORE.into());
-        add("templates/_helpers.tpl".into(), frame::helpers(name, name, &main.helpers)? + &shared);
         add(
             "values.schema.json".into(),
             schema::to_json(&self.draft.values, if with_subchart { &[SUBCHART] } else { &[] }),
         );
-        for (path, text) in frame::documents(self.settings, self.identity, self.draft)? {
+        add(".helmignore".into(), frame::HELMIGNORE.into());
+        add(
+            "templates/_helpers.tpl".into(),
+            frame::helpers(self.parts, name, &main.helpers)? + &shared,
+        );
+        for (path, text) in frame::documents(self.parts, self.draft)? {
             add(path.into(), text);
         }
         files.retain(|_, content| !content.is_empty());
+        files.extend(bundle.files.clone());
+        overlay.lay_over(&mut files, settings)?;
         Ok(files)
     }
 
@@ -150,7 +169,10 @@ impl Layout<'_> {
 }
 
 fn needs_parent_values(template: &Template) -> bool {
-    let is_foreign = |expr: &Expr| matches!(expr, Expr::Value(key) if ![SUBCHART, "global"].contains(&key.first()));
+    let is_foreign = |expr: &Expr| {
+        matches!(expr, Expr::Helper("name", _))
+            || matches!(expr, Expr::Value(key) if ![SUBCHART, "global"].contains(&key.first()))
+    };
     template.tree.uses(&is_foreign)
         || template.conditions.iter().any(|condition| condition.uses(&is_foreign))
 }
@@ -172,12 +194,13 @@ fn too_large(layout: &Layout, files: &Files) -> Warning {
         .max_by_key(|(_, content)| content.len())
         .map(|(path, _)| path.as_str())
         .unwrap_or_default();
-    let cure = match layout.settings.crds.value {
+    let cure = match layout.parts.settings.crds.value {
         CrdMode::Templates if layout.has(Placement::Crd) => {
             "set `crds = \"auto\"`, which moves the CRDs where they count a third as much"
         }
         _ if layout.has(Placement::Crd) => {
-            "set `crds = \"crds\"`, where CRDs do not count but are never upgraded, or split the chart with `include` and `exclude`"
+            "set `crd-descriptions = false`; or `crds = \"crds\"`, where CRDs do not count but are never \
+             upgraded; or split the chart with `include` and `exclude`"
         }
         _ => "split the chart with `include` and `exclude`",
     };
@@ -187,6 +210,6 @@ fn too_large(layout: &Layout, files: &Files) -> Warning {
         size::in_kib(size::RELEASE_LIMIT)
     );
     Warning::new(Lint::ReleaseTooLarge, message)
-        .at(layout.settings.crds.place.clone())
+        .at(layout.parts.settings.crds.place.clone())
         .help(format!("{cure}; the largest file that counts is {largest}"))
 }

@@ -1,12 +1,14 @@
 //! A chart as files in memory.
 
-mod chart_yaml;
+pub mod chart_yaml;
+mod claims;
 mod draft;
 mod file_names;
 mod frame;
 mod layout;
 mod markdown;
 mod notes;
+mod overlay;
 mod schema;
 mod size;
 mod values;
@@ -16,10 +18,13 @@ use std::collections::BTreeMap;
 use semver::Version;
 
 pub use chart_yaml::Header;
+pub use claims::Claim;
 pub use draft::{Definition, Draft, Placement, Template};
-pub use layout::assemble;
+pub use layout::{Parts, assemble};
 pub use notes::{CrdNote, Doubt, ForeignApi, NamespaceMark, Notes};
-pub use values::Declaration;
+pub use overlay::Overlay;
+pub use size::require_loadable;
+pub use values::{Declaration, Member};
 
 /// Contents by path, with `/` between folders.
 pub type Files = BTreeMap<String, Vec<u8>>;
@@ -38,4 +43,8 @@ pub struct Chart {
     pub identity: Identity,
     pub objects: usize,
     pub files: Files,
+    /// The `--image` flags that found an image in it.
+    pub stamps: Vec<String>,
+    /// The lock file of its dependencies, if that has to be written.
+    pub new_lock: Option<(std::path::PathBuf, String)>,
 }

@@ -29,11 +29,14 @@ pub struct NamespaceMark {
     pub follows: bool,
 }
 
-/// Mentions of one form that may mean the main namespace, and were left alone.
+/// Mentions of one form that may mean a namespace that moves, and were left alone.
 #[derive(Debug, Serialize)]
 pub struct Doubt {
     pub form: String,
     pub objects: String,
+    pub namespace: String,
+    /// The template code that gives the namespace in its place.
+    pub now: String,
 }
 
 #[derive(Debug, Serialize)]

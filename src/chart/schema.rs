@@ -33,13 +33,13 @@ fn group(values: &Values, definitions: &mut Map<String, Value>) -> Value {
             Member::Value(declaration) => {
                 (value(declaration, definitions), declaration.is_required)
             }
-            Member::Group(members) => (group(members, definitions), true),
+            Member::Group(members) => (group(members, definitions), !members.is_open),
         };
         properties.insert(name.to_owned(), schema);
         required.extend(is_required.then_some(name));
     }
     let mut schema =
-        json!({"type": "object", "additionalProperties": false, "properties": properties});
+        json!({"type": "object", "additionalProperties": values.is_open, "properties": properties});
     if !required.is_empty() {
         schema["required"] = json!(required);
     }
@@ -54,6 +54,9 @@ fn value(declaration: &Declaration, definitions: &mut Map<String, Value>) -> Val
                 choices.retain(|choice| *choice != null);
             }
         }
+    }
+    if !declaration.choices.is_empty() {
+        schema["enum"] = declaration.choices.iter().map(Value::from).chain([Value::Null]).collect();
     }
     schema["description"] = json!(declaration.description);
     schema

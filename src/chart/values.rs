@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use crate::analysis::keys::RESERVED;
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Error, Result, listing};
 use crate::kubernetes::Shape;
+use crate::source::Place;
 use crate::template::{Expr, Key};
 use crate::yaml::{Node, Writer};
 
@@ -16,12 +17,59 @@ pub struct Declaration {
     pub shape: Shape,
     /// Whether the templates cannot do without it, so that null may not remove it.
     pub is_required: bool,
+    /// Whether it has no default, and the installer has to set it.
+    pub must_be_given: bool,
+    /// The only values that it may have; any, if empty.
+    pub choices: Vec<Node>,
+    /// The line that asks for it; none for a standard value.
+    pub place: Option<Place>,
+}
+
+impl Declaration {
+    pub fn new(key: Key, shape: Shape, default: Node, description: String) -> Self {
+        Self {
+            key,
+            default,
+            description,
+            shape,
+            is_required: false,
+            must_be_given: false,
+            choices: Vec::new(),
+            place: None,
+        }
+    }
+
+    /// Refuses a default with which the chart would fail its own schema. `place` is where that is set.
+    pub fn check(&self, place: Option<Place>) -> Result<()> {
+        let Self { key, default, shape, choices, .. } = self;
+        let help = if !shape.admits(default) || default.is_null() && self.is_required {
+            format!(
+                "give it a value of the type {}, spelt as the chart's schema has it",
+                shape.name()
+            )
+        } else if !default.is_null()
+            && !choices.is_empty()
+            && choices.iter().all(|choice| choice.difference(default).is_some())
+        {
+            format!(
+                "use one of its enum: {}",
+                listing(choices.iter().filter_map(Node::scalar_text))
+            )
+        } else {
+            return Ok(());
+        };
+        Err(Error::input(format!("the default of `{key}` is not valid"))
+            .at(place.or(self.place.clone()))
+            .help(help))
+    }
 }
 
 /// A map of values.yaml, in the order of declaration.
 #[derive(Debug, Default)]
 pub struct Values {
     description: Option<String>,
+    /// Whether it may hold keys that are not declared: those of another chart, or of hand-written templates.
+    pub is_open: bool,
     members: Vec<(String, Member)>,
     positions: HashMap<String, usize>,
 }
@@ -36,7 +84,9 @@ impl Member {
     fn holds_a_value(&self) -> bool {
         match self {
             Self::Value(_) => true,
-            Self::Group(group) => group.members.iter().any(|(_, member)| member.holds_a_value()),
+            Self::Group(group) => {
+                group.is_open || group.members.iter().any(|(_, member)| member.holds_a_value())
+            }
         }
     }
 
@@ -54,24 +104,56 @@ impl Values {
     /// Declares a value, and gives the expression that reads it.
     pub fn declare(&mut self, declaration: Declaration) -> Result<Expr> {
         let key = declaration.key.clone();
-        let free = key.parts().split_last().and_then(|(name, above)| {
-            Some((self.group(above).filter(|group| !group.positions.contains_key(name))?, name))
+        let mut on_the_way = (1..=key.parts().len()).filter_map(|length| {
+            self.member_at(&key.parts()[..length]).map(|member| (length, member))
         });
-        let (group, name) = free.ok_or_else(|| {
-            Error::input(format!("the value key `{key}` is taken")).help("choose another")
-        })?;
-        group.add(name, Member::Value(declaration));
+        let taken = on_the_way.find(|(length, member)| {
+            matches!(member, Member::Value(_))
+                || *length == key.parts().len() && member.holds_a_value()
+        });
+        if let Some((_, member)) = taken {
+            let rival = member.declarations().into_iter().max_by_key(|rival| rival.place.is_some());
+            return Err(Error::input(format!("two values claim the key `{key}`"))
+                .at(rival.and_then(|rival| rival.place.clone()))
+                .at(declaration.place)
+                .help(
+                    "choose another key; if one of them is a standard value, `drop` frees its key",
+                ));
+        }
+        if let Some(group) = self.group(&key.parts()[..key.parts().len() - 1]) {
+            group.add(key.last(), Member::Value(declaration));
+        }
         Ok(Expr::Value(key))
     }
 
-    pub fn switch(&mut self, key: Key, default: bool, description: &str) -> Result<Expr> {
-        self.declare(Declaration {
-            key,
-            default: default.into(),
-            description: description.into(),
-            shape: Shape::Bool,
-            is_required: false,
-        })
+    fn member_at(&self, path: &[String]) -> Option<&Member> {
+        let (name, rest) = path.split_first()?;
+        match self.member(name)? {
+            member if rest.is_empty() => Some(member),
+            Member::Group(group) => group.member_at(rest),
+            Member::Value(_) => None,
+        }
+    }
+
+    pub fn find(&mut self, key: &Key) -> Option<&mut Member> {
+        self.member_at(key.parts()).filter(|member| member.holds_a_value())?;
+        let group = self.group(&key.parts()[..key.parts().len() - 1])?;
+        Some(&mut group.members[group.positions[key.last()]].1)
+    }
+
+    /// Makes a group that may hold any key.
+    pub fn open(&mut self, key: &Key, description: String) {
+        if let Some(group) = self.group(key.parts()) {
+            group.is_open = true;
+            group.description = Some(description).filter(|description| !description.is_empty());
+        }
+    }
+
+    /// Whether a key would be within a group that may hold any.
+    pub fn is_open_at(&self, key: &Key) -> bool {
+        let above = &key.parts()[..key.parts().len() - 1];
+        above == ["global"]
+            || matches!(self.member_at(above), Some(Member::Group(group)) if group.is_open)
     }
 
     /// Gives a group of values its heading.
@@ -82,8 +164,13 @@ impl Values {
     }
 
     fn add(&mut self, name: &str, member: Member) {
-        self.positions.insert(name.to_owned(), self.members.len());
-        self.members.push((name.to_owned(), member));
+        match self.positions.get(name) {
+            Some(&position) => self.members[position].1 = member,
+            None => {
+                self.positions.insert(name.to_owned(), self.members.len());
+                self.members.push((name.to_owned(), member));
+            }
+        }
     }
 
     /// The group at a path, made if need be; `None` if a value is in the way.
@@ -99,7 +186,10 @@ impl Values {
     }
 
     pub fn member(&self, name: &str) -> Option<&Member> {
-        self.positions.get(name).map(|&position| &self.members[position].1)
+        self.positions
+            .get(name)
+            .map(|&position| &self.members[position].1)
+            .filter(|member| member.holds_a_value())
     }
 
     /// With the chart-wide switches above the workloads.
@@ -162,7 +252,7 @@ fn write_member(writer: &mut Writer, name: &str, member: &Member, indent: usize)
             }
             writer.indent(indent);
             writer.key(name, indent);
-            writer.out.push('\n');
+            writer.out.push_str(if group.members().next().is_some() { "\n" } else { " {}\n" });
             group
                 .members()
                 .for_each(|(name, member)| write_member(writer, name, member, indent + 2));
@@ -176,6 +266,7 @@ fn heading(name: &str, indent: usize) -> Option<&'static str> {
         ("global", 0) => {
             "Settings for the whole release, shared with a parent chart and its other charts."
         }
+        ("components", 0) => "The parts of the chart.",
         ("crds", 0) => "The custom resource definitions.",
         ("rbac", 0) => "The permissions of the application.",
         ("serviceAccounts", 0) => "The identities that the pods run as.",

@@ -24,6 +24,10 @@ pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
 
+    /// The Helm to run [default: helm on PATH]
+    #[arg(long, global = true, value_name = "PROGRAM", value_hint = ValueHint::CommandName)]
+    pub helm: Option<PathBuf>,
+
     /// Print the result, or the error, as JSON
     #[arg(long, global = true, help_heading = "Output")]
     pub json: bool,
@@ -53,6 +57,9 @@ pub enum Command {
         after_help = "Examples:\n  kustochart package\n  kustochart package --version 1.2.0 --image registry.example.com/demo:v1.2.0"
     )]
     Package(ChartFlags),
+    /// Print the JSON Schema of release.toml, for editors
+    #[command(after_help = "Example:\n  kustochart schema > release.schema.json")]
+    Schema,
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(kustochart completions bash)")]
     Completions { shell: clap_complete::Shell },

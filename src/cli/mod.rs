@@ -11,13 +11,14 @@ use serde_json::json;
 
 use self::args::{ChartFlags, Cli, Command};
 use crate::commands::{Outcome, Session, build, check, init, package};
-use crate::config::Project;
+use crate::config::{self, Project};
 use crate::diagnostic::{Error, Result};
+use crate::helm::Helm;
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    let mut session = Session::new(cli.deny_warnings);
+    let mut session = Session::new(cli.deny_warnings, Helm::new(cli.helm.clone()));
     let Answer { text, mut json, mut error } =
         answer(&cli.command, &mut session).unwrap_or_else(Answer::failed);
 
@@ -68,6 +69,11 @@ fn answer(command: &Command, session: &mut Session) -> Result<Answer> {
             Answer::of(check::run(&project(flags)?, session, flags.command_line("build"))?)
         }
         Command::Package(flags) => Answer::of(package::run(&project(flags)?, session)?),
+        Command::Schema => Answer {
+            text: format!("{:#}\n", config::schema()),
+            json: json!({"schema": config::schema()}),
+            error: None,
+        },
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Cli::command(), "kustochart", &mut script);

@@ -37,6 +37,7 @@ pub fn run(project: &Project, session: &mut Session) -> Result<Built> {
             .filter(|path| !chart.files.contains_key(path))
             .collect();
         output.replace_folder(&folder, &chart.files)?;
+        super::save_lock(&chart)?;
         folders.push(Folder {
             identity: chart.identity,
             path: folder.display().to_string(),
@@ -51,12 +52,9 @@ impl Outcome for Built {
     fn text(&self) -> String {
         let mut text = String::new();
         for Folder { identity, path, objects, removed } in &self.charts {
-            text += &format!(
-                "{path}  {} {}, {}\n",
-                identity.name,
-                identity.version,
-                counted(*objects, "object")
-            );
+            let contents =
+                if *objects == 0 { "hand-written".to_owned() } else { counted(*objects, "object") };
+            text += &format!("{path}  {} {}, {contents}\n", identity.name, identity.version);
             text.extend(removed.iter().map(|file| format!("  removed {file}\n")));
         }
         text

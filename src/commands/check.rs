@@ -8,8 +8,9 @@ use serde::Serialize;
 use super::{Outcome, Session};
 use crate::chart::{Chart, Files, Identity};
 use crate::config::{ImageOverride, Project, Settings, VersionSource};
+use crate::dependencies::Supply;
 use crate::diagnostic::{Error, Failure, Result, listing};
-use crate::generate::generate;
+use crate::generate::Generator;
 use crate::{output, version};
 
 #[derive(Serialize)]
@@ -68,19 +69,16 @@ fn expected(project: &Project, settings: &Settings, session: &mut Session) -> Re
         (VersionSource::Git { .. }, Some(version)) => version,
         _ => version::resolve(project, settings)?,
     };
-    if settings.stamps.is_empty() && !stamps.is_empty() {
-        let stamped = ImageOverride::from_flags(&stamps)
-            .map(|stamps| Settings { stamps, ..settings.clone() });
-        let mut warnings = Vec::new();
-        // A stamp that no longer applies shows up as a difference from the plain build.
-        if let Ok(chart) = stamped.and_then(|stamped| {
-            generate(&stamped, version.clone(), &mut session.loader, &mut warnings)
-        }) {
-            session.warnings.extend(warnings);
-            return Ok(chart);
+    let folder = project.folder(&settings.name);
+    let mut generator = Generator { supply: Supply::Built(&folder), ..session.generator(project) };
+    // A stamp that no longer applies is skipped, and shows up as a difference.
+    match ImageOverride::from_flags(&stamps) {
+        Ok(stamps) if settings.stamps.is_empty() => {
+            generator.stamps_may_miss = true;
+            generator.chart(&Settings { stamps, ..settings.clone() }, version)
         }
+        _ => generator.chart(settings, version),
     }
-    generate(settings, version, &mut session.loader, &mut session.warnings)
 }
 
 fn differences(folder: &str, found: &Files, expected: &Files) -> Vec<Difference> {

@@ -9,7 +9,6 @@ use super::{Outcome, Session};
 use crate::analysis::{keys, main_namespace};
 use crate::config::{self, Overrides, Project};
 use crate::diagnostic::{Error, Result, listing};
-use crate::generate::generate;
 use crate::git::Repository;
 use crate::input::{Input, kustomize};
 use crate::kubernetes;
@@ -85,15 +84,7 @@ pub fn run(flags: &Overrides, session: &mut Session) -> Result<Initialised> {
         root,
         &Overrides::default(),
     )?;
-    for settings in &project.charts {
-        generate(
-            settings,
-            version::resolve(&project, settings)?,
-            &mut session.loader,
-            &mut session.warnings,
-        )?;
-    }
-    session.heed_warnings()?;
+    session.generate_all(&project)?;
     std::fs::write(&path, text).map_err(|cause| Error::unwritable(&path, &cause))?;
     Ok(Initialised {
         path: path.display().to_string(),

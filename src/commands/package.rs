@@ -34,6 +34,7 @@ pub fn run(project: &Project, session: &mut Session) -> Result<Packaged> {
         let bytes =
             archive::pack(&chart, time).map_err(|cause| Error::unwritable(&path, &cause))?;
         output.replace_file(&path, &bytes)?;
+        super::save_lock(&chart)?;
         archives.push(Archive {
             identity: chart.identity,
             path: path.display().to_string(),

@@ -1,26 +1,28 @@
 //! The shape of `release.toml`.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use toml::Spanned;
 
-use crate::diagnostic::{Error, Lint, Result, by_likeness};
-use crate::source::Source;
+use super::document::At;
+use crate::diagnostic::Lint;
 
-pub type Text = Spanned<String>;
+pub type Text = At<String>;
 
 /// The configuration of kustochart.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, JsonSchema, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct File {
+    /// Settings that every chart starts from.
+    #[expect(dead_code, reason = "it is laid under each chart before that is read")]
+    pub shared: Option<Chart>,
     /// The charts to make.
     #[serde(default)]
-    pub chart: Vec<Spanned<Chart>>,
+    pub chart: Vec<At<Chart>>,
 }
 
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, JsonSchema, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Chart {
     /// The chart's name.
@@ -42,11 +44,11 @@ pub struct Chart {
     /// Words to find the chart by.
     pub keywords: Vec<String>,
     /// Who looks after the chart.
-    pub maintainers: Vec<Spanned<Maintainer>>,
+    pub maintainers: Vec<At<Maintainer>>,
     /// The Kubernetes versions that the chart supports, such as ">=1.28.0-0".
     pub kube_version: Option<Text>,
     /// The type of chart.
-    pub r#type: ChartType,
+    pub r#type: Option<ChartType>,
     /// Marks the chart as deprecated.
     pub deprecated: bool,
     /// Annotations of Chart.yaml.
@@ -69,14 +71,40 @@ pub struct Chart {
     /// Value keys of your own choice, by the KIND/NAME of their object.
     pub keys: BTreeMap<Text, Text>,
     /// Where the CRDs go.
-    pub crds: Option<Spanned<CrdMode>>,
+    pub crds: Option<At<CrdMode>>,
     /// Settles the doubtful mentions of a namespace.
     pub mentions: Mentions,
+    /// Whether the CRDs keep their descriptions. Default: true.
+    pub crd_descriptions: Option<bool>,
+    /// The main container of a workload, by the workload's KIND/NAME.
+    pub main_containers: BTreeMap<Text, Text>,
+    /// Makes fields values.
+    pub expose: Vec<At<Expose>>,
+    /// Puts objects, fields or list items behind a switch.
+    pub toggle: Vec<At<Toggle>>,
+    /// Parts of the chart, each with manifests and a switch of its own.
+    pub component: Vec<Component>,
+    /// Gives namespaces values that their references follow.
+    pub namespaces: BTreeMap<Text, NamespaceValue>,
+    /// New defaults, laid out as in values.yaml.
+    pub values: BTreeMap<Text, serde_json::Value>,
+    /// Standard values not to offer. `*` matches any text.
+    pub drop: Vec<Text>,
+    /// Starts the names of objects with the release's.
+    pub release_names: bool,
+    /// KIND/NAME globs of objects that keep their names all the same.
+    pub keep_names: Vec<Text>,
+    /// A folder of hand-written files. Without manifests, it is the whole chart.
+    pub overlay: Option<Text>,
+    /// The generated files that the overlay may replace.
+    pub replace: Vec<Text>,
+    /// Other charts to bundle.
+    pub dependencies: Vec<At<Dependency>>,
     /// The names of warnings not to give.
     pub allow: Vec<Lint>,
 }
 
-#[derive(Debug, Clone, Deserialize, Serialize)]
+#[derive(Debug, Clone, JsonSchema, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Maintainer {
     pub name: String,
@@ -87,14 +115,14 @@ pub struct Maintainer {
 }
 
 /// A library chart renders no objects, so manifests cannot become one.
-#[derive(Debug, Clone, Copy, Default, Deserialize, Serialize)]
+#[derive(Debug, Clone, Copy, Default, JsonSchema, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ChartType {
     #[default]
     Application,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, JsonSchema, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum CrdMode {
     /// "templates" while the release fits Helm's limit with room to spare, else "subchart".
@@ -108,7 +136,7 @@ pub enum CrdMode {
     Crds,
 }
 
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, JsonSchema, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Mentions {
     /// The forms that mean the namespace, as the warning spells them. `*` matches any text.
@@ -117,34 +145,125 @@ pub struct Mentions {
     pub stay: Vec<Text>,
 }
 
-pub fn parse(source: &Arc<Source>) -> Result<File> {
-    toml::from_str(&source.text).map_err(|cause| {
-        let place = cause.span().map(|span| source.place(span));
-        let (message, help) = reword(cause.message());
-        Error::input(message).at(place).help(help)
-    })
+#[derive(Debug, Clone, JsonSchema, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Expose {
+    /// The value's key, with dots between its parts. Rules may share one.
+    pub value: Text,
+    /// The objects, as a KIND/NAME glob.
+    pub target: Option<Text>,
+    /// The same, for several globs.
+    #[serde(default)]
+    pub targets: Vec<Text>,
+    /// The field, in kustomize's fieldPath syntax.
+    pub path: Text,
+    /// One flag within the list of arguments at that path.
+    pub flag: Option<Text>,
+    /// What the value is for.
+    pub description: Option<String>,
+    /// Its default, in place of what the manifests say.
+    pub default: Option<At<serde_json::Value>>,
+    /// Its type, where the manifests do not tell.
+    pub r#type: Option<ValueType>,
+    /// Ship no default, and make the installer set it.
+    #[serde(default)]
+    pub required: bool,
+    /// The only values that it may have.
+    #[serde(default)]
+    pub r#enum: Vec<serde_json::Value>,
 }
 
-/// Turns serde's "unknown field `a`, expected one of `b`, `c`" into a message and a suggestion.
-fn reword(message: &str) -> (String, String) {
-    const ALIKE: f64 = 0.75;
-    let unknown = [("unknown field", "key"), ("unknown variant", "choice")].into_iter().find_map(
-        |(start, noun)| Some((message.strip_prefix(start)?.rsplit_once(", expected")?, noun)),
-    );
-    let Some(((typed, expected), noun)) = unknown else {
-        let help = match message.contains("expected a sequence") {
-            true => "write a list: `[…]` around values, and `[[…]]` around the name of a table",
-            false => "mend this line; text needs quotes, and a Windows path needs 'single' ones",
-        };
-        return (message.trim().to_owned(), help.to_owned());
-    };
-    let typed = typed.trim().trim_matches('`');
-    let known = by_likeness(typed, expected.split('`').skip(1).step_by(2));
-    let help = match known.first() {
-        Some(nearest) if strsim::jaro_winkler(&typed.to_lowercase(), nearest) > ALIKE => {
-            format!("did you mean `{nearest}`?")
-        }
-        _ => format!("use one of: {}", known.join(", ")),
-    };
-    (format!("unknown {noun} `{typed}`"), help)
+#[derive(Debug, Clone, Copy, JsonSchema, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ValueType {
+    String,
+    Integer,
+    Number,
+    Boolean,
+    Object,
+    Array,
+}
+
+#[derive(Debug, Clone, JsonSchema, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Toggle {
+    /// The switch's key, with dots between its parts. Rules may share one.
+    pub value: Text,
+    /// The objects, as a KIND/NAME glob.
+    pub target: Option<Text>,
+    /// The same, for several globs.
+    #[serde(default)]
+    pub targets: Vec<Text>,
+    /// One field or list item of them, in kustomize's fieldPath syntax.
+    pub path: Option<Text>,
+    /// One flag within the list of arguments at that path.
+    pub flag: Option<Text>,
+    /// What the switch is for.
+    pub description: Option<String>,
+    /// Whether it starts out on. Default: true.
+    pub default: Option<bool>,
+}
+
+#[derive(Debug, Clone, JsonSchema, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Component {
+    /// Gives the switch `components.NAME.enabled`, in camelCase.
+    pub name: Text,
+    /// Files, folders, globs and kustomizations, relative to this file.
+    pub manifests: Vec<Text>,
+    /// What the component is.
+    pub description: Option<String>,
+    /// Whether it starts out on. Default: true.
+    pub default: Option<bool>,
+}
+
+#[derive(Debug, Clone, JsonSchema, Deserialize)]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "expected a value key, or a table with `value` and `create`"
+)]
+pub enum NamespaceValue {
+    /// The key of the value that names the namespace.
+    Key(String),
+    Table {
+        /// The key of the value that names the namespace.
+        value: String,
+        /// The key of a switch that creates it.
+        create: Option<String>,
+    },
+}
+
+/// Serialises as an entry of Chart.yaml, with its fields in the order that Helm hashes them in.
+#[derive(Debug, Clone, Default, JsonSchema, Deserialize, Serialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Dependency {
+    /// The chart's name.
+    pub name: String,
+    /// A version, or a range of versions. Optional for a local chart.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub version: String,
+    /// An https:// or oci:// URL; or for a local chart file:// and its folder, relative to this file.
+    #[serde(default)]
+    pub repository: String,
+    /// The key of a switch for it. One that the chart lacks is added, and starts out on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub condition: Option<String>,
+    /// Helm's tags.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
+    /// Helm's import-values.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub import_values: Vec<serde_json::Value>,
+    /// Another name for it, and for the key of its values.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub alias: Option<String>,
+}
+
+/// The JSON Schema of the file, for editors.
+pub fn schema() -> serde_json::Value {
+    schemars::generate::SchemaSettings::draft07()
+        .into_generator()
+        .into_root_schema_for::<File>()
+        .to_value()
 }

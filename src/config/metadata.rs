@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::Document;
+use super::document::Document;
 use super::file::{Chart, ChartType, Maintainer, Text};
 use crate::diagnostic::{Error, Result};
 use crate::source::Place;
@@ -13,8 +13,8 @@ use crate::source::Place;
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Metadata {
-    pub description: String,
-    pub r#type: ChartType,
+    pub description: Option<String>,
+    pub r#type: Option<ChartType>,
     pub kube_version: Option<String>,
     pub home: Option<String>,
     pub icon: Option<String>,
@@ -26,16 +26,12 @@ pub struct Metadata {
 }
 
 impl Metadata {
-    pub(super) fn resolve(name: &str, chart: &Chart, document: &Document) -> Result<Self> {
-        let url = |text: &Text| {
-            require_url(text.get_ref(), document.place(text)).map(|()| text.get_ref().clone())
-        };
+    pub(super) fn resolve(chart: &Chart, document: &Document) -> Result<Self> {
+        let url = |text: &Text| require_url(text, document.place(text)).map(|()| text.to_string());
         for maintainer in &chart.maintainers {
-            check_maintainer(maintainer.get_ref(), document.place(maintainer))?;
+            check_maintainer(maintainer, document.place(maintainer))?;
         }
-        if let Some(range) =
-            chart.kube_version.as_ref().filter(|range| !is_version_range(range.get_ref()))
-        {
+        if let Some(range) = chart.kube_version.as_ref().filter(|range| !is_version_range(range)) {
             return Err(Error::input(format!("`{range}` is not a range of versions"))
                 .at(document.place(range))
                 .help(
@@ -43,12 +39,9 @@ impl Metadata {
                 ));
         }
         Ok(Self {
-            description: chart
-                .description
-                .clone()
-                .unwrap_or_else(|| format!("A Helm chart for {name}")),
+            description: chart.description.clone(),
             r#type: chart.r#type,
-            kube_version: chart.kube_version.as_ref().map(|range| range.get_ref().clone()),
+            kube_version: chart.kube_version.as_ref().map(|range| range.to_string()),
             home: chart.home.as_ref().map(url).transpose()?,
             icon: chart.icon.as_ref().map(url).transpose()?,
             sources: chart.sources.iter().map(url).collect::<Result<_>>()?,
@@ -56,7 +49,7 @@ impl Metadata {
             maintainers: chart
                 .maintainers
                 .iter()
-                .map(|maintainer| maintainer.get_ref().clone())
+                .map(|maintainer| Maintainer::clone(maintainer))
                 .collect(),
             deprecated: chart.deprecated,
             annotations: chart.annotations.clone(),
@@ -95,7 +88,7 @@ fn check_maintainer(maintainer: &Maintainer, place: Option<Place>) -> Result<()>
 }
 
 /// A loose check of Helm's constraint syntax, which is wider than Cargo's.
-pub fn is_version_range(text: &str) -> bool {
+fn is_version_range(text: &str) -> bool {
     let mut versions = text
         .split([' ', ',', '|', '<', '>', '=', '!', '~', '^'])
         .filter(|part| !["", "-"].contains(part))

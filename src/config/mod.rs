@@ -1,20 +1,24 @@
 //! What to build: `release.toml`, with the flags laid over it.
 
+mod document;
 mod file;
 mod metadata;
+mod rules;
 mod settings;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use toml::Spanned;
-
-pub use file::CrdMode;
+pub use file::{CrdMode, Dependency, schema};
 pub use metadata::Metadata;
-pub use settings::{ImageOverride, MentionRule, Settings, VersionSource};
+pub use rules::{Aim, Expose, MentionRule, NamespaceRule, Toggle, matches_with_stars, value_key};
+pub use settings::{ImageOverride, Settings, VersionSource};
 
+use self::document::Document;
 use crate::diagnostic::{Error, Result, listing};
+use crate::input::Input;
 use crate::source::{Place, Source};
+use crate::template::Key;
 
 pub const FILE_NAME: &str = "release.toml";
 
@@ -50,26 +54,27 @@ pub struct Project {
     pub all_names: Vec<String>,
 }
 
-/// The file that settings are read from.
-struct Document {
-    source: Arc<Source>,
-    root: PathBuf,
+/// Groups the rules that share a value, in the order in which the values first appear.
+pub fn by_key<R>(rules: &[R], key: impl Fn(&R) -> &Setting<Key>) -> Vec<Vec<&R>> {
+    let mut groups: Vec<Vec<&R>> = Vec::new();
+    for rule in rules {
+        match groups.iter_mut().find(|group| key(group[0]).value == key(rule).value) {
+            Some(group) => group.push(rule),
+            None => groups.push(vec![rule]),
+        }
+    }
+    groups
 }
 
-impl Document {
-    fn place<T>(&self, spanned: &Spanned<T>) -> Option<Place> {
-        Some(self.source.place(spanned.span()))
-    }
-
-    fn setting<T: Clone>(&self, spanned: &Spanned<T>) -> Setting<T> {
-        Setting { value: spanned.get_ref().clone(), place: self.place(spanned) }
-    }
-
-    /// The flag, if it is given, and else the file's setting.
-    fn overridden(&self, flag: &Option<String>, written: &Option<file::Text>) -> Option<Setting> {
-        let from_flag = flag.clone().map(|value| Setting { value, place: None });
-        from_flag.or_else(|| written.as_ref().map(|text| self.setting(text)))
-    }
+fn inputs(patterns: &[file::Text], document: &Document) -> Vec<Input> {
+    patterns
+        .iter()
+        .map(|text| Input {
+            pattern: text.to_string(),
+            base: document.root.clone(),
+            place: document.place(text),
+        })
+        .collect()
 }
 
 impl Project {
@@ -82,25 +87,31 @@ impl Project {
     }
 
     pub fn parse(source: Arc<Source>, root: &Path, overrides: &Overrides) -> Result<Self> {
-        let tables = file::parse(&source)?.chart;
-        let document = Document { source, root: root.to_owned() };
-        let names: Vec<_> =
-            tables.iter().filter_map(|table| table.get_ref().name.as_ref()).collect();
-        require_distinct(&names, &document)?;
-        let mut all_names: Vec<String> = names.iter().map(|name| name.get_ref().clone()).collect();
-
-        let chosen = choose(&tables, &all_names, overrides)?;
-        let charts = match chosen.is_empty() {
-            true => vec![Settings::resolve(&file::Chart::default(), None, &document, overrides)?],
-            false => chosen
-                .iter()
-                .map(|table| {
-                    let header = document.source.rest_of_line(table.span().start);
-                    Settings::resolve(table.get_ref(), Some(header), &document, overrides)
-                })
-                .collect::<Result<_>>()?,
+        let (document, file::File { chart: tables, .. }) = Document::parse(source, root)?;
+        let names = tables
+            .iter()
+            .map(|table| settings::own_name(table, &document))
+            .collect::<Result<Vec<_>>>()?;
+        require_distinct(&names.iter().flatten().collect::<Vec<_>>())?;
+        let chosen = choose(&names, overrides)?;
+        let resolve = |&position: &usize| {
+            Settings::resolve(
+                &tables[position],
+                document.place(&tables[position]),
+                &document,
+                overrides,
+            )
         };
-        all_names.extend(overrides.name.clone());
+        let charts = match tables.is_empty() {
+            true => vec![Settings::resolve(&file::Chart::default(), None, &document, overrides)?],
+            false => chosen.iter().map(resolve).collect::<Result<_>>()?,
+        };
+        let all_names = names
+            .into_iter()
+            .flatten()
+            .map(|name| name.value)
+            .chain(overrides.name.clone())
+            .collect();
         let out = overrides.out.clone().unwrap_or_else(|| root.join("dist"));
         Ok(Self { root: document.root, out, charts, all_names })
     }
@@ -111,50 +122,46 @@ impl Project {
     }
 }
 
-fn require_distinct(names: &[&file::Text], document: &Document) -> Result<()> {
+fn require_distinct(names: &[&Setting]) -> Result<()> {
     for (position, name) in names.iter().enumerate() {
         // Two folders that differ only in case are one on some disks.
-        if let Some(twin) = names[..position]
-            .iter()
-            .find(|twin| twin.get_ref().eq_ignore_ascii_case(name.get_ref()))
+        if let Some(twin) =
+            names[..position].iter().find(|twin| twin.value.eq_ignore_ascii_case(&name.value))
         {
-            return Err(Error::input(format!("two charts are named `{name}`"))
-                .at(document.place(twin))
-                .at(document.place(name))
+            return Err(Error::input(format!("two charts are named `{}`", name.value))
+                .at(twin.place.clone())
+                .at(name.place.clone())
                 .help("rename one of them"));
         }
     }
     Ok(())
 }
 
-fn choose<'a>(
-    tables: &'a [Spanned<file::Chart>],
-    names: &[String],
-    overrides: &Overrides,
-) -> Result<Vec<&'a Spanned<file::Chart>>> {
-    let is_wanted = |table: &&Spanned<file::Chart>, wanted: &String| {
-        table.get_ref().name.as_ref().is_some_and(|name| name.get_ref() == wanted)
+/// The positions of the charts to work on.
+fn choose(names: &[Option<Setting>], overrides: &Overrides) -> Result<Vec<usize>> {
+    let position = |wanted: &String| {
+        names.iter().position(|name| name.as_ref().is_some_and(|name| name.value == *wanted))
     };
+    let known = || listing(names.iter().flatten().map(|name| &name.value));
     // With several charts, a `--name` that is one of them can only mean that one.
-    let by_name = overrides.name.as_ref().filter(|name| names.contains(name));
+    let by_name = overrides.name.as_ref().filter(|name| position(name).is_some());
     let Some(wanted) = overrides.chart.as_ref().or(by_name) else {
-        if tables.len() > 1 && overrides.name.is_some() {
+        if names.len() > 1 && overrides.name.is_some() {
             return Err(Error::input(format!(
                 "--name would give all charts of {FILE_NAME} one name"
             ))
-            .help(format!("add --chart with one of: {}", listing(names))));
+            .help(format!("add --chart with one of: {}", known())));
         }
-        return Ok(tables.iter().collect());
+        return Ok((0..names.len()).collect());
     };
-    let table = tables.iter().find(|table| is_wanted(table, wanted)).ok_or_else(|| {
+    position(wanted).map(|position| vec![position]).ok_or_else(|| {
         Error::input(format!("{FILE_NAME} has no chart named `{wanted}`")).help(
             match names.is_empty() {
                 true => {
                     format!("--chart picks a [[chart]] of {FILE_NAME}; without one, use --name")
                 }
-                false => format!("use one of: {}", listing(names)),
+                false => format!("use one of: {}", known()),
             },
         )
-    })?;
-    Ok(vec![table])
+    })
 }

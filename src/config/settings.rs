@@ -1,17 +1,21 @@
 //! The checked settings of one chart.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use semver::Version;
 
-use super::file::{Chart, CrdMode, Text};
-use super::{Document, FILE_NAME, Metadata, Overrides, Setting};
+use super::document::Document;
+use super::file::{Chart, CrdMode, Dependency, Text};
+use super::rules::Rules;
+use super::{FILE_NAME, Metadata, Overrides, Setting};
 use crate::diagnostic::{Error, Lint, Result};
 use crate::input::Input;
 use crate::kubernetes::{self, Image};
-use crate::manifest::Selector;
+use crate::manifest::{Id, Manifests, Selector};
 use crate::source::Place;
-use crate::version;
+use crate::{version, yaml};
 
 #[derive(Debug, Clone)]
 pub struct Settings {
@@ -31,7 +35,16 @@ pub struct Settings {
     pub name_prefix: String,
     pub keys: Vec<(Selector, Setting)>,
     pub crds: Setting<CrdMode>,
-    pub mentions: Vec<MentionRule>,
+    pub crd_descriptions: bool,
+    pub main_containers: Vec<(Selector, Setting)>,
+    pub rules: Rules,
+    pub overlay: Option<Setting<PathBuf>>,
+    pub replace: Vec<Setting>,
+    pub dependencies: Vec<Setting<Dependency>>,
+    /// The folder of `release.toml`.
+    pub root: PathBuf,
+    /// Where each setting that comes from `[shared]` starts.
+    pub shared: Arc<HashSet<usize>>,
     pub allow: Vec<Lint>,
 }
 
@@ -51,32 +64,6 @@ pub struct ImageOverride {
     pub new: Image,
 }
 
-#[derive(Debug, Clone)]
-pub struct MentionRule {
-    pub form: Setting,
-    pub follows: bool,
-}
-
-impl MentionRule {
-    /// Only `*` is special: forms are full of the brackets and question marks that globs use.
-    pub fn matches(&self, form: &str) -> bool {
-        let literals: Vec<_> = self
-            .form
-            .value
-            .split('*')
-            .filter(|part| !part.is_empty())
-            .map(glob::Pattern::escape)
-            .collect();
-        let star = |present: bool| if present { "*" } else { "" };
-        let (starts, ends) = (
-            self.form.value.starts_with('*'),
-            self.form.value.ends_with('*') && !literals.is_empty(),
-        );
-        let pattern = [star(starts), &literals.join("*"), star(ends)].concat();
-        glob::Pattern::new(&pattern).is_ok_and(|pattern| pattern.matches(form))
-    }
-}
-
 impl Settings {
     pub(super) fn resolve(
         chart: &Chart,
@@ -90,80 +77,135 @@ impl Settings {
                 None => format!("pass {flag}, or run `kustochart init` to write a {FILE_NAME}"),
             })
         };
-        let inputs = inputs(chart, document, flags);
-        if inputs.is_empty() {
+        let from_flag = |pattern: &String| Input {
+            pattern: pattern.clone(),
+            base: PathBuf::new(),
+            place: None,
+        };
+        let inputs = match flags.files.is_empty()
+            || is_hand_written(chart) && own_field(chart, "name", document)?.is_some()
+        {
+            true => super::inputs(&chart.manifests, document),
+            false => flags.files.iter().map(from_flag).collect(),
+        };
+        if inputs.is_empty() && chart.component.is_empty() && chart.overlay.is_none() {
             return Err(missing("manifests", "-f PATH", "manifests = [\"config/default\"]"));
         }
         let name = document
-            .overridden(&flags.name, &chart.name)
+            .overridden(&flags.name, &None)
+            .or(own_name(chart, document)?)
             .ok_or_else(|| missing("name", "--name NAME", "name = \"…\""))?;
         validate_name(&name)?;
-        let version = document
+        let version = (document
             .overridden(&flags.version, &chart.version)
-            .ok_or_else(|| missing("version", "--version 0.1.0", "version = \"0.1.0\""))?;
+            .or(own_field(chart, "version", document)?))
+        .ok_or_else(|| missing("version", "--version 0.1.0", "version = \"0.1.0\""))?;
         let namespace = document.overridden(&flags.source_namespace, &chart.namespace);
         namespace.iter().try_for_each(validate_namespace)?;
 
-        let selector = |text: &Text| Selector::parse(text.get_ref(), document.place(text));
-        let mention_rules = [(&chart.mentions.follow, true), (&chart.mentions.stay, false)];
+        let by_target = |(target, text): (&Text, &Text)| {
+            Ok((document.selector(target)?, document.setting(text)))
+        };
         Ok(Self {
             version: version_source(&version, chart.tag_pattern.as_ref())?,
             app_version: document
                 .overridden(&flags.app_version, &chart.app_version)
                 .map(|setting| setting.value),
-            metadata: Metadata::resolve(&name.value, chart, document)?,
+            metadata: Metadata::resolve(chart, document)?,
             inputs,
             namespace,
-            include: chart.include.iter().map(selector).collect::<Result<_>>()?,
-            exclude: chart.exclude.iter().map(selector).collect::<Result<_>>()?,
+            include: document.selectors(&chart.include)?,
+            exclude: document.selectors(&chart.exclude)?,
             images: chart
                 .images
                 .iter()
                 .map(|text| ImageOverride::parse(document.setting(text)))
                 .collect::<Result<_>>()?,
             stamps: ImageOverride::from_flags(&flags.images)?,
-            main: chart.main.as_ref().map(selector).transpose()?,
+            main: chart.main.as_ref().map(|main| document.selector(main)).transpose()?,
             name_prefix: chart.name_prefix.clone().unwrap_or_else(|| format!("{}-", name.value)),
-            keys: chart
-                .keys
-                .iter()
-                .map(|(target, key)| Ok((selector(target)?, document.setting(key))))
-                .collect::<Result<_>>()?,
+            keys: chart.keys.iter().map(by_target).collect::<Result<_>>()?,
             crds: chart
                 .crds
                 .as_ref()
                 .map_or(Setting { value: CrdMode::Auto, place: None }, |mode| {
                     document.setting(mode)
                 }),
-            mentions: mention_rules
-                .into_iter()
-                .flat_map(|(forms, follows)| {
-                    forms
-                        .iter()
-                        .map(move |form| MentionRule { form: document.setting(form), follows })
-                })
+            crd_descriptions: chart.crd_descriptions.unwrap_or(true),
+            main_containers: chart.main_containers.iter().map(by_target).collect::<Result<_>>()?,
+            rules: Rules::resolve(chart, document)?,
+            overlay: chart.overlay.as_ref().map(|folder| Setting {
+                value: document.root.join(folder.as_str()),
+                place: document.place(folder),
+            }),
+            replace: chart.replace.iter().map(|path| document.setting(path)).collect(),
+            dependencies: chart
+                .dependencies
+                .iter()
+                .map(|dependency| document.setting(dependency))
                 .collect(),
+            root: document.root.clone(),
+            shared: Arc::clone(&document.shared),
             allow: chart.allow.clone(),
             name: name.value,
         })
     }
+
+    /// The folder that is the whole chart, if it has no manifests.
+    pub fn hand_written(&self) -> Option<&Setting<PathBuf>> {
+        self.overlay.as_ref().filter(|_| self.inputs.is_empty() && self.rules.components.is_empty())
+    }
+
+    pub fn is_shared(&self, place: &Option<Place>) -> bool {
+        place.as_ref().is_some_and(|place| self.shared.contains(&place.span.start))
+    }
+
+    /// The positions of the objects that a selector picks among those that are a `what`. It has to
+    /// pick one, unless it is from `[shared]` and picks one that only other charts take.
+    pub fn pick(
+        &self,
+        selector: &Selector,
+        manifests: &Manifests,
+        what: &str,
+        is_such: impl Fn(&Id) -> bool,
+    ) -> Result<Vec<usize>> {
+        let picks = |id: &Id| is_such(id) && selector.matches(id, manifests.namespace.as_deref());
+        let picked: Vec<usize> = (0..manifests.objects.len())
+            .filter(|&index| picks(&manifests.objects[index].id))
+            .collect();
+        if picked.is_empty()
+            && !(self.is_shared(&selector.place) && manifests.left_out.iter().any(picks))
+        {
+            return Err(selector.unmatched(
+                what,
+                manifests.objects.iter().map(|object| &object.id).filter(|id| is_such(id)),
+            ));
+        }
+        Ok(picked)
+    }
 }
 
-fn inputs(chart: &Chart, document: &Document, flags: &Overrides) -> Vec<Input> {
-    if !flags.files.is_empty() {
-        let from_flag = |pattern: &String| Input {
-            pattern: pattern.clone(),
-            base: PathBuf::new(),
-            place: None,
-        };
-        return flags.files.iter().map(from_flag).collect();
-    }
-    let from_file = |text: &Text| Input {
-        pattern: text.get_ref().clone(),
-        base: document.root.clone(),
-        place: document.place(text),
-    };
-    chart.manifests.iter().map(from_file).collect()
+fn is_hand_written(chart: &Chart) -> bool {
+    chart.manifests.is_empty() && chart.component.is_empty() && chart.overlay.is_some()
+}
+
+/// A field of a hand-written chart's own Chart.yaml.
+fn own_field(chart: &Chart, field: &str, document: &Document) -> Result<Option<Setting>> {
+    let path = chart
+        .overlay
+        .as_ref()
+        .filter(|_| is_hand_written(chart))
+        .map(|folder| document.root.join(folder.as_str()).join("Chart.yaml"));
+    let Some(path) = path.filter(|path| path.exists()) else { return Ok(None) };
+    let (source, own) = yaml::read_one(&path)?;
+    Ok(own[field]
+        .scalar_text()
+        .map(|value| Setting { value, place: Some(source.rest_of_line(own[field].at as usize)) }))
+}
+
+/// The name that a chart has without `--name`.
+pub(super) fn own_name(chart: &Chart, document: &Document) -> Result<Option<Setting>> {
+    Ok(document.overridden(&None, &chart.name).or(own_field(chart, "name", document)?))
 }
 
 /// Narrower than what Helm accepts: the name also becomes a folder, a label and a template name.
@@ -182,7 +224,7 @@ fn validate_name(name: &Setting) -> Result<()> {
         .help("use up to 100 letters and digits, with dashes between them, like demo-operator"))
 }
 
-fn validate_namespace(namespace: &Setting) -> Result<()> {
+pub(super) fn validate_namespace(namespace: &Setting) -> Result<()> {
     if kubernetes::is_dns_label(&namespace.value) {
         return Ok(());
     }
@@ -193,7 +235,7 @@ fn validate_namespace(namespace: &Setting) -> Result<()> {
 
 fn version_source(version: &Setting, tag_pattern: Option<&Text>) -> Result<VersionSource> {
     if version.value == "git" {
-        let tag_pattern = tag_pattern.map_or("v*", |pattern| pattern.get_ref()).to_owned();
+        let tag_pattern = tag_pattern.map_or("v*", |pattern| pattern).to_owned();
         return Ok(VersionSource::Git { tag_pattern });
     }
     version::parse(&version.value).map(VersionSource::Fixed).map_err(|cause| {

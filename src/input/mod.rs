@@ -1,5 +1,6 @@
 //! Turns files, folders, globs, standard input and kustomizations into objects.
 
+pub mod chart_folder;
 mod files;
 pub mod kustomize;
 

@@ -15,6 +15,8 @@ pub enum Shape {
     Str,
     /// A string that is safe within any other: the name of an object.
     Name,
+    /// The same without dots: the name of a namespace.
+    Label,
     OneOf(&'static [&'static str]),
     IntOrString,
     /// A string, or a number or boolean that the chart turns into one.
@@ -26,6 +28,7 @@ pub enum Shape {
     Either(&'static Shape, &'static Shape),
 }
 
+const LABEL_PATTERN: &str = "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$";
 const NAME_PATTERN: &str = "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$";
 /// Helm holds numbers as floats, and loses the digits beyond this.
 const EXACT: i64 = 1 << 53;
@@ -57,6 +60,7 @@ impl Shape {
             (Self::Any, Data::List(_)) => Self::List(&Self::Any).admits(node),
             (Self::Int(min, max), Data::Int(value)) => (min..=max).contains(value),
             (Self::Name, Data::Str(text)) => text.split('.').all(super::is_dns_label),
+            (Self::Label, Data::Str(text)) => super::is_dns_label(text),
             (Self::OneOf(choices), Data::Str(text)) => choices.contains(&text.as_str()),
             (Self::Map(shape), Data::Map(entries)) => {
                 entries.iter().all(|(_, value)| shape.admits(value))
@@ -101,6 +105,7 @@ impl Shape {
             Self::Number => json!({"type": ["number", "null"]}),
             Self::Str => json!({"type": ["string", "null"]}),
             Self::Name => json!({"type": ["string", "null"], "pattern": NAME_PATTERN}),
+            Self::Label => json!({"type": ["string", "null"], "pattern": LABEL_PATTERN}),
             Self::OneOf(choices) => {
                 json!({"enum": choices.iter().map(Some).chain([None]).collect::<Vec<_>>()})
             }
@@ -138,9 +143,13 @@ impl Shape {
             Self::Number => "float",
             Self::Map(_) | Self::Struct(..) => "object",
             Self::List(_) => "list",
-            Self::Any | Self::Str | Self::Name | Self::OneOf(_) | Self::Text | Self::Either(..) => {
-                "string"
-            }
+            Self::Any
+            | Self::Str
+            | Self::Name
+            | Self::Label
+            | Self::OneOf(_)
+            | Self::Text
+            | Self::Either(..) => "string",
         }
     }
 }

@@ -1,10 +1,14 @@
 //! Kubernetes objects: their identity, how to pick them, and the set that one chart is made from.
 
+mod descriptions;
+mod field_path;
 mod object;
 mod selector;
 mod set;
 mod tidy;
 
+pub use descriptions::strip_descriptions;
+pub use field_path::{FieldPath, Reach, Segment};
 pub use object::{Id, Object};
 pub use selector::Selector;
 pub use set::{Manifests, Scopes};

@@ -57,6 +57,8 @@ pub struct Object {
     /// The object as written, less what the cluster owns.
     pub root: Node,
     pub source: Arc<Source>,
+    /// The positions of the components that bring it; none if the chart always has it.
+    pub components: Vec<usize>,
 }
 
 const WHAT_A_MANIFEST_IS: &str =
@@ -92,7 +94,7 @@ impl Object {
     fn new(mut root: Node, source: &Arc<Source>) -> Result<Self> {
         let id = identify(&root, source)?;
         tidy::leave_out_what_the_cluster_owns(&id, &mut root);
-        Ok(Self { id, root, source: Arc::clone(source) })
+        Ok(Self { id, root, source: Arc::clone(source), components: Vec::new() })
     }
 
     pub fn is(&self, kind: Kind) -> bool {

@@ -47,6 +47,8 @@ pub struct Manifests {
     /// The namespace that they are written for, if they name one.
     pub namespace: Option<String>,
     pub scopes: Scopes,
+    /// The objects of the input that `include` and `exclude` kept out.
+    pub left_out: Vec<Id>,
 }
 
 impl Manifests {
@@ -65,17 +67,27 @@ impl Manifests {
         for pair in objects.windows(2).filter(|pair| pair[0].id == pair[1].id) {
             require_identical(&pair[0], &pair[1])?;
         }
-        objects.dedup_by(|later, earlier| later.id == earlier.id);
-        Ok(Self { objects, namespace, scopes })
+        objects.dedup_by(|later, earlier| {
+            if later.id == earlier.id
+                && (later.components.is_empty() || earlier.components.is_empty())
+            {
+                earlier.components.clear();
+            } else if later.id == earlier.id {
+                earlier.components.append(&mut later.components);
+                earlier.components.dedup();
+            }
+            later.id == earlier.id
+        });
+        Ok(Self { objects, namespace, scopes, left_out: Vec::new() })
     }
 
-    /// The objects that `include` picks (all, if it is empty) and `exclude` does not.
+    /// The objects that `include` picks (all, if it is empty) and `exclude` does not, and the rest.
     pub fn filter(
-        mut objects: Vec<Object>,
+        objects: Vec<Object>,
         include: &[Selector],
         exclude: &[Selector],
         namespace: Option<&str>,
-    ) -> Result<Vec<Object>> {
+    ) -> Result<(Vec<Object>, Vec<Id>)> {
         for selector in include.iter().chain(exclude) {
             if !objects.iter().any(|object| selector.matches(&object.id, namespace)) {
                 return Err(selector.unmatched("object", objects.iter().map(|object| &object.id)));
@@ -84,7 +96,7 @@ impl Manifests {
         let picks = |selectors: &[Selector], id: &Id| {
             selectors.iter().any(|selector| selector.matches(id, namespace))
         };
-        objects.retain(|object| {
+        let (objects, rest): (Vec<_>, Vec<_>) = objects.into_iter().partition(|object| {
             (include.is_empty() || picks(include, &object.id)) && !picks(exclude, &object.id)
         });
         if objects.is_empty() {
@@ -92,7 +104,7 @@ impl Manifests {
                 .at(exclude.first().and_then(|selector| selector.place.clone()))
                 .help("exclude less"));
         }
-        Ok(objects)
+        Ok((objects, rest.into_iter().map(|object| object.id).collect()))
     }
 
     /// Whether an object is, or will be installed, in the main namespace.

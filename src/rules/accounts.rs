@@ -14,7 +14,7 @@ const GROUP: &str = "serviceAccounts";
 pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
     for (index, account, key) in context.keyed(kubernetes::SERVICE_ACCOUNT, GROUP, &[], draft)? {
         draft.values.describe(&key, format!("The ServiceAccount {}.", account.id.name));
-        let create = draft.values.switch(
+        let create = draft.switch(
             key.child("create"),
             true,
             "Create the account. Turn off to use one that exists.",
@@ -22,16 +22,14 @@ pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
         draft.templates[index].conditions.push(create);
 
         let path = Path::of("metadata.name");
+        let setting = Setting::new(
+            key.child("name"),
+            Shape::Name,
+            "Its name. Pods and role bindings follow it.",
+        );
         if lift(draft, &(index, path.clone())).is_some()
-            && Shape::Name.admits(account.root.at(&path))
+            && let Some(name) = setting.declare_name(draft, &Target::of(account))?
         {
-            let name = Piece::name(&key.child("name"));
-            Setting::new(
-                key.child("name"),
-                Shape::Name,
-                "Its name. Pods and role bindings follow it.",
-            )
-            .require(draft, account.id.name.as_str())?;
             draft.compute(index, &path, 0..account.id.name.len(), name.clone());
             context.rename_references(&Target::of(account), &name, draft);
             if account.id.name == "default" {

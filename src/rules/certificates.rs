@@ -8,7 +8,7 @@ use crate::chart::{Definition, Draft, Placement};
 use crate::diagnostic::Result;
 use crate::kubernetes::{self, CERT_MANAGER_GROUP, Shape, shapes};
 use crate::manifest::{Id, Object};
-use crate::template::{Entry, Expr, Key, Piece, Text, Tree};
+use crate::template::{Entry, Expr, Key, Piece, Tree};
 use crate::yaml::Path;
 
 const GROUP: &str = "certificates";
@@ -50,7 +50,12 @@ pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
             })
             .filter(|certificate| Shape::Name.admits(&certificate.secret.name.as_str().into()))
             .collect();
-    if certificates.is_empty() {
+    if certificates.is_empty() || draft.drops.covers(&Key::top(GROUP)) {
+        for Certificate { secret, .. } in &certificates {
+            if let Some(name) = draft.release_names.get(secret).cloned() {
+                rename_secret(context, secret, &name, draft);
+            }
+        }
         return Ok(());
     }
     draft.notes.has_certificates = true;
@@ -72,12 +77,12 @@ pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
         draft.values.describe(key, format!("The Certificate {}.", object.id.name));
         let description =
             "The Secret that holds it, as tls.crt and tls.key. Pods follow this name.";
-        Setting::new(key.child("secretName"), Shape::Name, description)
-            .require(draft, secret.name.as_str())?;
-        context.rename_references(secret, &Piece::name(&key.child("secretName")), draft);
+        let name = Setting::new(key.child("secretName"), Shape::Name, description)
+            .declare_name(draft, secret)?;
+        name.iter().for_each(|name| rename_secret(context, secret, name, draft));
         if inject_ca(context, certificate, draft) {
             let description = "For the mode `existingSecret`: the CA that signed it, in PEM. Empty reads it from the Secret's ca.crt.";
-            Setting::new(key.child("caBundle"), Shape::Str, description).declare_with(draft, "")?;
+            Setting::new(key.child("caBundle"), Shape::Str, description).declare_part(draft, "")?;
         }
         wanted.push(requirements(certificate, draft));
         add_secret(certificate, draft);
@@ -91,6 +96,13 @@ pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
         tree: Tree::Map(wanted),
     });
     Ok(())
+}
+
+fn rename_secret(context: &Context, secret: &Target, name: &Piece, draft: &mut Draft) {
+    context.rename_references(secret, name, draft);
+    for (index, _) in context.objects(|object| Target::of(object) == *secret) {
+        draft.compute(index, &Path::of("metadata.name"), 0..secret.name.len(), name.clone());
+    }
 }
 
 /// The installer's issuer takes the place of the roots of trust. A CA that the manifests derive
@@ -172,22 +184,26 @@ fn inject_ca(context: &Context, certificate: &Certificate, draft: &mut Draft) ->
 
 /// Its entry in the table from which the `certificate` helper works.
 fn requirements<'a>(certificate: &Certificate, draft: &mut Draft<'a>) -> Entry<'a> {
-    const FIELDS: [&str; 5] =
-        ["metadata.namespace", "spec.commonName", "spec.dnsNames", "spec.ipAddresses", "spec.isCA"];
+    const FIELDS: [&str; 6] = [
+        "metadata.namespace",
+        "spec.secretName",
+        "spec.commonName",
+        "spec.dnsNames",
+        "spec.ipAddresses",
+        "spec.isCA",
+    ];
     let template = &mut draft.templates[certificate.index];
     let fields = FIELDS
         .into_iter()
         .filter_map(|path| Some((path.rsplit('.').next()?, template.tree.copy(&Path::of(path))?)));
-    let secret_name =
-        ("secretName", Tree::Text(Text::of(Piece::name(&certificate.key.child("secretName")))));
-    let tree = Tree::map(fields.chain([secret_name]));
+    let tree = Tree::map(fields);
     Entry { conditions: template.conditions.clone(), ..Entry::new(Some(certificate.name()), tree) }
 }
 
 fn add_secret(certificate: &Certificate, draft: &mut Draft) {
     let source = &mut draft.templates[certificate.index];
-    let name = ("name", Tree::Text(Text::of(Piece::name(&certificate.key.child("secretName")))));
     let copied = [
+        ("name", "spec.secretName"),
         ("namespace", "metadata.namespace"),
         ("labels", "spec.secretTemplate.labels"),
         ("annotations", "spec.secretTemplate.annotations"),
@@ -198,7 +214,7 @@ fn add_secret(certificate: &Certificate, draft: &mut Draft) {
     let mut tree = Tree::map([
         ("apiVersion", Tree::literal("v1")),
         ("kind", Tree::literal(kubernetes::SECRET.name)),
-        ("metadata", Tree::map([name].into_iter().chain(copied))),
+        ("metadata", Tree::map(copied)),
         ("type", Tree::literal("kubernetes.io/tls")),
         (
             "data",
@@ -218,11 +234,6 @@ fn add_secret(certificate: &Certificate, draft: &mut Draft) {
     // A Secret that the manifests ship empty, for cert-manager to fill, gives way to the generated one.
     if let Some(placeholder) = draft.templates.iter_mut().find(|template| template.id == id) {
         placeholder.conditions.push(mode_is("certManager"));
-        placeholder.tree.compute(
-            &Path::of("metadata.name"),
-            0..id.name.len(),
-            Piece::name(&certificate.key.child("secretName")),
-        );
     }
     let id = Id { name: format!("{}-generated", id.name), ..id };
     draft.add(id, tree, conditions);

@@ -6,7 +6,7 @@ use crate::analysis::workloads::Container;
 use crate::chart::{Definition, Draft};
 use crate::diagnostic::Result;
 use crate::kubernetes::{Shape, shapes};
-use crate::template::Expr;
+use crate::template::{Entry, Expr, Tree};
 use crate::yaml::Node;
 
 const PROBES: [(&str, &str); 3] = [
@@ -72,8 +72,21 @@ fn offer_args(draft: &mut Draft, index: usize, container: &Container) -> Result<
         Shape::STRINGS,
         "Arguments of the container. To add to them, use `extraArgs`.",
     );
-    let args = lift(draft, &(index, path.clone()))
-        .map_or(Ok(None), |lifted| setting.declare_lifted(draft, &lifted))?;
+    let site = (index, path.clone());
+    // Flags that come and go stay in the template, if they are at the end.
+    let optional =
+        match draft.templates[index].tree.entry(&path).and_then(|entry| entry.tree.entries()) {
+            Some(items) => items.split_off(
+                items.iter().rposition(Entry::is_unconditional).map_or(0, |last| last + 1),
+            ),
+            None => Vec::new(),
+        };
+    let args = match setting.moved(draft, &site) {
+        Some(moved) => Some(moved),
+        None => {
+            lift(draft, &site).map_or(Ok(None), |lifted| setting.declare_lifted(draft, &lifted))?
+        }
+    };
     let extra = Setting::new(
         container.key.child("extraArgs"),
         Shape::STRINGS,
@@ -81,14 +94,18 @@ fn offer_args(draft: &mut Draft, index: usize, container: &Container) -> Result<
     )
     .declare(draft)?;
     let tree = &mut draft.templates[index].tree;
-    match args {
-        Some(args) => {
-            if let Some(entry) = tree.ensure(&path) {
-                entry.bind(Expr::Call("list", vec![args, extra]).through("concat"), Expr::Bound);
-            }
+    if let Some(args) = args
+        && let Some(entry) = tree.ensure(&path)
+    {
+        entry.conditions.retain(|condition| *condition != args.clone().not_null());
+        if optional.is_empty() {
+            entry.bind(Expr::Call("list", vec![args, extra]).through("concat"), Expr::Bound);
+            return Ok(());
         }
-        None => tree.extend(&path, extra, Expr::Bound.yaml()),
+        entry.tree = Tree::List(vec![Entry::splice(args, Expr::Bound.yaml())]);
     }
+    optional.into_iter().for_each(|item| tree.push(&path, item));
+    tree.extend(&path, extra, Expr::Bound.yaml());
     Ok(())
 }
 
@@ -96,7 +113,12 @@ fn offer_args(draft: &mut Draft, index: usize, container: &Container) -> Result<
 /// map would lose their order, on which `$(VAR)` depends.
 fn offer_env<'a>(draft: &mut Draft<'a>, index: usize, container: &Container) -> Result<()> {
     let written = &container.node["env"];
-    if !Shape::OBJECTS.admits(written) {
+    let (key, path) = (container.key.child("env"), container.path.key("env"));
+    let own = draft.templates[index].tree.copy(&path);
+    if !Shape::OBJECTS.admits(written)
+        || matches!(own, Some(Tree::Computed(..)))
+        || draft.drops.covers(&key)
+    {
         return Ok(());
     }
     let mut description =
@@ -107,20 +129,21 @@ fn offer_env<'a>(draft: &mut Draft<'a>, index: usize, container: &Container) -> 
         description +=
             &format!(" Those that the chart sets keep their place: {}.", names.join(", "));
     }
-    let value =
-        Setting::new(container.key.child("env"), shapes::ENV, description).declare(draft)?;
+    let value = Setting::new(key.clone(), shapes::ENV, description).declare(draft)?;
 
     let template = &mut draft.templates[index];
-    let Some(entry) = template.tree.ensure(&container.path.key("env")) else { return Ok(()) };
+    let Some(entry) = template.tree.ensure(&path) else { return Ok(()) };
     let mut arguments = vec![("given", value)];
-    if written.has_children() {
-        let name = container.key.child("env").to_string();
+    if let Some(tree) =
+        own.filter(|own| !matches!(own, Tree::Literal(node) if !node.has_children()))
+    {
+        let name = key.to_string();
         let about = format!(
             "The variables of the {} container, before those of the values are laid over them.",
             container.name()
         );
         arguments.push(("own", Expr::Defined(name.clone())));
-        template.definitions.push(Definition { name, about, tree: entry.tree.clone() });
+        template.definitions.push(Definition { name, about, tree });
     }
     entry.bind(Expr::helper("env", arguments), Expr::Bound);
     Ok(())

@@ -71,10 +71,10 @@ fn manage(crds: &[usize], draft: &mut Draft) -> Result<()> {
             "Install the CRDs, and upgrade them with the release. Those in a `crds/` folder obey `--skip-crds` instead."
         }
     };
-    let enabled = draft.values.switch(Key::of("crds.enabled"), true, enabled)?;
+    let enabled = draft.switch(Key::of("crds.enabled"), true, enabled)?;
     let keep =
         "Leave the CRDs in place on uninstall. Deleting a CRD deletes every object of its kind.";
-    let keep = draft.values.switch(Key::of("crds.keep"), true, keep)?;
+    let keep = draft.switch(Key::of("crds.keep"), true, keep)?;
     for &index in crds {
         let template = &mut draft.templates[index];
         template.placement = Placement::Crd;

@@ -20,6 +20,9 @@ pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
     let budgets: Vec<_> =
         context.objects(|object| object.is(kubernetes::DISRUPTION_BUDGET)).collect();
     for workload in context.workloads.iter().filter(|workload| workload.kind.has_replicas) {
+        if draft.drops.covers(&workload.key.child("podDisruptionBudget")) {
+            continue;
+        }
         let is_its_alone = |budget: &Object| {
             context.workloads.iter().filter(|other| covers(budget, other)).count() == 1
         };
@@ -85,10 +88,10 @@ fn add(workload: &Workload, draft: &mut Draft) -> usize {
 fn offer(workload: &Workload, index: usize, is_new: bool, draft: &mut Draft) -> Result<()> {
     let key = workload.key.child("podDisruptionBudget");
     draft.values.describe(&key, "Limits how many of the pods a drain may evict.".into());
-    let enabled =
-        draft.values.switch(key.child("enabled"), !is_new, "Create a PodDisruptionBudget.")?;
+    let enabled = draft.switch(key.child("enabled"), !is_new, "Create a PodDisruptionBudget.")?;
+    let is_installed = draft.templates[workload.index].conditions.last().cloned();
     let conditions = &mut draft.templates[index].conditions;
-    conditions.extend((!is_new).then(|| Expr::Value(workload.key.child("enabled"))));
+    conditions.extend(is_installed.filter(|_| !is_new));
     conditions.push(enabled);
 
     let written = BOUNDS.map(|(field, _)| {
@@ -111,7 +114,7 @@ fn offer(workload: &Workload, index: usize, is_new: bool, draft: &mut Draft) -> 
             description.to_owned()
         };
         let value = Setting::new(key.child(field), Shape::IntOrString, description)
-            .declare_with(draft, default)?;
+            .declare_part(draft, default)?;
         if let Some(entry) = draft.templates[index].tree.ensure(&Path::of("spec").key(field)) {
             entry.conditions.push(if is_default {
                 Expr::Value(key.child(other)).not_null().negated()

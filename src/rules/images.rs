@@ -51,7 +51,8 @@ pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
         }
     }
     offer_helpers(context, &helpers, draft)?;
-    if !draft.notes.images.is_empty() {
+    let is_image = |expr: &Expr| matches!(expr, Expr::Helper("image" | "mirror", _));
+    if draft.templates.iter().any(|template| template.tree.uses(&is_image)) {
         let description =
             "A registry, such as a mirror, to pull every image from in place of its own.";
         Setting::new(Key::of("global.imageRegistry"), Shape::Str, description)
@@ -66,13 +67,23 @@ fn offer_container(
     container: &Container,
 ) -> Result<Option<Piece>> {
     let path = container.path.key("image");
-    let is_untouched = matches!(draft.templates[index].tree.copy(&path), Some(Tree::Literal(_)));
-    let Some(written) = container.node["image"].as_str().filter(|_| is_untouched) else {
-        return Ok(None);
-    };
     let key = container.key.child("image");
-    let image =
-        declare(draft, &key, written, format!("The image of the {} container.", container.name()))?;
+    let Some(written) = container.node["image"].as_str() else { return Ok(None) };
+    draft.notes.images.insert(written.to_owned());
+    let image = match draft.templates[index].tree.copy(&path) {
+        Some(Tree::Literal(_)) if !draft.drops.covers(&key) => declare(
+            draft,
+            &key,
+            written,
+            format!("The image of the {} container.", container.name()),
+        )?,
+        Some(Tree::Literal(_)) => mirrored(&key, Expr::str(written)),
+        Some(Tree::Text(exposed)) => mirrored(
+            draft.claim_on(index, &path).map_or(&key, |claim| &claim.key),
+            exposed.to_expr(),
+        ),
+        _ => return Ok(None),
+    };
     if let Some(entry) = draft.templates[index].tree.entry(&path) {
         entry.tree = Tree::inline(image.expr.clone().pipe("quote"));
     }
@@ -92,16 +103,21 @@ fn offer_container(
     Ok(Some(image))
 }
 
+/// An image whose parts are no values still moves with `global.imageRegistry`.
+fn mirrored(key: &Key, reference: Expr) -> Piece {
+    Piece::derived(key, Expr::helper("mirror", [("root", Expr::Root), ("reference", reference)]))
+}
+
 /// Declares the parts of an image, and gives what puts them together.
 fn declare(draft: &mut Draft, key: &Key, written: &str, heading: String) -> Result<Piece> {
     let image = Image::split(written);
     draft.values.describe(key, heading);
     Setting::new(key.child("registry"), Shape::Str, "Registry of the image.")
-        .declare_with(draft, image.registry.as_str())?;
+        .declare_part(draft, image.registry.as_str())?;
     Setting::new(key.child("repository"), Shape::Str, "Repository of the image.")
         .require(draft, image.repository.as_str())?;
     Setting::new(key.child("tag"), Shape::IntOrString, "Tag of the image.")
-        .declare_with(draft, image.tag.as_str())?;
+        .declare_part(draft, image.tag.as_str())?;
     let mut about_digest =
         "Digest of the image, as `sha256:…`. It takes precedence over the tag.".to_owned();
     let mut arguments = vec![("root", Expr::Root), ("image", Expr::Value(key.clone()))];
@@ -113,8 +129,7 @@ fn declare(draft: &mut Draft, key: &Key, written: &str, heading: String) -> Resu
         ]);
     }
     Setting::new(key.child("digest"), Shape::Str, about_digest)
-        .declare_with(draft, image.digest.as_str())?;
-    draft.notes.images.insert(written.to_owned());
+        .declare_part(draft, image.digest.as_str())?;
     Ok(Piece::derived(key, Expr::helper("image", arguments)))
 }
 
@@ -158,7 +173,8 @@ fn offer_helpers(
             draft.templates[*index].tree.is_written(&helper.image.path, &helper.image.range)
         };
         let group: Vec<_> = group.iter().copied().filter(is_free).collect();
-        if group.is_empty() {
+        draft.notes.images.insert(image.value.to_owned());
+        if group.is_empty() || draft.drops.covers(&key) {
             continue;
         }
         if name != wishes[0] {

@@ -2,28 +2,34 @@
 //! declares those values.
 
 mod accounts;
+mod aim;
 mod certificates;
 mod containers;
 mod crds;
+mod defaults;
 mod disruption_budgets;
+mod exposes;
 mod extra_objects;
 mod hooks;
 mod images;
 mod inventory;
 mod metadata;
 mod namespace_object;
+mod namespace_values;
 mod namespaces;
+mod release_names;
 mod security_contexts;
 mod services;
 mod setting;
 mod switches;
+mod toggles;
 mod webhooks;
 mod workloads;
 
 use crate::analysis::keys::Keys;
 use crate::analysis::references::{References, Target};
 use crate::analysis::workloads::Workload;
-use crate::chart::Draft;
+use crate::chart::{Draft, Overlay};
 use crate::config::Settings;
 use crate::diagnostic::Result;
 use crate::kubernetes::Kind;
@@ -36,6 +42,7 @@ pub struct Context<'a> {
     pub manifests: &'a Manifests,
     pub workloads: &'a [Workload<'a>],
     pub references: &'a References,
+    pub overlay: &'a Overlay,
 }
 
 type Rule = for<'a> fn(&Context<'a>, &mut Draft<'a>) -> Result<()>;
@@ -43,15 +50,19 @@ type Rule = for<'a> fn(&Context<'a>, &mut Draft<'a>) -> Result<()>;
 /// Rules that mark parts of strings come before those that lift whole fields into values.yaml,
 /// so that the defaults carry those marks.
 const RULES: &[Rule] = &[
-    namespaces::apply,
     namespace_object::apply,
+    namespaces::apply,
+    release_names::apply,
     crds::apply,
     hooks::apply,
     switches::apply,
+    toggles::apply,
+    exposes::scalars,
     accounts::apply,
+    certificates::apply,
+    exposes::collections,
     workloads::switch,
     images::apply,
-    certificates::apply,
     containers::apply,
     security_contexts::apply,
     workloads::apply,
@@ -62,10 +73,11 @@ const RULES: &[Rule] = &[
     metadata::apply,
     extra_objects::apply,
     inventory::apply,
+    defaults::apply,
 ];
 
 pub fn apply<'a>(context: &Context<'a>) -> Result<Draft<'a>> {
-    let mut draft = Draft::of(context.manifests);
+    let mut draft = Draft::of(context.manifests, &context.settings.rules.drops);
     RULES.iter().try_for_each(|rule| rule(context, &mut draft))?;
     Ok(draft)
 }

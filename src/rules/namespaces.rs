@@ -1,68 +1,134 @@
-//! Makes references to the main namespace follow the release, and reports the doubtful ones.
+//! Makes references to a namespace follow the release or a value, and reports the doubtful ones.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Context;
+use super::{Context, namespace_values};
 use crate::analysis::mentions::{self, Mention};
 use crate::chart::{Doubt, Draft};
-use crate::config::MentionRule;
+use crate::config::{MentionRule, NamespaceRule, Setting, matches_with_stars};
 use crate::diagnostic::{Error, Lint, Result, Warning, by_likeness, counted, listing};
-use crate::kubernetes::Scope;
-use crate::template::{Piece, Text, Tree};
+use crate::kubernetes::{self, Scope};
+use crate::template::{Expr, Piece, Printer, Text, Tree};
 use crate::yaml::Path;
 
 pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
     let manifests = context.manifests;
-    let namespace = manifests.namespace.as_deref();
-    let mut found =
-        namespace.map(|namespace| mentions::find(manifests, namespace)).unwrap_or_default();
-    settle(&context.settings.mentions, &mut found)?;
-    let (doubtful, sure): (Vec<_>, Vec<_>) =
-        found.into_iter().partition(|mention| mention.doubt.is_some());
+    let main = manifests.namespace.as_deref();
+    let rules = &context.settings.rules.namespaces;
+    let main_rule = rules.iter().find(|rule| Some(rule.namespace.value.as_str()) == main);
+    let main_piece = main_rule
+        .map_or_else(Piece::release_namespace, |rule| namespace_values::piece(context, rule));
+    let others = rules.iter().filter(|rule| Some(rule.namespace.value.as_str()) != main);
+    let moving: Vec<(&str, Piece)> =
+        (main.map(|main| (main, main_piece.clone())).into_iter())
+            .chain(others.map(|rule| {
+                (rule.namespace.value.as_str(), namespace_values::piece(context, rule))
+            }))
+            .collect();
 
-    for Mention { object, path, range, .. } in &sure {
-        if let Some(range) = range {
-            draft.templates[*object].tree.compute(path, range.clone(), Piece::release_namespace());
+    let mut found: Vec<Vec<Mention>> =
+        moving.iter().map(|(namespace, _)| mentions::find(manifests, namespace)).collect();
+    require_rules_to_match(context, &found)?;
+    let mut used = Vec::from_iter(main_rule);
+    for ((namespace, piece), mentions) in moving.iter().zip(&mut found) {
+        settle(&context.settings.rules.mentions, mentions)?;
+        let (doubtful, sure): (Vec<_>, Vec<_>) =
+            mentions.drain(..).partition(|mention| mention.doubt.is_some());
+        for Mention { object, path, range, .. } in &sure {
+            if let Some(range) = range {
+                draft.compute(*object, path, range.clone(), piece.clone());
+            }
+        }
+        report(context, namespace, piece, &doubtful, draft);
+        match rules
+            .iter()
+            .find(|rule| rule.namespace.value == *namespace)
+            .filter(|_| Some(*namespace) != main)
+        {
+            Some(rule) => used.extend(is_used(context, rule, &sure)?.then_some(rule)),
+            None => warn_if_unused(context, namespace, &sure, draft),
         }
     }
-    // Helm also puts an object of a kind that we do not know into the release's namespace.
-    let is_namespaced = |id| manifests.scopes.get(id) == Some(Scope::Namespaced);
+    place_homeless_objects(context, &main_piece, main_rule, draft);
+    namespace_values::declare(context, &used, draft)
+}
+
+fn place_homeless_objects(
+    context: &Context,
+    main: &Piece,
+    rule: Option<&NamespaceRule>,
+    draft: &mut Draft,
+) {
     for (index, object) in
         context.objects(|object| object.root["metadata"]["namespace"].text().is_empty())
     {
-        if is_namespaced(&object.id)
-            && let Some(entry) = draft.templates[index].tree.ensure(&Path::of("metadata.namespace"))
-        {
-            entry.tree = Tree::Text(Text::of(Piece::release_namespace()));
+        // Helm puts an object of a kind that we do not know into the release's namespace by itself.
+        let condition = match (context.manifests.scopes.get(&object.id), rule) {
+            (Some(Scope::Namespaced), _) => None,
+            (None, Some(rule)) => Some(Expr::Value(rule.key.value.clone())),
+            _ => continue,
+        };
+        if let Some(entry) = draft.templates[index].tree.ensure(&Path::of("metadata.namespace")) {
+            entry.tree = Tree::Text(Text::of(main.clone()));
+            entry.conditions.extend(condition);
         }
     }
-    if let Some(namespace) = namespace {
-        report(context, namespace, &doubtful, draft);
-        warn_if_unused(context, namespace, &sure, draft);
+}
+
+fn is_used(context: &Context, rule: &NamespaceRule, sure: &[Mention]) -> Result<bool> {
+    let Setting { value: name, place } = &rule.namespace;
+    let declared = || {
+        context
+            .objects(|object| object.is(kubernetes::NAMESPACE))
+            .map(|(_, object)| object.id.name.as_str())
+    };
+    let is_used = !sure.is_empty() || declared().any(|declared| declared == name);
+    if !is_used && !context.is_for_other_charts(place) {
+        let homes =
+            context.manifests.objects.iter().filter_map(|object| object.id.namespace.as_deref());
+        let known: BTreeSet<&str> =
+            homes.chain(declared()).chain(context.manifests.namespace.as_deref()).collect();
+        return Err(Error::input(format!(
+            "nothing in the manifests refers to the namespace `{name}`"
+        ))
+        .at(place.clone())
+        .help(format!("mend or remove it; the nearest: {}", listing(by_likeness(name, known)))));
     }
-    Ok(())
+    Ok(is_used)
+}
+
+fn require_rules_to_match(context: &Context, found: &[Vec<Mention>]) -> Result<()> {
+    let forms: BTreeSet<&str> =
+        found.iter().flatten().filter_map(|mention| mention.doubt.as_deref()).collect();
+    let is_unused = |form: &&Setting| {
+        !forms.iter().any(|found| matches_with_stars(&form.value, found))
+            && !context.is_for_other_charts(&form.place)
+    };
+    let Some(unused) =
+        context.settings.rules.mentions.iter().map(|rule| &rule.form).find(is_unused)
+    else {
+        return Ok(());
+    };
+    let help = match by_likeness(&unused.value, forms).as_slice() {
+        [] => "remove it: no mention is doubtful".to_owned(),
+        nearest => format!("mend or remove it; the doubtful forms are: {}", listing(nearest)),
+    };
+    Err(Error::input(format!("`{}` matches no doubtful mention", unused.value))
+        .at(unused.place.clone())
+        .help(help))
 }
 
 /// Applies `[chart.mentions]`: a doubtful mention becomes a sure one, or none at all.
 fn settle(rules: &[MentionRule], mentions: &mut Vec<Mention>) -> Result<()> {
-    let forms: BTreeSet<&str> =
-        mentions.iter().filter_map(|mention| mention.doubt.as_deref()).collect();
-    if let Some(unused) = rules.iter().find(|rule| !forms.iter().any(|form| rule.matches(form))) {
-        let help = match by_likeness(&unused.form.value, forms).as_slice() {
-            [] => "remove it: no mention is doubtful".to_owned(),
-            nearest => format!("mend or remove it; the doubtful forms are: {}", listing(nearest)),
-        };
-        return Err(Error::input(format!("`{}` matches no doubtful mention", unused.form.value))
-            .at(unused.form.place.clone())
-            .help(help));
-    }
     let mut settled = Vec::new();
     for mention in mentions.drain(..) {
         let form = mention.doubt.clone().unwrap_or_default();
         let matching = |follows| {
-            rules
-                .iter()
-                .find(|rule| !form.is_empty() && rule.follows == follows && rule.matches(&form))
+            rules.iter().find(|rule| {
+                !form.is_empty()
+                    && rule.follows == follows
+                    && matches_with_stars(&rule.form.value, &form)
+            })
         };
         match (matching(true), matching(false)) {
             (Some(follow), Some(stay)) => {
@@ -87,7 +153,13 @@ fn settle(rules: &[MentionRule], mentions: &mut Vec<Mention>) -> Result<()> {
     Ok(())
 }
 
-fn report(context: &Context, namespace: &str, doubtful: &[Mention], draft: &mut Draft) {
+fn report(
+    context: &Context,
+    namespace: &str,
+    now: &Piece,
+    doubtful: &[Mention],
+    draft: &mut Draft,
+) {
     let mut by_form: BTreeMap<&str, Vec<&Mention>> = BTreeMap::new();
     for mention in doubtful {
         by_form.entry(mention.doubt.as_deref().unwrap_or_default()).or_default().push(mention);
@@ -112,7 +184,12 @@ fn report(context: &Context, namespace: &str, doubtful: &[Mention], draft: &mut 
         };
         let place = object(mentions[0]).place_of(&mentions[0].path);
         draft.warnings.push(Warning::new(Lint::NamespaceMention, message).at(place).help(help));
-        draft.notes.doubts.push(Doubt { form: form.to_owned(), objects });
+        draft.notes.doubts.push(Doubt {
+            form: form.to_owned(),
+            objects,
+            namespace: namespace.to_owned(),
+            now: Printer::code_of(&now.expr),
+        });
     }
 }
 

@@ -35,7 +35,7 @@ pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
     });
     let description = "Leave out runAsUser, runAsGroup and fsGroup, which OpenShift's restricted policy assigns itself.";
     let openshift = has_ids
-        .then(|| draft.values.switch(Key::of("openshift.enabled"), false, description))
+        .then(|| draft.switch(Key::of("openshift.enabled"), false, description))
         .transpose()?;
 
     for (workload, path, setting) in contexts {
@@ -47,7 +47,15 @@ pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
                     .chain(openshift.clone().map(|on| ("openshift", on))),
             )
         };
-        setting.offer_as(draft, &[(workload.index, path)], to_yaml)?;
+        if !setting.offer_as(draft, &[(workload.index, path.clone())], to_yaml)?
+            && let Some(openshift) = &openshift
+        {
+            FIXED_IDS.iter().for_each(|id| {
+                draft.templates[workload.index]
+                    .tree
+                    .require(&path.key(id), &openshift.clone().negated())
+            });
+        }
     }
     Ok(())
 }

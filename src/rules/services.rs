@@ -55,6 +55,9 @@ pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
 
 fn offer_type(draft: &mut Draft, index: usize, service: &Object, key: &Key) -> Result<()> {
     let path = Path::of("spec.type");
+    if draft.drops.covers(&key.child("type")) {
+        return Ok(());
+    }
     let Some(written) = lift(draft, &(index, path.clone())).map(|lifted| lifted.default) else {
         return Ok(());
     };

@@ -64,7 +64,7 @@ pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
         if templates.is_empty() {
             continue;
         }
-        let enabled = draft.values.switch(Key::of(switch.key), true, switch.description)?;
+        let enabled = draft.switch(Key::of(switch.key), true, switch.description)?;
         templates.iter().for_each(|&index| draft.templates[index].conditions.push(enabled.clone()));
         if let Some(key) = switch.labels {
             metadata::offer_labels(

@@ -67,11 +67,8 @@ pub fn switch<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
     for workload in context.workloads {
         let kind = workload.kind.name;
         draft.values.describe(&workload.key, format!("The {kind} {}.", workload.object.id.name));
-        let enabled = draft.values.switch(
-            workload.key.child("enabled"),
-            true,
-            &format!("Install this {kind}."),
-        )?;
+        let enabled =
+            draft.switch(workload.key.child("enabled"), true, &format!("Install this {kind}."))?;
         let references = context.references.to(&Target::of(workload.object)).iter();
         let autoscalers = references
             .filter(|reference| reference.path == Path::of("spec.scaleTargetRef.name"))
@@ -159,14 +156,21 @@ fn offer_metadata(workload: &Workload, draft: &mut Draft) -> Result<()> {
     )?;
 
     let description = "More labels for the pods. Those that they have already keep their values, so selectors stay true.";
-    let labels =
-        Setting::new(key.child("podLabels"), Shape::TEXT_MAP, description).declare(draft)?;
+    let site = (*index, workload.pod().join("metadata.labels"));
+    let labels = metadata::declare_labels(
+        draft,
+        site.clone(),
+        Setting::new(key.child("podLabels"), Shape::TEXT_MAP, description),
+    )?;
     // A selector may also ask for a label to be absent.
     let selected = workload.object.root["spec"]["selector"]["matchExpressions"]
         .items()
         .iter()
         .map(|expression| expression["key"].text());
-    let own = Expr::strings(workload.pod_field("metadata.labels").keys().chain(selected));
+    let own = draft.templates[*index].tree.entry(&site.1).and_then(|entry| entry.tree.entries());
+    let own = Expr::strings(
+        own.into_iter().flatten().filter_map(|entry| entry.key.as_deref()).chain(selected),
+    );
     let labels = Expr::helper("podLabels", [("root", Expr::Root), ("extra", labels), ("own", own)]);
 
     let metadata = workload.pod().key("metadata");
@@ -187,11 +191,14 @@ fn offer_metadata(workload: &Workload, draft: &mut Draft) -> Result<()> {
         "strings",
         [("extra", annotations)].into_iter().chain(kept.map(|kept| ("own", kept))),
     );
+    let has_marks = tree.copy(&metadata).is_some_and(|tree| tree.uses(&|_| true));
     tree.extend(&metadata.key("labels"), labels.clone(), Expr::Bound);
     tree.extend(&path, annotations.clone(), Expr::Bound);
     // With nothing in it, the key would be null; in the manifests it is absent or `{}`.
     let written = workload.pod_field("metadata");
-    if !written.entries().iter().any(|(_, value)| !value.is_map() || value.has_children()) {
+    if !has_marks
+        && !written.entries().iter().any(|(_, value)| !value.is_map() || value.has_children())
+    {
         let either = Expr::Call("or", vec![labels, annotations]);
         match written.is_null() {
             true => tree.require(&metadata, &either),

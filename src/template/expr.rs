@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde_json::json;
+
 /// The place of a value in values.yaml.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Key(Vec<String>);
@@ -48,6 +50,8 @@ pub enum Expr {
     Context(&'static str),
     Value(Key),
     Str(String),
+    /// The default of a value that the chart does not offer.
+    Constant(serde_json::Value),
     /// `FUNCTION ARGUMENTS…`
     Call(&'static str, Vec<Expr>),
     /// `INPUT | FUNCTION`
@@ -67,12 +71,14 @@ impl Expr {
         Self::Call("list", texts.into_iter().map(Self::str).collect())
     }
 
-    /// A helper with named arguments. Empty lists are left out.
+    /// A helper with named arguments. Those that are known to be empty are left out.
     pub fn helper(
         name: &'static str,
         arguments: impl IntoIterator<Item = (&'static str, Self)>,
     ) -> Self {
-        let given = arguments.into_iter().filter(|(_, argument)| *argument != Self::strings([]));
+        let given = arguments.into_iter().filter(|(_, argument)| {
+            *argument != Self::strings([]) && argument.truth() != Some(false)
+        });
         Self::Call("dict", given.flat_map(|(name, argument)| [Self::str(name), argument]).collect())
             .through(name)
     }
@@ -90,8 +96,16 @@ impl Expr {
         Self::Call("eq", vec![self, Self::str(text)])
     }
 
+    /// Whether it counts as true, if that is known without rendering.
+    pub fn truth(&self) -> Option<bool> {
+        let Self::Constant(value) = self else { return None };
+        let empties = [json!(null), json!(false), json!(0), json!(""), json!([]), json!({})];
+        Some(!empties.contains(value))
+    }
+
     pub fn negated(self) -> Self {
         match self {
+            Self::Constant(_) => Self::Constant(json!(self.truth() == Some(false))),
             Self::Call("eq", operands) => Self::Call("ne", operands),
             Self::Call("ne", operands) => Self::Call("eq", operands),
             Self::Call("not", mut operand) if operand.len() == 1 => operand.remove(0),
@@ -101,7 +115,10 @@ impl Expr {
 
     /// True for anything but null, so also for zero, false and the empty string.
     pub fn not_null(self) -> Self {
-        Self::Call("kindIs", vec![Self::str("invalid"), self]).negated()
+        match self {
+            Self::Constant(value) => Self::Constant(json!(!value.is_null())),
+            other => Self::Call("kindIs", vec![Self::str("invalid"), other]).negated(),
+        }
     }
 
     /// A map or list as YAML, whatever it holds.

@@ -15,6 +15,10 @@ pub struct Lifted {
 }
 
 impl Lifted {
+    pub fn plain(default: Node) -> Self {
+        Self { default, pieces: Vec::new() }
+    }
+
     /// `None` if the tree has conditions or expressions, which a default cannot hold.
     pub fn from(tree: &Tree) -> Option<Self> {
         let mut pieces = Vec::new();

@@ -54,6 +54,11 @@ impl<'a> Printer<'a> {
         )
     }
 
+    /// The code of an expression that calls no helper, for the templates that are text.
+    pub fn code_of(expr: &Expr) -> String {
+        Self::new(Scope { prefix: "", subchart: None }).argument(expr)
+    }
+
     /// A tree with no marks, for a file that Helm does not render.
     pub fn untemplated(tree: &Tree) -> String {
         let mut printer =
@@ -78,6 +83,9 @@ impl<'a> Printer<'a> {
     }
 
     fn entry(&mut self, entry: &Entry, indent: usize, on_open_line: bool) {
+        if entry.conditions.iter().chain(&entry.binding).any(|expr| expr.truth() == Some(false)) {
+            return;
+        }
         let was_bound = self.dot_is_bound;
         let mut opened = usize::from(self.open_conditions(&entry.conditions, indent));
         if let Some(binding) = &entry.binding {
@@ -188,7 +196,12 @@ impl<'a> Printer<'a> {
     }
 
     fn open_conditions(&mut self, conditions: &[Expr], indent: usize) -> bool {
-        let code = match conditions {
+        let open: Vec<Expr> = conditions
+            .iter()
+            .filter(|condition| condition.truth() != Some(true))
+            .cloned()
+            .collect();
+        let code = match open.as_slice() {
             [] => return false,
             [only] => self.code(only),
             several => self.code(&Expr::Call("and", several.to_vec())),
@@ -215,6 +228,7 @@ impl<'a> Printer<'a> {
             Expr::Context(field) => format!("{root}.{field}"),
             Expr::Value(key) => self.value_code(root, key),
             Expr::Str(text) => quoted(text),
+            Expr::Constant(value) => constant(value),
             Expr::Call(function, arguments) => arguments
                 .iter()
                 .fold(function.to_string(), |code, argument| code + " " + &self.argument(argument)),
@@ -253,6 +267,27 @@ impl<'a> Printer<'a> {
 
 fn starts_with_text(entry: &Entry) -> bool {
     entry.is_unconditional() && !matches!(entry.tree, Tree::Computed(_, Layout::Splice))
+}
+
+fn constant(value: &serde_json::Value) -> String {
+    use serde_json::Value;
+    let argument = |value: &Value| {
+        if value.is_array() || value.is_object() {
+            format!("({})", constant(value))
+        } else {
+            constant(value)
+        }
+    };
+    match value {
+        Value::Null => "nil".to_owned(),
+        Value::Array(items) => {
+            items.iter().fold("list".to_owned(), |code, item| code + " " + &argument(item))
+        }
+        Value::Object(map) => map.iter().fold("dict".to_owned(), |code, (key, value)| {
+            format!("{code} {} {}", quoted(key), argument(value))
+        }),
+        scalar => scalar.to_string(),
+    }
 }
 
 /// A Go string literal. JSON's escapes are a subset of Go's.

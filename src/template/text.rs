@@ -28,10 +28,15 @@ pub enum Part<'a> {
 
 impl Piece {
     pub fn release_namespace() -> Self {
+        Self::release("Release.Namespace")
+    }
+
+    /// A name that Helm gives the release.
+    pub fn release(field: &'static str) -> Self {
         Self {
-            expr: Expr::Context("Release.Namespace"),
+            expr: Expr::Context(field),
             is_name: true,
-            placeholder: "{{ .Release.Namespace }}".into(),
+            placeholder: format!("{{{{ .{field} }}}}"),
         }
     }
 
@@ -76,6 +81,17 @@ impl Text {
             self.computed.insert(self.position_of(&range), (range, piece));
         }
         is_free
+    }
+
+    /// Copies a range out, and moves the pieces within it along. `None` if one straddles its edge.
+    pub fn take(&mut self, range: Range<usize>) -> Option<Self> {
+        let inside = self
+            .computed
+            .extract_if(.., |(taken, _)| range.start <= taken.start && taken.end <= range.end);
+        let computed = inside
+            .map(|(taken, piece)| (taken.start - range.start..taken.end - range.start, piece))
+            .collect();
+        self.is_written(&range).then(|| Self { written: self.written[range].to_owned(), computed })
     }
 
     pub fn append(&mut self, suffix: &str) {

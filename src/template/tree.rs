@@ -45,6 +45,11 @@ impl<'a> Entry<'a> {
         Self { key: key.map(str::to_owned), conditions: Vec::new(), binding: None, tree }
     }
 
+    /// Entries that join their neighbours, if `binding` is not empty.
+    pub fn splice(binding: Expr, yaml: Expr) -> Self {
+        Self { binding: Some(binding), ..Self::new(None, Tree::Computed(yaml, Layout::Splice)) }
+    }
+
     pub fn when(mut self, condition: Expr) -> Self {
         self.conditions.push(condition);
         self
@@ -181,29 +186,61 @@ impl<'a> Tree<'a> {
     /// Adds entries to the map or list at a path, which need not exist, if `binding` is not empty.
     pub fn extend(&mut self, path: &Path, binding: Expr, yaml: Expr) {
         let Some(entry) = self.ensure(path) else { return };
+        if let Self::Computed(Expr::Helper("yaml", own), Layout::Block) = &entry.tree {
+            entry.tree = Self::List(vec![Entry::splice(*own.clone(), Expr::Bound.yaml())]);
+            entry.conditions.clear();
+        }
         match entry.tree.entries() {
             Some(entries) if entries.is_empty() => entry.bind(binding, yaml),
-            Some(entries) => entries.push(Entry {
-                binding: Some(binding),
-                ..Entry::new(None, Self::Computed(yaml, Layout::Splice))
-            }),
+            Some(entries) => entries.push(Entry::splice(binding, yaml)),
             None => {}
         }
+    }
+
+    /// Appends an item to the list at a path, which need not exist.
+    pub fn push(&mut self, path: &Path, item: Entry<'a>) {
+        let Some(Entry { tree, .. }) = self.ensure(path) else { return };
+        match tree.entries() {
+            Some(items) if !items.is_empty() => items.push(item),
+            _ => *tree = Self::List(vec![item]),
+        }
+    }
+
+    /// Puts a condition on a new field, and on the maps below `existing` that are only there for it.
+    pub fn require_new(&mut self, existing: &Path, path: &Path, condition: &Expr) {
+        self.require(path, condition);
+        for length in existing.0.len() + 1..path.0.len() {
+            // Other rules add to these, and an empty one does no harm.
+            let above = Path(path.0[..length].to_vec());
+            if let Some(entry) = self.entry(&above).filter(|entry| {
+                !matches!(entry.key.as_deref(), Some("annotations" | "labels" | "metadata"))
+            }) {
+                let either = entry.conditions.pop().map_or_else(
+                    || condition.clone(),
+                    |other| Expr::Call("or", vec![other, condition.clone()]),
+                );
+                entry.conditions.push(either);
+            }
+        }
+    }
+
+    fn text(&mut self, path: &Path) -> Option<&mut Text> {
+        let tree = &mut self.entry(path)?.tree;
+        if let Self::Literal(node) = tree {
+            *tree = Self::Text(Text::new(node.as_str()?));
+        }
+        if let Self::Text(text) = tree { Some(text) } else { None }
     }
 
     /// Computes a range of the string at a path, counted in the string as it was written.
     /// False if that string is gone, or some of that range is computed already.
     pub fn compute(&mut self, path: &Path, range: Range<usize>, piece: super::Piece) -> bool {
-        let Some(Entry { tree, .. }) = self.entry(path) else { return false };
-        if let Self::Literal(node) = tree
-            && let Some(written) = node.as_str()
-        {
-            *tree = Self::Text(Text::new(written));
-        }
-        match tree {
-            Self::Text(text) => text.compute(range, piece),
-            _ => false,
-        }
+        self.text(path).is_some_and(|text| text.compute(range, piece))
+    }
+
+    /// A range of the string at a path, with its marks, which leave that string.
+    pub fn take_text(&mut self, path: &Path, range: Range<usize>) -> Option<Text> {
+        self.text(path)?.take(range)
     }
 
     /// Whether [`Tree::compute`] would succeed.

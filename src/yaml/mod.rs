@@ -14,5 +14,6 @@ mod write;
 pub use json::escape_json_for_yaml;
 pub use node::{Data, Node};
 pub use path::{Path, Step};
-pub use read::read;
+pub use read::{read, read_one};
+pub use scalar::resolve;
 pub use write::Writer;

@@ -71,6 +71,17 @@ impl Node {
         self.as_str().unwrap_or_default()
     }
 
+    /// A string, number or boolean as text.
+    pub fn scalar_text(&self) -> Option<String> {
+        match &self.data {
+            Data::Str(text) => Some(text.to_string()),
+            Data::Bool(_) | Data::Int(_) | Data::Float(_) => {
+                Some(serde_json::Value::from(self).to_string())
+            }
+            _ => None,
+        }
+    }
+
     /// The items of a list, or none for anything else.
     pub fn items(&self) -> &[Node] {
         match &self.data {

@@ -46,6 +46,17 @@ pub fn read(source: &Arc<Source>, warnings: &mut Vec<Warning>) -> Result<Vec<Nod
     Ok(documents)
 }
 
+/// Reads a file that is one map, such as a Chart.yaml.
+pub fn read_one(path: &std::path::Path) -> Result<(Arc<Source>, Node)> {
+    let source = Source::read(path)?;
+    match read(&source, &mut Vec::new())?.into_iter().next().filter(Node::is_map) {
+        Some(root) => Ok((source, root)),
+        None => Err(Error::input(format!("{} has to be a map", source.name))
+            .at(source.rest_of_line(0))
+            .help("write `key: value` lines")),
+    }
+}
+
 struct Reader<'a> {
     source: &'a Arc<Source>,
     /// Where in the source the parser's text starts.

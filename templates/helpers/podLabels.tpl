@@ -2,5 +2,5 @@
 The labels that a pod gains: global.commonLabels, then `extra`, less those named in `own`.
 */}}
 {{- define "<@ prefix @>.podLabels" -}}
-{{- include "<@ prefix @>.strings" (dict "common" (list .root.Values.global.commonLabels) "extra" .extra "own" .own) -}}
+{{- include "<@ prefix @>.strings" (dict "common" (list (.root.Values.global).commonLabels) "extra" .extra "own" .own) -}}
 {{- end }}

@@ -3,7 +3,7 @@ global.imagePullSecrets as list items, less those named in `own`. Each is a name
 */}}
 {{- define "<@ prefix @>.pullSecrets" -}}
 {{- $secrets := list -}}
-{{- range .root.Values.global.imagePullSecrets -}}
+{{- range (.root.Values.global).imagePullSecrets -}}
   {{- $secret := kindIs "map" . | ternary . (dict "name" .) -}}
   {{- if not (has $secret.name ($.own | default list)) }}{{ $secrets = append $secrets $secret }}{{ end -}}
 {{- end -}}

@@ -8,7 +8,7 @@ Those named in `own` are left out, since the object sets them itself.
 {{- range $key, $text := $versions -}}
   {{- $_ := set $labels $key (regexReplaceAll "[^A-Za-z0-9._-]" $text "_" | trunc 63 | trimAll "._-") -}}
 {{- end -}}
-{{- $common := list $labels .root.Values.global.commonLabels -}}
+{{- $common := list $labels (.root.Values.global).commonLabels -}}
 {{- $own := append (.own | default list) "app.kubernetes.io/managed-by" -}}
 app.kubernetes.io/managed-by: {{ .root.Release.Service }}
 {{- with include "parcel-operator.strings" (dict "common" $common "extra" .extra "own" $own) }}
@@ -20,14 +20,14 @@ app.kubernetes.io/managed-by: {{ .root.Release.Service }}
 The labels that a pod gains: global.commonLabels, then `extra`, less those named in `own`.
 */}}
 {{- define "parcel-operator.podLabels" -}}
-{{- include "parcel-operator.strings" (dict "common" (list .root.Values.global.commonLabels) "extra" .extra "own" .own) -}}
+{{- include "parcel-operator.strings" (dict "common" (list (.root.Values.global).commonLabels) "extra" .extra "own" .own) -}}
 {{- end }}
 
 {{/*
 The annotations that an object gains: global.commonAnnotations, then `extra`, less those named in `own`.
 */}}
 {{- define "parcel-operator.annotations" -}}
-{{- include "parcel-operator.strings" (dict "common" (list .root.Values.global.commonAnnotations) "extra" .extra "own" .own) -}}
+{{- include "parcel-operator.strings" (dict "common" (list (.root.Values.global).commonAnnotations) "extra" .extra "own" .own) -}}
 {{- end }}
 
 {{/*
@@ -56,7 +56,7 @@ The digest of the default tag would override any other tag, so it is dropped alo
 {{- $tag := include "parcel-operator.text" .image.tag -}}
 {{- $digest := .image.digest | default "" -}}
 {{- if and $tag .defaultDigest (eq $digest .defaultDigest) (ne $tag .defaultTag) }}{{ $digest = "" }}{{ end -}}
-{{- with .root.Values.global.imageRegistry | default .image.registry }}{{ trimSuffix "/" . }}/{{ end -}}
+{{- with (.root.Values.global).imageRegistry | default .image.registry }}{{ trimSuffix "/" . }}/{{ end -}}
 {{ .image.repository }}{{ with $tag }}:{{ . }}{{ end }}{{ with $digest }}@{{ . }}{{ end -}}
 {{- end }}
 
@@ -65,7 +65,7 @@ global.imagePullSecrets as list items, less those named in `own`. Each is a name
 */}}
 {{- define "parcel-operator.pullSecrets" -}}
 {{- $secrets := list -}}
-{{- range .root.Values.global.imagePullSecrets -}}
+{{- range (.root.Values.global).imagePullSecrets -}}
   {{- $secret := kindIs "map" . | ternary . (dict "name" .) -}}
   {{- if not (has $secret.name ($.own | default list)) }}{{ $secrets = append $secrets $secret }}{{ end -}}
 {{- end -}}
@@ -239,8 +239,8 @@ Any value on one line, as JSON. The few characters that JSON allows and YAML doe
 {{- define "parcel-operator.wantedCertificates" }}
 servingCert:
   namespace: {{ .Release.Namespace | quote }}
+  secretName: {{ .Values.certificates.servingCert.secretName | quote }}
   dnsNames:
     - "parcel-webhook-service.{{ .Release.Namespace }}.svc"
     - "parcel-webhook-service.{{ .Release.Namespace }}.svc.cluster.local"
-  secretName: {{ .Values.certificates.servingCert.secretName | quote }}
 {{- end }}

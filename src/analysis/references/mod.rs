@@ -54,6 +54,8 @@ pub struct Reference {
 #[derive(Debug, Default)]
 pub struct References {
     sure: HashMap<Target, Vec<Reference>>,
+    /// For each name, the objects in whose text it occurs without surely being a reference.
+    unsure: HashMap<String, Vec<usize>>,
 }
 
 impl References {
@@ -79,7 +81,9 @@ impl References {
                     Some(targets) => {
                         targets.into_iter().map(|target| (target, 0..string.len())).collect()
                     }
-                    None => text::targets(&view, path, string),
+                    None => text::targets(&view, path, string, |name| {
+                        references.unsure.entry(name.to_owned()).or_default().push(from)
+                    }),
                 };
                 for (target, range) in found {
                     references.sure.entry(target).or_default().push(Reference {
@@ -92,6 +96,10 @@ impl References {
             });
         }
         references
+    }
+
+    pub fn in_free_text(&self, name: &str) -> &[usize] {
+        self.unsure.get(name).map_or(&[], Vec::as_slice)
     }
 
     pub fn to(&self, target: &Target) -> &[Reference] {

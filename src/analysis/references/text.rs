@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Target, View};
 use crate::analysis::words::{self, is_name_char, is_word_char, leading, trailing};
-use crate::kubernetes::{SERVICE, SERVICE_ACCOUNT};
+use crate::kubernetes::{NAMESPACE, SERVICE, SERVICE_ACCOUNT};
 use crate::yaml::Path;
 
 /// Words in the name of a flag or variable that tell the kind of object that its value names.
@@ -21,7 +21,13 @@ const HINTS: [(&str, &[&str]); 9] = [
     ("Gateway", &["gateway", "gateways"]),
 ];
 
-pub fn targets(view: &View, path: &Path, text: &str) -> Vec<(Target, Range<usize>)> {
+/// What the text surely names. `doubt` gets the names that it only may mean.
+pub fn targets(
+    view: &View,
+    path: &Path,
+    text: &str,
+    mut doubt: impl FnMut(&str),
+) -> Vec<(Target, Range<usize>)> {
     let (setting, value) = words::setting(view.object, path, text);
     let mut found = Vec::new();
     for range in candidates(text, value.clone()) {
@@ -33,12 +39,15 @@ pub fn targets(view: &View, path: &Path, text: &str) -> Vec<(Target, Range<usize
                 before: &text[value.start..range.start],
                 after: &text[range.end..],
             };
-            found.extend(
-                occurrence
-                    .meant(namesakes)
-                    .into_iter()
-                    .map(|target| (target.clone(), range.clone())),
-            );
+            let meant = occurrence.meant(namesakes);
+            let is_in_path =
+                occurrence.before.ends_with(['/', '.']) || occurrence.after.starts_with('/');
+            let is_namespace = namesakes.iter().any(|target| target.kind == NAMESPACE.name)
+                || view.namespace(Some(&text[range.clone()])).is_none();
+            if meant.is_empty() && !is_in_path && !is_namespace {
+                doubt(&text[range.clone()]);
+            }
+            found.extend(meant.into_iter().map(|target| (target.clone(), range.clone())));
         }
     }
     found

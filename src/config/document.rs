@@ -1,0 +1,190 @@
+//! Reads `release.toml`, keeping the place of everything in it.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::Deserialize;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::Setting;
+use super::file::{File, Text};
+use crate::diagnostic::{Error, Result, by_likeness};
+use crate::manifest::Selector;
+use crate::source::{Place, Source};
+
+/// Lists to which a chart adds. Any other list of a chart replaces that of `[shared]`.
+const ADDITIVE: [&str; 10] = [
+    "allow",
+    "component",
+    "dependencies",
+    "drop",
+    "exclude",
+    "expose",
+    "follow",
+    "keep-names",
+    "stay",
+    "toggle",
+];
+
+/// A value of the file, and where it is.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(transparent)]
+pub struct At<T>(Spanned<T>);
+
+impl<T> Deref for At<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.0.get_ref()
+    }
+}
+
+impl<T: std::fmt::Display> std::fmt::Display for At<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.deref().fmt(f)
+    }
+}
+
+impl<T: JsonSchema> JsonSchema for At<T> {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        T::schema_name()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        generator.subschema_for::<T>()
+    }
+}
+
+pub struct Document {
+    source: Arc<Source>,
+    /// The folder that its paths are relative to.
+    pub root: PathBuf,
+    /// Where each key and value of `[shared]` starts.
+    pub shared: Arc<HashSet<usize>>,
+}
+
+impl Document {
+    /// Gives each chart with `[shared]` laid under it.
+    pub fn parse(source: Arc<Source>, root: &Path) -> Result<(Self, File)> {
+        let invalid = |cause: toml::de::Error| {
+            let (message, help) = reword(cause.message());
+            Error::input(message).at(cause.span().map(|span| source.place(span))).help(help)
+        };
+        let mut table = DeTable::parse(&source.text).map_err(invalid)?;
+        let mut shared_starts = HashSet::new();
+        if let Some(shared) = table.get_ref().get("shared").cloned() {
+            collect_starts(&shared, &mut shared_starts);
+            if let Some(DeValue::Array(charts)) =
+                table.get_mut().get_mut("chart").map(Spanned::get_mut)
+            {
+                charts
+                    .iter_mut()
+                    .for_each(|chart| inherit(chart.get_mut(), shared.get_ref(), false));
+            }
+        }
+        let file = File::deserialize(toml::de::Deserializer::from(table)).map_err(invalid)?;
+        Ok((
+            Self {
+                source: Arc::clone(&source),
+                root: root.to_owned(),
+                shared: Arc::new(shared_starts),
+            },
+            file,
+        ))
+    }
+
+    /// Only its first line, if it is a table.
+    pub fn place<T>(&self, value: &At<T>) -> Option<Place> {
+        let (span, line) = (value.0.span(), self.source.rest_of_line(value.0.span().start));
+        Some(self.source.place(span.start..span.end.min(line.span.end)))
+    }
+
+    pub fn setting<T: Clone>(&self, value: &At<T>) -> Setting<T> {
+        Setting { value: T::clone(value), place: self.place(value) }
+    }
+
+    /// The flag, if it is given, and else the file's setting.
+    pub fn overridden(&self, flag: &Option<String>, written: &Option<Text>) -> Option<Setting> {
+        let from_flag = flag.clone().map(|value| Setting { value, place: None });
+        from_flag.or_else(|| written.as_ref().map(|text| self.setting(text)))
+    }
+
+    pub fn selector(&self, text: &Text) -> Result<Selector> {
+        Selector::parse(text, self.place(text))
+    }
+
+    pub fn selectors<'a>(
+        &self,
+        texts: impl IntoIterator<Item = &'a Text>,
+    ) -> Result<Vec<Selector>> {
+        texts.into_iter().map(|text| self.selector(text)).collect()
+    }
+}
+
+fn inherit<'i>(own: &mut DeValue<'i>, shared: &DeValue<'i>, is_additive: bool) {
+    match (own, shared) {
+        (DeValue::Table(own), DeValue::Table(shared)) => {
+            for (key, value) in shared {
+                match own.get_mut(key.get_ref().as_ref()) {
+                    Some(own) => inherit(
+                        own.get_mut(),
+                        value.get_ref(),
+                        ADDITIVE.contains(&key.get_ref().as_ref()),
+                    ),
+                    None => drop(own.insert(key.clone(), value.clone())),
+                }
+            }
+        }
+        (DeValue::Array(own), DeValue::Array(shared)) if is_additive => {
+            *own = shared.iter().chain(own.iter()).cloned().collect()
+        }
+        _ => {}
+    }
+}
+
+fn collect_starts(value: &Spanned<DeValue>, starts: &mut HashSet<usize>) {
+    starts.insert(value.span().start);
+    match value.get_ref() {
+        DeValue::Table(table) => {
+            for (key, value) in table {
+                starts.insert(key.span().start);
+                collect_starts(value, starts);
+            }
+        }
+        DeValue::Array(items) => items.iter().for_each(|item| collect_starts(item, starts)),
+        _ => {}
+    }
+}
+
+/// Turns serde's "unknown field `a`, expected one of `b`, `c`" into a message and a suggestion.
+fn reword(message: &str) -> (String, String) {
+    const ALIKE: f64 = 0.75;
+    let unknown = [("unknown field", "key"), ("unknown variant", "choice")].into_iter().find_map(
+        |(start, noun)| Some((message.strip_prefix(start)?.rsplit_once(", expected")?, noun)),
+    );
+    let Some(((typed, expected), noun)) = unknown else {
+        let help = match message.contains("expected a sequence") {
+            true => "write a list: `[…]` around values, and `[[…]]` around the name of a table",
+            false => "mend this line; text needs quotes, and a Windows path needs 'single' ones",
+        };
+        return (message.trim().to_owned(), help.to_owned());
+    };
+    let typed = typed.trim().trim_matches('`');
+    let known = by_likeness(typed, expected.split('`').skip(1).step_by(2));
+    let help = match known.first() {
+        Some(nearest) if strsim::jaro_winkler(&typed.to_lowercase(), nearest) > ALIKE => {
+            format!("did you mean `{nearest}`?")
+        }
+        _ => format!("use one of: {}", known.join(", ")),
+    };
+    (format!("unknown {noun} `{typed}`"), help)
+}

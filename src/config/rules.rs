@@ -1,0 +1,272 @@
+//! The rules with which a maintainer shapes a chart, checked as far as can be without the manifests.
+
+use super::document::{At, Document};
+use super::file::{self, NamespaceValue, Text, ValueType};
+use super::{Setting, inputs};
+use crate::analysis::keys::{self, RESERVED};
+use crate::diagnostic::{Error, Result};
+use crate::input::Input;
+use crate::kubernetes::Shape;
+use crate::manifest::{FieldPath, Selector};
+use crate::source::Place;
+use crate::template::Key;
+use crate::yaml::Node;
+
+#[derive(Debug, Clone, Default)]
+pub struct Rules {
+    pub exposes: Vec<Expose>,
+    pub toggles: Vec<Toggle>,
+    pub components: Vec<Component>,
+    pub namespaces: Vec<NamespaceRule>,
+    pub mentions: Vec<MentionRule>,
+    /// New defaults, by top-level key.
+    pub values: Vec<(Setting, Node)>,
+    /// Patterns of the standard values not to offer.
+    pub drops: Vec<Setting>,
+    pub release_names: bool,
+    pub keep_names: Vec<Selector>,
+}
+
+/// What a rule is aimed at: some objects, a field of them, or one flag in that field.
+#[derive(Debug, Clone)]
+pub struct Aim {
+    pub targets: Vec<Selector>,
+    pub path: Option<FieldPath>,
+    pub flag: Option<Setting>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Expose {
+    pub key: Setting<Key>,
+    pub aim: Aim,
+    pub description: Option<String>,
+    pub default: Option<Setting<Node>>,
+    pub shape: Option<Shape>,
+    pub is_required: bool,
+    pub choices: Vec<Node>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Toggle {
+    pub key: Setting<Key>,
+    pub aim: Aim,
+    pub description: Option<String>,
+    pub default: Option<bool>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Component {
+    pub name: String,
+    pub key: Setting<Key>,
+    pub inputs: Vec<Input>,
+    pub description: Option<String>,
+    pub default: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct NamespaceRule {
+    pub namespace: Setting,
+    pub key: Setting<Key>,
+    pub create: Option<Setting<Key>>,
+}
+
+#[derive(Debug, Clone)]
+pub struct MentionRule {
+    pub form: Setting,
+    pub follows: bool,
+}
+
+/// A glob in which only `*` is special: forms and keys are full of brackets and question marks.
+pub fn matches_with_stars(pattern: &str, text: &str) -> bool {
+    let Some((first, rest)) = pattern.split_once('*') else { return pattern == text };
+    let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let between = text.strip_prefix(first).and_then(|text| text.strip_suffix(last));
+    between
+        .and_then(|text| {
+            middle
+                .split('*')
+                .try_fold(text, |text, part| Some(&text[text.find(part)? + part.len()..]))
+        })
+        .is_some()
+}
+
+impl Rules {
+    pub(super) fn resolve(chart: &file::Chart, document: &Document) -> Result<Self> {
+        let mentions = [(&chart.mentions.follow, true), (&chart.mentions.stay, false)];
+        if let Some(keep) = chart.keep_names.first().filter(|_| !chart.release_names) {
+            return Err(Error::input("`keep-names` does nothing, since all names are kept")
+                .at(document.place(keep))
+                .help("add `release-names = true`, or remove it"));
+        }
+        Ok(Self {
+            exposes: chart
+                .expose
+                .iter()
+                .map(|rule| expose(rule, document))
+                .collect::<Result<_>>()?,
+            toggles: chart
+                .toggle
+                .iter()
+                .map(|rule| toggle(rule, document))
+                .collect::<Result<_>>()?,
+            components: chart
+                .component
+                .iter()
+                .map(|table| component(table, document))
+                .collect::<Result<_>>()?,
+            namespaces: chart
+                .namespaces
+                .iter()
+                .map(|(name, value)| namespace(name, value, document))
+                .collect::<Result<_>>()?,
+            mentions: mentions
+                .into_iter()
+                .flat_map(|(forms, follows)| {
+                    forms
+                        .iter()
+                        .map(move |form| MentionRule { form: document.setting(form), follows })
+                })
+                .collect(),
+            values: chart
+                .values
+                .iter()
+                .map(|(key, value)| (document.setting(key), value.into()))
+                .collect(),
+            drops: chart.drop.iter().map(|pattern| document.setting(pattern)).collect(),
+            release_names: chart.release_names,
+            keep_names: document.selectors(&chart.keep_names)?,
+        })
+    }
+}
+
+/// A key of the maintainer's choice.
+pub fn value_key(text: &str, place: Option<Place>) -> Result<Setting<Key>> {
+    let problem = match text.split('.').all(keys::is_valid) {
+        false => "is not a valid value key",
+        true if RESERVED.contains(&text) => "is a reserved value key",
+        true => return Ok(Setting { value: Key::of(text), place }),
+    };
+    Err(Error::input(format!("`{text}` {problem}"))
+        .at(place)
+        .help("write camelCase words with dots between them, like `metrics.port`"))
+}
+
+fn aim(
+    rule: Option<Place>,
+    targets: Vec<&Text>,
+    path: Option<&Text>,
+    flag: &Option<Text>,
+    document: &Document,
+) -> Result<Aim> {
+    if targets.is_empty() {
+        return Err(Error::input("this rule has no target")
+            .at(rule)
+            .help("add `target = \"KIND/NAME\"`"));
+    }
+    if let Some(flag) = flag
+        .as_ref()
+        .filter(|flag| !flag.starts_with('-') || flag.contains(['=', ' ']) || path.is_none())
+    {
+        return Err(Error::input(format!("`{flag}` is not a flag in a list of arguments"))
+            .at(document.place(flag))
+            .help(
+                "write its name alone, like \"--watch-namespace\", and give the list as `path`",
+            ));
+    }
+    Ok(Aim {
+        targets: document.selectors(targets)?,
+        path: path.map(|path| FieldPath::parse(path, document.place(path))).transpose()?,
+        flag: flag.as_ref().map(|flag| document.setting(flag)),
+    })
+}
+
+fn expose(rule: &At<file::Expose>, document: &Document) -> Result<Expose> {
+    if let Some(default) = rule.default.as_ref().filter(|_| rule.required) {
+        return Err(Error::input("a required value cannot have a default")
+            .at(document.place(default))
+            .help("remove one of the two"));
+    }
+    let shape = |kind| match kind {
+        ValueType::String => Shape::Str,
+        ValueType::Integer => Shape::INTEGER,
+        ValueType::Number => Shape::Number,
+        ValueType::Boolean => Shape::Bool,
+        ValueType::Object => Shape::OBJECT,
+        ValueType::Array => Shape::List(&Shape::Any),
+    };
+    Ok(Expose {
+        key: value_key(&rule.value, document.place(&rule.value))?,
+        aim: aim(
+            document.place(rule),
+            rule.target.iter().chain(&rule.targets).collect(),
+            Some(&rule.path),
+            &rule.flag,
+            document,
+        )?,
+        description: rule.description.clone(),
+        default: rule.default.as_ref().map(|default| Setting {
+            value: Node::from(&**default),
+            place: document.place(default),
+        }),
+        shape: rule.r#type.map(shape),
+        is_required: rule.required,
+        choices: rule.r#enum.iter().map(Node::from).collect(),
+    })
+}
+
+fn toggle(rule: &At<file::Toggle>, document: &Document) -> Result<Toggle> {
+    Ok(Toggle {
+        key: value_key(&rule.value, document.place(&rule.value))?,
+        aim: aim(
+            document.place(rule),
+            rule.target.iter().chain(&rule.targets).collect(),
+            rule.path.as_ref(),
+            &rule.flag,
+            document,
+        )?,
+        description: rule.description.clone(),
+        default: rule.default,
+    })
+}
+
+fn component(table: &file::Component, document: &Document) -> Result<Component> {
+    Ok(Component {
+        name: table.name.to_string(),
+        key: value_key(
+            &format!("components.{}.enabled", keys::camel_case(&table.name)),
+            document.place(&table.name),
+        )?,
+        inputs: inputs(&table.manifests, document),
+        description: table.description.clone(),
+        default: table.default.unwrap_or(true),
+    })
+}
+
+fn namespace(name: &Text, value: &NamespaceValue, document: &Document) -> Result<NamespaceRule> {
+    let (key, create) = match value {
+        NamespaceValue::Key(key) => (key, None),
+        NamespaceValue::Table { value, create } => (value, create.as_ref()),
+    };
+    let namespace = document.setting(name);
+    super::settings::validate_namespace(&namespace)?;
+    Ok(NamespaceRule {
+        key: value_key(key, document.place(name))?,
+        create: create.map(|key| value_key(key, document.place(name))).transpose()?,
+        namespace,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::matches_with_stars;
+
+    #[test]
+    fn only_stars_are_special() {
+        assert!(matches_with_stars("*.ns.*[0]?", "a.ns.svc[0]?") && matches_with_stars("**", ""));
+        assert!(
+            !matches_with_stars("a*a", "a")
+                && !matches_with_stars("a?", "ab")
+                && !matches_with_stars("*b*c*", "cb")
+        );
+    }
+}

@@ -1,0 +1,70 @@
+//! A chart without manifests: its overlay is all of it, and is only versioned and packaged.
+
+use std::path::Path;
+
+use semver::Version;
+
+use crate::chart::{self, Chart, Identity};
+use crate::config::{Dependency, Setting, Settings};
+use crate::dependencies::{self, Request, Supply};
+use crate::diagnostic::{Error, Result};
+use crate::input::chart_folder;
+use crate::yaml::{self, Data, Node};
+
+pub fn chart(
+    settings: &Settings,
+    folder: &Path,
+    version: Version,
+    supply: Supply,
+) -> Result<Chart> {
+    let mut files = chart_folder::read(folder, &settings.root)?;
+    let (source, mut own) = yaml::read_one(&folder.join("Chart.yaml"))?;
+    let mut declared = Vec::new();
+    for entry in own.remove("dependencies").unwrap_or_default().items() {
+        let place = Some(source.rest_of_line(entry.at as usize));
+        let mut entry = entry.clone();
+        // Helm overwrites this field when it loads a chart.
+        entry.remove("enabled");
+        let value: Dependency = serde_json::from_value((&entry).into()).map_err(|cause| {
+            Error::input(format!("invalid dependency: {cause}"))
+                .at(place.clone())
+                .help("mend it; a version needs quotes")
+        })?;
+        declared.push(Setting { value, place });
+    }
+    if let Some(stray) = settings.dependencies.first() {
+        return Err(Error::input("a hand-written chart lists its dependencies itself")
+            .at(stray.place.clone())
+            .help("move this into its Chart.yaml"));
+    }
+    let request = Request {
+        dependencies: &declared,
+        base: folder,
+        project: &settings.root,
+        lock: folder.join("Chart.lock"),
+        present: &files,
+    };
+    let bundle = dependencies::bundle(&request, supply)?;
+
+    if let Node { data: Data::Int(_) | Data::Float(_), at } = own["appVersion"] {
+        return Err(Error::input("appVersion is a number, so 1.10 would become 1.1")
+            .at(source.rest_of_line(at as usize))
+            .help("put it in quotes"));
+    }
+    let app_version = settings
+        .app_version
+        .clone()
+        .or(own["appVersion"].as_str().map(str::to_owned))
+        .unwrap_or_else(|| version.to_string());
+    let identity = Identity { name: settings.name.clone(), version, app_version };
+    files.insert(
+        "Chart.yaml".into(),
+        chart::chart_yaml::hand_written(own, settings, &identity, &bundle.entries).into_bytes(),
+    );
+    if !bundle.entries.is_empty() {
+        files.insert("Chart.lock".into(), dependencies::lock(&bundle.entries).into_bytes());
+    }
+    files.extend(bundle.files);
+    chart::require_loadable(&files)?;
+    Ok(Chart { identity, objects: 0, files, stamps: Vec::new(), new_lock: bundle.new_lock })
+}
