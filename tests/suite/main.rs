@@ -10,12 +10,17 @@ mod chart;
 mod cluster;
 mod corpus;
 mod crds;
+mod dependencies;
+mod expose;
 mod folder;
 mod images;
 mod init;
 mod input;
 mod namespaces;
+mod overlay;
+mod recipes;
 mod round_trip;
+mod shaping;
 mod values;
 mod values_of_the_example;
 mod versions;
@@ -30,7 +35,12 @@ fn main() {
         cluster::tests,
         corpus::tests,
         crds::tests,
+        dependencies::tests,
+        expose::tests,
         folder::tests,
+        overlay::tests,
+        recipes::tests,
+        shaping::tests,
         images::tests,
         init::tests,
         input::tests,

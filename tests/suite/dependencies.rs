@@ -1,0 +1,138 @@
+//! Charts that a chart depends on.
+
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
+use std::path::PathBuf;
+
+use crate::bad_input::assert_refused;
+use crate::support::{Helm, Run, Sandbox, assert_contains, config_map};
+
+tests! {
+    []: a_dependency_that_is_not_as_stated_is_refused;
+    [Helm]: a_local_chart_is_bundled_without_helm, a_remote_chart_is_fetched_and_locked, a_hand_written_chart_brings_its_dependencies;
+}
+
+fn write_chart(sandbox: &Sandbox, name: &str, version: &str) {
+    sandbox.write(
+        &format!("{name}/Chart.yaml"),
+        format!("apiVersion: v2\nname: {name}\nversion: {version}\n"),
+    );
+    sandbox.write(&format!("{name}/values.yaml"), "size: small\n");
+    sandbox.write(
+        &format!("{name}/templates/a.yaml"),
+        config_map("{{ .Chart.Name }}", "{v: '{{ .Chart.Version }} {{ .Values.size }}'}"),
+    );
+}
+
+/// Serves a folder on loopback for as long as the tests run, and gives its URL.
+fn serve(folder: PathBuf) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        for mut stream in listener.incoming().flatten() {
+            let head: Vec<String> = BufReader::new(&stream)
+                .lines()
+                .map_while(Result::ok)
+                .take_while(|line| !line.is_empty())
+                .collect();
+            let file = head.first().and_then(|line| {
+                std::fs::read(folder.join(line.split(' ').nth(1)?.trim_start_matches('/'))).ok()
+            });
+            let (status, body) =
+                file.map_or(("404 Not Found", Vec::new()), |body| ("200 OK", body));
+            let head = format!(
+                "HTTP/1.1 {status}\r\nContent-Length: {}\r\nConnection: close\r\n\r\n",
+                body.len()
+            );
+            stream.write_all(&[head.into_bytes(), body].concat()).unwrap();
+        }
+    });
+    url
+}
+
+fn publish(sandbox: &Sandbox, version: &str) {
+    write_chart(sandbox, "cache", version);
+    Helm::V4.run(sandbox, "package cache -d repository").ok();
+    Helm::V4.run(sandbox, "repo index repository").ok();
+}
+
+fn build_with(helm: Helm, sandbox: &Sandbox) -> Run {
+    Run::of(sandbox.kustochart("build --helm").arg(helm.program()))
+}
+
+fn a_local_chart_is_bundled_without_helm() {
+    let settings = "values.store.size = 'large'\n[[chart.dependencies]]\nname = 'cache'\nalias = 'store'\nrepository = 'file://cache'\ncondition = 'store.enabled'";
+    let sandbox = Sandbox::with(&config_map("a", "{}"), settings);
+    write_chart(&sandbox, "cache", "1.2.0");
+    sandbox.run_with_only(&[], "build").quiet();
+    assert_eq!(sandbox.render("")["ConfigMap/store"]["data"]["v"], "1.2.0 large");
+    assert_eq!(
+        sandbox.render("--set store.enabled=false,store.anything=1").names(),
+        ["ConfigMap/a"]
+    );
+    Helm::BOTH.iter().for_each(|helm| drop(helm.run(&sandbox, "lint --strict dist/demo").ok()));
+    // Helm refuses a lock file whose digest is not its own.
+    Helm::V4.run(&sandbox, "dependency build dist/demo").ok();
+}
+
+fn a_remote_chart_is_fetched_and_locked() {
+    for helm in Helm::BOTH {
+        let sandbox = Sandbox::with(&config_map("a", "{}"), "");
+        let url = serve(sandbox.path("repository"));
+        sandbox.configure(&format!("[[chart.dependencies]]\nname = 'cache'\nversion = '>=1.0.0 <2'\nrepository = '{url}'\ncondition = 'useCache'"));
+        let bundled = || sandbox.render("")["ConfigMap/cache"]["data"]["v"].clone();
+        sandbox.run_with_only(&[], "build").exits(3, &["this needs Helm", "--helm"]);
+        build_with(helm, &sandbox).exits(3, &["dependency build"]);
+
+        publish(&sandbox, "1.0.0");
+        build_with(helm, &sandbox).quiet();
+        assert_contains(&sandbox.read("demo.lock"), &["1.0.0"]);
+        publish(&sandbox, "1.1.0");
+        build_with(helm, &sandbox).quiet();
+        assert_eq!(bundled(), "1.0.0 small");
+        sandbox.run_with_only(&[], "check").quiet();
+
+        sandbox.replace("release.toml", ">=1.0.0", ">=1.0.1");
+        sandbox.run("check").exits(1, &["demo.lock is missing, or does not match"]);
+        build_with(helm, &sandbox).quiet();
+        assert_eq!(bundled(), "1.1.0 small");
+        assert_eq!(sandbox.render("--set useCache=false").names(), ["ConfigMap/a"]);
+    }
+}
+
+fn a_hand_written_chart_brings_its_dependencies() {
+    let sandbox = Sandbox::new();
+    let url = serve(sandbox.path("repository"));
+    sandbox.write("release.toml", "[[chart]]\noverlay = 'demo'");
+    write_chart(&sandbox, "demo", "1.0.0");
+    write_chart(&sandbox, "common", "3.0.0");
+    sandbox.append("demo/Chart.yaml", &format!("dependencies:\n- {{name: cache, version: ^1, repository: '{url}'}}\n- {{name: common, version: '>=3', repository: 'file://../common'}}\n"));
+    publish(&sandbox, "1.0.0");
+    Helm::V3.run(&sandbox, "dependency update demo").ok();
+    std::fs::remove_dir_all(sandbox.path("demo/charts")).unwrap();
+    publish(&sandbox, "1.1.0");
+
+    let lock = sandbox.read("demo/Chart.lock");
+    build_with(Helm::V4, &sandbox).quiet();
+    let rendered = sandbox.render("");
+    assert_eq!(
+        [&rendered["ConfigMap/cache"]["data"]["v"], &rendered["ConfigMap/common"]["data"]["v"]],
+        ["1.0.0 small", "3.0.0 small"]
+    );
+    assert_eq!(sandbox.read("demo/Chart.lock"), lock);
+}
+
+fn a_dependency_that_is_not_as_stated_is_refused() {
+    for (fields, words) in [
+        ("name = 'other'\nrepository = 'file://cache'", "is named `cache`"),
+        ("name = 'cache'\nrepository = 'file://cache'\nversion = '1.0.0'", "has the version 1.2.0"),
+        ("name = 'cache'\nrepository = 'file://gone'", "cannot read gone"),
+        ("name = 'cache'", "has no repository"),
+        ("name = 'cache'\nrepository = 'file://cache'\nalias = 'global'", "give it an `alias`"),
+    ] {
+        let sandbox =
+            Sandbox::with(&config_map("a", "{}"), &format!("[[chart.dependencies]]\n{fields}"));
+        write_chart(&sandbox, "cache", "1.2.0");
+        assert_refused(&sandbox, "build", &[words, "release.toml:5"]);
+    }
+}
