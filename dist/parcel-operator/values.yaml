@@ -1,8 +1,8 @@
 # Settings for the whole release, shared with a parent chart and its other charts.
 global:
-  # -- A registry, such as a mirror, to pull every image from in place of its own.
+  # -- A registry, such as a mirror, to pull the images of these values from in place of their own.
   imageRegistry: ""
-  # -- Names of Secrets that every pod may pull images with, besides its own.
+  # -- Names of Secrets that the workloads' pods may pull images with, besides their own.
   imagePullSecrets: []
   # -- Labels for every object and pod. A label that an object sets itself keeps its value.
   commonLabels: {}
@@ -27,7 +27,8 @@ controllerManager:
   enabled: true
   # -- Number of pods. Null leaves that to an autoscaler.
   replicas: 1
-  # -- How pods are replaced. The type Recreate drops `rollingUpdate`.
+  # -- How pods are replaced. The type Recreate drops `rollingUpdate`; to switch a release to it,
+  # Helm 4 may need `--server-side=false`.
   strategy:
     type: RollingUpdate
     rollingUpdate:
@@ -36,7 +37,7 @@ controllerManager:
   image:
     # -- Registry of the image.
     registry: registry.example.com
-    # -- Repository of the image.
+    # -- Repository of the image. One that starts with a host replaces the registry too.
     repository: parcel/operator
     # -- Tag of the image.
     tag: v0.1.0
@@ -138,7 +139,7 @@ controllerManager:
       image:
         # -- Registry of the image.
         registry: registry.example.com
-        # -- Repository of the image.
+        # -- Repository of the image. One that starts with a host replaces the registry too.
         repository: parcel/metrics-proxy
         # -- Tag of the image.
         tag: v1.3.0
@@ -189,7 +190,7 @@ images:
   sorter:
     # -- Registry of the image.
     registry: registry.example.com
-    # -- Repository of the image.
+    # -- Repository of the image. One that starts with a host replaces the registry too.
     repository: parcel/sorter
     # -- Tag of the image.
     tag: v2.4.0

@@ -9,6 +9,10 @@ use crate::yaml::Path;
 
 pub const PULL_POLICIES: [&str; 3] = ["Always", "IfNotPresent", "Never"];
 
+/// Words in the name of a setting that is about another kind of image, or only about pulling one.
+const OTHER_IMAGES: [&str; 9] =
+    ["boot", "disk", "icon", "logo", "machine", "os", "pull", "skip", "vm"];
+
 /// A variable, flag or field, and its value.
 #[derive(Debug, Clone)]
 pub struct Setting<'a> {
@@ -49,10 +53,15 @@ impl Setting<'_> {
             name[..],
             ["related", "image", ..] | [.., "image" | "img"] | [.., "image", "name"]
         ) {
-            // `PULL_IMAGE=true` is a switch.
-            let is_word =
-                ["true", "false", "yes", "no", "on", "off", "none", "auto"].contains(&self.value);
-            return !is_word
+            let is_sure =
+                has_version || !image.registry.is_empty() || name.starts_with(&["related"]);
+            // The bare field of a custom resource is as likely to be a machine's image.
+            let is_plausible = name.len() > 1
+                && !name.iter().any(|word| OTHER_IMAGES.contains(word))
+                && !image.repository.rsplit('/').next().is_some_and(|last| last.contains('.'))
+                && !["true", "false", "yes", "no", "on", "off", "none", "auto"]
+                    .contains(&self.value);
+            return (is_sure || is_plausible)
                 && self.value.contains(|c: char| c.is_ascii_lowercase())
                 && !image.repository.contains(char::is_uppercase);
         }
@@ -102,6 +111,18 @@ fn settings(object: &Object) -> Vec<Setting<'_>> {
                 path.parent().parent()
             }
             ["data", _] if object.is(kubernetes::CONFIG_MAP) => path.parent(),
+            [.., "volumes", "image", "reference"] => {
+                let volume = object.root.at(&path.parent().parent())["name"].text();
+                let name = words::words(&format!("related image {volume}"));
+                found.push(Setting {
+                    name,
+                    path: path.clone(),
+                    value: text,
+                    range: 0..text.len(),
+                    scope: path.parent(),
+                });
+                return false;
+            }
             // A workload's own images have values of their own.
             ["spec", .., "image" | "imagePullPolicy"] if !is_workload => path.parent(),
             _ => return false,

@@ -264,12 +264,12 @@ impl ImageOverride {
         };
         let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_graphic());
         match new {
-            Some(new) if name.is_none_or(is_name) => {
+            Some(new) if name.is_none_or(is_name) && !new.repository.contains(char::is_uppercase) => {
                 Ok(Self { name: name.map(str::to_owned), new, written })
             }
             _ => Err(Error::input(format!("`{text}` is not an image reference"))
                 .at(written.place.clone())
-                .help("write [NAME=]REGISTRY/REPOSITORY:TAG, or …@sha256: and 64 hex digits")),
+                .help("write [NAME=]registry/repository:TAG in lower case, or …@sha256: and 64 hex digits")),
         }
     }
 }

@@ -17,9 +17,12 @@ pub enum Shape {
     Name,
     /// The same without dots: the name of a namespace.
     Label,
+    /// A string in which the schema looks for a pattern. Defaults are trusted to have it.
+    Matching(&'static str),
     OneOf(&'static [&'static str]),
     IntOrString,
-    /// A string, or a number or boolean that the chart turns into one.
+    /// A string, or an integer or boolean that the chart turns into one. A fraction has to be
+    /// quoted, since 1.10 would become 1.1.
     Text,
     Map(&'static Shape),
     List(&'static Shape),
@@ -71,9 +74,11 @@ impl Shape {
             }),
             (Self::Any, _)
             | (Self::Bool | Self::Text, Data::Bool(_))
-            | (Self::Number | Self::Text, Data::Int(_) | Data::Float(_))
-            | (Self::IntOrString, Data::Int(_))
-            | (Self::Str | Self::IntOrString | Self::Text, Data::Str(_)) => true,
+            | (Self::Number, Data::Int(_) | Data::Float(_))
+            | (Self::IntOrString | Self::Text, Data::Int(_))
+            | (Self::Str | Self::Matching(_) | Self::IntOrString | Self::Text, Data::Str(_)) => {
+                true
+            }
             _ => false,
         }
     }
@@ -109,8 +114,9 @@ impl Shape {
             Self::OneOf(choices) => {
                 json!({"enum": choices.iter().map(Some).chain([None]).collect::<Vec<_>>()})
             }
+            Self::Matching(pattern) => json!({"type": ["string", "null"], "pattern": pattern}),
             Self::IntOrString => json!({"type": ["integer", "string", "null"]}),
-            Self::Text => json!({"type": ["string", "number", "boolean", "null"]}),
+            Self::Text => json!({"type": ["string", "integer", "boolean", "null"]}),
             Self::Map(Self::Any) => json!({"type": ["object", "null"]}),
             Self::Map(shape) => {
                 json!({"type": ["object", "null"], "additionalProperties": shape.schema(definitions)})
@@ -147,6 +153,7 @@ impl Shape {
             | Self::Str
             | Self::Name
             | Self::Label
+            | Self::Matching(_)
             | Self::OneOf(_)
             | Self::Text
             | Self::Either(..) => "string",

@@ -43,19 +43,21 @@ fn mode_is(mode: &str) -> Expr {
 }
 
 pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
-    let certificates: Vec<Certificate> =
+    let (certificates, public): (Vec<Certificate>, Vec<Certificate>) =
         (context.keyed(kubernetes::CERTIFICATE, GROUP, &OWN_KEYS, draft)?.into_iter())
             .filter_map(|(index, object, key)| {
                 Some(Certificate { index, object, key, secret: Target::secret_of(object)? })
             })
             .filter(|certificate| Shape::Name.admits(&certificate.secret.name.as_str().into()))
-            .collect();
-    if certificates.is_empty() || draft.drops.covers(&Key::top(GROUP)) {
-        for Certificate { secret, .. } in &certificates {
-            if let Some(name) = draft.release_names.get(secret).cloned() {
-                rename_secret(context, secret, &name, draft);
-            }
+            .partition(|certificate| {
+                is_internal(context, certificate) && !draft.drops.covers(&Key::top(GROUP))
+            });
+    for Certificate { secret, .. } in &public {
+        if let Some(name) = draft.release_names.get(secret).cloned() {
+            rename_secret(context, secret, &name, draft);
         }
+    }
+    if certificates.is_empty() {
         return Ok(());
     }
     draft.notes.has_certificates = true;
@@ -82,7 +84,12 @@ pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
         name.iter().for_each(|name| rename_secret(context, secret, name, draft));
         if inject_ca(context, certificate, draft) {
             let description = "For the mode `existingSecret`: the CA that signed it, in PEM. Empty reads it from the Secret's ca.crt.";
-            Setting::new(key.child("caBundle"), Shape::Str, description).declare_part(draft, "")?;
+            Setting::new(
+                key.child("caBundle"),
+                Shape::Matching("^$|-----BEGIN CERTIFICATE-----"),
+                description,
+            )
+            .declare_part(draft, "")?;
         }
         wanted.push(requirements(certificate, draft));
         add_secret(certificate, draft);
@@ -96,6 +103,43 @@ pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
         tree: Tree::Map(wanted),
     });
     Ok(())
+}
+
+/// Whether only the cluster has to trust it. One for the public keeps its issuer in every mode.
+fn is_internal(context: &Context, certificate: &Certificate) -> bool {
+    let spec = &certificate.object.root["spec"];
+    let is_its_issuer = |issuer: &Object| {
+        issuer.id.kind.ends_with("Issuer") && issuer.id.name == spec["issuerRef"]["name"].text()
+    };
+    context.objects(is_its_issuer).any(|(_, issuer)| issuer.root["spec"]["acme"].is_null())
+        || spec["dnsNames"].items().iter().any(|name| name.text().contains(".svc"))
+        || injections(context, certificate).next().is_some()
+}
+
+/// The objects that ask for a certificate's CA, each with the annotation that asks.
+fn injections<'a>(
+    context: &Context<'a>,
+    certificate: &Certificate,
+) -> impl Iterator<Item = (usize, &'a Object, &'static str)> {
+    let namespace = certificate
+        .object
+        .id
+        .namespace
+        .as_ref()
+        .or(context.manifests.namespace.as_ref())
+        .map_or("", String::as_str);
+    let sources = [
+        (INJECT_FROM_CERTIFICATE, &certificate.object.id.name),
+        (INJECT_FROM_SECRET, &certificate.secret.name),
+    ];
+    sources
+        .map(|(annotation, name)| (annotation, format!("{namespace}/{name}")))
+        .into_iter()
+        .flat_map(move |(annotation, source)| {
+            context
+                .objects(move |object| object.annotations()[annotation].text() == source)
+                .map(move |(index, object)| (index, object, annotation))
+        })
 }
 
 fn rename_secret(context: &Context, secret: &Target, name: &Piece, draft: &mut Draft) {
@@ -123,15 +167,18 @@ fn offer_issuer(context: &Context, certificates: &[Certificate], draft: &mut Dra
             .map(|reference| reference.from)
             .collect();
         let ca_secret = issuer.root["spec"]["ca"]["secretName"].text();
+        let is_switched =
+            |user: &usize| certificates.iter().any(|certificate| certificate.index == *user);
+        if users.iter().any(|user| {
+            !is_switched(user) && context.manifests.objects[*user].is(kubernetes::CERTIFICATE)
+        }) {
+            continue;
+        }
         let conditions = &mut draft.templates[index].conditions;
         conditions.push(mode_is("certManager"));
         if certificates.iter().any(|certificate| certificate.secret.name == ca_secret) {
             derived.extend(users);
-        } else if !users.is_empty()
-            && users
-                .iter()
-                .all(|user| certificates.iter().any(|certificate| certificate.index == *user))
-        {
+        } else if !users.is_empty() && users.iter().all(is_switched) {
             conditions.push(own_issuer.clone().negated());
         }
     }
@@ -150,33 +197,22 @@ fn offer_issuer(context: &Context, certificates: &[Certificate], draft: &mut Dra
 
 /// Does the work of cert-manager's CA injector in the other modes. False if it has none to do.
 fn inject_ca(context: &Context, certificate: &Certificate, draft: &mut Draft) -> bool {
-    let namespace =
-        certificate.object.id.namespace.as_ref().or(context.manifests.namespace.as_ref());
     let mut is_needed = false;
-    for (annotation, name) in [
-        (INJECT_FROM_CERTIFICATE, &certificate.object.id.name),
-        (INJECT_FROM_SECRET, &certificate.secret.name),
-    ] {
-        let source = format!("{}/{name}", namespace.map_or("", String::as_str));
-        for (index, object) in
-            context.objects(|object| object.annotations()[annotation].text() == source)
-        {
-            let template = &mut draft.templates[index];
-            if template.placement == Placement::InstalledOnce {
-                continue;
-            }
-            template.tree.require(
-                &Path::of("metadata.annotations").key(annotation),
-                &mode_is("certManager"),
+    for (index, object, annotation) in injections(context, certificate) {
+        let template = &mut draft.templates[index];
+        if template.placement == Placement::InstalledOnce {
+            continue;
+        }
+        template
+            .tree
+            .require(&Path::of("metadata.annotations").key(annotation), &mode_is("certManager"));
+        for config in kubernetes::client_configs(&object.id, &object.root) {
+            template.tree.replace_when(
+                &config.key("caBundle"),
+                mode_is("certManager").negated(),
+                Tree::inline(certificate.part("ca.crt")),
             );
-            for config in kubernetes::client_configs(&object.id, &object.root) {
-                template.tree.replace_when(
-                    &config.key("caBundle"),
-                    mode_is("certManager").negated(),
-                    Tree::inline(certificate.part("ca.crt")),
-                );
-                is_needed = true;
-            }
+            is_needed = true;
         }
     }
     is_needed

@@ -6,6 +6,7 @@ use super::Context;
 use super::setting::{Setting, lift};
 use crate::analysis::helper_images::{self, HelperImage, PULL_POLICIES};
 use crate::analysis::keys;
+use crate::analysis::references::Target;
 use crate::analysis::workloads::Container;
 use crate::chart::Draft;
 use crate::diagnostic::{Lint, Result, Warning};
@@ -36,9 +37,16 @@ pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
     let mut helpers = Vec::new();
     for (index, object) in context.objects(|object| !object.is(kubernetes::CRD)) {
         for helper in helper_images::find(object) {
-            let twins = running
-                .get(&index)
-                .into_iter()
+            // A ConfigMap hands its entries to the workloads that read it.
+            let readers = context
+                .references
+                .to(&Target::of(object))
+                .iter()
+                .map(|reference| reference.from)
+                .filter(|_| object.is(kubernetes::CONFIG_MAP));
+            let twins = readers
+                .chain([index])
+                .filter_map(|index| running.get(&index))
                 .flatten()
                 .filter(|(container, _)| container.node["image"].text() == helper.image.value);
             if let Some((_, own)) =
@@ -53,8 +61,7 @@ pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
     offer_helpers(context, &helpers, draft)?;
     let is_image = |expr: &Expr| matches!(expr, Expr::Helper("image" | "mirror", _));
     if draft.templates.iter().any(|template| template.tree.uses(&is_image)) {
-        let description =
-            "A registry, such as a mirror, to pull every image from in place of its own.";
+        let description = "A registry, such as a mirror, to pull the images of these values from in place of their own.";
         Setting::new(Key::of("global.imageRegistry"), Shape::Str, description)
             .declare_with(draft, "")?;
     }
@@ -114,13 +121,24 @@ fn declare(draft: &mut Draft, key: &Key, written: &str, heading: String) -> Resu
     draft.values.describe(key, heading);
     Setting::new(key.child("registry"), Shape::Str, "Registry of the image.")
         .declare_part(draft, image.registry.as_str())?;
-    Setting::new(key.child("repository"), Shape::Str, "Repository of the image.")
-        .require(draft, image.repository.as_str())?;
+    Setting::new(
+        key.child("repository"),
+        Shape::Str,
+        "Repository of the image. One that starts with a host replaces the registry too.",
+    )
+    .require(draft, image.repository.as_str())?;
     Setting::new(key.child("tag"), Shape::IntOrString, "Tag of the image.")
         .declare_part(draft, image.tag.as_str())?;
     let mut about_digest =
         "Digest of the image, as `sha256:…`. It takes precedence over the tag.".to_owned();
     let mut arguments = vec![("root", Expr::Root), ("image", Expr::Value(key.clone()))];
+    if image
+        .repository
+        .split_once('/')
+        .is_some_and(|(first, _)| first.contains(['.', ':']) || first == "localhost")
+    {
+        arguments.push(("defaultRepository", Expr::str(&image.repository)));
+    }
     if !image.digest.is_empty() {
         about_digest += " This default is dropped if you change the tag.";
         arguments.extend([
@@ -128,8 +146,12 @@ fn declare(draft: &mut Draft, key: &Key, written: &str, heading: String) -> Resu
             ("defaultDigest", Expr::str(&image.digest)),
         ]);
     }
-    Setting::new(key.child("digest"), Shape::Str, about_digest)
-        .declare_part(draft, image.digest.as_str())?;
+    Setting::new(
+        key.child("digest"),
+        Shape::Matching("^([a-z0-9]+:[0-9a-fA-F]{32,})?$"),
+        about_digest,
+    )
+    .declare_part(draft, image.digest.as_str())?;
     Ok(Piece::derived(key, Expr::helper("image", arguments)))
 }
 

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Context;
 use crate::chart::{CrdNote, Draft, ForeignApi, Placement};
 use crate::diagnostic::{Result, listing};
-use crate::kubernetes::{self, CERT_MANAGER_GROUP};
+use crate::kubernetes::{self};
 use crate::manifest::Object;
-use crate::template::Expr;
+use crate::template::{Expr, Key};
 use crate::yaml::Data;
 
 /// Chart.yaml counts toward the release Secret, wherever the CRD itself is.
@@ -20,13 +20,16 @@ pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
         defined.insert(crd.root["spec"]["group"].text());
         draft.notes.crds.push(describe(crd, draft.templates[index].placement == Placement::Crd));
     }
-    defined.extend(draft.notes.has_certificates.then_some(CERT_MANAGER_GROUP));
 
     let mut foreign: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
     for (index, object) in context.objects(|object| {
         !kubernetes::is_built_in(&object.id.group) && !defined.contains(object.id.group.as_str())
     }) {
-        foreign.entry(&object.id.group).or_default().push(index);
+        // The README has a section for those that `certificates.mode` switches.
+        let is_mode = |expr: &Expr| *expr == Expr::Value(Key::of("certificates.mode"));
+        if !draft.templates[index].conditions.iter().any(|condition| condition.uses(&is_mode)) {
+            foreign.entry(&object.id.group).or_default().push(index);
+        }
     }
     for (group, users) in foreign {
         let templates = || users.iter().map(|&index| &draft.templates[index]);

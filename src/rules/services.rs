@@ -6,23 +6,13 @@ use crate::chart::Draft;
 use crate::diagnostic::Result;
 use crate::kubernetes::{self, Shape};
 use crate::manifest::Object;
-use crate::template::Key;
-use crate::yaml::Path;
+use crate::template::{Expr, Key};
+use crate::yaml::{Node, Path};
 
 const TYPES: Shape = Shape::OneOf(&["ClusterIP", "NodePort", "LoadBalancer"]);
 
-const IP_FIELDS: [(&str, Shape, &str); 2] = [
-    (
-        "ipFamilyPolicy",
-        Shape::OneOf(&["SingleStack", "PreferDualStack", "RequireDualStack"]),
-        "SingleStack, PreferDualStack or RequireDualStack.",
-    ),
-    (
-        "ipFamilies",
-        Shape::List(&Shape::OneOf(&["IPv4", "IPv6"])),
-        "IPv4, IPv6, or both in order of preference.",
-    ),
-];
+const POLICIES: Shape = Shape::OneOf(&["SingleStack", "PreferDualStack", "RequireDualStack"]);
+const FAMILIES: Shape = Shape::List(&Shape::OneOf(&["IPv4", "IPv6"]));
 
 /// Fields that the API server refuses unless the type is LoadBalancer.
 const BALANCER_FIELDS: [&str; 5] = [
@@ -41,16 +31,42 @@ pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
         // An ExternalName is only an alias, with no address of its own.
         if service.root["spec"].is_map() && TYPES.admits(&service.root["spec"]["type"]) {
             offer_type(draft, index, service, &key)?;
-            for (field, shape, description) in IP_FIELDS {
-                Setting::new(key.child(field), shape, description)
-                    .offer(draft, (index, Path::of("spec").key(field)))?;
-            }
+            offer_ip_families(draft, index, &key)?;
         }
         let description =
             "Its annotations, such as those that configure a cloud's load balancer.".into();
         metadata::offer_annotations(draft, index, key.child("annotations"), description)?;
     }
     Ok(())
+}
+
+fn offer_ip_families(draft: &mut Draft, index: usize, key: &Key) -> Result<()> {
+    let site = |field: &str| (index, Path::of("spec").key(field));
+    let policy = Setting::new(
+        key.child("ipFamilyPolicy"),
+        POLICIES,
+        "SingleStack, PreferDualStack or RequireDualStack.",
+    );
+    policy.offer(draft, site("ipFamilyPolicy"))?;
+    let has_policy = draft.values.find(&key.child("ipFamilyPolicy")).is_some();
+    let to_yaml = |families: Expr, written: &Node| {
+        if written.items().len() < 2 || !has_policy {
+            return families.yaml();
+        }
+        let is_single =
+            Expr::Value(key.child("ipFamilyPolicy")).pipe("toString").equals("SingleStack");
+        let first = Expr::Call(
+            "slice",
+            vec![families.clone(), Expr::Constant(0.into()), Expr::Constant(1.into())],
+        );
+        Expr::Call("ternary", vec![first, families, is_single]).yaml()
+    };
+    let families = Setting::new(
+        key.child("ipFamilies"),
+        FAMILIES,
+        "IPv4, IPv6, or both in order of preference.",
+    );
+    families.offer_as(draft, &[site("ipFamilies")], to_yaml).map(drop)
 }
 
 fn offer_type(draft: &mut Draft, index: usize, service: &Object, key: &Key) -> Result<()> {
@@ -62,8 +78,15 @@ fn offer_type(draft: &mut Draft, index: usize, service: &Object, key: &Key) -> R
         return Ok(());
     };
     let default = written.as_str().unwrap_or("ClusterIP");
-    let description =
-        "ClusterIP, NodePort or LoadBalancer. Fields that the type cannot have are dropped.";
+    let is_headless = service.root["spec"]["clusterIP"].text() == "None";
+    let description = match is_headless {
+        true => {
+            "ClusterIP, NodePort or LoadBalancer. The Service is headless, so only a first install can change this."
+        }
+        false => {
+            "ClusterIP, NodePort or LoadBalancer. Fields that the type cannot have are dropped."
+        }
+    };
     let value = Setting::new(key.child("type"), TYPES, description).require(draft, default)?;
     let is_internal = value.clone().equals("ClusterIP");
 
@@ -72,7 +95,6 @@ fn offer_type(draft: &mut Draft, index: usize, service: &Object, key: &Key) -> R
         entry.conditions.extend(written.is_null().then(|| is_internal.clone().negated()));
         entry.tree = scalar(value.clone(), TYPES);
     }
-    let is_headless = service.root["spec"]["clusterIP"].text() == "None";
     let rules = [
         (default == "LoadBalancer", &BALANCER_FIELDS[..], value.equals("LoadBalancer")),
         (default != "ClusterIP", &NODE_PORT_FIELDS[..], is_internal.clone().negated()),

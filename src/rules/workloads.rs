@@ -22,7 +22,7 @@ const SPEC_FIELDS: [(&str, &[&str], Shape, &str); 5] = [
         "strategy",
         &["Deployment"],
         shapes::STRATEGY,
-        "How pods are replaced. The type Recreate drops `rollingUpdate`.",
+        "How pods are replaced. The type Recreate drops `rollingUpdate`; to switch a release to it, Helm 4 may need `--server-side=false`.",
     ),
     (
         "updateStrategy",
@@ -99,7 +99,8 @@ fn strategy(value: Expr, written: &Node) -> Expr {
 
 pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
     if !context.workloads.is_empty() {
-        let description = "Names of Secrets that every pod may pull images with, besides its own.";
+        let description =
+            "Names of Secrets that the workloads' pods may pull images with, besides their own.";
         Setting::new(Key::of("global.imagePullSecrets"), shapes::PULL_SECRETS, description)
             .declare(draft)?;
     }

@@ -7,7 +7,7 @@ use crate::cluster::{add_cert_manager_kinds, get};
 use crate::support::{Helm, Run, Sandbox, assert_contains, case, object};
 
 tests! {
-    [Helm]: the_ca_reaches_an_api_service, an_own_issuer_replaces_only_the_root, an_existing_secret_needs_a_ca;
+    [Helm]: the_ca_reaches_an_api_service, an_own_issuer_replaces_only_the_root, an_existing_secret_needs_a_ca, a_public_certificate_keeps_its_issuer;
     [Helm, Cluster]: every_mode_installs_and_upgrades_under_helm_3, every_mode_installs_and_upgrades_under_helm_4,
         an_umbrella_chart_installs;
 }
@@ -164,4 +164,22 @@ fn an_umbrella_chart_installs() {
         &bundle(&sandbox),
         "parcel-webhook-service.default.svc",
     );
+}
+
+fn a_public_certificate_keeps_its_issuer() {
+    let public = object("cert-manager.io/v1", "Issuer", "acme", "spec: {acme: {}}")
+        + &object(
+            "cert-manager.io/v1",
+            "Certificate",
+            "www",
+            "spec: {secretName: www, dnsNames: [example.com], issuerRef: {name: acme}}",
+        );
+    let sandbox = Sandbox::built(&(case("webhook-certificate-chain") + &public), "");
+    let rendered =
+        sandbox.render("--set certificates.mode=generated,certificates.issuerRef.name=mine");
+    assert_eq!(
+        rendered["Certificate/www"]["spec"]["issuerRef"]["name"],
+        rendered["Issuer/acme"]["metadata"]["name"]
+    );
+    assert!(!rendered.names().contains(&"Secret/www"));
 }

@@ -3,10 +3,11 @@
 use serde_json::Value;
 
 use crate::crds::large_crd;
-use crate::support::{Helm, Run, Sandbox, case, repository};
+use crate::support::{Helm, Run, Sandbox, case, deployment, repository};
 
 tests! {
-    [Helm, Cluster]: the_example_installs_upgrades_and_uninstalls, a_crd_and_its_instance_install_together, auto_makes_large_crds_fit;
+    [Helm, Cluster]: the_example_installs_upgrades_and_uninstalls, a_crd_and_its_instance_install_together, auto_makes_large_crds_fit,
+        a_release_can_switch_to_recreate;
 }
 
 pub fn get(sandbox: &Sandbox, what: &str) -> Value {
@@ -81,4 +82,16 @@ fn auto_makes_large_crds_fit() {
     sandbox.configure("");
     sandbox.run("build").quiet();
     Helm::V4.run(&sandbox, "install large dist/demo").ok();
+}
+
+fn a_release_can_switch_to_recreate() {
+    let sandbox = Sandbox::built(&deployment("a", "a:1"), "");
+    Helm::V4.run(&sandbox, "install r dist/demo").ok();
+    Helm::V4
+        .run(&sandbox, "upgrade r dist/demo --set a.strategy.type=Recreate --server-side=false")
+        .ok();
+    assert_eq!(
+        get(&sandbox, "deployment a")["spec"]["strategy"],
+        serde_json::json!({"type": "Recreate"})
+    );
 }

@@ -77,13 +77,14 @@ fn each_part_of_an_image_is_a_value() {
     let digest = format!("sha256:{}", "c".repeat(64));
     let rendered = sandbox.render_with(json!({"sorter": {
         "image": {"registry": "mirror.example.com", "tag": 20250101, "pullPolicy": "Always"},
-        "containers": {"numericTag": {"image": {"repository": "other", "digest": digest}}, "tagAndDigest": {"image": {"digest": ""}}},
+        "containers": {"numericTag": {"image": {"repository": "other", "digest": digest}}, "tagAndDigest": {"image": {"digest": ""}}, "portWithoutTag": {"image": {"repository": "own.example/me"}}},
     }}));
     assert_eq!(
         rendered.container("port-and-tag")["image"],
         "mirror.example.com/demo/sorter:20250101"
     );
     assert_eq!(rendered.container("port-and-tag")["imagePullPolicy"], "Always");
+    assert_eq!(rendered.container("port-without-tag")["image"], "own.example/me");
     assert_eq!(rendered.container("numeric-tag")["image"], format!("other:1.10@{digest}"));
     assert_eq!(
         rendered.container("tag-and-digest")["image"],

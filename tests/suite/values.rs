@@ -25,6 +25,9 @@ fn the_schema_refuses_misspelt_keys_and_wrong_types() {
         (json!({"controllerManager": {"env": [{"name": "A"}]}}), "env"),
         (json!({"controllerManager": {"image": null}}), "image"),
         (json!({"serviceAccounts": {"controllerManager": {"name": "a\"\nb: c"}}}), "name"),
+        (json!({"controllerManager": {"image": {"digest": "abc"}}}), "digest"),
+        (json!({"controllerManager": {"podAnnotations": {"version": 1.1}}}), "version"),
+        (json!({"certificates": {"servingCert": {"caBundle": "LS0tLS1C"}}}), "caBundle"),
         (json!({"crds": {"keep": "false"}}), "keep"),
         (json!({"certificates": {"mode": "helm"}}), "mode"),
     ] {
@@ -58,17 +61,25 @@ fn a_service_drops_what_its_type_excludes() {
     let balancer = "spec: {type: LoadBalancer, loadBalancerClass: c, externalTrafficPolicy: Local, ports: [{nodePort: 30000, port: 80}]}";
     let sandbox = Sandbox::built(
         &(object("v1", "Service", "out", balancer)
-            + &object("v1", "Service", "headless", "spec: {clusterIP: None}")),
+            + &object(
+                "v1",
+                "Service",
+                "headless",
+                "spec: {clusterIP: None, ipFamilies: [IPv6, IPv4]}",
+            )),
         "",
     );
     sandbox.assert_renders_back();
     let rendered =
-        sandbox.render("--set services.out.type=ClusterIP,services.headless.type=NodePort");
+        sandbox.render("--set services.out.type=ClusterIP,services.headless.type=NodePort,services.headless.ipFamilyPolicy=SingleStack");
     assert_eq!(
         rendered["Service/out"]["spec"],
         json!({"type": "ClusterIP", "ports": [{"port": 80}]})
     );
-    assert_eq!(rendered["Service/headless"]["spec"], json!({"type": "NodePort"}));
+    assert_eq!(
+        rendered["Service/headless"]["spec"],
+        json!({"type": "NodePort", "ipFamilies": ["IPv6"], "ipFamilyPolicy": "SingleStack"})
+    );
 }
 
 fn webhooks_that_differ_keep_their_own_until_overridden() {

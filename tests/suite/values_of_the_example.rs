@@ -169,8 +169,7 @@ fn certificate_rows() -> Vec<Row> {
     let annotations =
         [MUTATING, VALIDATING, CRDS[1]].map(|object| format!("{object}/metadata/annotations"));
     let objects = [CERTIFICATE, ISSUER, "Secret/parcel-webhook-tls"].map(str::to_owned);
-    let existing =
-        json!({"certificates": {"mode": "existingSecret", "servingCert": {"caBundle": "old"}}});
+    let existing = json!({"certificates": {"mode": "existingSecret", "servingCert": {"caBundle": "-----BEGIN CERTIFICATE-----old"}}});
     vec![
         row(
             "certificates.mode",
@@ -190,7 +189,14 @@ fn certificate_rows() -> Vec<Row> {
                 format!("{POD}/volumes/0/secret/secretName"),
             ],
         ),
-        Row { under: existing, ..row("certificates.servingCert.caBundle", json!("new"), bundles) },
+        Row {
+            under: existing,
+            ..row(
+                "certificates.servingCert.caBundle",
+                json!("-----BEGIN CERTIFICATE-----new"),
+                bundles,
+            )
+        },
     ]
 }
 

@@ -296,9 +296,14 @@ fn odd_fields_stay_as_written() {
 fn helper_images_are_values() {
     let container = "{name: app, image: 'app:1', args: [--proxy-image=example.com/proxy:v1, --init-image, busybox, --class=k8s.io/thing, '--peer=db:5432'], env: [\
         {name: RELATED_IMAGE_DB, value: 'team/db:15'}, {name: FETCHER_IMAGE, value: 'fetcher:1'}, {name: FETCHER_IMAGE_PULL_POLICY, value: Never}, \
-        {name: EXPORTER, value: 'example.com/exporter:v2'}, {name: PULL_IMAGE, value: 'true'}]}";
+        {name: EXPORTER, value: 'example.com/exporter:v2'}, {name: PULL_IMAGE, value: always}, {name: LOGO_IMAGE, value: static/a.png}]}";
     let others = config_map("c", "{CSI_IMAGE: 'example.com/csi:v3'}")
-        + &object("example.com/v1", "Thing", "demo-thing", "spec: {image: 'example.com/thing:v4'}");
+        + &object(
+            "example.com/v1",
+            "Thing",
+            "demo-thing",
+            "spec: {image: 'example.com/thing:v4', machine: {image: ubuntu}, volumes: [{name: d, image: {reference: data}}]}",
+        );
     let sandbox = Sandbox::built(&(workload("Deployment", "a", container) + &others), "");
     sandbox.assert_renders_back();
     let rendered = sandbox.render_with(json!({"global": {"imageRegistry": "m.example"}, "images": {"fetcher": {"tag": "2", "pullPolicy": "Always"}, "thing": {"tag": "v5"}}}));
@@ -317,7 +322,14 @@ fn helper_images_are_values() {
         app["env"].as_array().unwrap().iter().map(|variable| &variable["value"]).collect();
     assert_eq!(
         values,
-        ["m.example/team/db:15", "m.example/fetcher:2", "Always", "m.example/exporter:v2", "true"]
+        [
+            "m.example/team/db:15",
+            "m.example/fetcher:2",
+            "Always",
+            "m.example/exporter:v2",
+            "always",
+            "static/a.png"
+        ]
     );
     assert_eq!(
         [
@@ -325,6 +337,11 @@ fn helper_images_are_values() {
             &rendered["Thing/demo-thing"]["spec"]["image"]
         ],
         ["m.example/csi:v3", "m.example/thing:v5"]
+    );
+    let thing = &rendered["Thing/demo-thing"]["spec"];
+    assert_eq!(
+        [&thing["machine"]["image"], &thing["volumes"][0]["image"]["reference"]],
+        ["ubuntu", "m.example/data"]
     );
 }
 
@@ -337,6 +354,8 @@ fn a_helper_that_repeats_the_image_follows_it() {
         ),
         "",
     );
+    sandbox.replace("in.yaml", "env:", "envFrom: [{configMapRef: {name: c}}], env:");
+    sandbox.append("in.yaml", &config_map("c", "{OWN_IMAGE: 'app:1'}"));
     sandbox.run("build --image team/app:2").quiet();
     assert_eq!(sandbox.yaml("dist/demo/values.yaml").get("images"), None);
     assert_eq!(

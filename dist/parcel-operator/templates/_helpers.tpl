@@ -51,13 +51,18 @@ Nulls and the keys named in `own` are left out. Gives nothing if nothing is left
 {{/*
 The reference of `image`, a map with registry, repository, tag and digest.
 The digest of the default tag would override any other tag, so it is dropped along with that tag.
+A repository that starts with a host brings its own registry.
 */}}
 {{- define "parcel-operator.image" -}}
 {{- $tag := include "parcel-operator.text" .image.tag -}}
 {{- $digest := .image.digest | default "" -}}
 {{- if and $tag .defaultDigest (eq $digest .defaultDigest) (ne $tag .defaultTag) }}{{ $digest = "" }}{{ end -}}
-{{- with (.root.Values.global).imageRegistry | default .image.registry }}{{ trimSuffix "/" . }}/{{ end -}}
-{{ .image.repository }}{{ with $tag }}:{{ . }}{{ end }}{{ with $digest }}@{{ . }}{{ end -}}
+{{- $registry := .image.registry -}}
+{{- $repository := .image.repository -}}
+{{- $host := regexFind "^(localhost|[^/]*[.:][^/]*)/" $repository -}}
+{{- if and $host (ne $repository (.defaultRepository | default "")) }}{{ $registry = $host }}{{ $repository = trimPrefix $host $repository }}{{ end -}}
+{{- with (.root.Values.global).imageRegistry | default $registry }}{{ trimSuffix "/" . }}/{{ end -}}
+{{ $repository }}{{ with $tag }}:{{ . }}{{ end }}{{ with $digest }}@{{ . }}{{ end -}}
 {{- end }}
 
 {{/*

@@ -54,17 +54,24 @@ impl<'a> Contents<'a> {
             true => manifests.is_in_main_namespace(object),
             false => object.id.namespace.as_deref() == Some(namespace),
         };
-        let names = |test: &dyn Fn(&Object) -> bool| {
+        let names = |test: &dyn Fn(&Object) -> bool| -> HashSet<&str> {
             let inside = manifests.objects.iter().filter(is_inside);
             inside.filter(|object| test(object)).map(|object| object.id.name.as_str()).collect()
         };
+        let certificates = manifests
+            .objects
+            .iter()
+            .filter(is_inside)
+            .filter(|object| object.is(kubernetes::CERTIFICATE));
+        let secrets_to_be =
+            certificates.filter_map(|certificate| certificate.root["spec"]["secretName"].as_str());
         let named = manifests.objects.iter().filter(|object| !object.is(kubernetes::NAMESPACE));
         Self {
             namespace,
             is_shared: kubernetes::SHARED_NAMESPACES.contains(&namespace),
             services: names(&|object| object.id.kind == kubernetes::SERVICE.name),
             accounts: names(&|object| object.is(kubernetes::SERVICE_ACCOUNT)),
-            names: names(&|_| true),
+            names: &names(&|_| true) | &secrets_to_be.collect::<HashSet<_>>(),
             all_names: named.map(|object| object.id.name.as_str()).collect(),
         }
     }

@@ -19,11 +19,11 @@ const NAME_FIELDS: [(&str, &str); 16] = [
 /// Maps whose `name` is that of an object, by how their own name ends, with the kind that they
 /// mean if they have no `kind`.
 #[rustfmt::skip]
-const NAME_MAPS: [(&str, &str); 14] = [
+const NAME_MAPS: [(&str, &str); 15] = [
     ("alertmanagers", "Service"), ("backendrefs", "Service"), ("certificaterefs", "Secret"), ("configmap", "ConfigMap"),
     ("configmapkeyref", "ConfigMap"), ("configmapref", "ConfigMap"), ("issuerref", "Issuer"), ("parentrefs", "Gateway"),
     ("secret", "Secret"), ("secretkeyref", "Secret"), ("secretref", "Secret"), ("secrets", "Secret"), ("service", "Service"),
-    ("serviceaccountref", "ServiceAccount"),
+    ("serviceaccount", "ServiceAccount"), ("serviceaccountref", "ServiceAccount"),
 ];
 
 /// Fields whose text is no reference, even if it equals a name.

@@ -28,6 +28,8 @@ fn the_field_or_the_text_tells_the_kind() {
         ("subjects: [{kind: User, name: 'system:serviceaccount:demo:app'}]", "ServiceAccount"),
         ("principals: [cluster.local/ns/demo/sa/app]", "ServiceAccount"),
         ("env: [{name: WORKER_SERVICE_ACCOUNT, value: app}]", "ServiceAccount"),
+        ("subjects: [{serviceAccount: {name: app, namespace: demo}}]", "ServiceAccount"),
+        ("script: exec run --service-account app --verbose", "ServiceAccount"),
         ("volumes: [{name: app, secret: {secretName: app}}]", "Secret"),
         ("imagePullSecrets: [{name: app}]", "Secret"),
         ("rules: [{resources: [secrets], resourceNames: [app]}]", "Secret"),

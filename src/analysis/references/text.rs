@@ -39,7 +39,7 @@ pub fn targets(
                 before: &text[value.start..range.start],
                 after: &text[range.end..],
             };
-            let meant = occurrence.meant(namesakes);
+            let meant = occurrence.within_script().unwrap_or(occurrence).meant(namesakes);
             let is_in_path =
                 occurrence.before.ends_with(['/', '.']) || occurrence.after.starts_with('/');
             let is_namespace = namesakes.iter().any(|target| target.kind == NAMESPACE.name)
@@ -65,6 +65,7 @@ fn candidates(text: &str, value: Range<usize>) -> impl Iterator<Item = Range<usi
     whole.into_iter().chain(words.filter(|word| !word.is_empty()))
 }
 
+#[derive(Clone, Copy)]
 struct Occurrence<'a> {
     view: &'a View<'a>,
     setting: &'a str,
@@ -73,6 +74,14 @@ struct Occurrence<'a> {
 }
 
 impl Occurrence<'_> {
+    /// The same as the whole value of a flag, if it is one within a longer command line.
+    fn within_script(self) -> Option<Self> {
+        let flag = trailing(self.before.strip_suffix(['=', ' '])?, is_name_char);
+        let is_whole = flag.starts_with("--")
+            && (self.after.is_empty() || self.after.starts_with(char::is_whitespace));
+        is_whole.then_some(Self { setting: flag, before: "", after: "", ..self })
+    }
+
     /// Those of the objects with this name that the text surely means.
     fn meant<'t>(&self, namesakes: &'t [Target]) -> Vec<&'t Target> {
         let within = |namespace: Option<&str>| {
