@@ -1,11 +1,12 @@
 //! Packs a chart as a gzipped tar whose bytes depend on the chart alone.
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
+use std::path::Path;
 
 use flate2::{Compression, GzBuilder};
 use sha2::{Digest, Sha256};
 
-use crate::chart::Chart;
+use crate::chart::{Chart, Files, size};
 use crate::diagnostic::{Error, Result};
 
 /// 2000-01-01. Zero would do as well, but `tar` warns of it, and zip cannot store it.
@@ -57,6 +58,43 @@ pub fn pack(chart: &Chart, time: u64) -> io::Result<Vec<u8>> {
     let mut gzip = GzBuilder::new().operating_system(255).write(Vec::new(), Compression::new(6));
     tar.into_inner()?.chunks(CHUNK).try_for_each(|chunk| gzip.write_all(chunk))?;
     gzip.finish()
+}
+
+/// The files of an archive, within Helm's limit on their size.
+pub fn unpack(path: &Path) -> Result<Files> {
+    let read = || {
+        let stream = flate2::read::MultiGzDecoder::new(std::fs::File::open(path)?)
+            .take(size::UNPACKED_LIMIT as u64);
+        let mut files = Files::new();
+        for entry in tar::Archive::new(stream).entries()? {
+            let mut entry = entry?;
+            let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
+            // Helm drops the first folder, whatever its name.
+            let inner = name.split_once('/').map_or("", |(_, inner)| inner);
+            if !entry.header().entry_type().is_file() {
+                continue;
+            } else if inner.contains(['\\', ':'])
+                || inner.split('/').any(|part| ["", ".", ".."].contains(&part))
+            {
+                return Err(io::Error::other(format!(
+                    "its entry `{name}` is not within the chart"
+                )));
+            }
+            let mut content = Vec::new();
+            entry.read_to_end(&mut content)?;
+            if content.len() as u64 != entry.size() {
+                return Err(io::Error::other(format!(
+                    "it is cut short, or unpacks to more than {}",
+                    size::in_kib(size::UNPACKED_LIMIT)
+                )));
+            }
+            files.insert(inner.to_owned(), content);
+        }
+        Ok(files)
+    };
+    read().map_err(|cause| {
+        Error::unreadable(path, &cause).help("name a chart's folder, or its .tgz archive")
+    })
 }
 
 /// In lower-case hex.

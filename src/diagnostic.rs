@@ -73,17 +73,29 @@ impl Error {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Lint {
+    ClusterAdmin,
     CrdNotUpgraded,
     DanglingReference,
     DuplicateKey,
+    EscalatingRbac,
+    FloatingImage,
     HelmHook,
+    InvalidObject,
     KeyCollision,
     LiveObject,
+    MissingReference,
     NameInText,
     NamespaceLabels,
     NamespaceMention,
     NamespaceUnused,
+    PlaceholderImage,
     ReleaseTooLarge,
+    RemovedApi,
+    SecretData,
+    UnresolvedVariable,
+    WebhookBlocksInstall,
+    WebhookWithoutCrd,
+    WildcardRbac,
 }
 
 impl std::fmt::Display for Lint {

@@ -4,14 +4,14 @@ use semver::Version;
 
 use crate::analysis::references::References;
 use crate::analysis::{images, keys, main_namespace, workloads};
-use crate::chart::{self, Chart, Files, Identity, Overlay, Parts};
+use crate::chart::{self, Blueprint, Chart, Draft, Files, Identity, Overlay, Parts};
 use crate::config::Settings;
 use crate::dependencies::{self, Request, Supply};
 use crate::diagnostic::{Error, Result, Warning};
 use crate::input::{Loader, chart_folder};
 use crate::kubernetes::{self, Image};
 use crate::manifest::{self, Manifests, Scopes};
-use crate::{hand_written, rules};
+use crate::{hand_written, lints, rules};
 
 /// What generating a chart reads from, and reports to.
 pub struct Generator<'a> {
@@ -21,6 +21,7 @@ pub struct Generator<'a> {
     pub warnings: &'a mut Vec<Warning>,
     /// Whether a `--image` may find nothing, as when it is meant for another chart.
     pub stamps_may_miss: bool,
+    pub wants_blueprint: bool,
 }
 
 impl Generator<'_> {
@@ -60,6 +61,11 @@ impl Generator<'_> {
         };
         let mut draft = rules::apply(&context)?;
         self.warnings.append(&mut draft.warnings);
+        self.warnings.extend(lints::check(&lints::Subject {
+            manifests: &manifests,
+            references: &references,
+            draft: &draft,
+        }));
 
         let root = &settings.root;
         let lock = root.join(format!("{}.lock", settings.name));
@@ -79,11 +85,40 @@ impl Generator<'_> {
         let app_version =
             settings.app_version.clone().or(tag).unwrap_or_else(|| version.to_string());
         let identity = Identity { name: settings.name.clone(), version, app_version };
-        chart::assemble(
+        let (chart, mut files) = chart::assemble(
             Parts { settings, identity, stamps, overlay: &overlay, bundle },
             &draft,
             self.warnings,
-        )
+        )?;
+        if !self.wants_blueprint {
+            return Ok(chart);
+        }
+
+        // With a value of its own the main Namespace has a file, but by default it is not rendered.
+        files
+            .iter_mut()
+            .zip(&manifests.objects)
+            .filter(|(_, object)| manifests.is_main_namespace_object(object))
+            .for_each(|(file, _)| *file = None);
+        let others = settings.dependencies.iter().map(|dependency| {
+            format!("charts/{}/", dependency.value.alias.as_ref().unwrap_or(&dependency.value.name))
+        });
+        let hand_written = overlay.paths().cloned().chain(others).collect();
+        let (values, has_subchart) =
+            (chart::uses_of_values(&draft), chart.files.contains_key("charts/crds/Chart.yaml"));
+        let Draft { intent, notes, .. } = draft;
+        Ok(Chart {
+            blueprint: Some(Blueprint {
+                manifests,
+                intent,
+                notes,
+                values,
+                files,
+                hand_written,
+                has_subchart,
+            }),
+            ..chart
+        })
     }
 
     fn read_manifests(&mut self, settings: &Settings) -> Result<Manifests> {

@@ -65,6 +65,13 @@ pub fn chart(
         files.insert("Chart.lock".into(), dependencies::lock(&bundle.entries).into_bytes());
     }
     files.extend(bundle.files);
-    chart::require_loadable(&files)?;
-    Ok(Chart { identity, objects: 0, files, stamps: Vec::new(), new_lock: bundle.new_lock })
+    chart::size::require_loadable(&files)?;
+    Ok(Chart {
+        identity,
+        objects: 0,
+        files,
+        blueprint: None,
+        stamps: Vec::new(),
+        new_lock: bundle.new_lock,
+    })
 }

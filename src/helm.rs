@@ -1,15 +1,54 @@
 //! Runs the user's Helm.
 
 use std::ffi::OsStr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use semver::Version;
+
+use crate::chart::Files;
 use crate::diagnostic::{Error, Result};
-use crate::program;
+use crate::manifest::Object;
+use crate::source::Source;
+use crate::{output, program, version, yaml};
+
+const OLDEST: Version = Version::new(3, 14, 0);
+const HOW_TO_GET_ONE: &str = "install Helm 3.14 or later, or name it with --helm";
 
 #[derive(Debug, Clone)]
 pub struct Helm {
     program: PathBuf,
+}
+
+/// A chart in a scratch folder, for Helm to read.
+pub struct Staged(tempfile::TempDir);
+
+impl Staged {
+    pub fn new(files: &Files) -> Result<Self> {
+        let staged = Self(output::scratch()?);
+        output::write(&staged.path(), files)
+            .map_err(|cause| Error::unwritable(&staged.path(), &cause))?;
+        Ok(staged)
+    }
+
+    pub fn path(&self) -> PathBuf {
+        self.0.path().join("chart")
+    }
+
+    /// A file beside the chart. It may hold a secret, and goes away with the folder.
+    pub fn attach(&self, content: &[u8]) -> Result<PathBuf> {
+        let path = self.0.path().join(format!("{}.yaml", crate::archive::sha256(content)));
+        std::fs::write(&path, content).map_err(|cause| Error::unwritable(&path, &cause))?;
+        Ok(path)
+    }
+}
+
+/// One object that Helm has rendered.
+pub struct Rendered {
+    pub object: Object,
+    /// Its template's path within the chart.
+    pub file: String,
+    pub text: String,
 }
 
 impl Helm {
@@ -18,14 +57,118 @@ impl Helm {
         Self { program: program.unwrap_or_else(|| "helm".into()) }
     }
 
+    fn command<A: AsRef<OsStr>>(&self, arguments: impl IntoIterator<Item = A>) -> Command {
+        let mut command = Command::new(&self.program);
+        command.args(arguments);
+        command
+    }
+
+    fn missing(&self) -> Error {
+        Error::outside(format!("this needs Helm, and `{}` was not found", self.program.display()))
+            .help(HOW_TO_GET_ONE)
+    }
+
     /// Its standard output.
     pub fn run<A: AsRef<OsStr>>(&self, arguments: impl IntoIterator<Item = A>) -> Result<Vec<u8>> {
-        program::output(Command::new(&self.program).args(arguments))?.ok_or_else(|| {
-            Error::outside(format!(
-                "this needs Helm, and `{}` was not found",
+        let mut command = self.command(arguments);
+        // The rest of the command line may hold a password.
+        let verb: Vec<_> = command
+            .get_args()
+            .take_while(|word| {
+                word.to_str().is_some_and(|word| word.bytes().all(|c| c.is_ascii_lowercase()))
+            })
+            .take(2)
+            .collect();
+        let shown = format!("helm {}", verb.join(" ".as_ref()).to_string_lossy());
+        program::output_as(&shown, &mut command)?.ok_or_else(|| self.missing())
+    }
+
+    /// Refuses a Helm that is missing, broken or too old.
+    pub fn version(&self) -> Result<Version> {
+        let printed =
+            String::from_utf8_lossy(&self.run(["version", "--template", "{{.Version}}"])?)
+                .trim()
+                .to_owned();
+        match version::parse(&printed) {
+            Ok(found) if found >= OLDEST => Ok(found),
+            _ => Err(Error::outside(format!(
+                "`{}` has the version `{printed}`",
                 self.program.display()
             ))
-            .help("install Helm 3.14 or later, or name it with --helm")
-        })
+            .help(HOW_TO_GET_ONE)),
+        }
     }
+
+    pub fn template(&self, release: &str, chart: &Path, arguments: &[String]) -> Result<String> {
+        let start =
+            ["template".as_ref(), release.as_ref(), chart.as_os_str(), "--include-crds".as_ref()];
+        Ok(String::from_utf8_lossy(
+            &self.run(start.into_iter().chain(arguments.iter().map(OsStr::new)))?,
+        )
+        .into_owned())
+    }
+
+    /// The warnings and errors of `helm lint`, which prints them whether it fails or not.
+    pub fn lint(&self, chart: &Path, values: &Path) -> Result<Vec<String>> {
+        let mut command = self.command([
+            "lint".as_ref(),
+            "--strict".as_ref(),
+            chart.as_os_str(),
+            "--values".as_ref(),
+            values.as_os_str(),
+        ]);
+        let done = program::finish("helm lint", &mut command)?.ok_or_else(|| self.missing())?;
+        let printed = String::from_utf8_lossy(&done.stdout);
+        let findings = printed
+            .split("\n[")
+            .filter(|line| line.starts_with("WARNING]") || line.starts_with("ERROR]"));
+        let mut findings: Vec<String> = findings
+            .map(|line| format!("[{}", line.split("\n\n").next().unwrap_or(line).trim()))
+            .collect();
+        if findings.is_empty() && !done.status.success() {
+            findings.push(
+                format!("{printed}{}", String::from_utf8_lossy(&done.stderr)).trim().to_owned(),
+            );
+        }
+        Ok(findings)
+    }
+}
+
+/// The objects in what `helm template` prints.
+pub fn objects(output: &str) -> Result<Vec<Rendered>> {
+    let mut rendered = Vec::new();
+    for text in format!("\n{output}").split("\n---\n").filter(|text| !text.trim().is_empty()) {
+        let origin =
+            text.lines().find_map(|line| line.strip_prefix("# Source: ")).unwrap_or_default();
+        let file = origin.split_once('/').map_or(origin, |(_, file)| file);
+        let source = Source::new(format!("<{file}, rendered>"), text.to_owned());
+        let mut objects = Vec::new();
+        for document in yaml::read(&source, &mut Vec::new())? {
+            Object::collect(document, &source, &mut objects)?;
+        }
+        rendered.extend(objects.into_iter().map(|object| Rendered {
+            object,
+            file: file.to_owned(),
+            text: source.text.clone(),
+        }));
+    }
+    Ok(rendered)
+}
+
+/// A chart's name as the name of a release.
+pub fn release_name(chart: &str) -> String {
+    let name: String = chart.to_lowercase().replace('_', "-").chars().take(53).collect();
+    name.trim_end_matches(['-', '.']).to_owned()
+}
+
+/// The value of the last of some flags among Helm's arguments, in any spelling.
+pub fn flag_value<'a>(arguments: &'a [String], names: &[&str]) -> Option<&'a str> {
+    let value = |(at, word): (usize, &'a String)| {
+        let (name, rest) = names.iter().find_map(|name| Some((name, word.strip_prefix(name)?)))?;
+        match rest {
+            "" => arguments.get(at + 1).map(String::as_str),
+            _ => rest.strip_prefix('=').or(Some(rest).filter(|_| name.len() == 2)),
+        }
+    };
+    arguments.iter().enumerate().rev().find_map(value)
 }

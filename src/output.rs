@@ -61,9 +61,18 @@ pub fn read(folder: &Path) -> Result<Files> {
     Ok(files)
 }
 
+pub fn write(folder: &Path, files: &Files) -> io::Result<()> {
+    for (path, content) in files {
+        let path = folder.join(path);
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        fs::write(path, content)?;
+    }
+    Ok(())
+}
+
 /// A folder that goes away when it is dropped.
 pub fn scratch() -> Result<tempfile::TempDir> {
-    tempfile::tempdir().map_err(|cause| {
+    tempfile::Builder::new().prefix("kustochart-").tempdir().map_err(|cause| {
         Error::unwritable(&std::env::temp_dir(), &cause).help("check TMPDIR and its free space")
     })
 }
@@ -94,11 +103,7 @@ impl Output {
         require_replaceable(folder)?;
         let write = || {
             let new = self.stage.join("new");
-            for (path, content) in files {
-                let path = new.join(path);
-                path.parent().map_or(Ok(()), fs::create_dir_all)?;
-                fs::write(path, content)?;
-            }
+            self::write(&new, files)?;
             if folder.exists() {
                 swap(&new, folder, &self.stage.join("old"))?
             } else {

@@ -12,7 +12,7 @@ use crate::manifest::{Manifests, Object};
 use crate::yaml::{Data, Node, Path};
 
 /// Each image reference of an object, with its range in the string at its path.
-fn occurrences(object: &Object) -> Vec<(Path, Range<usize>, &str)> {
+pub fn occurrences(object: &Object) -> Vec<(Path, Range<usize>, &str)> {
     let mut found: Vec<_> =
         of_containers(object).into_iter().map(|(path, text)| (path, 0..text.len(), text)).collect();
     for HelperImage { image, .. } in helper_images::find(object) {

@@ -6,5 +6,5 @@ pub mod keys;
 pub mod main_namespace;
 pub mod mentions;
 pub mod references;
-mod words;
+pub mod words;
 pub mod workloads;

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::claims::{Claim, Drops};
 use super::values::Values;
-use super::{Declaration, Notes};
+use super::{Declaration, Intent, Notes};
 use crate::analysis::references::Target;
 use crate::config::Setting;
 use crate::diagnostic::{Result, Warning};
@@ -25,6 +25,7 @@ pub struct Draft<'a> {
     pub drops: Drops,
     /// The names that start with the release's.
     pub release_names: HashMap<Target, Piece>,
+    pub intent: Intent,
     pub notes: Notes,
     pub warnings: Vec<Warning>,
 }
@@ -74,6 +75,7 @@ impl<'a> Draft<'a> {
             definitions: Vec::new(),
             values: Values::default(),
             claims: Vec::new(),
+            intent: Intent::default(),
             drops: Drops::new(drops),
             release_names: HashMap::new(),
             notes: Notes { namespace: manifests.namespace.clone(), ..Notes::default() },

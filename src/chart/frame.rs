@@ -82,7 +82,7 @@ pub fn extra_objects(prefix: &str) -> Result<String> {
 /// README.md and NOTES.txt, by their paths in the chart.
 pub fn documents(parts: &Parts, draft: &Draft) -> Result<Vec<(&'static str, String)>> {
     let Parts { settings, identity, overlay, .. } = parts;
-    let release = identity.name.to_lowercase().replace('_', "-");
+    let release = crate::helm::release_name(&identity.name);
     let context = json!({
         "chart": identity,
         "metadata": settings.metadata,

@@ -1,5 +1,7 @@
 //! Lays a draft out as files, with the CRDs where they fit.
 
+use std::collections::HashMap;
+
 use super::values::{self, Member};
 use super::{
     Chart, Definition, Draft, Files, Identity, Overlay, Placement, Template, chart_yaml,
@@ -8,6 +10,7 @@ use super::{
 use crate::config::{CrdMode, Dependency, Settings};
 use crate::dependencies::{self, Bundle};
 use crate::diagnostic::{Lint, Result, Warning};
+use crate::manifest::Id;
 use crate::template::{Expr, Printer, Scope, Tree};
 
 /// The subchart is named after the key of its values, so it receives them with no wiring.
@@ -24,7 +27,12 @@ pub struct Parts<'a> {
     pub bundle: Bundle,
 }
 
-pub fn assemble(parts: Parts, draft: &Draft, warnings: &mut Vec<Warning>) -> Result<Chart> {
+/// Gives the chart, and for each object of the manifests the file that renders it.
+pub fn assemble(
+    parts: Parts,
+    draft: &Draft,
+    warnings: &mut Vec<Warning>,
+) -> Result<(Chart, Vec<Option<String>>)> {
     let is_ever_rendered = |template: &&Template| {
         template.placement != Placement::LeftOut
             && template.conditions.iter().all(|condition| condition.truth() != Some(false))
@@ -47,14 +55,23 @@ pub fn assemble(parts: Parts, draft: &Draft, warnings: &mut Vec<Warning>) -> Res
     if !is_roomy && !size::fits(&files, size::RELEASE_LIMIT) {
         warnings.push(too_large(&layout, &files));
     }
-    let objects = layout.objects.iter().filter(|(_, template)| template.written.is_some()).count();
-    Ok(Chart {
-        identity: parts.identity,
-        objects,
-        files,
-        stamps: parts.stamps,
-        new_lock: parts.bundle.new_lock,
-    })
+    let homes: HashMap<&Id, &String> =
+        layout.objects.iter().map(|(path, template)| (&template.id, path)).collect();
+    let file = |template: &Template| {
+        let path = homes.get(&template.id)?;
+        ["templates/", "charts/crds/templates/", "", "charts/crds/"]
+            .map(|folder| format!("{folder}{path}"))
+            .into_iter()
+            .find(|path| files.contains_key(path))
+    };
+    let placed: Vec<Option<String>> =
+        draft.templates.iter().filter(|template| template.written.is_some()).map(file).collect();
+    let objects = placed.iter().flatten().count();
+    let Parts { identity, stamps, bundle, .. } = parts;
+    Ok((
+        Chart { identity, objects, files, blueprint: None, stamps, new_lock: bundle.new_lock },
+        placed,
+    ))
 }
 
 struct Layout<'a> {

@@ -1,5 +1,6 @@
 //! A chart as files in memory.
 
+mod blueprint;
 pub mod chart_yaml;
 mod claims;
 mod draft;
@@ -10,20 +11,20 @@ mod markdown;
 mod notes;
 mod overlay;
 mod schema;
-mod size;
+pub mod size;
 mod values;
 
 use std::collections::BTreeMap;
 
 use semver::Version;
 
+pub use blueprint::{Blueprint, Edit, Intent, ReleaseName, uses_of_values};
 pub use chart_yaml::Header;
 pub use claims::Claim;
 pub use draft::{Definition, Draft, Placement, Template};
 pub use layout::{Parts, assemble};
 pub use notes::{CrdNote, Doubt, ForeignApi, NamespaceMark, Notes};
 pub use overlay::Overlay;
-pub use size::require_loadable;
 pub use values::{Declaration, Member};
 
 /// Contents by path, with `/` between folders.
@@ -43,6 +44,8 @@ pub struct Chart {
     pub identity: Identity,
     pub objects: usize,
     pub files: Files,
+    /// For a generated chart, if it was asked for.
+    pub blueprint: Option<Blueprint>,
     /// The `--image` flags that found an image in it.
     pub stamps: Vec<String>,
     /// The lock file of its dependencies, if that has to be written.

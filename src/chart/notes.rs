@@ -34,6 +34,9 @@ pub struct NamespaceMark {
 pub struct Doubt {
     pub form: String,
     pub objects: String,
+    /// Each as `FILE:LINE`, with its object and field.
+    #[serde(skip)]
+    pub places: Vec<String>,
     pub namespace: String,
     /// The template code that gives the namespace in its place.
     pub now: String,

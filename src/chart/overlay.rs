@@ -50,6 +50,10 @@ impl Overlay {
         Ok(Self { values, templates, files })
     }
 
+    pub fn paths(&self) -> impl Iterator<Item = &String> {
+        self.files.keys()
+    }
+
     pub fn template_for(&self, path: &str) -> Option<&Arc<Source>> {
         self.templates.iter().find(|(made, _)| *made == path).map(|(_, source)| source)
     }

@@ -12,7 +12,7 @@ use crate::diagnostic::{Error, Result};
 /// Helm stores each revision in one Secret.
 pub const RELEASE_LIMIT: usize = 1 << 20;
 const FILE_LIMIT: usize = 5 << 20;
-const UNPACKED_LIMIT: usize = 100 << 20;
+pub const UNPACKED_LIMIT: usize = 100 << 20;
 
 /// Whether the release takes at most `limit` bytes.
 pub fn fits(files: &Files, limit: usize) -> bool {
@@ -25,19 +25,27 @@ pub fn fits(files: &Files, limit: usize) -> bool {
 /// rendered objects as text, and the files of the top chart (not of subcharts) in base64.
 pub fn release(files: &Files) -> usize {
     let mut packed = DeflateEncoder::new(Vec::new(), Compression::default());
-    let stored = files.iter().filter(|(path, _)| !path.starts_with("charts/"));
+    let is_parsed = |path: &str| ["Chart.yaml", "values.yaml"].contains(&path);
+    let stored = files.iter().filter(|(path, _)| !path.starts_with("charts/") && !is_parsed(path));
     let stored = stored.map(|(path, content)| {
         format!("{{\"name\":\"{path}\",\"data\":\"{}\"}},", BASE64_STANDARD.encode(content))
     });
-    // A template is close enough in size to what it renders.
-    let rendered =
-        files.iter().filter(|(path, _)| path.contains("templates/") && path.ends_with(".yaml"));
+    let rendered = files.iter().filter(|(path, _)| {
+        is_parsed(path) || path.contains("templates/") && path.ends_with(".yaml")
+    });
     let rendered = rendered.map(|(path, content)| {
-        format!("# Source: {path}{}", serde_json::Value::from(String::from_utf8_lossy(content)))
+        format!("# Source: {path}{}", serde_json::Value::from(as_rendered(content)))
     });
     // Writing to memory cannot fail.
     let _ = stored.chain(rendered).try_for_each(|text| packed.write_all(text.as_bytes()));
     packed.finish().map_or(0, |bytes| bytes.len() * 4 / 3)
+}
+
+/// Without its comments and its lines of code, a template is close in size to what it renders.
+fn as_rendered(content: &[u8]) -> String {
+    let is_output =
+        |line: &&str| !line.trim_start().starts_with("{{-") && !line.trim_start().starts_with("# ");
+    String::from_utf8_lossy(content).split_inclusive('\n').filter(is_output).collect()
 }
 
 /// Refuses a chart that Helm would not even load.

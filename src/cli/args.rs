@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueHint};
 
+use super::helm_args::{InstallFlags, PreviewFlags, VerifyFlags};
 use crate::config::Overrides;
 use crate::shell;
 
@@ -57,6 +58,24 @@ pub enum Command {
         after_help = "Examples:\n  kustochart package\n  kustochart package --version 1.2.0 --image registry.example.com/demo:v1.2.0"
     )]
     Package(ChartFlags),
+    /// Show which value sets which field, and what was changed or left alone
+    #[command(after_help = "Example:\n  kustochart explain | less")]
+    Explain(ChartFlags),
+    /// Render the chart with Helm
+    #[command(
+        after_help = "Examples:\n  kustochart preview 'Deployment/*'\n  kustochart preview --changes -- --set rbac.create=false"
+    )]
+    Preview(PreviewFlags),
+    /// Prove with Helm that the chart renders back to the manifests
+    #[command(
+        after_help = "Examples:\n  kustochart verify\n  kustochart verify dist/demo-1.2.0.tgz --cluster -- --kube-context staging"
+    )]
+    Verify(VerifyFlags),
+    /// Install or upgrade the chart on a cluster
+    #[command(
+        after_help = "Example:\n  kustochart install --namespace demo --create-namespace --set controllerManager.replicas=2 --wait"
+    )]
+    Install(InstallFlags),
     /// Print the JSON Schema of release.toml, for editors
     #[command(after_help = "Example:\n  kustochart schema > release.schema.json")]
     Schema,

@@ -1,6 +1,8 @@
 //! Flags in, one call to a command, text or JSON out.
 
 mod args;
+mod helm_args;
+mod paint;
 mod report;
 
 use std::io::{self, ErrorKind, Write};
@@ -10,7 +12,11 @@ use clap::{CommandFactory, Parser};
 use serde_json::json;
 
 use self::args::{ChartFlags, Cli, Command};
-use crate::commands::{Outcome, Session, build, check, init, package};
+use self::helm_args::PreviewFlags;
+use crate::commands::watch::Snapshot;
+use crate::commands::{
+    Outcome, Session, build, check, explain, init, install, package, preview, verify,
+};
 use crate::config::{self, Project};
 use crate::diagnostic::{Error, Result};
 use crate::helm::Helm;
@@ -18,29 +24,61 @@ use crate::helm::Helm;
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
+    let Command::Preview(flags @ PreviewFlags { watch: true, .. }) = &cli.command else {
+        return run(&cli).0;
+    };
+    let overrides = flags.chart.overrides();
+    if overrides.files.iter().any(|file| file == "-") {
+        return fail(
+            &Error::input("standard input cannot be watched").help("pass -f with a file or folder"),
+        );
+    }
+    loop {
+        let snapshot = Snapshot::of(Project::load(&overrides).ok().as_ref(), &flags.helm_arguments);
+        if let (code, false) = run(&cli) {
+            return code;
+        }
+        tell("Watching for changes. Ctrl-C stops.");
+        snapshot.wait_for_a_change();
+    }
+}
+
+/// Gives the exit code, and whether anybody still reads the output.
+fn run(cli: &Cli) -> (ExitCode, bool) {
     let mut session = Session::new(cli.deny_warnings, Helm::new(cli.helm.clone()));
     let Answer { text, mut json, mut error } =
         answer(&cli.command, &mut session).unwrap_or_else(Answer::failed);
 
-    // With standard error closed there is nobody left to tell.
-    let tell = |text: String| drop(writeln!(anstream::stderr(), "{text}"));
-    session.warnings.iter().map(report::warning).for_each(tell);
+    session.warnings.iter().for_each(|warning| tell(&report::warning(warning)));
     let result = if cli.json {
         json["warnings"] = session.warnings.iter().map(report::warning_json).collect();
         json["error"] = error.as_ref().map(report::error_json).into();
         format!("{json:#}\n")
+    } else if matches!(cli.command, Command::Preview(_) | Command::Check(_))
+        && anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
+    {
+        paint::paint(&text)
     } else {
         text
     };
     let printed = io::stdout().write_all(result.as_bytes()).and_then(|()| io::stdout().flush());
     // A reader that has seen enough, such as `head`, is no failure.
-    if let Some(cause) = printed.err().filter(|cause| cause.kind() != ErrorKind::BrokenPipe) {
+    if let Some(cause) =
+        printed.as_ref().err().filter(|cause| cause.kind() != ErrorKind::BrokenPipe)
+    {
         error.get_or_insert(Error::outside(format!("cannot write to standard output: {cause}")));
     }
-    error.map_or(ExitCode::SUCCESS, |error| {
-        tell(report::error(&error));
-        ExitCode::from(error.failure as u8)
-    })
+    (error.as_ref().map_or(ExitCode::SUCCESS, fail), printed.is_ok())
+}
+
+fn fail(error: &Error) -> ExitCode {
+    tell(&report::error(error));
+    ExitCode::from(error.failure as u8)
+}
+
+fn tell(text: &str) {
+    // With standard error closed there is nobody left to tell.
+    let _ = writeln!(anstream::stderr(), "{text}");
 }
 
 /// What a command has to say, in both forms.
@@ -69,6 +107,40 @@ fn answer(command: &Command, session: &mut Session) -> Result<Answer> {
             Answer::of(check::run(&project(flags)?, session, flags.command_line("build"))?)
         }
         Command::Package(flags) => Answer::of(package::run(&project(flags)?, session)?),
+        Command::Explain(flags) => Answer::of(explain::run(&project(flags)?, session)?),
+        Command::Preview(PreviewFlags {
+            only,
+            changes,
+            show_secrets,
+            helm_arguments,
+            chart,
+            ..
+        }) => {
+            let options = preview::Options {
+                only,
+                changes: *changes,
+                show_secrets: *show_secrets,
+                helm_arguments,
+            };
+            Answer::of(preview::run(&project(chart)?, session, &options)?)
+        }
+        Command::Verify(flags) => {
+            let cluster = flags.cluster.then_some(flags.helm_arguments.as_slice());
+            Answer::of(verify::run(
+                &project(&flags.chart)?,
+                session,
+                flags.given.as_deref(),
+                cluster,
+            )?)
+        }
+        Command::Install(flags) => {
+            let options = install::Options {
+                release: flags.release.as_deref(),
+                helm_arguments: &flags.helm_arguments(),
+                announce: &tell,
+            };
+            Answer::of(install::run(project(&flags.chart), session, &options))
+        }
         Command::Schema => Answer {
             text: format!("{:#}\n", config::schema()),
             json: json!({"schema": config::schema()}),

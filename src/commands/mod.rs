@@ -2,11 +2,19 @@
 
 pub mod build;
 pub mod check;
+pub mod explain;
 pub mod init;
+pub mod install;
 pub mod package;
+pub mod preview;
+pub mod verify;
+pub mod watch;
 
-use crate::chart::Chart;
-use crate::config::Project;
+use std::path::Path;
+use std::time::Duration;
+
+use crate::chart::{Chart, Header};
+use crate::config::{ImageOverride, Project, Settings, VersionSource};
 use crate::dependencies::Supply;
 use crate::diagnostic::{Error, Failure, Result, Warning, counted};
 use crate::generate::Generator;
@@ -29,13 +37,20 @@ pub trait Outcome: serde::Serialize {
 pub struct Session {
     pub warnings: Vec<Warning>,
     deny_warnings: bool,
+    wants_blueprints: bool,
     helm: Helm,
     loader: Loader,
 }
 
 impl Session {
     pub fn new(deny_warnings: bool, helm: Helm) -> Self {
-        Self { warnings: Vec::new(), deny_warnings, helm, loader: Loader::default() }
+        Self {
+            warnings: Vec::new(),
+            deny_warnings,
+            wants_blueprints: false,
+            helm,
+            loader: Loader::default(),
+        }
     }
 
     fn generator(&mut self, project: &Project) -> Generator<'_> {
@@ -45,6 +60,7 @@ impl Session {
             supply,
             warnings: &mut self.warnings,
             stamps_may_miss: project.charts.len() > 1,
+            wants_blueprint: self.wants_blueprints,
         }
     }
 
@@ -71,6 +87,34 @@ impl Session {
         Ok(charts)
     }
 
+    /// What `build` would give, but with the derived version and the images of an earlier build:
+    /// every commit moves the one, and a release stamps the others. With `built`, the archives of
+    /// dependencies come from that folder.
+    fn regenerate(
+        &mut self,
+        project: &Project,
+        settings: &Settings,
+        earlier: Option<Header>,
+        built: Option<&Path>,
+    ) -> Result<Chart> {
+        let (earlier_version, stamps) =
+            earlier.map_or((None, Vec::new()), |header| (header.version, header.stamps));
+        let version = match (&settings.version, earlier_version) {
+            (VersionSource::Git { .. }, Some(version)) => version,
+            _ => version::resolve(project, settings)?,
+        };
+        let mut generator = self.generator(project);
+        generator.supply = built.map_or(generator.supply, Supply::Built);
+        // A stamp that no longer applies is skipped, and shows up as a difference.
+        match ImageOverride::from_flags(&stamps) {
+            Ok(stamps) if settings.stamps.is_empty() => {
+                generator.stamps_may_miss = true;
+                generator.chart(&Settings { stamps, ..settings.clone() }, version)
+            }
+            _ => generator.chart(settings, version),
+        }
+    }
+
     fn heed_warnings(&self) -> Result<()> {
         if !self.deny_warnings || self.warnings.is_empty() {
             return Ok(());
@@ -88,4 +132,18 @@ fn save_lock(chart: &Chart) -> Result<()> {
     chart.new_lock.iter().try_for_each(|(path, text)| {
         std::fs::write(path, text).map_err(|cause| Error::unwritable(path, &cause))
     })
+}
+
+/// How one text became another, unless they are the same. `None` stands for one that does not exist.
+fn unified_diff(name: &str, old: Option<String>, new: Option<String>) -> Option<String> {
+    if old == new {
+        return None;
+    }
+    let label = |side: &Option<String>| if side.is_some() { name } else { "/dev/null" };
+    let diff = similar::TextDiff::configure()
+        .timeout(Duration::from_secs(2))
+        .diff_lines(old.as_deref().unwrap_or_default(), new.as_deref().unwrap_or_default())
+        .unified_diff()
+        .to_string();
+    Some(format!("--- {}\n+++ {}\n{diff}", label(&old), label(&new)))
 }

@@ -75,7 +75,7 @@ pub fn client_configs(id: &Id, root: &Node) -> Vec<Path> {
 }
 
 /// Roles that Kubernetes creates in kube-system, and nowhere else.
-const KUBE_SYSTEM_ROLES: [&str; 6] = [
+pub(super) const KUBE_SYSTEM_ROLES: [&str; 6] = [
     "extension-apiserver-authentication-reader",
     "system::leader-locking-kube-controller-manager",
     "system::leader-locking-kube-scheduler",

@@ -1,12 +1,14 @@
 //! What we know of Kubernetes, as tables.
 
 mod fields;
+mod history;
 mod image;
 mod kinds;
 mod shape;
 pub mod shapes;
 
 pub use fields::*;
+pub use history::{is_in_every_cluster, removed_in};
 pub use image::Image;
 pub use kinds::*;
 pub use shape::Shape;

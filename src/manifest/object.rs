@@ -56,6 +56,8 @@ pub struct Object {
     pub id: Id,
     /// The object as written, less what the cluster owns.
     pub root: Node,
+    /// The fields that the cluster owns.
+    pub left_out: Vec<Path>,
     pub source: Arc<Source>,
     /// The positions of the components that bring it; none if the chart always has it.
     pub components: Vec<usize>,
@@ -93,8 +95,8 @@ impl Object {
 
     fn new(mut root: Node, source: &Arc<Source>) -> Result<Self> {
         let id = identify(&root, source)?;
-        tidy::leave_out_what_the_cluster_owns(&id, &mut root);
-        Ok(Self { id, root, source: Arc::clone(source), components: Vec::new() })
+        let left_out = tidy::leave_out_what_the_cluster_owns(&id, &mut root);
+        Ok(Self { id, root, left_out, source: Arc::clone(source), components: Vec::new() })
     }
 
     pub fn is(&self, kind: Kind) -> bool {

@@ -3,19 +3,20 @@
 
 use super::Id;
 use crate::kubernetes;
-use crate::yaml::{Data, Node};
+use crate::yaml::{Data, Node, Path};
 
 /// Nothing, a newline, and the two characters `\n`, in base64.
 const PLACEHOLDER_CA_BUNDLES: [&str; 3] = ["", "Cg==", "XG4="];
 
-pub fn leave_out_what_the_cluster_owns(id: &Id, root: &mut Node) {
-    root.remove("status");
+/// Gives the fields that it has left out, but for nulls.
+pub fn leave_out_what_the_cluster_owns(id: &Id, root: &mut Node) -> Vec<Path> {
+    let mut left_out = Vec::from_iter(root.remove("status").map(|_| Path::of("status")));
     remove_nulls(root);
     if id.is(kubernetes::CLUSTER_ROLE)
         && root["aggregationRule"].is_map()
         && !root["rules"].has_children()
     {
-        root.remove("rules");
+        left_out.extend(root.remove("rules").map(|_| Path::of("rules")));
     }
     for path in kubernetes::client_configs(id, root) {
         if let Some(config) = root.find_mut(&path)
@@ -24,8 +25,10 @@ pub fn leave_out_what_the_cluster_owns(id: &Id, root: &mut Node) {
                 .is_some_and(|bundle| PLACEHOLDER_CA_BUNDLES.contains(&bundle))
         {
             config.remove("caBundle");
+            left_out.push(path.key("caBundle"));
         }
     }
+    left_out
 }
 
 fn remove_nulls(node: &mut Node) {

@@ -55,17 +55,20 @@ fn declare_dependencies(context: &Context, draft: &mut Draft) -> Result<()> {
             .at(place.clone())
             .help("give it an `alias`"));
         }
+        draft.intent.foreign_values.push(Key::top(name));
         draft.values.open(&Key::top(name), format!("The values of the chart {}.", dependency.name));
     }
     for config::Setting { value: dependency, place } in &context.settings.dependencies {
         for condition in dependency.condition.iter().flat_map(|keys| keys.split(',')).take(1) {
             let key = config::value_key(condition.trim(), place.clone())?;
             if draft.values.find(&key.value).is_none() {
+                draft.intent.foreign_values.push(key.value.clone());
                 Setting::own(&key, Shape::Bool, format!("Install the chart {}.", dependency.name))
                     .declare_with(draft, true)?;
             }
         }
         if !dependency.tags.is_empty() {
+            draft.intent.foreign_values.push(Key::top("tags"));
             draft.values.open(&Key::top("tags"), "Switches for groups of dependencies.".into());
         }
     }
@@ -87,8 +90,11 @@ fn lay(draft: &mut Draft, key: Key, node: &Node, origin: &Origin) -> Result<()> 
     let may_add = draft.values.is_open_at(&key) || origin.overlay.is_some_and(is_its_own);
     match draft.values.find(&key) {
         Some(Member::Value(declaration)) => {
+            let original = declaration.default.clone();
             merge(&mut declaration.default, node);
-            declaration.check(place)
+            declaration.check(place)?;
+            draft.intent.originals.push((key, original));
+            Ok(())
         }
         Some(Member::Group(_)) if node.is_map() => node
             .entries()
@@ -107,6 +113,7 @@ fn lay(draft: &mut Draft, key: Key, node: &Node, origin: &Origin) -> Result<()> 
                     .filter(|_| origin.overlay.is_some())
                     .and_then(|place| place.comment_above())
             };
+            draft.intent.foreign_values.push(key.clone());
             // A map is taken apart only to keep the comments within it.
             if node.entries().iter().any(|(_, child)| child.any(&|below| comment(below).is_some()))
             {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Context, namespace_values};
 use crate::analysis::mentions::{self, Mention};
-use crate::chart::{Doubt, Draft};
+use crate::chart::{Doubt, Draft, Edit};
 use crate::config::{MentionRule, NamespaceRule, Setting, matches_with_stars};
 use crate::diagnostic::{Error, Lint, Result, Warning, by_likeness, counted, listing};
 use crate::kubernetes::{self, Scope};
@@ -37,6 +37,9 @@ pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
         for Mention { object, path, range, .. } in &sure {
             if let Some(range) = range {
                 draft.compute(*object, path, range.clone(), piece.clone());
+                let edit =
+                    Edit { object: *object, path: path.clone(), range: range.clone(), name: None };
+                draft.intent.edits.extend((Some(*namespace) == main).then_some(edit));
             }
         }
         report(context, namespace, piece, &doubtful, draft);
@@ -182,11 +185,24 @@ fn report(
                 "move it from `data` to `stringData`, or write `stay = [{rule}]` under [chart.mentions]"
             ),
         };
+        let mut places: Vec<String> = mentions
+            .iter()
+            .map(|mention| {
+                format!(
+                    "{} ({} {})",
+                    object(mention).place_of(&mention.path),
+                    object(mention).id,
+                    mention.path
+                )
+            })
+            .collect();
+        places.dedup();
         let place = object(mentions[0]).place_of(&mentions[0].path);
         draft.warnings.push(Warning::new(Lint::NamespaceMention, message).at(place).help(help));
         draft.notes.doubts.push(Doubt {
             form: form.to_owned(),
             objects,
+            places,
             namespace: namespace.to_owned(),
             now: Printer::code_of(&now.expr),
         });

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::Context;
 use super::setting::Setting;
-use crate::analysis::references::Target;
-use crate::chart::Draft;
+use crate::analysis::references::{Reference, Target};
+use crate::chart::{Draft, Edit, ReleaseName};
 use crate::diagnostic::{Lint, Result, Warning, listing};
 use crate::kubernetes::{self, Shape};
 use crate::manifest::Object;
@@ -30,7 +30,26 @@ pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
     if !context.settings.rules.release_names {
         return Ok(());
     }
-    draft.release_names = plan(context)?;
+    let names = plan(context)?;
+    for (index, object) in context.objects(|_| true) {
+        let edit = |name: &ReleaseName| Edit {
+            object: index,
+            path: Path::of("metadata.name"),
+            range: 0..object.id.name.len(),
+            name: Some(name.clone()),
+        };
+        draft.intent.edits.extend(names.get(&Target::of(object)).map(edit));
+    }
+    for (target, name) in names {
+        let edit = |to: &Reference| Edit {
+            object: to.from,
+            path: to.path.clone(),
+            range: to.range.clone(),
+            name: Some(name.clone()),
+        };
+        draft.intent.edits.extend(context.references.to(&target).iter().map(edit));
+        draft.release_names.insert(target.clone(), piece(&target, &name));
+    }
     if draft.release_names.is_empty() {
         return Ok(());
     }
@@ -88,7 +107,7 @@ pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
 }
 
 /// The new name of each object that gets one, and of each Secret that cert-manager will make.
-fn plan(context: &Context) -> Result<HashMap<Target, Piece>> {
+fn plan(context: &Context) -> Result<HashMap<Target, ReleaseName>> {
     let kept = context.pick(&context.settings.rules.keep_names)?;
     let renamed = context
         .objects(|object| !is_exempt(context, object))
@@ -107,7 +126,7 @@ fn plan(context: &Context) -> Result<HashMap<Target, Piece>> {
         .collect();
 
     let prefix = &context.settings.name_prefix;
-    let piece = |target: &Target| {
+    let name = |target: &Target| {
         let short = if target.name == prefix.trim_end_matches('-') {
             ""
         } else {
@@ -121,18 +140,21 @@ fn plan(context: &Context) -> Result<HashMap<Target, Piece>> {
             .iter()
             .find(|(kind, _)| *kind == target.kind)
             .map_or(DEFAULT_LIMIT, |(_, limit)| *limit);
-        let limit = (limit != DEFAULT_LIMIT).then(|| ("limit", Expr::Constant(limit.into())));
-        let expr = Expr::helper(
-            "name",
-            [("root", Expr::Root), ("suffix", Expr::str(suffix))].into_iter().chain(limit),
-        );
-        Piece {
-            expr,
-            is_name: Shape::Name.admits(&target.name.as_str().into()),
-            placeholder: format!("{{{{ name of {} {} }}}}", target.kind, target.name),
-        }
+        ReleaseName { suffix: suffix.to_owned(), limit }
     };
-    Ok(targets.iter().map(|target| (target.clone(), piece(target))).collect())
+    Ok(targets.iter().map(|target| (target.clone(), name(target))).collect())
+}
+
+fn piece(target: &Target, name: &ReleaseName) -> Piece {
+    let limit = (name.limit != DEFAULT_LIMIT).then(|| ("limit", Expr::Constant(name.limit.into())));
+    Piece {
+        expr: Expr::helper(
+            "name",
+            [("root", Expr::Root), ("suffix", Expr::str(&name.suffix))].into_iter().chain(limit),
+        ),
+        is_name: Shape::Name.admits(&target.name.as_str().into()),
+        placeholder: format!("{{{{ name of {} {} }}}}", target.kind, target.name),
+    }
 }
 
 fn is_exempt(context: &Context, object: &Object) -> bool {
@@ -193,6 +215,7 @@ fn separate_pods(context: &Context, draft: &mut Draft) {
     for (index, path) in sites {
         if let Some(Entry { tree, .. }) = draft.templates[index].tree.ensure(&path.key(label)) {
             *tree = Tree::Text(Text::of(Piece::release("Release.Name")));
+            draft.intent.release_labels.push((index, path.key(label)));
         }
     }
 }

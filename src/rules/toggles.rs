@@ -46,6 +46,10 @@ pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
         });
         let switch =
             Setting::own(&rules[0].key, Shape::Bool, description).declare_with(draft, default)?;
+        draft
+            .intent
+            .originals
+            .extend((!default).then(|| (rules[0].key.value.clone(), true.into())));
         for (index, path) in &sites {
             let template = &mut draft.templates[*index];
             if path.0.is_empty() {
@@ -124,6 +128,10 @@ fn switch_components(context: &Context, draft: &mut Draft) -> Result<()> {
             component.description.clone().unwrap_or_else(|| format!("Install {}.", component.name));
         let switch = Setting::own(&component.key, Shape::Bool, description)
             .declare_with(draft, component.default)?;
+        draft
+            .intent
+            .originals
+            .extend((!component.default).then(|| (component.key.value.clone(), true.into())));
         members.iter().for_each(|&index| switches[index].push(switch.clone()));
         let own = members
             .into_iter()

@@ -94,6 +94,17 @@ impl Node {
         })
     }
 
+    /// Sets the node at a path, adding the maps on the way.
+    pub fn put(&mut self, path: &Path, node: Node) {
+        let parent = path.parent();
+        if self.find(&parent).is_none() {
+            self.put(&parent, Node::empty_map());
+        }
+        if let (Some(map), Some(Step::Key(key))) = (self.find_mut(&parent), path.0.last()) {
+            map.set(key, node);
+        }
+    }
+
     /// The nodes that a dotted pattern reaches, in which `*` stands for each item of a list.
     pub fn select(&self, pattern: &str) -> Vec<(Path, &Node)> {
         let mut found = vec![(Path::default(), self)];

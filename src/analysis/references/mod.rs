@@ -98,6 +98,10 @@ impl References {
         references
     }
 
+    pub fn all(&self) -> impl Iterator<Item = (&Target, &Vec<Reference>)> {
+        self.sure.iter()
+    }
+
     pub fn in_free_text(&self, name: &str) -> &[usize] {
         self.unsure.get(name).map_or(&[], Vec::as_slice)
     }

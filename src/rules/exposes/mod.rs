@@ -64,6 +64,10 @@ fn expose(
     }
     let is_required = rules.iter().any(|rule| rule.is_required);
     let explicit = agreed_default(rules)?;
+    // What brings the manifests back, if one value can.
+    let original = agreed_content(&key, written.clone()).ok().filter(|lifted| {
+        lifted.placeholders().next().is_none() && [0, spots.len()].contains(&written.len())
+    });
     let lifted = match explicit {
         Some(default) => Lifted::plain(default.clone()),
         None if is_required => written
@@ -92,6 +96,20 @@ fn expose(
         }
         default => default.clone(),
     };
+
+    if explicit.is_some() || is_required {
+        let original = original.map(|lifted| lifted.default).filter(|node| {
+            shape.admits(node)
+                && !(is_required
+                    && node.scalar_text().is_none_or(|text| text.is_empty())
+                    && !node.has_children())
+        });
+        let sites = || spots.iter().map(|spot| (spot.template, spot.path.clone()));
+        draft.intent.excused.extend(sites().filter(|_| original.is_none()));
+        draft.intent.withheld.extend(sites());
+        let stand_in = || choices.first().or(explicit).cloned().unwrap_or_else(|| sample(shape));
+        draft.intent.originals.push((key.clone(), original.unwrap_or_else(stand_in)));
+    }
 
     let described = rules.iter().find_map(|rule| rule.description.clone());
     let mut description = described
@@ -202,5 +220,15 @@ fn shape_of(sample: &Node, spots: &[&Spot]) -> Shape {
         Data::Str(_) | Data::Null if is_in_text => Shape::Text,
         Data::Str(_) => Shape::Str,
         Data::Null => Shape::Any,
+    }
+}
+
+/// Some value of a shape, to render with where the installer would have to give one.
+fn sample(shape: Shape) -> Node {
+    match shape {
+        Shape::Bool => true.into(),
+        Shape::Int(..) | Shape::Number => Data::Int(1).into(),
+        Shape::Map(_) | Shape::List(_) => shape.empty(),
+        _ => "sample".into(),
     }
 }

@@ -1,0 +1,157 @@
+//! `kustochart install`: builds the chart, and installs or upgrades it.
+
+use serde::Serialize;
+
+use super::{Outcome, Session};
+use crate::chart::Chart;
+use crate::cluster::Cluster;
+use crate::config::Project;
+use crate::diagnostic::{Error, Result, listing};
+use crate::helm::{self, Staged};
+
+pub struct Options<'a> {
+    pub release: Option<&'a str>,
+    pub helm_arguments: &'a [String],
+    /// Tells the user something while there is still time to stop.
+    pub announce: &'a dyn Fn(&str),
+}
+
+/// Shaped like a condition in the status of a Kubernetes object.
+#[derive(Serialize)]
+pub struct Installed {
+    r#type: &'static str,
+    status: &'static str,
+    reason: &'static str,
+    message: String,
+    #[serde(skip)]
+    notes: String,
+    #[serde(skip)]
+    error: Option<Error>,
+}
+
+impl Installed {
+    fn failed(reason: &'static str, error: Error) -> Self {
+        Self {
+            r#type: "Installed",
+            status: "False",
+            reason,
+            message: error.diagnostic.message.clone(),
+            notes: String::new(),
+            error: Some(error),
+        }
+    }
+}
+
+/// A failure is an outcome too, since a pipeline records that as well.
+pub fn run(project: Result<Project>, session: &mut Session, options: &Options) -> Installed {
+    session.wants_blueprints = true;
+    match project.and_then(|project| only_chart(&project, session)) {
+        Ok(chart) => install(&chart, session, options)
+            .unwrap_or_else(|(reason, error)| Installed::failed(reason, error)),
+        Err(error) => Installed::failed("BuildFailed", error),
+    }
+}
+
+fn only_chart(project: &Project, session: &mut Session) -> Result<Chart> {
+    let several = || {
+        Error::input("install takes one chart")
+            .help(format!("add --chart with one of: {}", listing(&project.all_names)))
+    };
+    if project.charts.len() > 1 {
+        return Err(several());
+    }
+    session.generate_all(project)?.pop().ok_or_else(several)
+}
+
+fn install(
+    chart: &Chart,
+    session: &Session,
+    options: &Options,
+) -> std::result::Result<Installed, (&'static str, Error)> {
+    let because = |reason: &'static str| move |error| (reason, error);
+    let mut arguments = options.helm_arguments.to_vec();
+    let has = |flag: &str| {
+        options.helm_arguments.iter().any(|word| {
+            word.split('=').next() == Some(flag)
+                && !word.ends_with("=false")
+                && !word.ends_with("=none")
+        })
+    };
+    let major = session.helm.version().map_err(because("HelmUnavailable"))?.major;
+    let cluster = Cluster::reached_with(&arguments).map_err(because("NoCluster"))?;
+    let staged = Staged::new(&chart.files).map_err(because("BuildFailed"))?;
+    let release =
+        options.release.map_or_else(|| helm::release_name(&chart.identity.name), str::to_owned);
+
+    let home = chart
+        .blueprint
+        .as_ref()
+        .and_then(|blueprint| blueprint.manifests.namespace.as_deref())
+        .unwrap_or("default");
+    let namespace = helm::flag_value(options.helm_arguments, &["--namespace", "-n"])
+        .unwrap_or_else(|| {
+            arguments.extend(["--namespace", home, "--create-namespace"].map(str::to_owned));
+            home
+        });
+    // After `kubectl apply`, kubectl owns the fields, and Helm 4 would stop at the first that differs.
+    if major >= 4 && has("--take-ownership") && !has("--server-side") {
+        arguments.push("--force-conflicts".into());
+    }
+    let what = format!(
+        "{} {} as {release} in the namespace {namespace} of {cluster}",
+        chart.identity.name, chart.identity.version
+    );
+    (options.announce)(&format!(
+        "{} {what}",
+        if has("--dry-run") { "Trying" } else { "Installing" }
+    ));
+
+    let crds: Vec<&[u8]> = chart
+        .files
+        .iter()
+        .filter(|(path, _)| path.starts_with("crds/") || path.starts_with("charts/crds/crds/"))
+        .map(|(_, content)| content.as_slice())
+        .collect();
+    if !crds.is_empty() && !has("--skip-crds") && !has("--dry-run") {
+        let file = staged.attach(&crds.join(&b"\n---\n"[..])).map_err(because("BuildFailed"))?;
+        cluster.apply_crds(&file).map_err(because("CRDsFailed"))?;
+    }
+    let start = [
+        "upgrade".into(),
+        "--install".into(),
+        release,
+        staged.path().display().to_string(),
+        "--output=json".into(),
+    ];
+    let printed =
+        session.helm.run(start.iter().chain(&arguments)).map_err(because("HelmFailed"))?;
+    let result: serde_json::Value = serde_json::from_slice(&printed).unwrap_or_default();
+    let (status, reason, verb) = match result["version"].as_u64() {
+        _ if has("--dry-run") => ("Unknown", "DryRun", "Would install"),
+        Some(2..) => ("True", "UpgradeSucceeded", "Upgraded"),
+        _ => ("True", "InstallSucceeded", "Installed"),
+    };
+    let notes = result["info"]["notes"].as_str().unwrap_or_default().to_owned();
+    Ok(Installed {
+        r#type: "Installed",
+        status,
+        reason,
+        message: format!("{verb} {what}"),
+        notes,
+        error: None,
+    })
+}
+
+impl Outcome for Installed {
+    fn text(&self) -> String {
+        if self.error.is_some() {
+            String::new()
+        } else {
+            format!("{}\n\n{}\n", self.message, self.notes.trim_end())
+        }
+    }
+
+    fn objection(&self) -> Option<Error> {
+        self.error.clone()
+    }
+}

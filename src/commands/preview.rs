@@ -1,0 +1,150 @@
+//! `kustochart preview`: renders the chart, without writing it.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{Outcome, Session, unified_diff};
+use crate::chart::Chart;
+use crate::config::Project;
+use crate::diagnostic::Result;
+use crate::helm::{self, Helm, Rendered, Staged};
+use crate::manifest::{Id, Selector};
+use crate::yaml::{Data, Node, Writer};
+use crate::{kubernetes, verify};
+
+pub struct Options<'a> {
+    /// KIND/NAME globs; none for all objects.
+    pub only: &'a [String],
+    /// Show only how the render differs from that with default values.
+    pub changes: bool,
+    pub show_secrets: bool,
+    pub helm_arguments: &'a [String],
+}
+
+#[derive(Serialize)]
+pub struct Previewed {
+    objects: Vec<Shown>,
+}
+
+#[derive(Serialize)]
+struct Shown {
+    name: String,
+    /// `None` if the given values remove it.
+    object: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    diff: Option<String>,
+    #[serde(skip)]
+    text: String,
+}
+
+pub fn run(project: &Project, session: &mut Session, options: &Options) -> Result<Previewed> {
+    let selectors =
+        options.only.iter().map(|text| Selector::parse(text, None)).collect::<Result<Vec<_>>>()?;
+    session.wants_blueprints = true;
+    let charts = session.generate_all(project)?;
+    session.helm.version()?;
+    let mut pairs = Vec::new();
+    for chart in &charts {
+        pairs.extend(render(&session.helm, chart, options)?);
+    }
+    if let Some(unmatched) =
+        selectors.iter().find(|selector| !pairs.iter().any(|(id, _)| selector.matches(id, None)))
+    {
+        return Err(unmatched.unmatched("rendered object", pairs.iter().map(|(id, _)| id)));
+    }
+    pairs.retain(|(id, _)| {
+        selectors.is_empty() || selectors.iter().any(|selector| selector.matches(id, None))
+    });
+    Ok(Previewed {
+        objects: pairs.into_iter().filter_map(|(id, sides)| show(&id, sides, options)).collect(),
+    })
+}
+
+/// Each object with default values, if the changes are wanted, and with the given ones.
+fn render(
+    helm: &Helm,
+    chart: &Chart,
+    options: &Options,
+) -> Result<BTreeMap<Id, [Option<Rendered>; 2]>> {
+    let staged = Staged::new(&chart.files)?;
+    let home =
+        chart.blueprint.as_ref().and_then(|blueprint| blueprint.manifests.namespace.as_deref());
+    let namespace = helm::flag_value(options.helm_arguments, &["--namespace", "-n"])
+        .or(home)
+        .unwrap_or("default");
+    let start = vec!["--namespace".to_owned(), namespace.to_owned()];
+    // A chart with required values has no render without them, so those of the manifests stand in.
+    let stand_ins =
+        staged.attach(verify::required_values(chart.blueprint.as_ref()).to_string().as_bytes())?;
+    let by_default = options.changes.then(|| {
+        [start.clone(), vec!["--values".into(), stand_ins.display().to_string()]].concat()
+    });
+
+    let mut pairs: BTreeMap<Id, [Option<Rendered>; 2]> = BTreeMap::new();
+    for (side, arguments) in [by_default, Some([start, options.helm_arguments.to_vec()].concat())]
+        .into_iter()
+        .enumerate()
+    {
+        let Some(arguments) = arguments else { continue };
+        for rendered in helm::objects(&helm.template(
+            &helm::release_name(&chart.identity.name),
+            &staged.path(),
+            &arguments,
+        )?)? {
+            let sides = pairs.entry(rendered.object.id.clone()).or_default();
+            sides[side] = Some(rendered);
+        }
+    }
+    Ok(pairs)
+}
+
+fn show(id: &Id, [old, new]: [Option<Rendered>; 2], options: &Options) -> Option<Shown> {
+    let name = format!("{}/{}", id.kind, id.name);
+    let is_masked = id.is(kubernetes::SECRET) && !options.show_secrets;
+    let old_root = old.as_ref().map(|old| &old.object.root);
+    let root = |side: &Option<Rendered>| {
+        side.as_ref().map(|side| {
+            if is_masked { masked(&side.object.root, old_root) } else { side.object.root.clone() }
+        })
+    };
+    let [before, after] = [root(&old), root(&new)];
+    let object = after.as_ref().map(Value::from);
+    if !options.changes {
+        let new = new?;
+        let text = if is_masked {
+            format!("# Source: {}\n{}", new.file, Writer::document(&after?))
+        } else {
+            new.text
+        };
+        return Some(Shown { name, object, diff: None, text: format!("---\n{text}") });
+    }
+    let diff = unified_diff(
+        &name,
+        before.as_ref().map(Writer::document),
+        after.as_ref().map(Writer::document),
+    )?;
+    Some(Shown { name, object, diff: Some(diff.clone()), text: diff })
+}
+
+/// A Secret without its data, but still showing which entries differ from those of `old`.
+fn masked(secret: &Node, old: Option<&Node>) -> Node {
+    let mut secret = secret.clone();
+    for field in ["data", "stringData"] {
+        if let Some(Node { data: Data::Map(entries), .. }) = secret.get_mut(field) {
+            for (key, value) in entries {
+                let has_changed =
+                    old.is_some_and(|old| old[field][key.as_str()].difference(value).is_some());
+                *value = if has_changed { "(hidden, changed)" } else { "(hidden)" }.into();
+            }
+        }
+    }
+    secret
+}
+
+impl Outcome for Previewed {
+    fn text(&self) -> String {
+        self.objects.iter().map(|shown| shown.text.as_str()).collect()
+    }
+}

@@ -1,0 +1,122 @@
+//! Objects that a cluster will refuse, that lack what they refer to, or that give a secret away.
+
+use std::collections::HashSet;
+
+use super::{Hit, Subject};
+use crate::analysis::references::Target;
+use crate::kubernetes::{self, CONTAINER_LISTS};
+use crate::yaml::Path;
+
+pub fn secret_data<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
+    let is_withheld =
+        |index: usize, path: &Path| subject.draft.intent.withheld.contains(&(index, path.clone()));
+    let mut hits = Vec::new();
+    for (index, secret) in subject
+        .manifests
+        .objects
+        .iter()
+        .enumerate()
+        .filter(|(_, object)| object.is(kubernetes::SECRET))
+    {
+        for field in ["data", "stringData"] {
+            let filled =
+                secret.root[field].entries().iter().filter(|(_, value)| !value.text().is_empty());
+            let mut shipped = filled
+                .map(|(key, _)| Path::of(field).key(key))
+                .filter(|path| !is_withheld(index, path));
+            hits.extend(shipped.next().map(|path| Hit::at(secret, path)));
+        }
+    }
+    hits
+}
+
+pub fn removed_apis<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
+    let hit = |object: &'a crate::manifest::Object| {
+        let api = object.root["apiVersion"].text();
+        let label = format!(
+            "{api} {} (removed in {})",
+            object.id.kind,
+            kubernetes::removed_in(api, &object.id.kind)?
+        );
+        Some(Hit { object, path: Path::of("apiVersion"), label })
+    };
+    subject.manifests.objects.iter().filter_map(hit).collect()
+}
+
+pub fn missing_references<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
+    let manifests = subject.manifests;
+    let existing: HashSet<Target> = manifests.objects.iter().map(Target::of).collect();
+    let is_in_another_chart = |target: &Target| {
+        manifests.left_out.iter().any(|id| id.kind == target.kind && id.name == target.name)
+    };
+    let mut missing: Vec<_> = (subject.references.all())
+        .filter(|(target, _)| {
+            !existing.contains(target)
+                && !kubernetes::is_in_every_cluster(&target.kind, &target.name)
+                && !is_in_another_chart(target)
+        })
+        // What is in another namespace is another application's.
+        .filter(|(target, _)| target.namespace.is_none())
+        .collect();
+    missing.sort_by_key(|(target, _)| *target);
+    let mut hits = Vec::new();
+    for (target, references) in missing {
+        for reference in references {
+            let object = &manifests.objects[reference.from];
+            let is_called = kubernetes::client_configs(&object.id, &object.root)
+                .contains(&reference.path.parent().parent());
+            if is_called
+                || ["ClusterRole", "Role", "ServiceAccount"].contains(&target.kind.as_str())
+            {
+                hits.push(Hit {
+                    object,
+                    path: reference.path.clone(),
+                    label: format!("{}/{}", target.kind, target.name),
+                });
+            }
+        }
+    }
+    hits
+}
+
+pub fn invalid<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
+    let mut hits = Vec::new();
+    for object in &subject.manifests.objects {
+        let pod = kubernetes::workload_kind(&object.id).map(|kind| kind.pod_template);
+        for owner in [""].into_iter().chain(pod) {
+            for path in
+                ["labels", "annotations"].map(|field| Path::of(owner).key("metadata").key(field))
+            {
+                let unquoted = object
+                    .root
+                    .at(&path)
+                    .entries()
+                    .iter()
+                    .filter(|(_, value)| value.as_str().is_none());
+                hits.extend(unquoted.map(|(key, value)| {
+                    Hit::at(object, path.key(key))
+                        .because(format!("{key} is {}", value.type_name()))
+                }));
+            }
+        }
+        for (path, env) in pod
+            .iter()
+            .flat_map(|pod| {
+                CONTAINER_LISTS.map(|list| object.root.select(&format!("{pod}.spec.{list}.*.env")))
+            })
+            .flatten()
+        {
+            let mut seen = HashSet::new();
+            let repeated = env
+                .items()
+                .iter()
+                .enumerate()
+                .filter(|(_, variable)| !seen.insert(variable["name"].text()));
+            hits.extend(repeated.map(|(index, variable)| {
+                Hit::at(object, path.index(index))
+                    .because(format!("{} is set twice", variable["name"].text()))
+            }));
+        }
+    }
+    hits
+}

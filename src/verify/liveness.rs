@@ -1,0 +1,215 @@
+//! Finds the values that change nothing.
+//!
+//! A render for each value would take minutes on a large chart. So all values that end up in the
+//! output are set at once, each to a mark of its own, and only the rest get a render each.
+
+use serde_json::{Value, json};
+
+use super::{Bench, Finding, Release, set};
+use crate::chart::{Blueprint, Declaration, Files};
+use crate::diagnostic::Result;
+use crate::helm::{self, Helm, Staged};
+use crate::kubernetes::Shape;
+use crate::template::Key;
+use crate::yaml::{Data, Node};
+
+const MODE: &str = "certificates.mode";
+
+struct Probe {
+    key: Key,
+    /// What to set the value to.
+    value: Value,
+    /// What that leaves in the render; `None` for a switch.
+    mark: Option<String>,
+}
+
+/// How many values there are, and those that are dead or break the chart.
+pub fn check(
+    helm: &Helm,
+    blueprint: &Blueprint,
+    files: &Files,
+    defaults: &Node,
+    release: &Release,
+    original: &Value,
+) -> Result<(usize, Vec<Finding>)> {
+    // The marks are not valid values, and CRDs that are not templated only slow Helm down.
+    let mut files = files.clone();
+    files.retain(|path, _| {
+        !path.ends_with("values.schema.json")
+            && !path.starts_with("crds/")
+            && !path.starts_with("charts/crds/crds/")
+    });
+    let prober = Prober { bench: Bench { helm, staged: Staged::new(&files)? }, release };
+
+    let values = values_of(blueprint, defaults);
+    let mut all_on = original.clone();
+    values
+        .iter()
+        .filter(|value| is_switch(value) && value.key.first() != "openshift")
+        .for_each(|value| set(&mut all_on, &value.key, json!(true)));
+    let probes: Vec<Probe> =
+        values.iter().enumerate().map(|(number, value)| probe(number, value)).collect();
+    let (marked, switches): (Vec<&Probe>, Vec<&Probe>) =
+        probes.iter().partition(|probe| probe.mark.is_some());
+
+    // Large CRDs are most of the time of a render, and few values reach them.
+    let mut quick = all_on.clone();
+    if values.iter().any(|value| value.key == Key::of("crds.enabled")) {
+        quick["crds"]["enabled"] = json!(false);
+    }
+    let mut findings = Vec::new();
+    let mut suspects = [prober.unseen(&quick, marked.clone()), switches].concat();
+    suspects = prober.without_effect(&quick, suspects, &mut findings);
+
+    // Some values only matter along with others.
+    let mut all_marked = all_on.clone();
+    marked.iter().for_each(|probe| set(&mut all_marked, &probe.key, probe.value.clone()));
+    let mut contexts = vec![all_on.clone(), all_marked];
+    for mode in ["generated", "existingSecret"]
+        .into_iter()
+        .filter(|_| values.iter().any(|value| value.key == Key::of(MODE)))
+    {
+        let mut context = all_on.clone();
+        set(&mut context, &Key::of(MODE), json!(mode));
+        values
+            .iter()
+            .filter(|value| value.key.last() == "caBundle")
+            .for_each(|value| set(&mut context, &value.key, json!("a CA")));
+        contexts.push(context);
+    }
+    for context in &contexts {
+        // Generated certificates make every render differ, so that mode can vouch for its own values only.
+        let is_random = context["certificates"]["mode"] == "generated";
+        let (tried, rest): (Vec<_>, Vec<_>) = suspects
+            .into_iter()
+            .partition(|probe| !is_random || probe.key.last() == "validityDays");
+        suspects = [prober.without_effect(context, tried, &mut findings), rest].concat();
+    }
+    findings.extend(suspects.iter().map(|probe| about(&probe.key, "changes nothing".into())));
+    Ok((values.len(), findings))
+}
+
+fn about(key: &Key, problem: String) -> Finding {
+    Finding {
+        object: Some("values.yaml".into()),
+        field: Some(key.to_string()),
+        ..Finding::new(problem)
+    }
+}
+
+/// The declared values, and any others that the chart's values.yaml has.
+fn values_of(blueprint: &Blueprint, defaults: &Node) -> Vec<Declaration> {
+    let is_within = |key: &Key, group: &Key| key.parts().starts_with(group.parts());
+    let mut values: Vec<Declaration> =
+        blueprint.values.iter().map(|(value, _)| value.clone()).collect();
+    let declared: std::collections::HashSet<Key> =
+        values.iter().map(|value| value.key.clone()).collect();
+    defaults.walk(&mut |path, node| {
+        let Some(key) = path.keys().map(Key::top).reduce(|key, part| key.child(part.first()))
+        else {
+            return true;
+        };
+        let is_group = node.is_map() && node.has_children();
+        if !declared.contains(&key) && !is_group {
+            values.push(Declaration::new(
+                key.clone(),
+                if node.is_map() { Shape::OBJECT } else { Shape::Any },
+                node.clone(),
+                String::new(),
+            ));
+        }
+        is_group && !declared.contains(&key)
+    });
+    values.retain(|value| {
+        !blueprint.intent.foreign_values.iter().any(|group| is_within(&value.key, group))
+    });
+    values
+}
+
+fn is_switch(value: &Declaration) -> bool {
+    matches!(value.default.data, Data::Bool(_))
+}
+
+fn probe(number: usize, value: &Declaration) -> Probe {
+    let key = value.key.clone();
+    let (word, digits) = (format!("mark{number}x"), 7_300_000_000 + number as u64);
+    let (value, mark) = match value.shape {
+        _ if is_switch(value) => {
+            return Probe { value: json!(key.first() == "openshift"), key, mark: None };
+        }
+        _ if key == Key::of(MODE) => return Probe { value: json!("generated"), key, mark: None },
+        Shape::Int(..) | Shape::Number => (json!(digits), digits.to_string()),
+        Shape::Map(_) | Shape::Struct(..) => (json!({&word: word}), word),
+        Shape::List(Shape::Map(_) | Shape::Struct(..)) => (
+            json!([{"apiVersion": "v1", "kind": "Mark", "name": word, "metadata": {"name": word}}]),
+            word,
+        ),
+        Shape::List(_) => (json!([word]), word),
+        _ => (json!(word), word),
+    };
+    Probe { key, value, mark: Some(mark) }
+}
+
+struct Prober<'a> {
+    bench: Bench<'a>,
+    release: &'a Release<'a>,
+}
+
+impl Prober<'_> {
+    fn render(&self, context: &Value, probes: &[&Probe]) -> Result<String> {
+        let mut values = context.clone();
+        probes.iter().for_each(|probe| set(&mut values, &probe.key, probe.value.clone()));
+        self.bench.text(self.release, &values)
+    }
+
+    /// The probes whose marks do not show. One value may hide another, so those are tried again without the rest.
+    fn unseen<'p>(&self, context: &Value, mut probes: Vec<&'p Probe>) -> Vec<&'p Probe> {
+        let Ok(text) = self.render(context, &probes) else {
+            let second = probes.split_off(probes.len() / 2);
+            return if probes.is_empty() {
+                second
+            } else {
+                [self.unseen(context, probes), self.unseen(context, second)].concat()
+            };
+        };
+        let before = probes.len();
+        probes.retain(|probe| !probe.mark.as_ref().is_some_and(|mark| text.contains(mark)));
+        if probes.is_empty() || probes.len() == before {
+            probes
+        } else {
+            self.unseen(context, probes)
+        }
+    }
+
+    /// The probes that, each alone, leave the render as it is. A switch that breaks the render is a finding.
+    fn without_effect<'p>(
+        &self,
+        context: &Value,
+        probes: Vec<&'p Probe>,
+        findings: &mut Vec<Finding>,
+    ) -> Vec<&'p Probe> {
+        let Some(Ok(unchanged)) = (!probes.is_empty()).then(|| self.render(context, &[])) else {
+            return probes;
+        };
+        let outcomes = crate::parallel::map(&probes, |probe| {
+            let text = self.render(context, &[probe])?;
+            if probe.mark.is_none() {
+                helm::objects(&text).map(|_| text == unchanged)
+            } else {
+                Ok(text == unchanged)
+            }
+        });
+        let mut idle = Vec::new();
+        for (probe, outcome) in probes.into_iter().zip(outcomes) {
+            match outcome {
+                Ok(true) => idle.push(probe),
+                Err(error) if probe.mark.is_none() => findings.push(about(
+                    &probe.key,
+                    format!("cannot be set to {}: {}", probe.value, error.diagnostic.message),
+                )),
+                _ => {}
+            }
+        }
+        idle
+    }
+}
