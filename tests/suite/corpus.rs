@@ -41,7 +41,7 @@ pub fn tests() -> Vec<Test> {
 }
 
 /// The name and main namespace of each file. Without the corpus, a stand-in to report as not run.
-fn real() -> Vec<(String, String)> {
+pub fn real() -> Vec<(String, String)> {
     let Some(corpus) = corpus() else { return vec![("all".into(), String::new())] };
     let table = fs::read_to_string(corpus.join("real/SOURCES.tsv")).unwrap();
     let rows = table.lines().skip(1).map(|row| row.split('\t').collect::<Vec<_>>());
@@ -67,6 +67,10 @@ fn renders_back(manifests: &Path, name: &str, namespace: &str) {
         assert_eq!(ours, [""; 0]);
         assert!(lint.code == 0 || !of_the_input.is_empty(), "{lint:?}");
     }
+    let mut verify = sandbox.kustochart(&format!(
+        "verify {archive} --name {name} --version 1.0.0 --source-namespace {namespace} --helm"
+    ));
+    Run::of(verify.arg(Helm::V4.program()).arg("-f").arg(manifests)).ok();
 }
 
 fn the_main_namespace_is_found() {

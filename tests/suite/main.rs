@@ -9,6 +9,7 @@ mod certificates;
 mod chart;
 mod cluster;
 mod corpus;
+mod corpus_on_a_cluster;
 mod crds;
 mod dependencies;
 mod expose;
@@ -16,14 +17,18 @@ mod folder;
 mod images;
 mod init;
 mod input;
+mod install;
 mod namespaces;
 mod overlay;
+mod preview;
 mod recipes;
 mod round_trip;
 mod shaping;
 mod values;
 mod values_of_the_example;
+mod verify;
 mod versions;
+mod warnings;
 mod workloads;
 
 fn main() {
@@ -34,7 +39,12 @@ fn main() {
         chart::tests,
         cluster::tests,
         corpus::tests,
+        corpus_on_a_cluster::tests,
         crds::tests,
+        install::tests,
+        preview::tests,
+        verify::tests,
+        warnings::tests,
         dependencies::tests,
         expose::tests,
         folder::tests,

@@ -57,6 +57,11 @@ impl Helm {
         Run::of(&mut sandbox.command(self.program(), arguments))
     }
 
+    /// Runs a command of kustochart with this Helm.
+    pub fn drive(self, sandbox: &Sandbox, arguments: &str) -> Run {
+        Run::of(sandbox.kustochart("--helm").arg(self.program()).args(arguments.split_whitespace()))
+    }
+
     /// Renders the release `test` of a chart, by default into the namespace `elsewhere`.
     #[track_caller]
     pub fn render(self, sandbox: &Sandbox, chart: &str, flags: &str) -> Objects {

@@ -12,6 +12,9 @@ use serde_json::Value;
 use super::harness::{is_in_cluster, which};
 use super::{assert_contains, repository};
 
+const SKETCHY: [&str; 4] =
+    ["floating-image", "placeholder-image", "secret-data", "webhook-without-crd"];
+
 /// A command that sees none of the user's clusters, logins or settings.
 pub fn command(program: impl AsRef<OsStr>) -> Command {
     // kubectl caches a cluster's kinds in the home folder, so each cluster gets its own.
@@ -80,10 +83,14 @@ impl Run {
         self
     }
 
-    /// Requires success with no warning.
+    /// Requires success with no warning, but for those that sketchy manifests are bound to get.
     #[track_caller]
     pub fn quiet(self) -> Self {
-        assert_eq!(self.stderr, "");
+        let is_expected = |line: &str| {
+            line.starts_with(' ')
+                || SKETCHY.iter().any(|name| line.starts_with(&format!("warning[{name}]")))
+        };
+        assert!(self.stderr.lines().all(is_expected), "{}", self.stderr);
         self.ok()
     }
 
