@@ -8,6 +8,7 @@ mod chart;
 mod cli;
 mod cluster;
 mod commands;
+mod compat;
 mod config;
 mod dependencies;
 mod diagnostic;

@@ -2,7 +2,7 @@
 
 use semver::{Prerelease, Version};
 
-use crate::config::{Project, Settings, VersionSource};
+use crate::config::{Project, Settings};
 use crate::diagnostic::{Error, Result};
 use crate::git::Repository;
 
@@ -12,13 +12,44 @@ pub fn parse(text: &str) -> std::result::Result<Version, semver::Error> {
     text.strip_prefix('v').unwrap_or(text).parse()
 }
 
-pub fn resolve(project: &Project, settings: &Settings) -> Result<Version> {
-    match &settings.version {
-        VersionSource::Fixed(version) => Ok(version.clone()),
-        VersionSource::Git { tag_pattern } => {
-            from_git(&Repository::around(&project.root), tag_pattern, &project.all_names)
-        }
+/// The highest version that has been released, with its tag.
+pub fn last_release(project: &Project, settings: &Settings) -> Result<Option<(Version, String)>> {
+    let repository = Repository::around(&project.root);
+    if repository.is_shallow()? {
+        return Err(Error::input("this shallow clone may lack the tag of the last release")
+            .help(FETCH_EVERYTHING));
     }
+    released_by(&repository, "HEAD", project, settings)
+}
+
+/// The version that had been released by a commit.
+pub fn at_commit(
+    repository: &Repository,
+    commit: &str,
+    project: &Project,
+    settings: &Settings,
+) -> Result<Option<Version>> {
+    Ok(released_by(repository, commit, project, settings)?.map(|(version, _)| version))
+}
+
+/// The chart's own `NAME-VERSION` tags count if it has any, and else those of the application.
+fn released_by(
+    repository: &Repository,
+    commit: &str,
+    project: &Project,
+    settings: &Settings,
+) -> Result<Option<(Version, String)>> {
+    let prefix = format!("{}-", settings.name);
+    let own = repository
+        .tags(&format!("{prefix}*"), commit)?
+        .into_iter()
+        .filter_map(|tag| Some((tag.strip_prefix(&prefix)?.parse().ok()?, tag)));
+    let pattern = &settings.tag_pattern;
+    let others = repository
+        .tags(pattern, commit)?
+        .into_iter()
+        .filter_map(|tag| Some((version_of_tag(&tag, pattern, &project.all_names)?, tag)));
+    Ok(own.max().or(others.max()))
 }
 
 pub fn from_git(repository: &Repository, pattern: &str, charts: &[String]) -> Result<Version> {
@@ -29,7 +60,7 @@ pub fn from_git(repository: &Repository, pattern: &str, charts: &[String]) -> Re
         }
     };
     let shallow = repository.is_shallow().map_err(explain)?;
-    let tags = repository.tags(pattern).map_err(explain)?;
+    let tags = repository.tags(pattern, "HEAD").map_err(explain)?;
     let latest =
         tags.iter().filter_map(|tag| Some((version_of_tag(tag, pattern, charts)?, tag))).max();
     let distance = latest.as_ref().map(|(_, tag)| repository.commits_since(tag)).transpose()?;
@@ -37,7 +68,7 @@ pub fn from_git(repository: &Repository, pattern: &str, charts: &[String]) -> Re
         (Some((version, _)), Some(0)) => Ok(version),
         // A later tag, and some of the commits, may be missing.
         _ if shallow => Err(Error::input("this shallow clone lacks the tags that the version comes from").help(FETCH_EVERYTHING)),
-        (Some((version, _)), Some(distance)) => after(version, distance, &repository.head()?),
+        (Some((version, _)), Some(distance)) => after(version, distance, &repository.commit("HEAD")?),
         _ => Err(Error::input(format!("no git tag that matches `{pattern}` holds a SemVer version"))
             .help("tag a release (`git tag v0.1.0`), fetch the tags, set `tag-pattern`, or pass --version")),
     }

@@ -75,6 +75,15 @@ pub struct Blueprint {
     pub has_subchart: bool,
 }
 
+impl Blueprint {
+    /// Whether the default render is the manifests, with nothing changed or added on purpose.
+    pub fn renders_its_manifests(&self) -> bool {
+        self.hand_written.is_empty()
+            && self.intent.originals.is_empty()
+            && self.intent.edits.iter().all(|edit| edit.name.is_none())
+    }
+}
+
 /// The values that a helper reads by itself, from the top-level context.
 const READ_BY_HELPERS: [(&str, &str); 9] = [
     ("annotations", "global.commonAnnotations"),

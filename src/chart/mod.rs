@@ -7,7 +7,7 @@ mod draft;
 mod file_names;
 mod frame;
 mod layout;
-mod markdown;
+pub mod markdown;
 mod notes;
 mod overlay;
 mod schema;
@@ -25,7 +25,7 @@ pub use draft::{Definition, Draft, Placement, Template};
 pub use layout::{Parts, assemble};
 pub use notes::{CrdNote, Doubt, ForeignApi, NamespaceMark, Notes};
 pub use overlay::Overlay;
-pub use values::{Declaration, Member};
+pub use values::{Declaration, Member, REQUIRED_NOTE};
 
 /// Contents by path, with `/` between folders.
 pub type Files = BTreeMap<String, Vec<u8>>;
@@ -50,4 +50,15 @@ pub struct Chart {
     pub stamps: Vec<String>,
     /// The lock file of its dependencies, if that has to be written.
     pub new_lock: Option<(std::path::PathBuf, String)>,
+}
+
+/// Whether Helm installs the file at a path as an untemplated CRD, of the chart or of a subchart.
+pub fn is_in_crds_folder(path: &str) -> bool {
+    match path.strip_prefix("charts/").and_then(|rest| rest.split_once('/')) {
+        Some((_, within)) => is_in_crds_folder(within),
+        None => {
+            path.starts_with("crds/")
+                && [".yaml", ".yml", ".json"].iter().any(|extension| path.ends_with(extension))
+        }
+    }
 }

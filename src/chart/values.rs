@@ -9,6 +9,9 @@ use crate::source::Place;
 use crate::template::{Expr, Key};
 use crate::yaml::{Node, Writer};
 
+/// Ends the description of a value that must be given. `diff` reads it from the schemas of old charts.
+pub const REQUIRED_NOTE: &str = " Required.";
+
 #[derive(Debug, Clone)]
 pub struct Declaration {
     pub key: Key,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueHint};
 
-use super::helm_args::{InstallFlags, PreviewFlags, VerifyFlags};
+use super::helm_args::{DiffFlags, InstallFlags, PreviewFlags, VerifyFlags};
 use crate::config::Overrides;
 use crate::shell;
 
@@ -76,6 +76,11 @@ pub enum Command {
         after_help = "Example:\n  kustochart install --namespace demo --create-namespace --set controllerManager.replicas=2 --wait"
     )]
     Install(InstallFlags),
+    /// Compare two releases, and name the version step between them
+    #[command(
+        after_help = "Examples:\n  kustochart diff v1.2.0 --check\n  kustochart diff charts/hand-written --markdown\n  kustochart diff old.yaml new.yaml"
+    )]
+    Diff(DiffFlags),
     /// Print the JSON Schema of release.toml, for editors
     #[command(after_help = "Example:\n  kustochart schema > release.schema.json")]
     Schema,
@@ -95,7 +100,7 @@ pub struct ChartFlags {
     #[arg(long)]
     name: Option<String>,
 
-    /// The chart's SemVer version, or `git` for the latest tag
+    /// The chart's SemVer version, `git` for the latest tag, or `auto` for the step that the changes need
     #[arg(long)]
     version: Option<String>,
 

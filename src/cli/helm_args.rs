@@ -138,3 +138,29 @@ impl InstallFlags {
         with_values.chain(switches).chain(self.more.iter().cloned()).collect()
     }
 }
+
+#[derive(Debug, Args)]
+pub struct DiffFlags {
+    /// A chart's folder or archive, manifests, or a git revision [default: the last release's tag]
+    #[arg(value_hint = ValueHint::AnyPath)]
+    pub old: Option<String>,
+
+    /// The same [default: the current build]
+    #[arg(value_hint = ValueHint::AnyPath)]
+    pub new: Option<String>,
+
+    /// Fail if the version steps too little for the changes
+    #[arg(long)]
+    pub check: bool,
+
+    /// Print Markdown, for a pull request or release notes
+    #[arg(long)]
+    pub markdown: bool,
+
+    /// Passed on to `helm template` for both charts, such as values that they need
+    #[arg(last = true, value_name = "HELM ARGUMENTS")]
+    pub helm_arguments: Vec<String>,
+
+    #[command(flatten)]
+    pub chart: ChartFlags,
+}

@@ -12,10 +12,10 @@ use clap::{CommandFactory, Parser};
 use serde_json::json;
 
 use self::args::{ChartFlags, Cli, Command};
-use self::helm_args::PreviewFlags;
+use self::helm_args::{DiffFlags, PreviewFlags};
 use crate::commands::watch::Snapshot;
 use crate::commands::{
-    Outcome, Session, build, check, explain, init, install, package, preview, verify,
+    Outcome, Session, build, check, diff, explain, init, install, package, preview, verify,
 };
 use crate::config::{self, Project};
 use crate::diagnostic::{Error, Result};
@@ -54,10 +54,8 @@ fn run(cli: &Cli) -> (ExitCode, bool) {
         json["warnings"] = session.warnings.iter().map(report::warning_json).collect();
         json["error"] = error.as_ref().map(report::error_json).into();
         format!("{json:#}\n")
-    } else if matches!(cli.command, Command::Preview(_) | Command::Check(_))
-        && anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
-    {
-        paint::paint(&text)
+    } else if anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never {
+        paint::paint(&cli.command, &text)
     } else {
         text
     };
@@ -140,6 +138,16 @@ fn answer(command: &Command, session: &mut Session) -> Result<Answer> {
                 announce: &tell,
             };
             Answer::of(install::run(project(&flags.chart), session, &options))
+        }
+        Command::Diff(DiffFlags { old, new, check, markdown, helm_arguments, chart }) => {
+            let options = diff::Options {
+                old: old.as_deref(),
+                new: new.as_deref(),
+                check: *check,
+                markdown: *markdown,
+                helm_arguments,
+            };
+            Answer::of(diff::run(&chart.overrides(), session, &options)?)
         }
         Command::Schema => Answer {
             text: format!("{:#}\n", config::schema()),

@@ -1,13 +1,29 @@
-//! Colours YAML and diffs. For a terminal only.
+//! Colours a command's output, for a terminal.
 
 use anstyle::{AnsiColor, Style};
 
-/// Colours the lines of a unified diff, or else of YAML.
-pub fn paint(text: &str) -> String {
-    let is_diff = text.starts_with("--- ");
-    text.split_inclusive('\n')
-        .map(|line| if is_diff { diff_line(line) } else { yaml_line(line) })
-        .collect()
+use super::args::Command;
+
+pub fn paint(command: &Command, text: &str) -> String {
+    let line: fn(&str) -> String = match command {
+        Command::Check(_) => diff_line,
+        Command::Preview(flags) if flags.changes => diff_line,
+        Command::Preview(_) => yaml_line,
+        Command::Diff(flags) if !flags.markdown => summary_line,
+        _ => str::to_owned,
+    };
+    text.split_inclusive('\n').map(line).collect()
+}
+
+fn summary_line(line: &str) -> String {
+    let style = match line {
+        "Breaking\n" => AnsiColor::Red.on_default(),
+        "Features\n" => AnsiColor::Green.on_default(),
+        "Fixes\n" => AnsiColor::Cyan.on_default(),
+        _ if line.starts_with([' ', '\n']) => return line.to_owned(),
+        _ => Style::new(),
+    };
+    styled(style.bold(), line)
 }
 
 fn styled(style: Style, text: &str) -> String {

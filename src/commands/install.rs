@@ -109,7 +109,7 @@ fn install(
     let crds: Vec<&[u8]> = chart
         .files
         .iter()
-        .filter(|(path, _)| path.starts_with("crds/") || path.starts_with("charts/crds/crds/"))
+        .filter(|(path, _)| crate::chart::is_in_crds_folder(path))
         .map(|(_, content)| content.as_slice())
         .collect();
     if !crds.is_empty() && !has("--skip-crds") && !has("--dry-run") {

@@ -2,6 +2,7 @@
 
 pub mod build;
 pub mod check;
+pub mod diff;
 pub mod explain;
 pub mod init;
 pub mod install;
@@ -13,11 +14,14 @@ pub mod watch;
 use std::path::Path;
 use std::time::Duration;
 
+use semver::Version;
+
 use crate::chart::{Chart, Header};
 use crate::config::{ImageOverride, Project, Settings, VersionSource};
 use crate::dependencies::Supply;
 use crate::diagnostic::{Error, Failure, Result, Warning, counted};
 use crate::generate::Generator;
+use crate::git::Repository;
 use crate::helm::Helm;
 use crate::input::Loader;
 use crate::version;
@@ -64,13 +68,24 @@ impl Session {
         }
     }
 
+    fn version(&mut self, project: &Project, settings: &Settings) -> Result<Version> {
+        match &settings.version {
+            VersionSource::Fixed(version) => Ok(version.clone()),
+            VersionSource::Git => version::from_git(
+                &Repository::around(&project.root),
+                &settings.tag_pattern,
+                &project.all_names,
+            ),
+            VersionSource::Auto => diff::auto_version(project, settings, self),
+        }
+    }
+
     /// Every chart, in memory, so that a fault in the last leaves even the first unwritten.
     fn generate_all(&mut self, project: &Project) -> Result<Vec<Chart>> {
         let mut charts = Vec::new();
         for settings in &project.charts {
-            charts.push(
-                self.generator(project).chart(settings, version::resolve(project, settings)?)?,
-            );
+            let version = self.version(project, settings)?;
+            charts.push(self.generator(project).chart(settings, version)?);
         }
         let mut stamps = project
             .charts
@@ -100,8 +115,8 @@ impl Session {
         let (earlier_version, stamps) =
             earlier.map_or((None, Vec::new()), |header| (header.version, header.stamps));
         let version = match (&settings.version, earlier_version) {
-            (VersionSource::Git { .. }, Some(version)) => version,
-            _ => version::resolve(project, settings)?,
+            (VersionSource::Git | VersionSource::Auto, Some(version)) => version,
+            _ => self.version(project, settings)?,
         };
         let mut generator = self.generator(project);
         generator.supply = built.map_or(generator.supply, Supply::Built);

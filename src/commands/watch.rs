@@ -25,10 +25,7 @@ impl Snapshot {
                 .join(project.map(|project| project.root.as_path()).unwrap_or(Path::new(""))),
         ];
         for settings in project.iter().flat_map(|project| &project.charts) {
-            let inputs = settings
-                .inputs
-                .iter()
-                .chain(settings.rules.components.iter().flat_map(|component| &component.inputs));
+            let inputs = settings.all_inputs();
             roots.extend(inputs.filter_map(|input| {
                 input
                     .base

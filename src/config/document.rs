@@ -18,7 +18,7 @@ use crate::manifest::Selector;
 use crate::source::{Place, Source};
 
 /// Lists to which a chart adds. Any other list of a chart replaces that of `[shared]`.
-const ADDITIVE: [&str; 10] = [
+const ADDITIVE: [&str; 11] = [
     "allow",
     "component",
     "dependencies",
@@ -29,6 +29,7 @@ const ADDITIVE: [&str; 10] = [
     "keep-names",
     "stay",
     "toggle",
+    "waive",
 ];
 
 /// A value of the file, and where it is.

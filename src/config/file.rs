@@ -27,7 +27,7 @@ pub struct File {
 pub struct Chart {
     /// The chart's name.
     pub name: Option<Text>,
-    /// A SemVer version, or "git" to take it from the latest tag.
+    /// A SemVer version, "git" to take it from the latest tag, or "auto" for the last release plus the step that it needs.
     pub version: Option<Text>,
     /// The glob of the tags that count for `version = "git"`. Default: "v*".
     pub tag_pattern: Option<Text>,
@@ -100,6 +100,8 @@ pub struct Chart {
     pub replace: Vec<Text>,
     /// Other charts to bundle.
     pub dependencies: Vec<At<Dependency>>,
+    /// Findings of `diff` that are not to count toward the version.
+    pub waive: Vec<Waiver>,
     /// The names of warnings not to give.
     pub allow: Vec<Lint>,
 }
@@ -258,6 +260,15 @@ pub struct Dependency {
     /// Another name for it, and for the key of its values.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub alias: Option<String>,
+}
+
+#[derive(Debug, Clone, JsonSchema, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Waiver {
+    /// The finding's kind, object and item, with spaces between. `*` matches any text.
+    pub finding: String,
+    /// Why it breaks nobody.
+    pub reason: Text,
 }
 
 /// The JSON Schema of the file, for editors.

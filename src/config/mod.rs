@@ -9,7 +9,7 @@ mod settings;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use file::{CrdMode, Dependency, schema};
+pub use file::{CrdMode, Dependency, Waiver, schema};
 pub use metadata::Metadata;
 pub use rules::{Aim, Expose, MentionRule, NamespaceRule, Toggle, matches_with_stars, value_key};
 pub use settings::{ImageOverride, Settings, VersionSource};
@@ -47,6 +47,8 @@ pub struct Setting<T = String> {
 pub struct Project {
     /// The folder of `release.toml`; empty for the current one.
     pub root: PathBuf,
+    /// `release.toml`, if there is one.
+    pub file: Option<PathBuf>,
     pub out: PathBuf,
     /// The charts to work on.
     pub charts: Vec<Settings>,
@@ -83,7 +85,9 @@ impl Project {
             overrides.config.as_deref().or(Some(Path::new(FILE_NAME)).filter(|path| path.exists()));
         let source =
             path.map_or_else(|| Ok(Source::new(FILE_NAME, String::new())), Source::read)?;
-        Self::parse(source, path.and_then(Path::parent).unwrap_or(Path::new("")), overrides)
+        let project =
+            Self::parse(source, path.and_then(Path::parent).unwrap_or(Path::new("")), overrides)?;
+        Ok(Self { file: path.map(Path::to_owned), ..project })
     }
 
     pub fn parse(source: Arc<Source>, root: &Path, overrides: &Overrides) -> Result<Self> {
@@ -113,7 +117,7 @@ impl Project {
             .chain(overrides.name.clone())
             .collect();
         let out = overrides.out.clone().unwrap_or_else(|| root.join("dist"));
-        Ok(Self { root: document.root, out, charts, all_names })
+        Ok(Self { root: document.root, file: None, out, charts, all_names })
     }
 
     /// Where `build` writes a chart.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use semver::Version;
 
 use super::document::Document;
-use super::file::{Chart, CrdMode, Dependency, Text};
+use super::file::{Chart, CrdMode, Dependency, Text, Waiver};
 use super::rules::Rules;
 use super::{FILE_NAME, Metadata, Overrides, Setting};
 use crate::diagnostic::{Error, Lint, Result};
@@ -21,6 +21,8 @@ use crate::{version, yaml};
 pub struct Settings {
     pub name: String,
     pub version: VersionSource,
+    pub tag_pattern: String,
+    pub waivers: Vec<Waiver>,
     pub app_version: Option<String>,
     pub metadata: Metadata,
     pub inputs: Vec<Input>,
@@ -51,7 +53,9 @@ pub struct Settings {
 #[derive(Debug, Clone)]
 pub enum VersionSource {
     Fixed(Version),
-    Git { tag_pattern: String },
+    Git,
+    /// The last release, plus the step that the changes since need.
+    Auto,
 }
 
 /// `[NAME=]REF`.
@@ -103,11 +107,18 @@ impl Settings {
         let namespace = document.overridden(&flags.source_namespace, &chart.namespace);
         namespace.iter().try_for_each(validate_namespace)?;
 
+        if let Some(waiver) = chart.waive.iter().find(|waiver| waiver.reason.trim().is_empty()) {
+            return Err(Error::input("a waiver needs a reason")
+                .at(document.place(&waiver.reason))
+                .help("say why this breaks nobody"));
+        }
         let by_target = |(target, text): (&Text, &Text)| {
             Ok((document.selector(target)?, document.setting(text)))
         };
         Ok(Self {
-            version: version_source(&version, chart.tag_pattern.as_ref())?,
+            version: version_source(&version)?,
+            tag_pattern: chart.tag_pattern.as_ref().map_or("v*", |pattern| pattern).to_owned(),
+            waivers: chart.waive.clone(),
             app_version: document
                 .overridden(&flags.app_version, &chart.app_version)
                 .map(|setting| setting.value),
@@ -149,6 +160,26 @@ impl Settings {
             allow: chart.allow.clone(),
             name: name.value,
         })
+    }
+
+    /// Its own inputs, and those of its components.
+    pub fn all_inputs(&self) -> impl Iterator<Item = &Input> {
+        self.inputs
+            .iter()
+            .chain(self.rules.components.iter().flat_map(|component| &component.inputs))
+    }
+
+    /// The same settings, for a copy of the project in another folder.
+    pub fn moved_to(&self, root: &std::path::Path) -> Self {
+        let mut moved = Self { root: root.to_owned(), stamps: Vec::new(), ..self.clone() };
+        let components =
+            moved.rules.components.iter_mut().flat_map(|component| &mut component.inputs);
+        moved.inputs.iter_mut().chain(components).for_each(|input| input.base = root.to_owned());
+        if let Some(overlay) = &mut moved.overlay {
+            overlay.value =
+                root.join(overlay.value.strip_prefix(&self.root).unwrap_or(&overlay.value));
+        }
+        moved
     }
 
     /// The folder that is the whole chart, if it has no manifests.
@@ -233,10 +264,11 @@ pub(super) fn validate_namespace(namespace: &Setting) -> Result<()> {
         .help("use up to 63 lower-case letters and digits, with dashes between them"))
 }
 
-fn version_source(version: &Setting, tag_pattern: Option<&Text>) -> Result<VersionSource> {
-    if version.value == "git" {
-        let tag_pattern = tag_pattern.map_or("v*", |pattern| pattern).to_owned();
-        return Ok(VersionSource::Git { tag_pattern });
+fn version_source(version: &Setting) -> Result<VersionSource> {
+    match version.value.as_str() {
+        "git" => return Ok(VersionSource::Git),
+        "auto" => return Ok(VersionSource::Auto),
+        _ => {}
     }
     version::parse(&version.value).map(VersionSource::Fixed).map_err(|cause| {
         Error::input(format!("`{}` is not a SemVer version: {cause}", version.value))

@@ -6,12 +6,14 @@ mod image;
 mod kinds;
 mod shape;
 pub mod shapes;
+mod updates;
 
 pub use fields::*;
 pub use history::{is_in_every_cluster, removed_in};
 pub use image::Image;
 pub use kinds::*;
 pub use shape::Shape;
+pub use updates::*;
 
 /// Namespaces that every cluster has, and that hold other people's objects too.
 pub const SHARED_NAMESPACES: [&str; 4] =

@@ -1,6 +1,6 @@
 //! Compares a render with the manifests, field by field.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use serde_json::Value;
 
@@ -10,23 +10,6 @@ use crate::helm::Rendered;
 use crate::kubernetes::{self, Scope};
 use crate::manifest::{Id, Object};
 use crate::yaml::{Data, Node, Path};
-
-const ADDED_LABELS: [&str; 3] =
-    ["app.kubernetes.io/instance", "app.kubernetes.io/version", "helm.sh/chart"];
-/// Fields in which an empty map or list means the same as none.
-const EMPTY_IS_ABSENT: [&str; 11] = [
-    "annotations",
-    "args",
-    "containers",
-    "env",
-    "imagePullSecrets",
-    "labels",
-    "nodeSelector",
-    "resources",
-    "securityContext",
-    "volumeMounts",
-    "volumes",
-];
 
 pub fn findings(blueprint: &Blueprint, release: &Release, rendered: &[Rendered]) -> Vec<Finding> {
     let manifests = &blueprint.manifests;
@@ -129,8 +112,7 @@ fn expected_roots(blueprint: &Blueprint, release: &Release) -> Vec<Node> {
 
 fn differences(blueprint: &Blueprint, index: usize, expected: &Node, found: &Node) -> Vec<Finding> {
     let object = &blueprint.manifests.objects[index];
-    let mut paths = Vec::new();
-    collect(expected, found, &Path::default(), &mut paths);
+    let mut paths = expected.differences(found);
     let is_excused = |path: &Path| {
         let mut excused = blueprint.intent.excused.iter().filter(|(other, _)| *other == index);
         excused.any(|(_, start)| path.0.starts_with(&start.0) || start.0.starts_with(&path.0))
@@ -153,57 +135,21 @@ fn differences(blueprint: &Blueprint, index: usize, expected: &Node, found: &Nod
     paths.iter().map(report).collect()
 }
 
-/// The deepest paths at which two trees differ.
-fn collect(expected: &Node, found: &Node, path: &Path, into: &mut Vec<Path>) {
-    if expected.difference(found).is_none() {
-        return;
-    }
-    let is_metadata = path.0.len() == 2
-        && matches!(path.keys().collect::<Vec<_>>()[..], ["metadata", "labels" | "annotations"]);
-    match (&expected.data, &found.data) {
-        _ if is_metadata || expected.is_map() && found.is_map() => {
-            let keys: BTreeSet<&str> = expected.keys().chain(found.keys()).collect();
-            keys.into_iter()
-                .for_each(|key| collect(&expected[key], &found[key], &path.key(key), into));
-        }
-        (Data::List(wanted), Data::List(items)) if wanted.len() == items.len() => {
-            wanted.iter().zip(items).enumerate().for_each(|(index, (wanted, item))| {
-                collect(wanted, item, &path.index(index), into)
-            });
-        }
-        // After an item that is lost or added, all the others differ too.
-        (Data::List(wanted), Data::List(items)) => {
-            let same = wanted
-                .iter()
-                .zip(items)
-                .take_while(|(wanted, item)| wanted.difference(item).is_none())
-                .count();
-            into.push(path.index(same));
-        }
-        _ => into.push(path.clone()),
-    }
-}
-
 /// Whether a difference is one of those that docs/promise.md lists.
 fn is_promised(object: &Object, path: &Path, expected: &Node, found: &Node) -> bool {
-    let is_empty =
-        |node: &Node| node.is_null() || (node.is_map() || node.is_list()) && !node.has_children();
     match path.keys().collect::<Vec<_>>()[..] {
         ["metadata", "namespace"] => {
             expected.text().is_empty() && object.id.namespace.is_none() && found.as_str().is_some()
         }
         ["metadata", "labels", "app.kubernetes.io/managed-by"] => found.text() == "Helm",
-        ["metadata", "labels", label] => expected.is_null() && ADDED_LABELS.contains(&label),
+        ["metadata", "labels", label] => {
+            expected.is_null() && kubernetes::HELM_LABELS.contains(&label)
+        }
         ["metadata", "annotations", "helm.sh/resource-policy"] => {
             found.text() == "keep"
                 && (object.is(kubernetes::CRD) || object.is(kubernetes::NAMESPACE))
         }
-        [.., field] => {
-            EMPTY_IS_ABSENT.contains(&field)
-                && is_empty(expected)
-                && is_empty(found)
-                && !object.is(kubernetes::CRD)
-        }
+        [.., field] => kubernetes::is_empty_either_way(field, expected, found),
         [] => false,
     }
 }

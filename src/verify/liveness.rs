@@ -35,9 +35,7 @@ pub fn check(
     // The marks are not valid values, and CRDs that are not templated only slow Helm down.
     let mut files = files.clone();
     files.retain(|path, _| {
-        !path.ends_with("values.schema.json")
-            && !path.starts_with("crds/")
-            && !path.starts_with("charts/crds/crds/")
+        !path.ends_with("values.schema.json") && !crate::chart::is_in_crds_folder(path)
     });
     let prober = Prober { bench: Bench { helm, staged: Staged::new(&files)? }, release };
 

@@ -106,6 +106,15 @@ pub fn required_values(blueprint: Option<&Blueprint>) -> Value {
     original_values(blueprint, |value| value.must_be_given)
 }
 
+pub fn default_values(blueprint: &Blueprint) -> Value {
+    let mut values = json!({});
+    blueprint
+        .values
+        .iter()
+        .for_each(|(value, _)| set(&mut values, &value.key, (&value.default).into()));
+    values
+}
+
 /// What turns a default into `original` when Helm merges the two.
 fn undoing(default: &Node, original: &Node) -> Value {
     if !default.is_map() || !original.is_map() {

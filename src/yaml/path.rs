@@ -1,6 +1,6 @@
 //! Paths to the nodes of a tree, and ways to find them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 
 use compact_str::CompactString;
@@ -138,6 +138,47 @@ impl Node {
             path.0.push(step);
             child.walk_from(path, visit);
             path.0.pop();
+        }
+    }
+
+    /// The deepest paths at which two trees differ. Labels and annotations are told apart one by
+    /// one, even if one side has none.
+    pub fn differences(&self, other: &Node) -> Vec<Path> {
+        let mut paths = Vec::new();
+        self.collect_differences(other, &Path::default(), &mut paths);
+        paths
+    }
+
+    fn collect_differences(&self, other: &Node, path: &Path, into: &mut Vec<Path>) {
+        if self.difference(other).is_none() {
+            return;
+        }
+        let is_metadata =
+            matches!(path.keys().collect::<Vec<_>>()[..], ["metadata", "labels" | "annotations"]);
+        match (&self.data, &other.data) {
+            _ if is_metadata || self.is_map() && other.is_map() => {
+                let keys: BTreeSet<&str> = self.keys().chain(other.keys()).collect();
+                keys.into_iter().for_each(|key| {
+                    self[key].collect_differences(&other[key], &path.key(key), into)
+                });
+            }
+            (Data::List(ours), Data::List(theirs)) if ours.len() == theirs.len() => {
+                ours.iter().zip(theirs).enumerate().for_each(|(index, (item, twin))| {
+                    item.collect_differences(twin, &path.index(index), into)
+                });
+            }
+            // After an item that is lost or added, all the others differ too.
+            (Data::List(ours), Data::List(theirs)) => {
+                into.push(
+                    path.index(
+                        ours.iter()
+                            .zip(theirs)
+                            .take_while(|(item, twin)| item.difference(twin).is_none())
+                            .count(),
+                    ),
+                );
+            }
+            _ => into.push(path.clone()),
         }
     }
 

@@ -7,7 +7,7 @@ use super::Context;
 use super::aim::claimed_twice;
 use super::setting::Setting;
 use crate::analysis::references::Target;
-use crate::chart::{Claim, Declaration, Draft};
+use crate::chart::{Claim, Declaration, Draft, REQUIRED_NOTE};
 use crate::config::{self, Expose};
 use crate::diagnostic::{Error, Result, listing};
 use crate::kubernetes::Shape;
@@ -120,7 +120,7 @@ fn expose(
             choices.iter().filter_map(Node::scalar_text).collect::<Vec<_>>().join(", ")
         );
     }
-    description += if is_required { " Required." } else { "" };
+    description += if is_required { REQUIRED_NOTE } else { "" };
     let setting = Setting { key: key.clone(), ..Setting::own(&rules[0].key, shape, description) }
         .noting_placeholders(&lifted);
     let is_blank_when_unset = default.as_str() == Some("") && explicit.is_none();

@@ -1,0 +1,129 @@
+//! `kustochart diff`: what a release changes, and which version it deserves.
+
+mod sides;
+mod summary;
+
+use semver::Version;
+use serde::Serialize;
+
+use self::sides::Sides;
+use super::{Outcome, Session};
+use crate::compat::{self, Bump, Finding};
+use crate::config::{Overrides, Project, Settings};
+use crate::diagnostic::{Error, Failure, Result, listing};
+
+pub struct Options<'a> {
+    pub old: Option<&'a str>,
+    pub new: Option<&'a str>,
+    pub check: bool,
+    pub markdown: bool,
+    pub helm_arguments: &'a [String],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Compared {
+    bump: Bump,
+    old_version: Option<Version>,
+    new_version: Option<Version>,
+    /// The smallest version that covers the findings.
+    next_version: Option<Version>,
+    findings: Vec<Finding>,
+    #[serde(skip)]
+    is_checked: bool,
+    #[serde(skip)]
+    is_markdown: bool,
+}
+
+pub fn run(overrides: &Overrides, session: &mut Session, options: &Options) -> Result<Compared> {
+    // Two files need no project, but take its waivers if there is one.
+    let are_files = [options.old, options.new]
+        .iter()
+        .all(|side| side.is_some_and(|side| std::path::Path::new(side).exists()));
+    let has_config =
+        overrides.config.is_some() || std::path::Path::new(crate::config::FILE_NAME).exists();
+    let project = (has_config || !are_files).then(|| Project::load(overrides)).transpose()?;
+    let only = project
+        .as_ref()
+        .filter(|project| project.charts.len() == 1)
+        .map(|project| (project, &project.charts[0]));
+    if let Some(project) = project.as_ref().filter(|_| only.is_none() && !are_files) {
+        return Err(Error::input("diff takes one chart")
+            .help(format!("add --chart with one of: {}", listing(&project.all_names))));
+    }
+
+    let sides = Sides {
+        project: only,
+        source_namespace: overrides.source_namespace.as_deref(),
+        helm_arguments: options.helm_arguments,
+    };
+    let [old, new] = sides.read(options.old, options.new, session)?;
+    let findings = compat::compare(&old, &new, only.map_or(&[], |(_, settings)| &settings.waivers));
+    let new_version =
+        new.version.or_else(|| crate::version::parse(overrides.version.as_ref()?).ok());
+    if options.check && (old.version.is_none() || new_version.is_none()) {
+        return Err(Error::input(
+            "--check needs the version of both releases, and manifests have none",
+        )
+        .help("compare charts, or git revisions"));
+    }
+    session.heed_warnings()?;
+    let bump = Bump::of(&findings);
+    let next_version = old.version.as_ref().map(|old| bump.after(old));
+    Ok(Compared {
+        bump,
+        old_version: old.version,
+        new_version,
+        next_version,
+        findings,
+        is_checked: options.check,
+        is_markdown: options.markdown,
+    })
+}
+
+/// `version = "auto"`: the last released version, plus the step that the changes since need.
+pub(super) fn auto_version(
+    project: &Project,
+    settings: &Settings,
+    session: &mut Session,
+) -> Result<Version> {
+    const FIRST: Version = Version::new(0, 1, 0);
+    let Some((last, tag)) = crate::version::last_release(project, settings)? else {
+        return Ok(FIRST);
+    };
+    let sides =
+        Sides { project: Some((project, settings)), source_namespace: None, helm_arguments: &[] };
+    let [old, new] = sides.since(&tag, &last, session)?;
+    Ok(Bump::of(&compat::compare(&old, &new, &settings.waivers)).after(&last))
+}
+
+impl Outcome for Compared {
+    fn text(&self) -> String {
+        let verdict = match (self.bump, &self.old_version, &self.next_version) {
+            (Bump::None, ..) => "No changes.".to_owned(),
+            (bump, Some(old), Some(next)) => {
+                format!("This is a {bump} change: after {old}, it needs {next}.")
+            }
+            (bump, ..) => format!("This is a {bump} change."),
+        };
+        if self.is_markdown {
+            summary::markdown(&self.findings, &verdict)
+        } else {
+            summary::text(&self.findings, &verdict)
+        }
+    }
+
+    fn objection(&self) -> Option<Error> {
+        let (old, new, next) =
+            (self.old_version.as_ref()?, self.new_version.as_ref()?, self.next_version.as_ref()?);
+        (self.is_checked && !self.bump.is_covered(old, new)).then(|| {
+            Error::new(
+                Failure::CheckSaidNo,
+                format!("{old} to {new} is too small a step for a {} change", self.bump),
+            )
+            .help(format!(
+                "make it {next} or later, or waive a finding with [[chart.waive]] in release.toml"
+            ))
+        })
+    }
+}

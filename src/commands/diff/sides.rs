@@ -1,0 +1,254 @@
+//! Reads the two sides of a comparison: charts, archives, manifests, git revisions, the current build.
+
+use std::path::{Path, PathBuf};
+
+use semver::Version;
+use serde_json::{Value, json};
+
+use crate::chart::{Blueprint, Chart, Files};
+use crate::commands::Session;
+use crate::compat::{self, Release};
+use crate::config::{self, Overrides, Project, Settings, VersionSource};
+use crate::diagnostic::{Error, Result};
+use crate::generate::Generator;
+use crate::git::Repository;
+use crate::helm::{self, Staged};
+use crate::input::{Input, chart_folder};
+use crate::manifest::Object;
+use crate::{archive, output, verify, version};
+
+pub struct Sides<'a> {
+    pub project: Option<(&'a Project, &'a Settings)>,
+    pub source_namespace: Option<&'a str>,
+    pub helm_arguments: &'a [String],
+}
+
+enum Side {
+    Manifests(Vec<Object>),
+    /// With its blueprint, if it has just been generated.
+    Chart(Files, Option<Box<Blueprint>>),
+}
+
+impl From<Chart> for Side {
+    fn from(chart: Chart) -> Self {
+        Self::Chart(chart.files, chart.blueprint.map(Box::new))
+    }
+}
+
+impl Sides<'_> {
+    pub fn read(
+        &self,
+        old: Option<&str>,
+        new: Option<&str>,
+        session: &mut Session,
+    ) -> Result<[Release; 2]> {
+        session.wants_blueprints = true;
+        let old = match old {
+            Some(old) => self.named(old, session)?,
+            None => {
+                let (project, settings) = self.project()?;
+                let (version, tag) =
+                    version::last_release(project, settings)?.ok_or_else(|| {
+                        Error::input("there is no release to compare with: no tag holds a version")
+                            .help("name OLD: a chart, an archive, manifests or a git revision")
+                    })?;
+                self.at_revision(&tag, Some(version), session)?
+            }
+        };
+        let new = match new {
+            Some(new) => self.named(new, session)?,
+            None => session
+                .generate_all(self.project()?.0)?
+                .pop()
+                .map(Side::from)
+                .unwrap_or(Side::Manifests(Vec::new())),
+        };
+        self.releases([old, new], session)
+    }
+
+    /// A tag and the current build, both under the tag's version.
+    pub fn since(
+        &self,
+        tag: &str,
+        version: &Version,
+        session: &mut Session,
+    ) -> Result<[Release; 2]> {
+        let (project, settings) = self.project()?;
+        let old = self.at_revision(tag, Some(version.clone()), session)?;
+        let new = generate_quietly(project, settings, version.clone(), session)?;
+        self.releases([old, new], session)
+    }
+
+    fn project(&self) -> Result<(&Project, &Settings)> {
+        self.project.ok_or_else(|| {
+            Error::input("this needs one chart's settings")
+                .help("pass --config and --chart, or -f, --name and --version")
+        })
+    }
+
+    fn named(&self, name: &str, session: &mut Session) -> Result<Side> {
+        let path = Path::new(name);
+        if path.join("Chart.yaml").is_file() {
+            Ok(Side::Chart(chart_folder::read(path, Path::new(""))?, None))
+        } else if name.ends_with(".tgz") || name.ends_with(".tar.gz") {
+            Ok(Side::Chart(archive::unpack(path)?, None))
+        } else if path.exists() || name == "-" {
+            session
+                .loader
+                .load(
+                    &[Input { pattern: name.to_owned(), base: PathBuf::new(), place: None }],
+                    &mut Vec::new(),
+                )
+                .map(Side::Manifests)
+        } else {
+            self.at_revision(name, None, session)
+        }
+    }
+
+    /// Builds the chart from the sources of a revision: by its own `release.toml`, unless it has
+    /// none or `-f` overrides that, and then by today's settings.
+    fn at_revision(
+        &self,
+        revision: &str,
+        version: Option<Version>,
+        session: &mut Session,
+    ) -> Result<Side> {
+        let (project, settings) = self.project()?;
+        let repository = Repository::around(&project.root);
+        let commit = repository.commit(revision).map_err(|_| {
+            Error::input(format!("`{revision}` is no file, folder or git revision"))
+                .help("check the spelling; a shallow clone may need `git fetch --unshallow --tags`")
+        })?;
+        let scratch = output::scratch()?;
+        let root = repository.export(&commit, scratch.path())?;
+        let config = root.join(
+            project.file.as_deref().and_then(Path::file_name).unwrap_or(config::FILE_NAME.as_ref()),
+        );
+        let own = Overrides {
+            config: Some(config.clone()),
+            chart: Some(settings.name.clone()),
+            ..Overrides::default()
+        };
+        let then = match Project::load(&own)
+            .ok()
+            .filter(|_| {
+                project.file.is_some() && settings.all_inputs().all(|input| input.place.is_some())
+            })
+            .and_then(|mut then| then.charts.pop())
+        {
+            Some(then) => then,
+            None => settings.moved_to(&root),
+        };
+        // Such an input would be today's on both sides, and hide every change.
+        if let Some(outside) = then
+            .all_inputs()
+            .find(|input| input.pattern == "-" || Path::new(&input.pattern).is_absolute())
+        {
+            return Err(Error::input(format!(
+                "`{}` cannot be read from the revision {revision}",
+                outside.pattern
+            ))
+            .at(outside.place.clone())
+            .help("name the manifests by a relative path, or compare with a chart or a file"));
+        }
+        let version = match (version, &then.version) {
+            (Some(version), _) => version,
+            (None, VersionSource::Fixed(version)) if config.exists() => version.clone(),
+            _ => version::at_commit(&repository, &commit, project, &then)?
+                .unwrap_or(Version::new(0, 0, 0)),
+        };
+        generate_quietly(project, &then, version, session)
+    }
+
+    fn releases(&self, sides: [Side; 2], session: &Session) -> Result<[Release; 2]> {
+        let blueprints = || {
+            sides.iter().rev().filter_map(|side| {
+                if let Side::Chart(_, blueprint) = side { blueprint.as_deref() } else { None }
+            })
+        };
+        let written_for = |side: &Side| match side {
+            Side::Manifests(objects) => crate::analysis::main_namespace::candidates(
+                objects,
+                &crate::manifest::Scopes::of(objects),
+            )
+            .first()
+            .map(|name| name.to_string()),
+            Side::Chart(_, blueprint) => blueprint.as_ref()?.manifests.namespace.clone(),
+        };
+        let given = helm::flag_value(self.helm_arguments, &["--namespace", "-n"])
+            .or(self.source_namespace)
+            .map(str::to_owned);
+        let namespace = given
+            .or_else(|| sides.iter().rev().find_map(written_for))
+            .unwrap_or_else(|| "release-namespace".into());
+        // Where a value must be given, both sides get the same, so that it is no difference.
+        let known: Vec<Value> = blueprints()
+            .flat_map(|blueprint| {
+                [verify::required_values(Some(blueprint)), verify::default_values(blueprint)]
+            })
+            .collect();
+        let [old, new] = sides.map(|side| match side {
+            Side::Manifests(objects) => Release::of_objects(objects, Some(namespace.clone())),
+            // By the promise, such a chart renders its manifests, so Helm is not needed.
+            Side::Chart(files, Some(blueprint))
+                if blueprint.renders_its_manifests() && self.helm_arguments.is_empty() =>
+            {
+                Release::of_objects(blueprint.manifests.objects, blueprint.manifests.namespace)?
+                    .with_chart(&files)
+            }
+            Side::Chart(files, _) => Release::of_objects(
+                self.render(&files, &namespace, &known, session)?,
+                Some(namespace.clone()),
+            )?
+            .with_chart(&files),
+        });
+        Ok([old?, new?])
+    }
+
+    fn render(
+        &self,
+        files: &Files,
+        namespace: &str,
+        known: &[Value],
+        session: &Session,
+    ) -> Result<Vec<Object>> {
+        session.helm.version()?;
+        let staged = Staged::new(files)?;
+        let release = self
+            .project
+            .map_or("release".to_owned(), |(_, settings)| helm::release_name(&settings.name));
+        let schema: Value = files
+            .get("values.schema.json")
+            .and_then(|bytes| serde_json::from_slice(bytes).ok())
+            .unwrap_or_default();
+        let stand_ins =
+            compat::stand_ins(&schema, &known.iter().collect::<Vec<_>>()).unwrap_or(json!({}));
+        let values = staged.attach(stand_ins.to_string().as_bytes())?.display().to_string();
+        let own = ["--namespace".to_owned(), namespace.to_owned(), "--values".to_owned(), values];
+        let text = (session.helm.template(
+            &release,
+            &staged.path(),
+            &[&own, self.helm_arguments].concat(),
+        ))
+        .map_err(|error| error.help("give the values that the chart needs after `--`"))?;
+        Ok(helm::objects(&text)?.into_iter().map(|rendered| rendered.object).collect())
+    }
+}
+
+/// Warnings about a release that is only being compared with are of no use.
+fn generate_quietly(
+    project: &Project,
+    settings: &Settings,
+    version: Version,
+    session: &mut Session,
+) -> Result<Side> {
+    let mut warnings = Vec::new();
+    Generator {
+        warnings: &mut warnings,
+        wants_blueprint: true,
+        stamps_may_miss: true,
+        ..session.generator(project)
+    }
+    .chart(settings, version)
+    .map(Side::from)
+}

@@ -1,0 +1,127 @@
+//! The findings of a comparison, grouped so that a release fits on a screen or two.
+
+use std::collections::BTreeMap;
+
+use crate::chart::markdown;
+use crate::compat::{Class, Finding};
+
+/// How many things one line names, and how many lines a kind gets, unless it is breaking.
+const PER_LINE: usize = 3;
+const LINES: usize = 6;
+
+struct Group {
+    kind: &'static str,
+    /// Each is something, and what is to be said of it.
+    lines: Vec<(String, Vec<String>)>,
+}
+
+fn sections(findings: &[Finding]) -> Vec<(&'static str, Vec<Group>)> {
+    let heading = |finding: &Finding| match finding.class {
+        _ if finding.waived.is_some() => "Waived",
+        Class::Breaking => "Breaking",
+        Class::Feature => "Features",
+        Class::Fix => "Fixes",
+    };
+    let section = |title: &'static str| {
+        let own: Vec<&Finding> =
+            findings.iter().filter(|finding| heading(finding) == title).collect();
+        (
+            title,
+            own.chunk_by(|a, b| a.kind == b.kind)
+                .map(|findings| group(findings, title == "Breaking"))
+                .collect::<Vec<_>>(),
+        )
+    };
+    ["Breaking", "Features", "Fixes", "Waived"]
+        .into_iter()
+        .map(section)
+        .filter(|(_, groups)| !groups.is_empty())
+        .collect()
+}
+
+/// Goes by object, or by item if many objects share one, whichever is shorter.
+fn group(findings: &[&Finding], is_in_full: bool) -> Group {
+    let kind = findings[0].kind;
+    if kind == "descriptions-changed" {
+        let count: usize =
+            findings.iter().filter_map(|finding| finding.item.parse::<usize>().ok()).sum();
+        return Group { kind, lines: vec![(count.to_string(), Vec::new())] };
+    }
+    let by = |sides: fn(&Finding) -> (&String, &String)| {
+        let mut lines: BTreeMap<String, Vec<String>> = BTreeMap::new();
+        for finding in findings {
+            let (lead, other) = sides(finding);
+            let lead = finding
+                .waived
+                .as_ref()
+                .map_or_else(|| lead.clone(), |reason| format!("{lead} ({reason})"));
+            lines
+                .entry(lead)
+                .or_default()
+                .extend(Some(other.clone()).filter(|other| !other.is_empty()));
+        }
+        Vec::from_iter(lines)
+    };
+    let (by_object, by_item) = (
+        by(|finding| (&finding.object, &finding.item)),
+        by(|finding| (&finding.item, &finding.object)),
+    );
+    let mut lines = if by_item.len() < by_object.len() && !findings[0].item.is_empty() {
+        by_item
+    } else {
+        by_object
+    };
+    if !is_in_full {
+        let more = |count: usize| format!("and {count} more");
+        for (_, others) in lines.iter_mut().filter(|(_, others)| others.len() > PER_LINE + 1) {
+            let cut = others.split_off(PER_LINE);
+            others.push(more(cut.len()));
+        }
+        if lines.len() > LINES + 1 {
+            let cut = lines.split_off(LINES);
+            lines.push((more(cut.len()), Vec::new()));
+        }
+    }
+    Group { kind, lines }
+}
+
+pub fn text(findings: &[Finding], verdict: &str) -> String {
+    let mut text = String::new();
+    for (title, groups) in sections(findings) {
+        text += &format!("{title}\n");
+        for Group { kind, lines } in groups {
+            text += &format!("  {kind}\n");
+            for (lead, others) in lines {
+                text += &if others.is_empty() {
+                    format!("    {lead}\n")
+                } else {
+                    format!("    {lead}: {}\n", others.join(", "))
+                };
+            }
+        }
+        text.push('\n');
+    }
+    format!("{text}{verdict}\n")
+}
+
+pub fn markdown(findings: &[Finding], verdict: &str) -> String {
+    let show = |text: &String| {
+        if text.starts_with("and ") { markdown::text(text) } else { markdown::code(text) }
+    };
+    let mut text = format!("{verdict}\n");
+    for (title, groups) in sections(findings) {
+        text += &format!("\n### {title}\n\n");
+        for Group { kind, lines } in groups {
+            text += &format!("- {}\n", kind.replace('-', " "));
+            for (lead, others) in lines {
+                let others = others.iter().map(show).collect::<Vec<_>>().join(", ");
+                text += &format!(
+                    "  - {}{}{others}\n",
+                    show(&lead),
+                    if others.is_empty() { "" } else { ": " }
+                );
+            }
+        }
+    }
+    text
+}

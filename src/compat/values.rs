@@ -1,0 +1,187 @@
+//! Whether the values that worked with one chart still work with the next.
+
+use serde_json::{Value, json};
+
+use super::Class::{Breaking, Feature, Fix};
+use super::{Findings, Release};
+use crate::chart::REQUIRED_NOTE;
+use crate::yaml::{Data, Node};
+
+/// How the names of maps end whose keys are data, not settings. For a chart without a schema.
+const FREE_FORM: [&str; 9] = [
+    "affinity",
+    "annotations",
+    "context",
+    "env",
+    "labels",
+    "probe",
+    "resources",
+    "selector",
+    "strategy",
+];
+const OBJECT: &str = "values";
+
+/// One key on one side.
+#[derive(Clone, Copy)]
+struct Side<'a> {
+    default: Option<&'a Node>,
+    schema: &'a Value,
+    is_listed_as_required: bool,
+}
+
+impl<'a> Side<'a> {
+    fn child(self, name: &str) -> Self {
+        let is_listed_as_required =
+            self.schema["required"].as_array().is_some_and(|names| names.contains(&name.into()));
+        Self {
+            default: self.default.and_then(|map| map.get(name)),
+            schema: &self.schema["properties"][name],
+            is_listed_as_required,
+        }
+    }
+
+    fn names(self) -> impl Iterator<Item = &'a str> {
+        let declared = self.schema["properties"]
+            .as_object()
+            .into_iter()
+            .flat_map(|properties| properties.keys().map(String::as_str));
+        self.default.into_iter().flat_map(Node::keys).chain(declared)
+    }
+
+    fn exists(self) -> bool {
+        self.default.is_some() || !self.schema.is_null()
+    }
+
+    fn is_group(self, name: &str) -> bool {
+        match self.schema {
+            Value::Null => {
+                self.default.is_some_and(|map| map.is_map() && map.has_children())
+                    && !FREE_FORM.iter().any(|ending| name.to_lowercase().ends_with(ending))
+            }
+            schema => schema.get("properties").is_some(),
+        }
+    }
+
+    fn must_be_given(self) -> bool {
+        let is_noted =
+            self.schema["description"].as_str().is_some_and(|text| text.ends_with(REQUIRED_NOTE));
+        self.default.is_none_or(Node::is_null) && (is_noted || self.is_listed_as_required)
+    }
+
+    fn has_required(self) -> bool {
+        self.must_be_given()
+            || self.default.is_some() && self.names().any(|name| self.child(name).has_required())
+    }
+}
+
+/// Something for each value that a chart's schema says must be given: what the first of `known`
+/// has at that key, or else any value of its type.
+pub fn stand_ins(schema: &Value, known: &[&Value]) -> Option<Value> {
+    if schema["description"].as_str().is_some_and(|text| text.ends_with(REQUIRED_NOTE)) {
+        let sample = match schema["type"][0].as_str() {
+            Some("integer" | "number") => json!(1),
+            Some("boolean") => json!(true),
+            Some("object") => json!({}),
+            Some("array") => json!([]),
+            _ => json!("sample"),
+        };
+        return Some(
+            known
+                .iter()
+                .copied()
+                .chain([&schema["enum"][0]])
+                .find(|value| !value.is_null() && *value != "")
+                .cloned()
+                .unwrap_or(sample),
+        );
+    }
+    let below = |(name, schema): (&String, &Value)| {
+        Some((
+            name.clone(),
+            stand_ins(schema, &known.iter().map(|values| &values[name]).collect::<Vec<_>>())?,
+        ))
+    };
+    let found: serde_json::Map<_, _> =
+        schema["properties"].as_object()?.iter().filter_map(below).collect();
+    (!found.is_empty()).then_some(found.into())
+}
+
+pub fn compare(old: &Release, new: &Release, findings: &mut Findings) {
+    if let (Some(old), Some(new)) = (&old.chart, &new.chart) {
+        let [old, new] = [old, new].map(|chart| Side {
+            default: Some(&chart.defaults),
+            schema: &chart.schema,
+            is_listed_as_required: false,
+        });
+        group("", old, new, findings);
+    }
+}
+
+fn group(path: &str, old: Side, new: Side, findings: &mut Findings) {
+    for name in old.names().chain(new.names()).collect::<std::collections::BTreeSet<_>>() {
+        let key = format!("{path}{name}");
+        let (before, after) = (old.child(name), new.child(name));
+        // Helm hands `global` to a subchart by itself.
+        if name == "global" && !path.is_empty() && before.default.or(after.default).is_none() {
+            continue;
+        }
+        if before.is_group(name) && after.is_group(name) {
+            group(&format!("{key}."), before, after, findings);
+        } else if after.has_required() && !before.has_required() {
+            findings.add((Breaking, "value-required"), OBJECT, key);
+        } else if !after.exists() {
+            findings.add((Breaking, "value-removed"), OBJECT, key);
+        } else if !before.exists() {
+            findings.add((Feature, "value-added"), OBJECT, key);
+        } else {
+            value(&key, before, after, findings);
+        }
+    }
+}
+
+fn value(key: &str, old: Side, new: Side, findings: &mut Findings) {
+    let choices = |side: Side| side.schema["enum"].as_array().cloned();
+    if choices(new).is_some_and(|now| {
+        choices(old).is_none_or(|then| then.iter().any(|choice| !now.contains(choice)))
+    }) && !old.schema.is_null()
+    {
+        findings.add((Breaking, "value-narrowed"), OBJECT, key);
+    }
+    let (Some(before), Some(after)) = (old.default, new.default) else { return };
+    let still_admits = new.schema["type"]
+        .as_array()
+        .is_some_and(|types| types.contains(&json_type(before).into()));
+    if !before.is_null()
+        && !after.is_null()
+        && before.type_name() != after.type_name()
+        && !still_admits
+    {
+        findings.add(
+            (Breaking, "value-retyped"),
+            OBJECT,
+            format!("{key}: {} to {}", before.type_name(), after.type_name()),
+        );
+    } else if before.difference(after).is_some()
+        && !key.split('.').any(|part| ["image", "images"].contains(&part))
+    {
+        // Any other default may be what a Secret is made from.
+        let change = if let Data::Bool(now) = after.data {
+            format!("{key}: now {now}")
+        } else {
+            key.to_owned()
+        };
+        findings.add((Fix, "value-default-changed"), OBJECT, change);
+    }
+}
+
+fn json_type(node: &Node) -> &'static str {
+    match node.data {
+        Data::Null => "null",
+        Data::Bool(_) => "boolean",
+        Data::Int(_) => "integer",
+        Data::Float(_) => "number",
+        Data::Str(_) => "string",
+        Data::List(_) => "array",
+        Data::Map(_) => "object",
+    }
+}
