@@ -12,7 +12,9 @@ mod corpus;
 mod corpus_on_a_cluster;
 mod crds;
 mod dependencies;
+mod diff;
 mod expose;
+mod findings;
 mod folder;
 mod images;
 mod init;
@@ -46,7 +48,9 @@ fn main() {
         verify::tests,
         warnings::tests,
         dependencies::tests,
+        diff::tests,
         expose::tests,
+        findings::tests,
         folder::tests,
         overlay::tests,
         recipes::tests,
