@@ -9,14 +9,13 @@ use crate::helm::{Rendered, Staged, flag_value};
 use crate::{kubernetes, program, yaml};
 
 /// How Helm spells a way to reach a cluster, as a flag and as a variable, and how kubectl does.
-const CONNECTION: [(&str, &str, &str); 7] = [
+const CONNECTION: [(&str, &str, &str); 6] = [
     ("--kubeconfig", "", "--kubeconfig"),
     ("--kube-context", "HELM_KUBECONTEXT", "--context"),
     ("--kube-apiserver", "HELM_KUBEAPISERVER", "--server"),
     ("--kube-as-user", "HELM_KUBEASUSER", "--as"),
     ("--kube-as-group", "HELM_KUBEASGROUPS", "--as-group"),
     ("--kube-ca-file", "HELM_KUBECAFILE", "--certificate-authority"),
-    ("--kube-token", "HELM_KUBETOKEN", "--token"),
 ];
 
 pub struct Cluster {
@@ -24,6 +23,8 @@ pub struct Cluster {
     pub server: String,
     /// What makes kubectl reach it.
     flags: Vec<String>,
+    /// kubectl could only be given such a token on its command line, for all to see.
+    has_own_token: bool,
 }
 
 impl fmt::Display for Cluster {
@@ -90,10 +91,21 @@ impl Cluster {
             .iter()
             .filter_map(|row| Some(format!("{}={}", row.2, given(row)?)))
             .collect();
-        Ok(Self { context: context.unwrap_or_else(|| "without a context".into()), server, flags })
+        Ok(Self {
+            context: context.unwrap_or_else(|| "without a context".into()),
+            server,
+            flags,
+            has_own_token: given(&("--kube-token", "HELM_KUBETOKEN", "")).is_some(),
+        })
     }
 
     fn kubectl(&self, verb: &str, arguments: &[&str], file: &Path) -> Result<Vec<u8>> {
+        if self.has_own_token {
+            return Err(Error::input(
+                "this needs kubectl, which cannot safely be given Helm's token",
+            )
+            .help("put the token into a kubeconfig"));
+        }
         let mut command = Command::new("kubectl");
         command.arg(verb).args(&self.flags).args(arguments).arg("--filename").arg(file);
         program::output_as(&format!("kubectl {verb}"), &mut command)?.ok_or_else(|| {

@@ -17,6 +17,7 @@ pub fn chart(
     version: Version,
     supply: Supply,
 ) -> Result<Chart> {
+    require_no_rules(settings)?;
     let mut files = chart_folder::read(folder, &settings.root)?;
     let (source, mut own) = yaml::read_one(&folder.join("Chart.yaml"))?;
     let mut declared = Vec::new();
@@ -31,11 +32,6 @@ pub fn chart(
                 .help("mend it; a version needs quotes")
         })?;
         declared.push(Setting { value, place });
-    }
-    if let Some(stray) = settings.dependencies.first() {
-        return Err(Error::input("a hand-written chart lists its dependencies itself")
-            .at(stray.place.clone())
-            .help("move this into its Chart.yaml"));
     }
     let request = Request {
         dependencies: &declared,
@@ -74,4 +70,27 @@ pub fn chart(
         stamps: Vec::new(),
         new_lock: bundle.new_lock,
     })
+}
+
+/// Settings that shape a generated chart would be ignored here.
+fn require_no_rules(settings: &Settings) -> Result<()> {
+    let rules = &settings.rules;
+    let keys = rules
+        .exposes
+        .iter()
+        .map(|rule| &rule.key)
+        .chain(rules.toggles.iter().map(|rule| &rule.key));
+    let texts =
+        rules.values.iter().map(|(key, _)| key).chain(&rules.drops).chain(&settings.replace);
+    let mut places =
+        (keys.chain(rules.namespaces.iter().map(|rule| &rule.key)).map(|key| &key.place))
+            .chain(texts.map(|text| &text.place))
+            .chain(settings.include.iter().chain(&settings.exclude).map(|selector| &selector.place))
+            .chain(settings.dependencies.iter().map(|dependency| &dependency.place));
+    match places.find(|place| !settings.is_shared(place)) {
+        Some(place) => Err(Error::input("this does nothing in a chart that has no manifests")
+            .at(place.clone())
+            .help("add `manifests`, or make the change in the chart's own files")),
+        None => Ok(()),
+    }
 }

@@ -59,6 +59,8 @@ fn crds_that_helm_leaves_alone_are_upgraded_and_outlive_the_release() {
         let lanes = || {
             get(&sandbox, "crd depots.mail.example.com")["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"]["properties"]["lanes"].clone()
         };
+        helm.drive(&sandbox, "install -- --kube-token=hunter2")
+            .exits(2, &["put the token into a kubeconfig"]);
         helm.drive(&sandbox, "install --skip-crds").ok();
         assert_eq!(lanes(), json!({"type": "integer"}));
         helm.drive(&sandbox, "install").ok();
