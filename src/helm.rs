@@ -4,15 +4,13 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use semver::Version;
-
 use crate::chart::Files;
 use crate::diagnostic::{Error, Result};
 use crate::manifest::Object;
 use crate::source::Source;
-use crate::{output, program, version, yaml};
+use crate::{output, program, yaml};
 
-const OLDEST: Version = Version::new(3, 14, 0);
+const OLDEST: (u32, u32) = (3, 14);
 const HOW_TO_GET_ONE: &str = "install Helm 3.14 or later, or name it with --helm";
 
 #[derive(Debug, Clone)]
@@ -83,14 +81,19 @@ impl Helm {
         program::output_as(&shown, &mut command)?.ok_or_else(|| self.missing())
     }
 
-    /// Refuses a Helm that is missing, broken or too old.
-    pub fn version(&self) -> Result<Version> {
+    /// Its major and minor version. Refuses a Helm that is missing, broken or too old.
+    pub fn version(&self) -> Result<(u32, u32)> {
         let printed =
             String::from_utf8_lossy(&self.run(["version", "--template", "{{.Version}}"])?)
                 .trim()
                 .to_owned();
-        match version::parse(&printed) {
-            Ok(found) if found >= OLDEST => Ok(found),
+        // A distribution's build may call itself `v3.14+unreleased`, which is not SemVer.
+        let mut numbers = printed
+            .trim_start_matches('v')
+            .split(['.', '+', '-'])
+            .map_while(|part| part.parse().ok());
+        match numbers.next().zip(numbers.next()) {
+            Some(found) if found >= OLDEST => Ok(found),
             _ => Err(Error::outside(format!(
                 "`{}` has the version `{printed}`",
                 self.program.display()

@@ -77,7 +77,7 @@ fn install(
                 && !word.ends_with("=none")
         })
     };
-    let major = session.helm.version().map_err(because("HelmUnavailable"))?.major;
+    let (major, _) = session.helm.version().map_err(because("HelmUnavailable"))?;
     let cluster = Cluster::reached_with(&arguments).map_err(because("NoCluster"))?;
     let staged = Staged::new(&chart.files).map_err(because("BuildFailed"))?;
     let release =

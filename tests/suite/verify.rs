@@ -226,6 +226,7 @@ fn a_missing_or_broken_helm_is_named() {
     for (script, words) in [
         ("echo v3.13.3", "has the version `v3.13.3`"),
         ("echo 'its own words' >&2; exit 7", "its own words"),
+        ("[ $1 = version ] && echo v3.14+unreleased", "`helm template demo` failed"),
     ] {
         // Written by another process, since a file that this one has open for writing cannot be run.
         let install = "printf '#!/bin/sh\\n%s\\n' \"$0\" >old-helm && chmod +x old-helm";
