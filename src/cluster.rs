@@ -4,6 +4,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use serde_json::json;
+
 use crate::diagnostic::{Error, Result};
 use crate::helm::{Rendered, Staged, flag_value};
 use crate::{kubernetes, program, yaml};
@@ -142,7 +144,9 @@ impl Cluster {
             .collect();
         names.sort_unstable();
         names.dedup();
-        let query: String = names.iter().map(|name| format!("---\n{}\n", serde_json::json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}}))).collect();
+        let stub =
+            |name| json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}});
+        let query: String = names.iter().map(|name| format!("---\n{}\n", stub(name))).collect();
         let listed = self.kubectl(
             "get",
             &["--ignore-not-found", "--output=name"],

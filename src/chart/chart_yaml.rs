@@ -83,7 +83,13 @@ pub fn hand_written(
 fn artifact_hub(notes: &Notes) -> [(&'static str, Node); 2] {
     let crds = notes.crds.iter().map(|crd| {
         let description = if crd.description.is_empty() { &crd.kind } else { &crd.description };
-        json!({"kind": crd.kind, "version": crd.version, "name": crd.name, "displayName": crd.kind, "description": description})
+        json!({
+            "kind": crd.kind,
+            "version": crd.version,
+            "name": crd.name,
+            "displayName": crd.kind,
+            "description": description,
+        })
     });
     // It refuses a chart that lists something which is no image reference.
     let images = notes.images.iter().filter_map(|text| Image::parse(text));

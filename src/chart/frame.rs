@@ -106,7 +106,13 @@ fn row(value: &Declaration) -> serde_json::Value {
     let default = Some(serde_json::Value::from(&value.default).to_string())
         .filter(|default| default.len() <= MAX_DEFAULT);
     let kind = if value.default.as_str().is_some() { "string" } else { value.shape.name() };
-    json!({"key": value.key.to_string(), "type": kind, "default": default, "description": value.description, "required": value.must_be_given})
+    json!({
+        "key": value.key.to_string(),
+        "type": kind,
+        "default": default,
+        "description": value.description,
+        "required": value.must_be_given,
+    })
 }
 
 fn render(name: &str, text: &str, context: &serde_json::Value) -> Result<String> {

@@ -144,6 +144,13 @@ impl Values {
         Some(&mut group.members[group.positions[key.last()]].1)
     }
 
+    /// Takes a value back. An empty group stands in its place, and is never printed.
+    pub fn withdraw(&mut self, key: &Key) {
+        if let Some(member) = self.find(key) {
+            *member = Member::Group(Self::default());
+        }
+    }
+
     /// Makes a group that may hold any key.
     pub fn open(&mut self, key: &Key, description: String) {
         if let Some(group) = self.group(key.parts()) {

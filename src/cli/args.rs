@@ -41,51 +41,55 @@ pub struct Cli {
 #[derive(Debug, Subcommand)]
 pub enum Command {
     /// Look at the repository and write a release.toml
-    #[command(
-        after_help = "Examples:\n  kustochart init\n  kustochart init -f deploy/overlays/production --name demo"
-    )]
+    #[command(after_help = "Examples:
+  kustochart init
+  kustochart init -f deploy/overlays/production --name demo")]
     Init(ChartFlags),
     /// Write the chart to dist/NAME/
-    #[command(
-        after_help = "Examples:\n  kustochart build\n  kustochart build -f config/default --name demo --version 0.1.0"
-    )]
+    #[command(after_help = "Examples:
+  kustochart build
+  kustochart build -f config/default --name demo --version 0.1.0")]
     Build(ChartFlags),
     /// Fail, with a diff, if dist/NAME/ is not what build would write
-    #[command(after_help = "Example:\n  kustochart check --deny-warnings")]
+    #[command(after_help = "Example:
+  kustochart check --deny-warnings")]
     Check(ChartFlags),
     /// Write the chart's archive to dist/NAME-VERSION.tgz
-    #[command(
-        after_help = "Examples:\n  kustochart package\n  kustochart package --version 1.2.0 --image registry.example.com/demo:v1.2.0"
-    )]
+    #[command(after_help = "Examples:
+  kustochart package
+  kustochart package --version 1.2.0 --image registry.example.com/demo:v1.2.0")]
     Package(ChartFlags),
     /// Show which value sets which field, and what was changed or left alone
-    #[command(after_help = "Example:\n  kustochart explain | less")]
+    #[command(after_help = "Example:
+  kustochart explain | less")]
     Explain(ChartFlags),
     /// Render the chart with Helm
-    #[command(
-        after_help = "Examples:\n  kustochart preview 'Deployment/*'\n  kustochart preview --changes -- --set rbac.create=false"
-    )]
+    #[command(after_help = "Examples:
+  kustochart preview 'Deployment/*'
+  kustochart preview --changes -- --set rbac.create=false")]
     Preview(PreviewFlags),
     /// Prove with Helm that the chart renders back to the manifests
-    #[command(
-        after_help = "Examples:\n  kustochart verify\n  kustochart verify dist/demo-1.2.0.tgz --cluster -- --kube-context staging"
-    )]
+    #[command(after_help = "Examples:
+  kustochart verify
+  kustochart verify dist/demo-1.2.0.tgz --cluster -- --kube-context staging")]
     Verify(VerifyFlags),
     /// Install or upgrade the chart on a cluster
-    #[command(
-        after_help = "Example:\n  kustochart install --namespace demo --create-namespace --set controllerManager.replicas=2 --wait"
-    )]
+    #[command(after_help = "Example:
+  kustochart install --namespace demo --create-namespace --set controllerManager.replicas=2 --wait")]
     Install(InstallFlags),
     /// Compare two releases, and name the version step between them
-    #[command(
-        after_help = "Examples:\n  kustochart diff v1.2.0 --check\n  kustochart diff charts/hand-written --markdown\n  kustochart diff old.yaml new.yaml"
-    )]
+    #[command(after_help = "Examples:
+  kustochart diff v1.2.0 --check
+  kustochart diff charts/hand-written --markdown
+  kustochart diff old.yaml new.yaml")]
     Diff(DiffFlags),
     /// Print the JSON Schema of release.toml, for editors
-    #[command(after_help = "Example:\n  kustochart schema > release.schema.json")]
+    #[command(after_help = "Example:
+  kustochart schema > release.schema.json")]
     Schema,
     /// Print a shell's completion script
-    #[command(after_help = "Example:\n  source <(kustochart completions bash)")]
+    #[command(after_help = "Example:
+  source <(kustochart completions bash)")]
     Completions { shell: clap_complete::Shell },
 }
 

@@ -52,11 +52,15 @@ pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
     }
     if let Some(first) = forced.first() {
         let names = listing(forced.iter().map(|crd| &crd.id.name));
-        draft.warnings.push(
-            Warning::new(Lint::CrdNotUpgraded, format!("Helm will install, but never upgrade, the CRDs that must exist before the rest of the chart: {names}"))
-                .at(first.place())
-                .help("they go into a crds/ folder; to have them upgraded, `exclude` their instances, or give the CRDs a chart of their own"),
+        let message = format!(
+            "Helm will install, but never upgrade, the CRDs that must exist before the rest of the \
+             chart: {names}"
         );
+        let help = "they go into a crds/ folder; to have them upgraded, `exclude` their instances, \
+                    or give the CRDs a chart of their own";
+        draft
+            .warnings
+            .push(Warning::new(Lint::CrdNotUpgraded, message).at(first.place()).help(help));
     }
     if !managed.is_empty() {
         manage(&managed, draft)?;

@@ -2,7 +2,7 @@
 
 use super::Context;
 use super::setting::Setting;
-use crate::chart::{Draft, Member, Overlay};
+use crate::chart::{self, Draft, Member, Overlay};
 use crate::config;
 use crate::diagnostic::{Error, Result, by_likeness, listing};
 use crate::kubernetes::Shape;
@@ -11,6 +11,7 @@ use crate::template::Key;
 use crate::yaml::{Data, Node};
 
 pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
+    withdraw_dead_values(draft);
     declare_dependencies(context, draft)?;
     if let Some((source, root)) = &context.overlay.values {
         let origin = Origin {
@@ -36,6 +37,18 @@ pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
                 .at(pattern.place.clone()))
         }
         None => Ok(()),
+    }
+}
+
+/// Exposing a whole container, say, takes away the fields that its standard values would set.
+fn withdraw_dead_values(draft: &mut Draft) {
+    if draft.claims.is_empty() {
+        return;
+    }
+    for (value, fields) in chart::uses_of_values(draft) {
+        if fields.is_empty() && value.place.is_none() && value.key != Key::top("extraObjects") {
+            draft.values.withdraw(&value.key);
+        }
     }
 }
 

@@ -11,6 +11,7 @@ tests! {
     [Helm]: scalars_maps_and_lists_become_values, flags_in_either_spelling, what_the_manifests_lack_appears_when_set,
         one_value_feeds_several_fields, a_standard_value_moves_with_its_behaviour, required_and_enum_are_enforced,
         a_secret_is_not_shipped, an_exposed_default_follows_the_namespace, an_exposed_name_is_followed,
+        no_standard_value_is_left_dead,
         objects_fields_and_items_are_toggled, a_dangling_reference_warns;
 }
 
@@ -300,6 +301,20 @@ fn an_exposed_name_is_followed() {
         rendered["ServiceAccount/mine"]["metadata"]["name"]
     );
     assert_eq!(rendered["ClusterRoleBinding/parcel-manager"]["subjects"][0]["name"], "mine");
+}
+
+fn no_standard_value_is_left_dead() {
+    let secret = expose("tls", "spec.secretName", "").replace("Deployment", "Certificate");
+    for path in ["spec.template.spec.containers", "spec.template.spec", "~"] {
+        let sandbox = example_with(&(expose("whole", path, "") + &secret));
+        Helm::V4.drive(&sandbox, "verify").quiet();
+        sandbox.run("build").quiet();
+        assert_eq!(
+            sandbox.render("--set tls=mine").pod("Deployment/parcel-controller-manager")["volumes"]
+                [0]["secret"]["secretName"],
+            "mine"
+        );
+    }
 }
 
 fn objects_fields_and_items_are_toggled() {

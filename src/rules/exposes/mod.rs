@@ -143,12 +143,15 @@ fn expose(
             .for_each(|claim| {
                 claim.value = Some(lifted.filled(feed.value.clone()));
             });
-        if spot.path == Path::of("metadata.name") {
-            context.rename_references(
-                &Target::of(spot.object),
-                &Piece::derived(&key, feed.text()),
-                draft,
-            );
+        let names = [
+            ("metadata.name", Some(Target::of(spot.object))),
+            ("spec.secretName", Target::secret_of(spot.object)),
+        ];
+        for target in names
+            .into_iter()
+            .filter_map(|(path, target)| target.filter(|_| spot.path == Path::of(path)))
+        {
+            context.rename_references(&target, &Piece::derived(&key, feed.text()), draft);
         }
     }
     Ok(())

@@ -87,7 +87,7 @@ impl Run {
     #[track_caller]
     pub fn quiet(self) -> Self {
         let is_expected = |line: &str| {
-            line.starts_with(' ')
+            line.starts_with([' ', '-'])
                 || SKETCHY.iter().any(|name| line.starts_with(&format!("warning[{name}]")))
         };
         assert!(self.stderr.lines().all(is_expected), "{}", self.stderr);
