@@ -33,6 +33,14 @@ impl Staged {
         self.0.path().join("chart")
     }
 
+    /// A file of values, as the argument of `--values`.
+    pub fn attach_values(&self, values: &serde_json::Value) -> Result<String> {
+        let document = yaml::Node::from(values);
+        let text =
+            if document.has_children() { yaml::Writer::document(&document) } else { "{}".into() };
+        Ok(self.attach(text.as_bytes())?.display().to_string())
+    }
+
     /// A file beside the chart. It may hold a secret, and goes away with the folder.
     pub fn attach(&self, content: &[u8]) -> Result<PathBuf> {
         let path = self.0.path().join(format!("{}.yaml", crate::archive::sha256(content)));
@@ -162,6 +170,11 @@ pub fn objects(output: &str) -> Result<Vec<Rendered>> {
 pub fn release_name(chart: &str) -> String {
     let name: String = chart.to_lowercase().replace('_', "-").chars().take(53).collect();
     name.trim_end_matches(['-', '.']).to_owned()
+}
+
+/// The namespace that Helm's arguments name, if they do.
+pub fn namespace_in(arguments: &[String]) -> Option<&str> {
+    flag_value(arguments, &["--namespace", "-n"])
 }
 
 /// The value of the last of some flags among Helm's arguments, in any spelling.

@@ -52,6 +52,16 @@ pub struct Chart {
     pub new_lock: Option<(std::path::PathBuf, String)>,
 }
 
+impl Chart {
+    /// The namespace to render into unless another is asked for: that of the manifests.
+    pub fn home_namespace(&self) -> &str {
+        self.blueprint
+            .as_ref()
+            .and_then(|blueprint| blueprint.manifests.namespace.as_deref())
+            .unwrap_or("default")
+    }
+}
+
 /// Whether Helm installs the file at a path as an untemplated CRD, of the chart or of a subchart.
 pub fn is_in_crds_folder(path: &str) -> bool {
     match path.strip_prefix("charts/").and_then(|rest| rest.split_once('/')) {

@@ -83,16 +83,11 @@ fn install(
     let release =
         options.release.map_or_else(|| helm::release_name(&chart.identity.name), str::to_owned);
 
-    let home = chart
-        .blueprint
-        .as_ref()
-        .and_then(|blueprint| blueprint.manifests.namespace.as_deref())
-        .unwrap_or("default");
-    let namespace = helm::flag_value(options.helm_arguments, &["--namespace", "-n"])
-        .unwrap_or_else(|| {
-            arguments.extend(["--namespace", home, "--create-namespace"].map(str::to_owned));
-            home
-        });
+    let home = chart.home_namespace();
+    let namespace = helm::namespace_in(options.helm_arguments).unwrap_or_else(|| {
+        arguments.extend(["--namespace", home, "--create-namespace"].map(str::to_owned));
+        home
+    });
     // After `kubectl apply`, kubectl owns the fields, and Helm 4 would stop at the first that differs.
     if major >= 4 && has("--take-ownership") && !has("--server-side") {
         arguments.push("--force-conflicts".into());

@@ -69,18 +69,12 @@ fn render(
     options: &Options,
 ) -> Result<BTreeMap<Id, [Option<Rendered>; 2]>> {
     let staged = Staged::new(&chart.files)?;
-    let home =
-        chart.blueprint.as_ref().and_then(|blueprint| blueprint.manifests.namespace.as_deref());
-    let namespace = helm::flag_value(options.helm_arguments, &["--namespace", "-n"])
-        .or(home)
-        .unwrap_or("default");
+    let namespace = helm::namespace_in(options.helm_arguments).unwrap_or(chart.home_namespace());
     let start = vec!["--namespace".to_owned(), namespace.to_owned()];
     // A chart with required values has no render without them, so those of the manifests stand in.
-    let stand_ins =
-        staged.attach(verify::required_values(chart.blueprint.as_ref()).to_string().as_bytes())?;
-    let by_default = options.changes.then(|| {
-        [start.clone(), vec!["--values".into(), stand_ins.display().to_string()]].concat()
-    });
+    let stand_ins = staged.attach_values(&verify::required_values(chart.blueprint.as_ref()))?;
+    let by_default =
+        options.changes.then(|| [start.clone(), vec!["--values".into(), stand_ins]].concat());
 
     let mut pairs: BTreeMap<Id, [Option<Rendered>; 2]> = BTreeMap::new();
     for (side, arguments) in [by_default, Some([start, options.helm_arguments.to_vec()].concat())]

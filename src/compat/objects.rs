@@ -81,8 +81,7 @@ fn immutable_changes(before: &Object, after: &Object) -> Vec<&'static str> {
                 .any(|path| !is_only_empty(old.at(path), new.at(path), path)),
         }
     };
-    let is_sealed = matches!(before.root["immutable"].data, Data::Bool(true))
-        && before.id.name == after.id.name;
+    let is_sealed = before.root["immutable"].is_true() && before.id.name == after.id.name;
     let sealed = ["data", "binaryData", "stringData"].into_iter().filter(|_| is_sealed);
     kubernetes::immutable_fields(&after.id).chain(sealed).filter(differs).collect()
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Class::{Breaking, Feature, Fix};
 use super::Kind;
-use crate::yaml::{Data, Node};
+use crate::yaml::Node;
 
 const LOWER_BOUNDS: [&str; 4] = ["minimum", "minItems", "minLength", "minProperties"];
 const UPPER_BOUNDS: [&str; 4] = ["maximum", "maxItems", "maxLength", "maxProperties"];
@@ -89,15 +89,11 @@ pub fn compare(old: &Node, new: &Node, path: &str, report: &mut dyn FnMut(Kind, 
 }
 
 fn type_of(schema: &Node) -> &str {
-    if is_on(&schema["x-kubernetes-int-or-string"]) {
+    if schema["x-kubernetes-int-or-string"].is_true() {
         "integer or string"
     } else {
         schema["type"].as_str().unwrap_or("any")
     }
-}
-
-fn is_on(node: &Node) -> bool {
-    matches!(node.data, Data::Bool(true))
 }
 
 fn set_of(list: &Node) -> BTreeSet<String> {
@@ -116,7 +112,7 @@ fn is_tighter(keyword: &str, old: &Node, new: &Node) -> Option<bool> {
         return Some(number(new, absent) > number(old, absent));
     }
     if let Some((_, strict)) = SWITCHES.iter().find(|(name, _)| *name == keyword) {
-        return (is_on(old) != is_on(new)).then(|| is_on(new) == *strict);
+        return (old.is_true() != new.is_true()).then(|| new.is_true() == *strict);
     }
     match keyword {
         _ if UPPER_BOUNDS.contains(&keyword) => Some(number(new, f64::MAX) < number(old, f64::MAX)),
@@ -213,7 +209,7 @@ fn children(old: &Node, new: &Node, path: &str, report: &mut dyn FnMut(Kind, Str
         let path = format!("{path}.{name}");
         match new["properties"].get(name) {
             Some(after) => descriptions += compare(before, after, &path, report),
-            None if is_on(&new["x-kubernetes-preserve-unknown-fields"]) => {
+            None if new["x-kubernetes-preserve-unknown-fields"].is_true() => {
                 report((Feature, "field-loosened"), path)
             }
             None => report((Breaking, "field-removed"), path),

@@ -8,7 +8,6 @@ use crate::diagnostic::{Result, listing};
 use crate::kubernetes::{self};
 use crate::manifest::Object;
 use crate::template::{Expr, Key};
-use crate::yaml::Data;
 
 /// Chart.yaml counts toward the release Secret, wherever the CRD itself is.
 const MAX_DESCRIPTION: usize = 300;
@@ -52,10 +51,7 @@ pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
 
 fn describe(crd: &Object, is_managed: bool) -> CrdNote {
     let spec = &crd.root["spec"];
-    let stored = spec["versions"]
-        .items()
-        .iter()
-        .find(|version| matches!(version["storage"].data, Data::Bool(true)));
+    let stored = spec["versions"].items().iter().find(|version| version["storage"].is_true());
     let schema = stored.and_then(|version| version.get("schema")).unwrap_or(&spec["validation"]);
     let description =
         schema["openAPIV3Schema"]["description"].text().split("\n\n").next().unwrap_or_default();

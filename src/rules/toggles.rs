@@ -13,7 +13,7 @@ use crate::kubernetes::{CONTAINER_LISTS, Shape};
 use crate::manifest::Object;
 use crate::source::Place;
 use crate::template::{Expr, Key};
-use crate::yaml::{Data, Path};
+use crate::yaml::Path;
 
 pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
     switch_components(context, draft)?;
@@ -177,8 +177,7 @@ fn warn_of_dangling(
         };
         for (from, field) in users.into_iter().filter(|(from, field)| !is_off(*from, field)) {
             let user = &context.manifests.objects[from];
-            let is_optional =
-                matches!(user.root.at(&field.parent())["optional"].data, Data::Bool(true));
+            let is_optional = user.root.at(&field.parent())["optional"].is_true();
             if !is_optional && field.keys().next_back() != Some("resourceNames") {
                 dangling.insert(format!("{} needs {}", user.id, describe(context, site)));
             }

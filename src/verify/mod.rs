@@ -13,7 +13,7 @@ use crate::helm::{self, Helm, Rendered, Staged};
 use crate::manifest::{Manifests, Scopes};
 use crate::source::Source;
 use crate::template::Key;
-use crate::yaml::{self, Node, Writer};
+use crate::yaml::{self, Node};
 
 /// As long as Helm allows.
 const LONG_RELEASE: &str = "verify-with-a-release-name-that-is-as-long-as-allowed";
@@ -62,18 +62,12 @@ struct Bench<'a> {
 }
 
 impl Bench<'_> {
-    fn attach(&self, values: &Value) -> Result<String> {
-        let document = Node::from(values);
-        let text = if document.has_children() { Writer::document(&document) } else { "{}".into() };
-        Ok(self.staged.attach(text.as_bytes())?.display().to_string())
-    }
-
     fn text(&self, release: &Release, values: &Value) -> Result<String> {
         let arguments = [
             "--namespace".into(),
             release.namespace.into(),
             "--values".into(),
-            self.attach(values)?,
+            self.staged.attach_values(values)?,
         ];
         self.helm.template(release.name, &self.staged.path(), &arguments)
     }
@@ -140,15 +134,13 @@ pub fn verify(
     let blueprint = expected.blueprint.as_ref();
     let values = original_values(blueprint, |_| true);
     let chart = &expected.identity.name;
-    let home = blueprint
-        .and_then(|blueprint| blueprint.manifests.namespace.as_deref())
-        .unwrap_or("default");
+    let home = expected.home_namespace();
     let at_home = Release { chart, name: "verify", namespace: home };
     let moved = Release { chart, name: LONG_RELEASE, namespace: OTHER_NAMESPACE };
 
     // An API that the manifests use is their affair, and `build` has warned of it.
     let lint = helm
-        .lint(&bench.staged.path(), bench.attach(&values)?.as_ref())?
+        .lint(&bench.staged.path(), bench.staged.attach_values(&values)?.as_ref())?
         .into_iter()
         .filter(|line| !line.contains(" is deprecated in "));
     let mut checks = vec![Check {
@@ -271,8 +263,7 @@ fn dry_run(
     values: &Value,
     arguments: &[String],
 ) -> Result<Check> {
-    let namespace =
-        helm::flag_value(arguments, &["--namespace", "-n"]).unwrap_or(release.namespace);
+    let namespace = helm::namespace_in(arguments).unwrap_or(release.namespace);
     let cluster = crate::cluster::Cluster::reached_with(arguments)?;
     let name = helm::release_name(release.chart);
     let text = bench.text(&Release { name: &name, namespace, ..*release }, values)?;

@@ -46,6 +46,10 @@ impl Node {
         matches!(self.data, Data::Null)
     }
 
+    pub fn is_true(&self) -> bool {
+        matches!(self.data, Data::Bool(true))
+    }
+
     pub fn is_map(&self) -> bool {
         matches!(self.data, Data::Map(_))
     }

@@ -175,9 +175,8 @@ impl Sides<'_> {
             .map(|name| name.to_string()),
             Side::Chart(_, blueprint) => blueprint.as_ref()?.manifests.namespace.clone(),
         };
-        let given = helm::flag_value(self.helm_arguments, &["--namespace", "-n"])
-            .or(self.source_namespace)
-            .map(str::to_owned);
+        let given =
+            helm::namespace_in(self.helm_arguments).or(self.source_namespace).map(str::to_owned);
         let namespace = given
             .or_else(|| sides.iter().rev().find_map(written_for))
             .unwrap_or_else(|| "release-namespace".into());
@@ -223,7 +222,7 @@ impl Sides<'_> {
             .unwrap_or_default();
         let stand_ins =
             compat::stand_ins(&schema, &known.iter().collect::<Vec<_>>()).unwrap_or(json!({}));
-        let values = staged.attach(stand_ins.to_string().as_bytes())?.display().to_string();
+        let values = staged.attach_values(&stand_ins)?;
         let own = ["--namespace".to_owned(), namespace.to_owned(), "--values".to_owned(), values];
         let text = (session.helm.template(
             &release,
