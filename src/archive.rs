@@ -6,7 +6,7 @@ use std::path::Path;
 use flate2::{Compression, GzBuilder};
 use sha2::{Digest, Sha256};
 
-use crate::chart::{Chart, Files, size};
+use crate::chart::{Files, size};
 use crate::diagnostic::{Error, Result};
 
 /// 2000-01-01. Zero would do as well, but `tar` warns of it, and zip cannot store it.
@@ -17,8 +17,8 @@ const CHUNK: usize = 64 << 10;
 const ORDER: [&str; 5] =
     ["Chart.yaml", "Chart.lock", "values.yaml", "values.schema.json", "templates/"];
 
-pub fn file_name(chart: &Chart) -> String {
-    format!("{}-{}.tgz", chart.identity.name, chart.identity.version)
+pub fn file_name(chart: &str, version: &semver::Version) -> String {
+    format!("{chart}-{version}.tgz")
 }
 
 /// The time that every entry gets: `SOURCE_DATE_EPOCH`, or a constant.
@@ -34,10 +34,16 @@ pub fn timestamp() -> Result<u64> {
     })
 }
 
-pub fn pack(chart: &Chart, time: u64) -> io::Result<Vec<u8>> {
+pub fn pack(chart: &str, files: &Files, time: u64) -> Result<Vec<u8>> {
+    try_pack(chart, files, time).map_err(|cause| {
+        Error::input(format!("cannot pack {chart}: {cause}")).help("rename that file")
+    })
+}
+
+fn try_pack(chart: &str, files: &Files, time: u64) -> io::Result<Vec<u8>> {
     let rank =
         |path: &str| ORDER.iter().position(|start| path.starts_with(start)).unwrap_or(ORDER.len());
-    let mut files: Vec<_> = chart.files.iter().collect();
+    let mut files: Vec<_> = files.iter().collect();
     files.sort_by_key(|(path, _)| (path.starts_with("charts/"), rank(path)));
 
     let mut tar = tar::Builder::new(Vec::new());
@@ -49,22 +55,23 @@ pub fn pack(chart: &Chart, time: u64) -> io::Result<Vec<u8>> {
         header.set_gid(0);
         header.set_mtime(time);
         header.set_size(content.len() as u64);
-        tar.append_data(
-            &mut header,
-            format!("{}/{path}", chart.identity.name),
-            content.as_slice(),
-        )?;
+        tar.append_data(&mut header, format!("{chart}/{path}"), content.as_slice())?;
     }
     let mut gzip = GzBuilder::new().operating_system(255).write(Vec::new(), Compression::new(6));
     tar.into_inner()?.chunks(CHUNK).try_for_each(|chunk| gzip.write_all(chunk))?;
     gzip.finish()
 }
 
+pub fn read(path: &Path) -> Result<Files> {
+    let file = std::fs::File::open(path).map_err(|cause| Error::unreadable(path, &cause))?;
+    unpack(&path.display().to_string(), file)
+        .map_err(|error| error.help("name a chart's folder, or its .tgz archive"))
+}
+
 /// The files of an archive, within Helm's limit on their size.
-pub fn unpack(path: &Path) -> Result<Files> {
+pub fn unpack(name: &str, archive: impl Read) -> Result<Files> {
     let read = || {
-        let stream = flate2::read::MultiGzDecoder::new(std::fs::File::open(path)?)
-            .take(size::UNPACKED_LIMIT as u64);
+        let stream = flate2::read::MultiGzDecoder::new(archive).take(size::UNPACKED_LIMIT as u64);
         let mut files = Files::new();
         for entry in tar::Archive::new(stream).entries()? {
             let mut entry = entry?;
@@ -92,9 +99,7 @@ pub fn unpack(path: &Path) -> Result<Files> {
         }
         Ok(files)
     };
-    read().map_err(|cause| {
-        Error::unreadable(path, &cause).help("name a chart's folder, or its .tgz archive")
-    })
+    read().map_err(|cause| Error::input(format!("cannot read {name}: {cause}")))
 }
 
 /// In lower-case hex.

@@ -8,7 +8,8 @@ use serde_json::json;
 
 use crate::diagnostic::{Error, Result};
 use crate::helm::{Rendered, Staged, flag_value};
-use crate::{kubernetes, program, yaml};
+use crate::program::Call;
+use crate::{kubernetes, yaml};
 
 /// How Helm spells a way to reach a cluster, as a flag and as a variable, and how kubectl does.
 const CONNECTION: [(&str, &str, &str); 6] = [
@@ -110,7 +111,7 @@ impl Cluster {
         }
         let mut command = Command::new("kubectl");
         command.arg(verb).args(&self.flags).args(arguments).arg("--filename").arg(file);
-        program::output_as(&format!("kubectl {verb}"), &mut command)?.ok_or_else(|| {
+        Call::new(format!("kubectl {verb}"), &mut command).output()?.ok_or_else(|| {
             Error::outside("this needs kubectl, which is not on PATH")
                 .help("install it; for `install`, --skip-crds does without")
         })

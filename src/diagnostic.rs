@@ -88,6 +88,7 @@ pub enum Lint {
     NamespaceLabels,
     NamespaceMention,
     NamespaceUnused,
+    NotCompared,
     PlaceholderImage,
     ReleaseTooLarge,
     RemovedApi,

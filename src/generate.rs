@@ -38,7 +38,7 @@ impl Generator<'_> {
     }
 
     fn generate(&mut self, settings: &Settings, version: Version) -> Result<Chart> {
-        let mut manifests = self.read_manifests(settings)?;
+        let mut manifests = read_manifests(settings, self.loader, self.warnings)?;
         let stamps = self.replace_images(settings, &mut manifests)?;
         let overlay = match &settings.overlay {
             Some(folder) => {
@@ -121,43 +121,6 @@ impl Generator<'_> {
         })
     }
 
-    fn read_manifests(&mut self, settings: &Settings) -> Result<Manifests> {
-        let mut objects = self.loader.load(&settings.inputs, self.warnings)?;
-        for (position, component) in settings.rules.components.iter().enumerate() {
-            let own = self.loader.load(&component.inputs, self.warnings)?;
-            objects.extend(
-                own.into_iter()
-                    .map(|object| manifest::Object { components: vec![position], ..object }),
-            );
-        }
-        let scopes = Scopes::of(&objects);
-        // Charts that are cut from one source share its namespace, whichever objects each keeps.
-        let namespace = match &settings.namespace {
-            Some(given) => Ok(Some(given.value.clone())),
-            None => main_namespace::find(&objects, &scopes),
-        };
-        let known = namespace.as_ref().ok().and_then(Option::as_deref);
-        let (objects, left_out) =
-            Manifests::filter(objects, &settings.include, &settings.exclude, known)?;
-        let namespace = namespace.or_else(|_| main_namespace::find(&objects, &scopes))?;
-
-        let mut manifests = Manifests { left_out, ..Manifests::new(objects, namespace, scopes)? };
-        if let [only] = manifests.objects.as_slice()
-            && manifests.is_main_namespace_object(only)
-        {
-            return Err(Error::input(
-                "the chart would be empty: its only object is the Namespace, which Helm owns",
-            )
-            .at(only.place())
-            .help("add the rest of the manifests"));
-        }
-        if !settings.crd_descriptions {
-            let crds = manifests.objects.iter_mut().filter(|object| object.is(kubernetes::CRD));
-            crds.for_each(|crd| manifest::strip_descriptions(&mut crd.root));
-        }
-        Ok(manifests)
-    }
-
     /// Applies the `images` of `release.toml`, and then `--image`. Gives the flags that found an image.
     fn replace_images(
         &self,
@@ -180,4 +143,44 @@ impl Generator<'_> {
         }
         Ok(stamps)
     }
+}
+
+pub fn read_manifests(
+    settings: &Settings,
+    loader: &mut Loader,
+    warnings: &mut Vec<Warning>,
+) -> Result<Manifests> {
+    let mut objects = loader.load(&settings.inputs, warnings)?;
+    for (position, component) in settings.rules.components.iter().enumerate() {
+        let own = loader.load(&component.inputs, warnings)?;
+        objects.extend(
+            own.into_iter().map(|object| manifest::Object { components: vec![position], ..object }),
+        );
+    }
+    let scopes = Scopes::of(&objects);
+    // Charts that are cut from one source share its namespace, whichever objects each keeps.
+    let namespace = match &settings.namespace {
+        Some(given) => Ok(Some(given.value.clone())),
+        None => main_namespace::find(&objects, &scopes),
+    };
+    let known = namespace.as_ref().ok().and_then(Option::as_deref);
+    let (objects, left_out) =
+        Manifests::filter(objects, &settings.include, &settings.exclude, known)?;
+    let namespace = namespace.or_else(|_| main_namespace::find(&objects, &scopes))?;
+
+    let mut manifests = Manifests { left_out, ..Manifests::new(objects, namespace, scopes)? };
+    if let [only] = manifests.objects.as_slice()
+        && manifests.is_main_namespace_object(only)
+    {
+        return Err(Error::input(
+            "the chart would be empty: its only object is the Namespace, which Helm owns",
+        )
+        .at(only.place())
+        .help("add the rest of the manifests"));
+    }
+    if !settings.crd_descriptions {
+        let crds = manifests.objects.iter_mut().filter(|object| object.is(kubernetes::CRD));
+        crds.for_each(|crd| manifest::strip_descriptions(&mut crd.root));
+    }
+    Ok(manifests)
 }

@@ -72,6 +72,12 @@ pub fn chart(
     })
 }
 
+/// The first of the chart's `ci/*-values.yaml`, which by chart-testing's convention make it render.
+pub fn test_values(folder: &Path) -> Option<std::path::PathBuf> {
+    let paths = std::fs::read_dir(folder.join("ci")).ok()?.flatten().map(|entry| entry.path());
+    paths.filter(|path| path.to_string_lossy().ends_with("-values.yaml")).min()
+}
+
 /// Settings that shape a generated chart would be ignored here.
 fn require_no_rules(settings: &Settings) -> Result<()> {
     let rules = &settings.rules;

@@ -7,8 +7,9 @@ use std::process::Command;
 use crate::chart::Files;
 use crate::diagnostic::{Error, Result};
 use crate::manifest::Object;
+use crate::program::Call;
 use crate::source::Source;
-use crate::{output, program, yaml};
+use crate::{output, yaml};
 
 const OLDEST: (u32, u32) = (3, 14);
 const HOW_TO_GET_ONE: &str = "install Helm 3.14 or later, or name it with --helm";
@@ -86,7 +87,7 @@ impl Helm {
             .take(2)
             .collect();
         let shown = format!("helm {}", verb.join(" ".as_ref()).to_string_lossy());
-        program::output_as(&shown, &mut command)?.ok_or_else(|| self.missing())
+        Call::new(shown, &mut command).output()?.ok_or_else(|| self.missing())
     }
 
     /// Its major and minor version. Refuses a Helm that is missing, broken or too old.
@@ -128,7 +129,7 @@ impl Helm {
             "--values".as_ref(),
             values.as_os_str(),
         ]);
-        let done = program::finish("helm lint", &mut command)?.ok_or_else(|| self.missing())?;
+        let done = Call::new("helm lint", &mut command).finish()?.ok_or_else(|| self.missing())?;
         let printed = String::from_utf8_lossy(&done.stdout);
         let findings = printed
             .split("\n[")

@@ -119,6 +119,7 @@ impl Output {
             let new = self.stage.join("file");
             fs::create_dir_all(&self.stage)?;
             fs::write(&new, content)?;
+            path.parent().map_or(Ok(()), fs::create_dir_all)?;
             fs::rename(&new, path)
         };
         write().map_err(|cause| Error::unwritable(path, &cause))

@@ -12,10 +12,13 @@ pub fn parse(text: &str) -> std::result::Result<Version, semver::Error> {
     text.strip_prefix('v').unwrap_or(text).parse()
 }
 
-/// The highest version that has been released, with its tag.
+/// The highest version that has been tagged, with its tag.
 pub fn last_release(project: &Project, settings: &Settings) -> Result<Option<(Version, String)>> {
     let repository = Repository::around(&project.root);
-    if repository.is_shallow()? {
+    // With a destination to remember its releases, a project can do without git.
+    if project.publish.has_destinations() && repository.commit("HEAD").is_err() {
+        return Ok(None);
+    } else if repository.is_shallow()? {
         return Err(Error::input("this shallow clone may lack the tag of the last release")
             .help(FETCH_EVERYTHING));
     }
@@ -86,6 +89,12 @@ fn version_of_tag(tag: &str, pattern: &str, charts: &[String]) -> Option<Version
     // The version starts within the pattern's literal start (`v1.*`), or right after it.
     let literal = pattern.find(['*', '?', '[']).unwrap_or(pattern.len());
     (0..=literal).find_map(|start| parse(tag.get(start..)?).ok())
+}
+
+/// Whether [`from_git`] has made it up, for a commit that has no tag.
+pub fn is_between_tags(version: &Version) -> bool {
+    let mut parts = version.pre.rsplit('.');
+    parts.next().is_some_and(|commit| commit.starts_with('g')) && parts.nth(1) == Some("dev")
 }
 
 /// A prerelease that sorts after `version`, and before any version that could be tagged next.

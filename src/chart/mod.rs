@@ -5,6 +5,7 @@ pub mod chart_yaml;
 mod claims;
 mod draft;
 mod file_names;
+pub mod files;
 mod frame;
 mod layout;
 pub mod markdown;
@@ -14,21 +15,17 @@ mod schema;
 pub mod size;
 mod values;
 
-use std::collections::BTreeMap;
-
 use semver::Version;
 
 pub use blueprint::{Blueprint, Edit, Intent, ReleaseName, uses_of_values};
 pub use chart_yaml::Header;
 pub use claims::Claim;
 pub use draft::{Definition, Draft, Placement, Template};
+pub use files::{Files, is_in_crds_folder};
 pub use layout::{Parts, assemble};
 pub use notes::{CrdNote, Doubt, ForeignApi, NamespaceMark, Notes};
 pub use overlay::Overlay;
 pub use values::{Declaration, Member, REQUIRED_NOTE};
-
-/// Contents by path, with `/` between folders.
-pub type Files = BTreeMap<String, Vec<u8>>;
 
 /// What names one release of a chart.
 #[derive(Debug, Clone, serde::Serialize)]
@@ -59,16 +56,5 @@ impl Chart {
             .as_ref()
             .and_then(|blueprint| blueprint.manifests.namespace.as_deref())
             .unwrap_or("default")
-    }
-}
-
-/// Whether Helm installs the file at a path as an untemplated CRD, of the chart or of a subchart.
-pub fn is_in_crds_folder(path: &str) -> bool {
-    match path.strip_prefix("charts/").and_then(|rest| rest.split_once('/')) {
-        Some((_, within)) => is_in_crds_folder(within),
-        None => {
-            path.starts_with("crds/")
-                && [".yaml", ".yml", ".json"].iter().any(|extension| path.ends_with(extension))
-        }
     }
 }

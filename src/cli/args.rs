@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueHint};
 
-use super::helm_args::{DiffFlags, InstallFlags, PreviewFlags, VerifyFlags};
+use super::helm_args::{DiffFlags, InstallFlags, PreviewFlags, ReleaseFlags, VerifyFlags};
 use crate::config::Overrides;
 use crate::shell;
 
@@ -43,8 +43,16 @@ pub enum Command {
     /// Look at the repository and write a release.toml
     #[command(after_help = "Examples:
   kustochart init
+  kustochart init --ci github
   kustochart init -f deploy/overlays/production --name demo")]
-    Init(ChartFlags),
+    Init {
+        /// Also write a workflow that checks pull requests and releases the chart
+        #[arg(long, value_name = "SYSTEM")]
+        ci: Option<crate::commands::init::Ci>,
+
+        #[command(flatten)]
+        chart: ChartFlags,
+    },
     /// Write the chart to dist/NAME/
     #[command(after_help = "Examples:
   kustochart build
@@ -83,6 +91,14 @@ pub enum Command {
   kustochart diff charts/hand-written --markdown
   kustochart diff old.yaml new.yaml")]
     Diff(DiffFlags),
+    /// Build, verify, compare, package, sign and publish whatever has changed
+    #[command(after_help = "Examples:
+  kustochart release --dry-run
+  kustochart release --to ./public
+  kustochart release --image registry.example.com/demo:v1.2.0 --sign releases@example.com
+
+It is always safe to run again: it adds what a destination lacks, and replaces nothing.")]
+    Release(ReleaseFlags),
     /// Print the JSON Schema of release.toml, for editors
     #[command(after_help = "Example:
   kustochart schema > release.schema.json")]

@@ -141,7 +141,7 @@ impl InstallFlags {
 
 #[derive(Debug, Args)]
 pub struct DiffFlags {
-    /// A chart's folder or archive, manifests, or a git revision [default: the last release's tag]
+    /// A chart's folder or archive, manifests, or a git revision [default: the last release]
     #[arg(value_hint = ValueHint::AnyPath)]
     pub old: Option<String>,
 
@@ -160,6 +160,28 @@ pub struct DiffFlags {
     /// Passed on to `helm template` for both charts, such as values that they need
     #[arg(last = true, value_name = "HELM ARGUMENTS")]
     pub helm_arguments: Vec<String>,
+
+    #[command(flatten)]
+    pub chart: ChartFlags,
+}
+
+#[derive(Debug, Args)]
+pub struct ReleaseFlags {
+    /// Print the plan, and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+
+    /// Publish only to github, pages, oci, directory, an oci:// URL or a ./FOLDER (repeatable)
+    #[arg(long, value_name = "DESTINATION")]
+    pub to: Vec<String>,
+
+    /// Sign the archives with this gpg key
+    #[arg(long, value_name = "KEY")]
+    pub sign: Option<String>,
+
+    /// Commit the regenerated charts back to the branch
+    #[arg(long)]
+    pub commit: bool,
 
     #[command(flatten)]
     pub chart: ChartFlags,

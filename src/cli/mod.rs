@@ -15,7 +15,7 @@ use self::args::{ChartFlags, Cli, Command};
 use self::helm_args::{DiffFlags, PreviewFlags};
 use crate::commands::watch::Snapshot;
 use crate::commands::{
-    Outcome, Session, build, check, diff, explain, init, install, package, preview, verify,
+    Outcome, Session, build, check, diff, explain, init, install, package, preview, release, verify,
 };
 use crate::config::{self, Project};
 use crate::diagnostic::{Error, Result};
@@ -45,7 +45,7 @@ pub fn main() -> ExitCode {
 
 /// Gives the exit code, and whether anybody still reads the output.
 fn run(cli: &Cli) -> (ExitCode, bool) {
-    let mut session = Session::new(cli.deny_warnings, Helm::new(cli.helm.clone()));
+    let mut session = Session::new(cli.deny_warnings, Helm::new(cli.helm.clone()), tell);
     let Answer { text, mut json, mut error } =
         answer(&cli.command, &mut session).unwrap_or_else(Answer::failed);
 
@@ -99,7 +99,7 @@ impl Answer {
 fn answer(command: &Command, session: &mut Session) -> Result<Answer> {
     let project = |flags: &ChartFlags| Project::load(&flags.overrides());
     Ok(match command {
-        Command::Init(flags) => Answer::of(init::run(&flags.overrides(), session)?),
+        Command::Init { ci, chart } => Answer::of(init::run(&chart.overrides(), *ci, session)?),
         Command::Build(flags) => Answer::of(build::run(&project(flags)?, session)?),
         Command::Check(flags) => {
             Answer::of(check::run(&project(flags)?, session, flags.command_line("build"))?)
@@ -135,7 +135,6 @@ fn answer(command: &Command, session: &mut Session) -> Result<Answer> {
             let options = install::Options {
                 release: flags.release.as_deref(),
                 helm_arguments: &flags.helm_arguments(),
-                announce: &tell,
             };
             Answer::of(install::run(project(&flags.chart), session, &options))
         }
@@ -148,6 +147,15 @@ fn answer(command: &Command, session: &mut Session) -> Result<Answer> {
                 helm_arguments,
             };
             Answer::of(diff::run(&chart.overrides(), session, &options)?)
+        }
+        Command::Release(flags) => {
+            let options = release::Options {
+                dry_run: flags.dry_run,
+                to: &flags.to,
+                sign: flags.sign.as_deref(),
+                commit: flags.commit,
+            };
+            Answer::of(release::run(&flags.chart.overrides(), session, &options)?)
         }
         Command::Schema => Answer {
             text: format!("{:#}\n", config::schema()),

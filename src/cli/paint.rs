@@ -6,7 +6,7 @@ use super::args::Command;
 
 pub fn paint(command: &Command, text: &str) -> String {
     let line: fn(&str) -> String = match command {
-        Command::Check(_) => diff_line,
+        Command::Check(_) | Command::Release(_) => diff_line,
         Command::Preview(flags) if flags.changes => diff_line,
         Command::Preview(_) => yaml_line,
         Command::Diff(flags) if !flags.markdown => summary_line,

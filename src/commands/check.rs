@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::{Outcome, Session, unified_diff};
+use super::{Outcome, Session};
 use crate::chart::{Files, Identity};
 use crate::config::Project;
 use crate::diagnostic::{Error, Failure, Result, listing};
 use crate::output;
+use crate::text_diff::{self, Difference};
 
 #[derive(Serialize)]
 pub struct Checked {
@@ -25,12 +26,6 @@ struct Folder {
     path: String,
     up_to_date: bool,
     differences: Vec<Difference>,
-}
-
-#[derive(Serialize)]
-struct Difference {
-    file: String,
-    diff: String,
 }
 
 pub fn run(project: &Project, session: &mut Session, mend: String) -> Result<Checked> {
@@ -64,8 +59,11 @@ fn differences(folder: &str, found: &Files, expected: &Files) -> Vec<Difference>
     };
     let paths: BTreeSet<&String> = found.keys().chain(expected.keys()).collect();
     let compare = |path: &String| {
-        let diff =
-            unified_diff(&format!("{folder}/{path}"), text(found, path), text(expected, path))?;
+        let diff = text_diff::unified(
+            &format!("{folder}/{path}"),
+            text(found, path),
+            text(expected, path),
+        )?;
         Some(Difference { file: path.clone(), diff })
     };
     paths.into_iter().filter_map(compare).collect()

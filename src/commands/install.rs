@@ -12,8 +12,6 @@ use crate::helm::{self, Staged};
 pub struct Options<'a> {
     pub release: Option<&'a str>,
     pub helm_arguments: &'a [String],
-    /// Tells the user something while there is still time to stop.
-    pub announce: &'a dyn Fn(&str),
 }
 
 /// Shaped like a condition in the status of a Kubernetes object.
@@ -96,7 +94,7 @@ fn install(
         "{} {} as {release} in the namespace {namespace} of {cluster}",
         chart.identity.name, chart.identity.version
     );
-    (options.announce)(&format!(
+    (session.announce)(&format!(
         "{} {what}",
         if has("--dry-run") { "Trying" } else { "Installing" }
     ));

@@ -8,11 +8,12 @@ pub mod init;
 pub mod install;
 pub mod package;
 pub mod preview;
+pub mod release;
 pub mod verify;
 pub mod watch;
 
 use std::path::Path;
-use std::time::Duration;
+use std::rc::Rc;
 
 use semver::Version;
 
@@ -24,6 +25,7 @@ use crate::generate::Generator;
 use crate::git::Repository;
 use crate::helm::Helm;
 use crate::input::Loader;
+use crate::publish::Destinations;
 use crate::version;
 
 /// What a command found or did. It serialises as the output of `--json`.
@@ -44,16 +46,21 @@ pub struct Session {
     wants_blueprints: bool,
     helm: Helm,
     loader: Loader,
+    /// Tells the user of progress.
+    announce: fn(&str),
+    destinations: Option<Rc<Destinations>>,
 }
 
 impl Session {
-    pub fn new(deny_warnings: bool, helm: Helm) -> Self {
+    pub fn new(deny_warnings: bool, helm: Helm, announce: fn(&str)) -> Self {
         Self {
             warnings: Vec::new(),
             deny_warnings,
             wants_blueprints: false,
             helm,
             loader: Loader::default(),
+            announce,
+            destinations: None,
         }
     }
 
@@ -66,6 +73,41 @@ impl Session {
             stamps_may_miss: project.charts.len() > 1,
             wants_blueprint: self.wants_blueprints,
         }
+    }
+
+    /// Opened when they are first needed, since that takes the network.
+    fn destinations(&mut self, project: &Project) -> Result<Rc<Destinations>> {
+        let opened = match self.destinations.take() {
+            Some(opened) => opened,
+            None => Rc::new(Destinations::open(project, &self.helm, self.announce)?),
+        };
+        Ok(Rc::clone(self.destinations.insert(opened)))
+    }
+
+    /// For a chart that is only compared with another, whose warnings are of no use.
+    fn generate_quietly(
+        &mut self,
+        project: &Project,
+        settings: &Settings,
+        version: Version,
+    ) -> Result<Chart> {
+        let warnings = &mut Vec::new();
+        Generator {
+            warnings,
+            wants_blueprint: true,
+            stamps_may_miss: true,
+            ..self.generator(project)
+        }
+        .chart(settings, version)
+    }
+
+    fn has_workloads(&mut self, settings: &Settings) -> Result<bool> {
+        if settings.hand_written().is_some() {
+            return Ok(false);
+        }
+        let manifests =
+            crate::generate::read_manifests(settings, &mut self.loader, &mut Vec::new())?;
+        Ok(!crate::analysis::workloads::find(settings, &manifests, &mut Vec::new())?.is_empty())
     }
 
     fn version(&mut self, project: &Project, settings: &Settings) -> Result<Version> {
@@ -147,18 +189,4 @@ fn save_lock(chart: &Chart) -> Result<()> {
     chart.new_lock.iter().try_for_each(|(path, text)| {
         std::fs::write(path, text).map_err(|cause| Error::unwritable(path, &cause))
     })
-}
-
-/// How one text became another, unless they are the same. `None` stands for one that does not exist.
-fn unified_diff(name: &str, old: Option<String>, new: Option<String>) -> Option<String> {
-    if old == new {
-        return None;
-    }
-    let label = |side: &Option<String>| if side.is_some() { name } else { "/dev/null" };
-    let diff = similar::TextDiff::configure()
-        .timeout(Duration::from_secs(2))
-        .diff_lines(old.as_deref().unwrap_or_default(), new.as_deref().unwrap_or_default())
-        .unified_diff()
-        .to_string();
-    Some(format!("--- {}\n+++ {}\n{diff}", label(&old), label(&new)))
 }

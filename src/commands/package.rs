@@ -6,7 +6,7 @@ use super::{Outcome, Session};
 use crate::archive;
 use crate::chart::Identity;
 use crate::config::Project;
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::Result;
 use crate::output::Output;
 
 #[derive(Serialize)]
@@ -30,9 +30,9 @@ pub fn run(project: &Project, session: &mut Session) -> Result<Packaged> {
     let output = Output::open(&project.out)?;
     let mut archives = Vec::new();
     for chart in charts {
-        let path = project.out.join(archive::file_name(&chart));
-        let bytes =
-            archive::pack(&chart, time).map_err(|cause| Error::unwritable(&path, &cause))?;
+        let path =
+            project.out.join(archive::file_name(&chart.identity.name, &chart.identity.version));
+        let bytes = archive::pack(&chart.identity.name, &chart.files, time)?;
         output.replace_file(&path, &bytes)?;
         super::save_lock(&chart)?;
         archives.push(Archive {

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Outcome, Session, unified_diff};
+use super::{Outcome, Session};
 use crate::chart::Chart;
 use crate::config::Project;
 use crate::diagnostic::Result;
 use crate::helm::{self, Helm, Rendered, Staged};
 use crate::manifest::{Id, Selector};
 use crate::yaml::{Data, Node, Writer};
-use crate::{kubernetes, verify};
+use crate::{kubernetes, text_diff, verify};
 
 pub struct Options<'a> {
     /// KIND/NAME globs; none for all objects.
@@ -114,7 +114,7 @@ fn show(id: &Id, [old, new]: [Option<Rendered>; 2], options: &Options) -> Option
         };
         return Some(Shown { name, object, diff: None, text: format!("---\n{text}") });
     }
-    let diff = unified_diff(
+    let diff = text_diff::unified(
         &name,
         before.as_ref().map(Writer::document),
         after.as_ref().map(Writer::document),

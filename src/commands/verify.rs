@@ -5,12 +5,12 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::{Outcome, Session};
-use crate::chart::{Files, Header, Identity};
+use crate::archive;
+use crate::chart::{Files, Header, Identity, files};
 use crate::config::Project;
 use crate::diagnostic::{Error, Failure, Result, counted, listing};
 use crate::input::chart_folder;
 use crate::verify::{self, Check, Finding};
-use crate::{archive, yaml};
 
 /// A broken chart can differ in thousands of fields; `--json` has them all.
 const SHOWN: usize = 20;
@@ -42,11 +42,8 @@ pub fn run(
             .map(|chart| (chart.files.clone(), chart))
             .collect(),
         Some(path) => {
-            let files = if path.is_dir() {
-                chart_folder::read(path, path)?
-            } else {
-                archive::unpack(path)?
-            };
+            let files =
+                if path.is_dir() { chart_folder::read(path, path)? } else { archive::read(path)? };
             let header = files.get("Chart.yaml").and_then(|bytes| Header::parse(bytes));
             let expected =
                 session.regenerate(project, settings_for(project, path, &files)?, header, None)?;
@@ -72,13 +69,14 @@ fn settings_for<'a>(
     path: &Path,
     files: &Files,
 ) -> Result<&'a crate::config::Settings> {
-    let chart_yaml = files.get("Chart.yaml").ok_or_else(|| {
-        Error::input(format!("{} is not a chart: it has no Chart.yaml", path.display()))
-            .help("name a chart's folder or archive")
-    })?;
-    let source =
-        crate::source::Source::decode(format!("{}/Chart.yaml", path.display()), chart_yaml)?;
-    let chart = yaml::read(&source, &mut Vec::new())?.pop().unwrap_or_default();
+    let chart = files::document(files, "Chart.yaml")?;
+    if chart.is_null() {
+        return Err(Error::input(format!(
+            "{} is not a chart: it has no Chart.yaml",
+            path.display()
+        ))
+        .help("name a chart's folder or archive"));
+    }
     let name = chart["name"].text();
     project
         .charts
@@ -90,7 +88,20 @@ fn settings_for<'a>(
         })
 }
 
-fn describe(finding: &Finding) -> String {
+/// Each check, with what it has found.
+pub(super) fn describe(checks: &[Check]) -> String {
+    let mut text = String::new();
+    for Check { about, findings, .. } in checks {
+        text += &format!("  {} {about}\n", if findings.is_empty() { "ok    " } else { "FAILED" });
+        text.extend(findings.iter().take(SHOWN).map(describe_finding));
+        text.extend(
+            (findings.len() > SHOWN).then(|| format!("    and {} more\n", findings.len() - SHOWN)),
+        );
+    }
+    text
+}
+
+fn describe_finding(finding: &Finding) -> String {
     const WIDTH: usize = 200;
     let subject: Vec<&str> = [&finding.object, &finding.field]
         .into_iter()
@@ -116,22 +127,10 @@ fn describe(finding: &Finding) -> String {
 
 impl Outcome for Verified {
     fn text(&self) -> String {
-        let mut text = String::new();
-        for Verdict { identity, checks, .. } in &self.charts {
-            text += &format!("{} {}\n", identity.name, identity.version);
-            for Check { about, findings, .. } in checks {
-                text += &format!(
-                    "  {} {about}\n",
-                    if findings.is_empty() { "ok    " } else { "FAILED" }
-                );
-                text.extend(findings.iter().take(SHOWN).map(describe));
-                text.extend(
-                    (findings.len() > SHOWN)
-                        .then(|| format!("    and {} more\n", findings.len() - SHOWN)),
-                );
-            }
-        }
-        text
+        let verdict = |Verdict { identity, checks, .. }: &Verdict| {
+            format!("{} {}\n{}", identity.name, identity.version, describe(checks))
+        };
+        self.charts.iter().map(verdict).collect()
     }
 
     fn objection(&self) -> Option<Error> {

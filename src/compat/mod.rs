@@ -1,5 +1,6 @@
 //! Compares two releases, and names the version step between them.
 
+pub mod content;
 mod crds;
 mod objects;
 mod permissions;

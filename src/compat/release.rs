@@ -5,12 +5,11 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use semver::Version;
 
 use crate::analysis::{main_namespace, mentions};
-use crate::chart::Files;
+use crate::chart::{Files, files};
 use crate::diagnostic::Result;
 use crate::kubernetes::{self, HELM_LABELS};
 use crate::manifest::{Id, Manifests, Object, Scopes};
-use crate::source::Source;
-use crate::yaml::{self, Data, Node, Path};
+use crate::yaml::{Data, Node, Path};
 
 /// What references to the main namespace read as, on both sides.
 const NAMESPACE: &str = "RELEASE-NAMESPACE";
@@ -73,25 +72,19 @@ impl Release {
 
     /// Adds what the files of a chart say about it.
     pub fn with_chart(mut self, files: &Files) -> Result<Self> {
-        let read = |path: &str| match files.get(path) {
-            Some(bytes) => yaml::read(&Source::decode(path.to_owned(), bytes)?, &mut Vec::new()),
-            None => Ok(Vec::new()),
-        };
         let mut installed_once = HashSet::new();
-        for path in files.keys().filter(|path| crate::chart::is_in_crds_folder(path)) {
-            installed_once
-                .extend(read(path)?.iter().map(|crd| crd["metadata"]["name"].text().to_owned()));
+        for path in files.keys().filter(|path| files::is_in_crds_folder(path)) {
+            installed_once.extend(
+                files::documents(files, path)?
+                    .iter()
+                    .map(|crd| crd["metadata"]["name"].text().to_owned()),
+            );
         }
-        self.version = read("Chart.yaml")?
-            .first()
-            .and_then(|chart| crate::version::parse(chart["version"].text()).ok());
-        let schema = files
-            .get("values.schema.json")
-            .and_then(|bytes| serde_json::from_slice(bytes).ok())
-            .unwrap_or_default();
+        self.version =
+            crate::version::parse(files::document(files, "Chart.yaml")?["version"].text()).ok();
         self.chart = Some(ChartFacts {
-            defaults: read("values.yaml")?.pop().unwrap_or_default(),
-            schema,
+            defaults: files::document(files, "values.yaml")?,
+            schema: files::values_schema(files),
             installed_once,
         });
         Ok(self)

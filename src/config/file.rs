@@ -20,6 +20,9 @@ pub struct File {
     /// The charts to make.
     #[serde(default)]
     pub chart: Vec<At<Chart>>,
+    /// Where `release` publishes them.
+    #[serde(default)]
+    pub publish: super::publish::Table,
 }
 
 #[derive(Debug, Clone, Default, JsonSchema, Deserialize)]

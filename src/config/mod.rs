@@ -3,6 +3,7 @@
 mod document;
 mod file;
 mod metadata;
+pub mod publish;
 mod rules;
 mod settings;
 
@@ -11,6 +12,7 @@ use std::sync::Arc;
 
 pub use file::{CrdMode, Dependency, Waiver, schema};
 pub use metadata::Metadata;
+pub use publish::Publish;
 pub use rules::{Aim, Expose, MentionRule, NamespaceRule, Toggle, matches_with_stars, value_key};
 pub use settings::{ImageOverride, Settings, VersionSource};
 
@@ -54,6 +56,7 @@ pub struct Project {
     pub charts: Vec<Settings>,
     /// The names of all charts, those that `--chart` left out too.
     pub all_names: Vec<String>,
+    pub publish: Publish,
 }
 
 /// Groups the rules that share a value, in the order in which the values first appear.
@@ -91,7 +94,7 @@ impl Project {
     }
 
     pub fn parse(source: Arc<Source>, root: &Path, overrides: &Overrides) -> Result<Self> {
-        let (document, file::File { chart: tables, .. }) = Document::parse(source, root)?;
+        let (document, file::File { chart: tables, publish, .. }) = Document::parse(source, root)?;
         let names = tables
             .iter()
             .map(|table| settings::own_name(table, &document))
@@ -117,7 +120,8 @@ impl Project {
             .chain(overrides.name.clone())
             .collect();
         let out = overrides.out.clone().unwrap_or_else(|| root.join("dist"));
-        Ok(Self { root: document.root, file: None, out, charts, all_names })
+        let publish = Publish::resolve(publish, &document)?;
+        Ok(Self { root: document.root, file: None, out, charts, all_names, publish })
     }
 
     /// Where `build` writes a chart.

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::sync::Arc;
 
 use crate::diagnostic::{Error, Result};
-use crate::program;
+use crate::program::Call;
 use crate::source::Source;
 
 const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
@@ -19,7 +19,10 @@ pub fn build(folder: &Path) -> Result<Arc<Source>> {
     // The leading `./` keeps a folder from being taken for a flag or a git URL.
     let argument = Path::new(".").join(folder);
     for (builder, verb) in BUILDERS {
-        if let Some(output) = program::output(Command::new(builder).arg(verb).arg(&argument))? {
+        let shown = format!("{builder} {verb} {}", argument.display());
+        if let Some(output) =
+            Call::new(shown, Command::new(builder).arg(verb).arg(&argument)).output()?
+        {
             return Source::decode(format!("<kustomize build {}>", folder.display()), &output);
         }
     }

@@ -7,13 +7,13 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::analysis::references::{Reference, References, Target};
-use crate::chart::{Blueprint, Chart, Declaration, Files};
+use crate::chart::{Blueprint, Chart, Declaration, Files, files};
+use crate::config::Settings;
 use crate::diagnostic::{Error, Result};
 use crate::helm::{self, Helm, Rendered, Staged};
 use crate::manifest::{Manifests, Scopes};
-use crate::source::Source;
 use crate::template::Key;
-use crate::yaml::{self, Node};
+use crate::yaml::Node;
 
 /// As long as Helm allows.
 const LONG_RELEASE: &str = "verify-with-a-release-name-that-is-as-long-as-allowed";
@@ -179,7 +179,7 @@ pub fn verify(
     });
 
     if let Some(blueprint) = blueprint.filter(|_| is_sound) {
-        let defaults = defaults_of(files)?;
+        let defaults = files::document(files, "values.yaml")?;
         let (count, dead) = liveness::check(helm, blueprint, files, &defaults, &at_home, &values)?;
         let findings = [changed_defaults(blueprint, &defaults), dead].concat();
         checks.push(Check {
@@ -196,10 +196,24 @@ pub fn verify(
     Ok(checks)
 }
 
-fn defaults_of(files: &Files) -> Result<Node> {
-    let source =
-        Source::decode("values.yaml".into(), files.get("values.yaml").map_or(&[], Vec::as_slice))?;
-    Ok(yaml::read(&source, &mut Vec::new())?.pop().unwrap_or_default())
+/// A generated chart has to keep the promise. A hand-written one has made none: it may be a library
+/// or need values, so only the errors of `helm lint` count, with the values that chart-testing would give it.
+pub fn for_release(helm: &Helm, chart: &Chart, settings: &Settings) -> Result<Vec<Check>> {
+    let Some(folder) = settings.hand_written() else {
+        return verify(helm, chart, &chart.files, None);
+    };
+    let staged = Staged::new(&chart.files)?;
+    let values =
+        crate::hand_written::test_values(&folder.value).map_or_else(|| staged.attach(b"{}"), Ok)?;
+    let errors = helm
+        .lint(&staged.path(), &values)?
+        .into_iter()
+        .filter(|line| !line.starts_with("[WARNING]"));
+    Ok(vec![Check {
+        name: "lint",
+        about: "helm lint".into(),
+        findings: errors.map(Finding::new).collect(),
+    }])
 }
 
 /// The renders above have overridden the defaults that `release.toml` changes, so look at those directly.

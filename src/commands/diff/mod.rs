@@ -1,16 +1,19 @@
 //! `kustochart diff`: what a release changes, and which version it deserves.
 
 mod sides;
-mod summary;
+pub(super) mod summary;
 
 use semver::Version;
 use serde::Serialize;
 
 use self::sides::Sides;
 use super::{Outcome, Session};
-use crate::compat::{self, Bump, Finding};
+use crate::chart::Files;
+use crate::compat::{self, Bump, Finding, content};
 use crate::config::{Overrides, Project, Settings};
 use crate::diagnostic::{Error, Failure, Result, listing};
+use crate::text_diff::Difference;
+use crate::{hand_written, publish};
 
 pub struct Options<'a> {
     pub old: Option<&'a str>,
@@ -81,6 +84,47 @@ pub fn run(overrides: &Overrides, session: &mut Session, options: &Options) -> R
     })
 }
 
+/// How the current build differs from a published version.
+pub(super) struct Changes {
+    pub since: Version,
+    pub bump: Bump,
+    pub findings: Vec<Finding>,
+    pub differences: Vec<Difference>,
+}
+
+/// Builds under the old version, so that the version itself is no difference.
+pub(super) fn since_published(
+    project: &Project,
+    settings: &Settings,
+    since: &Version,
+    old: Files,
+    session: &mut Session,
+) -> Result<Changes> {
+    let new = session.generate_quietly(project, settings, since.clone())?;
+    let differences = content::differences(&old, &new.files)?;
+    if differences.is_empty() {
+        return Ok(Changes {
+            since: since.clone(),
+            bump: Bump::None,
+            findings: Vec::new(),
+            differences,
+        });
+    }
+    let values =
+        settings.hand_written().and_then(|folder| hand_written::test_values(&folder.value));
+    let helm_arguments = &Vec::from_iter(values.map(|path| format!("--values={}", path.display())));
+    let sides =
+        Sides { project: Some((project, settings)), source_namespace: None, helm_arguments };
+    let [old, new] = sides.published(old, new, session)?;
+    let findings = compat::compare(&old, &new, &settings.waivers);
+    Ok(Changes {
+        since: since.clone(),
+        bump: Bump::of(&findings).max(Bump::Patch),
+        findings,
+        differences,
+    })
+}
+
 /// `version = "auto"`: the last released version, plus the step that the changes since need.
 pub(super) fn auto_version(
     project: &Project,
@@ -88,6 +132,11 @@ pub(super) fn auto_version(
     session: &mut Session,
 ) -> Result<Version> {
     const FIRST: Version = Version::new(0, 1, 0);
+    let destinations = session.destinations(project)?;
+    if let Some(last) = publish::last_stable(&destinations.versions(&settings.name)?) {
+        let old = destinations.files(&settings.name, last)?;
+        return Ok(since_published(project, settings, last, old, session)?.bump.after(last));
+    }
     let Some((last, tag)) = crate::version::last_release(project, settings)? else {
         return Ok(FIRST);
     };

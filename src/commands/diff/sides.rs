@@ -5,17 +5,16 @@ use std::path::{Path, PathBuf};
 use semver::Version;
 use serde_json::{Value, json};
 
-use crate::chart::{Blueprint, Chart, Files};
+use crate::chart::{Blueprint, Chart, Files, files};
 use crate::commands::Session;
 use crate::compat::{self, Release};
 use crate::config::{self, Overrides, Project, Settings, VersionSource};
-use crate::diagnostic::{Error, Result};
-use crate::generate::Generator;
+use crate::diagnostic::{Error, Lint, Result, Warning};
 use crate::git::Repository;
 use crate::helm::{self, Staged};
 use crate::input::{Input, chart_folder};
 use crate::manifest::Object;
-use crate::{archive, output, verify, version};
+use crate::{archive, output, publish, verify, version};
 
 pub struct Sides<'a> {
     pub project: Option<(&'a Project, &'a Settings)>,
@@ -45,15 +44,7 @@ impl Sides<'_> {
         session.wants_blueprints = true;
         let old = match old {
             Some(old) => self.named(old, session)?,
-            None => {
-                let (project, settings) = self.project()?;
-                let (version, tag) =
-                    version::last_release(project, settings)?.ok_or_else(|| {
-                        Error::input("there is no release to compare with: no tag holds a version")
-                            .help("name OLD: a chart, an archive, manifests or a git revision")
-                    })?;
-                self.at_revision(&tag, Some(version), session)?
-            }
+            None => self.last_release(session)?,
         };
         let new = match new {
             Some(new) => self.named(new, session)?,
@@ -66,6 +57,41 @@ impl Sides<'_> {
         self.releases([old, new], session)
     }
 
+    /// The last that is published, or else the last that is tagged.
+    fn last_release(&self, session: &mut Session) -> Result<Side> {
+        let (project, settings) = self.project()?;
+        let destinations = session.destinations(project)?;
+        if let Some(last) = publish::last_stable(&destinations.versions(&settings.name)?) {
+            return Ok(Side::Chart(destinations.files(&settings.name, last)?, None));
+        }
+        let (version, tag) = version::last_release(project, settings)?.ok_or_else(|| {
+            Error::input("there is no release to compare with: none is published, and no tag holds a version")
+                .help("name OLD: a chart, an archive, manifests or a git revision")
+        })?;
+        self.at_revision(&tag, Some(version), session)
+    }
+
+    /// A published chart and its successor. What is published cannot be mended, so a chart that
+    /// does not render must not stop every later release: then only the values are compared.
+    pub fn published(&self, old: Files, new: Chart, session: &mut Session) -> Result<[Release; 2]> {
+        session.helm.version()?;
+        let values_only =
+            [Release::default().with_chart(&old)?, Release::default().with_chart(&new.files)?];
+        let is_library = files::document(&new.files, "Chart.yaml")?["type"].text() == "library";
+        let name = new.identity.name.clone();
+        self.releases([Side::Chart(old, None), new.into()], session).or_else(|error| {
+            let message = format!(
+                "only the values of {name} are compared with its last release: {}",
+                error.diagnostic.message
+            );
+            let warning = Warning::new(Lint::NotCompared, message)
+                .help("run `kustochart diff -- --set …` with the values that it needs");
+            let is_wanted = !is_library && !self.project()?.1.allow.contains(&Lint::NotCompared);
+            session.warnings.extend(is_wanted.then_some(warning));
+            Ok(values_only)
+        })
+    }
+
     /// A tag and the current build, both under the tag's version.
     pub fn since(
         &self,
@@ -75,7 +101,7 @@ impl Sides<'_> {
     ) -> Result<[Release; 2]> {
         let (project, settings) = self.project()?;
         let old = self.at_revision(tag, Some(version.clone()), session)?;
-        let new = generate_quietly(project, settings, version.clone(), session)?;
+        let new = session.generate_quietly(project, settings, version.clone())?.into();
         self.releases([old, new], session)
     }
 
@@ -91,7 +117,7 @@ impl Sides<'_> {
         if path.join("Chart.yaml").is_file() {
             Ok(Side::Chart(chart_folder::read(path, Path::new(""))?, None))
         } else if name.ends_with(".tgz") || name.ends_with(".tar.gz") {
-            Ok(Side::Chart(archive::unpack(path)?, None))
+            Ok(Side::Chart(archive::read(path)?, None))
         } else if path.exists() || name == "-" {
             session
                 .loader
@@ -157,7 +183,7 @@ impl Sides<'_> {
             _ => version::at_commit(&repository, &commit, project, &then)?
                 .unwrap_or(Version::new(0, 0, 0)),
         };
-        generate_quietly(project, &then, version, session)
+        session.generate_quietly(project, &then, version).map(Side::from)
     }
 
     fn releases(&self, sides: [Side; 2], session: &Session) -> Result<[Release; 2]> {
@@ -216,12 +242,9 @@ impl Sides<'_> {
         let release = self
             .project
             .map_or("release".to_owned(), |(_, settings)| helm::release_name(&settings.name));
-        let schema: Value = files
-            .get("values.schema.json")
-            .and_then(|bytes| serde_json::from_slice(bytes).ok())
-            .unwrap_or_default();
         let stand_ins =
-            compat::stand_ins(&schema, &known.iter().collect::<Vec<_>>()).unwrap_or(json!({}));
+            compat::stand_ins(&files::values_schema(files), &known.iter().collect::<Vec<_>>())
+                .unwrap_or(json!({}));
         let values = staged.attach_values(&stand_ins)?;
         let own = ["--namespace".to_owned(), namespace.to_owned(), "--values".to_owned(), values];
         let text = (session.helm.template(
@@ -232,22 +255,4 @@ impl Sides<'_> {
         .map_err(|error| error.help("give the values that the chart needs after `--`"))?;
         Ok(helm::objects(&text)?.into_iter().map(|rendered| rendered.object).collect())
     }
-}
-
-/// Warnings about a release that is only being compared with are of no use.
-fn generate_quietly(
-    project: &Project,
-    settings: &Settings,
-    version: Version,
-    session: &mut Session,
-) -> Result<Side> {
-    let mut warnings = Vec::new();
-    Generator {
-        warnings: &mut warnings,
-        wants_blueprint: true,
-        stamps_may_miss: true,
-        ..session.generator(project)
-    }
-    .chart(settings, version)
-    .map(Side::from)
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::chart::markdown;
 use crate::compat::{Class, Finding};
+use crate::diagnostic::listing;
 
 /// How many things one line names, and how many lines a kind gets, unless it is breaking.
 const PER_LINE: usize = 3;
@@ -104,6 +105,31 @@ pub fn text(findings: &[Finding], verdict: &str) -> String {
     format!("{text}{verdict}\n")
 }
 
+fn in_words(kind: &str) -> String {
+    kind.replace('-', " ").replace("crd", "CRD")
+}
+
+/// Each line of the summary as a sentence of its own, with the kind of its findings.
+pub fn sentences(findings: &[Finding]) -> Vec<(&'static str, String)> {
+    let mut sentences = Vec::new();
+    for (title, groups) in sections(findings) {
+        let start = if title == "Breaking" { "BREAKING: " } else { "" };
+        for Group { kind, lines } in groups {
+            let words = in_words(kind);
+            let what = words[..1].to_uppercase() + &words[1..];
+            for (lead, others) in lines {
+                let others = if others.is_empty() {
+                    String::new()
+                } else {
+                    format!(" ({})", listing(others))
+                };
+                sentences.push((kind, format!("{start}{what}: {lead}{others}")));
+            }
+        }
+    }
+    sentences
+}
+
 pub fn markdown(findings: &[Finding], verdict: &str) -> String {
     let show = |text: &String| {
         if text.starts_with("and ") { markdown::text(text) } else { markdown::code(text) }
@@ -112,7 +138,7 @@ pub fn markdown(findings: &[Finding], verdict: &str) -> String {
     for (title, groups) in sections(findings) {
         text += &format!("\n### {title}\n\n");
         for Group { kind, lines } in groups {
-            text += &format!("- {}\n", kind.replace('-', " "));
+            text += &format!("- {}\n", in_words(kind));
             for (lead, others) in lines {
                 let others = others.iter().map(show).collect::<Vec<_>>().join(", ");
                 text += &format!(

@@ -1,37 +1,38 @@
 //! `kustochart init`: looks at the repository and writes a `release.toml`.
 
+mod guess;
+mod workflow;
+
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use walkdir::WalkDir;
 
+use self::workflow::Workflow;
 use super::{Outcome, Session};
-use crate::analysis::{keys, main_namespace};
+use crate::analysis::main_namespace;
 use crate::config::{self, Overrides, Project};
 use crate::diagnostic::{Error, Result, listing};
 use crate::git::Repository;
-use crate::input::{Input, kustomize};
+use crate::input::Input;
 use crate::kubernetes;
-use crate::manifest::{Object, Scopes};
+use crate::manifest::Scopes;
 use crate::source::Source;
 use crate::version;
 
-/// Where projects keep what they deploy, the likeliest first.
-const USUAL_PLACES: [&str; 11] = [
-    "config/default",
-    ".",
-    "manifests",
-    "deploy",
-    "config",
-    "kustomize",
-    "k8s",
-    "base",
-    "dist/install.yaml",
-    "install.yaml",
-    "manifests.yaml",
-];
 /// Some kubebuilder projects leave their CRDs out of `config/default`.
 const CRD_BASES: &str = "config/crd/bases";
+
+const TO_GITHUB: &str = "
+# `kustochart release` attaches each version to a GitHub release, and lists it in an index on gh-pages.
+[publish.github]
+
+[publish.pages]
+";
+const TO_NOWHERE_YET: &str = "
+# Where `kustochart release` publishes. There are also [publish.github], [publish.pages] and [publish.oci].
+# [publish.directory]
+# path = \"public\"
+";
 
 #[derive(Serialize)]
 pub struct Initialised {
@@ -39,17 +40,30 @@ pub struct Initialised {
     name: String,
     manifests: Vec<String>,
     namespace: Option<String>,
+    workflow: Option<String>,
+    /// Whether `release.toml` was there already, and only the workflow was written.
+    #[serde(skip)]
+    was_kept: bool,
+    #[serde(skip)]
+    has_destinations: bool,
 }
 
-pub fn run(flags: &Overrides, session: &mut Session) -> Result<Initialised> {
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+pub enum Ci {
+    Github,
+}
+
+pub fn run(flags: &Overrides, ci: Option<Ci>, session: &mut Session) -> Result<Initialised> {
     let path = flags.config.clone().unwrap_or_else(|| config::FILE_NAME.into());
-    if path.symlink_metadata().is_ok() {
+    if path.exists() && ci.is_some() {
+        return add_workflow(&path, flags);
+    } else if path.symlink_metadata().is_ok() {
         return Err(Error::input(format!("{} already exists", path.display()))
             .help("edit it, or remove it to start again"));
     }
     let root = path.parent().unwrap_or(Path::new(""));
     let mut manifests = match flags.files.is_empty() {
-        true => vec![find_manifests(root)?],
+        true => vec![guess::manifests(root)?],
         false => flags.files.iter().map(|file| relative_to(root, file)).collect::<Result<_>>()?,
     };
     let inputs: Vec<_> = manifests
@@ -66,7 +80,7 @@ pub fn run(flags: &Overrides, session: &mut Session) -> Result<Initialised> {
 
     let candidates = main_namespace::candidates(&objects, &Scopes::of(&objects));
     let namespace = flags.source_namespace.as_deref().or(candidates.first().copied());
-    let own_name = guess_name(root, namespace);
+    let own_name = guess::name(root, namespace);
     let name = flags.name.clone().unwrap_or_else(|| own_name.clone());
     let plan = Plan {
         flags,
@@ -76,7 +90,8 @@ pub fn run(flags: &Overrides, session: &mut Session) -> Result<Initialised> {
         namespace,
         candidates: &candidates,
     };
-    let text = plan.to_toml(name_prefix(&objects, &own_name).filter(|_| own_name != name));
+    let text = plan.to_toml(guess::name_prefix(&objects, &own_name).filter(|_| own_name != name))
+        + if ci.is_some() { TO_GITHUB } else { TO_NOWHERE_YET };
 
     // What is written is known to build.
     let project = Project::parse(
@@ -85,48 +100,30 @@ pub fn run(flags: &Overrides, session: &mut Session) -> Result<Initialised> {
         &Overrides::default(),
     )?;
     session.generate_all(&project)?;
+    let workflow = ci.map(|Ci::Github| Workflow::plan(&project, &path)).transpose()?;
     std::fs::write(&path, text).map_err(|cause| Error::unwritable(&path, &cause))?;
     Ok(Initialised {
         path: path.display().to_string(),
         name,
         manifests,
         namespace: namespace.map(str::to_owned),
+        workflow: workflow.map(Workflow::write).transpose()?,
+        was_kept: false,
+        has_destinations: ci.is_some(),
     })
 }
 
-fn find_manifests(root: &Path) -> Result<String> {
-    let root = &Path::new(".").join(root);
-    let is_visible = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-    };
-    let entries = WalkDir::new(root)
-        .max_depth(4)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(is_visible)
-        .flatten();
-    let kustomizations: Vec<String> = entries
-        .filter(|entry| entry.file_type().is_dir() && kustomize::is_kustomization(entry.path()))
-        .filter_map(|entry| {
-            Some(entry.path().strip_prefix(root).ok()?.to_str()?.replace('\\', "/"))
-        })
-        .collect();
-    let is_plain = |place: &str| {
-        place != "."
-            && root.join(place).exists()
-            && !kustomizations.iter().any(|found| found.starts_with(place))
-    };
-    let usual =
-        (USUAL_PLACES.into_iter().find(|place| kustomize::is_kustomization(&root.join(place))))
-            .or(Some(kustomizations.as_slice())
-                .filter(|found| found.len() == 1)
-                .map(|only| only[0].as_str()))
-            .or_else(|| USUAL_PLACES.into_iter().find(|place| is_plain(place)));
-    usual.map(str::to_owned).ok_or_else(|| match kustomizations.as_slice() {
-        [] => Error::input("found no kustomization and no manifests here")
-            .help("run this at the top of the project, or name them with -f PATH"),
-        several => Error::input("found several kustomizations")
-            .help(format!("name the one to deploy with -f: {}", listing(several))),
+fn add_workflow(path: &Path, flags: &Overrides) -> Result<Initialised> {
+    let project = Project::load(flags)?;
+    let first = &project.charts[0];
+    Ok(Initialised {
+        path: path.display().to_string(),
+        name: first.name.clone(),
+        manifests: first.inputs.iter().map(|input| input.pattern.clone()).collect(),
+        namespace: first.namespace.as_ref().map(|namespace| namespace.value.clone()),
+        workflow: Some(Workflow::plan(&project, path)?.write()?),
+        was_kept: true,
+        has_destinations: project.publish.has_destinations(),
     })
 }
 
@@ -147,31 +144,6 @@ fn relative_to(root: &Path, file: &str) -> Result<String> {
     Ok(Some(relative.to_string_lossy().replace('\\', "/"))
         .filter(|path| !path.is_empty())
         .unwrap_or(".".into()))
-}
-
-/// kubebuilder names the namespace `NAME-system`; failing that, the project is named like its folder.
-fn guess_name(root: &Path, namespace: Option<&str>) -> String {
-    let from_namespace =
-        namespace.filter(|namespace| !kubernetes::SHARED_NAMESPACES.contains(namespace));
-    let folder = Path::new(".").join(root).canonicalize().unwrap_or_default();
-    let folder = folder.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let from_folder: Vec<&str> = folder
-        .split(|c: char| !c.is_ascii_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .collect();
-    match from_namespace {
-        Some(namespace) => namespace.strip_suffix("-system").unwrap_or(namespace).to_owned(),
-        None if from_folder.is_empty() => "operator".to_owned(),
-        None => from_folder.join("-"),
-    }
-}
-
-fn name_prefix(objects: &[Object], own_name: &str) -> Option<String> {
-    let prefix = format!("{own_name}-");
-    let is_shortened = |object: &Object| {
-        object.id.name.strip_prefix(&prefix).is_some_and(|rest| !keys::camel_case(rest).is_empty())
-    };
-    objects.iter().any(is_shortened).then_some(prefix)
 }
 
 struct Plan<'a> {
@@ -238,11 +210,20 @@ impl Plan<'_> {
 
 impl Outcome for Initialised {
     fn text(&self) -> String {
-        format!(
-            "Wrote {}, for a chart named {} from {}.\nNext, `kustochart build` writes dist/{1}, and `kustochart package` its archive.\n",
-            self.path,
-            self.name,
-            listing(&self.manifests)
-        )
+        let Self { path, name, .. } = self;
+        let wrote =
+            format!("Wrote {path}, for a chart named {name} from {}.\n", listing(&self.manifests));
+        let next = match &self.workflow {
+            None => format!(
+                "Next, `kustochart build` writes dist/{name}, and `kustochart package` its archive.\n"
+            ),
+            Some(workflow) if !self.has_destinations => format!(
+                "Wrote {workflow}.\nNext, add [publish.github] and [publish.pages] to {path}.\n"
+            ),
+            Some(workflow) => format!(
+                "Wrote {workflow}.\nNext, run `kustochart build` and commit dist/{name} too. After the first release, turn on GitHub Pages for gh-pages.\n"
+            ),
+        };
+        if self.was_kept { next } else { wrote + &next }
     }
 }

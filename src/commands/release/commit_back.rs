@@ -1,0 +1,157 @@
+//! Commits the regenerated charts, and nothing else, to the branch that they were released from.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::plan::Plan;
+use crate::chart::Files;
+use crate::config::Project;
+use crate::diagnostic::{Error, Result};
+use crate::git::{Branch, Changes, Repository};
+use crate::{environment, publish};
+
+/// How far the branch may have moved on since the commit that is released.
+const DEPTH: u32 = 100;
+
+pub struct CommitBack {
+    checkout: Repository,
+    head: String,
+    branch: Branch,
+    /// Each chart, by the path of its folder in the repository.
+    folders: Vec<(String, Files)>,
+    message: String,
+    report: Report,
+}
+
+#[derive(Serialize)]
+pub struct Report {
+    pub branch: String,
+    /// The folders that it changes.
+    pub paths: Vec<String>,
+    pub commit: Option<String>,
+}
+
+impl CommitBack {
+    pub fn plan(project: &Project, plans: &[Plan]) -> Result<Self> {
+        let checkout = Repository::around(&project.root);
+        let head = checkout
+            .commit("HEAD")
+            .map_err(|error| error.help("`commit` needs a git repository with a commit"))?;
+        let name = project
+            .publish
+            .branch
+            .clone()
+            .or_else(|| checkout.current_branch())
+            .or_else(environment::branch)
+            .ok_or_else(|| {
+                Error::input("the checkout is on no branch, so the chart cannot be committed back")
+                    .help("set `branch` under [publish] in release.toml")
+            })?;
+        let branch = Branch::fetch(publish::remote(project, None)?, &name, DEPTH)?;
+        if !branch.has_commit(&head) {
+            return Err(Error::input(format!(
+                "this commit is not among the last {DEPTH} of the branch {name} at {}",
+                branch.remote
+            ))
+            .help("push it first: a chart is committed only on top of its sources"));
+        }
+        let top = checkout.top()?;
+        let folder = |plan: &Plan| {
+            Ok((
+                path_within(&top, &project.folder(&plan.chart.identity.name))?,
+                plan.chart.files.clone(),
+            ))
+        };
+        let charts = plans
+            .iter()
+            .map(|plan| format!("{} {}", plan.chart.identity.name, plan.chart.identity.version));
+        let mut planned = Self {
+            folders: plans.iter().map(folder).collect::<Result<_>>()?,
+            message: format!("Regenerate the chart for {}", charts.collect::<Vec<_>>().join(", ")),
+            report: Report { branch: name, paths: Vec::new(), commit: None },
+            checkout,
+            head,
+            branch,
+        };
+        planned.report.paths = planned.stale_folders()?;
+        Ok(planned)
+    }
+
+    /// A folder that a later commit has changed is newer than ours, and is left alone.
+    fn changes(&self) -> Result<Changes> {
+        let tip = self.branch.tip().unwrap_or_default();
+        let mut changes = Changes::new();
+        for (folder, files) in &self.folders {
+            if self.branch.hash(&tip, folder)? == self.branch.hash(&self.head, folder)? {
+                changes.insert(folder.clone(), None);
+                changes.extend(
+                    files
+                        .iter()
+                        .map(|(path, content)| (format!("{folder}/{path}"), Some(content.clone()))),
+                );
+            }
+        }
+        Ok(changes)
+    }
+
+    fn stale_folders(&self) -> Result<Vec<String>> {
+        let Some(draft) = self.branch.commit(&self.message, &self.changes()?)? else {
+            return Ok(Vec::new());
+        };
+        let mut stale = Vec::new();
+        for (folder, _) in &self.folders {
+            if self.branch.hash(&draft, folder)?
+                != self.branch.hash(&format!("{draft}^"), folder)?
+            {
+                stale.push(folder.clone());
+            }
+        }
+        Ok(stale)
+    }
+
+    pub fn has_work(&self) -> bool {
+        !self.report.paths.is_empty()
+    }
+
+    pub fn carry_out(&mut self, announce: fn(&str)) -> Result<()> {
+        if !self.has_work() {
+            return Ok(());
+        }
+        announce(&format!("Committing {} to {}", self.report.paths.join(", "), self.branch.name));
+        self.report.commit = self.branch.update(&self.message, &|| self.changes())?;
+        let is_on_it = self.checkout.current_branch().as_ref() == Some(&self.branch.name);
+        if let Some(commit) = self.report.commit.as_ref().filter(|_| is_on_it)
+            && self.checkout.advance(&self.branch, commit, &self.report.paths).is_err()
+        {
+            announce("The checkout is now behind its branch; `git pull` brings it up to date");
+        }
+        Ok(())
+    }
+
+    pub fn into_report(self) -> Report {
+        self.report
+    }
+}
+
+/// The path of a folder, which may not exist yet, from the top of the repository.
+fn path_within(top: &Path, folder: &Path) -> Result<String> {
+    let folder = Path::new(".").join(folder);
+    let within = || {
+        let existing = folder.ancestors().find(|path| path.exists())?;
+        let real = existing.canonicalize().ok()?.join(folder.strip_prefix(existing).ok()?);
+        let parts = real
+            .strip_prefix(top.canonicalize().ok()?)
+            .ok()?
+            .iter()
+            .map(|part| part.to_str().filter(|part| *part != ".."));
+        Some(parts.collect::<Option<Vec<_>>>()?.join("/"))
+    };
+    within().ok_or_else(|| {
+        Error::input(format!(
+            "{} is outside the repository, so it cannot be committed",
+            folder.display()
+        ))
+        .help("choose another --out")
+    })
+}

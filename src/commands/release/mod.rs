@@ -1,0 +1,122 @@
+//! `kustochart release`: plans what each destination lacks, and then adds that.
+//!
+//! The plan comes from what is published, never from a record of our own, so a run that was cut
+//! off anywhere is finished by the next.
+
+mod commit_back;
+mod notes;
+mod plain;
+mod plan;
+mod report;
+mod setup;
+
+pub use report::Released;
+
+use self::commit_back::CommitBack;
+use self::plan::{Plan, Planner};
+use super::Session;
+use crate::config::{Overrides, Project};
+use crate::diagnostic::Result;
+use crate::output::{self, Output};
+use crate::publish::{Destinations, provenance};
+
+pub struct Options<'a> {
+    pub dry_run: bool,
+    /// The destinations to use in place of those of `release.toml`.
+    pub to: &'a [String],
+    pub sign: Option<&'a str>,
+    pub commit: bool,
+}
+
+pub fn run(overrides: &Overrides, session: &mut Session, options: &Options) -> Result<Released> {
+    session.wants_blueprints = true;
+    session.helm.version()?;
+    let project = &setup::project(overrides, options, session)?;
+    let destinations = session.destinations(project)?;
+    let mut planner = Planner { project, destinations: &destinations, session };
+    let mut plans = planner.charts()?;
+    session.heed_warnings()?;
+
+    let is_refused = plans.iter().any(|plan| plan.refusal.is_some());
+    let mut commit = (project.publish.commit && !is_refused)
+        .then(|| CommitBack::plan(project, &plans))
+        .transpose()?;
+    let is_acting = !options.dry_run && !is_refused;
+    if is_acting {
+        act(project, &destinations, &mut plans, commit.as_mut(), session)?;
+    }
+    let released = Released::new(
+        project,
+        plans,
+        commit.map(CommitBack::into_report),
+        options.dry_run,
+        is_acting,
+    );
+    released.write_step_outputs()?;
+    Ok(released)
+}
+
+fn act(
+    project: &Project,
+    destinations: &Destinations,
+    plans: &mut [Plan],
+    commit: Option<&mut CommitBack>,
+    session: &Session,
+) -> Result<()> {
+    // All that can fail without a trace comes before the first thing that others can see.
+    for plan in plans.iter_mut().filter(|plan| plan.has_work()) {
+        for (destination, step) in destinations.0.iter().zip(&plan.steps) {
+            if !step.adds.is_empty() {
+                destination.require_ready()?;
+            }
+        }
+        if let (Some(key), Some(package)) = (&project.publish.sign, &mut plan.package) {
+            (session.announce)(&format!("Signing {}", package.file_name()));
+            package.provenance = Some(provenance::sign(package, key)?);
+        }
+    }
+    let is_committing = commit.as_ref().is_some_and(|commit| commit.has_work());
+    write_locally(
+        project,
+        &plans.iter().filter(|plan| plan.has_work() || is_committing).collect::<Vec<_>>(),
+    )?;
+
+    for (position, destination) in destinations.0.iter().enumerate() {
+        for plan in plans.iter_mut().filter(|plan| plan.has_work()) {
+            let (Some(package), step) = (&mut plan.package, &mut plan.steps[position]) else {
+                continue;
+            };
+            if !step.adds.is_empty() {
+                (session.announce)(&format!(
+                    "Publishing {} {} to {}",
+                    package.name, package.version, step.location
+                ));
+            }
+            step.url = destination.publish(package)?;
+        }
+    }
+    commit.map_or(Ok(()), |commit| commit.carry_out(session.announce))
+}
+
+/// What `build` and `package` would write, and the other artifacts beside that.
+fn write_locally(project: &Project, plans: &[&Plan]) -> Result<()> {
+    if plans.is_empty() {
+        return Ok(());
+    }
+    let folder = |plan: &Plan| project.folder(&plan.chart.identity.name);
+    plans.iter().try_for_each(|plan| output::require_replaceable(&folder(plan)))?;
+    let output = Output::open(&project.out)?;
+    for plan in plans {
+        output.replace_folder(&folder(plan), &plan.chart.files)?;
+        super::save_lock(&plan.chart)?;
+        for (path, content) in plan
+            .package
+            .iter()
+            .filter(|_| plan.has_work())
+            .flat_map(|package| package.in_shared_folder())
+        {
+            output.replace_file(&project.out.join(path), &content)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,238 @@
+//! What a release is to do for each chart. Nothing here changes anything.
+
+use semver::Version;
+use serde::Serialize;
+
+use super::{notes, plain};
+use crate::chart::{Chart, Files};
+use crate::commands::Session;
+use crate::commands::diff::{self, Changes};
+use crate::compat::{Bump, content};
+use crate::config::{Project, Settings, VersionSource};
+use crate::diagnostic::{Error, Failure, Result};
+use crate::publish::{self, Destinations, Package};
+use crate::{archive, verify, version};
+
+pub struct Plan {
+    pub chart: Chart,
+    /// `None` if the release is refused.
+    pub package: Option<Package>,
+    pub changes: Option<Changes>,
+    /// One for each destination.
+    pub steps: Vec<Step>,
+    pub refusal: Option<Refusal>,
+}
+
+#[derive(Serialize)]
+pub struct Step {
+    pub kind: &'static str,
+    pub location: String,
+    pub adds: Vec<String>,
+    /// The archive's, once it is published.
+    pub url: Option<String>,
+}
+
+pub struct Refusal {
+    pub error: Error,
+    /// The lowest version that would be taken.
+    pub next: Option<Version>,
+    /// What is wrong, at length.
+    pub evidence: String,
+}
+
+impl Plan {
+    pub fn has_work(&self) -> bool {
+        self.steps.iter().any(|step| !step.adds.is_empty())
+    }
+
+    fn refused(chart: Chart, changes: Option<Changes>, refusal: Refusal) -> Self {
+        Self { chart, package: None, changes, steps: Vec::new(), refusal: Some(refusal) }
+    }
+}
+
+pub struct Planner<'a> {
+    pub project: &'a Project,
+    pub destinations: &'a Destinations,
+    pub session: &'a mut Session,
+}
+
+/// A chart under the version that it is to have.
+struct Candidate<'a> {
+    settings: &'a Settings,
+    chart: Chart,
+    /// Lowest first.
+    published: Vec<Version>,
+}
+
+impl Planner<'_> {
+    pub fn charts(&mut self) -> Result<Vec<Plan>> {
+        let project = self.project;
+        let charts = self.session.generate_all(project)?;
+        let plan = |(settings, chart)| {
+            let candidate = self.candidate(settings, chart)?;
+            match self.destinations.archive(&settings.name, &candidate.chart.identity.version)? {
+                Some(archive) => self.finish_published(candidate, archive),
+                None => self.release_anew(candidate),
+            }
+        };
+        project.charts.iter().zip(charts).map(plan).collect()
+    }
+
+    /// Every commit moves a version that comes from git, so that alone is no reason for a release.
+    fn candidate<'s>(&mut self, settings: &'s Settings, mut chart: Chart) -> Result<Candidate<'s>> {
+        let published = self.destinations.versions(&settings.name)?;
+        let derived = chart.identity.version.clone();
+        // But a tag on what has only been a prerelease promotes it.
+        let stands_for_it = |last: &&Version| {
+            **last != derived && (last.pre.is_empty() || version::is_between_tags(&derived))
+        };
+        if let VersionSource::Git = settings.version
+            && let Some(last) =
+                published.iter().rfind(|version| **version <= derived).filter(stands_for_it)
+        {
+            let same = self.session.generate_quietly(self.project, settings, last.clone())?;
+            if content::differences(&self.destinations.files(&settings.name, last)?, &same.files)?
+                .is_empty()
+            {
+                (self.session.announce)(&format!(
+                    "{} is the same as {last}, so {derived} is not released; --version would force that",
+                    settings.name
+                ));
+                chart = same;
+            }
+        }
+        Ok(Candidate { settings, chart, published })
+    }
+
+    /// The bytes that are out are the ones that every other destination gets.
+    fn finish_published(&mut self, candidate: Candidate, archive: Vec<u8>) -> Result<Plan> {
+        let (name, version) = (&candidate.settings.name, &candidate.chart.identity.version.clone());
+        let old = archive::unpack(
+            &format!("the published {}", archive::file_name(name, version)),
+            archive.as_slice(),
+        )?;
+        if !content::differences(&old, &candidate.chart.files)?.is_empty() {
+            let changes = self.changes(&candidate, version, old)?;
+            let message = format!(
+                "{name} {version} is published with other content, and a published version never changes"
+            );
+            let refusal = candidate.refusal(message, &changes, notes::diffs(&changes.differences));
+            return Ok(Plan::refused(candidate.chart, Some(changes), refusal));
+        }
+        let (mut package, steps) = self.package(&candidate, archive)?;
+        let has_work = steps.iter().any(|step| !step.adds.is_empty());
+        let changes = if has_work { self.changes_since_last(&candidate)? } else { None };
+        package.notes = notes::markdown(&package, changes.as_ref());
+        Ok(Plan { chart: candidate.chart, package: Some(package), changes, steps, refusal: None })
+    }
+
+    fn release_anew(&mut self, candidate: Candidate) -> Result<Plan> {
+        let (name, version) = (&candidate.settings.name, &candidate.chart.identity.version);
+        (self.session.announce)(&format!("Verifying {name} {version}"));
+        let checks = verify::for_release(&self.session.helm, &candidate.chart, candidate.settings)?;
+        if checks.iter().any(|check| !check.findings.is_empty()) {
+            let error = Error::new(
+                Failure::CheckSaidNo,
+                format!("{name} {version} does not pass verification"),
+            )
+            .help("mend what is listed above");
+            let refusal =
+                Refusal { error, next: None, evidence: crate::commands::verify::describe(&checks) };
+            return Ok(Plan::refused(candidate.chart, None, refusal));
+        }
+
+        let changes = match (
+            self.changes_since_last(&candidate)?,
+            publish::last_stable(&candidate.published),
+        ) {
+            // It is below all that are published.
+            (None, Some(last)) if !candidate.published.contains(version) => {
+                Some(self.changes(&candidate, last, self.destinations.files(name, last)?)?)
+            }
+            (changes, _) => changes,
+        };
+        if let Some(found) =
+            changes.as_ref().filter(|changes| !changes.bump.is_covered(&changes.since, version))
+        {
+            let message = match found.since > *version {
+                true => format!("{name} {version} is below {}, which is published", found.since),
+                false => format!(
+                    "{name} {} to {version} is too small a step for a {} change",
+                    found.since, found.bump
+                ),
+            };
+            let refusal = candidate.refusal(message, found, notes::text(found));
+            return Ok(Plan::refused(candidate.chart, changes, refusal));
+        }
+
+        let files = notes::annotate(&candidate.chart.files, changes.as_ref())?;
+        let (mut package, steps) =
+            self.package(&candidate, archive::pack(name, &files, archive::timestamp()?)?)?;
+        package.notes = notes::markdown(&package, changes.as_ref());
+        Ok(Plan { chart: candidate.chart, package: Some(package), changes, steps, refusal: None })
+    }
+
+    /// A release follows the last release below it, whatever prereleases there were between.
+    fn changes_since_last(&mut self, candidate: &Candidate) -> Result<Option<Changes>> {
+        let (name, version) = (&candidate.settings.name, &candidate.chart.identity.version);
+        let is_below =
+            |other: &&Version| *other != version && other.cmp_precedence(version).is_le();
+        let below: Vec<Version> = candidate.published.iter().filter(is_below).cloned().collect();
+        let last = if version.pre.is_empty() { publish::last_stable(&below) } else { below.last() };
+        last.map(|last| self.changes(candidate, last, self.destinations.files(name, last)?))
+            .transpose()
+    }
+
+    fn changes(&mut self, candidate: &Candidate, since: &Version, old: Files) -> Result<Changes> {
+        (self.session.announce)(&format!(
+            "Comparing {} with the published {since}",
+            candidate.settings.name
+        ));
+        diff::since_published(self.project, candidate.settings, since, old, self.session)
+    }
+
+    fn package(&self, candidate: &Candidate, archive: Vec<u8>) -> Result<(Package, Vec<Step>)> {
+        let version = &candidate.chart.identity.version;
+        let package = Package {
+            extras: plain::files(&candidate.chart, &self.session.helm)?,
+            provenance: self.project.publish.sign.as_ref().map(|_| Vec::new()),
+            is_latest: publish::last_stable(&candidate.published)
+                .is_none_or(|last| last <= version || !last.pre.is_empty()),
+            ..Package::of_archive(&candidate.settings.name, version, archive)?
+        };
+        let mut steps = Vec::new();
+        for destination in &self.destinations.0 {
+            steps.push(Step {
+                kind: destination.kind(),
+                location: destination.location(),
+                adds: destination.lacks(&package)?,
+                url: None,
+            });
+        }
+        Ok((package, steps))
+    }
+}
+
+impl Candidate<'_> {
+    fn refusal(&self, message: String, changes: &Changes, evidence: String) -> Refusal {
+        let bump = changes.bump.max(Bump::Patch);
+        let mut next = bump.after(&changes.since);
+        while self.published.contains(&next) && next != bump.after(&next) {
+            next = bump.after(&next);
+        }
+        let step = match self.settings.version {
+            VersionSource::Git => format!("tag this commit as {next} or later"),
+            _ => format!("make the version {next} or later"),
+        };
+        let waiver = if bump > Bump::Patch {
+            ", or waive a finding with [[chart.waive]] in release.toml"
+        } else {
+            ""
+        };
+        Refusal {
+            error: Error::new(Failure::CheckSaidNo, message).help(step + waiver),
+            next: Some(next),
+            evidence,
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! What a release has done or would do: for a person, as JSON, and as the outputs of a GitHub step.
+
+use std::io::Write;
+
+use semver::Version;
+use serde::Serialize;
+use serde_json::json;
+
+use super::commit_back;
+use super::plan::{Plan, Step};
+use crate::chart::Identity;
+use crate::commands::Outcome;
+use crate::compat::{Bump, Finding};
+use crate::config::Project;
+use crate::diagnostic::{Error, Result};
+use crate::environment;
+use crate::text_diff::Difference;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Released {
+    dry_run: bool,
+    /// Whether anything was published.
+    released: bool,
+    charts: Vec<Entry>,
+    commit: Option<commit_back::Report>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Status {
+    Released,
+    Planned,
+    Unchanged,
+    Refused,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Entry {
+    #[serde(flatten)]
+    identity: Identity,
+    status: Status,
+    /// The archive, if it was written.
+    path: Option<String>,
+    sha256: Option<String>,
+    signed: bool,
+    destinations: Vec<Step>,
+    old_version: Option<Version>,
+    next_version: Option<Version>,
+    bump: Option<Bump>,
+    findings: Vec<Finding>,
+    differences: Vec<Difference>,
+    #[serde(skip)]
+    evidence: String,
+    #[serde(skip)]
+    error: Option<Error>,
+}
+
+impl Released {
+    pub(super) fn new(
+        project: &Project,
+        plans: Vec<Plan>,
+        commit: Option<commit_back::Report>,
+        dry_run: bool,
+        has_acted: bool,
+    ) -> Self {
+        let entry = |plan: Plan| {
+            let status = match (&plan.refusal, plan.has_work()) {
+                (Some(_), _) => Status::Refused,
+                (None, false) => Status::Unchanged,
+                (None, true) if has_acted => Status::Released,
+                (None, true) => Status::Planned,
+            };
+            let Plan { chart, package, changes, steps, refusal } = plan;
+            let written = package.as_ref().filter(|_| status == Status::Released);
+            let (old_version, bump) =
+                changes.as_ref().map(|changes| (changes.since.clone(), changes.bump)).unzip();
+            let (findings, differences) =
+                changes.map(|changes| (changes.findings, changes.differences)).unwrap_or_default();
+            Entry {
+                identity: chart.identity,
+                path: written
+                    .map(|package| project.out.join(package.file_name()).display().to_string()),
+                signed: written.is_some_and(|package| package.provenance.is_some()),
+                sha256: package.map(|package| package.sha256),
+                destinations: steps,
+                next_version: refusal.as_ref().and_then(|refusal| refusal.next.clone()),
+                differences: if status == Status::Refused { differences } else { Vec::new() },
+                evidence: refusal
+                    .as_ref()
+                    .map(|refusal| refusal.evidence.clone())
+                    .unwrap_or_default(),
+                error: refusal.map(|refusal| refusal.error),
+                status,
+                old_version,
+                bump,
+                findings,
+            }
+        };
+        let charts: Vec<Entry> = plans.into_iter().map(entry).collect();
+        Self {
+            dry_run,
+            released: charts.iter().any(|chart| chart.status == Status::Released),
+            charts,
+            commit,
+        }
+    }
+
+    pub(super) fn write_step_outputs(&self) -> Result<()> {
+        let Some(path) = environment::variable("GITHUB_OUTPUT") else { return Ok(()) };
+        let released: Vec<&Entry> =
+            self.charts.iter().filter(|chart| chart.status == Status::Released).collect();
+        let brief = |chart: &&Entry| json!({"name": chart.identity.name, "version": chart.identity.version, "path": chart.path, "sha256": chart.sha256});
+        let mut lines = format!(
+            "released={}\ncharts={}\n",
+            self.released,
+            released.iter().map(brief).collect::<serde_json::Value>()
+        );
+        if let Some(Entry { identity, .. }) = released.first().copied().or(self.charts.first()) {
+            lines += &format!("name={}\nversion={}\n", identity.name, identity.version);
+        }
+        let file = std::fs::File::options().create(true).append(true).open(&path);
+        file.and_then(|mut file| file.write_all(lines.as_bytes())).map_err(|cause| {
+            Error::unwritable(path.as_ref(), &cause)
+                .help("check GITHUB_OUTPUT; the release itself is done")
+        })
+    }
+}
+
+impl Outcome for Released {
+    fn text(&self) -> String {
+        let mut text = String::new();
+        for chart in &self.charts {
+            let Identity { name, version, .. } = &chart.identity;
+            let step = match (&chart.old_version, chart.bump) {
+                (Some(old), Some(Bump::None)) => format!(", the same as {old}"),
+                (Some(old), Some(bump)) => format!(", a {bump} change since {old}"),
+                _ => String::new(),
+            };
+            text += &match chart.status {
+                Status::Released => format!("Released {name} {version}{step}\n"),
+                Status::Planned => format!("Would release {name} {version}{step}\n"),
+                Status::Unchanged => {
+                    format!("{name} {version} is published already: nothing to do\n")
+                }
+                Status::Refused => format!("Cannot release {name} {version}\n{}", chart.evidence),
+            };
+            for Step { kind, location, adds, .. } in
+                chart.destinations.iter().filter(|step| !step.adds.is_empty())
+            {
+                text += &format!("  {kind} {location}\n    {}\n", adds.join("\n    "));
+            }
+        }
+        if let Some(report) = self
+            .commit
+            .as_ref()
+            .filter(|report| !report.paths.is_empty() && (self.dry_run || report.commit.is_some()))
+        {
+            let verb = if self.dry_run { "Would commit" } else { "Committed" };
+            text += &format!("{verb} {} to {}\n", report.paths.join(", "), report.branch);
+        }
+        text
+    }
+
+    fn objection(&self) -> Option<Error> {
+        let mut errors = self.charts.iter().filter_map(|chart| chart.error.as_ref());
+        let mut first = errors.next()?.clone();
+        for Error { diagnostic, .. } in errors {
+            first.diagnostic.message += &format!(
+                "\n{}: {}",
+                diagnostic.message,
+                diagnostic.help.as_deref().unwrap_or_default()
+            );
+        }
+        Some(first)
+    }
+}

@@ -1,0 +1,46 @@
+//! The project to release: flags first, then `release.toml`, then the variables of a `release.sh`.
+
+use std::path::Path;
+
+use super::Options;
+use crate::commands::Session;
+use crate::config::{self, ImageOverride, Overrides, Project};
+use crate::diagnostic::{Error, Result};
+use crate::environment::variable;
+
+pub fn project(overrides: &Overrides, options: &Options, session: &mut Session) -> Result<Project> {
+    let in_root = variable("REPO_ROOT")
+        .map(|root| Path::new(&root).join(config::FILE_NAME))
+        .filter(|path| path.exists());
+    let mut project = Project::load(&Overrides {
+        config: overrides.config.clone().or(in_root),
+        ..overrides.clone()
+    })?;
+
+    let publish = &mut project.publish;
+    publish.sign = options.sign.map(str::to_owned).or(publish.sign.take());
+    publish.commit |= options.commit;
+    if !options.to.is_empty() {
+        *publish = publish.only(options.to)?;
+    } else if !publish.has_destinations() {
+        // A job that sets these is that of a `release.sh`, which publishes to both.
+        variable("CH_TOKEN").and(variable("GIT_REPOSITORY_URL")).ok_or_else(|| {
+            Error::input("there is nowhere to release to")
+                .help("add [publish.directory], [publish.pages], [publish.github] or [publish.oci] to release.toml, or pass --to")
+        })?;
+        *publish = publish.only(&["github".into(), "pages".into()])?;
+    }
+
+    if let Some(image) = variable("IMG") {
+        let stamp = ImageOverride::from_flags(&[image])
+            .map_err(|error| error.help("mend or unset the variable IMG"))?;
+        for settings in &mut project.charts {
+            let has_main_image =
+                settings.images.iter().chain(&settings.stamps).any(|image| image.name.is_none());
+            if !has_main_image && session.has_workloads(settings)? {
+                settings.stamps.splice(..0, stamp.clone());
+            }
+        }
+    }
+    Ok(project)
+}

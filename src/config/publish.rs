@@ -1,0 +1,244 @@
+//! The `[publish]` table: where releases go.
+
+use std::path::{Component, Path};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::document::{At, Document};
+use crate::diagnostic::{Error, Result};
+use crate::http::url;
+
+/// The table as it is written.
+#[derive(Debug, Default, JsonSchema, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[schemars(rename = "Publish")]
+pub struct Table {
+    /// The gpg key to sign the archives with: its fingerprint, or its owner's address.
+    sign: Option<String>,
+    /// Commits the regenerated charts back to the branch.
+    commit: bool,
+    /// The branch for `commit`. Default: the current one.
+    branch: Option<String>,
+    /// The git remote, by its name or URL. Default: GIT_REPOSITORY_URL, or else "origin".
+    remote: Option<String>,
+    /// A folder of archives with an index.yaml, for any static host.
+    directory: Option<At<Directory>>,
+    /// A git branch with an index.yaml and the charts' docs.
+    pages: Option<At<Pages>>,
+    /// GitHub Releases.
+    github: Option<At<Github>>,
+    /// An OCI registry.
+    oci: Option<At<Oci>>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Publish {
+    pub sign: Option<String>,
+    pub commit: bool,
+    pub branch: Option<String>,
+    pub remote: Option<String>,
+    pub directory: Option<Directory>,
+    pub pages: Option<Pages>,
+    pub github: Option<Github>,
+    pub oci: Option<Oci>,
+}
+
+#[derive(Debug, Clone, Default, JsonSchema, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Directory {
+    /// The folder, relative to this file.
+    pub path: std::path::PathBuf,
+    /// Where it is served. Default: the index has relative URLs.
+    pub url: Option<String>,
+    /// Allows downloading earlier archives without TLS.
+    #[serde(default)]
+    pub plain_http: bool,
+}
+
+#[derive(Debug, Clone, Default, JsonSchema, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Pages {
+    /// Default: "gh-pages".
+    pub branch: Option<String>,
+    /// Another git remote than that of [publish].
+    pub remote: Option<String>,
+    /// The folder of index.yaml within the branch. Default: its top.
+    pub path: String,
+    /// Where that folder is served. Default: the index has relative URLs.
+    pub url: Option<String>,
+    /// Keeps the archives on the branch even though GitHub Releases has them.
+    pub archives: bool,
+    /// Allows downloading earlier archives without TLS.
+    pub plain_http: bool,
+}
+
+#[derive(Debug, Clone, Default, JsonSchema, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Github {
+    /// OWNER/NAME. Default: from the CI job's variables, or from the git remote.
+    pub repository: Option<String>,
+    /// For GitHub Enterprise, such as "https://git.example.com/api/v3". Default: GITHUB_API_URL, or else github.com's.
+    pub api_url: Option<String>,
+    /// Whether a chart's highest version becomes the repository's latest release. Default: true.
+    pub latest: Option<bool>,
+    /// Allows an API without TLS.
+    pub plain_http: bool,
+}
+
+#[derive(Debug, Clone, Default, JsonSchema, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Oci {
+    /// oci://HOST/PATH, as for `helm push`. The chart's name is added to it.
+    pub url: String,
+    /// Reaches the registry without TLS.
+    #[serde(default)]
+    pub plain_http: bool,
+}
+
+/// What is wrong with a table, and what to do about it.
+type Fault = (&'static str, &'static str);
+
+trait Checked: Clone {
+    fn fault(&self) -> Option<Fault>;
+}
+
+impl Checked for Directory {
+    fn fault(&self) -> Option<Fault> {
+        let is_empty = self.path.as_os_str().is_empty();
+        is_empty
+            .then_some(("`path` is empty", "name a folder, such as \"public\""))
+            .or(web_fault(&self.url))
+    }
+}
+
+impl Checked for Pages {
+    fn fault(&self) -> Option<Fault> {
+        let is_within = |part| {
+            matches!(part, Component::CurDir)
+                || matches!(part, Component::Normal(name) if name != ".git")
+        };
+        (!Path::new(&self.path).components().all(is_within))
+            .then_some(("`path` is not a folder within the branch", "write it like \"charts\""))
+            .or(web_fault(&self.url))
+    }
+}
+
+impl Checked for Github {
+    fn fault(&self) -> Option<Fault> {
+        (self.repository.as_deref().is_some_and(|name| !is_repository(name)))
+            .then_some((
+                "`repository` is not OWNER/NAME",
+                "write it like \"example/demo-operator\"",
+            ))
+            .or(web_fault(&self.api_url))
+    }
+}
+
+impl Checked for Oci {
+    fn fault(&self) -> Option<Fault> {
+        let is_made_of = |text: &str, marks: &str| {
+            text.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || marks.contains(c))
+        };
+        let rest = self.url.strip_prefix("oci://").unwrap_or_default();
+        let (host, path) = rest.split_once('/').unwrap_or((rest, ""));
+        (host.is_empty() || !is_made_of(host, "-.:[]") || !is_made_of(path, "-._/")).then_some((
+            "the registry's URL is not oci://HOST/PATH in lower case",
+            "write it like \"oci://registry.example.com/charts\", with no tag; log in with `helm registry login`",
+        ))
+    }
+}
+
+fn web_fault(url: &Option<String>) -> Option<Fault> {
+    let url = url.as_deref()?;
+    let has_host = ["https://", "http://"]
+        .iter()
+        .any(|scheme| url.strip_prefix(scheme).is_some_and(|rest| !rest.is_empty()));
+    (!has_host || url.contains([' ', '?', '#']) || url::split_login(url).1.is_some()).then_some((
+        "this has a URL that cannot be used",
+        "write https://HOST/PATH, with no login and no query",
+    ))
+}
+
+pub fn is_repository(name: &str) -> bool {
+    let is_part = |part: &str| {
+        !part.trim_matches('.').is_empty()
+            && part.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c))
+    };
+    name.split_once('/').is_some_and(|(owner, name)| is_part(owner) && is_part(name))
+}
+
+fn checked<T: Checked>(table: &T) -> Result<T> {
+    table
+        .fault()
+        .map_or_else(|| Ok(table.clone()), |(message, help)| Err(Error::input(message).help(help)))
+}
+
+impl Publish {
+    pub(super) fn resolve(table: Table, document: &Document) -> Result<Self> {
+        fn placed<T: Checked>(table: &Option<At<T>>, document: &Document) -> Result<Option<T>> {
+            let check = |table: &At<T>| {
+                checked::<T>(table).map_err(|error| error.at(document.place(table)))
+            };
+            table.as_ref().map(check).transpose()
+        }
+        let directory = placed(&table.directory, document)?;
+        Ok(Self {
+            directory: directory
+                .map(|own| Directory { path: document.root.join(&own.path), ..own }),
+            pages: placed(&table.pages, document)?,
+            github: placed(&table.github, document)?,
+            oci: placed(&table.oci, document)?,
+            sign: table.sign,
+            commit: table.commit,
+            branch: table.branch,
+            remote: table.remote,
+        })
+    }
+
+    pub fn has_destinations(&self) -> bool {
+        self.directory.is_some()
+            || self.pages.is_some()
+            || self.github.is_some()
+            || self.oci.is_some()
+    }
+
+    /// With only the destinations that `--to` names. One that release.toml has keeps its settings.
+    pub fn only(&self, names: &[String]) -> Result<Self> {
+        let mut chosen =
+            Self { directory: None, pages: None, github: None, oci: None, ..self.clone() };
+        for name in names {
+            let lacking = || {
+                Error::input(format!("release.toml has no [publish.{name}]"))
+                    .help("add it, or give --to a folder such as ./public, or an oci:// URL")
+            };
+            let was_taken = match name.as_str() {
+                "github" => {
+                    chosen.github.replace(self.github.clone().unwrap_or_default()).is_some()
+                }
+                "pages" => chosen.pages.replace(self.pages.clone().unwrap_or_default()).is_some(),
+                "oci" => chosen.oci.replace(self.oci.clone().ok_or_else(lacking)?).is_some(),
+                "directory" => {
+                    chosen.directory.replace(self.directory.clone().ok_or_else(lacking)?).is_some()
+                }
+                url if url.contains("://") => chosen
+                    .oci
+                    .replace(checked(&Oci { url: url.into(), ..Oci::default() })?)
+                    .is_some(),
+                path if path.contains(['/', '\\']) => chosen
+                    .directory
+                    .replace(Directory { path: path.into(), ..Directory::default() })
+                    .is_some(),
+                _ => {
+                    return Err(Error::input(format!("`{name}` is no destination"))
+                        .help(format!("use github, pages, oci, directory or an oci:// URL; for a folder, write ./{name}")));
+                }
+            };
+            if was_taken {
+                return Err(Error::input("--to names two destinations of one kind")
+                    .help("run the release once for each"));
+            }
+        }
+        Ok(chosen)
+    }
+}

@@ -1,0 +1,18 @@
+//! The environment variables that stand in for settings.
+
+/// CI systems turn a secret that is not set into an empty variable, so that counts as none.
+pub fn variable(name: &str) -> Option<String> {
+    Some(std::env::var(name).ok()?.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+/// The token for GitHub.
+pub fn token() -> Option<String> {
+    ["CH_TOKEN", "CR_TOKEN", "GITHUB_TOKEN"].into_iter().find_map(variable)
+}
+
+/// The branch that a CI job runs for, whose checkout is often a bare commit.
+pub fn branch() -> Option<String> {
+    let of_github =
+        variable("GITHUB_REF").and_then(|name| Some(name.strip_prefix("refs/heads/")?.to_owned()));
+    of_github.or_else(|| ["CI_COMMIT_BRANCH", "CIRCLE_BRANCH"].into_iter().find_map(variable))
+}

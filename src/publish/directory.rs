@@ -1,0 +1,68 @@
+//! `[publish.directory]`: a site in a folder.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use super::Site;
+use super::site::{Additions, Store};
+use crate::config::{Project, publish};
+use crate::diagnostic::{Error, Result};
+use crate::http::Client;
+use crate::output::Output;
+
+pub struct Folder(PathBuf);
+
+pub fn open(
+    settings: &publish::Directory,
+    project: &Project,
+    announce: fn(&str),
+) -> Result<Site<Folder>> {
+    let real = |path: &Path| {
+        path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_default()
+    };
+    let (path, mut charts) = (real(&settings.path), project.all_names.iter());
+    if path == real(&project.out)
+        || charts.any(|name| path.starts_with(real(&project.folder(name))))
+    {
+        return Err(Error::input(format!(
+            "{} cannot be a destination: `build` and `package` overwrite what is in it",
+            settings.path.display()
+        ))
+        .help("publish to another folder, such as \"public\""));
+    }
+    let client = Client::new(settings.plain_http, announce);
+    Ok(Site::new(Folder(settings.path.clone()), settings.url.as_deref(), true, client))
+}
+
+impl Store for Folder {
+    const KIND: &'static str = "directory";
+    const SHOWS_DOCS: bool = false;
+
+    fn location(&self) -> String {
+        self.0.display().to_string()
+    }
+
+    fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        let path = self.0.join(path);
+        match std::fs::read(&path) {
+            Ok(content) => Ok(Some(content)),
+            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+            Err(cause) => Err(Error::unreadable(&path, &cause)),
+        }
+    }
+
+    fn update(&self, _: &str, additions: &dyn Fn() -> Result<Additions>) -> Result<()> {
+        let write = || {
+            let output = Output::open(&self.0)?;
+            additions()?
+                .iter()
+                .try_for_each(|(path, content)| output.replace_file(&self.0.join(path), content))
+        };
+        write().map_err(|error| match error.failure {
+            crate::diagnostic::Failure::Outside => {
+                error.help("check the folder's permissions and free space, then run this again")
+            }
+            _ => error,
+        })
+    }
+}

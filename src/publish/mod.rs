@@ -1,0 +1,132 @@
+//! The places that a release goes to, behind one trait.
+
+mod directory;
+mod github;
+mod index;
+mod oci;
+mod package;
+mod pages;
+pub mod provenance;
+mod site;
+
+use semver::Version;
+
+pub use package::Package;
+
+use self::site::Site;
+use crate::config::{Project, Publish};
+use crate::diagnostic::{Error, Failure, Result};
+use crate::environment;
+use crate::git::{Remote, Repository};
+use crate::helm::Helm;
+
+/// A place that holds published versions. Nothing that it holds is ever replaced.
+pub trait Destination {
+    /// The name of its table under `[publish]`.
+    fn kind(&self) -> &'static str;
+
+    /// Where it is, for a person.
+    fn location(&self) -> String;
+
+    fn versions(&self, chart: &str) -> Result<Vec<Version>>;
+
+    fn archive(&self, chart: &str, version: &Version) -> Result<Option<Vec<u8>>>;
+
+    /// What [`Destination::publish`] would add. Refuses a version that it holds with other bytes.
+    fn lacks(&self, package: &Package) -> Result<Vec<String>>;
+
+    /// Refuses, before anything is published anywhere, if publishing here is bound to fail.
+    fn require_ready(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Adds what it lacks, and may be cut off at any point. Gives the archive's URL, if it has one.
+    fn publish(&self, package: &mut Package) -> Result<Option<String>>;
+}
+
+/// Those of a project, in the order of publishing: an index comes after the archives that it names.
+pub struct Destinations(pub Vec<Box<dyn Destination>>);
+
+impl Destinations {
+    pub fn open(project: &Project, helm: &Helm, announce: fn(&str)) -> Result<Self> {
+        let Publish { github, oci, directory, pages, .. } = &project.publish;
+        let mut all: Vec<Box<dyn Destination>> = Vec::new();
+        if let Some(settings) = github {
+            all.push(Box::new(github::Github::open(settings, project, announce)?));
+        }
+        if let Some(settings) = oci {
+            all.push(Box::new(oci::Registry::open(settings, helm, announce)));
+        }
+        if let Some(settings) = directory {
+            all.push(Box::new(directory::open(settings, project, announce)?));
+        }
+        if let Some(settings) = pages {
+            all.push(Box::new(pages::open(settings, project, announce)?));
+        }
+        Ok(Self(all))
+    }
+
+    /// Those that any destination has, lowest first.
+    pub fn versions(&self, chart: &str) -> Result<Vec<Version>> {
+        let mut versions = Vec::new();
+        for destination in &self.0 {
+            versions.extend(destination.versions(chart)?);
+        }
+        versions.sort();
+        versions.dedup();
+        Ok(versions)
+    }
+
+    /// From the first destination that has it.
+    pub fn archive(&self, chart: &str, version: &Version) -> Result<Option<Vec<u8>>> {
+        self.0
+            .iter()
+            .find_map(|destination| destination.archive(chart, version).transpose())
+            .transpose()
+    }
+
+    /// The files of one of [`Destinations::versions`].
+    pub fn files(&self, chart: &str, version: &Version) -> Result<crate::chart::Files> {
+        let name = crate::archive::file_name(chart, version);
+        let archive = self.archive(chart, version)?.ok_or_else(|| {
+            Error::outside(format!(
+                "{chart} {version} is published, but {name} is nowhere to be found"
+            ))
+            .help("put it back beside index.yaml, or set the destination's `url` in release.toml")
+        })?;
+        crate::archive::unpack(&format!("the published {name}"), archive.as_slice())
+    }
+}
+
+/// The release that users have: the highest version that is no prerelease, or else the highest.
+pub fn last_stable(versions: &[Version]) -> Option<&Version> {
+    versions.iter().rfind(|version| version.pre.is_empty()).or(versions.last())
+}
+
+/// A git remote of the project, with the GitHub token if it is on that GitHub.
+pub fn remote(project: &Project, written: Option<&str>) -> Result<Remote> {
+    let Publish { remote, github, .. } = &project.publish;
+    let mut remote =
+        Remote::find(&Repository::around(&project.root), written.or(remote.as_deref()))?;
+    if let (Some(token), Some(origin)) = (environment::token(), github::web_origin(github.as_ref()))
+    {
+        remote.offer_token(&origin, token);
+    }
+    Ok(remote)
+}
+
+/// Refuses an archive that a destination holds under the package's version, unless it is the package's.
+fn require_same(destination: &dyn Destination, package: &Package, sha256: &str) -> Result<()> {
+    if sha256.trim_start_matches("sha256:") == package.sha256 {
+        return Ok(());
+    }
+    let message = format!(
+        "{} holds another archive as {} {}, and a published version never changes",
+        destination.location(),
+        package.name,
+        package.version
+    );
+    Err(Error::new(Failure::CheckSaidNo, message).help(
+        "if another release has just taken this version, run this again; else step the version",
+    ))
+}

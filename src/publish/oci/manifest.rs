@@ -1,0 +1,69 @@
+//! A chart as an OCI artifact, in the form that `helm push` gives it.
+
+use serde_json::{Map, Value, json};
+
+use crate::archive::sha256;
+use crate::publish::Package;
+use crate::yaml::Node;
+
+pub const MEDIA_TYPE: &str = "application/vnd.oci.image.manifest.v1+json";
+const CONFIG: &str = "application/vnd.cncf.helm.config.v1+json";
+const ARCHIVE: &str = "application/vnd.cncf.helm.chart.content.v1.tar+gzip";
+const PROVENANCE: &str = "application/vnd.cncf.helm.chart.provenance.v1.prov";
+
+pub fn digest(blob: &[u8]) -> String {
+    format!("sha256:{}", sha256(blob))
+}
+
+/// The digest of the chart's archive in a manifest.
+pub fn archive_digest(manifest: &Value) -> Option<&str> {
+    manifest["layers"].as_array()?.iter().find(|layer| layer["mediaType"] == ARCHIVE)?["digest"]
+        .as_str()
+}
+
+/// The manifest, and the blobs that it names. It has no time in it, so that a repeated push is the same.
+pub fn of(package: &Package) -> (String, Vec<Vec<u8>>) {
+    let config = Value::from(&package.metadata).to_string().into_bytes();
+    let layers: Vec<_> = [(ARCHIVE, &package.archive)]
+        .into_iter()
+        .chain(package.provenance.iter().map(|blob| (PROVENANCE, blob)))
+        .collect();
+    let describe = |&(kind, blob): &(&str, &Vec<u8>)| json!({"mediaType": kind, "digest": digest(blob), "size": blob.len()});
+    let manifest = json!({
+        "schemaVersion": 2,
+        "config": describe(&(CONFIG, &config)),
+        "layers": layers.iter().map(describe).collect::<Value>(),
+        "annotations": annotations(&package.metadata),
+    });
+    (
+        manifest.to_string(),
+        layers.into_iter().map(|(_, blob)| blob.clone()).chain([config]).collect(),
+    )
+}
+
+fn annotations(chart: &Node) -> Map<String, Value> {
+    let author = |maintainer: &Node| match maintainer["email"].as_str() {
+        Some(email) => format!("{} ({email})", maintainer["name"].text()),
+        None => maintainer["name"].text().to_owned(),
+    };
+    let authors = chart["maintainers"].items().iter().map(author).collect::<Vec<_>>().join(", ");
+    let standard = |(name, value): (&str, &str)| {
+        (format!("org.opencontainers.image.{name}"), Value::from(value))
+    };
+    let defaults = [
+        ("description", chart["description"].text()),
+        ("url", chart["home"].text()),
+        ("source", chart["sources"].items().first().map_or("", Node::text)),
+        ("authors", &authors),
+    ];
+    let own =
+        chart["annotations"].entries().iter().map(|(name, value)| (name.to_string(), value.into()));
+    let fixed = [("title", chart["name"].text()), ("version", chart["version"].text())];
+    defaults
+        .map(standard)
+        .into_iter()
+        .chain(own)
+        .chain(fixed.map(standard))
+        .filter(|(_, value)| value != "")
+        .collect()
+}

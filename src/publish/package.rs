@@ -1,0 +1,139 @@
+//! The artifacts of one version of a chart.
+
+use semver::Version;
+
+use crate::archive::{self, sha256};
+use crate::chart::{Files, files};
+use crate::diagnostic::Result;
+use crate::yaml::{Data, Node};
+
+/// Helm refuses a whole index if one entry has any other field.
+const METADATA: [&str; 17] = [
+    "annotations",
+    "apiVersion",
+    "appVersion",
+    "condition",
+    "dependencies",
+    "deprecated",
+    "description",
+    "home",
+    "icon",
+    "keywords",
+    "kubeVersion",
+    "maintainers",
+    "name",
+    "sources",
+    "tags",
+    "type",
+    "version",
+];
+const MAINTAINER: [&str; 3] = ["email", "name", "url"];
+
+pub struct Package {
+    pub name: String,
+    pub version: Version,
+    pub archive: Vec<u8>,
+    pub sha256: String,
+    /// The fields of Chart.yaml that Helm knows.
+    pub metadata: Node,
+    /// The chart's Markdown files.
+    pub docs: Files,
+    /// `install.yaml` and `images.txt`.
+    pub extras: Files,
+    /// In Markdown.
+    pub notes: String,
+    /// The signature, if there is to be one. It is empty until the plan is carried out.
+    pub provenance: Option<Vec<u8>>,
+    /// Whether it is the version that `helm install` will pick.
+    pub is_latest: bool,
+    /// Where GitHub serves the archive, once it does.
+    pub hosted_at: Option<String>,
+}
+
+impl Package {
+    pub fn of_archive(name: &str, version: &Version, archive: Vec<u8>) -> Result<Self> {
+        let mut docs = archive::unpack(&archive::file_name(name, version), archive.as_slice())?;
+        let metadata = known_fields(&files::document(&docs, "Chart.yaml")?);
+        docs.retain(|path, _| path.ends_with(".md") && !path.contains('/'));
+        Ok(Self {
+            name: name.to_owned(),
+            version: version.clone(),
+            sha256: sha256(&archive),
+            archive,
+            metadata,
+            docs,
+            extras: Files::new(),
+            notes: String::new(),
+            provenance: None,
+            is_latest: false,
+            hosted_at: None,
+        })
+    }
+
+    /// `NAME-VERSION`.
+    pub fn tag(&self) -> String {
+        format!("{}-{}", self.name, self.version)
+    }
+
+    pub fn file_name(&self) -> String {
+        archive::file_name(&self.name, &self.version)
+    }
+
+    /// The artifacts side by side, the archive first.
+    pub fn assets(&self) -> Vec<(String, Vec<u8>)> {
+        self.signed_archive().chain(self.companions("")).collect()
+    }
+
+    /// The artifacts for a folder that all versions share: the archive first, and its companions in `NAME-VERSION/`.
+    pub fn in_shared_folder(&self) -> Vec<(String, Vec<u8>)> {
+        let notes = ("NOTES.md".to_owned(), self.notes.clone().into_bytes());
+        let within = |(name, content)| (format!("{}/{name}", self.tag()), content);
+        self.signed_archive().chain(self.companions("../").chain([notes]).map(within)).collect()
+    }
+
+    fn signed_archive(&self) -> impl Iterator<Item = (String, Vec<u8>)> {
+        let signature =
+            self.provenance.clone().map(|signature| (self.file_name() + ".prov", signature));
+        [(self.file_name(), self.archive.clone())].into_iter().chain(signature)
+    }
+
+    fn companions(&self, way_to_archive: &str) -> impl Iterator<Item = (String, Vec<u8>)> {
+        let mut sums = format!("{}  {way_to_archive}{}\n", self.sha256, self.file_name());
+        sums.extend(
+            self.extras.iter().map(|(name, content)| format!("{}  {name}\n", sha256(content))),
+        );
+        self.extras.clone().into_iter().chain([("SHA256SUMS".to_owned(), sums.into_bytes())])
+    }
+}
+
+fn known_fields(chart: &Node) -> Node {
+    let only = |map: &Node, names: &[&str]| {
+        Node::map(
+            map.entries()
+                .iter()
+                .filter(|(name, value)| names.contains(&name.as_str()) && !value.is_null())
+                .cloned(),
+        )
+    };
+    let mut metadata = only(chart, &METADATA);
+    if let Some(maintainers) = metadata.get_mut("maintainers") {
+        *maintainers =
+            Node::list(maintainers.items().iter().map(|maintainer| only(maintainer, &MAINTAINER)));
+    }
+    if let Data::Map(fields) = &mut metadata.data {
+        let texts = fields
+            .iter_mut()
+            .filter(|(name, _)| !["dependencies", "deprecated"].contains(&name.as_str()));
+        texts.for_each(|(_, value)| make_text(value));
+    }
+    metadata
+}
+
+/// Helm takes an unquoted `true` for text in Chart.yaml, but not in the JSON of a registry.
+fn make_text(node: &mut Node) {
+    match &mut node.data {
+        Data::List(items) => items.iter_mut().for_each(make_text),
+        Data::Map(entries) => entries.iter_mut().for_each(|(_, value)| make_text(value)),
+        _ => *node = node.scalar_text().unwrap_or_default().as_str().into(),
+    }
+}

@@ -1,0 +1,165 @@
+//! A chart repository as static files: archives beside an index.yaml, in a folder or on a branch.
+
+use std::cell::OnceCell;
+
+use semver::Version;
+
+use super::index::{self, Index};
+use super::{Destination, Package, require_same};
+use crate::archive::{self, sha256};
+use crate::diagnostic::{Error, Result};
+use crate::http::{Client, Request, url};
+
+/// Files to write, in this order.
+pub type Additions = Vec<(String, Vec<u8>)>;
+
+/// Where the files of a site are kept.
+pub trait Store {
+    const KIND: &'static str;
+    const SHOWS_DOCS: bool;
+
+    fn location(&self) -> String;
+
+    fn read(&self, path: &str) -> Result<Option<Vec<u8>>>;
+
+    /// Writes what `additions` gives, having asked it while no other release can come between.
+    fn update(&self, message: &str, additions: &dyn Fn() -> Result<Additions>) -> Result<()>;
+}
+
+pub struct Site<S> {
+    store: S,
+    /// Where it is served, with a final slash.
+    url: Option<String>,
+    /// If not, its index points at GitHub.
+    holds_archives: bool,
+    client: Client,
+    /// As it was when the release was planned.
+    first_index: OnceCell<Index>,
+}
+
+impl<S: Store> Site<S> {
+    pub fn new(store: S, url: Option<&str>, holds_archives: bool, client: Client) -> Self {
+        let url = url.map(|url| format!("{}/", url.trim_end_matches('/')));
+        Self { store, url, holds_archives, client, first_index: OnceCell::new() }
+    }
+
+    fn read_index(&self) -> Result<Index> {
+        let name = format!("{}/{}", self.store.location(), index::FILE_NAME);
+        self.store
+            .read(index::FILE_NAME)?
+            .map_or(Ok(Index::empty()), |bytes| Index::parse(name, &bytes))
+    }
+
+    fn first_index(&self) -> Result<&Index> {
+        if let Some(index) = self.first_index.get() {
+            return Ok(index);
+        }
+        self.read_index().map(|index| self.first_index.get_or_init(|| index))
+    }
+
+    fn archive_url(&self, package: &Package) -> String {
+        let own = || self.url.clone().unwrap_or_default() + &url::encode(&package.file_name());
+        package.hosted_at.clone().filter(|_| !self.holds_archives).unwrap_or_else(own)
+    }
+
+    /// The index is last, so that it never names what is not there.
+    fn additions(&self, index: &Index, package: &Package) -> Result<Additions> {
+        let entry = index.entry(&package.name, &package.version);
+        if let Some(digest) = entry.and_then(|entry| entry["digest"].as_str()) {
+            require_same(self, package, digest)?;
+        }
+        let mut additions = Additions::new();
+        for (path, content) in
+            package.in_shared_folder().into_iter().filter(|_| self.holds_archives)
+        {
+            match self.store.read(&path)? {
+                Some(found) if path == package.file_name() => {
+                    require_same(self, package, &sha256(&found))?
+                }
+                Some(_) => {}
+                None => additions.push((path, content)),
+            }
+        }
+        if entry.is_some() {
+            return Ok(additions);
+        }
+        // Asked of this index, since a higher version may have come in since the plan.
+        let mut versions = index.versions(&package.name);
+        versions.push(package.version.clone());
+        versions.sort();
+        if S::SHOWS_DOCS && super::last_stable(&versions) == Some(&package.version) {
+            additions.extend(
+                package
+                    .docs
+                    .iter()
+                    .map(|(name, text)| (format!("charts/{}/{name}", package.name), text.clone())),
+            );
+        }
+        additions.push((
+            index::FILE_NAME.into(),
+            index.with(package, &self.archive_url(package)).into_bytes(),
+        ));
+        Ok(additions)
+    }
+
+    /// The archive that an entry's link leads to, from the store if it is there.
+    fn follow(&self, link: &str) -> Result<Option<Vec<u8>>> {
+        let path = url::decode(
+            self.url.as_deref().and_then(|base| link.strip_prefix(base)).unwrap_or(link),
+        );
+        let is_within =
+            path.split(['/', '\\']).all(|part| !["", ".."].contains(&part) && !part.contains(':'));
+        if let Some(found) = is_within.then(|| self.store.read(&path)).transpose()?.flatten() {
+            return Ok(Some(found));
+        }
+        let link = self.url.as_deref().map_or(link.to_owned(), |base| url::resolve(base, link));
+        if !url::is_absolute(&link) {
+            return Ok(None);
+        }
+        Ok(self.client.send(&Request::get(link))?.found()?.map(|response| response.body))
+    }
+}
+
+impl<S: Store> Destination for Site<S> {
+    fn kind(&self) -> &'static str {
+        S::KIND
+    }
+
+    fn location(&self) -> String {
+        self.store.location()
+    }
+
+    fn versions(&self, chart: &str) -> Result<Vec<Version>> {
+        Ok(self.first_index()?.versions(chart))
+    }
+
+    fn archive(&self, chart: &str, version: &Version) -> Result<Option<Vec<u8>>> {
+        // A release that was cut off has left its archive without an entry.
+        let mut found = self.store.read(&archive::file_name(chart, version))?;
+        let Some(entry) = self.first_index()?.entry(chart, version) else { return Ok(found) };
+        for link in entry["urls"].items() {
+            found = if found.is_some() { found } else { self.follow(link.text())? };
+        }
+        match (found, entry["digest"].as_str()) {
+            (Some(found), Some(digest)) if digest.trim_start_matches("sha256:") != sha256(&found) => {
+                Err(Error::outside(format!("the archive of {chart} {version} does not have the digest that the index of {} gives", self.location()))
+                    .help("one of the two was changed after the release; restore it"))
+            }
+            (found, _) => Ok(found),
+        }
+    }
+
+    fn lacks(&self, package: &Package) -> Result<Vec<String>> {
+        Ok(self
+            .additions(self.first_index()?, package)?
+            .into_iter()
+            .map(|(path, _)| path)
+            .collect())
+    }
+
+    fn publish(&self, package: &mut Package) -> Result<Option<String>> {
+        let message = format!("Publish {} {}", package.name, package.version);
+        self.store.update(&message, &|| self.additions(&self.read_index()?, package))?;
+        Ok(Some(self.archive_url(package)).filter(|link| url::is_absolute(link)))
+    }
+}
