@@ -1,10 +1,7 @@
 //! Charts that a chart depends on.
 
-use std::io::{BufRead, BufReader, Write};
-use std::net::TcpListener;
-use std::path::PathBuf;
-
 use crate::bad_input::assert_refused;
+use crate::support::server::Server;
 use crate::support::{Helm, Run, Sandbox, assert_contains, config_map};
 
 tests! {
@@ -22,32 +19,6 @@ fn write_chart(sandbox: &Sandbox, name: &str, version: &str) {
         &format!("{name}/templates/a.yaml"),
         config_map("{{ .Chart.Name }}", "{v: '{{ .Chart.Version }} {{ .Values.size }}'}"),
     );
-}
-
-/// Serves a folder on loopback for as long as the tests run, and gives its URL.
-fn serve(folder: PathBuf) -> String {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("http://{}", listener.local_addr().unwrap());
-    std::thread::spawn(move || {
-        for mut stream in listener.incoming().flatten() {
-            let head: Vec<String> = BufReader::new(&stream)
-                .lines()
-                .map_while(Result::ok)
-                .take_while(|line| !line.is_empty())
-                .collect();
-            let file = head.first().and_then(|line| {
-                std::fs::read(folder.join(line.split(' ').nth(1)?.trim_start_matches('/'))).ok()
-            });
-            let (status, body) =
-                file.map_or(("404 Not Found", Vec::new()), |body| ("200 OK", body));
-            let head = format!(
-                "HTTP/1.1 {status}\r\nContent-Length: {}\r\nConnection: close\r\n\r\n",
-                body.len()
-            );
-            stream.write_all(&[head.into_bytes(), body].concat()).unwrap();
-        }
-    });
-    url
 }
 
 fn publish(sandbox: &Sandbox, version: &str) {
@@ -78,7 +49,7 @@ fn a_local_chart_is_bundled_without_helm() {
 fn a_remote_chart_is_fetched_and_locked() {
     for helm in Helm::BOTH {
         let sandbox = Sandbox::with(&config_map("a", "{}"), "");
-        let url = serve(sandbox.path("repository"));
+        let url = Server::of_folder(sandbox.path("repository")).url;
         sandbox.configure(&format!("[[chart.dependencies]]\nname = 'cache'\nversion = '>=1.0.0 <2'\nrepository = '{url}'\ncondition = 'useCache'"));
         let bundled = || sandbox.render("")["ConfigMap/cache"]["data"]["v"].clone();
         sandbox.run_with_only(&[], "build").exits(3, &["this needs Helm", "--helm"]);
@@ -102,7 +73,7 @@ fn a_remote_chart_is_fetched_and_locked() {
 
 fn a_hand_written_chart_brings_its_dependencies() {
     let sandbox = Sandbox::new();
-    let url = serve(sandbox.path("repository"));
+    let url = Server::of_folder(sandbox.path("repository")).url;
     sandbox.write("release.toml", "[[chart]]\noverlay = 'demo'");
     write_chart(&sandbox, "demo", "1.0.0");
     write_chart(&sandbox, "common", "3.0.0");

@@ -24,6 +24,7 @@ mod namespaces;
 mod overlay;
 mod preview;
 mod recipes;
+mod release;
 mod round_trip;
 mod shaping;
 mod values;
@@ -59,6 +60,7 @@ fn main() {
         init::tests,
         input::tests,
         namespaces::tests,
+        release::tests,
         round_trip::tests,
         values::tests,
         values_of_the_example::tests,

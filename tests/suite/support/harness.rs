@@ -21,6 +21,9 @@ pub enum Need {
     /// An API server of the test's own.
     Cluster,
     Corpus,
+    Registry,
+    Gpg,
+    Actionlint,
 }
 
 impl Need {
@@ -36,6 +39,9 @@ impl Need {
             Self::Cluster => {
                 absent(&["etcd", "kube-apiserver", "kubectl", "openssl", "unshare", "ip"])
             }
+            Self::Registry => absent(&["docker-registry", "openssl"]),
+            Self::Gpg => absent(&["gpg", "gpgconf"]),
+            Self::Actionlint => absent(&["actionlint"]),
             Self::Corpus => corpus().map_or(vec!["KUSTOCHART_CORPUS"], |_| Vec::new()),
         }
     }

@@ -1,13 +1,20 @@
 //! What the tests share.
 
+mod github;
+mod gpg;
 mod harness;
 mod helm;
+mod registry;
 mod sandbox;
+pub mod server;
 
 use std::path::PathBuf;
 
+pub use github::{Github, TOKEN};
+pub use gpg::Gpg;
 pub use harness::{Need, Test, corpus, run, which};
 pub use helm::{Helm, Objects};
+pub use registry::{Login, Registry};
 pub use sandbox::{Run, Sandbox, command};
 
 /// Lists a module's tests, in groups by what they need. Clippy finds a test that is not listed.

@@ -170,6 +170,21 @@ impl Sandbox {
         fs::read_to_string(self.path(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
     }
 
+    #[track_caller]
+    pub fn bytes(&self, path: &str) -> Vec<u8> {
+        fs::read(self.path(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
+    }
+
+    pub fn write_script(&self, path: &str, script: &str) {
+        // Written by another process: while we had it open, a fork on another thread would keep it busy.
+        let mut shell = self.command("sh", "-c");
+        Run::fed(
+            shell.args([r#"mkdir -p "${0%/*}" && cat >"$0" && chmod +x "$0""#, path]),
+            format!("#!/bin/sh\n{script}\n").as_bytes(),
+        )
+        .ok();
+    }
+
     pub fn copy(&self, folder: &Path, to: &str) {
         for (path, text) in files(folder) {
             self.write(&format!("{to}/{path}"), text);
@@ -184,6 +199,10 @@ impl Sandbox {
     /// A program to run here, with arguments that are split at spaces.
     pub fn command(&self, program: impl AsRef<OsStr>, arguments: &str) -> Command {
         let mut command = command(program);
+        // A test that logs in, or adds a repository, makes itself a home.
+        if self.path(".home").is_dir() {
+            command.env("HOME", self.path(".home"));
+        }
         command.current_dir(self.0.path()).args(arguments.split_whitespace());
         command
     }
