@@ -48,8 +48,10 @@ impl Error {
     }
 
     pub fn unreadable(path: &Path, cause: &io::Error) -> Self {
-        Self::input(format!("cannot read {}: {cause}", path.display()))
-            .help("check the path and its permissions")
+        Self::input(format!("cannot read {}: {cause}", path.display())).help(match cause.kind() {
+            io::ErrorKind::FileTooLarge => "split it, or leave out what does not belong in a chart",
+            _ => "check the path and its permissions",
+        })
     }
 
     pub fn unwritable(path: &Path, cause: &io::Error) -> Self {

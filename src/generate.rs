@@ -91,6 +91,9 @@ impl Generator<'_> {
             self.warnings,
         )?;
         if !self.wants_blueprint {
+            // Such a run is about to end, and freeing the trees node by node would add a tenth to it.
+            std::mem::forget(draft);
+            std::mem::forget(manifests);
             return Ok(chart);
         }
 
@@ -103,9 +106,11 @@ impl Generator<'_> {
         let others = settings.dependencies.iter().map(|dependency| {
             format!("charts/{}/", dependency.value.alias.as_ref().unwrap_or(&dependency.value.name))
         });
-        let hand_written = overlay.paths().cloned().chain(others).collect();
-        let (values, has_subchart) =
-            (chart::uses_of_values(&draft), chart.files.contains_key("charts/crds/Chart.yaml"));
+        let hand_written = overlay.files().map(|(path, _)| path.to_owned()).chain(others).collect();
+        let (values, has_subchart) = (
+            chart::uses_of_values(&draft),
+            chart.files.contains_key(&format!("{}Chart.yaml", chart::SUBCHART_FOLDER)),
+        );
         let Draft { intent, notes, .. } = draft;
         Ok(Chart {
             blueprint: Some(Blueprint {

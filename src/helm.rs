@@ -1,6 +1,7 @@
 //! Runs the user's Helm.
 
 use std::ffi::OsStr;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -44,9 +45,12 @@ impl Staged {
 
     /// A file beside the chart. It may hold a secret, and goes away with the folder.
     pub fn attach(&self, content: &[u8]) -> Result<PathBuf> {
-        let path = self.0.path().join(format!("{}.yaml", crate::archive::sha256(content)));
-        std::fs::write(&path, content).map_err(|cause| Error::unwritable(&path, &cause))?;
-        Ok(path)
+        let write = || {
+            let (mut file, path) =
+                tempfile::Builder::new().suffix(".yaml").tempfile_in(self.0.path())?.keep()?;
+            file.write_all(content).map(|()| path)
+        };
+        write().map_err(|cause| Error::unwritable(self.0.path(), &cause))
     }
 }
 
@@ -146,13 +150,24 @@ impl Helm {
     }
 }
 
-/// The objects in what `helm template` prints.
-pub fn objects(output: &str) -> Result<Vec<Rendered>> {
-    let mut rendered = Vec::new();
-    for text in format!("\n{output}").split("\n---\n").filter(|text| !text.trim().is_empty()) {
+/// The documents in what `helm template` prints, each with its template's path within the chart.
+pub fn documents(output: &str) -> impl Iterator<Item = (&str, &str)> {
+    let texts = output
+        .strip_prefix("---\n")
+        .unwrap_or(output)
+        .split("\n---\n")
+        .filter(|text| !text.trim().is_empty());
+    texts.map(|text| {
         let origin =
             text.lines().find_map(|line| line.strip_prefix("# Source: ")).unwrap_or_default();
-        let file = origin.split_once('/').map_or(origin, |(_, file)| file);
+        (origin.split_once('/').map_or(origin, |(_, file)| file), text)
+    })
+}
+
+/// The objects in those.
+pub fn objects(output: &str) -> Result<Vec<Rendered>> {
+    let mut rendered = Vec::new();
+    for (file, text) in documents(output) {
         let source = Source::new(format!("<{file}, rendered>"), text.to_owned());
         let mut objects = Vec::new();
         for document in yaml::read(&source, &mut Vec::new())? {

@@ -1,17 +1,49 @@
 //! How much we read. Each limit is far above real use; docs/limits.md lists them.
 
 use std::fmt;
+use std::io::{self, Read};
+use std::path::Path;
 
+/// A number of bytes.
 #[derive(Debug, Clone, Copy)]
-pub struct Limit {
-    pub bytes: usize,
+pub struct Size(pub usize);
+
+/// One file or stream of text, such as manifests or an index.
+pub const TEXT: Size = Size(64 << 20);
+/// What the aliases of one text may expand to.
+pub const ALIASES: Size = Size(64 << 20);
+/// One chart, packed or unpacked. It is Helm's own limit.
+pub const CHART: Size = Size(100 << 20);
+/// The lines, list items and brackets of one text, each of which takes memory however short it is.
+pub const ITEMS: usize = 3_000_000;
+pub const DEPTH: usize = 128;
+
+impl Size {
+    pub fn exceeded(self) -> io::Error {
+        io::Error::new(
+            io::ErrorKind::FileTooLarge,
+            format!("it is larger than the limit of {self}"),
+        )
+    }
+
+    /// All of a stream, which may be endless.
+    pub fn read(self, stream: impl Read, expected: u64) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        if expected <= self.0 as u64 {
+            bytes.reserve_exact(expected as usize + 1);
+            stream.take(self.0 as u64 + 1).read_to_end(&mut bytes)?;
+        }
+        if bytes.len().max(expected as usize) > self.0 { Err(self.exceeded()) } else { Ok(bytes) }
+    }
+
+    pub fn read_file(self, path: &Path) -> io::Result<Vec<u8>> {
+        let file = std::fs::File::open(path)?;
+        self.read(&file, file.metadata()?.len())
+    }
 }
 
-/// One answer of a server.
-pub const DOWNLOAD: Limit = Limit { bytes: 100 << 20 };
-
-impl fmt::Display for Limit {
+impl fmt::Display for Size {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} MiB", self.bytes >> 20)
+        write!(f, "{} MiB", self.0 >> 20)
     }
 }

@@ -62,9 +62,13 @@ pub fn read(folder: &Path) -> Result<Files> {
 }
 
 pub fn write(folder: &Path, files: &Files) -> io::Result<()> {
+    let mut made = PathBuf::new();
     for (path, content) in files {
         let path = folder.join(path);
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        if let Some(parent) = path.parent().filter(|parent| *parent != made) {
+            fs::create_dir_all(parent)?;
+            made = parent.to_owned();
+        }
         fs::write(path, content)?;
     }
     Ok(())
@@ -95,8 +99,11 @@ impl Output {
     }
 
     fn clear_stage(&self) -> io::Result<()> {
-        fs::remove_dir_all(&self.stage)
-            .or_else(|cause| if cause.kind() == ErrorKind::NotFound { Ok(()) } else { Err(cause) })
+        match self.stage.symlink_metadata() {
+            Ok(found) if found.is_dir() => fs::remove_dir_all(&self.stage),
+            Ok(_) => fs::remove_file(&self.stage),
+            Err(_) => Ok(()),
+        }
     }
 
     pub fn replace_folder(&self, folder: &Path, files: &Files) -> Result<()> {
@@ -114,15 +121,24 @@ impl Output {
         write().map_err(|cause| Error::unwritable(folder, &cause))
     }
 
-    pub fn replace_file(&self, path: &Path, content: &[u8]) -> Result<()> {
+    /// `name` is a path within the output folder.
+    pub fn replace_file(&self, name: &str, content: &[u8]) -> Result<()> {
+        let path = self.stage.with_file_name(name);
         let write = || {
-            let new = self.stage.join("file");
-            fs::create_dir_all(&self.stage)?;
-            fs::write(&new, content)?;
-            path.parent().map_or(Ok(()), fs::create_dir_all)?;
-            fs::rename(&new, path)
+            for (end, _) in name.match_indices('/') {
+                let folder = self.stage.with_file_name(&name[..end]);
+                if folder.is_symlink() {
+                    return Err(io::Error::other(format!(
+                        "{} is a symbolic link",
+                        folder.display()
+                    )));
+                }
+                fs::create_dir_all(folder)?;
+            }
+            fs::write(&self.stage, content)?;
+            fs::rename(&self.stage, &path)
         };
-        write().map_err(|cause| Error::unwritable(path, &cause))
+        write().map_err(|cause| Error::unwritable(&path, &cause))
     }
 }
 

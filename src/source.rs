@@ -3,44 +3,56 @@
 use std::fmt;
 use std::ops::Range;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::diagnostic::{Error, Result};
+use crate::limits;
 
 /// A file or stream as text, with `\n` line endings and a final newline.
 #[derive(Debug)]
 pub struct Source {
     pub name: String,
     pub text: String,
+    /// Where each newline is, once a line's number has been asked for.
+    newlines: OnceLock<Vec<u32>>,
 }
 
 impl Source {
     pub fn new(name: impl Into<String>, mut text: String) -> Arc<Self> {
-        if text.contains("\r\n") {
+        if memchr::memchr(b'\r', text.as_bytes()).is_some() {
             text = text.replace("\r\n", "\n");
         }
         // kubectl adds it too, which gives a final block scalar its newline.
         if !text.ends_with('\n') {
             text.push('\n');
         }
-        Arc::new(Self { name: name.into(), text })
+        Arc::new(Self { name: name.into(), text, newlines: OnceLock::new() })
     }
 
     pub fn read(path: &Path) -> Result<Arc<Self>> {
-        let bytes = std::fs::read(path).map_err(|cause| Error::unreadable(path, &cause))?;
-        Self::decode(path.display().to_string(), &bytes)
+        let bytes =
+            limits::TEXT.read_file(path).map_err(|cause| Error::unreadable(path, &cause))?;
+        Self::decode(path.display().to_string(), bytes)
     }
 
     /// Decodes UTF-8, or whichever encoding a byte order mark names.
-    pub fn decode(name: String, bytes: &[u8]) -> Result<Arc<Self>> {
-        let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
-        let source = Self::new(name, text.into_owned());
-        let suspect = if malformed { char::REPLACEMENT_CHARACTER } else { '\0' };
-        match source.text.find(suspect) {
+    pub fn decode(name: String, bytes: Vec<u8>) -> Result<Arc<Self>> {
+        let convert = |bytes: &[u8]| {
+            let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
+            (text.into_owned(), encoding, malformed)
+        };
+        let (text, encoding, malformed) = match String::from_utf8(bytes) {
+            Ok(text) if !text.starts_with('\u{feff}') => (text, encoding_rs::UTF_8, false),
+            Ok(marked) => convert(marked.as_bytes()),
+            Err(other) => convert(other.as_bytes()),
+        };
+        let source = Self::new(name, text);
+        let suspect = if malformed { "\u{fffd}" } else { "\0" };
+        match memchr::memmem::find(source.text.as_bytes(), suspect.as_bytes()) {
             None => Ok(source),
             Some(at) => {
                 Err(Error::input(format!("{} is not {} text", source.name, encoding.name()))
-                    .at(source.place(at..at + suspect.len_utf8()))
+                    .at(source.place(at..at + suspect.len()))
                     .help("save it as UTF-8, or as UTF-16 with a byte order mark"))
             }
         }
@@ -84,7 +96,14 @@ impl Place {
     }
 
     pub fn line(&self) -> usize {
-        1 + self.source.text[..self.span.start].bytes().filter(|&byte| byte == b'\n').count()
+        let find = || {
+            memchr::memchr_iter(b'\n', self.source.text.as_bytes()).map(|at| at as u32).collect()
+        };
+        1 + self
+            .source
+            .newlines
+            .get_or_init(find)
+            .partition_point(|&at| (at as usize) < self.span.start)
     }
 }
 

@@ -134,10 +134,7 @@ impl Keys<'_> {
 
     fn exact_selector(&self, object: &Object) -> String {
         let id = &object.id;
-        let has_twin =
-            self.manifests.objects.iter().any(|other| {
-                other.id != *id && other.id.kind == id.kind && other.id.name == id.name
-            });
+        let has_twin = self.manifests.named(&id.kind, &id.name).any(|(_, other)| other.id != *id);
         match (&id.namespace, &self.manifests.namespace) {
             (None, Some(main)) if has_twin => format!("{}/{main}/{}", id.kind, id.name),
             _ => id.to_string(),

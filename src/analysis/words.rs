@@ -38,7 +38,7 @@ pub fn words(name: &str) -> Vec<String> {
 /// The map whose field holds a string, directly or in a list.
 pub fn owner<'a>(object: &'a Object, path: &Path) -> Option<&'a Node> {
     let last_key = path.0.iter().rposition(|step| matches!(step, Step::Key(_)))?;
-    object.root.find(&Path(path.0[..last_key].to_vec()))
+    object.root.follow(&path.0[..last_key])
 }
 
 /// The name under which a program gets a string: its variable, the flag before it, or its key.

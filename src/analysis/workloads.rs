@@ -1,5 +1,7 @@
 //! The objects that run pods, their containers, and which of these are the main ones.
 
+use std::collections::{HashMap, HashSet};
+
 use super::keys::{self, Keys};
 use crate::config::{Setting, Settings};
 use crate::diagnostic::{Error, Lint, Result, Warning, listing};
@@ -96,6 +98,44 @@ pub fn find<'a>(
     Ok(workloads)
 }
 
+/// Finds the workloads whose pods a selector picks, without trying it on each.
+pub struct Pods<'w, 'a> {
+    workloads: &'w [Workload<'a>],
+    by_label: HashMap<(String, String), Vec<&'w Workload<'a>>>,
+}
+
+impl<'w, 'a> Pods<'w, 'a> {
+    pub fn of(workloads: &'w [Workload<'a>]) -> Self {
+        let mut by_label: HashMap<_, Vec<_>> = HashMap::new();
+        for workload in workloads {
+            for (key, value) in workload.pod_field("metadata.labels").entries() {
+                by_label
+                    .entry((key.to_string(), value.text().to_owned()))
+                    .or_default()
+                    .push(workload);
+            }
+        }
+        Self { workloads, by_label }
+    }
+
+    /// Those in the namespace of the object that selects.
+    pub fn selected_by(&self, object: &Object, selector: &Node) -> Vec<&'w Workload<'a>> {
+        let labels = selector["matchLabels"].entries().iter();
+        let rarest = labels
+            .map(|(key, value)| self.by_label.get(&(key.to_string(), value.text().to_owned())))
+            .min_by_key(|found| found.map_or(0, Vec::len));
+        let mut found = rarest.map_or_else(
+            || self.workloads.iter().collect(),
+            |found| found.cloned().unwrap_or_default(),
+        );
+        found.retain(|workload| {
+            workload.object.id.namespace == object.id.namespace
+                && kubernetes::selects(selector, workload.pod_field("metadata.labels"))
+        });
+        found
+    }
+}
+
 /// The image of the main workload's main container.
 pub fn main_image<'a>(workloads: &[Workload<'a>]) -> Option<&'a str> {
     let main = workloads.iter().find(|workload| workload.is_main)?;
@@ -111,9 +151,9 @@ fn main_workload(
         (0..objects.len()).filter(|&at| test(objects[at])).collect::<Vec<_>>()
     };
     if let Some(selector) = &settings.main {
-        let picked = settings.pick(selector, manifests, "workload", |id| {
-            objects.iter().any(|object| object.id == *id) || manifests.left_out.contains(id)
-        })?;
+        let known: HashSet<_> =
+            objects.iter().map(|object| &object.id).chain(&manifests.left_out).collect();
+        let picked = settings.pick(selector, manifests, "workload", |id| known.contains(id))?;
         return match matching(&|object| {
             picked.iter().any(|&index| manifests.objects[index].id == object.id)
         })[..]

@@ -24,7 +24,7 @@ pub struct Header {
 impl Header {
     /// `None` if kustochart did not write this Chart.yaml.
     pub fn parse(bytes: &[u8]) -> Option<Self> {
-        let source = Source::decode("Chart.yaml".into(), bytes).ok()?;
+        let source = Source::decode("Chart.yaml".into(), bytes.to_vec()).ok()?;
         let comments = || source.text.lines().take_while(|line| line.starts_with('#'));
         comments().find(|line| line.starts_with(MARKER))?;
         let documents = yaml::read(&source, &mut Vec::new()).unwrap_or_default();

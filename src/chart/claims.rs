@@ -1,6 +1,6 @@
 //! What `release.toml` takes away from the standard values: fields that it exposes, and keys that it drops.
 
-use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::config::{Setting, matches_with_stars};
 use crate::source::Place;
@@ -31,11 +31,11 @@ impl Claim {
 
 /// The patterns of `drop`, each with whether it has matched yet.
 #[derive(Debug, Default)]
-pub struct Drops(Vec<(Setting, Cell<bool>)>);
+pub struct Drops(Vec<(Setting, AtomicBool)>);
 
 impl Drops {
     pub fn new(patterns: &[Setting]) -> Self {
-        Self(patterns.iter().map(|pattern| (pattern.clone(), Cell::new(false))).collect())
+        Self(patterns.iter().map(|pattern| (pattern.clone(), false.into())).collect())
     }
 
     /// Whether a pattern matches the key, or a group that it is in.
@@ -44,10 +44,10 @@ impl Drops {
         let matching = self.0.iter().filter(|(pattern, _)| {
             starts().any(|start| matches_with_stars(&pattern.value, &start))
         });
-        matching.map(|(_, is_used)| is_used.set(true)).count() > 0
+        matching.map(|(_, is_used)| is_used.store(true, Relaxed)).count() > 0
     }
 
     pub fn unused(&self) -> impl Iterator<Item = &Setting> {
-        self.0.iter().filter(|(_, is_used)| !is_used.get()).map(|(pattern, _)| pattern)
+        self.0.iter().filter(|(_, is_used)| !is_used.load(Relaxed)).map(|(pattern, _)| pattern)
     }
 }

@@ -9,10 +9,14 @@ use crate::yaml::{self, Node};
 /// Contents by path, with `/` between folders.
 pub type Files = BTreeMap<String, Vec<u8>>;
 
+pub fn entries(files: &Files) -> impl Iterator<Item = (&str, &[u8])> + Clone {
+    files.iter().map(|(path, content)| (path.as_str(), content.as_slice()))
+}
+
 /// The YAML documents of a file; none if it is missing.
 pub fn documents(files: &Files, path: &str) -> Result<Vec<Node>> {
     let bytes = files.get(path).cloned().unwrap_or_default();
-    yaml::read(&Source::decode(path.to_owned(), &bytes)?, &mut Vec::new())
+    yaml::read(&Source::decode(path.to_owned(), bytes)?, &mut Vec::new())
 }
 
 /// A file such as Chart.yaml or values.yaml; null if it is missing or empty.

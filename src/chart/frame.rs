@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::json;
+use serde::Serialize;
 use tera::{Delimiters, Kwargs, State, Tera};
 
 use super::{Declaration, Draft, Parts, markdown};
@@ -56,66 +56,77 @@ const FILTERS: [(&str, Filter); 5] = [
 ];
 
 /// `_helpers.tpl`, with the helpers that are called and those that they call in turn.
-pub fn helpers(parts: &Parts, prefix: &str, called: &BTreeSet<&str>) -> Result<String> {
+pub fn helpers(parts: &Parts, prefix: &str, called: &BTreeSet<&str>) -> String {
     let mut needed: Vec<&str> = Vec::new();
     for (name, text) in HELPERS {
         let call = format!("include \"<@ prefix @>.{name}\"");
-        let is_called_by_hand = parts.overlay.mentions(&format!("\"{prefix}.{name}\""));
         if called.contains(name)
-            || is_called_by_hand
+            || parts.overlay.mentions(&format!("\"{prefix}.{name}\""))
             || needed.iter().any(|caller| caller.contains(&call))
         {
             needed.push(text);
         }
     }
-    render(
-        "_helpers.tpl",
-        &needed.join("\n"),
-        &json!({"name": parts.identity.name, "prefix": prefix}),
-    )
+    fill(&needed.join("\n"), prefix).replace("<@ name @>", &parts.identity.name)
 }
 
-pub fn extra_objects(prefix: &str) -> Result<String> {
-    render("extra-objects.yaml", EXTRA_OBJECTS, &json!({"prefix": prefix}))
+pub fn extra_objects(prefix: &str) -> String {
+    fill(EXTRA_OBJECTS, prefix)
+}
+
+/// These templates have no logic, and a chart's name needs no escaping, so Tera would only cost time.
+fn fill(template: &str, prefix: &str) -> String {
+    with_unix_lines(template).replace("<@ prefix @>", prefix)
+}
+
+/// A checkout on Windows may have given the built-in templates other line endings.
+fn with_unix_lines(template: &str) -> String {
+    template.replace('\r', "")
+}
+
+/// A value, for the README's table. A default that is too long for it is left out.
+#[derive(Serialize)]
+struct Row<'a> {
+    key: String,
+    r#type: &'static str,
+    default: Option<String>,
+    description: &'a str,
+    required: bool,
+}
+
+fn row(value: &Declaration) -> Row<'_> {
+    const MAX_DEFAULT: usize = 80;
+    Row {
+        key: value.key.to_string(),
+        r#type: if value.default.as_str().is_some() { "string" } else { value.shape.name() },
+        default: Some(serde_json::Value::from(&value.default).to_string())
+            .filter(|default| default.len() <= MAX_DEFAULT),
+        description: &value.description,
+        required: value.must_be_given,
+    }
 }
 
 /// README.md and NOTES.txt, by their paths in the chart.
-pub fn documents(parts: &Parts, draft: &Draft) -> Result<Vec<(&'static str, String)>> {
+pub fn documents(parts: &Parts, draft: &Draft) -> Result<Vec<(String, String)>> {
     let Parts { settings, identity, overlay, .. } = parts;
     let release = crate::helm::release_name(&identity.name);
-    let context = json!({
-        "chart": identity,
-        "metadata": settings.metadata,
-        "notes": draft.notes,
-        "namespace": draft.notes.namespace.as_ref().unwrap_or(&release),
-        "release": release,
-        "values": draft.values.all().into_iter().map(row).collect::<Vec<_>>(),
-    });
-    let make = |(path, built_in)| {
+    let mut context = tera::Context::new();
+    context.insert("chart", identity);
+    context.insert("metadata", &settings.metadata);
+    context.insert("notes", &draft.notes);
+    context.insert("namespace", draft.notes.namespace.as_ref().unwrap_or(&release));
+    context.insert("release", &release);
+    context.insert("values", &draft.values.all().into_iter().map(row).collect::<Vec<_>>());
+    let make = |(path, built_in): (&str, &str)| {
         let (name, text) = overlay
             .template_for(path)
             .map_or((path, built_in), |own| (own.name.as_str(), own.text.as_str()));
-        Ok((path, render(name, text, &context)?))
+        Ok((path.to_owned(), render(name, text, &context)?))
     };
     [("README.md", README), ("templates/NOTES.txt", NOTES)].into_iter().map(make).collect()
 }
 
-/// A value, for the README's table. A default that is too long for it is left out.
-fn row(value: &Declaration) -> serde_json::Value {
-    const MAX_DEFAULT: usize = 80;
-    let default = Some(serde_json::Value::from(&value.default).to_string())
-        .filter(|default| default.len() <= MAX_DEFAULT);
-    let kind = if value.default.as_str().is_some() { "string" } else { value.shape.name() };
-    json!({
-        "key": value.key.to_string(),
-        "type": kind,
-        "default": default,
-        "description": value.description,
-        "required": value.must_be_given,
-    })
-}
-
-fn render(name: &str, text: &str, context: &serde_json::Value) -> Result<String> {
+fn render(name: &str, text: &str, context: &tera::Context) -> Result<String> {
     let run = || {
         let mut tera = Tera::new();
         // Go's `{{ }}` passes through, and these collide with neither YAML nor the shell.
@@ -130,9 +141,8 @@ fn render(name: &str, text: &str, context: &serde_json::Value) -> Result<String>
         for (name, filter) in FILTERS {
             tera.register_filter(name, move |text: &str, _: Kwargs, _: &State| filter(text));
         }
-        // A checkout on Windows may have given the built-in templates other line endings.
-        tera.add_raw_template(name, &text.replace("\r\n", "\n"))?;
-        tera.render(name, &tera::Context::from_serialize(context)?)
+        tera.add_raw_template(name, &with_unix_lines(text))?;
+        tera.render(name, context)
     };
     run().map_err(|cause| {
         Error::input(format!("cannot render {name}\n{cause}"))

@@ -1,20 +1,23 @@
 //! Lays a draft out as files, with the CRDs where they fit.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
+use super::pieces::{self, Piece, Printed};
+use super::size::{self, Estimate};
 use super::values::{self, Member};
 use super::{
-    Chart, Definition, Draft, Files, Identity, Overlay, Placement, Template, chart_yaml,
-    file_names, frame, schema, size,
+    Chart, Draft, Files, Identity, Overlay, Placement, Template, chart_yaml, file_names, frame,
 };
 use crate::config::{CrdMode, Dependency, Settings};
 use crate::dependencies::{self, Bundle};
 use crate::diagnostic::{Lint, Result, Warning};
 use crate::manifest::Id;
-use crate::template::{Expr, Printer, Scope, Tree};
+use crate::parallel;
+use crate::template::{Printer, Scope};
 
 /// The subchart is named after the key of its values, so it receives them with no wiring.
-const SUBCHART: &str = "crds";
+pub const SUBCHART: &str = "crds";
+pub const SUBCHART_FOLDER: &str = "charts/crds/";
 /// `auto` leaves this much of the release Secret to the estimate's error and the installer's values.
 const HEADROOM: usize = size::RELEASE_LIMIT / 5;
 
@@ -40,28 +43,61 @@ pub fn assemble(
     let templates: Vec<&Template> = draft.templates.iter().filter(is_ever_rendered).collect();
     let names =
         file_names::assign(&templates.iter().map(|template| &template.id).collect::<Vec<_>>());
-    let layout =
-        Layout { parts: &parts, draft, objects: names.into_iter().zip(templates).collect() };
+    let objects =
+        names.iter().zip(&templates).map(|(path, template)| Piece::Object(path, template));
+    let pieces: Vec<Piece> =
+        [Piece::Documents, Piece::Schema, Piece::Values].into_iter().chain(objects).collect();
+    let has = |placement| templates.iter().any(|template| template.placement == placement);
+    let has_crds = has(Placement::Crd) || has(Placement::InstalledOnce);
 
     let mode = parts.settings.crds.value;
-    let has_crds = layout.has(Placement::Crd) || layout.has(Placement::InstalledOnce);
-    let may_move = has_crds && matches!(mode, CrdMode::Auto | CrdMode::Crds);
-    let mut files = layout.files(has_crds && mode == CrdMode::Subchart)?;
-    let is_roomy = size::fits(&files, size::RELEASE_LIMIT - HEADROOM);
-    if may_move && !is_roomy {
-        files = layout.files(true)?;
+    let subchart_prefix = format!("{}.{SUBCHART}", parts.identity.name);
+    let scopes = [
+        Scope { prefix: &parts.identity.name, subchart: None },
+        Scope { prefix: &subchart_prefix, subchart: Some(SUBCHART) },
+    ];
+    let mut layout = Layout {
+        parts: &parts,
+        draft,
+        scopes,
+        has_subchart: has_crds && mode == CrdMode::Subchart,
+    };
+    let mut printed = layout.print(&pieces)?;
+    let own = printed
+        .iter()
+        .flat_map(|printed| &printed.files)
+        .map(|(path, text)| (path.as_str(), text.as_bytes()));
+    let mut estimate =
+        Estimate::unless_below(size::RELEASE_LIMIT - HEADROOM, own.chain(parts.overlay.files()));
+    if let Some(estimate) =
+        estimate.as_mut().filter(|_| has_crds && matches!(mode, CrdMode::Auto | CrdMode::Crds))
+    {
+        estimate.total -= estimate.stored_crds;
+        layout.has_subchart = true;
+        let (moving, staying): (Vec<_>, Vec<_>) =
+            pieces.into_iter().zip(printed).partition(|(piece, _)| piece.depends_on_subchart());
+        let moving: Vec<Piece> = moving.into_iter().map(|(piece, _)| piece).collect();
+        printed = layout
+            .print(&moving)?
+            .into_iter()
+            .chain(staying.into_iter().map(|(_, printed)| printed))
+            .collect();
     }
+    let files = layout.files(printed)?;
     size::require_loadable(&files)?;
-    if !is_roomy && !size::fits(&files, size::RELEASE_LIMIT) {
-        warnings.push(too_large(&layout, &files));
+    if let Some(estimate) = estimate.filter(|estimate| estimate.total > size::RELEASE_LIMIT) {
+        warnings.push(too_large(parts.settings, has(Placement::Crd), estimate.total, &files));
     }
+
     let homes: HashMap<&Id, &String> =
-        layout.objects.iter().map(|(path, template)| (&template.id, path)).collect();
+        templates.iter().map(|template| &template.id).zip(&names).collect();
     let file = |template: &Template| {
         let path = homes.get(&template.id)?;
-        ["templates/", "charts/crds/templates/", "", "charts/crds/"]
-            .map(|folder| format!("{folder}{path}"))
+        let folders =
+            [("", "templates/"), (SUBCHART_FOLDER, "templates/"), ("", ""), (SUBCHART_FOLDER, "")];
+        folders
             .into_iter()
+            .map(|(chart, folder)| [chart, folder, path].concat())
             .find(|path| files.contains_key(path))
     };
     let placed: Vec<Option<String>> =
@@ -74,67 +110,43 @@ pub fn assemble(
     ))
 }
 
-struct Layout<'a> {
-    parts: &'a Parts<'a>,
-    draft: &'a Draft<'a>,
-    /// Each with its path below `templates/`.
-    objects: Vec<(String, &'a Template<'a>)>,
+pub struct Layout<'a> {
+    pub parts: &'a Parts<'a>,
+    pub draft: &'a Draft<'a>,
+    /// That of the chart, and that of its subchart.
+    pub scopes: [Scope<'a>; 2],
+    pub has_subchart: bool,
 }
 
 impl Layout<'_> {
-    fn has(&self, placement: Placement) -> bool {
-        self.objects.iter().any(|(_, template)| template.placement == placement)
+    fn print(&self, pieces: &[Piece]) -> Result<Vec<Printed>> {
+        parallel::largest_first(pieces, |piece| piece.effort(), |piece| piece.print(self))
+            .into_iter()
+            .collect()
     }
 
-    fn files(&self, with_subchart: bool) -> Result<Files> {
+    /// Adds what depends on all the pieces, and what is not generated.
+    fn files(&self, printed: Vec<Printed>) -> Result<Files> {
         let Parts { settings, identity, overlay, bundle, .. } = self.parts;
-        let name = &identity.name;
-        let subchart_prefix = format!("{name}.{SUBCHART}");
-        let mut main = Printer::new(Scope { prefix: name, subchart: None });
-        let mut subchart =
-            Printer::new(Scope { prefix: &subchart_prefix, subchart: Some(SUBCHART) });
-        let home = if with_subchart { format!("charts/{SUBCHART}/") } else { String::new() };
-
-        let mut files = Files::new();
-        let mut add = |path: String, text: String| files.insert(path, text.into_bytes());
-        for (path, template) in &self.objects {
-            let Template { conditions, tree, .. } = template;
-            match template.placement {
-                Placement::InstalledOnce => {
-                    add(format!("{home}{path}"), Printer::untemplated(tree))
-                }
-                Placement::Crd if with_subchart && !needs_parent_values(template) => {
-                    add(format!("{home}templates/{path}"), subchart.object(conditions, tree))
-                }
-                // A subchart cannot see its parent's values, but the parent can render what it defines.
-                Placement::Crd if with_subchart => {
-                    let defined = format!("crd.{}", template.id.name);
-                    let about = format!(
-                        "Rendered by templates/{path} of the parent chart. Here, it takes less of the release Secret."
-                    );
-                    add(
-                        format!("{home}templates/{}", path.replacen('/', "/_", 1)),
-                        main.definition(&defined, &about, tree),
-                    );
-                    add(
-                        format!("templates/{path}"),
-                        main.object(conditions, &Tree::block(Expr::Defined(defined))),
-                    )
-                }
-                _ => add(
-                    format!("templates/{path}"),
-                    main.object(conditions, tree) + &definitions(&mut main, &template.definitions),
-                ),
-            };
+        let [mut main, subchart] = self.scopes.map(Printer::new);
+        let (mut files, mut helpers_of_subchart) = (Files::new(), subchart.helpers);
+        let mut add = |path: String, text: String| _ = files.insert(path, text.into_bytes());
+        for Printed { files, helpers: [of_main, of_subchart] } in printed {
+            files.into_iter().for_each(|(path, text)| add(path, text));
+            main.helpers.extend(of_main);
+            helpers_of_subchart.extend(of_subchart);
         }
-        let shared = definitions(&mut main, &self.draft.definitions);
+        let shared = pieces::definitions(&mut main, &self.draft.definitions);
         if self.draft.values.member("extraObjects").is_some() {
             main.helpers.insert("yaml");
-            add("templates/extra-objects.yaml".into(), frame::extra_objects(name)?);
+            add("templates/extra-objects.yaml".into(), frame::extra_objects(&identity.name));
         }
+        let helpers = |scope: Scope, called: &BTreeSet<&str>| {
+            frame::helpers(self.parts, scope.prefix, called)
+        };
 
         let mut entries = bundle.entries.clone();
-        if with_subchart {
+        if self.has_subchart {
             let version = identity.version.to_string();
             entries.push((
                 Dependency {
@@ -144,30 +156,19 @@ impl Layout<'_> {
                 },
                 version,
             ));
-            add(format!("{home}Chart.yaml"), chart_yaml::subchart(SUBCHART, identity));
-            add(format!("{home}values.yaml"), self.subchart_values());
+            add(format!("{SUBCHART_FOLDER}Chart.yaml"), chart_yaml::subchart(SUBCHART, identity));
+            add(format!("{SUBCHART_FOLDER}values.yaml"), self.subchart_values());
             add(
-                format!("{home}templates/_helpers.tpl"),
-                frame::helpers(self.parts, &subchart_prefix, &subchart.helpers)?,
+                format!("{SUBCHART_FOLDER}templates/_helpers.tpl"),
+                helpers(self.scopes[1], &helpers_of_subchart),
             );
         }
         if !bundle.entries.is_empty() {
             add("Chart.lock".into(), dependencies::lock(&entries));
         }
         add("Chart.yaml".into(), chart_yaml::main(self.parts, &self.draft.notes, &entries));
-        add("values.yaml".into(), self.draft.values.to_yaml());
-        add(
-            "values.schema.json".into(),
-            schema::to_json(&self.draft.values, if with_subchart { &[SUBCHART] } else { &[] }),
-        );
         add(".helmignore".into(), frame::HELMIGNORE.into());
-        add(
-            "templates/_helpers.tpl".into(),
-            frame::helpers(self.parts, name, &main.helpers)? + &shared,
-        );
-        for (path, text) in frame::documents(self.parts, self.draft)? {
-            add(path.into(), text);
-        }
+        add("templates/_helpers.tpl".into(), helpers(self.scopes[0], &main.helpers) + &shared);
         files.retain(|_, content| !content.is_empty());
         files.extend(bundle.files.clone());
         overlay.lay_over(&mut files, settings)?;
@@ -185,25 +186,7 @@ impl Layout<'_> {
     }
 }
 
-fn needs_parent_values(template: &Template) -> bool {
-    let is_foreign = |expr: &Expr| {
-        matches!(expr, Expr::Helper("name", _))
-            || matches!(expr, Expr::Value(key) if ![SUBCHART, "global"].contains(&key.first()))
-    };
-    template.tree.uses(&is_foreign)
-        || template.conditions.iter().any(|condition| condition.uses(&is_foreign))
-}
-
-fn definitions(printer: &mut Printer, definitions: &[Definition]) -> String {
-    definitions
-        .iter()
-        .map(|Definition { name, about, tree }| {
-            format!("\n{}", printer.definition(name, about, tree))
-        })
-        .collect()
-}
-
-fn too_large(layout: &Layout, files: &Files) -> Warning {
+fn too_large(settings: &Settings, has_managed_crds: bool, bytes: usize, files: &Files) -> Warning {
     let counted = files
         .iter()
         .filter(|(path, _)| path.contains("templates/") || !path.starts_with("charts/"));
@@ -211,11 +194,11 @@ fn too_large(layout: &Layout, files: &Files) -> Warning {
         .max_by_key(|(_, content)| content.len())
         .map(|(path, _)| path.as_str())
         .unwrap_or_default();
-    let cure = match layout.parts.settings.crds.value {
-        CrdMode::Templates if layout.has(Placement::Crd) => {
+    let cure = match settings.crds.value {
+        CrdMode::Templates if has_managed_crds => {
             "set `crds = \"auto\"`, which moves the CRDs where they count a third as much"
         }
-        _ if layout.has(Placement::Crd) => {
+        _ if has_managed_crds => {
             "set `crd-descriptions = false`; or `crds = \"crds\"`, where CRDs do not count but are never \
              upgraded; or split the chart with `include` and `exclude`"
         }
@@ -223,10 +206,10 @@ fn too_large(layout: &Layout, files: &Files) -> Warning {
     };
     let message = format!(
         "`helm install` will fail: the release needs about {}, and Helm's release Secret holds {}",
-        size::in_kib(size::release(files)),
+        size::in_kib(bytes),
         size::in_kib(size::RELEASE_LIMIT)
     );
     Warning::new(Lint::ReleaseTooLarge, message)
-        .at(layout.parts.settings.crds.place.clone())
+        .at(settings.crds.place.clone())
         .help(format!("{cure}; the largest file that counts is {largest}"))
 }

@@ -1,14 +1,22 @@
 //! Puts any text into one line, or one table cell, of Markdown.
 
-fn on_one_line(text: &str) -> String {
-    text.split(char::is_control).collect::<Vec<_>>().join(" ")
+/// Appends text on one line, with a backslash before each special character.
+fn push_escaped(into: &mut String, text: &str, is_special: impl Fn(char) -> bool) {
+    for c in text.chars() {
+        if is_special(c) {
+            into.push('\\');
+        }
+        into.push(if c.is_control() { ' ' } else { c });
+    }
 }
 
 /// Text that is to show exactly as it is.
 pub fn text(text: &str) -> String {
-    let escape =
-        |c: char| if "\\`*_[]<>|#&".contains(c) { format!("\\{c}") } else { c.to_string() };
-    on_one_line(text).chars().map(escape).collect()
+    let mut escaped = String::with_capacity(text.len());
+    push_escaped(&mut escaped, text, |c| {
+        matches!(c, '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '#' | '&')
+    });
+    escaped
 }
 
 /// Text that may hold `code spans`, but no other markup.
@@ -24,10 +32,13 @@ pub fn prose(written: &str) -> String {
 }
 
 pub fn code(text: &str) -> String {
-    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let longest_run = text.as_bytes().split(|c| *c != b'`').map(<[u8]>::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run + 1);
     let padding = if longest_run > 0 || text.is_empty() { " " } else { "" };
-    format!("{fence}{padding}{}{padding}{fence}", on_one_line(text).replace('|', "\\|"))
+    let mut span = String::with_capacity(text.len() + 2);
+    span.extend([&fence, padding]);
+    push_escaped(&mut span, text, |c| c == '|');
+    span + padding + &fence
 }
 
 #[cfg(test)]

@@ -27,7 +27,7 @@ impl Overlay {
         let mut take = |path: &str| {
             files
                 .remove(path)
-                .map(|bytes| Source::decode(folder.join(path).display().to_string(), &bytes))
+                .map(|bytes| Source::decode(folder.join(path).display().to_string(), bytes))
                 .transpose()
         };
         let mut values = None;
@@ -50,8 +50,8 @@ impl Overlay {
         Ok(Self { values, templates, files })
     }
 
-    pub fn paths(&self) -> impl Iterator<Item = &String> {
-        self.files.keys()
+    pub fn files(&self) -> impl Iterator<Item = (&str, &[u8])> + Clone {
+        super::files::entries(&self.files)
     }
 
     pub fn template_for(&self, path: &str) -> Option<&Arc<Source>> {

@@ -1,49 +1,122 @@
 //! values.schema.json. Draft-07 is the newest that every supported Helm treats alike.
 
+use std::cell::RefCell;
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Map, Value, json};
 
 use super::values::{Declaration, Member, Values};
 
-/// `subcharts` are the keys below which Helm keeps the values of other charts.
-pub fn to_json(values: &Values, subcharts: &[&str]) -> String {
-    let mut definitions = Map::new();
-    let mut root = group(values, &mut definitions);
-    // `global` is shared with every other chart of a release, and a parent chart may switch this one.
-    root["properties"]["enabled"] =
-        json!({"description": "For a parent chart's `condition`.", "type": "boolean"});
-    let global = &mut root["properties"]["global"];
-    *global = json!({"type": "object", "properties": global.get("properties").cloned().unwrap_or(json!({}))});
-    for name in subcharts {
-        match root["properties"].get_mut(name) {
-            Some(own) => own["properties"]["global"] = json!({"type": "object"}),
-            None => root["properties"][name] = json!({"type": "object"}),
-        }
-    }
-    let mut schema = json!({"$schema": "http://json-schema.org/draft-07/schema#"});
-    root.as_object().into_iter().flatten().for_each(|(key, value)| schema[key] = value.clone());
-    schema["definitions"] = definitions.into();
-    format!("{schema:#}\n")
+/// `subchart` is the key below which Helm keeps the values of the embedded chart.
+pub fn to_json(values: &Values, subchart: Option<&str>) -> String {
+    let definitions = RefCell::default();
+    let root = Schema { of: Subject::Root(values, subchart), definitions: &definitions };
+    serde_json::to_string_pretty(&root).unwrap_or_default() + "\n"
 }
 
-fn group(values: &Values, definitions: &mut Map<String, Value>) -> Value {
-    let mut properties = Map::new();
-    let mut required = Vec::new();
-    for (name, member) in values.members() {
-        let (schema, is_required) = match member {
-            Member::Value(declaration) => {
-                (value(declaration, definitions), declaration.is_required)
-            }
-            Member::Group(members) => (group(members, definitions), !members.is_open),
+/// It is written as it is made, since the whole would take many times the memory of the values.
+#[derive(Clone, Copy)]
+struct Schema<'a> {
+    of: Subject<'a>,
+    definitions: &'a RefCell<Map<String, Value>>,
+}
+
+#[derive(Clone, Copy)]
+enum Subject<'a> {
+    Root(&'a Values, Option<&'a str>),
+    Group(&'a Values),
+    /// Helm hands it `global` too.
+    Subchart(&'a Values),
+    /// It is shared with every other chart of a release, so it may hold anything.
+    Global(&'a Values),
+}
+
+/// The `properties` of a schema.
+struct Properties<'a>(Schema<'a>);
+
+impl<'a> Subject<'a> {
+    fn values(self) -> &'a Values {
+        let (Self::Root(values, _)
+        | Self::Group(values)
+        | Self::Subchart(values)
+        | Self::Global(values)) = self;
+        values
+    }
+}
+
+impl Serialize for Schema<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let values = self.of.values();
+        let (is_root, is_global) =
+            (matches!(self.of, Subject::Root(..)), matches!(self.of, Subject::Global(_)));
+        let is_required = |(_, member): &(&str, &Member)| match member {
+            Member::Value(declaration) => declaration.is_required,
+            Member::Group(group) => !group.is_open,
         };
-        properties.insert(name.to_owned(), schema);
-        required.extend(is_required.then_some(name));
+        let required: Vec<&str> =
+            values.members().filter(is_required).map(|(name, _)| name).collect();
+
+        let mut schema = serializer.serialize_map(None)?;
+        if is_root {
+            schema.serialize_entry("$schema", "http://json-schema.org/draft-07/schema#")?;
+        }
+        schema.serialize_entry("type", "object")?;
+        if !is_global {
+            schema.serialize_entry("additionalProperties", &values.is_open)?;
+        }
+        schema.serialize_entry("properties", &Properties(*self))?;
+        if !required.is_empty() && !is_global {
+            schema.serialize_entry("required", &required)?;
+        }
+        if is_root {
+            schema.serialize_entry("definitions", &*self.definitions.borrow())?;
+        }
+        schema.end()
     }
-    let mut schema =
-        json!({"type": "object", "additionalProperties": values.is_open, "properties": properties});
-    if !required.is_empty() {
-        schema["required"] = json!(required);
+}
+
+impl Serialize for Properties<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Schema { of, definitions } = self.0;
+        let mut properties = serializer.serialize_map(None)?;
+        for (name, member) in of.values().members() {
+            let of = match (member, of) {
+                (Member::Value(declaration), _) => {
+                    properties.serialize_entry(
+                        name,
+                        &value(declaration, &mut definitions.borrow_mut()),
+                    )?;
+                    continue;
+                }
+                (Member::Group(group), Subject::Root(..)) if name == "global" => {
+                    Subject::Global(group)
+                }
+                (Member::Group(group), Subject::Root(_, subchart)) if subchart == Some(name) => {
+                    Subject::Subchart(group)
+                }
+                (Member::Group(group), _) => Subject::Group(group),
+            };
+            properties.serialize_entry(name, &Schema { of, definitions })?;
+        }
+        let from_helm = match of {
+            Subject::Root(_, subchart) => vec![
+                Some((
+                    "enabled",
+                    json!({"description": "For a parent chart's `condition`.", "type": "boolean"}),
+                )),
+                Some(("global", json!({"type": "object", "properties": {}}))),
+                subchart.map(|name| (name, json!({"type": "object"}))),
+            ],
+            Subject::Subchart(_) => vec![Some(("global", json!({"type": "object"})))],
+            _ => Vec::new(),
+        };
+        for (name, schema) in
+            from_helm.into_iter().flatten().filter(|(name, _)| of.values().member(name).is_none())
+        {
+            properties.serialize_entry(name, &schema)?;
+        }
+        properties.end()
     }
-    schema
 }
 
 fn value(declaration: &Declaration, definitions: &mut Map<String, Value>) -> Value {

@@ -1,51 +1,148 @@
 //! Helm's limits on the size of a chart and of its release.
 
-use std::io::Write;
-
-use base64::prelude::{BASE64_STANDARD, Engine};
-use flate2::Compression;
-use flate2::write::DeflateEncoder;
-
 use super::Files;
 use crate::diagnostic::{Error, Result};
+use crate::{limits, parallel};
 
 /// Helm stores each revision in one Secret.
 pub const RELEASE_LIMIT: usize = 1 << 20;
 const FILE_LIMIT: usize = 5 << 20;
-pub const UNPACKED_LIMIT: usize = 100 << 20;
+/// Small files are measured together, as they are compressed together.
+const BATCH: usize = 256 << 10;
 
-/// Whether the release takes at most `limit` bytes.
-pub fn fits(files: &Files, limit: usize) -> bool {
-    // Even with no compression, a file counts less than four times: once rendered, once stored,
-    // and base64 on top. That spares most charts the estimate.
-    files.values().map(Vec::len).sum::<usize>() * 4 <= limit || release(files) <= limit
+/// The release Secret: base64 of the gzipped JSON of the release, which holds the rendered objects
+/// as text, and the files of the top chart (not of subcharts) in base64.
+pub struct Estimate {
+    pub total: usize,
+    /// What moving the CRDs into a subchart would save.
+    pub stored_crds: usize,
 }
 
-/// Estimates the release Secret: base64 of the gzipped JSON of the release, which holds the
-/// rendered objects as text, and the files of the top chart (not of subcharts) in base64.
-pub fn release(files: &Files) -> usize {
-    let mut packed = DeflateEncoder::new(Vec::new(), Compression::default());
-    let is_parsed = |path: &str| ["Chart.yaml", "values.yaml"].contains(&path);
-    let stored = files.iter().filter(|(path, _)| !path.starts_with("charts/") && !is_parsed(path));
-    let stored = stored.map(|(path, content)| {
-        format!("{{\"name\":\"{path}\",\"data\":\"{}\"}},", BASE64_STANDARD.encode(content))
-    });
-    let rendered = files.iter().filter(|(path, _)| {
-        is_parsed(path) || path.contains("templates/") && path.ends_with(".yaml")
-    });
-    let rendered = rendered.map(|(path, content)| {
-        format!("# Source: {path}{}", serde_json::Value::from(as_rendered(content)))
-    });
-    // Writing to memory cannot fail.
-    let _ = stored.chain(rendered).try_for_each(|text| packed.write_all(text.as_bytes()));
-    packed.finish().map_or(0, |bytes| bytes.len() * 4 / 3)
+type File<'a> = (&'a str, &'a [u8]);
+
+/// Files that count in one form.
+struct Batch<'a> {
+    form: Form,
+    is_stored_crds: bool,
+    bytes: usize,
+    contents: Vec<&'a [u8]>,
 }
 
-/// Without its comments and its lines of code, a template is close in size to what it renders.
-fn as_rendered(content: &[u8]) -> String {
-    let is_output =
-        |line: &&str| !line.trim_start().starts_with("{{-") && !line.trim_start().starts_with("# ");
-    String::from_utf8_lossy(content).split_inclusive('\n').filter(is_output).collect()
+impl Estimate {
+    /// `None` if the release takes at most `limit` bytes.
+    pub fn unless_below<'a>(
+        limit: usize,
+        files: impl Iterator<Item = File<'a>> + Clone,
+    ) -> Option<Self> {
+        // Even with no compression, a file counts less than four times: once rendered, once stored,
+        // and base64 on top. That spares most charts the estimate.
+        let could_exceed =
+            files.clone().map(|(_, content)| content.len()).sum::<usize>() * 4 > limit;
+        could_exceed.then(|| Self::of(files)).filter(|estimate| estimate.total > limit)
+    }
+
+    pub fn of<'a>(files: impl Iterator<Item = File<'a>> + Clone) -> Self {
+        let is_parsed = |path: &str| ["Chart.yaml", "values.yaml"].contains(&path);
+        let is_crd = |path: &str| path.starts_with("crds/") || path.starts_with("templates/crds/");
+        let stored =
+            files.clone().filter(|(path, _)| !path.starts_with("charts/") && !is_parsed(path));
+        let rendered = files.filter(|(path, _)| {
+            is_parsed(path) || path.contains("templates/") && path.ends_with(".yaml")
+        });
+        let batches = [
+            batches(stored.clone().filter(|(path, _)| is_crd(path)), gzipped_base64, true),
+            batches(stored.filter(|(path, _)| !is_crd(path)), gzipped_base64, false),
+            batches(rendered, gzipped_text, false),
+        ];
+        let measure = |Batch { form, is_stored_crds, contents, .. }: Batch| {
+            (
+                is_stored_crds,
+                if let [only] = contents[..] { form(only) } else { form(&contents.concat()) } * 4
+                    / 3,
+            )
+        };
+        let sizes =
+            parallel::largest_first(batches.into_iter().flatten(), |batch| batch.bytes, measure);
+        Self {
+            total: sizes.iter().map(|(_, size)| size).sum(),
+            stored_crds: sizes
+                .iter()
+                .filter(|(is_stored_crds, _)| *is_stored_crds)
+                .map(|(_, size)| size)
+                .sum(),
+        }
+    }
+}
+
+fn batches<'a>(
+    files: impl Iterator<Item = File<'a>>,
+    form: Form,
+    is_stored_crds: bool,
+) -> Vec<Batch<'a>> {
+    let mut batches: Vec<Batch> = Vec::new();
+    for (_, content) in files {
+        match batches.last_mut().filter(|batch| batch.bytes + content.len() < BATCH) {
+            Some(batch) => {
+                batch.bytes += content.len();
+                batch.contents.push(content);
+            }
+            None => batches.push(Batch {
+                form,
+                is_stored_crds,
+                bytes: content.len(),
+                contents: vec![content],
+            }),
+        }
+    }
+    batches
+}
+
+/// What some bytes come to in the release. Compressing them to find out would take longer than all
+/// else in `package`, so we count their repeats, and price those as `gzip -9` does in real charts.
+type Form = fn(&[u8]) -> usize;
+
+fn gzipped_text(bytes: &[u8]) -> usize {
+    let (unmatched, matches) = repeats::<1>(bytes, 32 << 10);
+    (unmatched * 83 + matches * 144) / 100
+}
+
+/// In base64, text only repeats at a distance that divides by three, and gzip's window holds less of it.
+fn gzipped_base64(bytes: &[u8]) -> usize {
+    let (unmatched, matches) = repeats::<3>(bytes, 24 << 10);
+    (unmatched * 86 + matches * 175) / 100
+}
+
+/// The bytes that repeat nothing within a window, and the runs of five or more that do.
+fn repeats<const STRIDE: usize>(bytes: &[u8], window: usize) -> (usize, usize) {
+    const SLOTS: usize = 1 << 14;
+    let word = |at: usize| {
+        bytes.get(at..at + 8).and_then(|word| word.try_into().ok()).map(u64::from_le_bytes)
+    };
+    let mut last_seen = vec![0u32; SLOTS];
+    let (mut at, mut unmatched, mut matches) = (0, 0, 0);
+    while let Some(here) = word(at) {
+        let hash = (here << 24).wrapping_mul(0x9E37_79B1_85EB_CA87) >> 50;
+        let earlier =
+            std::mem::replace(&mut last_seen[(hash as usize + at % STRIDE) % SLOTS], at as u32)
+                as usize;
+        let is_match = word(earlier).is_some_and(|there| (here ^ there) << 24 == 0)
+            && (1..=window).contains(&(at - earlier));
+        if !is_match {
+            (at, unmatched) = (at + 1, unmatched + 1);
+            continue;
+        }
+        let mut length = 0;
+        while let Some(unlike) =
+            word(at + length).zip(word(earlier + length)).map(|(here, there)| here ^ there)
+        {
+            length += unlike.trailing_zeros() as usize / 8;
+            if unlike != 0 || length > 258 {
+                break;
+            }
+        }
+        (at, matches) = (at + length, matches + 1);
+    }
+    (unmatched, matches)
 }
 
 /// Refuses a chart that Helm would not even load.
@@ -59,11 +156,11 @@ pub fn require_loadable(files: &Files) -> Result<()> {
         .help("`exclude` that object, or make it smaller"));
     }
     let total: usize = files.values().map(Vec::len).sum();
-    if total >= UNPACKED_LIMIT {
+    if total >= limits::CHART.0 {
         return Err(Error::input(format!(
             "the chart would be {}, and Helm loads none above {}",
             in_kib(total),
-            in_kib(UNPACKED_LIMIT)
+            limits::CHART
         ))
         .help("split it into several charts with `include` and `exclude`"));
     }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Outcome, Session};
-use crate::chart::{Blueprint, Chart, Identity, size};
+use crate::chart::{Blueprint, Chart, Identity, files, size};
 use crate::config::{CrdMode, Project, Settings};
 use crate::diagnostic::{Result, counted, listing};
 use crate::kubernetes;
@@ -79,7 +79,7 @@ fn explain(chart: Chart, settings: &Settings) -> Explanation {
         mentions: blueprints().flat_map(|blueprint| &blueprint.notes.doubts).map(mention).collect(),
         crds: blueprints().flat_map(|blueprint| crds(blueprint, settings)).collect(),
         images: blueprints().flat_map(|blueprint| blueprint.notes.images.clone()).collect(),
-        release_bytes: size::release(&chart.files),
+        release_bytes: size::Estimate::of(files::entries(&chart.files)).total,
         release_limit: size::RELEASE_LIMIT,
         identity: chart.identity,
     }

@@ -30,14 +30,13 @@ pub fn run(project: &Project, session: &mut Session) -> Result<Packaged> {
     let output = Output::open(&project.out)?;
     let mut archives = Vec::new();
     for chart in charts {
-        let path =
-            project.out.join(archive::file_name(&chart.identity.name, &chart.identity.version));
+        let name = archive::file_name(&chart.identity.name, &chart.identity.version);
         let bytes = archive::pack(&chart.identity.name, &chart.files, time)?;
-        output.replace_file(&path, &bytes)?;
+        output.replace_file(&name, &bytes)?;
         super::save_lock(&chart)?;
         archives.push(Archive {
             identity: chart.identity,
-            path: path.display().to_string(),
+            path: project.out.join(name).display().to_string(),
             objects: chart.objects,
             bytes: bytes.len(),
             sha256: archive::sha256(&bytes),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::Class::{Breaking, Feature, Fix};
 use super::{Findings, Release};
-use crate::analysis::images;
+use crate::analysis::{images, words};
 use crate::kubernetes::{self, RBAC_GROUP};
 use crate::manifest::{Id, Object};
 use crate::yaml::{Data, Node, Path};
@@ -138,9 +138,13 @@ fn comparable(object: &Object, hashed: &HashMap<&str, &str>) -> Node {
 
 fn normalise(node: &mut Node, hashed: &HashMap<&str, &str>, may_sort: bool) {
     match &mut node.data {
-        Data::Str(text) => {
-            for (name, stable) in
-                hashed.iter().filter(|(name, _)| text.contains(**name)).collect::<Vec<_>>()
+        Data::Str(text) if !hashed.is_empty() => {
+            let words =
+                text.split(|c| !words::is_name_char(c)).map(|word| word.trim_end_matches('.'));
+            for (name, stable) in words
+                .filter_map(|word| hashed.get_key_value(word))
+                .map(|(name, stable)| (*name, *stable))
+                .collect::<Vec<_>>()
             {
                 *text = text.replace(name, stable).into();
             }

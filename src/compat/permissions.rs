@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Class::{Breaking, Feature, Fix};
 use super::{Findings, Release};
 use crate::kubernetes::{self, RBAC_GROUP};
-use crate::manifest::Object;
+use crate::manifest::{Id, Object};
 use crate::yaml::Node;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -86,10 +86,12 @@ fn grants(release: &Release) -> Grants {
     let mut bound = BTreeSet::new();
     for binding in rbac(["RoleBinding", "ClusterRoleBinding"]) {
         let [kind, name] = ["kind", "name"].map(|field| binding.root["roleRef"][field].text());
-        let role = roles.iter().find(|role| {
-            role.id.kind == kind
-                && role.id.name == name
-                && (kind == "ClusterRole" || role.id.namespace == binding.id.namespace)
+        let namespace = binding.id.namespace.clone().filter(|_| kind != "ClusterRole");
+        let role = release.objects.get(&Id {
+            kind: kind.into(),
+            name: name.into(),
+            group: RBAC_GROUP.into(),
+            namespace,
         });
         let parts = role.map(|role| parts_of(role, &roles)).unwrap_or_default();
         let mut permissions: Vec<Permission> =
@@ -134,6 +136,9 @@ fn grants(release: &Release) -> Grants {
 /// A role, and those that it aggregates.
 fn parts_of<'a>(role: &'a Object, roles: &[&'a Object]) -> Vec<&'a Object> {
     let mut parts = vec![role];
+    if role.root["aggregationRule"].is_null() {
+        return parts;
+    }
     let is_aggregated_by = |whole: &Object, part: &Object| {
         whole.root["aggregationRule"]["clusterRoleSelectors"].items().iter().any(|selector| {
             part.is(kubernetes::CLUSTER_ROLE) && kubernetes::selects(selector, part.labels())

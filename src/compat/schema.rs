@@ -205,18 +205,16 @@ fn split_outside_brackets<'a>(text: &'a str, operator: &str) -> Vec<&'a str> {
 /// A new field is not looked into: what it requires, no old object has to have.
 fn children(old: &Node, new: &Node, path: &str, report: &mut dyn FnMut(Kind, String)) -> usize {
     let mut descriptions = 0;
-    for (name, before) in old["properties"].entries() {
+    for (name, sides) in old["properties"].paired_with(&new["properties"]) {
         let path = format!("{path}.{name}");
-        match new["properties"].get(name) {
-            Some(after) => descriptions += compare(before, after, &path, report),
-            None if new["x-kubernetes-preserve-unknown-fields"].is_true() => {
+        match sides {
+            [Some(before), Some(after)] => descriptions += compare(before, after, &path, report),
+            [None, _] => report((Feature, "field-added"), path),
+            _ if new["x-kubernetes-preserve-unknown-fields"].is_true() => {
                 report((Feature, "field-loosened"), path)
             }
-            None => report((Breaking, "field-removed"), path),
+            _ => report((Breaking, "field-removed"), path),
         }
-    }
-    for name in new["properties"].keys().filter(|name| old["properties"].get(name).is_none()) {
-        report((Feature, "field-added"), format!("{path}.{name}"));
     }
     for keyword in ["items", "additionalProperties"] {
         descriptions += compare(&old[keyword], &new[keyword], &format!("{path}.*"), report);

@@ -1,5 +1,7 @@
 //! Whether the values that worked with one chart still work with the next.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde_json::{Value, json};
 
 use super::Class::{Breaking, Feature, Fix};
@@ -30,22 +32,22 @@ struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
-    fn child(self, name: &str) -> Self {
-        let is_listed_as_required =
-            self.schema["required"].as_array().is_some_and(|names| names.contains(&name.into()));
-        Self {
-            default: self.default.and_then(|map| map.get(name)),
-            schema: &self.schema["properties"][name],
-            is_listed_as_required,
-        }
-    }
+    const ABSENT: Self = Self { default: None, schema: &Value::Null, is_listed_as_required: false };
 
-    fn names(self) -> impl Iterator<Item = &'a str> {
-        let declared = self.schema["properties"]
-            .as_object()
-            .into_iter()
-            .flat_map(|properties| properties.keys().map(String::as_str));
-        self.default.into_iter().flat_map(Node::keys).chain(declared)
+    fn children(self) -> BTreeMap<&'a str, Self> {
+        let mut children: BTreeMap<&str, Self> = BTreeMap::new();
+        for (name, default) in self.default.into_iter().flat_map(Node::entries) {
+            children.entry(name).or_insert(Self::ABSENT).default = Some(default);
+        }
+        for (name, schema) in self.schema["properties"].as_object().into_iter().flatten() {
+            children.entry(name).or_insert(Self::ABSENT).schema = schema;
+        }
+        for name in
+            self.schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str)
+        {
+            children.entry(name).and_modify(|child| child.is_listed_as_required = true);
+        }
+        children
     }
 
     fn exists(self) -> bool {
@@ -70,7 +72,7 @@ impl<'a> Side<'a> {
 
     fn has_required(self) -> bool {
         self.must_be_given()
-            || self.default.is_some() && self.names().any(|name| self.child(name).has_required())
+            || self.default.is_some() && self.children().into_values().any(Self::has_required)
     }
 }
 
@@ -118,9 +120,11 @@ pub fn compare(old: &Release, new: &Release, findings: &mut Findings) {
 }
 
 fn group(path: &str, old: Side, new: Side, findings: &mut Findings) {
-    for name in old.names().chain(new.names()).collect::<std::collections::BTreeSet<_>>() {
+    let (mut olds, mut news) = (old.children(), new.children());
+    for name in olds.keys().chain(news.keys()).copied().collect::<BTreeSet<_>>() {
         let key = format!("{path}{name}");
-        let (before, after) = (old.child(name), new.child(name));
+        let [before, after] =
+            [olds.remove(name), news.remove(name)].map(|side| side.unwrap_or(Side::ABSENT));
         // Helm hands `global` to a subchart by itself.
         if name == "global" && !path.is_empty() && before.default.or(after.default).is_none() {
             continue;

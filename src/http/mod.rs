@@ -235,7 +235,7 @@ impl Client {
         .into_parts();
         Ok(Response {
             status: head.status.as_u16(),
-            body: body.with_config().limit(limits::DOWNLOAD.bytes as u64).read_to_vec()?,
+            body: body.with_config().limit(limits::CHART.0 as u64).read_to_vec()?,
             url: request.url.clone(),
             headers: head.headers,
             asked: request.shown(),
@@ -272,7 +272,7 @@ fn cure(cause: &ureq::Error) -> Option<String> {
     Some(match cause {
         Rustls(_) => tls.into(),
         Io(cause) if cause.get_ref().is_some_and(|inner| inner.is::<rustls::Error>()) => tls.into(),
-        BodyExceedsLimit(_) => format!("the limit for a download is {}", limits::DOWNLOAD),
+        BodyExceedsLimit(_) => format!("the limit for a download is {}", limits::CHART),
         InvalidProxyUrl => "mend HTTPS_PROXY, HTTP_PROXY or ALL_PROXY".into(),
         BadUri(_) | Http(_) => "check the URL, and that the token is one line of plain text".into(),
         _ => return None,

@@ -23,7 +23,7 @@ pub fn build(folder: &Path) -> Result<Arc<Source>> {
         if let Some(output) =
             Call::new(shown, Command::new(builder).arg(verb).arg(&argument)).output()?
         {
-            return Source::decode(format!("<kustomize build {}>", folder.display()), &output);
+            return Source::decode(format!("<kustomize build {}>", folder.display()), output);
         }
     }
     Err(Error::outside(format!(

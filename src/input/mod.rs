@@ -5,14 +5,14 @@ mod files;
 pub mod kustomize;
 
 use std::collections::HashMap;
-use std::io::{IsTerminal, Read};
+use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::diagnostic::{Error, Result, Warning};
 use crate::manifest::Object;
 use crate::source::{Place, Source};
-use crate::yaml;
+use crate::{limits, parallel, yaml};
 
 /// One `-f`, or one entry of `manifests`.
 #[derive(Debug, Clone)]
@@ -44,11 +44,14 @@ impl Loader {
             let before = objects.len();
             let origins =
                 if input.pattern == "-" { vec![Origin::Stdin] } else { files::expand(input)? };
-            for origin in origins {
-                let source = self.source(origin)?;
-                for document in yaml::read(&source, warnings)? {
-                    Object::collect(document, &source, &mut objects)?;
-                }
+            let sources = origins
+                .into_iter()
+                .map(|origin| self.source(origin))
+                .collect::<Result<Vec<_>>>()?;
+            for read in parallel::largest_first(&sources, |source| source.text.len(), objects_of) {
+                let (mut own, mut doubts) = read?;
+                objects.append(&mut own);
+                warnings.append(&mut doubts);
             }
             if objects.len() == before {
                 return Err(no_objects(input));
@@ -71,18 +74,31 @@ impl Loader {
     }
 }
 
+fn objects_of(source: &Arc<Source>) -> Result<(Vec<Object>, Vec<Warning>)> {
+    let mut warnings = Vec::new();
+    let collect = |document| {
+        let mut objects = Vec::new();
+        Object::collect(document, source, &mut objects).map(|()| objects)
+    };
+    let documents =
+        parallel::largest_first(yaml::read(source, &mut warnings)?, yaml::Node::extent, collect);
+    Ok((
+        documents.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect(),
+        warnings,
+    ))
+}
+
 fn read_stdin() -> Result<Arc<Source>> {
-    let mut stdin = std::io::stdin().lock();
+    let stdin = std::io::stdin().lock();
     if stdin.is_terminal() {
         return Err(Error::input("`-` reads standard input, which is a terminal").help(
             "pipe the manifests in: kustomize build config/default | kustochart build -f -",
         ));
     }
-    let mut bytes = Vec::new();
-    stdin
-        .read_to_end(&mut bytes)
+    let bytes = limits::TEXT
+        .read(stdin, 0)
         .map_err(|cause| Error::unreadable("standard input".as_ref(), &cause))?;
-    Source::decode("<stdin>".into(), &bytes)
+    Source::decode("<stdin>".into(), bytes)
 }
 
 fn no_objects(input: &Input) -> Error {

@@ -90,12 +90,25 @@ const FAMILIES: &[Family] = &[
     family("storage.k8s.io", "storage", "CSIStorageCapacity", "CSIDriver StorageClass VolumeAttributesClass"),
 ];
 
+impl Family {
+    fn scope_of(&self, kind: &str) -> Option<Scope> {
+        let has = |kinds: &str| {
+            kinds
+                .as_bytes()
+                .split(|c| *c == b' ')
+                .any(|known| !known.is_empty() && known == kind.as_bytes())
+        };
+        has(self.namespaced)
+            .then_some(Scope::Namespaced)
+            .or_else(|| has(self.cluster).then_some(Scope::Cluster))
+    }
+}
+
 fn look_up(group: &str, kind: &str) -> Option<(&'static Family, Scope)> {
-    let has = |kinds: &str| kinds.split_whitespace().any(|known| known == kind);
-    FAMILIES.iter().filter(|family| family.group == group).find_map(|family| {
-        let scope = has(family.namespaced).then_some(Scope::Namespaced);
-        Some((family, scope.or(has(family.cluster).then_some(Scope::Cluster))?))
-    })
+    FAMILIES
+        .iter()
+        .filter(|family| family.group == group)
+        .find_map(|family| Some((family, family.scope_of(kind)?)))
 }
 
 pub fn scope(group: &str, kind: &str) -> Option<Scope> {
@@ -109,7 +122,7 @@ pub fn role(group: &str, kind: &str) -> &'static str {
 
 /// The scope of a kind whose group is not known, as in most references.
 pub fn scope_in_any_group(kind: &str) -> Option<Scope> {
-    FAMILIES.iter().find_map(|family| scope(family.group, kind))
+    FAMILIES.iter().find_map(|family| family.scope_of(kind))
 }
 
 /// Whether every cluster serves an API group.

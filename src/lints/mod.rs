@@ -125,5 +125,5 @@ pub fn check(subject: &Subject) -> Vec<Warning> {
                 .help(cure)
         })
     };
-    LINTS.into_iter().filter_map(warn).collect()
+    crate::parallel::map(LINTS, warn).into_iter().flatten().collect()
 }

@@ -40,6 +40,9 @@ pub fn unresolved<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
     for object in subject.manifests.objects.iter().filter(|object| !object.is(kubernetes::SECRET)) {
         object.root.walk(&mut |path, node| {
             let text = node.text();
+            if memchr::memchr2(b'$', b'_', text.as_bytes()).is_none() {
+                return !words::is_schema(object, path);
+            }
             let scaffolded = PLACEHOLDERS
                 .into_iter()
                 .filter(|placeholder| text.contains(placeholder))
@@ -78,5 +81,6 @@ fn is_defined(object: &Object, path: &Path, name: &str) -> bool {
     let is_from_the_kubelet = name.contains("_SERVICE_HOST") || name.contains("_SERVICE_PORT");
     is_script
         || is_from_the_kubelet
-        || (0..path.0.len()).any(|length| defines(object.root.at(&Path(path.0[..length].to_vec()))))
+        || (0..path.0.len())
+            .any(|length| object.root.follow(&path.0[..length]).is_some_and(defines))
 }

@@ -47,10 +47,11 @@ pub fn blocking<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
             .map_or(configuration.root["apiVersion"].text().ends_with("/v1"), |policy| {
                 policy == "Fail"
             });
-        let service = objects.iter().find(|object| {
-            object.is(kubernetes::SERVICE)
-                && object.id.name == hook["clientConfig"]["service"]["name"].text()
-        });
+        let mut services = subject
+            .manifests
+            .named(kubernetes::SERVICE.name, hook["clientConfig"]["service"]["name"].text());
+        let service =
+            services.find(|(_, object)| object.is(kubernetes::SERVICE)).map(|(_, service)| service);
         let Some(service) =
             service.filter(|_| is_strict && !hook["matchConditions"].has_children())
         else {
@@ -102,10 +103,11 @@ fn intercepts(hook: &Node, group: &str, kind: &str) -> bool {
 /// The main Namespace is left out of the chart, so it has only the label that every namespace has.
 fn namespace_labels(subject: &Subject, object: &Object) -> Node {
     let manifests = subject.manifests;
-    let declared = manifests.objects.iter().find(|namespace| {
-        namespace.is(kubernetes::NAMESPACE)
-            && Some(&namespace.id.name) == object.id.namespace.as_ref()
-    });
+    let mut declared = manifests
+        .named(kubernetes::NAMESPACE.name, object.id.namespace.as_deref().unwrap_or_default());
+    let declared = declared
+        .find(|(_, namespace)| namespace.is(kubernetes::NAMESPACE))
+        .map(|(_, namespace)| namespace);
     let mut labels = declared
         .map(Object::labels)
         .filter(|labels| labels.is_map())

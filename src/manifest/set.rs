@@ -1,41 +1,44 @@
 //! The objects that one chart is made from.
 
-use std::collections::HashMap;
+use std::cmp::Ordering;
+use std::collections::{BTreeMap, HashMap};
+use std::iter::Zip;
+use std::ops::Range;
+use std::slice::Iter;
 
 use super::{Id, Object, Selector};
 use crate::diagnostic::{Error, Result};
 use crate::kubernetes::{self, Scope};
 use crate::yaml::Path;
 
-/// Which kinds are namespaced, by what we know and by the CRDs in the manifests.
+/// Which kinds are namespaced, by what we know and by the CRDs in the manifests: by kind, then by group.
 #[derive(Debug, Default)]
-pub struct Scopes(HashMap<(String, String), Scope>);
+pub struct Scopes(HashMap<String, BTreeMap<String, Scope>>);
 
 impl Scopes {
     pub fn of(objects: &[Object]) -> Self {
-        let definitions = objects.iter().filter(|object| object.is(kubernetes::CRD)).map(|crd| {
-            let spec = &crd.root["spec"];
+        let mut scopes = Self::default();
+        for spec in
+            objects.iter().filter(|object| object.is(kubernetes::CRD)).map(|crd| &crd.root["spec"])
+        {
             let scope =
                 if spec["scope"].text() == "Cluster" { Scope::Cluster } else { Scope::Namespaced };
-            ((spec["group"].text().to_owned(), spec["names"]["kind"].text().to_owned()), scope)
-        });
-        Self(definitions.collect())
+            scopes
+                .0
+                .entry(spec["names"]["kind"].text().to_owned())
+                .or_default()
+                .insert(spec["group"].text().to_owned(), scope);
+        }
+        scopes
     }
 
     /// For a reference, which seldom names a group.
     pub fn of_kind(&self, kind: &str) -> Option<Scope> {
-        let defined = || {
-            self.0
-                .iter()
-                .filter(|((_, name), _)| name == kind)
-                .min_by_key(|(key, _)| *key)
-                .map(|(_, scope)| *scope)
-        };
-        kubernetes::scope_in_any_group(kind).or_else(defined)
+        kubernetes::scope_in_any_group(kind).or_else(|| self.0.get(kind)?.values().next().copied())
     }
 
     pub fn get(&self, id: &Id) -> Option<Scope> {
-        let defined = self.0.get(&(id.group.clone(), id.kind.clone())).copied();
+        let defined = self.0.get(&id.kind).and_then(|groups| groups.get(&id.group)).copied();
         defined.or_else(|| kubernetes::scope(&id.group, &id.kind))
     }
 }
@@ -105,6 +108,30 @@ impl Manifests {
                 .help("exclude less"));
         }
         Ok((objects, rest.into_iter().map(|object| object.id).collect()))
+    }
+
+    /// The objects of a kind, in any group, each with its position.
+    pub fn of_kind<'a>(
+        &'a self,
+        kind: &str,
+    ) -> impl Iterator<Item = (usize, &'a Object)> + use<'a> {
+        self.within(|id| id.kind.as_str().cmp(kind))
+    }
+
+    /// The same for those with one name.
+    pub fn named<'a>(
+        &'a self,
+        kind: &str,
+        name: &str,
+    ) -> impl Iterator<Item = (usize, &'a Object)> + use<'a> {
+        self.within(|id| (id.kind.as_str(), id.name.as_str()).cmp(&(kind, name)))
+    }
+
+    /// The objects are sorted, so a search need not look at each.
+    fn within(&self, order: impl Fn(&Id) -> Ordering) -> Zip<Range<usize>, Iter<'_, Object>> {
+        let start = self.objects.partition_point(|object| order(&object.id).is_lt());
+        let end = self.objects.partition_point(|object| order(&object.id).is_le());
+        (start..end).zip(&self.objects[start..end])
     }
 
     /// Whether an object is, or will be installed, in the main namespace.

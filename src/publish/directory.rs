@@ -44,7 +44,7 @@ impl Store for Folder {
 
     fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
         let path = self.0.join(path);
-        match std::fs::read(&path) {
+        match crate::limits::CHART.read_file(&path) {
             Ok(content) => Ok(Some(content)),
             Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
             Err(cause) => Err(Error::unreadable(&path, &cause)),
@@ -54,9 +54,7 @@ impl Store for Folder {
     fn update(&self, _: &str, additions: &dyn Fn() -> Result<Additions>) -> Result<()> {
         let write = || {
             let output = Output::open(&self.0)?;
-            additions()?
-                .iter()
-                .try_for_each(|(path, content)| output.replace_file(&self.0.join(path), content))
+            additions()?.iter().try_for_each(|(path, content)| output.replace_file(path, content))
         };
         write().map_err(|error| match error.failure {
             crate::diagnostic::Failure::Outside => {

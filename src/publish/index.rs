@@ -18,7 +18,7 @@ impl Index {
         Self(Node::map([("apiVersion", "v1".into()), ("entries", Node::empty_map())]))
     }
 
-    pub fn parse(name: String, bytes: &[u8]) -> Result<Self> {
+    pub fn parse(name: String, bytes: Vec<u8>) -> Result<Self> {
         let source = Source::decode(name, bytes).map_err(|error| error.help(CURE))?;
         let mut repeats = Vec::new();
         let documents = yaml::read(&source, &mut repeats).map_err(|error| error.help(CURE))?;

@@ -47,7 +47,7 @@ impl<S: Store> Site<S> {
         let name = format!("{}/{}", self.store.location(), index::FILE_NAME);
         self.store
             .read(index::FILE_NAME)?
-            .map_or(Ok(Index::empty()), |bytes| Index::parse(name, &bytes))
+            .map_or(Ok(Index::empty()), |bytes| Index::parse(name, bytes))
     }
 
     fn first_index(&self) -> Result<&Index> {

@@ -144,7 +144,11 @@ fn injections<'a>(
 
 fn rename_secret(context: &Context, secret: &Target, name: &Piece, draft: &mut Draft) {
     context.rename_references(secret, name, draft);
-    for (index, _) in context.objects(|object| Target::of(object) == *secret) {
+    for (index, _) in context
+        .manifests
+        .named(&secret.kind, &secret.name)
+        .filter(|(_, object)| Target::of(object) == *secret)
+    {
         draft.compute(index, &Path::of("metadata.name"), 0..secret.name.len(), name.clone());
     }
 }

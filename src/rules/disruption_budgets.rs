@@ -1,12 +1,14 @@
 //! A PodDisruptionBudget for each workload with replicas: the manifests' own, or an optional new one.
 
+use std::collections::{HashMap, HashSet};
+
 use super::Context;
 use super::setting::{Setting, lift, scalar};
-use crate::analysis::workloads::Workload;
+use crate::analysis::workloads::{Pods, Workload};
 use crate::chart::Draft;
 use crate::diagnostic::Result;
 use crate::kubernetes::{self, Shape};
-use crate::manifest::{Id, Object};
+use crate::manifest::Id;
 use crate::template::{Expr, Tree};
 use crate::yaml::{Data, Node, Path};
 
@@ -17,38 +19,34 @@ const BOUNDS: [(&str, &str); 2] = [
 ];
 
 pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
-    let budgets: Vec<_> =
-        context.objects(|object| object.is(kubernetes::DISRUPTION_BUDGET)).collect();
+    let pods = Pods::of(context.workloads);
+    // For each workload, its budgets, and whether each is its alone.
+    let mut budgets: HashMap<usize, Vec<(usize, bool)>> = HashMap::new();
+    let mut taken = HashSet::new();
+    for (index, budget) in context.objects(|object| object.is(kubernetes::DISRUPTION_BUDGET)) {
+        let covered = pods.selected_by(budget, &budget.root["spec"]["selector"]);
+        covered.iter().for_each(|workload| {
+            budgets.entry(workload.index).or_default().push((index, covered.len() == 1))
+        });
+        taken.insert(budget.id.clone());
+    }
     for workload in context.workloads.iter().filter(|workload| workload.kind.has_replicas) {
         if draft.drops.covers(&workload.key.child("podDisruptionBudget")) {
             continue;
         }
-        let is_its_alone = |budget: &Object| {
-            context.workloads.iter().filter(|other| covers(budget, other)).count() == 1
-        };
         // Eviction refuses a pod that has two budgets, and a shared one is not this workload's to change.
-        let (index, is_new) =
-            match budgets.iter().filter(|(_, budget)| covers(budget, workload)).collect::<Vec<_>>()
-                [..]
-            {
-                [] => (add(workload, draft), true),
-                [(index, budget)] if is_its_alone(budget) => (*index, false),
-                _ => continue,
-            };
+        let (index, is_new) = match budgets.get(&workload.index).map(Vec::as_slice) {
+            None => (add(workload, &mut taken, draft), true),
+            Some([(index, true)]) => (*index, false),
+            _ => continue,
+        };
         offer(workload, index, is_new, draft)?;
     }
     Ok(())
 }
 
-fn covers(budget: &Object, workload: &Workload) -> bool {
-    budget.id.namespace == workload.object.id.namespace
-        && kubernetes::selects(
-            &budget.root["spec"]["selector"],
-            workload.pod_field("metadata.labels"),
-        )
-}
-
-fn add(workload: &Workload, draft: &mut Draft) -> usize {
+/// `taken` are the budgets that exist.
+fn add(workload: &Workload, taken: &mut HashSet<Id>, draft: &mut Draft) -> usize {
     let kind = kubernetes::DISRUPTION_BUDGET;
     let mut id =
         Id { kind: kind.name.into(), group: kind.group.into(), ..workload.object.id.clone() };
@@ -61,7 +59,7 @@ fn add(workload: &Workload, draft: &mut Draft) -> usize {
     let conditions = source.conditions.clone();
 
     let mut name = name.unwrap_or_else(|| Tree::literal(id.name.as_str()));
-    if draft.templates.iter().any(|template| template.id == id) {
+    if taken.contains(&id) {
         let suffix = format!("-{}", workload.kind.name.to_lowercase());
         name.append_text(&suffix);
         id.name += &suffix;
@@ -82,6 +80,7 @@ fn add(workload: &Workload, draft: &mut Draft) -> usize {
             Tree::map([("selector", selector), ("maxUnavailable", Tree::literal(Data::Int(1)))]),
         ),
     ]);
+    taken.insert(id.clone());
     draft.add(id, tree, conditions)
 }
 

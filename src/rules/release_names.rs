@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use super::Context;
 use super::setting::Setting;
 use crate::analysis::references::{Reference, Target};
+use crate::analysis::workloads::Pods;
 use crate::chart::{Draft, Edit, ReleaseName};
 use crate::diagnostic::{Lint, Result, Warning, listing};
 use crate::kubernetes::{self, Shape};
@@ -67,6 +68,8 @@ pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
     )
     .declare_part(draft, "")?;
 
+    let secrets_of_certificates: BTreeSet<Target> =
+        context.manifests.objects.iter().filter_map(Target::secret_of).collect();
     let mut free_text: BTreeMap<&str, BTreeSet<usize>> = BTreeMap::new();
     for (index, object) in context.objects(|_| true) {
         let target = Target::of(object);
@@ -76,12 +79,8 @@ pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
             .or_default()
             .extend(context.references.in_free_text(&object.id.name));
         // The values of accounts and certificates can override these names, so their rules apply them.
-        let is_overridable = object.is(kubernetes::SERVICE_ACCOUNT)
-            || context
-                .manifests
-                .objects
-                .iter()
-                .any(|other| Target::secret_of(other).as_ref() == Some(&target));
+        let is_overridable =
+            object.is(kubernetes::SERVICE_ACCOUNT) || secrets_of_certificates.contains(&target);
         if !is_overridable {
             draft.compute(index, &Path::of("metadata.name"), 0..object.id.name.len(), name.clone());
             context.rename_references(&target, &name, draft);
@@ -111,7 +110,7 @@ fn plan(context: &Context) -> Result<HashMap<Target, ReleaseName>> {
     let kept = context.pick(&context.settings.rules.keep_names)?;
     let renamed = context
         .objects(|object| !is_exempt(context, object))
-        .filter(|(index, _)| !kept.contains(index));
+        .filter(|(index, _)| kept.binary_search(index).is_err());
     let is_kept_secret = |secret: &Target| {
         kept.iter().any(|&index| Target::of(&context.manifests.objects[index]) == *secret)
     };
@@ -172,7 +171,9 @@ fn is_exempt(context: &Context, object: &Object) -> bool {
                 .iter()
                 .any(|validation| validation["rule"].text().contains("metadata.name"))
     };
-    let crds = context.objects(|crd| crd.is(kubernetes::CRD) && is_its_definition(crd));
+    let crds =
+        context.manifests.of_kind(kubernetes::CRD.name).take_while(|_| id.group.contains('.'));
+    let crds = crds.filter(|(_, crd)| crd.is(kubernetes::CRD) && is_its_definition(crd));
     EXEMPT_KINDS.contains(&id.kind.as_str())
         || object.is(kubernetes::SERVICE_ACCOUNT) && id.name == "default"
         || crds
@@ -196,18 +197,13 @@ fn separate_pods(context: &Context, draft: &mut Draft) {
             sites.push((workload.index, Path::of("spec.selector.matchLabels")));
         }
     }
+    let pods = Pods::of(context.workloads);
     for (kind, path) in POD_SELECTORS.map(|(kind, path)| (kind, Path::of(path))) {
         for (index, object) in
             context.objects(|object| object.id.kind == kind && object.root.at(&path).has_children())
         {
             let selector = Node::map([("matchLabels", object.root.at(&path).clone())]);
-            let mut neighbours = context
-                .workloads
-                .iter()
-                .filter(|workload| workload.object.id.namespace == object.id.namespace);
-            if neighbours.any(|workload| {
-                kubernetes::selects(&selector, workload.pod_field("metadata.labels"))
-            }) {
+            if !pods.selected_by(object, &selector).is_empty() {
                 sites.push((index, path.clone()));
             }
         }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::text::Part;
 use super::{Entry, Expr, Key, Layout, Text, Tree};
+use crate::limits;
 use crate::yaml::Writer;
 
 /// The chart that a template is printed for.
@@ -41,6 +42,7 @@ impl<'a> Printer<'a> {
         let opened = self.open_conditions(conditions, 0);
         self.children(tree, 0, false);
         self.close(usize::from(opened), 0);
+        self.yaml.out.shrink_to_fit();
         std::mem::take(&mut self.yaml.out)
     }
 
@@ -112,7 +114,11 @@ impl<'a> Printer<'a> {
     fn value(&mut self, tree: &Tree, indent: usize, is_item: bool) {
         match tree {
             Tree::Literal(node) if is_item => self.literally(|yaml| yaml.item(node, indent)),
-            Tree::Literal(node) => self.literally(|yaml| yaml.value(node, indent)),
+            Tree::Literal(node) => self.literally(|yaml| {
+                // A schema prints about as long as it was written, and growing to that would copy it many times.
+                yaml.out.reserve((node.extent() * 9 / 8).min(limits::CHART.0 / 16));
+                yaml.value(node, indent)
+            }),
             Tree::Map(entries) if entries.is_empty() => self.yaml.out.push_str(" {}\n"),
             Tree::List(entries) if entries.is_empty() => self.yaml.out.push_str(" []\n"),
             Tree::Map(entries) | Tree::List(entries) => {
@@ -189,7 +195,7 @@ impl<'a> Printer<'a> {
     fn literally(&mut self, write: impl FnOnce(&mut Writer)) {
         let start = self.yaml.out.len();
         write(&mut self.yaml);
-        if self.is_rendered && self.yaml.out[start..].contains("{{") {
+        if self.is_rendered && has_action(&self.yaml.out[start..]) {
             let written = self.yaml.out.split_off(start);
             self.yaml.out.push_str(&escape(&written));
         }
@@ -217,7 +223,7 @@ impl<'a> Printer<'a> {
     /// An action on a line of its own, which leaves no trace in the output.
     fn line(&mut self, code: &str, indent: usize) {
         self.yaml.indent(indent);
-        self.yaml.out.push_str(&format!("{{{{- {code} }}}}\n"));
+        self.yaml.out.extend(["{{- ", code, " }}\n"]);
     }
 
     fn code(&mut self, expr: &Expr) -> String {
@@ -265,6 +271,10 @@ impl<'a> Printer<'a> {
     }
 }
 
+fn has_action(text: &str) -> bool {
+    memchr::memchr_iter(b'{', text.as_bytes()).any(|at| text[at + 1..].starts_with('{'))
+}
+
 fn starts_with_text(entry: &Entry) -> bool {
     entry.is_unconditional() && !matches!(entry.tree, Tree::Computed(_, Layout::Splice))
 }
@@ -292,7 +302,7 @@ fn constant(value: &serde_json::Value) -> String {
 
 /// A Go string literal. JSON's escapes are a subset of Go's.
 fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
+    serde_json::to_string(text).unwrap_or_default()
 }
 
 /// Makes text come out of the template engine as it went in.

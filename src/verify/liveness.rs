@@ -1,27 +1,20 @@
 //! Finds the values that change nothing.
 //!
 //! A render for each value would take minutes on a large chart. So all values that end up in the
-//! output are set at once, each to a mark of its own, and only the rest get a render each.
+//! output are set at once, each to a mark of its own, and the rest share renders where they can.
 
 use serde_json::{Value, json};
 
+use super::prober::{Probe, Prober, about};
 use super::{Bench, Finding, Release, set};
 use crate::chart::{Blueprint, Declaration, Files};
 use crate::diagnostic::Result;
-use crate::helm::{self, Helm, Staged};
+use crate::helm::{Helm, Staged};
 use crate::kubernetes::Shape;
 use crate::template::Key;
 use crate::yaml::{Data, Node};
 
 const MODE: &str = "certificates.mode";
-
-struct Probe {
-    key: Key,
-    /// What to set the value to.
-    value: Value,
-    /// What that leaves in the render; `None` for a switch.
-    mark: Option<String>,
-}
 
 /// How many values there are, and those that are dead or break the chart.
 pub fn check(
@@ -37,7 +30,7 @@ pub fn check(
     files.retain(|path, _| {
         !path.ends_with("values.schema.json") && !crate::chart::is_in_crds_folder(path)
     });
-    let prober = Prober { bench: Bench { helm, staged: Staged::new(&files)? }, release };
+    let prober = Prober::new(Bench { helm, staged: Staged::new(&files)? }, release, &files);
 
     let values = values_of(blueprint, defaults);
     let mut all_on = original.clone();
@@ -87,14 +80,6 @@ pub fn check(
     Ok((values.len(), findings))
 }
 
-fn about(key: &Key, problem: String) -> Finding {
-    Finding {
-        object: Some("values.yaml".into()),
-        field: Some(key.to_string()),
-        ..Finding::new(problem)
-    }
-}
-
 /// The declared values, and any others that the chart's values.yaml has.
 fn values_of(blueprint: &Blueprint, defaults: &Node) -> Vec<Declaration> {
     let is_within = |key: &Key, group: &Key| key.parts().starts_with(group.parts());
@@ -130,7 +115,7 @@ fn is_switch(value: &Declaration) -> bool {
 
 fn probe(number: usize, value: &Declaration) -> Probe {
     let key = value.key.clone();
-    let (word, digits) = (format!("mark{number}x"), 7_300_000_000 + number as u64);
+    let (word, digits) = Probe::marks(number);
     let (value, mark) = match value.shape {
         _ if is_switch(value) => {
             return Probe { value: json!(key.first() == "openshift"), key, mark: None };
@@ -146,68 +131,4 @@ fn probe(number: usize, value: &Declaration) -> Probe {
         _ => (json!(word), word),
     };
     Probe { key, value, mark: Some(mark) }
-}
-
-struct Prober<'a> {
-    bench: Bench<'a>,
-    release: &'a Release<'a>,
-}
-
-impl Prober<'_> {
-    fn render(&self, context: &Value, probes: &[&Probe]) -> Result<String> {
-        let mut values = context.clone();
-        probes.iter().for_each(|probe| set(&mut values, &probe.key, probe.value.clone()));
-        self.bench.text(self.release, &values)
-    }
-
-    /// The probes whose marks do not show. One value may hide another, so those are tried again without the rest.
-    fn unseen<'p>(&self, context: &Value, mut probes: Vec<&'p Probe>) -> Vec<&'p Probe> {
-        let Ok(text) = self.render(context, &probes) else {
-            let second = probes.split_off(probes.len() / 2);
-            return if probes.is_empty() {
-                second
-            } else {
-                [self.unseen(context, probes), self.unseen(context, second)].concat()
-            };
-        };
-        let before = probes.len();
-        probes.retain(|probe| !probe.mark.as_ref().is_some_and(|mark| text.contains(mark)));
-        if probes.is_empty() || probes.len() == before {
-            probes
-        } else {
-            self.unseen(context, probes)
-        }
-    }
-
-    /// The probes that, each alone, leave the render as it is. A switch that breaks the render is a finding.
-    fn without_effect<'p>(
-        &self,
-        context: &Value,
-        probes: Vec<&'p Probe>,
-        findings: &mut Vec<Finding>,
-    ) -> Vec<&'p Probe> {
-        let Some(Ok(unchanged)) = (!probes.is_empty()).then(|| self.render(context, &[])) else {
-            return probes;
-        };
-        let outcomes = crate::parallel::map(&probes, |probe| {
-            let text = self.render(context, &[probe])?;
-            if probe.mark.is_none() {
-                helm::objects(&text).map(|_| text == unchanged)
-            } else {
-                Ok(text == unchanged)
-            }
-        });
-        let mut idle = Vec::new();
-        for (probe, outcome) in probes.into_iter().zip(outcomes) {
-            match outcome {
-                Ok(true) => idle.push(probe),
-                Err(error) if probe.mark.is_none() => findings.push(about(
-                    &probe.key,
-                    format!("cannot be set to {}: {}", probe.value, error.diagnostic.message),
-                )),
-                _ => {}
-            }
-        }
-        idle
-    }
 }

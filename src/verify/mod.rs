@@ -2,6 +2,7 @@
 
 mod compare;
 mod liveness;
+mod prober;
 
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -12,6 +13,7 @@ use crate::config::Settings;
 use crate::diagnostic::{Error, Result};
 use crate::helm::{self, Helm, Rendered, Staged};
 use crate::manifest::{Manifests, Scopes};
+use crate::parallel;
 use crate::template::Key;
 use crate::yaml::Node;
 
@@ -138,16 +140,16 @@ pub fn verify(
     let at_home = Release { chart, name: "verify", namespace: home };
     let moved = Release { chart, name: LONG_RELEASE, namespace: OTHER_NAMESPACE };
 
-    // An API that the manifests use is their affair, and `build` has warned of it.
-    let lint = helm
-        .lint(&bench.staged.path(), bench.staged.attach_values(&values)?.as_ref())?
-        .into_iter()
-        .filter(|line| !line.contains(" is deprecated in "));
-    let mut checks = vec![Check {
-        name: "lint",
-        about: "helm lint --strict".into(),
-        findings: lint.map(Finding::new).collect(),
-    }];
+    let lint = || {
+        let lines =
+            helm.lint(&bench.staged.path(), bench.staged.attach_values(&values)?.as_ref())?;
+        // An API that the manifests use is their affair, and `build` has warned of it.
+        Ok(lines
+            .into_iter()
+            .filter(|line| !line.contains(" is deprecated in "))
+            .map(Finding::new)
+            .collect())
+    };
     let judge = |release: &Release| match (bench.objects(release, &values), blueprint) {
         (Err(error), _) => vec![Finding::of_failure(error)],
         (Ok(_), None) => Vec::new(),
@@ -157,11 +159,18 @@ pub fn verify(
         ]
         .concat(),
     };
+    let found = parallel::map([None, Some(&at_home), Some(&moved)], |release| {
+        release.map_or_else(lint, |release| Ok(judge(release)))
+    });
+    let [of_lint, of_home, of_moved]: [Vec<Finding>; 3] =
+        found.into_iter().collect::<Result<Vec<_>>>()?.try_into().unwrap_or_default();
+    let mut checks =
+        vec![Check { name: "lint", about: "helm lint --strict".into(), findings: of_lint }];
     let about = if blueprint.is_some() { "gives the manifests back" } else { "renders" };
     checks.push(Check {
         name: "same",
         about: format!("{about} in the namespace {home}"),
-        findings: judge(&at_home),
+        findings: of_home,
     });
     let is_sound = checks.iter().all(|check| check.findings.is_empty());
     // What is wrong at home is wrong elsewhere too, and need not be said twice.
@@ -171,7 +180,7 @@ pub fn verify(
                 && old.source == finding.source
         })
     };
-    let findings = judge(&moved).into_iter().filter(is_new).collect();
+    let findings = of_moved.into_iter().filter(is_new).collect();
     checks.push(Check {
         name: "moved",
         about: "follows into another namespace, under a 53-character release name".into(),

@@ -4,6 +4,8 @@
 //! would silently change such manifests, so we take only a parser's events and give them their
 //! meaning here.
 
+mod block;
+mod events;
 mod json;
 mod node;
 mod path;

@@ -137,6 +137,16 @@ impl Node {
             || self.entries().iter().any(|(_, value)| value.any(test))
     }
 
+    /// How many bytes of its source lie between its start and that of its last descendant.
+    pub fn extent(&self) -> usize {
+        fn last_child<'a>(node: &&'a Node) -> Option<&'a Node> {
+            node.items().last().or(node.entries().last().map(|(_, value)| value))
+        }
+        std::iter::successors(Some(self), last_child)
+            .last()
+            .map_or(0, |last| last.at.saturating_sub(self.at) as usize)
+    }
+
     /// The type, as an error message names it.
     pub fn type_name(&self) -> &'static str {
         match self.data {

@@ -1,10 +1,11 @@
 //! Paths to the nodes of a tree, and ways to find them.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
 use compact_str::CompactString;
 
+use super::node::NULL;
 use super::{Data, Node};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -73,7 +74,11 @@ impl fmt::Display for Path {
 
 impl Node {
     pub fn find(&self, path: &Path) -> Option<&Node> {
-        path.0.iter().try_fold(self, |node, step| match step {
+        self.follow(&path.0)
+    }
+
+    pub fn follow(&self, steps: &[Step]) -> Option<&Node> {
+        steps.iter().try_fold(self, |node, step| match step {
             Step::Key(key) => node.get(key),
             Step::Index(index) => node.items().get(*index),
         })
@@ -81,7 +86,7 @@ impl Node {
 
     /// Like [`Node::find`], but null where nothing is.
     pub fn at(&self, path: &Path) -> &Node {
-        self.find(path).unwrap_or(&super::node::NULL)
+        self.find(path).unwrap_or(&NULL)
     }
 
     pub fn find_mut(&mut self, path: &Path) -> Option<&mut Node> {
@@ -141,6 +146,17 @@ impl Node {
         }
     }
 
+    /// Each key of two maps, with its value in both. Looking each up would take the square of their size.
+    pub fn paired_with<'a>(&'a self, other: &'a Node) -> BTreeMap<&'a str, [Option<&'a Node>; 2]> {
+        let mut pairs: BTreeMap<&str, [Option<&Node>; 2]> = BTreeMap::new();
+        for (side, map) in [self, other].into_iter().enumerate() {
+            map.entries()
+                .iter()
+                .for_each(|(key, value)| pairs.entry(key).or_default()[side] = Some(value));
+        }
+        pairs
+    }
+
     /// The deepest paths at which two trees differ. Labels and annotations are told apart one by
     /// one, even if one side has none.
     pub fn differences(&self, other: &Node) -> Vec<Path> {
@@ -157,10 +173,13 @@ impl Node {
             matches!(path.keys().collect::<Vec<_>>()[..], ["metadata", "labels" | "annotations"]);
         match (&self.data, &other.data) {
             _ if is_metadata || self.is_map() && other.is_map() => {
-                let keys: BTreeSet<&str> = self.keys().chain(other.keys()).collect();
-                keys.into_iter().for_each(|key| {
-                    self[key].collect_differences(&other[key], &path.key(key), into)
-                });
+                for (key, [ours, theirs]) in self.paired_with(other) {
+                    ours.unwrap_or(&NULL).collect_differences(
+                        theirs.unwrap_or(&NULL),
+                        &path.key(key),
+                        into,
+                    );
+                }
             }
             (Data::List(ours), Data::List(theirs)) if ours.len() == theirs.len() => {
                 ours.iter().zip(theirs).enumerate().for_each(|(index, (item, twin))| {
@@ -189,6 +208,13 @@ impl Node {
             path
         };
         let same = match (&self.data, &other.data) {
+            // Nearly always the keys are in the same order, which spares the table.
+            (Data::Map(ours), Data::Map(theirs)) if self.keys().eq(other.keys()) => {
+                let differ = |((key, value), (_, twin)): (&(CompactString, Node), &(_, Node))| {
+                    Some(below(Step::Key(key.clone()), value.difference(twin)?))
+                };
+                return ours.iter().zip(theirs).find_map(differ);
+            }
             (Data::Map(ours), Data::Map(theirs)) => {
                 let mut unmatched: HashMap<_, _> =
                     theirs.iter().map(|(key, value)| (key, value)).collect();

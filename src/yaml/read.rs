@@ -1,53 +1,37 @@
-//! Builds trees from a parser's events.
+//! Reads a stream of documents: in parallel and directly where they are plain, else through the parser.
 
-use std::collections::HashMap;
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
-use base64::Engine;
-use compact_str::{CompactString, ToCompactString};
-use granit_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
-
-use super::{Data, Node, json, scalar};
-use crate::diagnostic::{Error, Lint, Result, Warning};
+use super::{Node, block, events, json};
+use crate::diagnostic::{Error, Result, Warning};
 use crate::source::Source;
-
-const MAX_BYTES: usize = 256 << 20;
-const MAX_DEPTH: usize = 128;
-/// How much memory the aliases of one source may expand to.
-const MAX_ALIAS_BYTES: usize = 64 << 20;
-
-/// Line breaks in YAML 1.1, but ordinary characters to the parser.
-const OLD_LINE_BREAKS: [char; 3] = ['\u{85}', '\u{2028}', '\u{2029}'];
+use crate::{limits, parallel};
 
 /// Reads every document of a YAML stream, or of a stream of JSON objects. Empty ones are skipped.
 pub fn read(source: &Arc<Source>, warnings: &mut Vec<Warning>) -> Result<Vec<Node>> {
-    if source.text.len() > MAX_BYTES {
-        let message =
-            format!("{} is larger than the limit of {} MiB", source.name, MAX_BYTES >> 20);
-        return Err(Error::input(message).help("leave out what does not belong in a chart"));
-    }
-    let json = json::objects(&source.text);
+    require_within_limits(source)?;
+    let parts = json::objects(&source.text).unwrap_or_else(|| documents(&source.text));
+    let plain = parallel::largest_first(
+        &parts,
+        |part| part.len(),
+        |part| block::read(&source.text, part.clone()),
+    );
     let mut documents = Vec::new();
-    let mut alias_budget = MAX_ALIAS_BYTES;
-    for part in json.unwrap_or_else(|| Vec::from_iter(Some(0..source.text.len()))) {
-        let text = &source.text[part.clone()];
-        let mut reader = Reader {
-            source,
-            start: part.start,
-            parser: Parser::new_from_str(text),
-            anchors: HashMap::new(),
-            alias_budget: &mut alias_budget,
-            has_old_line_breaks: !text.is_ascii() && text.contains(OLD_LINE_BREAKS),
-            warnings,
-        };
-        reader.stream(&mut documents)?;
+    let mut alias_budget = limits::ALIASES.0;
+    for (part, plain) in parts.into_iter().zip(plain) {
+        match plain {
+            Some(root) => documents.push(root),
+            None => documents.extend(events::read(source, part, &mut alias_budget, warnings)?),
+        }
     }
+    documents.retain(|root| !root.is_null());
     Ok(documents)
 }
 
 /// Reads a file that is one map, such as a Chart.yaml.
-pub fn read_one(path: &std::path::Path) -> Result<(Arc<Source>, Node)> {
+pub fn read_one(path: &Path) -> Result<(Arc<Source>, Node)> {
     let source = Source::read(path)?;
     match read(&source, &mut Vec::new())?.into_iter().next().filter(Node::is_map) {
         Some(root) => Ok((source, root)),
@@ -57,279 +41,39 @@ pub fn read_one(path: &std::path::Path) -> Result<(Arc<Source>, Node)> {
     }
 }
 
-struct Reader<'a> {
-    source: &'a Arc<Source>,
-    /// Where in the source the parser's text starts.
-    start: usize,
-    parser: Parser<'a, StrInput<'a>>,
-    anchors: HashMap<usize, Node>,
-    alias_budget: &'a mut usize,
-    has_old_line_breaks: bool,
-    warnings: &'a mut Vec<Warning>,
-}
-
-type Spanned<'a> = (Event<'a>, Range<usize>);
-
-impl<'a> Reader<'a> {
-    fn stream(&mut self, documents: &mut Vec<Node>) -> Result<()> {
-        loop {
-            match self.next()? {
-                (Event::StreamEnd { .. }, _) => return Ok(()),
-                event if event.0.is_node() => {
-                    documents.extend(Some(self.node(event, 0)?).filter(|root| !root.is_null()));
-                    self.anchors.clear();
-                }
-                _ => {}
-            }
-        }
-    }
-
-    fn next(&mut self) -> Result<Spanned<'a>> {
-        match self.parser.next() {
-            Some(Ok((event, span))) => {
-                let span = span.byte_range().unwrap_or_default();
-                Ok((event, self.start + span.start..self.start + span.end))
-            }
-            Some(Err(cause)) => {
-                let at = self.start + cause.marker().byte_offset().unwrap_or_default();
-                let help = "mend the syntax here or just above: indent with spaces, \
-                            and quote text that contains `: ` or starts with a symbol";
-                Err(self.error(at, format!("invalid YAML: {}", cause.info()), help))
-            }
-            None => Err(self.error(self.source.text.len(), "the YAML ends early", "complete it")),
-        }
-    }
-
-    fn error(&self, at: usize, message: impl Into<String>, help: &str) -> Error {
-        Error::input(message).at(self.source.rest_of_line(at)).help(help)
-    }
-
-    fn node(&mut self, (event, span): Spanned<'a>, depth: usize) -> Result<Node> {
-        let at = span.start;
-        self.check_depth(depth, at)?;
-        let anchor = event.anchor_id();
-        let data = match event {
-            Event::Scalar { value, style, tag, .. } => {
-                self.check_line_breaks(&span, &style)?;
-                self.scalar(&value, matches!(style, ScalarStyle::Plain { .. }), tag.as_deref(), at)?
-            }
-            Event::SequenceStart { .. } => self.list(depth)?,
-            Event::MappingStart { .. } => self.map(depth)?,
-            Event::Alias { anchor_id, .. } => self.alias(anchor_id, depth, at)?,
-            _ => return Err(self.error(at, "invalid YAML: expected a value", "mend the syntax")),
+/// Judges by the text alone, since building the tree to find out would take the memory that is to be spared.
+fn require_within_limits(source: &Source) -> Result<()> {
+    let bytes = source.text.as_bytes();
+    let items = || {
+        let of = |marks: [u8; 3]| {
+            memchr::memchr3_iter(marks[0], marks[1], marks[2], bytes)
+                .take(limits::ITEMS + 1)
+                .count()
         };
-        let node = Node { data, at: at as u32 };
-        if let Some(anchor) = anchor {
-            self.spend(measure(&node).0, at)?;
-            self.anchors.insert(anchor, node.clone());
+        of(*b"\n\r,")
+            + of(*b"[{?")
+            + memchr::memmem::find_iter(bytes, "- ").take(limits::ITEMS + 1).count()
+    };
+    let limit = match bytes.len() {
+        length if length > limits::TEXT.0 => limits::TEXT.to_string(),
+        length if length > limits::ITEMS && items() > limits::ITEMS => {
+            format!("{} million lines and items", limits::ITEMS / 1_000_000)
         }
-        Ok(node)
-    }
-
-    fn check_depth(&self, depth: usize, at: usize) -> Result<()> {
-        if depth <= MAX_DEPTH {
-            return Ok(());
-        }
-        Err(self.error(
-            at,
-            format!("nested deeper than the limit of {MAX_DEPTH} levels"),
-            "flatten it",
-        ))
-    }
-
-    fn check_line_breaks(&self, span: &Range<usize>, style: &ScalarStyle) -> Result<()> {
-        if !self.has_old_line_breaks {
-            return Ok(());
-        }
-        let written = self.source.text.get(span.clone()).unwrap_or_default();
-        let quoted =
-            matches!(style, ScalarStyle::SingleQuoted { .. } | ScalarStyle::DoubleQuoted { .. });
-        for (at, found) in written.match_indices(OLD_LINE_BREAKS) {
-            let blank = [' ', '\t', '\n'];
-            let beside_blank =
-                written[..at].ends_with(blank) || written[at + found.len()..].starts_with(blank);
-            if !quoted || beside_blank || found == "\u{85}" {
-                let escape =
-                    found.chars().map(|c| format!("\\u{:04X}", c as u32)).collect::<String>();
-                let message =
-                    "an invisible Unicode line break, which YAML versions read differently";
-                let help = format!("remove it, or write it as {escape} in a double-quoted string");
-                return Err(self.error(span.start + at, message, &help));
-            }
-        }
-        Ok(())
-    }
-
-    fn scalar(&self, text: &str, plain: bool, tag: Option<&Tag>, at: usize) -> Result<Data> {
-        let string = || Data::Str(text.into());
-        let data = match tag.map(|tag| tag.suffix_in_namespace("tag:yaml.org,2002:")) {
-            None if plain => scalar::resolve(text).unwrap_or_else(string),
-            Some(Some(name)) if name != "str" => tagged(text, &name).ok_or_else(|| {
-                self.error(
-                    at,
-                    format!("this is not a valid !!{name}"),
-                    "remove the tag or mend the value",
-                )
-            })?,
-            _ => string(),
-        };
-        if matches!(data, Data::Float(value) if !value.is_finite()) {
-            let message = format!("`{text}` is a number that Kubernetes cannot store");
-            return Err(self.error(at, message, "quote it, if you mean the text"));
-        }
-        Ok(data)
-    }
-
-    fn alias(&mut self, anchor: usize, depth: usize, at: usize) -> Result<Data> {
-        let Some((bytes, height)) = self.anchors.get(&anchor).map(measure) else {
-            return Err(self.error(
-                at,
-                "this alias is inside its own anchor",
-                "write the value out",
-            ));
-        };
-        self.check_depth(depth + height, at)?;
-        self.spend(bytes, at)?;
-        Ok(self.anchors[&anchor].data.clone())
-    }
-
-    fn spend(&mut self, bytes: usize, at: usize) -> Result<()> {
-        *self.alias_budget = self.alias_budget.checked_sub(bytes).ok_or_else(|| {
-            let message = format!("aliases expand past the limit of {} MiB", MAX_ALIAS_BYTES >> 20);
-            self.error(at, message, "use fewer aliases of aliases")
-        })?;
-        Ok(())
-    }
-
-    fn list(&mut self, depth: usize) -> Result<Data> {
-        let mut items = Vec::new();
-        loop {
-            match self.next()? {
-                (Event::SequenceEnd { .. }, _) => break,
-                event => items.push(self.node(event, depth + 1)?),
-            }
-        }
-        items.shrink_to_fit();
-        Ok(Data::List(items))
-    }
-
-    fn map(&mut self, depth: usize) -> Result<Data> {
-        let mut entries = Vec::new();
-        let mut merged = false;
-        loop {
-            let event = self.next()?;
-            let is_merge = match &event.0 {
-                Event::MappingEnd { .. } => break,
-                Event::Scalar { value, style: ScalarStyle::Plain { .. }, .. } => value == "<<",
-                _ => false,
-            };
-            let key = self.node(event, depth + 1)?;
-            let event = self.next()?;
-            let value = Node { at: key.at, ..self.node(event, depth + 1)? };
-            if is_merge {
-                merged = true;
-                self.merge(value, &mut entries)?;
-            } else {
-                entries.push((self.key(key)?, value));
-            }
-        }
-        if may_repeat_keys(&entries) {
-            entries = self.last_of_each_key(entries, merged);
-        }
-        entries.shrink_to_fit();
-        Ok(Data::Map(entries))
-    }
-
-    fn key(&self, key: Node) -> Result<CompactString> {
-        match key.data {
-            Data::Str(text) => Ok(text),
-            Data::Bool(value) => Ok(value.to_compact_string()),
-            Data::Int(value) => Ok(value.to_compact_string()),
-            Data::Float(value) => Ok((value as f32).to_string().into()),
-            _ => Err(self.error(
-                key.at as usize,
-                format!("a key must be text, but this is {}", key.type_name()),
-                "quote it; if this is `{{ … }}` for a template engine, render the file first",
-            )),
-        }
-    }
-
-    /// Applies `<<`. As in Kubernetes, it also overrides keys that are written above it.
-    fn merge(&self, value: Node, entries: &mut Vec<(CompactString, Node)>) -> Result<()> {
-        let maps = if value.is_list() { value.items() } else { std::slice::from_ref(&value) };
-        if !maps.iter().all(Node::is_map) {
-            let message = "`<<` merges a map or a list of maps";
-            return Err(self.error(
-                value.at as usize,
-                message,
-                "point it at a map, or quote the key",
-            ));
-        }
-        entries.extend(maps.iter().rev().flat_map(Node::entries).cloned());
-        Ok(())
-    }
-
-    fn last_of_each_key(
-        &mut self,
-        entries: Vec<(CompactString, Node)>,
-        merged: bool,
-    ) -> Vec<(CompactString, Node)> {
-        let mut positions = HashMap::with_capacity(entries.len());
-        let mut kept: Vec<(CompactString, Node)> = Vec::with_capacity(entries.len());
-        for (key, value) in entries {
-            let position = *positions.entry(key.clone()).or_insert(kept.len());
-            let Some((_, earlier)) = kept.get_mut(position) else {
-                kept.push((key, value));
-                continue;
-            };
-            if !merged && earlier.difference(&value).is_some() {
-                let message =
-                    format!("`{key}` is set twice; as in Kubernetes, the later one counts");
-                self.warnings.push(
-                    Warning::new(Lint::DuplicateKey, message)
-                        .at(self.source.rest_of_line(earlier.at as usize))
-                        .at(self.source.rest_of_line(value.at as usize))
-                        .help("remove one of them"),
-                );
-            }
-            *earlier = value;
-        }
-        kept
-    }
+        _ => return Ok(()),
+    };
+    Err(Error::input(format!("{} is larger than the limit of {limit}", source.name))
+        .help("split it, or leave out what does not belong in a chart"))
 }
 
-/// Exact for the small maps that make up most input, where it is cheaper than hashing.
-fn may_repeat_keys(entries: &[(CompactString, Node)]) -> bool {
-    entries.len() > 24
-        || (1..entries.len()).any(|at| entries[..at].iter().any(|(key, _)| *key == entries[at].0))
-}
-
-/// The meaning of a scalar with a standard tag such as `!!int`, if the two agree.
-fn tagged(text: &str, tag: &str) -> Option<Data> {
-    match (tag, scalar::resolve(text)) {
-        ("binary", _) => {
-            let encoded: String = text.split_whitespace().collect();
-            let bytes = base64::prelude::BASE64_STANDARD.decode(encoded).ok()?;
-            CompactString::from_utf8(bytes).ok().map(Data::Str)
-        }
-        ("null", data @ Some(Data::Null))
-        | ("bool", data @ Some(Data::Bool(_)))
-        | ("int", data @ Some(Data::Int(_)))
-        | ("float", data @ Some(Data::Int(_) | Data::Float(_))) => data,
-        ("null" | "bool" | "int" | "float", _) => None,
-        _ => Some(Data::Str(text.into())),
-    }
-}
-
-/// The memory that a copy of the node takes, and its height.
-fn measure(node: &Node) -> (usize, usize) {
-    let own = size_of::<(CompactString, Node)>() + node.text().len();
-    let items = node.items().iter().map(|item| (0, item));
-    let entries = node.entries().iter().map(|(key, value)| (key.len(), value));
-    items.chain(entries).fold((own, 0), |(bytes, height), (key_bytes, child)| {
-        let (child_bytes, child_height) = measure(child);
-        (bytes + key_bytes + child_bytes, height.max(child_height + 1))
-    })
+/// Cuts before each `---` line, which ends a document wherever it stands.
+fn documents(text: &str) -> Vec<Range<usize>> {
+    let bytes = text.as_bytes();
+    // A directive belongs to the document after it.
+    let has_directives = text.starts_with('%') || memchr::memmem::find(bytes, b"\n%").is_some();
+    let cuts =
+        memchr::memmem::find_iter(bytes, "\n---\n").map(|at| at + 1).filter(|_| !has_directives);
+    let mut start = 0;
+    cuts.chain([text.len()]).map(|end| std::mem::replace(&mut start, end)..end).collect()
 }
 
 #[cfg(test)]

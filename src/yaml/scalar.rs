@@ -3,7 +3,12 @@
 use super::Data;
 
 /// The meaning of a plain scalar, or `None` if it is a string.
+#[inline]
 pub fn resolve(text: &str) -> Option<Data> {
+    // The longest word below is `false`.
+    if text.len() > 5 && !starts_like_a_number(text) {
+        return None;
+    }
     Some(match text {
         "" | "~" | "null" | "Null" | "NULL" => Data::Null,
         "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => {

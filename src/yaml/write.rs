@@ -28,7 +28,9 @@ impl Writer {
     }
 
     pub fn indent(&mut self, columns: usize) {
-        self.out.extend(std::iter::repeat_n(' ', columns));
+        const SPACES: &str = "                                                                ";
+        (0..columns / SPACES.len()).for_each(|_| self.out.push_str(SPACES));
+        self.out.push_str(&SPACES[..columns % SPACES.len()]);
     }
 
     /// Writes any text as comment lines, wrapped between words but not within `code`.
@@ -53,7 +55,7 @@ impl Writer {
     /// Writes `key:`, with the cursor already at column `indent`.
     pub fn key(&mut self, key: &str, indent: usize) {
         let start = self.out.len();
-        self.inline(key, indent, true);
+        self.inline(key, Traits::of(key), indent, true);
         if self.out.len() - start > MAX_SIMPLE_KEY {
             self.out.insert_str(start, "? ");
             self.out.push('\n');
@@ -65,11 +67,11 @@ impl Writer {
     pub fn value(&mut self, node: &Node, indent: usize) {
         // Writing to a string cannot fail.
         let _ = match &node.data {
+            Data::Str(text) => return self.string(text, indent, true),
             _ if node.has_children() => {
                 self.out.push('\n');
                 return self.children(node, indent + 2, false);
             }
-            Data::Str(text) => return self.string(text, indent, true),
             Data::Null => writeln!(self.out, " null"),
             Data::Bool(value) => writeln!(self.out, " {value}"),
             Data::Int(value) => writeln!(self.out, " {value}"),
@@ -105,24 +107,27 @@ impl Writer {
 
     pub fn string(&mut self, text: &str, indent: usize, may_be_plain: bool) {
         self.out.push(' ');
-        if !fits_a_block(text) {
-            self.inline(text, indent, may_be_plain);
+        let traits = Traits::of(text);
+        if !fits_a_block(text, traits) {
+            self.inline(text, traits, indent, may_be_plain);
             self.out.push('\n');
             return;
         }
         self.out.push_str(if text.ends_with('\n') { "|\n" } else { "|-\n" });
-        for line in text.split_terminator('\n') {
+        let (body, mut start) = (text.strip_suffix('\n').unwrap_or(text), 0);
+        for end in memchr::memchr_iter(b'\n', body.as_bytes()).chain([body.len()]) {
+            let line = &body[std::mem::replace(&mut start, end + 1)..end];
             self.indent(if line.is_empty() { 0 } else { indent + 2 });
             self.out.push_str(line);
             self.out.push('\n');
         }
     }
 
-    fn inline(&mut self, text: &str, indent: usize, may_be_plain: bool) {
+    fn inline(&mut self, text: &str, traits: Traits, indent: usize, may_be_plain: bool) {
         let verbatim = text.len() <= MAX_LINE
-            && text.chars().all(is_printable)
-            && !text.contains(DELETED_BY_HELM);
-        if verbatim && may_be_plain && reads_back_unquoted(text) {
+            && !traits.has(Traits::NEWLINE | Traits::TAB)
+            && !traits.needs_escapes(text);
+        if verbatim && may_be_plain && reads_back_unquoted(text, traits) {
             self.out.push_str(text);
         } else if verbatim && text.contains(['"', '\\']) {
             self.out.push('\'');
@@ -164,39 +169,86 @@ impl Writer {
     }
 }
 
+/// The kinds of bytes in a text. One quick pass finds them, and spares most text the exact checks.
+#[derive(Clone, Copy)]
+struct Traits(u8);
+
+impl Traits {
+    const NEWLINE: u8 = 1;
+    const TAB: u8 = 2;
+    const PUNCTUATION: u8 = 4;
+    const UNUSUAL: u8 = 8;
+    const ANGLE: u8 = 16;
+
+    const OF_BYTE: [u8; 256] = {
+        let mut table = [Self::UNUSUAL; 256];
+        let mut printable = b' ';
+        while printable <= b'~' {
+            table[printable as usize] = 0;
+            printable += 1;
+        }
+        table[b'\n' as usize] = Self::NEWLINE;
+        table[b'\t' as usize] = Self::TAB;
+        table[b':' as usize] = Self::PUNCTUATION;
+        table[b'#' as usize] = Self::PUNCTUATION;
+        table[b'<' as usize] = Self::ANGLE;
+        table
+    };
+
+    fn of(text: &str) -> Self {
+        Self(text.bytes().fold(0, |found, c| found | Self::OF_BYTE[usize::from(c)]))
+    }
+
+    fn has(self, any: u8) -> bool {
+        self.0 & any != 0
+    }
+
+    /// Whether only double quotes can hold the text, whatever its newlines and tabs.
+    fn needs_escapes(self, text: &str) -> bool {
+        self.has(Self::UNUSUAL) && !text.chars().all(|c| is_printable(c) || c == '\n' || c == '\t')
+            || self.has(Self::ANGLE) && text.contains(DELETED_BY_HELM)
+    }
+}
+
 pub fn is_printable(c: char) -> bool {
     !matches!(c, '\0'..='\x1f' | '\x7f'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
 /// Whether a `|` block keeps the text exact. Helm, and `{{-`, trim the white space at the end of
 /// what precedes them, and leading white space would be taken for indentation.
-fn fits_a_block(text: &str) -> bool {
-    if !text.contains('\n') {
+fn fits_a_block(text: &str, traits: Traits) -> bool {
+    if !traits.has(Traits::NEWLINE) {
         return false;
     }
     let body = text.strip_suffix('\n').unwrap_or(text).trim_start_matches('\n');
     !body.is_empty()
         && body.trim().len() == body.len()
-        && body.split('\n').all(|line| line.len() <= MAX_LINE)
-        && body.chars().all(|c| is_printable(c) || c == '\n' || c == '\t')
-        && !body.contains(DELETED_BY_HELM)
+        && (body.len() <= MAX_LINE || body.split('\n').all(|line| line.len() <= MAX_LINE))
+        && !traits.needs_escapes(body)
 }
 
-fn reads_back_unquoted(text: &str) -> bool {
+fn reads_back_unquoted(text: &str, traits: Traits) -> bool {
     const INDICATORS: &[u8] = b"?:,[]{}#&*!|>'\"%@`";
     // Dates, times and overflowing floats are strings to Kubernetes, but not to every reader.
     let looks_numeric = || {
         scalar::starts_like_a_number(text)
             && text.bytes().all(|byte| b"0123456789+-._: eEtTZ".contains(&byte))
     };
-    text.as_bytes().first().is_some_and(|first| !INDICATORS.contains(first))
-        && text.trim().len() == text.len()
-        && !["- ", "---", "..."].iter().any(|start| text.starts_with(start))
-        && !matches!(text, "=" | "<<")
-        && !text.ends_with(':')
-        && !text.contains(": ")
-        && !text.contains(" #")
-        && !looks_numeric()
+    let starts_well = match text.as_bytes() {
+        [first, ..] if first.is_ascii_alphabetic() => true,
+        [] | [b'-', b' ', ..] | [b'-', b'-', b'-', ..] | [b'.', b'.', b'.', ..] | b"=" | b"<<" => {
+            false
+        }
+        [first, ..] => {
+            !INDICATORS.contains(first)
+                && !text.starts_with(char::is_whitespace)
+                && !looks_numeric()
+        }
+    };
+    starts_well
+        && !text.ends_with(char::is_whitespace)
+        && !(traits.has(Traits::PUNCTUATION)
+            && (text.ends_with(':') || text.contains(": ") || text.contains(" #")))
         && scalar::resolve(text).is_none()
 }
 

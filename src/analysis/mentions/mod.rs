@@ -12,9 +12,9 @@ use std::ops::Range;
 use base64::Engine;
 
 use super::words;
-use crate::kubernetes;
 use crate::manifest::{Manifests, Object};
 use crate::yaml::Path;
+use crate::{kubernetes, parallel};
 
 /// An occurrence that means the namespace, or may.
 #[derive(Debug, Clone)]
@@ -101,15 +101,13 @@ impl<'a> Contents<'a> {
 
 pub fn find(manifests: &Manifests, namespace: &str) -> Vec<Mention> {
     let contents = Contents::new(manifests, namespace);
-    let mut mentions = Vec::new();
-    for (index, object) in manifests.objects.iter().enumerate() {
-        if manifests.is_main_namespace_object(object) {
-            continue;
-        }
+    let name = memchr::memmem::Finder::new(namespace);
+    let of_object = |(index, object): (usize, &Object)| {
+        let mut mentions = Vec::new();
         object.root.walk(&mut |path, node| {
             let decoded = decoded_secret(object, path, node.text());
             let string = decoded.as_deref().unwrap_or(node.text());
-            for range in text::occurrences(string, namespace) {
+            for range in text::occurrences(string, &name) {
                 let around = text::Around::new(string, range.clone());
                 let holder = words::holder(object, path);
                 let verdict = field::verdict(&contents, object, path, &around)
@@ -127,8 +125,14 @@ pub fn find(manifests: &Manifests, namespace: &str) -> Vec<Mention> {
             }
             !words::is_schema(object, path)
         });
-    }
-    mentions
+        mentions
+    };
+    let objects = manifests
+        .objects
+        .iter()
+        .enumerate()
+        .filter(|(_, object)| !manifests.is_main_namespace_object(object));
+    parallel::map(objects, of_object).into_iter().flatten().collect()
 }
 
 fn decoded_secret(object: &Object, path: &Path, text: &str) -> Option<String> {

@@ -2,14 +2,16 @@
 
 use std::ops::Range;
 
+use memchr::memmem::Finder;
+
 use super::{Contents, Verdict};
 use crate::analysis::words::{is_name_char, is_word_char, leading, trailing, words};
 
 const QUOTES: [char; 4] = ['"', '\'', '`', '\\'];
 
 /// Where a name occurs as a word of its own.
-pub fn occurrences<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
-    let ranges = text.match_indices(name).map(|(at, _)| at..at + name.len());
+pub fn occurrences<'a>(text: &'a str, name: &'a Finder) -> impl Iterator<Item = Range<usize>> + 'a {
+    let ranges = name.find_iter(text.as_bytes()).map(|at| at..at + name.needle().len());
     ranges.filter(|range| {
         // The dash of a shell default, `${NAME:-value}`, is no part of a word.
         let before = &text[..range.start];

@@ -48,8 +48,12 @@ pub fn targets(view: &View, path: &Path, name: &str) -> Option<Vec<Target>> {
     let (&field, above) = keys.split_last()?;
     let map = above.last().copied().unwrap_or_default();
     let look_up = |table: &[(&str, &'static str)], key: &str| {
-        let key = key.to_ascii_lowercase();
-        table.iter().find(|(ending, _)| key.ends_with(ending)).map(|(_, kind)| *kind)
+        let ends_with = |ending: &str| {
+            key.len() >= ending.len()
+                && key.as_bytes()[key.len() - ending.len()..]
+                    .eq_ignore_ascii_case(ending.as_bytes())
+        };
+        table.iter().find(|(ending, _)| ends_with(ending)).map(|(_, kind)| *kind)
     };
     if matches!(above, ["data" | "stringData"]) {
         return None;

@@ -9,6 +9,7 @@ use std::ops::Range;
 use super::words;
 use crate::kubernetes::{self, Scope};
 use crate::manifest::{Manifests, Object};
+use crate::parallel;
 use crate::yaml::Path;
 
 /// An object that something can refer to. It need not be in the manifests.
@@ -73,27 +74,16 @@ impl References {
             }
         }
         let mut references = Self::default();
-        for (from, object) in manifests.objects.iter().enumerate() {
-            let view = View { manifests, object, known: &known };
-            object.root.walk(&mut |path, node| {
-                let Some(string) = node.as_str() else { return !words::is_schema(object, path) };
-                let found = match field::targets(&view, path, string) {
-                    Some(targets) => {
-                        targets.into_iter().map(|target| (target, 0..string.len())).collect()
-                    }
-                    None => text::targets(&view, path, string, |name| {
-                        references.unsure.entry(name.to_owned()).or_default().push(from)
-                    }),
-                };
-                for (target, range) in found {
-                    references.sure.entry(target).or_default().push(Reference {
-                        from,
-                        path: path.clone(),
-                        range,
-                    });
-                }
-                false
+        let of_each = parallel::map(manifests.objects.iter().enumerate(), |(from, object)| {
+            View { manifests, object, known: &known }.references(from)
+        });
+        for (from, (sure, unsure)) in of_each.into_iter().enumerate() {
+            sure.into_iter().for_each(|(target, reference)| {
+                references.sure.entry(target).or_default().push(reference)
             });
+            unsure
+                .into_iter()
+                .for_each(|name| references.unsure.entry(name).or_default().push(from));
         }
         references
     }
@@ -120,6 +110,27 @@ struct View<'a> {
 }
 
 impl View<'_> {
+    /// What the object surely names, and the names that only occur in its text.
+    fn references(&self, from: usize) -> (Vec<(Target, Reference)>, Vec<String>) {
+        let (mut sure, mut unsure) = (Vec::new(), Vec::new());
+        self.object.root.walk(&mut |path, node| {
+            let Some(string) = node.as_str() else { return !words::is_schema(self.object, path) };
+            let found = match field::targets(self, path, string) {
+                Some(targets) => {
+                    targets.into_iter().map(|target| (target, 0..string.len())).collect()
+                }
+                None => text::targets(self, path, string, |name| unsure.push(name.to_owned())),
+            };
+            sure.extend(
+                found
+                    .into_iter()
+                    .map(|(target, range)| (target, Reference { from, path: path.clone(), range })),
+            );
+            false
+        });
+        (sure, unsure)
+    }
+
     fn named(&self, name: &str) -> &[Target] {
         self.known.get(name).map_or(&[], Vec::as_slice)
     }

@@ -115,7 +115,7 @@ fn write_locally(project: &Project, plans: &[&Plan]) -> Result<()> {
             .filter(|_| plan.has_work())
             .flat_map(|package| package.in_shared_folder())
         {
-            output.replace_file(&project.out.join(path), &content)?;
+            output.replace_file(&path, &content)?;
         }
     }
     Ok(())

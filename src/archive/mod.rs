@@ -1,18 +1,19 @@
 //! Packs a chart as a gzipped tar whose bytes depend on the chart alone.
 
-use std::io::{self, Read, Write};
+mod gzip;
+
+use std::io::{self, Read};
 use std::path::Path;
 
-use flate2::{Compression, GzBuilder};
 use sha2::{Digest, Sha256};
 
-use crate::chart::{Files, size};
+use crate::chart::Files;
 use crate::diagnostic::{Error, Result};
+use crate::limits;
 
 /// 2000-01-01. Zero would do as well, but `tar` warns of it, and zip cannot store it.
 const DEFAULT_TIME: u64 = 946_684_800;
-/// The compressor's output depends on how its input is cut up.
-const CHUNK: usize = 64 << 10;
+const BLOCK: usize = 512;
 /// The order in which Helm itself packs.
 const ORDER: [&str; 5] =
     ["Chart.yaml", "Chart.lock", "values.yaml", "values.schema.json", "templates/"];
@@ -46,8 +47,8 @@ fn try_pack(chart: &str, files: &Files, time: u64) -> io::Result<Vec<u8>> {
     let mut files: Vec<_> = files.iter().collect();
     files.sort_by_key(|(path, _)| (path.starts_with("charts/"), rank(path)));
 
-    let mut tar = tar::Builder::new(Vec::new());
-    for (path, content) in files {
+    let mut headers = Vec::new();
+    for (path, content) in &files {
         let mut header = tar::Header::new_gnu();
         header.set_entry_type(tar::EntryType::Regular);
         header.set_mode(0o644);
@@ -55,11 +56,18 @@ fn try_pack(chart: &str, files: &Files, time: u64) -> io::Result<Vec<u8>> {
         header.set_gid(0);
         header.set_mtime(time);
         header.set_size(content.len() as u64);
-        tar.append_data(&mut header, format!("{chart}/{path}"), content.as_slice())?;
+        // Only for the header, which for a long name is several blocks. The content is not copied.
+        let mut tar = tar::Builder::new(Vec::new());
+        tar.append_data(&mut header, format!("{chart}/{path}"), io::empty())?;
+        headers.push(tar.get_ref().clone());
     }
-    let mut gzip = GzBuilder::new().operating_system(255).write(Vec::new(), Compression::new(6));
-    tar.into_inner()?.chunks(CHUNK).try_for_each(|chunk| gzip.write_all(chunk))?;
-    gzip.finish()
+    let zeros = [0; 2 * BLOCK];
+    let padding = |content: &[u8]| &zeros[..content.len().next_multiple_of(BLOCK) - content.len()];
+    let entries = headers
+        .iter()
+        .zip(files)
+        .flat_map(|(header, (_, content))| [header, content, padding(content)]);
+    gzip::compress(entries.chain([zeros.as_slice()]))
 }
 
 pub fn read(path: &Path) -> Result<Files> {
@@ -70,36 +78,40 @@ pub fn read(path: &Path) -> Result<Files> {
 
 /// The files of an archive, within Helm's limit on their size.
 pub fn unpack(name: &str, archive: impl Read) -> Result<Files> {
-    let read = || {
-        let stream = flate2::read::MultiGzDecoder::new(archive).take(size::UNPACKED_LIMIT as u64);
-        let mut files = Files::new();
-        for entry in tar::Archive::new(stream).entries()? {
-            let mut entry = entry?;
-            let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
-            // Helm drops the first folder, whatever its name.
-            let inner = name.split_once('/').map_or("", |(_, inner)| inner);
-            if !entry.header().entry_type().is_file() {
-                continue;
-            } else if inner.contains(['\\', ':'])
-                || inner.split('/').any(|part| ["", ".", ".."].contains(&part))
-            {
-                return Err(io::Error::other(format!(
-                    "its entry `{name}` is not within the chart"
-                )));
-            }
-            let mut content = Vec::new();
-            entry.read_to_end(&mut content)?;
-            if content.len() as u64 != entry.size() {
-                return Err(io::Error::other(format!(
-                    "it is cut short, or unpacks to more than {}",
-                    size::in_kib(size::UNPACKED_LIMIT)
-                )));
-            }
-            files.insert(inner.to_owned(), content);
+    let mut stream = flate2::read::MultiGzDecoder::new(archive).take(limits::CHART.0 as u64);
+    let files = entries(&mut stream)
+        .and_then(|files| io::copy(&mut stream, &mut io::sink()).map(|_| files));
+    // Past the limit, an archive would seem to end early.
+    let files = if stream.limit() == 0 { Err(limits::CHART.exceeded()) } else { files };
+    files.map_err(|cause| Error::input(format!("cannot unpack {name}: {cause}")))
+}
+
+fn entries(stream: impl Read) -> io::Result<Files> {
+    let mut files = Files::new();
+    for entry in tar::Archive::new(stream).entries()? {
+        let entry = entry?;
+        if !entry.header().entry_type().is_file() {
+            continue;
         }
-        Ok(files)
-    };
-    read().map_err(|cause| Error::input(format!("cannot read {name}: {cause}")))
+        let (name, size) =
+            (String::from_utf8_lossy(&entry.path_bytes()).into_owned(), entry.size());
+        // Helm drops the first folder, whatever its name.
+        let inner = name.split_once('/').map_or("", |(_, inner)| inner);
+        if inner.contains(['\\', ':'])
+            || inner.split('/').any(|part| ["", ".", ".."].contains(&part))
+        {
+            return Err(io::Error::other(format!(
+                "its entry `{}` is not within the chart",
+                name.chars().take(200).collect::<String>()
+            )));
+        }
+        let content = limits::CHART.read(entry, size)?;
+        if content.len() as u64 != size {
+            return Err(io::Error::other("it is cut short"));
+        }
+        files.insert(inner.to_owned(), content);
+    }
+    Ok(files)
 }
 
 /// In lower-case hex.
