@@ -91,9 +91,11 @@ impl Generator<'_> {
             self.warnings,
         )?;
         if !self.wants_blueprint {
-            // Such a run is about to end, and freeing the trees node by node would add a tenth to it.
-            std::mem::forget(draft);
-            std::mem::forget(manifests);
+            // Such a run is about to end, and freeing large trees node by node would add a tenth to it.
+            if chart.files.values().map(Vec::len).sum::<usize>() > 1 << 20 {
+                std::mem::forget(draft);
+                std::mem::forget(manifests);
+            }
             return Ok(chart);
         }
 

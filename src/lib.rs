@@ -13,6 +13,8 @@ mod config;
 mod dependencies;
 mod diagnostic;
 mod environment;
+#[cfg(test)]
+mod fuzz;
 mod generate;
 mod git;
 mod hand_written;

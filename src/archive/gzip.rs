@@ -9,6 +9,8 @@ use crate::parallel;
 
 /// On real charts, the usual 6 takes a third longer to save 3%.
 const LEVEL: Compression = Compression::new(5);
+/// The most that is compressed in one go. Changing this changes every archive's digest.
+const PIECE: usize = 160 << 10;
 /// How far back the format can refer, and so how much of the earlier input a piece is told.
 const WINDOW: usize = 32 << 10;
 /// With no name, no time and an unknown system.
@@ -42,8 +44,9 @@ pub fn compress<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> io::Result<Vec
         input.parts.push((input.length, part));
         input.length += part.len();
     }
-    // Enough pieces to share out evenly. Changing this changes every archive's digest.
-    let size = (input.length / 12 + 1).clamp(WINDOW, 192 << 10);
+    // An even number of even pieces shares out well.
+    let size =
+        input.length.div_ceil(input.length.div_ceil(PIECE).max(1).next_multiple_of(2)).max(1);
     let pieces =
         (0..input.length.max(1)).step_by(size).map(|start| start..input.length.min(start + size));
     let (mut stream, mut checksum) = (HEADER.to_vec(), Crc::new());

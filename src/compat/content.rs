@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use crate::archive;
 use crate::chart::{Files, files};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Error, Result};
+use crate::limits;
 use crate::text_diff::Difference;
 use crate::yaml::{Data, Node, Writer};
 
@@ -28,11 +29,19 @@ pub fn differences(old: &Files, new: &Files) -> Result<Vec<Difference>> {
 /// A chart without what packing may change: `helm package` rewrites each Chart.yaml, dates the lock
 /// file, and unpacks the archives of subcharts.
 fn essence(chart: &Files) -> Result<Files> {
-    let mut all = Files::new();
+    let (mut all, mut unpacked) = (Files::new(), 0);
     for (path, content) in chart {
         if path.starts_with("charts/") && path.ends_with(".tgz") && path.matches('/').count() == 1 {
             let inner = archive::unpack(path, content.as_slice())?;
             let name = files::document(&inner, "Chart.yaml")?["name"].text().to_owned();
+            unpacked += inner.values().map(Vec::len).sum::<usize>();
+            if unpacked > limits::CHART.0 {
+                return Err(Error::input(format!(
+                    "cannot unpack the subcharts: {}",
+                    limits::CHART.exceeded()
+                ))
+                .help("Helm cannot load such a chart either"));
+            }
             all.extend(
                 inner.into_iter().map(|(path, content)| (format!("charts/{name}/{path}"), content)),
             );

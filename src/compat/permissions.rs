@@ -8,6 +8,9 @@ use crate::kubernetes::{self, RBAC_GROUP};
 use crate::manifest::{Id, Object};
 use crate::yaml::Node;
 
+/// A rule grants the product of its lists, so a few kilobytes could fill all memory.
+const MAX_PER_RULE: usize = 10_000;
+
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Permission {
     /// `*` for the whole cluster, and empty for the release's namespace.
@@ -20,6 +23,17 @@ struct Permission {
 }
 
 impl Permission {
+    /// For what is not taken apart.
+    fn all_of(what: String, namespace: &str) -> Self {
+        Self {
+            namespace: namespace.to_owned(),
+            group: String::new(),
+            resource: what,
+            name: "*".into(),
+            verb: "all of".into(),
+        }
+    }
+
     fn parts(&self) -> [&str; 5] {
         [&self.namespace, &self.group, &self.resource, &self.name, &self.verb]
     }
@@ -97,13 +111,7 @@ fn grants(release: &Release) -> Grants {
         let mut permissions: Vec<Permission> =
             parts.iter().flat_map(|part| permissions_of(part, &reach(binding))).collect();
         if role.is_none() {
-            permissions.push(Permission {
-                namespace: reach(binding),
-                group: String::new(),
-                resource: format!("{kind}/{name}"),
-                name: "*".into(),
-                verb: "all of".into(),
-            });
+            permissions.push(Permission::all_of(format!("{kind}/{name}"), &reach(binding)));
         }
         bound.extend(parts.iter().map(|part| &part.id));
         for subject in binding.root["subjects"].items() {
@@ -160,6 +168,17 @@ fn permissions_of(role: &Object, namespace: &str) -> Vec<Permission> {
     };
     let mut permissions = Vec::new();
     for rule in role.root["rules"].items() {
+        let count = rule
+            .entries()
+            .iter()
+            .fold(1usize, |count, (_, list)| count.saturating_mul(list.items().len().max(1)));
+        if count > MAX_PER_RULE {
+            let digest =
+                crate::archive::sha256(serde_json::Value::from(rule).to_string().as_bytes());
+            permissions
+                .push(Permission::all_of(format!("a long rule ({})", &digest[..8]), namespace));
+            continue;
+        }
         for group in texts(&rule["apiGroups"], "") {
             for resource in texts(rule.get("nonResourceURLs").unwrap_or(&rule["resources"]), "") {
                 for name in texts(&rule["resourceNames"], "*") {

@@ -9,8 +9,8 @@ use std::time::Duration;
 use super::{Remote, missing};
 use crate::diagnostic::{Error, Result};
 use crate::http::retry;
-use crate::output;
 use crate::program::Call;
+use crate::{limits, output};
 
 const TIME_LIMIT: Duration = Duration::from_secs(600);
 /// Each lost race means that another release has got through.
@@ -128,7 +128,14 @@ impl Branch {
 
     pub fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
         let Some(tip) = self.tip() else { return Ok(None) };
-        self.hash(&tip, path)?.map(|hash| self.git(&["cat-file", "blob", &hash], b"")).transpose()
+        let listed = self.text(&["ls-tree", "--long", &tip, "--", path])?;
+        let [_, _, hash, size] = listed.split_whitespace().take(4).collect::<Vec<_>>()[..] else {
+            return Ok(None);
+        };
+        if size.parse().is_ok_and(|size: usize| size > limits::CHART.0) {
+            return Err(Error::unreadable(path.as_ref(), &limits::CHART.exceeded()));
+        }
+        self.git(&["cat-file", "blob", hash], b"").map(Some)
     }
 
     /// Makes a commit of the changes on top of the tip, unless they change nothing. It is not pushed.

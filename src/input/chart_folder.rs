@@ -7,6 +7,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::chart::Files;
 use crate::diagnostic::{Error, Result};
+use crate::limits;
 use crate::source::Source;
 
 const IGNORE_FILE: &str = ".helmignore";
@@ -29,7 +30,7 @@ pub fn read(folder: &Path, project: &Path) -> Result<Files> {
     let is_wanted = |entry: &DirEntry| {
         entry.file_name() != ".git" && !is_ignored(&rules, &name(entry), entry.file_type().is_dir())
     };
-    let mut files = Files::new();
+    let (mut files, mut total) = (Files::new(), 0);
     for entry in
         WalkDir::new(folder).min_depth(1).follow_links(true).into_iter().filter_entry(is_wanted)
     {
@@ -47,10 +48,14 @@ pub fn read(folder: &Path, project: &Path) -> Result<Files> {
             .help(format!("copy the file in, or list it in {IGNORE_FILE}")));
         }
         if entry.file_type().is_file() {
-            files.insert(
-                name(&entry),
-                std::fs::read(path).map_err(|cause| Error::unreadable(path, &cause))?,
-            );
+            let content =
+                limits::CHART.read_file(path).map_err(|cause| Error::unreadable(path, &cause))?;
+            total += content.len();
+            if total > limits::CHART.0 {
+                return Err(Error::unreadable(folder, &limits::CHART.exceeded())
+                    .help(format!("list what does not belong in the chart in {IGNORE_FILE}")));
+            }
+            files.insert(name(&entry), content);
         }
     }
     Ok(files)

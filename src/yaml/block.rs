@@ -71,7 +71,7 @@ impl<'a> Reader<'a> {
     }
 
     fn line_length(&self) -> usize {
-        memchr(b'\n', self.rest()).unwrap_or(0)
+        if self.rest().starts_with(b"\n") { 0 } else { memchr(b'\n', self.rest()).unwrap_or(0) }
     }
 
     /// Gives their number.
@@ -207,7 +207,12 @@ impl<'a> Reader<'a> {
     /// Unquoted text up to the end of the line, a comment, the colon of a key, or a tab.
     fn plain_line(&mut self) -> &'a str {
         let (start, rest) = (self.at, self.rest());
-        let mut length = 0;
+        // Most keys and values are one word, for which the searches below take longer to start than this takes.
+        let mut length = rest.iter().take_while(|c| c.is_ascii_alphabetic()).count();
+        if let [b'\n', ..] | [b':', b' ' | b'\n', ..] = rest[length..] {
+            self.at += length;
+            return &self.text[start..self.at];
+        }
         while let Some(found) = memchr3(b'\n', b':', b'#', &rest[length..]) {
             length += found;
             match rest[length..] {

@@ -6,6 +6,8 @@
 
 mod block;
 mod events;
+#[cfg(test)]
+mod fuzz;
 mod json;
 mod node;
 mod path;

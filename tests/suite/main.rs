@@ -20,6 +20,7 @@ mod images;
 mod init;
 mod input;
 mod install;
+mod limits;
 mod namespaces;
 mod overlay;
 mod preview;
@@ -59,6 +60,7 @@ fn main() {
         images::tests,
         init::tests,
         input::tests,
+        limits::tests,
         namespaces::tests,
         release::tests,
         round_trip::tests,

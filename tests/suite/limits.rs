@@ -1,0 +1,128 @@
+//! Input that is too large, and output that cannot be written, each come to a clean end.
+
+use std::io::Write;
+use std::process::Stdio;
+
+use crate::support::{Helm, Run, Sandbox, config_map};
+
+tests! {
+    []: manifests_past_a_limit_are_refused_in_little_memory, an_archive_past_the_limit_is_refused_in_little_memory,
+        a_closed_pipe_is_no_failure, a_full_standard_output_is_reported, a_read_only_folder_is_reported;
+    [Helm]: an_index_past_a_limit_is_refused_in_little_memory;
+}
+
+const PROGRAM: &str = env!("CARGO_BIN_EXE_kustochart");
+
+fn within_512_mib(sandbox: &Sandbox, arguments: &str) -> Run {
+    Run::of(
+        sandbox
+            .command("sh", "-c")
+            .args([&format!("ulimit -v 524288; exec \"$0\" {arguments}"), PROGRAM]),
+    )
+}
+
+fn bombs() -> [(String, &'static str); 6] {
+    let aliases: String = (1..40).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1)).collect();
+    [
+        (format!("a0: &a0 x\n{aliases}"), "aliases expand past the limit of 64 MiB"),
+        ("[".repeat(100_000), "limit of 128 levels"),
+        ("- ".repeat(100_000), "limit of 128 levels"),
+        ((0..200).map(|depth| format!("{:depth$}a:\n", "")).collect(), "limit of 128 levels"),
+        (format!("a: [{}]", "0,".repeat(20_000_000)), "limit of 3 million lines and items"),
+        ("a".repeat(65 << 20), "limit of 64 MiB"),
+    ]
+}
+
+fn manifests_past_a_limit_are_refused_in_little_memory() {
+    let sandbox = Sandbox::with("", "");
+    for (text, limit) in bombs() {
+        sandbox.write("in.yaml", text);
+        within_512_mib(&sandbox, "package").exits(2, &["in.yaml", limit]);
+    }
+    for endless in ["-f /dev/zero", "-f - </dev/zero", "--config /dev/zero"] {
+        within_512_mib(&sandbox, &format!("package {endless}")).exits(2, &["limit of 64 MiB"]);
+    }
+    assert!(!sandbox.path("dist").exists());
+}
+
+fn an_index_past_a_limit_is_refused_in_little_memory() {
+    let sandbox = Sandbox::with(&config_map("a", "{}"), "");
+    // Go cannot start under such a cap, so Helm's version is noted beforehand.
+    let version = Helm::V4.run(&sandbox, "version --template {{.Version}}").ok().stdout;
+    sandbox.write_script("bin/helm", &format!("echo {version}"));
+    for (text, limit) in bombs() {
+        sandbox.write("public/index.yaml", text);
+        within_512_mib(&sandbox, "release --to ./public --helm bin/helm")
+            .exits(2, &["index.yaml", limit]);
+    }
+}
+
+fn an_archive_past_the_limit_is_refused_in_little_memory() {
+    let sandbox = Sandbox::with(&config_map("a", "{}"), "");
+    let gzip = |bytes: &[u8]| {
+        let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        encoder.write_all(bytes).unwrap();
+        encoder.finish().unwrap()
+    };
+    let mebibyte = gzip(&vec![0; 1 << 20]);
+    // A gzip stream may be many in a row, which makes gigabytes cheap to write.
+    let entry = |name: &str, mebibytes: usize| {
+        let mut header = tar::Header::new_gnu();
+        header.set_path(name).unwrap();
+        header.set_size((mebibytes as u64) << 20);
+        header.set_cksum();
+        [gzip(header.as_bytes()), mebibyte.repeat(mebibytes)].concat()
+    };
+    for archive in [
+        entry("a/large", 2000),
+        (0..2000).flat_map(|number| entry(&format!("a/{number}"), 1)).collect(),
+    ] {
+        sandbox.write("bomb.tgz", archive);
+        for command in ["verify", "diff"] {
+            within_512_mib(&sandbox, &format!("{command} bomb.tgz"))
+                .exits(2, &["bomb.tgz", "limit of 100 MiB"]);
+        }
+    }
+}
+
+fn a_closed_pipe_is_no_failure() {
+    let sandbox = Sandbox::with(&crate::support::deployment("a", "untagged"), "");
+    for command in ["explain", "schema", "completions bash", "--help", "build --json"] {
+        let closed = || std::io::pipe().unwrap().1;
+        assert_eq!(
+            sandbox.kustochart(command).stdout(closed()).stderr(closed()).status().unwrap().code(),
+            Some(0),
+            "{command}"
+        );
+    }
+}
+
+fn a_full_standard_output_is_reported() {
+    let full = std::fs::File::create("/dev/full").unwrap();
+    let done = Sandbox::example()
+        .kustochart("explain")
+        .stdout(full)
+        .stderr(Stdio::piped())
+        .output()
+        .unwrap();
+    assert_eq!(done.status.code(), Some(3));
+    crate::support::assert_contains(
+        &String::from_utf8_lossy(&done.stderr),
+        &["cannot write to standard output", "No space left"],
+    );
+}
+
+fn a_read_only_folder_is_reported() {
+    let sandbox = Sandbox::built(&config_map("a", "{k: old}"), "");
+    let before = sandbox.files("dist");
+    sandbox.replace("in.yaml", "old", "new");
+    sandbox.tool("chmod", "-R a-w dist");
+    // Root may write anywhere, but not from a user namespace in which it is nobody.
+    let prefix = if sandbox.tool("id", "-u") == "0\n" { "unshare --user" } else { "" };
+    for command in ["build", "package"] {
+        Run::of(sandbox.command("env", prefix).args([PROGRAM, command]))
+            .exits(3, &["cannot write dist/demo", "permissions"]);
+    }
+    sandbox.tool("chmod", "-R u+w dist");
+    assert_eq!(sandbox.files("dist"), before);
+}
