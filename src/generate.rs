@@ -136,7 +136,7 @@ impl Generator<'_> {
     ) -> Result<Vec<String>> {
         for wanted in &settings.images {
             let is_for_other_charts =
-                settings.is_shared(&wanted.written.place) && !manifests.left_out.is_empty();
+                settings.is_for_other_charts(&wanted.written.place, manifests);
             images::replace(wanted, settings, manifests)
                 .or_else(|error| if is_for_other_charts { Ok(()) } else { Err(error) })?;
         }

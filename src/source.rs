@@ -66,6 +66,25 @@ impl Source {
         Place { source: Arc::clone(self), span }
     }
 
+    /// The cure for a syntax error, if its line or the one above has what editors and chats leave unseen.
+    pub fn unseen_cause(&self, at: usize) -> Option<&'static str> {
+        const CAUSES: [(&str, &str); 5] = [
+            ("```", "remove the ``` lines, which are Markdown"),
+            ("\u{a0}", "replace the no-break space (U+00A0) with an ordinary one"),
+            ("\u{201c}", "replace the curly quotes with straight ones"),
+            ("\r", "save it with LF or CRLF line endings, not with CR alone"),
+            ("\n\t", "indent with spaces, not with tabs"),
+        ];
+        let bytes = self.text.as_bytes();
+        let (before, after) = bytes.split_at(at.min(bytes.len()));
+        let start = memchr::memrchr_iter(b'\n', before).nth(1).unwrap_or(0);
+        let near = &bytes[start..before.len() + memchr::memchr(b'\n', after).unwrap_or(0)];
+        CAUSES
+            .into_iter()
+            .find(|(mark, _)| memchr::memmem::find(near, mark.as_bytes()).is_some())
+            .map(|(_, cure)| cure)
+    }
+
     /// The place from a byte offset to the end of its line.
     pub fn rest_of_line(self: &Arc<Self>, at: usize) -> Place {
         let length = self.text.get(at..).and_then(|rest| rest.find('\n')).unwrap_or(0);

@@ -15,8 +15,10 @@ pub fn parse(text: &str) -> std::result::Result<Version, semver::Error> {
 /// The highest version that has been tagged, with its tag.
 pub fn last_release(project: &Project, settings: &Settings) -> Result<Option<(Version, String)>> {
     let repository = Repository::around(&project.root);
-    // With a destination to remember its releases, a project can do without git.
-    if project.publish.has_destinations() && repository.commit("HEAD").is_err() {
+    // A repository may have no commit yet. With a destination to remember its releases, a project needs none at all.
+    if repository.commit("HEAD").is_err()
+        && (project.publish.has_destinations() || repository.top().is_ok())
+    {
         return Ok(None);
     } else if repository.is_shallow()? {
         return Err(Error::input("this shallow clone may lack the tag of the last release")

@@ -14,11 +14,12 @@ mod overlay;
 mod pieces;
 mod schema;
 pub mod size;
+mod uses;
 mod values;
 
 use semver::Version;
 
-pub use blueprint::{Blueprint, Edit, Intent, ReleaseName, uses_of_values};
+pub use blueprint::{Blueprint, Edit, Intent, ReleaseName};
 pub use chart_yaml::Header;
 pub use claims::Claim;
 pub use draft::{Definition, Draft, Placement, Template};
@@ -26,6 +27,7 @@ pub use files::{Files, is_in_crds_folder};
 pub use layout::{Parts, SUBCHART_FOLDER, assemble};
 pub use notes::{CrdNote, Doubt, ForeignApi, NamespaceMark, Notes};
 pub use overlay::Overlay;
+pub use uses::uses_of_values;
 pub use values::{Declaration, Member, REQUIRED_NOTE};
 
 /// What names one release of a chart.

@@ -4,10 +4,12 @@ mod args;
 mod helm_args;
 mod paint;
 mod report;
+mod workflow;
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
+use anstream::{AutoStream, ColorChoice};
 use clap::{CommandFactory, Parser};
 use serde_json::json;
 
@@ -18,7 +20,7 @@ use crate::commands::{
     Outcome, Session, build, check, diff, explain, init, install, package, preview, release, verify,
 };
 use crate::config::{self, Project};
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Error, Result, Warning};
 use crate::helm::Helm;
 
 /// Runs the command line of this process.
@@ -45,16 +47,19 @@ pub fn main() -> ExitCode {
 
 /// Gives the exit code, and whether anybody still reads the output.
 fn run(cli: &Cli) -> (ExitCode, bool) {
-    let mut session = Session::new(cli.deny_warnings, Helm::new(cli.helm.clone()), tell);
+    let mut session = Session::new(cli.deny_warnings, Helm::new(cli.helm.clone()), tell, warn);
     let Answer { text, mut json, mut error } =
         answer(&cli.command, &mut session).unwrap_or_else(Answer::failed);
 
-    session.warnings.iter().for_each(|warning| tell(&report::warning(warning)));
+    session.tell_warnings();
+    // What `preview` prints may be applied to a cluster, and has to stay exact.
+    let text =
+        if matches!(cli.command, Command::Preview(_)) { text } else { workflow::defuse(&text) };
     let result = if cli.json {
         json["warnings"] = session.warnings.iter().map(report::warning_json).collect();
         json["error"] = error.as_ref().map(report::error_json).into();
-        format!("{json:#}\n")
-    } else if anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never {
+        workflow::defuse_json(format!("{json:#}\n"))
+    } else if AutoStream::choice(&io::stdout()) != ColorChoice::Never {
         paint::paint(&cli.command, &text)
     } else {
         text
@@ -75,8 +80,24 @@ fn fail(error: &Error) -> ExitCode {
 }
 
 fn tell(text: &str) {
+    let mut styled = AutoStream::new(Vec::new(), AutoStream::choice(&io::stderr()));
+    // Writing to memory cannot fail.
+    let _ = styled.write_all(text.as_bytes());
+    to_standard_error(workflow::defuse(&String::from_utf8_lossy(&styled.into_inner())));
+}
+
+fn warn(warnings: &[Warning]) {
+    if workflow::is_running() {
+        warnings.iter().for_each(|warning| to_standard_error(workflow::annotation(warning)));
+    } else if !warnings.is_empty() {
+        tell(&report::warnings(warnings));
+    }
+}
+
+/// In one write, so that the lines of two runs do not mix.
+fn to_standard_error(text: String) {
     // With standard error closed there is nobody left to tell.
-    let _ = writeln!(anstream::stderr(), "{text}");
+    let _ = io::stderr().write_all((text + "\n").as_bytes());
 }
 
 /// What a command has to say, in both forms.

@@ -1,5 +1,7 @@
 //! Errors and warnings, for a person and for a program.
 
+use std::collections::BTreeSet;
+
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use serde_json::{Value, json};
 
@@ -24,33 +26,24 @@ pub fn error(error: &Error) -> String {
     )
 }
 
+/// Each of them, and how to be rid of them.
+pub fn warnings(warnings: &[Warning]) -> String {
+    let names: BTreeSet<String> =
+        warnings.iter().map(|warning| format!("\"{}\"", warning.lint)).collect();
+    let silence = format!(
+        " = note: if that is as it should be, add `allow = [{}]` to the chart in release.toml",
+        Vec::from_iter(names).join(", ")
+    );
+    warnings.iter().map(warning).chain([silence]).collect::<Vec<_>>().join("\n")
+}
+
 /// Only names the lines: there may be many warnings, and a line may hold a secret.
-pub fn warning(warning: &Warning) -> String {
+fn warning(warning: &Warning) -> String {
     let diagnostic = &warning.diagnostic;
-    if std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
-        return annotation(warning);
-    }
     let title = Level::WARNING.primary_title(&diagnostic.message).id(warning.lint.to_string());
     let origins =
         diagnostic.places.iter().map(|place| Origin::path(&place.source.name).line(place.line()));
     render(Group::with_title(title).elements(origins), diagnostic)
-}
-
-/// A workflow command of GitHub Actions, which shows the warning beside its line.
-fn annotation(warning: &Warning) -> String {
-    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
-    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
-    let Diagnostic { message, places, help } = &warning.diagnostic;
-    // The output of kustomize is no file of the repository.
-    let place = places.first().filter(|place| !place.source.name.starts_with('<'));
-    let place = place
-        .map(|place| format!("file={},line={},", property(&place.source.name), place.line()))
-        .unwrap_or_default();
-    format!(
-        "::warning {place}title={}::{}",
-        warning.lint,
-        data(&[message.as_str()].into_iter().chain(help.as_deref()).collect::<Vec<_>>().join("\n"))
-    )
 }
 
 fn render<'a>(group: Group<'a>, diagnostic: &'a Diagnostic) -> String {

@@ -9,24 +9,14 @@ pub mod install;
 pub mod package;
 pub mod preview;
 pub mod release;
+mod session;
 pub mod verify;
 pub mod watch;
 
-use std::path::Path;
-use std::rc::Rc;
+pub use session::Session;
 
-use semver::Version;
-
-use crate::chart::{Chart, Header};
-use crate::config::{ImageOverride, Project, Settings, VersionSource};
-use crate::dependencies::Supply;
-use crate::diagnostic::{Error, Failure, Result, Warning, counted};
-use crate::generate::Generator;
-use crate::git::Repository;
-use crate::helm::Helm;
-use crate::input::Loader;
-use crate::publish::Destinations;
-use crate::version;
+use crate::chart::Chart;
+use crate::diagnostic::{Error, Result};
 
 /// What a command found or did. It serialises as the output of `--json`.
 pub trait Outcome: serde::Serialize {
@@ -39,154 +29,16 @@ pub trait Outcome: serde::Serialize {
     }
 }
 
-/// What the steps of one run share.
-pub struct Session {
-    pub warnings: Vec<Warning>,
-    deny_warnings: bool,
-    wants_blueprints: bool,
-    helm: Helm,
-    loader: Loader,
-    /// Tells the user of progress.
-    announce: fn(&str),
-    destinations: Option<Rc<Destinations>>,
-}
-
-impl Session {
-    pub fn new(deny_warnings: bool, helm: Helm, announce: fn(&str)) -> Self {
-        Self {
-            warnings: Vec::new(),
-            deny_warnings,
-            wants_blueprints: false,
-            helm,
-            loader: Loader::default(),
-            announce,
-            destinations: None,
-        }
-    }
-
-    fn generator(&mut self, project: &Project) -> Generator<'_> {
-        let supply = Supply::Helm(&self.helm);
-        Generator {
-            loader: &mut self.loader,
-            supply,
-            warnings: &mut self.warnings,
-            stamps_may_miss: project.charts.len() > 1,
-            wants_blueprint: self.wants_blueprints,
-        }
-    }
-
-    /// Opened when they are first needed, since that takes the network.
-    fn destinations(&mut self, project: &Project) -> Result<Rc<Destinations>> {
-        let opened = match self.destinations.take() {
-            Some(opened) => opened,
-            None => Rc::new(Destinations::open(project, &self.helm, self.announce)?),
-        };
-        Ok(Rc::clone(self.destinations.insert(opened)))
-    }
-
-    /// For a chart that is only compared with another, whose warnings are of no use.
-    fn generate_quietly(
-        &mut self,
-        project: &Project,
-        settings: &Settings,
-        version: Version,
-    ) -> Result<Chart> {
-        let warnings = &mut Vec::new();
-        Generator {
-            warnings,
-            wants_blueprint: true,
-            stamps_may_miss: true,
-            ..self.generator(project)
-        }
-        .chart(settings, version)
-    }
-
-    fn has_workloads(&mut self, settings: &Settings) -> Result<bool> {
-        if settings.hand_written().is_some() {
-            return Ok(false);
-        }
-        let manifests =
-            crate::generate::read_manifests(settings, &mut self.loader, &mut Vec::new())?;
-        Ok(!crate::analysis::workloads::find(settings, &manifests, &mut Vec::new())?.is_empty())
-    }
-
-    fn version(&mut self, project: &Project, settings: &Settings) -> Result<Version> {
-        match &settings.version {
-            VersionSource::Fixed(version) => Ok(version.clone()),
-            VersionSource::Git => version::from_git(
-                &Repository::around(&project.root),
-                &settings.tag_pattern,
-                &project.all_names,
-            ),
-            VersionSource::Auto => diff::auto_version(project, settings, self),
-        }
-    }
-
-    /// Every chart, in memory, so that a fault in the last leaves even the first unwritten.
-    fn generate_all(&mut self, project: &Project) -> Result<Vec<Chart>> {
-        let mut charts = Vec::new();
-        for settings in &project.charts {
-            let version = self.version(project, settings)?;
-            charts.push(self.generator(project).chart(settings, version)?);
-        }
-        let mut stamps = project
-            .charts
-            .iter()
-            .flat_map(|settings| &settings.stamps)
-            .map(|stamp| &stamp.written.value);
-        if let Some(unused) =
-            stamps.find(|stamp| !charts.iter().any(|chart| chart.stamps.contains(stamp)))
-        {
-            return Err(Error::input(format!("`--image {unused}` finds no image to replace in any chart"))
-                .help("write NAME=REF with the name of an image of the manifests, or set `main` in release.toml"));
-        }
-        self.heed_warnings()?;
-        Ok(charts)
-    }
-
-    /// What `build` would give, but with the derived version and the images of an earlier build:
-    /// every commit moves the one, and a release stamps the others. With `built`, the archives of
-    /// dependencies come from that folder.
-    fn regenerate(
-        &mut self,
-        project: &Project,
-        settings: &Settings,
-        earlier: Option<Header>,
-        built: Option<&Path>,
-    ) -> Result<Chart> {
-        let (earlier_version, stamps) =
-            earlier.map_or((None, Vec::new()), |header| (header.version, header.stamps));
-        let version = match (&settings.version, earlier_version) {
-            (VersionSource::Git | VersionSource::Auto, Some(version)) => version,
-            _ => self.version(project, settings)?,
-        };
-        let mut generator = self.generator(project);
-        generator.supply = built.map_or(generator.supply, Supply::Built);
-        // A stamp that no longer applies is skipped, and shows up as a difference.
-        match ImageOverride::from_flags(&stamps) {
-            Ok(stamps) if settings.stamps.is_empty() => {
-                generator.stamps_may_miss = true;
-                generator.chart(&Settings { stamps, ..settings.clone() }, version)
-            }
-            _ => generator.chart(settings, version),
-        }
-    }
-
-    fn heed_warnings(&self) -> Result<()> {
-        if !self.deny_warnings || self.warnings.is_empty() {
-            return Ok(());
-        }
-        Err(Error::new(
-            Failure::CheckSaidNo,
-            format!("--deny-warnings stops at {}", counted(self.warnings.len(), "warning")),
-        )
-        .help("mend each, or list its name under `allow` in release.toml"))
-    }
-}
-
 /// Records the versions that a chart's dependencies have been resolved to.
 fn save_lock(chart: &Chart) -> Result<()> {
     chart.new_lock.iter().try_for_each(|(path, text)| {
+        if path.is_symlink() {
+            return Err(Error::input(format!(
+                "{} is a symbolic link, so it will not be written",
+                path.display()
+            ))
+            .help("remove it"));
+        }
         std::fs::write(path, text).map_err(|cause| Error::unwritable(path, &cause))
     })
 }

@@ -78,6 +78,11 @@ impl Document {
     pub fn parse(source: Arc<Source>, root: &Path) -> Result<(Self, File)> {
         let invalid = |cause: toml::de::Error| {
             let (message, help) = reword(cause.message());
+            let unseen = cause
+                .span()
+                .and_then(|span| source.unseen_cause(span.start))
+                .filter(|cure| !cure.contains("tabs"));
+            let help = unseen.map_or(help, str::to_owned);
             Error::input(message).at(cause.span().map(|span| source.place(span))).help(help)
         };
         let mut table = DeTable::parse(&source.text).map_err(invalid)?;

@@ -191,6 +191,11 @@ impl Settings {
         place.as_ref().is_some_and(|place| self.shared.contains(&place.span.start))
     }
 
+    /// Whether a setting that finds nothing is meant for objects that only other charts take.
+    pub fn is_for_other_charts(&self, place: &Option<Place>, manifests: &Manifests) -> bool {
+        self.is_shared(place) && !manifests.left_out.is_empty()
+    }
+
     /// The positions of the objects that a selector picks among those that are a `what`. It has to
     /// pick one, unless it is from `[shared]` and picks one that only other charts take.
     pub fn pick(

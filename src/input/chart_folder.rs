@@ -5,6 +5,7 @@ use std::path::Path;
 use glob::{MatchOptions, Pattern};
 use walkdir::{DirEntry, WalkDir};
 
+use super::links::Bounds;
 use crate::chart::Files;
 use crate::diagnostic::{Error, Result};
 use crate::limits;
@@ -14,10 +15,9 @@ const IGNORE_FILE: &str = ".helmignore";
 
 /// The files that `.helmignore` lets through. Links may not lead out of `project`.
 pub fn read(folder: &Path, project: &Path) -> Result<Files> {
-    let real = |path: &Path| {
-        Path::new(".").join(path).canonicalize().map_err(|cause| Error::unreadable(path, &cause))
-    };
-    let bounds = [real(folder)?, real(project)?];
+    folder.metadata().map_err(|cause| Error::unreadable(folder, &cause))?;
+    Bounds::new(project, project).require(folder)?;
+    let bounds = Bounds::new(project, folder);
     if !folder.is_dir() {
         return Err(Error::input(format!("{} is not a folder", folder.display()))
             .help("name the folder of the chart's files"));
@@ -38,14 +38,8 @@ pub fn read(folder: &Path, project: &Path) -> Result<Files> {
             Error::unreadable(cause.path().unwrap_or(folder).to_owned().as_path(), &cause.into())
         })?;
         let path = entry.path();
-        if entry.path_is_symlink()
-            && !bounds.iter().any(|bound| real(path).is_ok_and(|target| target.starts_with(bound)))
-        {
-            return Err(Error::input(format!(
-                "{} is a link that leads out of the project",
-                path.display()
-            ))
-            .help(format!("copy the file in, or list it in {IGNORE_FILE}")));
+        if entry.path_is_symlink() {
+            bounds.require(path)?;
         }
         if entry.file_type().is_file() {
             let content =

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
+use super::links::Bounds;
 use super::{Input, Origin, kustomize};
 use crate::diagnostic::{Error, Result};
 
@@ -18,6 +19,16 @@ pub fn expand(input: &Input) -> Result<Vec<Origin>> {
             origins.extend(manifests_below(&path)?.into_iter().map(Origin::File));
         } else {
             origins.push(Origin::File(path));
+        }
+    }
+    // A path on the command line is the user's own choice, wherever it leads. One in the repository is anybody's.
+    let named = input.base.join(&input.pattern);
+    let is_chosen = input.place.is_none() || Path::new(&input.pattern).is_absolute();
+    let trusted = named.ancestors().find(|path| is_chosen && path.exists()).unwrap_or(&input.base);
+    let bounds = Bounds::new(&input.base, trusted);
+    for origin in &origins {
+        if let Origin::File(path) | Origin::Kustomization(path) = origin {
+            bounds.require(path).map_err(|error| error.at(input.place.clone()))?;
         }
     }
     Ok(origins)

@@ -3,6 +3,7 @@
 pub mod chart_folder;
 mod files;
 pub mod kustomize;
+mod links;
 
 use std::collections::HashMap;
 use std::io::IsTerminal;
@@ -48,10 +49,15 @@ impl Loader {
                 .into_iter()
                 .map(|origin| self.source(origin))
                 .collect::<Result<Vec<_>>>()?;
-            for read in parallel::largest_first(&sources, |source| source.text.len(), objects_of) {
-                let (mut own, mut doubts) = read?;
-                objects.append(&mut own);
-                warnings.append(&mut doubts);
+            let read = |source| {
+                let mut own_warnings = Vec::new();
+                (objects_of(source, &mut own_warnings), own_warnings)
+            };
+            for (own, own_warnings) in
+                parallel::largest_first(&sources, |source| source.text.len(), read)
+            {
+                warnings.extend(own_warnings);
+                objects.extend(own?);
             }
             if objects.len() == before {
                 return Err(no_objects(input));
@@ -74,18 +80,14 @@ impl Loader {
     }
 }
 
-fn objects_of(source: &Arc<Source>) -> Result<(Vec<Object>, Vec<Warning>)> {
-    let mut warnings = Vec::new();
+fn objects_of(source: &Arc<Source>, warnings: &mut Vec<Warning>) -> Result<Vec<Object>> {
     let collect = |document| {
         let mut objects = Vec::new();
         Object::collect(document, source, &mut objects).map(|()| objects)
     };
     let documents =
-        parallel::largest_first(yaml::read(source, &mut warnings)?, yaml::Node::extent, collect);
-    Ok((
-        documents.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect(),
-        warnings,
-    ))
+        parallel::largest_first(yaml::read(source, warnings)?, yaml::Node::extent, collect);
+    Ok(documents.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 
 fn read_stdin() -> Result<Arc<Source>> {

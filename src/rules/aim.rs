@@ -11,9 +11,8 @@ use crate::source::Place;
 use crate::yaml::{Node, Path};
 
 impl<'a> Context<'a> {
-    /// Whether a rule that finds nothing is meant for objects that only other charts take.
     pub(super) fn is_for_other_charts(&self, place: &Option<Place>) -> bool {
-        self.settings.is_shared(place) && !self.manifests.left_out.is_empty()
+        self.settings.is_for_other_charts(place, self.manifests)
     }
 
     /// The positions of the objects that some selectors pick. Each has to pick one.

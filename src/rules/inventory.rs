@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Context;
 use crate::chart::{CrdNote, Draft, ForeignApi, Placement};
 use crate::diagnostic::{Result, listing};
-use crate::kubernetes::{self};
+use crate::kubernetes;
 use crate::manifest::Object;
 use crate::template::{Expr, Key};
 

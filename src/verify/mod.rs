@@ -3,9 +3,14 @@
 mod compare;
 mod liveness;
 mod prober;
+mod values;
 
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
+
+pub use values::{default_values, required_values};
+
+use self::values::{original_values, set};
 
 use crate::analysis::references::{Reference, References, Target};
 use crate::chart::{Blueprint, Chart, Declaration, Files, files};
@@ -14,7 +19,6 @@ use crate::diagnostic::{Error, Result};
 use crate::helm::{self, Helm, Rendered, Staged};
 use crate::manifest::{Manifests, Scopes};
 use crate::parallel;
-use crate::template::Key;
 use crate::yaml::Node;
 
 /// As long as Helm allows.
@@ -77,50 +81,6 @@ impl Bench<'_> {
     fn objects(&self, release: &Release, values: &Value) -> Result<Vec<Rendered>> {
         helm::objects(&self.text(release, values)?)
     }
-}
-
-fn set(values: &mut Value, key: &Key, value: Value) {
-    *key.parts().iter().fold(values, |map, part| &mut map[part]) = value;
-}
-
-/// The values under which the chart is to give the manifests back, of those that pass a test.
-fn original_values(blueprint: Option<&Blueprint>, test: impl Fn(&Declaration) -> bool) -> Value {
-    let mut values = json!({});
-    let Some(Blueprint { values: declared, intent, .. }) = blueprint else { return values };
-    for (declaration, _) in declared.iter().filter(|(declaration, _)| test(declaration)) {
-        if let Some((key, original)) =
-            intent.originals.iter().find(|(key, _)| *key == declaration.key)
-        {
-            set(&mut values, key, undoing(&declaration.default, original));
-        }
-    }
-    values
-}
-
-/// Something for each value without which the chart does not render.
-pub fn required_values(blueprint: Option<&Blueprint>) -> Value {
-    original_values(blueprint, |value| value.must_be_given)
-}
-
-pub fn default_values(blueprint: &Blueprint) -> Value {
-    let mut values = json!({});
-    blueprint
-        .values
-        .iter()
-        .for_each(|(value, _)| set(&mut values, &value.key, (&value.default).into()));
-    values
-}
-
-/// What turns a default into `original` when Helm merges the two.
-fn undoing(default: &Node, original: &Node) -> Value {
-    if !default.is_map() || !original.is_map() {
-        return original.into();
-    }
-    default
-        .keys()
-        .chain(original.keys())
-        .map(|key| (key, undoing(&default[key], &original[key])))
-        .collect()
 }
 
 /// Checks `files` against `expected`, which is what the manifests and `release.toml` give today.

@@ -76,6 +76,11 @@ impl<'a> Reader<'a> {
                 let at = self.start + cause.marker().byte_offset().unwrap_or_default();
                 let help = "mend the syntax here or just above: indent with spaces, \
                             and quote text that contains `: ` or starts with a symbol";
+                let help = self.source.unseen_cause(at).unwrap_or(help);
+                // The parser has limits of its own, beyond ours.
+                let is_too_deep =
+                    cause.info().contains("recursion limit") || cause.info().contains("nesting");
+                self.check_depth(if is_too_deep { usize::MAX } else { 0 }, at)?;
                 Err(self.error(at, format!("invalid YAML: {}", cause.info()), help))
             }
             None => Err(self.error(self.source.text.len(), "the YAML ends early", "complete it")),

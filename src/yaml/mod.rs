@@ -5,6 +5,7 @@
 //! meaning here.
 
 mod block;
+mod compare;
 mod events;
 #[cfg(test)]
 mod fuzz;

@@ -8,7 +8,8 @@ use sha2::{Digest, Sha256};
 use crate::support::{Run, Sandbox};
 
 tests! {
-    []: the_bytes_depend_on_the_input_alone, the_archive_holds_what_build_writes, source_date_epoch_dates_the_entries;
+    []: the_bytes_depend_on_the_input_alone, the_archive_holds_what_build_writes, source_date_epoch_dates_the_entries,
+        the_bytes_do_not_depend_on_the_number_of_cores;
 }
 
 const ARCHIVE: &str = "dist/parcel-operator-0.1.0.tgz";
@@ -65,4 +66,32 @@ fn source_date_epoch_dates_the_entries() {
     );
     Run::of(sandbox.kustochart("package").env("SOURCE_DATE_EPOCH", "today"))
         .exits(2, &["SOURCE_DATE_EPOCH is `today`"]);
+}
+
+fn the_bytes_do_not_depend_on_the_number_of_cores() {
+    let sandbox = Sandbox::example();
+    let entries: String =
+        (0..30_000).map(|number| format!("k{number}: v{}, ", number * number)).collect();
+    sandbox.write(
+        "manifests/large.yaml",
+        crate::support::config_map("large", &format!("{{{entries}}}"))
+            .replace("demo-system", "parcel-system"),
+    );
+    let status = std::fs::read_to_string("/proc/self/status").unwrap();
+    let core = status
+        .split("Cpus_allowed_list:")
+        .nth(1)
+        .unwrap()
+        .trim_start()
+        .split(['-', ',', '\n'])
+        .next()
+        .unwrap();
+    let on_one = Run::of(
+        sandbox
+            .command("taskset", &format!("-c {core}"))
+            .args([env!("CARGO_BIN_EXE_kustochart"), "package"]),
+    )
+    .ok();
+    assert_eq!(on_one.stdout, sandbox.run("package").ok().stdout);
+    sandbox.tool("gzip", &format!("--test {ARCHIVE}"));
 }

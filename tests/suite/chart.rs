@@ -158,7 +158,9 @@ fn colliding_keys_warn_and_can_be_pinned() {
         7
     );
 
-    sandbox.configure(&warning[warning.find("[chart.keys]").unwrap()..]);
+    sandbox.configure(
+        &warning[warning.find("[chart.keys]").unwrap()..warning.find(" = note").unwrap()],
+    );
     sandbox.run("build").quiet();
     assert_eq!(sandbox.read("dist/demo/values.yaml"), values);
 }

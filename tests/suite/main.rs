@@ -13,6 +13,8 @@ mod corpus_on_a_cluster;
 mod crds;
 mod dependencies;
 mod diff;
+mod docs;
+mod escapes;
 mod expose;
 mod findings;
 mod folder;
@@ -51,6 +53,8 @@ fn main() {
         warnings::tests,
         dependencies::tests,
         diff::tests,
+        docs::tests,
+        escapes::tests,
         expose::tests,
         findings::tests,
         folder::tests,

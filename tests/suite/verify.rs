@@ -238,7 +238,7 @@ fn a_missing_or_broken_helm_is_named() {
 fn what_is_no_chart_is_refused() {
     let sandbox = example_with("");
     sandbox.run("verify manifests").exits(2, &["has no Chart.yaml"]);
-    sandbox.run("verify release.toml").exits(2, &["cannot read release.toml", ".tgz"]);
+    sandbox.run("verify release.toml").exits(2, &["cannot unpack release.toml", ".tgz"]);
     sandbox.tool("tar", "-czf out.tgz --absolute-names --transform s,^,demo/../, release.toml");
     sandbox.run("verify out.tgz").exits(2, &["not within the chart"]);
 }

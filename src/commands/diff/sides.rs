@@ -115,7 +115,7 @@ impl Sides<'_> {
     fn named(&self, name: &str, session: &mut Session) -> Result<Side> {
         let path = Path::new(name);
         if path.join("Chart.yaml").is_file() {
-            Ok(Side::Chart(chart_folder::read(path, Path::new(""))?, None))
+            Ok(Side::Chart(chart_folder::read(path, path)?, None))
         } else if name.ends_with(".tgz") || name.ends_with(".tar.gz") {
             Ok(Side::Chart(archive::read(path)?, None))
         } else if path.exists() || name == "-" {

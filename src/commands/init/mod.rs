@@ -11,7 +11,7 @@ use self::workflow::Workflow;
 use super::{Outcome, Session};
 use crate::analysis::main_namespace;
 use crate::config::{self, Overrides, Project};
-use crate::diagnostic::{Error, Result, listing};
+use crate::diagnostic::{Error, Lint, Result, Warning, listing};
 use crate::git::Repository;
 use crate::input::Input;
 use crate::kubernetes;
@@ -90,17 +90,18 @@ pub fn run(flags: &Overrides, ci: Option<Ci>, session: &mut Session) -> Result<I
         namespace,
         candidates: &candidates,
     };
-    let text = plan.to_toml(guess::name_prefix(&objects, &own_name).filter(|_| own_name != name))
-        + if ci.is_some() { TO_GITHUB } else { TO_NOWHERE_YET };
+    let chart = plan.to_toml(guess::name_prefix(&objects, &own_name).filter(|_| own_name != name));
 
     // What is written is known to build.
+    let publish = if ci.is_some() { TO_GITHUB } else { TO_NOWHERE_YET };
     let project = Project::parse(
-        Source::new(path.display().to_string(), text.clone()),
+        Source::new(path.display().to_string(), format!("{chart}{publish}")),
         root,
         &Overrides::default(),
     )?;
     session.generate_all(&project)?;
     let workflow = ci.map(|Ci::Github| Workflow::plan(&project, &path)).transpose()?;
+    let text = chart + &hints(&session.warnings, &name) + publish;
     std::fs::write(&path, text).map_err(|cause| Error::unwritable(&path, &cause))?;
     Ok(Initialised {
         path: path.display().to_string(),
@@ -111,6 +112,26 @@ pub fn run(flags: &Overrides, ci: Option<Ci>, session: &mut Session) -> Result<I
         was_kept: false,
         has_destinations: ci.is_some(),
     })
+}
+
+/// The lines that would settle the warnings, as comments.
+fn hints(warnings: &[Warning], name: &str) -> String {
+    let mut lints: Vec<Lint> = warnings.iter().map(|warning| warning.lint).collect();
+    lints.dedup();
+    let mut text = String::new();
+    if lints.extract_if(.., |lint| *lint == Lint::PlaceholderImage).count() > 0 {
+        text += &format!(
+            "# The image to ship in place of the placeholder. CI can pass --image instead.\n# images = [\"registry.example.com/{}:v0.1.0\"]\n",
+            name.to_lowercase()
+        );
+    }
+    if !lints.is_empty() {
+        let names = toml::Value::from(lints.iter().map(Lint::to_string).collect::<Vec<_>>());
+        text += &format!(
+            "# Warnings not to give again, once you have looked into them.\n# allow = {names}\n"
+        );
+    }
+    text
 }
 
 fn add_workflow(path: &Path, flags: &Overrides) -> Result<Initialised> {
@@ -215,7 +236,7 @@ impl Outcome for Initialised {
             format!("Wrote {path}, for a chart named {name} from {}.\n", listing(&self.manifests));
         let next = match &self.workflow {
             None => format!(
-                "Next, `kustochart build` writes dist/{name}, and `kustochart package` its archive.\n"
+                "Next, `kustochart build` writes dist/{name}, and `kustochart release --to ./public` publishes it.\n"
             ),
             Some(workflow) if !self.has_destinations => format!(
                 "Wrote {workflow}.\nNext, add [publish.github] and [publish.pages] to {path}.\n"

@@ -146,10 +146,11 @@ impl Outcome for Released {
                 }
                 Status::Refused => format!("Cannot release {name} {version}\n{}", chart.evidence),
             };
-            for Step { kind, location, adds, .. } in
+            for Step { kind, location, adds, url } in
                 chart.destinations.iter().filter(|step| !step.adds.is_empty())
             {
                 text += &format!("  {kind} {location}\n    {}\n", adds.join("\n    "));
+                text.extend(url.iter().map(|url| format!("    now at {url}\n")));
             }
         }
         if let Some(report) = self
