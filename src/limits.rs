@@ -15,7 +15,7 @@ pub const ALIASES: Size = Size(64 << 20);
 /// One chart, packed or unpacked. It is Helm's own limit.
 pub const CHART: Size = Size(100 << 20);
 /// The lines, list items and brackets of one text, each of which takes memory however short it is.
-pub const ITEMS: usize = 3_000_000;
+pub const ITEMS: usize = 2_000_000;
 pub const DEPTH: usize = 128;
 
 impl Size {

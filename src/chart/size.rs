@@ -7,6 +7,8 @@ use crate::{limits, parallel};
 /// Helm stores each revision in one Secret.
 pub const RELEASE_LIMIT: usize = 1 << 20;
 const FILE_LIMIT: usize = 5 << 20;
+/// What no file shows: the release's own fields, and the labels that the helpers add.
+const UNSEEN: usize = 3 << 10;
 /// Small files are measured together, as they are compressed together.
 const BATCH: usize = 256 << 10;
 
@@ -43,7 +45,7 @@ impl Estimate {
 
     pub fn of<'a>(files: impl Iterator<Item = File<'a>> + Clone) -> Self {
         let is_parsed = |path: &str| ["Chart.yaml", "values.yaml"].contains(&path);
-        let is_crd = |path: &str| path.starts_with("crds/") || path.starts_with("templates/crds/");
+        let is_crd = |path: &str| path.starts_with("crds/") || path.contains("templates/crds/");
         let stored =
             files.clone().filter(|(path, _)| !path.starts_with("charts/") && !is_parsed(path));
         let rendered = files.filter(|(path, _)| {
@@ -52,7 +54,8 @@ impl Estimate {
         let batches = [
             batches(stored.clone().filter(|(path, _)| is_crd(path)), gzipped_base64, true),
             batches(stored.filter(|(path, _)| !is_crd(path)), gzipped_base64, false),
-            batches(rendered, gzipped_text, false),
+            batches(rendered.clone().filter(|(path, _)| is_crd(path)), gzipped_text, false),
+            batches(rendered.filter(|(path, _)| !is_crd(path)), gzipped_output, false),
         ];
         let measure = |Batch { form, is_stored_crds, contents, .. }: Batch| {
             (
@@ -64,7 +67,7 @@ impl Estimate {
         let sizes =
             parallel::largest_first(batches.into_iter().flatten(), |batch| batch.bytes, measure);
         Self {
-            total: sizes.iter().map(|(_, size)| size).sum(),
+            total: UNSEEN + sizes.iter().map(|(_, size)| size).sum::<usize>(),
             stored_crds: sizes
                 .iter()
                 .filter(|(is_stored_crds, _)| *is_stored_crds)
@@ -104,6 +107,19 @@ type Form = fn(&[u8]) -> usize;
 fn gzipped_text(bytes: &[u8]) -> usize {
     let (unmatched, matches) = repeats::<1>(bytes, 32 << 10);
     (unmatched * 83 + matches * 144) / 100
+}
+
+/// Without its comments and its lines of code, a template is close in size to what it renders. A CRD has few of either.
+fn gzipped_output(template: &[u8]) -> usize {
+    let (mut output, mut start) = (Vec::with_capacity(template.len()), 0);
+    for end in memchr::memchr_iter(b'\n', template) {
+        let line = &template[std::mem::replace(&mut start, end + 1)..=end];
+        if !matches!(line.trim_ascii_start(), [b'{', b'{', b'-', ..] | [b'#', b' ', ..]) {
+            output.extend(line);
+        }
+    }
+    output.extend(&template[start..]);
+    gzipped_text(&output)
 }
 
 /// In base64, text only repeats at a distance that divides by three, and gzip's window holds less of it.

@@ -83,7 +83,8 @@ pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
             .declare_name(draft, secret)?;
         name.iter().for_each(|name| rename_secret(context, secret, name, draft));
         if inject_ca(context, certificate, draft) {
-            let description = "For the mode `existingSecret`: the CA that signed it, in PEM. Empty reads it from the Secret's ca.crt.";
+            let description = "For the mode `existingSecret`: the CA that signed it, in PEM. \
+                               Empty reads it from the Secret's ca.crt.";
             Setting::new(
                 key.child("caBundle"),
                 Shape::Matching("^$|-----BEGIN CERTIFICATE-----"),

@@ -88,6 +88,7 @@ fn installs(helm: Helm, name: &str, namespace: &str) {
     let real = BASE64_STANDARD.decode(stored.as_str().unwrap()).unwrap().len() as f64;
     let estimate =
         sandbox.run("explain --json").ok().json()["charts"][0]["releaseBytes"].as_f64().unwrap();
+    println!("The estimate is off by {:+.1}%", (estimate / real - 1.0) * 100.0);
     assert!((estimate / real - 1.0).abs() <= 0.1, "estimated {estimate}, stored {real}");
 
     assert_eq!(install("--version 1.0.1"), "UpgradeSucceeded");

@@ -28,7 +28,7 @@ fn bombs() -> [(String, &'static str); 6] {
         ("[".repeat(100_000), "limit of 128 levels"),
         ("- ".repeat(100_000), "limit of 128 levels"),
         ((0..200).map(|depth| format!("{:depth$}a:\n", "")).collect(), "limit of 128 levels"),
-        (format!("a: [{}]", "0,".repeat(20_000_000)), "limit of 3 million lines and items"),
+        (format!("a: [{}]", "0,".repeat(20_000_000)), "limit of 2 million lines and items"),
         ("a".repeat(65 << 20), "limit of 64 MiB"),
     ]
 }

@@ -60,9 +60,14 @@ struct Lead<'a> {
 
 impl<'a> Around<'a> {
     pub fn new(text: &'a str, range: Range<usize>) -> Self {
+        // Looking further back from each item of a long list would take the square of its length.
+        const REACH: usize = 1100;
+        let start = (range.start.saturating_sub(REACH)..range.start)
+            .find(|at| text.is_char_boundary(*at))
+            .unwrap_or(0);
         Self {
             text,
-            before: &text[..range.start],
+            before: &text[start..range.start],
             name: &text[range.clone()],
             after: &text[range.end..],
         }
@@ -115,7 +120,7 @@ pub fn verdict(contents: &Contents, holder: &str, around: &Around) -> Verdict {
     if is_image(holder) && !around.text.contains([' ', '\n']) && around.after.starts_with('/') {
         return Verdict::Stays;
     }
-    if !around.is_whole() && contents.all_names.contains(around.text) && is_named_for_a_name(holder)
+    if !around.is_whole() && is_named_for_a_name(holder) && contents.all_names.contains(around.text)
     {
         return Verdict::Stays;
     }

@@ -102,7 +102,12 @@ impl Test {
 fn run_beside_a_cluster(name: &str) {
     let mut wrapper = command(repository("tests/tools/with-cluster"));
     wrapper.arg(env::current_exe().unwrap()).args(["--exact", name]).env(IN_CLUSTER, "1");
-    super::assert_contains(&Run::of(&mut wrapper).ok().stdout, &["1 passed"]);
+    let printed = Run::of(&mut wrapper).ok().stdout;
+    super::assert_contains(&printed, &["1 passed"]);
+    printed
+        .lines()
+        .filter(|line| line.contains("The estimate"))
+        .for_each(|line| println!("{line}"));
 }
 
 pub fn run(tests: Vec<Test>) -> ! {
