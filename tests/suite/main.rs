@@ -28,6 +28,7 @@ mod overlay;
 mod preview;
 mod recipes;
 mod release;
+mod released;
 mod round_trip;
 mod shaping;
 mod values;
@@ -67,6 +68,7 @@ fn main() {
         limits::tests,
         namespaces::tests,
         release::tests,
+        released::tests,
         round_trip::tests,
         values::tests,
         values_of_the_example::tests,

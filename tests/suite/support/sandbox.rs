@@ -186,8 +186,8 @@ impl Sandbox {
     }
 
     pub fn copy(&self, folder: &Path, to: &str) {
-        for (path, text) in files(folder) {
-            self.write(&format!("{to}/{path}"), text);
+        for path in files(folder).into_keys() {
+            self.write(&format!("{to}/{path}"), fs::read(folder.join(&path)).unwrap());
         }
     }
 

@@ -1,0 +1,4 @@
+{{- range .Values.extraObjects }}
+---
+{{ include "canal.yaml" . }}
+{{- end }}

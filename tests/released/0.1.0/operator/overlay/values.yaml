@@ -1,0 +1,2 @@
+# -- What the sign at the gate says.
+sign: Welcome

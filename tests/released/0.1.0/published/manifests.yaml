@@ -1,0 +1,4 @@
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: ferry-times, namespace: ferry}
+data: {first: "06:00"}

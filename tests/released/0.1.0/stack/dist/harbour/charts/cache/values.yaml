@@ -1,0 +1,2 @@
+size: small
+shared: {port: 6379}

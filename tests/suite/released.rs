@@ -1,0 +1,137 @@
+//! What released versions of kustochart have made keeps working.
+//!
+//! Each project in `tests/released/VERSION/` is as that version left it. Never build it again.
+
+use serde_json::{Value, json};
+
+use crate::support::{Helm, Objects, Sandbox, repository};
+
+tests! {
+    [Helm]: every_folder_is_up_to_date, a_release_that_is_run_again_has_nothing_to_do,
+        a_new_release_joins_the_old_index, values_and_helpers_keep_their_meaning, every_value_key_stays;
+}
+
+/// Each project, with its charts.
+const PROJECTS: [(&str, &[&str]); 2] =
+    [("operator", &["canal"]), ("stack", &["harbour", "harbour-crds", "notes"])];
+
+pub fn project(name: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.copy(&repository(&format!("tests/released/0.1.0/{name}")), ".");
+    sandbox
+}
+
+/// The project with a fresh build in `new/`, beside the old one in `dist/`.
+fn rebuilt(name: &str) -> Sandbox {
+    let sandbox = project(name);
+    sandbox.run("build --out new").quiet();
+    sandbox
+}
+
+fn every_folder_is_up_to_date() {
+    for name in ["operator", "stack", "published"] {
+        Helm::V4.drive(&project(name), "check").quiet();
+    }
+}
+
+fn a_release_that_is_run_again_has_nothing_to_do() {
+    for (name, charts) in PROJECTS {
+        let sandbox = project(name);
+        let before = sandbox.files(".");
+        let answer = Helm::V4.drive(&sandbox, "release --json").ok().json();
+        for position in 0..charts.len() {
+            assert_eq!(answer["charts"][position]["status"], "unchanged", "{answer:#}");
+        }
+        assert_eq!(sandbox.files("."), before);
+    }
+}
+
+fn a_new_release_joins_the_old_index() {
+    for (name, charts) in PROJECTS {
+        let sandbox = project(name);
+        let before = sandbox.yaml("public/index.yaml");
+        Helm::V4.drive(&sandbox, "release --version 2.1.0").ok();
+        let after = sandbox.yaml("public/index.yaml");
+        for chart in charts {
+            assert_eq!(after["entries"][chart][0]["version"], "2.1.0");
+            assert_eq!(after["entries"][chart][1], before["entries"][chart][0]);
+        }
+    }
+}
+
+/// Without what differs on purpose: random keys, and the keep policy that claims have gained.
+fn comparable(mut objects: Objects) -> Objects {
+    for (name, object) in &mut objects.0 {
+        for pointer in
+            ["/data/ca.crt", "/data/tls.crt", "/data/tls.key", "/webhooks/0/clientConfig/caBundle"]
+        {
+            if let Some(random) = object.pointer_mut(pointer) {
+                *random = Value::Null;
+            }
+        }
+        if name.starts_with("PersistentVolumeClaim/") {
+            object["metadata"].as_object_mut().unwrap().remove("annotations");
+        }
+    }
+    objects
+}
+
+fn values_and_helpers_keep_their_meaning() {
+    let global = json!({
+        "imageRegistry": "mirror.example", "imagePullSecrets": ["mine", "other"],
+        "commonLabels": {"team": "a"}, "commonAnnotations": {"note": 1},
+    });
+    let of_canal = [
+        json!({"token": "t"}),
+        json!({
+            "token": "t", "global": global, "workers": 9, "level": "debug", "verbose": false, "debug": true,
+            "nameOverride": "other", "jobs": {"namespace": "j", "create": true}, "openshift": {"enabled": true},
+            "podSecurity": {"runAsNonRoot": true}, "crds": {"keep": false}, "images": {"dredger": {"tag": 3}},
+            "serviceAccounts": {"keeper": {"name": "mine"}}, "services": {"hooks": {"type": "NodePort"}},
+            "certificates": {"mode": "existingSecret", "serving": {"secretName": "s", "caBundle": "-----BEGIN CERTIFICATE-----"}},
+            "operator": {
+                "replicas": null, "extraArgs": ["-x"], "env": {"LEVEL": null, "NEW": 1}, "podLabels": {"app": "x", "a": "b"},
+                "livenessProbe": {"grpc": {"port": 1}}, "podDisruptionBudget": {"enabled": true, "minAvailable": 1},
+            },
+        }),
+        json!({
+            "token": "t", "fullnameOverride": "whole", "certificates": {"mode": "generated"},
+            "operator": {"args": ["--in={{ .Release.Namespace }}"]},
+        }),
+    ];
+    let of_stack = [
+        json!({}),
+        json!({"global": global, "home": "h", "components": {"ledger": {"enabled": false}}, "store": {"enabled": false}}),
+    ];
+    for ((name, charts), sets) in PROJECTS.into_iter().zip([&of_canal[..], &of_stack]) {
+        let sandbox = rebuilt(name);
+        let others = charts[1..].iter().map(|chart| (chart, &sets[0]));
+        for (chart, values) in sets.iter().map(|values| (&charts[0], values)).chain(others) {
+            sandbox.write("given.json", values.to_string());
+            let [old, new] = ["dist", "new"].map(|folder| {
+                comparable(Helm::V3.render(&sandbox, &format!("{folder}/{chart}"), "-f given.json"))
+            });
+            assert_eq!(old, new, "{chart} with {values}");
+        }
+    }
+}
+
+fn every_value_key_stays() {
+    fn assert_kept(old: &Value, new: &Value, key: &str) {
+        match old.as_object().filter(|group| !group.is_empty()) {
+            Some(group) => group.iter().for_each(|(name, old)| {
+                let new = new.get(name).unwrap_or_else(|| panic!("{key}.{name} is gone"));
+                assert_kept(old, new, &format!("{key}.{name}"));
+            }),
+            None => assert_eq!(old, new, "{key}"),
+        }
+    }
+    for (name, charts) in PROJECTS {
+        let sandbox = rebuilt(name);
+        let [old, new] = ["dist", "new"]
+            .map(|folder| sandbox.yaml(&format!("{folder}/{}/values.yaml", charts[0])));
+        assert_kept(&old, &new, "");
+    }
+    let sandbox = rebuilt("operator");
+    assert_eq!(sandbox.read("new/canal/README.md"), sandbox.read("dist/canal/README.md"));
+}
