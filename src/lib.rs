@@ -2,40 +2,17 @@
 //!
 //! The command line is the public interface. `docs/architecture.md` is the map of this crate.
 
-mod analysis;
-mod archive;
 mod chart;
+mod check;
 mod cli;
-mod cluster;
 mod commands;
-mod compat;
 mod config;
-mod dependencies;
-mod diagnostic;
-mod environment;
-#[cfg(test)]
-mod fuzz;
-mod generate;
-mod git;
-mod hand_written;
 mod helm;
-mod http;
-mod input;
-mod kubernetes;
-mod limits;
-mod lints;
-mod manifest;
-mod output;
-mod parallel;
-mod program;
+mod kube;
+mod project;
 mod publish;
-mod rules;
-mod shell;
-mod source;
-mod template;
-mod text_diff;
-mod verify;
-mod version;
+mod support;
+mod system;
 mod yaml;
 
 pub use cli::main;

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::{Declaration, Notes};
-use crate::archive::sha256;
-use crate::manifest::Manifests;
-use crate::template::Key;
+use crate::helm::Key;
+use crate::kube::Manifests;
+use crate::support::digest::sha256;
 use crate::yaml::{Node, Path};
 
 /// The differences from the manifests that the rules have made on purpose.

@@ -1,10 +1,12 @@
 //! What `release.toml` takes away from the standard values: fields that it exposes, and keys that it drops.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
-use crate::config::{Setting, matches_with_stars};
-use crate::source::Place;
-use crate::template::{Expr, Key};
+use crate::chart::template::Expr;
+use crate::helm::Key;
+use crate::support::source::{Located, Place};
+use crate::support::wildcard::matches_with_stars;
 use crate::yaml::Path;
 
 /// A field that is exposed.
@@ -31,10 +33,10 @@ impl Claim {
 
 /// The patterns of `drop`, each with whether it has matched yet.
 #[derive(Debug, Default)]
-pub struct Drops(Vec<(Setting, AtomicBool)>);
+pub struct Drops(Vec<(Located, AtomicBool)>);
 
 impl Drops {
-    pub fn new(patterns: &[Setting]) -> Self {
+    pub fn new(patterns: &[Located]) -> Self {
         Self(patterns.iter().map(|pattern| (pattern.clone(), false.into())).collect())
     }
 
@@ -47,7 +49,7 @@ impl Drops {
         matching.map(|(_, is_used)| is_used.store(true, Relaxed)).count() > 0
     }
 
-    pub fn unused(&self) -> impl Iterator<Item = &Setting> {
+    pub fn unused(&self) -> impl Iterator<Item = &Located> {
         self.0.iter().filter(|(_, is_used)| !is_used.load(Relaxed)).map(|(pattern, _)| pattern)
     }
 }

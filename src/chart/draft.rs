@@ -7,12 +7,12 @@ use std::ops::Range;
 use super::claims::{Claim, Drops};
 use super::values::Values;
 use super::{Declaration, Intent, Notes};
-use crate::analysis::references::Target;
-use crate::config::Setting;
-use crate::diagnostic::{Result, Warning};
-use crate::kubernetes::Shape;
-use crate::manifest::{Id, Manifests};
-use crate::template::{Expr, Key, Piece, Tree};
+use crate::chart::template::{Expr, Piece, Tree};
+use crate::helm::Key;
+use crate::kube::{Id, Manifests, Shape};
+use crate::project::references::Target;
+use crate::support::diagnostic::{Result, Warning};
+use crate::support::source::Located;
 use crate::yaml::{Node, Path};
 
 pub struct Draft<'a> {
@@ -65,7 +65,7 @@ pub enum Placement {
 
 impl<'a> Draft<'a> {
     /// The chart that renders the manifests as they are written.
-    pub fn of(manifests: &'a Manifests, drops: &[Setting]) -> Self {
+    pub fn of(manifests: &'a Manifests, drops: &[Located]) -> Self {
         let templates = manifests.objects.iter().map(|object| Template {
             written: Some(&object.root),
             ..Template::new(object.id.clone(), Tree::Literal(Cow::Borrowed(&object.root)))

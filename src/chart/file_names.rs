@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::archive::sha256;
-use crate::kubernetes;
-use crate::manifest::Id;
+use crate::kube::{self, Id};
+use crate::support::digest::sha256;
 
 /// Leaves room for the folders within the path limit of Windows.
 const MAX_STEM: usize = 110;
@@ -32,7 +31,7 @@ pub fn assign(ids: &[&Id]) -> Vec<String> {
 
 /// The path without its extension, and whether it spells the object's name exactly.
 fn stem(id: &Id) -> (String, bool) {
-    let mut wanted = match id.is(kubernetes::CRD) {
+    let mut wanted = match id.is(kube::CRD) {
         true => id.name.clone(),
         false => format!("{}-{}", id.kind.to_lowercase(), id.stable_name()),
     };
@@ -48,5 +47,5 @@ fn stem(id: &Id) -> (String, bool) {
         safe.insert(0, 'x');
     }
     let is_exact = safe == wanted && id.stable_name() == id.name;
-    (format!("{}/{safe}", kubernetes::role(&id.group, &id.kind)), is_exact)
+    (format!("{}/{safe}", kube::role(&id.group, &id.kind)), is_exact)
 }

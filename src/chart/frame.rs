@@ -6,9 +6,9 @@ use serde::Serialize;
 use tera::{Delimiters, Kwargs, State, Tera};
 
 use super::{Declaration, Draft, Parts, markdown};
-
-use crate::diagnostic::{Error, Result};
-use crate::{shell, template};
+use crate::chart::template;
+use crate::support::diagnostic::{Error, Result};
+use crate::support::shell;
 
 pub const HELMIGNORE: &str = include_str!("../../templates/helmignore");
 const NOTES: &str = include_str!("../../templates/NOTES.txt");

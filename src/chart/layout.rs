@@ -5,15 +5,16 @@ use std::collections::{BTreeSet, HashMap};
 use super::pieces::{self, Piece, Printed};
 use super::size::{self, Estimate};
 use super::values::{self, Member};
-use super::{
-    Chart, Draft, Files, Identity, Overlay, Placement, Template, chart_yaml, file_names, frame,
-};
-use crate::config::{CrdMode, Dependency, Settings};
-use crate::dependencies::{self, Bundle};
-use crate::diagnostic::{Lint, Result, Warning};
-use crate::manifest::Id;
-use crate::parallel;
-use crate::template::{Printer, Scope};
+use super::{Chart, Draft, Identity, Placement, Template, chart_yaml, file_names, frame};
+use crate::chart::template::{Printer, Scope};
+use crate::config::{CrdMode, Settings};
+use crate::helm::Dependency;
+use crate::kube::Id;
+use crate::project::Overlay;
+use crate::project::dependencies::Bundle;
+use crate::support::diagnostic::{Lint, Result, Warning};
+use crate::support::files::Files;
+use crate::support::parallel;
 
 /// The subchart is named after the key of its values, so it receives them with no wiring.
 pub const SUBCHART: &str = "crds";
@@ -25,7 +26,7 @@ const HEADROOM: usize = size::RELEASE_LIMIT / 5;
 pub struct Parts<'a> {
     pub settings: &'a Settings,
     pub identity: Identity,
-    pub stamps: Vec<String>,
+    pub image_flags: Vec<String>,
     pub overlay: &'a Overlay,
     pub bundle: Bundle,
 }
@@ -103,9 +104,9 @@ pub fn assemble(
     let placed: Vec<Option<String>> =
         draft.templates.iter().filter(|template| template.written.is_some()).map(file).collect();
     let objects = placed.iter().flatten().count();
-    let Parts { identity, stamps, bundle, .. } = parts;
+    let Parts { identity, image_flags, bundle, .. } = parts;
     Ok((
-        Chart { identity, objects, files, blueprint: None, stamps, new_lock: bundle.new_lock },
+        Chart { identity, objects, files, blueprint: None, image_flags, new_lock: bundle.new_lock },
         placed,
     ))
 }
@@ -164,7 +165,7 @@ impl Layout<'_> {
             );
         }
         if !bundle.entries.is_empty() {
-            add("Chart.lock".into(), dependencies::lock(&entries));
+            add("Chart.lock".into(), crate::helm::lock::lock(&entries));
         }
         add("Chart.yaml".into(), chart_yaml::main(self.parts, &self.draft.notes, &entries));
         add(".helmignore".into(), frame::HELMIGNORE.into());

@@ -5,12 +5,14 @@ pub mod chart_yaml;
 mod claims;
 mod draft;
 mod file_names;
-pub mod files;
 mod frame;
+pub mod hand_written;
 mod layout;
 pub mod markdown;
 mod notes;
-mod overlay;
+pub mod rules;
+pub mod template;
+
 mod pieces;
 mod schema;
 pub mod size;
@@ -19,14 +21,16 @@ mod values;
 
 use semver::Version;
 
+use crate::support::files::Files;
+
 pub use blueprint::{Blueprint, Edit, Intent, ReleaseName};
-pub use chart_yaml::Header;
+
 pub use claims::Claim;
 pub use draft::{Definition, Draft, Placement, Template};
-pub use files::{Files, is_in_crds_folder};
+
 pub use layout::{Parts, SUBCHART_FOLDER, assemble};
 pub use notes::{CrdNote, Doubt, ForeignApi, NamespaceMark, Notes};
-pub use overlay::Overlay;
+
 pub use uses::uses_of_values;
 pub use values::{Declaration, Member, REQUIRED_NOTE};
 
@@ -47,7 +51,7 @@ pub struct Chart {
     /// For a generated chart, if it was asked for.
     pub blueprint: Option<Blueprint>,
     /// The `--image` flags that found an image in it.
-    pub stamps: Vec<String>,
+    pub image_flags: Vec<String>,
     /// The lock file of its dependencies, if that has to be written.
     pub new_lock: Option<(std::path::PathBuf, String)>,
 }

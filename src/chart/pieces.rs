@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::layout::{Layout, SUBCHART, SUBCHART_FOLDER};
 use super::{Definition, Placement, Template, frame, schema};
-use crate::diagnostic::Result;
-use crate::template::{Expr, Printer, Tree};
+use crate::chart::template::{Expr, Printer, Tree};
+use crate::support::diagnostic::Result;
 
 #[derive(Clone, Copy)]
 pub enum Piece<'a> {

@@ -1,8 +1,8 @@
 //! Helm's limits on the size of a chart and of its release.
 
-use super::Files;
-use crate::diagnostic::{Error, Result};
-use crate::{limits, parallel};
+use crate::support::diagnostic::{Error, Result};
+use crate::support::files::Files;
+use crate::support::{limits, parallel};
 
 /// Helm stores each revision in one Secret.
 pub const RELEASE_LIMIT: usize = 1 << 20;

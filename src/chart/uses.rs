@@ -3,8 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::{Declaration, Definition, Draft, Placement, Template};
-use crate::manifest::Id;
-use crate::template::{Entry, Expr, Key, Tree};
+use crate::chart::template::{Entry, Expr, Tree};
+use crate::helm::Key;
+use crate::kube::Id;
 use crate::yaml::Path;
 
 /// The values that a helper reads by itself, from the top-level context.

@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
-use crate::analysis::keys::RESERVED;
-use crate::diagnostic::{Error, Result, listing};
-use crate::kubernetes::Shape;
-use crate::source::Place;
-use crate::template::{Expr, Key};
+use crate::chart::template::Expr;
+use crate::helm::Key;
+use crate::helm::key::RESERVED;
+use crate::kube::Shape;
+use crate::support::diagnostic::{Error, Result, listing};
+use crate::support::source::Place;
 use crate::yaml::{Node, Writer};
 
 /// Ends the description of a value that must be given. `diff` reads it from the schemas of old charts.

@@ -6,7 +6,7 @@ use clap::{Args, Parser, Subcommand, ValueHint};
 
 use super::helm_args::{DiffFlags, InstallFlags, PreviewFlags, ReleaseFlags, VerifyFlags};
 use crate::config::Overrides;
-use crate::shell;
+use crate::support::shell;
 
 /// Turns an operator's kustomize output into a Helm chart that renders back to it
 #[derive(Debug, Parser)]

@@ -20,8 +20,8 @@ use crate::commands::{
     Outcome, Session, build, check, diff, explain, init, install, package, preview, release, verify,
 };
 use crate::config::{self, Project};
-use crate::diagnostic::{Error, Result, Warning};
-use crate::helm::Helm;
+use crate::support::diagnostic::{Error, Result, Warning};
+use crate::system::helm::Helm;
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {

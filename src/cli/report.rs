@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use serde_json::{Value, json};
 
-use crate::diagnostic::{Diagnostic, Error, Warning};
+use crate::support::diagnostic::{Diagnostic, Error, Warning};
 
 /// Quotes the offending lines.
 pub fn error(error: &Error) -> String {

@@ -1,6 +1,6 @@
 //! GitHub Actions, which takes some lines of a log for commands.
 
-use crate::diagnostic::{Diagnostic, Warning};
+use crate::support::diagnostic::{Diagnostic, Warning};
 
 pub fn is_running() -> bool {
     std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")

@@ -5,8 +5,8 @@ use serde::Serialize;
 use super::{Outcome, Session};
 use crate::chart::Identity;
 use crate::config::Project;
-use crate::diagnostic::{Result, counted};
-use crate::output::{self, Output};
+use crate::support::diagnostic::{Result, counted};
+use crate::system::output::{self, Output};
 
 #[derive(Serialize)]
 pub struct Built {

@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::{Outcome, Session};
-use crate::chart::{Files, Identity};
+use crate::chart::Identity;
 use crate::config::Project;
-use crate::diagnostic::{Error, Failure, Result, listing};
-use crate::output;
-use crate::text_diff::{self, Difference};
+use crate::support::diagnostic::{Error, Failure, Result, listing};
+use crate::support::files::Files;
+use crate::support::text_diff::{self, Difference};
+use crate::system::output;
 
 #[derive(Serialize)]
 pub struct Checked {

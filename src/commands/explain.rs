@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use super::{Outcome, Session};
-use crate::chart::{Blueprint, Chart, Identity, files, size};
+use crate::chart::{Blueprint, Chart, Identity, size};
 use crate::config::{CrdMode, Project, Settings};
-use crate::diagnostic::{Result, counted, listing};
-use crate::kubernetes;
+use crate::kube;
+use crate::support::diagnostic::{Result, counted, listing};
 
 #[derive(Serialize)]
 pub struct Explained {
@@ -74,20 +74,20 @@ fn explain(chart: Chart, settings: &Settings) -> Explanation {
     Explanation {
         values: blueprints().flat_map(|blueprint| &blueprint.values).map(value).collect(),
         differences: blueprints()
-            .flat_map(|blueprint| differences(blueprint, settings, &chart.stamps))
+            .flat_map(|blueprint| differences(blueprint, settings, &chart.image_flags))
             .collect(),
         mentions: blueprints().flat_map(|blueprint| &blueprint.notes.doubts).map(mention).collect(),
         crds: blueprints().flat_map(|blueprint| crds(blueprint, settings)).collect(),
         images: blueprints().flat_map(|blueprint| blueprint.notes.images.clone()).collect(),
-        release_bytes: size::Estimate::of(files::entries(&chart.files)).total,
+        release_bytes: size::Estimate::of(crate::support::files::entries(&chart.files)).total,
         release_limit: size::RELEASE_LIMIT,
         identity: chart.identity,
     }
 }
 
-fn differences(blueprint: &Blueprint, settings: &Settings, stamps: &[String]) -> Vec<String> {
+fn differences(blueprint: &Blueprint, settings: &Settings, image_flags: &[String]) -> Vec<String> {
     let Blueprint { manifests, intent, .. } = blueprint;
-    let names = |test: &dyn Fn(usize, &crate::manifest::Object) -> bool| -> Vec<String> {
+    let names = |test: &dyn Fn(usize, &crate::kube::Object) -> bool| -> Vec<String> {
         manifests
             .objects
             .iter()
@@ -96,7 +96,7 @@ fn differences(blueprint: &Blueprint, settings: &Settings, stamps: &[String]) ->
             .map(|(_, object)| object.id.to_string())
             .collect()
     };
-    let is_homeless = |object: &crate::manifest::Object| {
+    let is_homeless = |object: &crate::kube::Object| {
         object.root["metadata"]["namespace"].is_null() && manifests.is_in_main_namespace(object)
     };
     let renamed = |index: usize| {
@@ -133,13 +133,13 @@ fn differences(blueprint: &Blueprint, settings: &Settings, stamps: &[String]) ->
             "Kept on uninstall",
             names(&|index, object| {
                 blueprint.files[index].is_some()
-                    && (object.is(kubernetes::CRD) || object.is(kubernetes::NAMESPACE))
+                    && (object.is(kube::CRD) || object.is(kube::NAMESPACE))
             }),
         ),
         ("Put into the release's namespace", names(&|_, object| is_homeless(object))),
         (
             "Stripped of descriptions",
-            names(&|_, object| object.is(kubernetes::CRD) && !settings.crd_descriptions),
+            names(&|_, object| object.is(kube::CRD) && !settings.crd_descriptions),
         ),
         ("Named after the release", names(&|index, _| renamed(index))),
         (
@@ -148,7 +148,7 @@ fn differences(blueprint: &Blueprint, settings: &Settings, stamps: &[String]) ->
                 .images
                 .iter()
                 .map(|image| image.written.value.clone())
-                .chain(stamps.iter().cloned())
+                .chain(image_flags.iter().cloned())
                 .collect(),
         ),
         (
@@ -174,8 +174,8 @@ fn crds(blueprint: &Blueprint, settings: &Settings) -> Vec<Crd> {
         .objects
         .iter()
         .zip(&blueprint.files)
-        .filter(|(object, _)| object.is(kubernetes::CRD));
-    let describe = |(crd, file): (&crate::manifest::Object, &Option<String>)| {
+        .filter(|(object, _)| object.is(kube::CRD));
+    let describe = |(crd, file): (&crate::kube::Object, &Option<String>)| {
         let is_once = blueprint.notes.crds_installed_once.contains(&crd.id.name);
         let reason = match settings.crds.value {
             CrdMode::Crds => "never upgraded, as `crds = \"crds\"` asks",

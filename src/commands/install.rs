@@ -4,10 +4,11 @@ use serde::Serialize;
 
 use super::{Outcome, Session};
 use crate::chart::Chart;
-use crate::cluster::Cluster;
 use crate::config::Project;
-use crate::diagnostic::{Error, Result, listing};
-use crate::helm::{self, Staged};
+use crate::helm;
+use crate::support::diagnostic::{Error, Result, listing};
+use crate::system::cluster::Cluster;
+use crate::system::helm::Staged;
 
 pub struct Options<'a> {
     pub release: Option<&'a str>,
@@ -102,7 +103,7 @@ fn install(
     let crds: Vec<&[u8]> = chart
         .files
         .iter()
-        .filter(|(path, _)| crate::chart::is_in_crds_folder(path))
+        .filter(|(path, _)| crate::helm::files::is_in_crds_folder(path))
         .map(|(_, content)| content.as_slice())
         .collect();
     if !crds.is_empty() && !has("--skip-crds") && !has("--dry-run") {

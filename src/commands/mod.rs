@@ -4,6 +4,9 @@ pub mod build;
 pub mod check;
 pub mod diff;
 pub mod explain;
+#[cfg(test)]
+mod fuzz;
+mod generate;
 pub mod init;
 pub mod install;
 pub mod package;
@@ -16,7 +19,7 @@ pub mod watch;
 pub use session::Session;
 
 use crate::chart::Chart;
-use crate::diagnostic::{Error, Result};
+use crate::support::diagnostic::{Error, Result};
 
 /// What a command found or did. It serialises as the output of `--json`.
 pub trait Outcome: serde::Serialize {

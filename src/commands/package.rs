@@ -3,11 +3,12 @@
 use serde::Serialize;
 
 use super::{Outcome, Session};
-use crate::archive;
 use crate::chart::Identity;
 use crate::config::Project;
-use crate::diagnostic::Result;
-use crate::output::Output;
+use crate::helm::archive;
+use crate::support::diagnostic::Result;
+use crate::support::digest::sha256;
+use crate::system::output::Output;
 
 #[derive(Serialize)]
 pub struct Packaged {
@@ -39,7 +40,7 @@ pub fn run(project: &Project, session: &mut Session) -> Result<Packaged> {
             path: project.out.join(name).display().to_string(),
             objects: chart.objects,
             bytes: bytes.len(),
-            sha256: archive::sha256(&bytes),
+            sha256: sha256(&bytes),
         });
     }
     Ok(Packaged { charts: archives })

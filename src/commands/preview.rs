@@ -7,12 +7,14 @@ use serde_json::Value;
 
 use super::{Outcome, Session};
 use crate::chart::Chart;
+use crate::check::verify;
 use crate::config::Project;
-use crate::diagnostic::Result;
-use crate::helm::{self, Helm, Rendered, Staged};
-use crate::manifest::{Id, Selector};
+use crate::helm::{self, Rendered};
+use crate::kube::{self, Id, Selector};
+use crate::support::diagnostic::Result;
+use crate::support::text_diff;
+use crate::system::helm::{Helm, Staged};
 use crate::yaml::{Data, Node, Writer};
-use crate::{kubernetes, text_diff, verify};
 
 pub struct Options<'a> {
     /// KIND/NAME globs; none for all objects.
@@ -96,7 +98,7 @@ fn render(
 
 fn show(id: &Id, [old, new]: [Option<Rendered>; 2], options: &Options) -> Option<Shown> {
     let name = format!("{}/{}", id.kind, id.name);
-    let is_masked = id.is(kubernetes::SECRET) && !options.show_secrets;
+    let is_masked = id.is(kube::SECRET) && !options.show_secrets;
     let old_root = old.as_ref().map(|old| &old.object.root);
     let root = |side: &Option<Rendered>| {
         side.as_ref().map(|side| {

@@ -6,17 +6,17 @@ use std::rc::Rc;
 use semver::Version;
 
 use super::diff;
-use crate::analysis::workloads;
-use crate::chart::{Chart, Header};
+use crate::chart::Chart;
+use crate::commands::generate::{self, Generator};
 use crate::config::{ImageOverride, Project, Settings, VersionSource};
-use crate::dependencies::Supply;
-use crate::diagnostic::{Error, Failure, Result, Warning, counted};
-use crate::generate::{self, Generator};
-use crate::git::Repository;
-use crate::helm::Helm;
-use crate::input::Loader;
+use crate::helm::Header;
+use crate::project::dependencies::Supply;
+use crate::project::input::Loader;
+use crate::project::{version, workloads};
 use crate::publish::Destinations;
-use crate::version;
+use crate::support::diagnostic::{Error, Failure, Result, Warning, counted};
+use crate::system::git::Repository;
+use crate::system::helm::Helm;
 
 /// What the steps of one run share.
 pub struct Session {
@@ -54,7 +54,7 @@ impl Session {
             loader: &mut self.loader,
             supply,
             warnings: &mut self.warnings,
-            stamps_may_miss: project.charts.len() > 1,
+            image_flags_may_miss: project.charts.len() > 1,
             wants_blueprint: self.wants_blueprints,
         }
     }
@@ -79,7 +79,7 @@ impl Session {
         Generator {
             warnings,
             wants_blueprint: true,
-            stamps_may_miss: true,
+            image_flags_may_miss: true,
             ..self.generator(project)
         }
         .chart(settings, version)
@@ -112,13 +112,13 @@ impl Session {
             let version = self.version(project, settings)?;
             charts.push(self.generator(project).chart(settings, version)?);
         }
-        let mut stamps = project
+        let mut image_flags = project
             .charts
             .iter()
-            .flat_map(|settings| &settings.stamps)
+            .flat_map(|settings| &settings.image_flags)
             .map(|stamp| &stamp.written.value);
         if let Some(unused) =
-            stamps.find(|stamp| !charts.iter().any(|chart| chart.stamps.contains(stamp)))
+            image_flags.find(|stamp| !charts.iter().any(|chart| chart.image_flags.contains(stamp)))
         {
             return Err(Error::input(format!("`--image {unused}` finds no image to replace in any chart"))
                 .help("write NAME=REF with the name of an image of the manifests, or set `main` in release.toml"));
@@ -137,8 +137,8 @@ impl Session {
         earlier: Option<Header>,
         built: Option<&Path>,
     ) -> Result<Chart> {
-        let (earlier_version, stamps) =
-            earlier.map_or((None, Vec::new()), |header| (header.version, header.stamps));
+        let (earlier_version, image_flags) =
+            earlier.map_or((None, Vec::new()), |header| (header.version, header.image_flags));
         let version = match (&settings.version, earlier_version) {
             (VersionSource::Git | VersionSource::Auto, Some(version)) => version,
             _ => self.version(project, settings)?,
@@ -146,10 +146,10 @@ impl Session {
         let mut generator = self.generator(project);
         generator.supply = built.map_or(generator.supply, Supply::Built);
         // A stamp that no longer applies is skipped, and shows up as a difference.
-        match ImageOverride::from_flags(&stamps) {
-            Ok(stamps) if settings.stamps.is_empty() => {
-                generator.stamps_may_miss = true;
-                generator.chart(&Settings { stamps, ..settings.clone() }, version)
+        match ImageOverride::from_flags(&image_flags) {
+            Ok(image_flags) if settings.image_flags.is_empty() => {
+                generator.image_flags_may_miss = true;
+                generator.chart(&Settings { image_flags, ..settings.clone() }, version)
             }
             _ => generator.chart(settings, version),
         }

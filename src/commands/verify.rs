@@ -5,12 +5,13 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::{Outcome, Session};
-use crate::archive;
-use crate::chart::{Files, Header, Identity, files};
+use crate::chart::Identity;
+use crate::check::verify::{self, Check, Finding};
 use crate::config::Project;
-use crate::diagnostic::{Error, Failure, Result, counted, listing};
-use crate::input::chart_folder;
-use crate::verify::{self, Check, Finding};
+use crate::helm::{Header, archive, files};
+use crate::support::diagnostic::{Error, Failure, Result, counted, listing};
+use crate::support::files::Files;
+use crate::system::chart_folder;
 
 /// A broken chart can differ in thousands of fields; `--json` has them all.
 const SHOWN: usize = 20;

@@ -11,11 +11,10 @@ use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::Setting;
 use super::file::{File, Text};
-use crate::diagnostic::{Error, Result, by_likeness};
-use crate::manifest::Selector;
-use crate::source::{Place, Source};
+use crate::kube::Selector;
+use crate::support::diagnostic::{Error, Result, by_likeness};
+use crate::support::source::{Located, Place, Source};
 
 /// Lists to which a chart adds. Any other list of a chart replaces that of `[shared]`.
 const ADDITIVE: [&str; 11] = [
@@ -114,13 +113,13 @@ impl Document {
         Some(self.source.place(span.start..span.end.min(line.span.end)))
     }
 
-    pub fn setting<T: Clone>(&self, value: &At<T>) -> Setting<T> {
-        Setting { value: T::clone(value), place: self.place(value) }
+    pub fn setting<T: Clone>(&self, value: &At<T>) -> Located<T> {
+        Located { value: T::clone(value), place: self.place(value) }
     }
 
     /// The flag, if it is given, and else the file's setting.
-    pub fn overridden(&self, flag: &Option<String>, written: &Option<Text>) -> Option<Setting> {
-        let from_flag = flag.clone().map(|value| Setting { value, place: None });
+    pub fn overridden(&self, flag: &Option<String>, written: &Option<Text>) -> Option<Located> {
+        let from_flag = flag.clone().map(|value| Located { value, place: None });
         from_flag.or_else(|| written.as_ref().map(|text| self.setting(text)))
     }
 

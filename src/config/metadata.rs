@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::document::Document;
 use super::file::{Chart, ChartType, Maintainer, Text};
-use crate::diagnostic::{Error, Result};
-use crate::source::Place;
+use crate::support::diagnostic::{Error, Result};
+use crate::support::source::Place;
 
 /// Serialises under the names of Chart.yaml.
 #[derive(Debug, Clone, Serialize)]

@@ -10,17 +10,16 @@ mod settings;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use file::{CrdMode, Dependency, Waiver, schema};
+pub use file::{CrdMode, Waiver, schema};
 pub use metadata::Metadata;
 pub use publish::Publish;
-pub use rules::{Aim, Expose, MentionRule, NamespaceRule, Toggle, matches_with_stars, value_key};
+pub use rules::{Expose, FieldSelector, MentionRule, NamespaceRule, Toggle, value_key};
 pub use settings::{ImageOverride, Settings, VersionSource};
 
 use self::document::Document;
-use crate::diagnostic::{Error, Result, listing};
-use crate::input::Input;
-use crate::source::{Place, Source};
-use crate::template::Key;
+use crate::helm::Key;
+use crate::support::diagnostic::{Error, Result, listing};
+use crate::support::source::{Located, Place, Source};
 
 pub const FILE_NAME: &str = "release.toml";
 
@@ -38,13 +37,6 @@ pub struct Overrides {
     pub source_namespace: Option<String>,
 }
 
-/// A value, and its line if it is from `release.toml`.
-#[derive(Debug, Clone)]
-pub struct Setting<T = String> {
-    pub value: T,
-    pub place: Option<Place>,
-}
-
 #[derive(Debug, Clone)]
 pub struct Project {
     /// The folder of `release.toml`; empty for the current one.
@@ -59,8 +51,17 @@ pub struct Project {
     pub publish: Publish,
 }
 
+/// One `-f`, or one entry of `manifests`.
+#[derive(Debug, Clone)]
+pub struct Input {
+    pub pattern: String,
+    /// The folder that the pattern is relative to.
+    pub base: PathBuf,
+    pub place: Option<Place>,
+}
+
 /// Groups the rules that share a value, in the order in which the values first appear.
-pub fn by_key<R>(rules: &[R], key: impl Fn(&R) -> &Setting<Key>) -> Vec<Vec<&R>> {
+pub fn by_key<R>(rules: &[R], key: impl Fn(&R) -> &Located<Key>) -> Vec<Vec<&R>> {
     let mut groups: Vec<Vec<&R>> = Vec::new();
     for rule in rules {
         match groups.iter_mut().find(|group| key(group[0]).value == key(rule).value) {
@@ -130,7 +131,7 @@ impl Project {
     }
 }
 
-fn require_distinct(names: &[&Setting]) -> Result<()> {
+fn require_distinct(names: &[&Located]) -> Result<()> {
     for (position, name) in names.iter().enumerate() {
         // Two folders that differ only in case are one on some disks.
         if let Some(twin) =
@@ -146,7 +147,7 @@ fn require_distinct(names: &[&Setting]) -> Result<()> {
 }
 
 /// The positions of the charts to work on.
-fn choose(names: &[Option<Setting>], overrides: &Overrides) -> Result<Vec<usize>> {
+fn choose(names: &[Option<Located>], overrides: &Overrides) -> Result<Vec<usize>> {
     let position = |wanted: &String| {
         names.iter().position(|name| name.as_ref().is_some_and(|name| name.value == *wanted))
     };

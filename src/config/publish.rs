@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::document::{At, Document};
-use crate::diagnostic::{Error, Result};
-use crate::http::url;
+use crate::support::diagnostic::{Error, Result};
+use crate::system::http::url;
 
 /// The table as it is written.
 #[derive(Debug, Default, JsonSchema, Deserialize)]

@@ -2,14 +2,13 @@
 
 use super::document::{At, Document};
 use super::file::{self, NamespaceValue, Text, ValueType};
-use super::{Setting, inputs};
-use crate::analysis::keys::{self, RESERVED};
-use crate::diagnostic::{Error, Result};
-use crate::input::Input;
-use crate::kubernetes::Shape;
-use crate::manifest::{FieldPath, Selector};
-use crate::source::Place;
-use crate::template::Key;
+use super::inputs;
+use crate::config::Input;
+use crate::helm::Key;
+use crate::helm::key::{self, RESERVED};
+use crate::kube::{FieldPath, Selector, Shape};
+use crate::support::diagnostic::{Error, Result};
+use crate::support::source::{Located, Place};
 use crate::yaml::Node;
 
 #[derive(Debug, Clone, Default)]
@@ -20,27 +19,27 @@ pub struct Rules {
     pub namespaces: Vec<NamespaceRule>,
     pub mentions: Vec<MentionRule>,
     /// New defaults, by top-level key.
-    pub values: Vec<(Setting, Node)>,
+    pub values: Vec<(Located, Node)>,
     /// Patterns of the standard values not to offer.
-    pub drops: Vec<Setting>,
+    pub drops: Vec<Located>,
     pub release_names: bool,
     pub keep_names: Vec<Selector>,
 }
 
 /// What a rule is aimed at: some objects, a field of them, or one flag in that field.
 #[derive(Debug, Clone)]
-pub struct Aim {
+pub struct FieldSelector {
     pub targets: Vec<Selector>,
     pub path: Option<FieldPath>,
-    pub flag: Option<Setting>,
+    pub flag: Option<Located>,
 }
 
 #[derive(Debug, Clone)]
 pub struct Expose {
-    pub key: Setting<Key>,
-    pub aim: Aim,
+    pub key: Located<Key>,
+    pub aim: FieldSelector,
     pub description: Option<String>,
-    pub default: Option<Setting<Node>>,
+    pub default: Option<Located<Node>>,
     pub shape: Option<Shape>,
     pub is_required: bool,
     pub choices: Vec<Node>,
@@ -48,8 +47,8 @@ pub struct Expose {
 
 #[derive(Debug, Clone)]
 pub struct Toggle {
-    pub key: Setting<Key>,
-    pub aim: Aim,
+    pub key: Located<Key>,
+    pub aim: FieldSelector,
     pub description: Option<String>,
     pub default: Option<bool>,
 }
@@ -57,7 +56,7 @@ pub struct Toggle {
 #[derive(Debug, Clone)]
 pub struct Component {
     pub name: String,
-    pub key: Setting<Key>,
+    pub key: Located<Key>,
     pub inputs: Vec<Input>,
     pub description: Option<String>,
     pub default: bool,
@@ -65,29 +64,15 @@ pub struct Component {
 
 #[derive(Debug, Clone)]
 pub struct NamespaceRule {
-    pub namespace: Setting,
-    pub key: Setting<Key>,
-    pub create: Option<Setting<Key>>,
+    pub namespace: Located,
+    pub key: Located<Key>,
+    pub create: Option<Located<Key>>,
 }
 
 #[derive(Debug, Clone)]
 pub struct MentionRule {
-    pub form: Setting,
+    pub form: Located,
     pub follows: bool,
-}
-
-/// A glob in which only `*` is special: forms and keys are full of brackets and question marks.
-pub fn matches_with_stars(pattern: &str, text: &str) -> bool {
-    let Some((first, rest)) = pattern.split_once('*') else { return pattern == text };
-    let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let between = text.strip_prefix(first).and_then(|text| text.strip_suffix(last));
-    between
-        .and_then(|text| {
-            middle
-                .split('*')
-                .try_fold(text, |text, part| Some(&text[text.find(part)? + part.len()..]))
-        })
-        .is_some()
 }
 
 impl Rules {
@@ -140,11 +125,11 @@ impl Rules {
 }
 
 /// A key of the maintainer's choice.
-pub fn value_key(text: &str, place: Option<Place>) -> Result<Setting<Key>> {
-    let problem = match text.split('.').all(keys::is_valid) {
+pub fn value_key(text: &str, place: Option<Place>) -> Result<Located<Key>> {
+    let problem = match text.split('.').all(key::is_valid) {
         false => "is not a valid value key",
         true if RESERVED.contains(&text) => "is a reserved value key",
-        true => return Ok(Setting { value: Key::of(text), place }),
+        true => return Ok(Located { value: Key::of(text), place }),
     };
     Err(Error::input(format!("`{text}` {problem}"))
         .at(place)
@@ -157,7 +142,7 @@ fn aim(
     path: Option<&Text>,
     flag: &Option<Text>,
     document: &Document,
-) -> Result<Aim> {
+) -> Result<FieldSelector> {
     if targets.is_empty() {
         return Err(Error::input("this rule has no target")
             .at(rule)
@@ -173,7 +158,7 @@ fn aim(
                 "write its name alone, like \"--watch-namespace\", and give the list as `path`",
             ));
     }
-    Ok(Aim {
+    Ok(FieldSelector {
         targets: document.selectors(targets)?,
         path: path.map(|path| FieldPath::parse(path, document.place(path))).transpose()?,
         flag: flag.as_ref().map(|flag| document.setting(flag)),
@@ -204,7 +189,7 @@ fn expose(rule: &At<file::Expose>, document: &Document) -> Result<Expose> {
             document,
         )?,
         description: rule.description.clone(),
-        default: rule.default.as_ref().map(|default| Setting {
+        default: rule.default.as_ref().map(|default| Located {
             value: Node::from(&**default),
             place: document.place(default),
         }),
@@ -233,7 +218,7 @@ fn component(table: &file::Component, document: &Document) -> Result<Component> 
     Ok(Component {
         name: table.name.to_string(),
         key: value_key(
-            &format!("components.{}.enabled", keys::camel_case(&table.name)),
+            &format!("components.{}.enabled", key::camel_case(&table.name)),
             document.place(&table.name),
         )?,
         inputs: inputs(&table.manifests, document),
@@ -254,19 +239,4 @@ fn namespace(name: &Text, value: &NamespaceValue, document: &Document) -> Result
         create: create.map(|key| value_key(key, document.place(name))).transpose()?,
         namespace,
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::matches_with_stars;
-
-    #[test]
-    fn only_stars_are_special() {
-        assert!(matches_with_stars("*.ns.*[0]?", "a.ns.svc[0]?") && matches_with_stars("**", ""));
-        assert!(
-            !matches_with_stars("a*a", "a")
-                && !matches_with_stars("a?", "ab")
-                && !matches_with_stars("*b*c*", "cb")
-        );
-    }
 }

@@ -7,15 +7,15 @@ use std::sync::Arc;
 use semver::Version;
 
 use super::document::Document;
-use super::file::{Chart, CrdMode, Dependency, Text, Waiver};
+use super::file::{Chart, CrdMode, Text, Waiver};
 use super::rules::Rules;
-use super::{FILE_NAME, Metadata, Overrides, Setting};
-use crate::diagnostic::{Error, Lint, Result};
-use crate::input::Input;
-use crate::kubernetes::{self, Image};
-use crate::manifest::{Id, Manifests, Selector};
-use crate::source::Place;
-use crate::{version, yaml};
+use super::{FILE_NAME, Metadata, Overrides};
+use crate::config::Input;
+use crate::helm::{Dependency, version};
+use crate::kube::{self, Id, Image, Manifests, Selector};
+use crate::support::diagnostic::{Error, Lint, Result};
+use crate::support::source::{Located, Place};
+use crate::yaml;
 
 #[derive(Debug, Clone)]
 pub struct Settings {
@@ -26,23 +26,23 @@ pub struct Settings {
     pub app_version: Option<String>,
     pub metadata: Metadata,
     pub inputs: Vec<Input>,
-    pub namespace: Option<Setting>,
+    pub namespace: Option<Located>,
     pub include: Vec<Selector>,
     pub exclude: Vec<Selector>,
     /// The images that `release.toml` replaces.
     pub images: Vec<ImageOverride>,
     /// The images that `--image` replaces. The chart records them, so that `check` can allow for them.
-    pub stamps: Vec<ImageOverride>,
+    pub image_flags: Vec<ImageOverride>,
     pub main: Option<Selector>,
     pub name_prefix: String,
-    pub keys: Vec<(Selector, Setting)>,
-    pub crds: Setting<CrdMode>,
+    pub keys: Vec<(Selector, Located)>,
+    pub crds: Located<CrdMode>,
     pub crd_descriptions: bool,
-    pub main_containers: Vec<(Selector, Setting)>,
+    pub main_containers: Vec<(Selector, Located)>,
     pub rules: Rules,
-    pub overlay: Option<Setting<PathBuf>>,
-    pub replace: Vec<Setting>,
-    pub dependencies: Vec<Setting<Dependency>>,
+    pub overlay: Option<Located<PathBuf>>,
+    pub replace: Vec<Located>,
+    pub dependencies: Vec<Located<Dependency>>,
     /// The folder of `release.toml`.
     pub root: PathBuf,
     /// Where each setting that comes from `[shared]` starts.
@@ -61,7 +61,7 @@ pub enum VersionSource {
 /// `[NAME=]REF`.
 #[derive(Debug, Clone)]
 pub struct ImageOverride {
-    pub written: Setting,
+    pub written: Located,
     /// The image to replace, or `None` for the main one.
     pub name: Option<String>,
     /// An empty repository keeps the old name, as kustomize's `*` does.
@@ -132,20 +132,20 @@ impl Settings {
                 .iter()
                 .map(|text| ImageOverride::parse(document.setting(text)))
                 .collect::<Result<_>>()?,
-            stamps: ImageOverride::from_flags(&flags.images)?,
+            image_flags: ImageOverride::from_flags(&flags.images)?,
             main: chart.main.as_ref().map(|main| document.selector(main)).transpose()?,
             name_prefix: chart.name_prefix.clone().unwrap_or_else(|| format!("{}-", name.value)),
             keys: chart.keys.iter().map(by_target).collect::<Result<_>>()?,
             crds: chart
                 .crds
                 .as_ref()
-                .map_or(Setting { value: CrdMode::Auto, place: None }, |mode| {
+                .map_or(Located { value: CrdMode::Auto, place: None }, |mode| {
                     document.setting(mode)
                 }),
             crd_descriptions: chart.crd_descriptions.unwrap_or(true),
             main_containers: chart.main_containers.iter().map(by_target).collect::<Result<_>>()?,
             rules: Rules::resolve(chart, document)?,
-            overlay: chart.overlay.as_ref().map(|folder| Setting {
+            overlay: chart.overlay.as_ref().map(|folder| Located {
                 value: document.root.join(folder.as_str()),
                 place: document.place(folder),
             }),
@@ -171,7 +171,7 @@ impl Settings {
 
     /// The same settings, for a copy of the project in another folder.
     pub fn moved_to(&self, root: &std::path::Path) -> Self {
-        let mut moved = Self { root: root.to_owned(), stamps: Vec::new(), ..self.clone() };
+        let mut moved = Self { root: root.to_owned(), image_flags: Vec::new(), ..self.clone() };
         let components =
             moved.rules.components.iter_mut().flat_map(|component| &mut component.inputs);
         moved.inputs.iter_mut().chain(components).for_each(|input| input.base = root.to_owned());
@@ -183,7 +183,7 @@ impl Settings {
     }
 
     /// The folder that is the whole chart, if it has no manifests.
-    pub fn hand_written(&self) -> Option<&Setting<PathBuf>> {
+    pub fn hand_written(&self) -> Option<&Located<PathBuf>> {
         self.overlay.as_ref().filter(|_| self.inputs.is_empty() && self.rules.components.is_empty())
     }
 
@@ -226,7 +226,7 @@ fn is_hand_written(chart: &Chart) -> bool {
 }
 
 /// A field of a hand-written chart's own Chart.yaml.
-fn own_field(chart: &Chart, field: &str, document: &Document) -> Result<Option<Setting>> {
+fn own_field(chart: &Chart, field: &str, document: &Document) -> Result<Option<Located>> {
     let path = chart
         .overlay
         .as_ref()
@@ -236,16 +236,16 @@ fn own_field(chart: &Chart, field: &str, document: &Document) -> Result<Option<S
     let (source, own) = yaml::read_one(&path)?;
     Ok(own[field]
         .scalar_text()
-        .map(|value| Setting { value, place: Some(source.rest_of_line(own[field].at as usize)) }))
+        .map(|value| Located { value, place: Some(source.rest_of_line(own[field].at as usize)) }))
 }
 
 /// The name that a chart has without `--name`.
-pub(super) fn own_name(chart: &Chart, document: &Document) -> Result<Option<Setting>> {
+pub(super) fn own_name(chart: &Chart, document: &Document) -> Result<Option<Located>> {
     Ok(document.overridden(&None, &chart.name).or(own_field(chart, "name", document)?))
 }
 
 /// Narrower than what Helm accepts: the name also becomes a folder, a label and a template name.
-fn validate_name(name: &Setting) -> Result<()> {
+fn validate_name(name: &Located) -> Result<()> {
     let text = &name.value;
     let is_edge = |c: char| c.is_ascii_alphanumeric();
     if text.len() <= 100
@@ -260,8 +260,8 @@ fn validate_name(name: &Setting) -> Result<()> {
         .help("use up to 100 letters and digits, with dashes between them, like demo-operator"))
 }
 
-pub(super) fn validate_namespace(namespace: &Setting) -> Result<()> {
-    if kubernetes::is_dns_label(&namespace.value) {
+pub(super) fn validate_namespace(namespace: &Located) -> Result<()> {
+    if kube::is_dns_label(&namespace.value) {
         return Ok(());
     }
     Err(Error::input(format!("`{}` is not a valid namespace", namespace.value))
@@ -269,7 +269,7 @@ pub(super) fn validate_namespace(namespace: &Setting) -> Result<()> {
         .help("use up to 63 lower-case letters and digits, with dashes between them"))
 }
 
-fn version_source(version: &Setting) -> Result<VersionSource> {
+fn version_source(version: &Located) -> Result<VersionSource> {
     match version.value.as_str() {
         "git" => return Ok(VersionSource::Git),
         "auto" => return Ok(VersionSource::Auto),
@@ -286,10 +286,10 @@ fn version_source(version: &Setting) -> Result<VersionSource> {
 
 impl ImageOverride {
     pub fn from_flags(flags: &[String]) -> Result<Vec<Self>> {
-        flags.iter().map(|flag| Self::parse(Setting { value: flag.clone(), place: None })).collect()
+        flags.iter().map(|flag| Self::parse(Located { value: flag.clone(), place: None })).collect()
     }
 
-    fn parse(written: Setting) -> Result<Self> {
+    fn parse(written: Located) -> Result<Self> {
         let text = written.value.as_str();
         let (name, reference) =
             text.split_once('=').map_or((None, text), |(name, new)| (Some(name), new));

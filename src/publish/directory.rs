@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use super::Site;
 use super::site::{Additions, Store};
 use crate::config::{Project, publish};
-use crate::diagnostic::{Error, Result};
-use crate::http::Client;
-use crate::output::Output;
+use crate::support::diagnostic::{Error, Result};
+use crate::system::http::Client;
+use crate::system::output::Output;
 
 pub struct Folder(PathBuf);
 
@@ -44,7 +44,7 @@ impl Store for Folder {
 
     fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
         let path = self.0.join(path);
-        match crate::limits::CHART.read_file(&path) {
+        match crate::support::limits::CHART.read_file(&path) {
             Ok(content) => Ok(Some(content)),
             Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
             Err(cause) => Err(Error::unreadable(&path, &cause)),
@@ -57,7 +57,7 @@ impl Store for Folder {
             additions()?.iter().try_for_each(|(path, content)| output.replace_file(path, content))
         };
         write().map_err(|error| match error.failure {
-            crate::diagnostic::Failure::Outside => {
+            crate::support::diagnostic::Failure::Outside => {
                 error.help("check the folder's permissions and free space, then run this again")
             }
             _ => error,

@@ -2,7 +2,7 @@
 
 mod directory;
 mod github;
-mod index;
+
 mod oci;
 mod package;
 mod pages;
@@ -15,10 +15,10 @@ pub use package::Package;
 
 use self::site::Site;
 use crate::config::{Project, Publish};
-use crate::diagnostic::{Error, Failure, Result};
-use crate::environment;
-use crate::git::{Remote, Repository};
-use crate::helm::Helm;
+use crate::support::diagnostic::{Error, Failure, Result};
+use crate::system::environment;
+use crate::system::git::{Remote, Repository};
+use crate::system::helm::Helm;
 
 /// A place that holds published versions. Nothing that it holds is ever replaced.
 pub trait Destination {
@@ -86,15 +86,15 @@ impl Destinations {
     }
 
     /// The files of one of [`Destinations::versions`].
-    pub fn files(&self, chart: &str, version: &Version) -> Result<crate::chart::Files> {
-        let name = crate::archive::file_name(chart, version);
+    pub fn files(&self, chart: &str, version: &Version) -> Result<crate::support::files::Files> {
+        let name = crate::helm::archive::file_name(chart, version);
         let archive = self.archive(chart, version)?.ok_or_else(|| {
             Error::outside(format!(
                 "{chart} {version} is published, but {name} is nowhere to be found"
             ))
             .help("put it back beside index.yaml, or set the destination's `url` in release.toml")
         })?;
-        crate::archive::unpack(&format!("the published {name}"), archive.as_slice())
+        crate::helm::archive::unpack(&format!("the published {name}"), archive.as_slice())
     }
 }
 

@@ -2,9 +2,10 @@
 
 use semver::Version;
 
-use crate::archive::{self, sha256};
-use crate::chart::{Files, files};
-use crate::diagnostic::Result;
+use crate::helm::{archive, files};
+use crate::support::diagnostic::Result;
+use crate::support::digest::sha256;
+use crate::support::files::Files;
 use crate::yaml::{Data, Node};
 
 /// Helm refuses a whole index if one entry has any other field.

@@ -3,9 +3,9 @@
 use super::Site;
 use super::site::{Additions, Store};
 use crate::config::{Project, publish};
-use crate::diagnostic::Result;
-use crate::git::{Branch, Changes};
-use crate::http::Client;
+use crate::support::diagnostic::Result;
+use crate::system::git::{Branch, Changes};
+use crate::system::http::Client;
 
 pub struct Pages {
     branch: Branch,

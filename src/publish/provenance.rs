@@ -4,10 +4,10 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::Package;
-use crate::diagnostic::{Error, Result};
-use crate::program::Call;
+use crate::support::diagnostic::{Error, Result};
+use crate::system::program::Call;
+use crate::system::{environment, output};
 use crate::yaml::{Node, Writer};
-use crate::{environment, output};
 
 /// Time to type a passphrase, or to touch a hardware key.
 const TIME_LIMIT: Duration = Duration::from_secs(300);

@@ -4,11 +4,12 @@ use std::cell::OnceCell;
 
 use semver::Version;
 
-use super::index::{self, Index};
 use super::{Destination, Package, require_same};
-use crate::archive::{self, sha256};
-use crate::diagnostic::{Error, Result};
-use crate::http::{Client, Request, url};
+use crate::helm::archive;
+use crate::helm::index::{self, Index};
+use crate::support::diagnostic::{Error, Result};
+use crate::support::digest::sha256;
+use crate::system::http::{Client, Request, url};
 
 /// Files to write, in this order.
 pub type Additions = Vec<(String, Vec<u8>)>;
@@ -97,7 +98,7 @@ impl<S: Store> Site<S> {
         }
         additions.push((
             index::FILE_NAME.into(),
-            index.with(package, &self.archive_url(package)).into_bytes(),
+            index.with(&package.metadata, &package.sha256, &self.archive_url(package)).into_bytes(),
         ));
         Ok(additions)
     }

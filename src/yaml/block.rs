@@ -11,7 +11,7 @@ use memchr::{memchr, memchr2, memchr3};
 
 use super::write::is_printable;
 use super::{Data, Node, scalar};
-use crate::limits;
+use crate::support::limits;
 
 /// The parser looks no further for the colon of a key.
 const MAX_KEY: usize = 1000;

@@ -10,9 +10,9 @@ use granit_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
 
 use super::block::repeats_a_key;
 use super::{Data, Node, scalar};
-use crate::diagnostic::{Error, Lint, Result, Warning};
-use crate::limits;
-use crate::source::Source;
+use crate::support::diagnostic::{Error, Lint, Result, Warning};
+use crate::support::limits;
+use crate::support::source::Source;
 
 /// Line breaks in YAML 1.1, but ordinary characters to the parser.
 const OLD_LINE_BREAKS: [char; 3] = ['\u{85}', '\u{2028}', '\u{2029}'];

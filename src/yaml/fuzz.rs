@@ -5,8 +5,8 @@ use std::cell::Cell;
 use fastrand::Rng;
 
 use super::{Data, Node, Writer, block, events, read};
-use crate::fuzz::{run, text};
-use crate::source::Source;
+use crate::support::fuzz::{run, text};
+use crate::support::source::Source;
 
 const FRAGMENTS: &str = "a¦b¦word¦ ¦ ¦  ¦\n¦\n¦\n\n¦\n  ¦\n ¦: ¦:¦- ¦-¦#¦ #¦'¦''¦\"¦\\¦\\n¦\\u00e9¦\\\n¦|¦|-¦|2¦>¦[]¦{}¦[¦,¦?¦&x ¦*x¦!¦<<¦---¦...¦%¦\t¦\r¦é¦\u{a0}¦\u{85}¦\u{feff}¦~¦on¦010¦1e3¦.inf¦<no value>¦{{";
 

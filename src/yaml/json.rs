@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::source::Source;
+use crate::support::source::Source;
 
 /// Where each object lies, if the text is JSON. `kubectl` and `jq` print them with no `---` between.
 pub fn objects(text: &str) -> Option<Vec<Range<usize>>> {

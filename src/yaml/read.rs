@@ -5,9 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Node, block, events, json};
-use crate::diagnostic::{Error, Result, Warning};
-use crate::source::Source;
-use crate::{limits, parallel};
+use crate::support::diagnostic::{Error, Result, Warning};
+use crate::support::source::Source;
+use crate::support::{limits, parallel};
 
 /// Reads every document of a YAML stream, or of a stream of JSON objects. Empty ones are skipped.
 pub fn read(source: &Arc<Source>, warnings: &mut Vec<Warning>) -> Result<Vec<Node>> {

@@ -22,6 +22,7 @@ mod images;
 mod init;
 mod input;
 mod install;
+mod layers;
 mod limits;
 mod namespaces;
 mod overlay;
@@ -65,6 +66,7 @@ fn main() {
         images::tests,
         init::tests,
         input::tests,
+        layers::tests,
         limits::tests,
         namespaces::tests,
         release::tests,

@@ -8,12 +8,13 @@ use serde::Serialize;
 
 use self::sides::Sides;
 use super::{Outcome, Session};
-use crate::chart::Files;
-use crate::compat::{self, Bump, Finding, content};
+use crate::check::compat::{self, Bump, Finding, content};
 use crate::config::{Overrides, Project, Settings};
-use crate::diagnostic::{Error, Failure, Result, listing};
-use crate::text_diff::Difference;
-use crate::{hand_written, publish};
+use crate::project::hand_written;
+use crate::publish;
+use crate::support::diagnostic::{Error, Failure, Result, listing};
+use crate::support::files::Files;
+use crate::support::text_diff::Difference;
 
 pub struct Options<'a> {
     pub old: Option<&'a str>,
@@ -63,7 +64,7 @@ pub fn run(overrides: &Overrides, session: &mut Session, options: &Options) -> R
     let [old, new] = sides.read(options.old, options.new, session)?;
     let findings = compat::compare(&old, &new, only.map_or(&[], |(_, settings)| &settings.waivers));
     let new_version =
-        new.version.or_else(|| crate::version::parse(overrides.version.as_ref()?).ok());
+        new.version.or_else(|| crate::helm::version::parse(overrides.version.as_ref()?).ok());
     if options.check && (old.version.is_none() || new_version.is_none()) {
         return Err(Error::input(
             "--check needs the version of both releases, and manifests have none",
@@ -137,7 +138,7 @@ pub(super) fn auto_version(
         let old = destinations.files(&settings.name, last)?;
         return Ok(since_published(project, settings, last, old, session)?.bump.after(last));
     }
-    let Some((last, tag)) = crate::version::last_release(project, settings)? else {
+    let Some((last, tag)) = crate::project::version::last_release(project, settings)? else {
         return Ok(FIRST);
     };
     let sides =

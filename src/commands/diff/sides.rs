@@ -5,16 +5,20 @@ use std::path::{Path, PathBuf};
 use semver::Version;
 use serde_json::{Value, json};
 
-use crate::chart::{Blueprint, Chart, Files, files};
+use crate::chart::{Blueprint, Chart};
+use crate::check::compat::{self, Release};
+use crate::check::verify;
 use crate::commands::Session;
-use crate::compat::{self, Release};
-use crate::config::{self, Overrides, Project, Settings, VersionSource};
-use crate::diagnostic::{Error, Lint, Result, Warning};
-use crate::git::Repository;
-use crate::helm::{self, Staged};
-use crate::input::{Input, chart_folder};
-use crate::manifest::Object;
-use crate::{archive, output, publish, verify, version};
+use crate::config::{self, Input, Overrides, Project, Settings, VersionSource};
+use crate::helm::{self, archive, files};
+use crate::kube::Object;
+use crate::project::version;
+use crate::publish;
+use crate::support::diagnostic::{Error, Lint, Result, Warning};
+use crate::support::files::Files;
+use crate::system::git::Repository;
+use crate::system::helm::Staged;
+use crate::system::{chart_folder, output};
 
 pub struct Sides<'a> {
     pub project: Option<(&'a Project, &'a Settings)>,
@@ -193,9 +197,9 @@ impl Sides<'_> {
             })
         };
         let written_for = |side: &Side| match side {
-            Side::Manifests(objects) => crate::analysis::main_namespace::candidates(
+            Side::Manifests(objects) => crate::project::main_namespace::candidates(
                 objects,
-                &crate::manifest::Scopes::of(objects),
+                &crate::kube::Scopes::of(objects),
             )
             .first()
             .map(|name| name.to_string()),

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::chart::markdown;
-use crate::compat::{Class, Finding};
-use crate::diagnostic::listing;
+use crate::check::compat::{Class, Finding};
+use crate::support::diagnostic::listing;
 
 /// How many things one line names, and how many lines a kind gets, unless it is breaking.
 const PER_LINE: usize = 3;

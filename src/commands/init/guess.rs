@@ -4,11 +4,10 @@ use std::path::Path;
 
 use walkdir::WalkDir;
 
-use crate::analysis::keys;
-use crate::diagnostic::{Error, Result, listing};
-use crate::input::kustomize;
-use crate::kubernetes;
-use crate::manifest::Object;
+use crate::helm::key;
+use crate::kube::{self, Object};
+use crate::support::diagnostic::{Error, Result, listing};
+use crate::system::kustomize;
 
 /// Where projects keep what they deploy, the likeliest first.
 const USUAL_PLACES: [&str; 11] = [
@@ -63,8 +62,7 @@ pub fn manifests(root: &Path) -> Result<String> {
 
 /// kubebuilder names the namespace `NAME-system`; failing that, the project is named like its folder.
 pub fn name(root: &Path, namespace: Option<&str>) -> String {
-    let from_namespace =
-        namespace.filter(|namespace| !kubernetes::SHARED_NAMESPACES.contains(namespace));
+    let from_namespace = namespace.filter(|namespace| !kube::SHARED_NAMESPACES.contains(namespace));
     let folder = Path::new(".").join(root).canonicalize().unwrap_or_default();
     let folder = folder.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let from_folder: Vec<&str> = folder
@@ -81,7 +79,7 @@ pub fn name(root: &Path, namespace: Option<&str>) -> String {
 pub fn name_prefix(objects: &[Object], own_name: &str) -> Option<String> {
     let prefix = format!("{own_name}-");
     let is_shortened = |object: &Object| {
-        object.id.name.strip_prefix(&prefix).is_some_and(|rest| !keys::camel_case(rest).is_empty())
+        object.id.name.strip_prefix(&prefix).is_some_and(|rest| !key::camel_case(rest).is_empty())
     };
     objects.iter().any(is_shortened).then_some(prefix)
 }

@@ -9,15 +9,12 @@ use serde::Serialize;
 
 use self::workflow::Workflow;
 use super::{Outcome, Session};
-use crate::analysis::main_namespace;
-use crate::config::{self, Overrides, Project};
-use crate::diagnostic::{Error, Lint, Result, Warning, listing};
-use crate::git::Repository;
-use crate::input::Input;
-use crate::kubernetes;
-use crate::manifest::Scopes;
-use crate::source::Source;
-use crate::version;
+use crate::config::{self, Input, Overrides, Project};
+use crate::kube::{self, Scopes};
+use crate::project::{main_namespace, version};
+use crate::support::diagnostic::{Error, Lint, Result, Warning, listing};
+use crate::support::source::Source;
+use crate::system::git::Repository;
 
 /// Some kubebuilder projects leave their CRDs out of `config/default`.
 const CRD_BASES: &str = "config/crd/bases";
@@ -73,7 +70,7 @@ pub fn run(flags: &Overrides, ci: Option<Ci>, session: &mut Session) -> Result<I
     let objects = session.loader.load(&inputs, &mut Vec::new())?;
     if flags.files.is_empty()
         && root.join(CRD_BASES).is_dir()
-        && !objects.iter().any(|object| object.is(kubernetes::CRD))
+        && !objects.iter().any(|object| object.is(kube::CRD))
     {
         manifests.push(CRD_BASES.to_owned());
     }

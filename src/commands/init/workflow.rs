@@ -4,9 +4,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crate::config::{self, Project, VersionSource};
-use crate::diagnostic::{Error, Result};
-use crate::git::Repository;
-use crate::shell;
+use crate::support::diagnostic::{Error, Result};
+use crate::support::shell;
+use crate::system::git::Repository;
 
 const TEMPLATE: &str = include_str!("../../../templates/github-workflow.yml");
 const PLACE: &str = ".github/workflows/chart.yml";

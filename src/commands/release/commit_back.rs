@@ -5,11 +5,12 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::plan::Plan;
-use crate::chart::Files;
 use crate::config::Project;
-use crate::diagnostic::{Error, Result};
-use crate::git::{Branch, Changes, Repository};
-use crate::{environment, publish};
+use crate::publish;
+use crate::support::diagnostic::{Error, Result};
+use crate::support::files::Files;
+use crate::system::environment;
+use crate::system::git::{Branch, Changes, Repository};
 
 /// How far the branch may have moved on since the commit that is released.
 const DEPTH: u32 = 100;

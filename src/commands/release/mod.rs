@@ -16,9 +16,9 @@ use self::commit_back::CommitBack;
 use self::plan::{Plan, Planner};
 use super::Session;
 use crate::config::{Overrides, Project};
-use crate::diagnostic::Result;
-use crate::output::{self, Output};
 use crate::publish::{Destinations, provenance};
+use crate::support::diagnostic::Result;
+use crate::system::output::{self, Output};
 
 pub struct Options<'a> {
     pub dry_run: bool,

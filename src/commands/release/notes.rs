@@ -2,12 +2,14 @@
 
 use serde_json::json;
 
-use crate::chart::{Files, files, markdown};
+use crate::chart::markdown;
+use crate::check::compat::content::CHANGES_ANNOTATION;
 use crate::commands::diff::{Changes, summary};
-use crate::compat::content::CHANGES_ANNOTATION;
-use crate::diagnostic::Result;
+use crate::helm::files;
 use crate::publish::Package;
-use crate::text_diff::Difference;
+use crate::support::diagnostic::Result;
+use crate::support::files::Files;
+use crate::support::text_diff::Difference;
 use crate::yaml::{Node, Path, Writer};
 
 /// GitHub refuses a release whose text is above 125,000 characters.

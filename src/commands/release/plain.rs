@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use crate::analysis::images;
-use crate::chart::{Chart, Files};
-use crate::diagnostic::Result;
-use crate::helm::{self, Helm, Staged};
-use crate::kubernetes;
-use crate::manifest::Object;
+use crate::chart::Chart;
+use crate::helm;
+use crate::kube::{self, Object};
+use crate::project::images;
+use crate::support::diagnostic::Result;
+use crate::support::files::Files;
+use crate::system::helm::{Helm, Staged};
 use crate::yaml::{Node, Path, Writer};
 
 /// What others need comes first. `*` is every other kind; webhooks are last, or they would refuse those.
@@ -97,7 +98,7 @@ fn install_yaml(chart: &Chart, mut objects: Vec<Object>) -> String {
                 &json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}}),
             )
         };
-        let own = home.filter(|name| !kubernetes::SHARED_NAMESPACES.contains(name));
+        let own = home.filter(|name| !kube::SHARED_NAMESPACES.contains(name));
         namespace = written.map(|object| object.root.clone()).or(own.map(bare));
         let is_homeless = |object: &&mut Object| {
             object.root["metadata"]["namespace"].is_null() && manifests.is_in_main_namespace(object)

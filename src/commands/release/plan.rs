@@ -4,14 +4,17 @@ use semver::Version;
 use serde::Serialize;
 
 use super::{notes, plain};
-use crate::chart::{Chart, Files};
+use crate::chart::Chart;
+use crate::check::compat::{Bump, content};
+use crate::check::verify;
 use crate::commands::Session;
 use crate::commands::diff::{self, Changes};
-use crate::compat::{Bump, content};
 use crate::config::{Project, Settings, VersionSource};
-use crate::diagnostic::{Error, Failure, Result};
+use crate::helm::archive;
+use crate::project::version;
 use crate::publish::{self, Destinations, Package};
-use crate::{archive, verify, version};
+use crate::support::diagnostic::{Error, Failure, Result};
+use crate::support::files::Files;
 
 pub struct Plan {
     pub chart: Chart,

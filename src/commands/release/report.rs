@@ -9,12 +9,12 @@ use serde_json::json;
 use super::commit_back;
 use super::plan::{Plan, Step};
 use crate::chart::Identity;
+use crate::check::compat::{Bump, Finding};
 use crate::commands::Outcome;
-use crate::compat::{Bump, Finding};
 use crate::config::Project;
-use crate::diagnostic::{Error, Result};
-use crate::environment;
-use crate::text_diff::Difference;
+use crate::support::diagnostic::{Error, Result};
+use crate::support::text_diff::Difference;
+use crate::system::environment;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

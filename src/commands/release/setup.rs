@@ -5,8 +5,8 @@ use std::path::Path;
 use super::Options;
 use crate::commands::Session;
 use crate::config::{self, ImageOverride, Overrides, Project};
-use crate::diagnostic::{Error, Result};
-use crate::environment::variable;
+use crate::support::diagnostic::{Error, Result};
+use crate::system::environment::variable;
 
 pub fn project(overrides: &Overrides, options: &Options, session: &mut Session) -> Result<Project> {
     let in_root = variable("REPO_ROOT")
@@ -35,10 +35,13 @@ pub fn project(overrides: &Overrides, options: &Options, session: &mut Session) 
         let stamp = ImageOverride::from_flags(&[image])
             .map_err(|error| error.help("mend or unset the variable IMG"))?;
         for settings in &mut project.charts {
-            let has_main_image =
-                settings.images.iter().chain(&settings.stamps).any(|image| image.name.is_none());
+            let has_main_image = settings
+                .images
+                .iter()
+                .chain(&settings.image_flags)
+                .any(|image| image.name.is_none());
             if !has_main_image && session.has_workloads(settings)? {
-                settings.stamps.splice(..0, stamp.clone());
+                settings.image_flags.splice(..0, stamp.clone());
             }
         }
     }

@@ -1,10 +1,10 @@
 //! Which GitHub, and which repository there.
 
 use crate::config::publish::{Github, is_repository};
-use crate::diagnostic::{Error, Result};
-use crate::environment::variable;
-use crate::git::Remote;
-use crate::http::url;
+use crate::support::diagnostic::{Error, Result};
+use crate::system::environment::variable;
+use crate::system::git::Remote;
+use crate::system::http::url;
 
 const PUBLIC_API: &str = "https://api.github.com";
 

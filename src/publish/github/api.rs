@@ -3,8 +3,8 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::diagnostic::{Error, Result};
-use crate::http::{self, Client, Request, Response, url};
+use crate::support::diagnostic::{Error, Result};
+use crate::system::http::{self, Client, Request, Response, url};
 
 #[derive(Clone, Deserialize)]
 pub struct Release {

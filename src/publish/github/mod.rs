@@ -13,12 +13,13 @@ pub use address::web_origin;
 
 use self::api::{Api, Release};
 use super::{Destination, Package, require_same};
-use crate::archive::{self, sha256};
 use crate::config::{Project, publish};
-use crate::diagnostic::{Error, Result};
-use crate::environment;
-use crate::git::Repository;
-use crate::http::{Client, retry};
+use crate::helm::archive;
+use crate::support::diagnostic::{Error, Result};
+use crate::support::digest::sha256;
+use crate::system::environment;
+use crate::system::git::Repository;
+use crate::system::http::{Client, retry};
 
 pub struct Github {
     api: Api,

@@ -6,9 +6,9 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use docker_credential::{CredentialRetrievalError, DockerCredential};
 use serde_json::Value;
 
-use crate::diagnostic::{Error, Result};
-use crate::helm::Helm;
-use crate::http::{Client, Request, url};
+use crate::support::diagnostic::{Error, Result};
+use crate::system::helm::Helm;
+use crate::system::http::{Client, Request, url};
 
 /// Helm's own login comes first, as in Helm.
 pub fn stored(host: &str, helm: &Helm) -> Result<Option<DockerCredential>> {
@@ -16,7 +16,7 @@ pub fn stored(host: &str, helm: &Helm) -> Result<Option<DockerCredential>> {
         .run(["env", "HELM_REGISTRY_CONFIG"])
         .ok()
         .map(|path| PathBuf::from(String::from_utf8_lossy(&path).trim()));
-    let of_docker = crate::environment::variable("DOCKER_CONFIG")
+    let of_docker = crate::system::environment::variable("DOCKER_CONFIG")
         .map(PathBuf::from)
         .or_else(|| Some(std::env::home_dir()?.join(".docker")));
     let server = if host == super::DOCKER_HUB { "https://index.docker.io/v1/" } else { host };

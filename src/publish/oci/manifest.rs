@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::archive::sha256;
 use crate::publish::Package;
+use crate::support::digest::sha256;
 use crate::yaml::Node;
 
 pub const MEDIA_TYPE: &str = "application/vnd.oci.image.manifest.v1+json";

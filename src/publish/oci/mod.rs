@@ -10,9 +10,9 @@ use serde_json::Value;
 
 use super::{Destination, Package, require_same};
 use crate::config::publish;
-use crate::diagnostic::{Error, Result};
-use crate::helm::Helm;
-use crate::http::{self, Client, Request, Response, url};
+use crate::support::diagnostic::{Error, Result};
+use crate::system::helm::Helm;
+use crate::system::http::{self, Client, Request, Response, url};
 
 const DOCKER_HUB: &str = "registry-1.docker.io";
 

@@ -1,0 +1,35 @@
+//! A chart without manifests: its overlay is all of it, and is only versioned and packaged.
+
+use semver::Version;
+
+use crate::chart::{self, Chart, Identity};
+use crate::config::Settings;
+use crate::project::hand_written::HandWritten;
+use crate::support::diagnostic::Result;
+
+pub fn chart(settings: &Settings, read: HandWritten, version: Version) -> Result<Chart> {
+    let HandWritten { mut files, metadata: own, bundle } = read;
+    let app_version = settings
+        .app_version
+        .clone()
+        .or(own["appVersion"].as_str().map(str::to_owned))
+        .unwrap_or_else(|| version.to_string());
+    let identity = Identity { name: settings.name.clone(), version, app_version };
+    files.insert(
+        "Chart.yaml".into(),
+        chart::chart_yaml::hand_written(own, settings, &identity, &bundle.entries).into_bytes(),
+    );
+    if !bundle.entries.is_empty() {
+        files.insert("Chart.lock".into(), crate::helm::lock::lock(&bundle.entries).into_bytes());
+    }
+    files.extend(bundle.files);
+    chart::size::require_loadable(&files)?;
+    Ok(Chart {
+        identity,
+        objects: 0,
+        files,
+        blueprint: None,
+        image_flags: Vec::new(),
+        new_lock: bundle.new_lock,
+    })
+}

@@ -1,0 +1,144 @@
+//! Finds what a rule of `release.toml` is aimed at, and says what is near when it misses.
+
+use std::ops::Range;
+
+use super::Context;
+use crate::chart::{Draft, Placement};
+use crate::config::FieldSelector;
+use crate::kube::{Object, Reach, Selector};
+use crate::support::diagnostic::{Error, Result, by_likeness, listing};
+use crate::support::source::{Located, Place};
+use crate::yaml::{Node, Path};
+
+impl<'a> Context<'a> {
+    pub(super) fn is_for_other_charts(&self, place: &Option<Place>) -> bool {
+        self.settings.is_for_other_charts(place, self.manifests)
+    }
+
+    /// The positions of the objects that some selectors pick. Each has to pick one.
+    pub(super) fn pick(&self, selectors: &[Selector]) -> Result<Vec<usize>> {
+        let mut picked = Vec::new();
+        for selector in selectors {
+            picked.extend(self.settings.pick(selector, self.manifests, "object", |_| true)?);
+        }
+        picked.sort_unstable();
+        picked.dedup();
+        Ok(picked)
+    }
+
+    /// The objects of a rule, which have to be ones that Helm renders.
+    pub(super) fn aimed_at(
+        &self,
+        aim: &FieldSelector,
+        draft: &Draft,
+    ) -> Result<Vec<(usize, &'a Object)>> {
+        let picked = self.pick(&aim.targets)?;
+        for &index in &picked {
+            let (why, help) = match draft.templates[index].placement {
+                Placement::InstalledOnce => (
+                    "is in the untemplated crds/ folder",
+                    "narrow the target, or let the release manage that CRD",
+                ),
+                Placement::LeftOut => (
+                    "is left out, since Helm owns it",
+                    "narrow the target, or give it a value under [chart.namespaces]",
+                ),
+                Placement::Template | Placement::Crd => continue,
+            };
+            return Err(Error::input(format!("{} {why}", draft.templates[index].id))
+                .at(aim.targets[0].place.clone())
+                .help(help));
+        }
+        Ok(picked.into_iter().map(|index| (index, &self.manifests.objects[index])).collect())
+    }
+}
+
+/// The error for a path that does not reach a field.
+pub fn missed(aim: &FieldSelector, object: &Object, reach: &Reach, more_help: &str) -> Error {
+    let wanted = reach.missing.first().map(ToString::to_string).unwrap_or_default();
+    let within =
+        if reach.path.0.is_empty() { String::new() } else { format!(" in {}", reach.path) };
+    let help = match by_likeness(&wanted, reach.alternatives()) {
+        nearest if nearest.is_empty() => {
+            format!("mend the path: that is {}{more_help}", reach.node.type_name())
+        }
+        nearest => {
+            format!("mend the path; the nearest: {}{more_help}", listing(nearest.iter().take(4)))
+        }
+    };
+    Error::input(format!("{} has no `{wanted}`{within}", object.id))
+        .at(aim.path.as_ref().and_then(|path| path.place.clone()))
+        .help(help)
+}
+
+/// Whether a name is missing only because it is misspelt.
+pub fn is_misspelling<T: AsRef<str>>(wanted: &str, existing: impl IntoIterator<Item = T>) -> bool {
+    existing.into_iter().any(|name| {
+        wanted.len() > 3
+            && strsim::osa_distance(&wanted.to_lowercase(), &name.as_ref().to_lowercase())
+                <= 1 + wanted.len() / 10
+    })
+}
+
+/// One use of a flag in a list of arguments.
+pub struct Flag {
+    pub item: Path,
+    /// The item that holds its value, and where in it; `None` for a flag that stands alone.
+    pub value: Option<(Path, Range<usize>)>,
+}
+
+/// Each use of a flag, as `--a=b`, `--a b` or `--a`. `is_switch` rules the second out.
+pub fn find_flag(flag: &str, list: &Path, arguments: &Node, is_switch: bool) -> Vec<Flag> {
+    let items = arguments.items();
+    let found = items.iter().enumerate().filter_map(|(index, item)| {
+        let (item_path, text) = (list.index(index), item.text());
+        let next = items
+            .get(index + 1)
+            .and_then(Node::as_str)
+            .filter(|next| !next.starts_with('-') || next.parse::<f64>().is_ok());
+        let value = match text.strip_prefix(flag)? {
+            "" => next.filter(|_| !is_switch).map(|next| (list.index(index + 1), 0..next.len())),
+            rest if rest.starts_with('=') => Some((item_path.clone(), flag.len() + 1..text.len())),
+            _ => return None,
+        };
+        Some(Flag { item: item_path, value })
+    });
+    found.collect()
+}
+
+pub fn flag_names(arguments: &Node) -> impl Iterator<Item = &str> {
+    arguments
+        .items()
+        .iter()
+        .filter_map(|item| item.text().split('=').next())
+        .filter(|name| name.starts_with('-'))
+}
+
+pub fn missed_flag(
+    flag: &Located,
+    object: &Object,
+    list: &Path,
+    arguments: &Node,
+    more_help: &str,
+) -> Error {
+    let help = match by_likeness(&flag.value, flag_names(arguments)) {
+        nearest if nearest.is_empty() => format!(
+            "mend the path: that is {} with no flags in it{more_help}",
+            arguments.type_name()
+        ),
+        nearest => {
+            format!("mend the flag; the nearest: {}{more_help}", listing(nearest.iter().take(4)))
+        }
+    };
+    Error::input(format!("{} has no flag `{}` in {list}", object.id, flag.value))
+        .at(flag.place.clone())
+        .help(help)
+}
+
+/// The error for two rules that want the same thing.
+pub fn claimed_twice(what: String, first: &Option<Place>, second: &Option<Place>) -> Error {
+    Error::input(format!("two rules claim {what}"))
+        .at(first.clone())
+        .at(second.clone())
+        .help("narrow or remove one of them")
+}

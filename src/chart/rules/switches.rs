@@ -1,0 +1,79 @@
+//! Switches for the kinds of object that not every cluster wants or can take.
+
+use super::{Context, metadata};
+use crate::chart::Draft;
+use crate::helm::Key;
+use crate::kube::{MONITORING_GROUP, RBAC_GROUP};
+use crate::support::diagnostic::Result;
+
+struct Switch {
+    key: &'static str,
+    groups: &'static [&'static str],
+    /// `None` for every kind of those groups.
+    kind: Option<&'static str>,
+    description: &'static str,
+    /// Prometheus picks these objects by their labels, so the installer may have to add some.
+    labels: Option<&'static str>,
+}
+
+const SWITCHES: [Switch; 5] = [
+    Switch {
+        key: "rbac.create",
+        groups: &[RBAC_GROUP],
+        kind: None,
+        description: "Create the roles and their bindings. Turn off to grant the permissions yourself.",
+        labels: None,
+    },
+    Switch {
+        key: "monitoring.serviceMonitor.enabled",
+        groups: &[MONITORING_GROUP],
+        kind: Some("ServiceMonitor"),
+        description: "Create the ServiceMonitors, which need the Prometheus Operator.",
+        labels: Some("monitoring.serviceMonitor.labels"),
+    },
+    Switch {
+        key: "monitoring.podMonitor.enabled",
+        groups: &[MONITORING_GROUP],
+        kind: Some("PodMonitor"),
+        description: "Create the PodMonitors, which need the Prometheus Operator.",
+        labels: Some("monitoring.podMonitor.labels"),
+    },
+    Switch {
+        key: "monitoring.prometheusRule.enabled",
+        groups: &[MONITORING_GROUP],
+        kind: Some("PrometheusRule"),
+        description: "Create the PrometheusRules, which need the Prometheus Operator.",
+        labels: Some("monitoring.prometheusRule.labels"),
+    },
+    Switch {
+        key: "networkPolicies.enabled",
+        groups: &["networking.k8s.io", "extensions"],
+        kind: Some("NetworkPolicy"),
+        description: "Create the NetworkPolicies.",
+        labels: None,
+    },
+];
+
+pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
+    for switch in &SWITCHES {
+        let objects = context.objects(|object| {
+            switch.groups.contains(&object.id.group.as_str())
+                && switch.kind.is_none_or(|kind| kind == object.id.kind)
+        });
+        let templates: Vec<usize> = objects.map(|(index, _)| index).collect();
+        if templates.is_empty() {
+            continue;
+        }
+        let enabled = draft.switch(Key::of(switch.key), true, switch.description)?;
+        templates.iter().for_each(|&index| draft.templates[index].conditions.push(enabled.clone()));
+        if let Some(key) = switch.labels {
+            metadata::offer_labels(
+                draft,
+                &templates,
+                Key::of(key),
+                "them, such as the one that your Prometheus selects by",
+            )?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,96 @@
+//! Whether two charts hold the same, whoever has packed them.
+
+use std::collections::BTreeSet;
+
+use crate::helm::{archive, files};
+use crate::support::diagnostic::{Error, Result};
+use crate::support::files::Files;
+use crate::support::limits;
+use crate::support::text_diff::Difference;
+use crate::yaml::{Data, Node, Writer};
+
+/// The release notes, which come from a comparison and are no content.
+pub const CHANGES_ANNOTATION: &str = "artifacthub.io/changes";
+
+pub fn differences(old: &Files, new: &Files) -> Result<Vec<Difference>> {
+    let (old, new) = (essence(old)?, essence(new)?);
+    let paths: BTreeSet<&String> = old.keys().chain(new.keys()).collect();
+    let compare = |path: &String| {
+        Difference::between(
+            path,
+            path,
+            old.get(path).map(Vec::as_slice),
+            new.get(path).map(Vec::as_slice),
+        )
+    };
+    Ok(paths.into_iter().filter_map(compare).collect())
+}
+
+/// A chart without what packing may change: `helm package` rewrites each Chart.yaml, dates the lock
+/// file, and unpacks the archives of subcharts.
+fn essence(chart: &Files) -> Result<Files> {
+    let (mut all, mut unpacked) = (Files::new(), 0);
+    for (path, content) in chart {
+        if path.starts_with("charts/") && path.ends_with(".tgz") && path.matches('/').count() == 1 {
+            let inner = archive::unpack(path, content.as_slice())?;
+            let name = files::document(&inner, "Chart.yaml")?["name"].text().to_owned();
+            unpacked += inner.values().map(Vec::len).sum::<usize>();
+            if unpacked > limits::CHART.0 {
+                return Err(Error::input(format!(
+                    "cannot unpack the subcharts: {}",
+                    limits::CHART.exceeded()
+                ))
+                .help("Helm cannot load such a chart either"));
+            }
+            all.extend(
+                inner.into_iter().map(|(path, content)| (format!("charts/{name}/{path}"), content)),
+            );
+        } else {
+            all.insert(path.clone(), content.clone());
+        }
+    }
+    let is_named = |path: &str, name: &str| {
+        path == name || path.starts_with("charts/") && path.ends_with(&format!("/{name}"))
+    };
+    all.retain(|path, _| !is_named(path, "Chart.lock"));
+    for path in all.keys().filter(|path| is_named(path, "Chart.yaml")).cloned().collect::<Vec<_>>()
+    {
+        let text = Writer::document(&plain_metadata(files::document(&all, &path)?));
+        all.insert(path, text.into_bytes());
+    }
+    Ok(all)
+}
+
+fn plain_metadata(mut chart: Node) -> Node {
+    if let Some(annotations) = chart.get_mut("annotations") {
+        annotations.remove(CHANGES_ANNOTATION);
+    }
+    if chart["appVersion"].text() == chart["version"].text() {
+        chart.remove("appVersion");
+    }
+    // Where a dependency came from does not matter, since its files are compared.
+    if let Some(Node { data: Data::List(dependencies), .. }) = chart.get_mut("dependencies") {
+        for dependency in dependencies {
+            ["repository", "version", "enabled"]
+                .iter()
+                .for_each(|field| drop(dependency.remove(field)));
+        }
+    }
+    canonical(&chart)
+}
+
+/// With sorted keys and no empty fields, and each scalar as text.
+fn canonical(node: &Node) -> Node {
+    match &node.data {
+        Data::List(items) => Node::list(items.iter().map(canonical)),
+        Data::Map(entries) => {
+            let entries = entries.iter().map(|(key, value)| (key.clone(), canonical(value)));
+            let mut set: Vec<_> = entries
+                .filter(|(_, value)| value.has_children() || !["", "false"].contains(&value.text()))
+                .collect();
+            set.sort_by(|a, b| a.0.cmp(&b.0));
+            Node::map(set)
+        }
+        _ => node.scalar_text().unwrap_or_default().as_str().into(),
+    }
+}

@@ -1,0 +1,168 @@
+//! Compares two releases, and names the version step between them.
+
+pub mod content;
+mod crds;
+mod objects;
+mod permissions;
+mod release;
+mod schema;
+mod values;
+
+use semver::Version;
+use serde::Serialize;
+
+pub use release::Release;
+pub use values::stand_ins;
+
+use crate::config::Waiver;
+use crate::support::wildcard::matches_with_stars;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Class {
+    Breaking,
+    Feature,
+    Fix,
+}
+
+/// A kind of change: its class, and its stable name.
+pub type Kind = (Class, &'static str);
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Finding {
+    pub class: Class,
+    pub kind: &'static str,
+    pub object: String,
+    /// The version, field, permission or value within it; empty for all of it.
+    pub item: String,
+    /// The reason for which `release.toml` waives it.
+    pub waived: Option<String>,
+}
+
+impl Finding {
+    /// What a waiver has to match.
+    pub fn id(&self) -> String {
+        format!("{} {} {}", self.kind, self.object, self.item).trim_end().to_owned()
+    }
+}
+
+#[derive(Debug, Default)]
+struct Findings(Vec<Finding>);
+
+impl Findings {
+    fn add(&mut self, (class, kind): Kind, object: impl ToString, item: impl ToString) {
+        self.0.push(Finding {
+            class,
+            kind,
+            object: object.to_string(),
+            item: item.to_string(),
+            waived: None,
+        });
+    }
+}
+
+/// The findings, breaks first.
+pub fn compare(old: &Release, new: &Release, waivers: &[Waiver]) -> Vec<Finding> {
+    let mut findings = Findings::default();
+    crds::compare(old, new, &mut findings);
+    permissions::compare(old, new, &mut findings);
+    objects::compare(old, new, &mut findings);
+    values::compare(old, new, &mut findings);
+    let Findings(mut findings) = findings;
+    findings.sort();
+    findings.dedup();
+    for finding in &mut findings {
+        finding.waived = waivers
+            .iter()
+            .find(|waiver| matches_with_stars(&waiver.finding, &finding.id()))
+            .map(|waiver| waiver.reason.to_string());
+    }
+    findings
+}
+
+/// The class of a change, whatever the version.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Bump {
+    None,
+    Patch,
+    Minor,
+    Major,
+}
+
+impl Bump {
+    /// A waived finding is still a change, which needs a new version.
+    pub fn of(findings: &[Finding]) -> Self {
+        let bump = |finding: &Finding| match finding.class {
+            Class::Breaking if finding.waived.is_none() => Self::Major,
+            Class::Feature if finding.waived.is_none() => Self::Minor,
+            _ => Self::Patch,
+        };
+        findings.iter().map(bump).max().unwrap_or(Self::None)
+    }
+
+    /// The smallest version after `old` that covers this. A prerelease has taken its step already.
+    pub fn after(self, old: &Version) -> Version {
+        let Version { major, minor, patch, .. } = *old;
+        let is_pre = !old.pre.is_empty();
+        match self {
+            Self::None => old.clone(),
+            Self::Major if major > 0 && !(is_pre && minor == 0 && patch == 0) => {
+                Version::new(major.saturating_add(1), 0, 0)
+            }
+            Self::Major | Self::Minor if !(is_pre && patch == 0) => {
+                Version::new(major, minor.saturating_add(1), 0)
+            }
+            _ if is_pre => Version::new(major, minor, patch),
+            _ => Version::new(major, minor, patch.saturating_add(1)),
+        }
+    }
+
+    /// Whether the step from `old` to `new` is large enough. A prerelease counts as what it leads to.
+    pub fn is_covered(self, old: &Version, new: &Version) -> bool {
+        let order = new.cmp_precedence(old);
+        if self == Self::None {
+            order.is_ge()
+        } else {
+            order.is_gt() && Version::new(new.major, new.minor, new.patch) >= self.after(old)
+        }
+    }
+}
+
+impl std::fmt::Display for Bump {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_step_is_the_smallest_that_covers_the_change() {
+        let version = |text: &str| Version::parse(text).unwrap();
+        for (old, bump, next) in [
+            ("1.2.3", Bump::None, "1.2.3"),
+            ("1.2.3", Bump::Patch, "1.2.4"),
+            ("1.2.3", Bump::Minor, "1.3.0"),
+            ("1.2.3", Bump::Major, "2.0.0"),
+            ("0.2.3", Bump::Major, "0.3.0"),
+            ("2.0.0-rc.1", Bump::Major, "2.0.0"),
+            ("1.3.0-rc.1", Bump::Major, "2.0.0"),
+            ("1.2.4-rc.1", Bump::Minor, "1.3.0"),
+        ] {
+            assert_eq!(bump.after(&version(old)), version(next), "{old} {bump}");
+        }
+        let covers = |old, new| Bump::Minor.is_covered(&version(old), &version(new));
+        assert_eq!(
+            [
+                covers("1.2.3", "1.3.0-rc.1"),
+                covers("1.3.0-rc.1", "1.3.0-rc.2"),
+                covers("1.2.3", "1.2.9"),
+                covers("1.3.0-rc.1", "1.3.0-rc.1+b")
+            ],
+            [true, true, false, false]
+        );
+    }
+}

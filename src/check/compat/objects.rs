@@ -1,0 +1,166 @@
+//! Objects that come, go and change, and the changes that an upgrade cannot make.
+
+use std::collections::HashMap;
+
+use super::Class::{Breaking, Feature, Fix};
+use super::{Findings, Release};
+use crate::kube::{self, Id, Object, RBAC_GROUP};
+use crate::project::{images, words};
+use crate::yaml::{Data, Node, Path};
+
+/// Deleting one of these deletes data.
+const HOLDS_DATA: [&str; 3] = ["Namespace", "PersistentVolume", "PersistentVolumeClaim"];
+/// Lists whose order means nothing, outside custom resources.
+const UNORDERED: [&str; 9] = [
+    "apiGroups",
+    "apiVersions",
+    "categories",
+    "operations",
+    "resources",
+    "rules",
+    "shortNames",
+    "subjects",
+    "webhooks",
+];
+
+pub fn compare(old: &Release, new: &Release, findings: &mut Findings) {
+    let hashed = [old.hashed_names(), new.hashed_names()];
+    for (id, before, after) in old.pairs(new, |_| true) {
+        // CRDs, and what roles grant, are compared by what they mean.
+        let has_own_rules = id.is(kube::CRD) || id.group == RBAC_GROUP;
+        match (before, after) {
+            (Some(before), Some(after)) => {
+                let immutable = immutable_changes(before, after);
+                immutable
+                    .iter()
+                    .for_each(|field| findings.add((Breaking, "immutable-field"), id, field));
+                let [before, after] = [(before, &hashed[0]), (after, &hashed[1])]
+                    .map(|(object, hashed)| (image_set(object), comparable(object, hashed)));
+                image_changes(&before.0, &after.0)
+                    .into_iter()
+                    .for_each(|change| findings.add((Fix, "image-changed"), id, change));
+                let is_reported = |path: &Path| {
+                    immutable.iter().any(|field| path.0.starts_with(&Path::of(field).0))
+                };
+                let changed = before.1.differences(&after.1).into_iter().filter(|path| {
+                    !is_reported(path) && !is_only_empty(before.1.at(path), after.1.at(path), path)
+                });
+                changed.for_each(|path| findings.add((Fix, "object-changed"), id, path));
+            }
+            _ if has_own_rules => {}
+            (Some(_), None) if HOLDS_DATA.contains(&id.kind.as_str()) && id.group.is_empty() => {
+                findings.add((Breaking, "data-removed"), id, "")
+            }
+            (Some(_), None) => findings.add((Feature, "object-removed"), id, ""),
+            (None, _) => findings.add((Feature, "object-added"), id, ""),
+        }
+    }
+}
+
+fn is_only_empty(before: &Node, after: &Node, path: &Path) -> bool {
+    path.keys().next_back().is_some_and(|field| kube::is_empty_either_way(field, before, after))
+}
+
+fn immutable_changes(before: &Object, after: &Object) -> Vec<&'static str> {
+    // Helm deletes a hook before it runs it again.
+    if after.annotations().get("helm.sh/hook").is_some() {
+        return Vec::new();
+    }
+    let differs = |field: &&str| {
+        let (old, new) = (before.root.at(&Path::of(field)), after.root.at(&Path::of(field)));
+        match kube::default_of(&after.id.kind, field) {
+            // An address that the chart stops naming is simply kept.
+            _ if *field == "spec.clusterIP" && new.text().is_empty() => false,
+            Some(default) => old.as_str().unwrap_or(default) != new.as_str().unwrap_or(default),
+            None => old
+                .differences(new)
+                .iter()
+                .any(|path| !is_only_empty(old.at(path), new.at(path), path)),
+        }
+    };
+    let is_sealed = before.root["immutable"].is_true() && before.id.name == after.id.name;
+    let sealed = ["data", "binaryData", "stringData"].into_iter().filter(|_| is_sealed);
+    kube::immutable_fields(&after.id).chain(sealed).filter(differs).collect()
+}
+
+fn image_set(object: &Object) -> Vec<String> {
+    let mut found: Vec<String> =
+        images::occurrences(object).into_iter().map(|(_, _, image)| image.to_owned()).collect();
+    found.sort();
+    found.dedup();
+    found
+}
+
+fn image_changes(before: &[String], after: &[String]) -> Vec<String> {
+    let gone: Vec<_> = before.iter().filter(|image| !after.contains(image)).collect();
+    let new: Vec<_> = after.iter().filter(|image| !before.contains(image)).collect();
+    let name = |image: &str| kube::Image::split(image).name();
+    let describe = |image: &String| match gone
+        .iter()
+        .find(|old| name(old) == name(image) || gone.len() == 1 && new.len() == 1)
+    {
+        Some(old) => {
+            format!("{old} to {}", image.strip_prefix(&format!("{}:", name(old))).unwrap_or(image))
+        }
+        None => image.clone(),
+    };
+    new.iter().map(|image| describe(image)).collect()
+}
+
+/// An object without what is reported otherwise, and what makes no difference.
+fn comparable(object: &Object, hashed: &HashMap<&str, &str>) -> Node {
+    let skipped: &[&str] = match &object.id {
+        id if id.is(kube::CRD) => {
+            &["apiVersion", "spec.versions", "spec.version", "spec.validation", "spec.scope"]
+        }
+        Id { group, .. } if group == RBAC_GROUP => &["rules", "subjects"],
+        _ => &[],
+    };
+    let mut root = object.root.clone();
+    for path in skipped.iter().map(|field| Path::of(field)) {
+        root.find_mut(&path.parent()).and_then(|parent| parent.remove(path.keys().next_back()?));
+    }
+    for (path, range, _) in images::occurrences(object) {
+        if let Some(Node { data: Data::Str(text), .. }) = root.find_mut(&path) {
+            text.replace_range(range, "");
+        }
+    }
+    normalise(
+        &mut root,
+        hashed,
+        kube::is_built_in(&object.id.group) && object.id.kind != "Ingress",
+    );
+    root
+}
+
+fn normalise(node: &mut Node, hashed: &HashMap<&str, &str>, may_sort: bool) {
+    match &mut node.data {
+        Data::Str(text) if !hashed.is_empty() => {
+            let words =
+                text.split(|c| !words::is_name_char(c)).map(|word| word.trim_end_matches('.'));
+            for (name, stable) in words
+                .filter_map(|word| hashed.get_key_value(word))
+                .map(|(name, stable)| (*name, *stable))
+                .collect::<Vec<_>>()
+            {
+                *text = text.replace(name, stable).into();
+            }
+        }
+        Data::List(items) => items.iter_mut().for_each(|item| normalise(item, hashed, may_sort)),
+        Data::Map(entries) => {
+            entries.sort_by(|a, b| a.0.cmp(&b.0));
+            for (key, value) in entries {
+                normalise(value, hashed, may_sort);
+                if let Data::List(items) = &mut value.data
+                    && may_sort
+                    && UNORDERED.contains(&key.as_str())
+                {
+                    items.sort_by_cached_key(|item| {
+                        (item["name"].text().to_owned(), serde_json::Value::from(item).to_string())
+                    });
+                }
+            }
+        }
+        _ => {}
+    }
+}

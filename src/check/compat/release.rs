@@ -1,0 +1,130 @@
+//! One side of a comparison, in the same form whether it came from manifests or from a chart.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use semver::Version;
+
+use crate::helm::files;
+use crate::kube::{self, HELM_LABELS, Id, Manifests, Object, Scopes};
+use crate::project::{main_namespace, mentions};
+use crate::support::diagnostic::Result;
+use crate::support::files::Files;
+use crate::yaml::{Data, Node, Path};
+
+/// What references to the main namespace read as, on both sides.
+const NAMESPACE: &str = "RELEASE-NAMESPACE";
+
+#[derive(Debug, Default)]
+pub struct Release {
+    pub version: Option<Version>,
+    /// Each under its name without kustomize's hash suffix.
+    pub(super) objects: BTreeMap<Id, Object>,
+    /// What only a chart has.
+    pub(super) chart: Option<ChartFacts>,
+}
+
+#[derive(Debug)]
+pub(super) struct ChartFacts {
+    pub defaults: Node,
+    pub schema: serde_json::Value,
+    /// The names of the CRDs in `crds/` folders.
+    pub installed_once: HashSet<String>,
+}
+
+impl Release {
+    /// `namespace` is the one that the objects are written for, or were rendered into.
+    pub fn of_objects(objects: Vec<Object>, namespace: Option<String>) -> Result<Self> {
+        let scopes = Scopes::of(&objects);
+        // A hand-written chart may ignore the release's namespace.
+        let candidates = main_namespace::candidates(&objects, &scopes);
+        let found = candidates.first().map(|first| first.to_string());
+        let namespace = namespace
+            .filter(|given| candidates.is_empty() || candidates.contains(&given.as_str()))
+            .or(found);
+        let mut manifests = Manifests::new(objects, namespace, scopes)?;
+        let found = manifests
+            .namespace
+            .as_deref()
+            .map(|namespace| mentions::find(&manifests, namespace))
+            .unwrap_or_default();
+        for mention in found.into_iter().rev().filter(|mention| mention.doubt.is_none()) {
+            if let (Some(Node { data: Data::Str(text), .. }), Some(range)) =
+                (manifests.objects[mention.object].root.find_mut(&mention.path), mention.range)
+            {
+                text.replace_range(range, NAMESPACE);
+            }
+        }
+
+        let main = manifests.namespace.take();
+        let mut objects = BTreeMap::new();
+        for mut object in manifests
+            .objects
+            .into_iter()
+            .filter(|object| !object.is(kube::NAMESPACE) || Some(&object.id.name) != main.as_ref())
+        {
+            forget_what_a_chart_adds(&mut object.root);
+            let stable = Id { name: object.id.stable_name().to_owned(), ..object.id.clone() };
+            objects.insert(
+                if objects.contains_key(&stable) { object.id.clone() } else { stable },
+                object,
+            );
+        }
+        Ok(Self { version: None, objects, chart: None })
+    }
+
+    /// Adds what the files of a chart say about it.
+    pub fn with_chart(mut self, files: &Files) -> Result<Self> {
+        let mut installed_once = HashSet::new();
+        for path in files.keys().filter(|path| files::is_in_crds_folder(path)) {
+            installed_once.extend(
+                files::documents(files, path)?
+                    .iter()
+                    .map(|crd| crd["metadata"]["name"].text().to_owned()),
+            );
+        }
+        self.version =
+            crate::helm::version::parse(files::document(files, "Chart.yaml")?["version"].text())
+                .ok();
+        self.chart = Some(ChartFacts {
+            defaults: files::document(files, "values.yaml")?,
+            schema: files::values_schema(files),
+            installed_once,
+        });
+        Ok(self)
+    }
+
+    /// The names that end in a hash, each with what it is without that.
+    pub(super) fn hashed_names(&self) -> HashMap<&str, &str> {
+        self.objects
+            .iter()
+            .filter(|(id, object)| id.name != object.id.name)
+            .map(|(id, object)| (object.id.name.as_str(), id.name.as_str()))
+            .collect()
+    }
+
+    /// Each object of a kind in either release, with both of its states.
+    pub(super) fn pairs<'a>(
+        &'a self,
+        new: &'a Self,
+        test: impl Fn(&Id) -> bool,
+    ) -> impl Iterator<Item = (&'a Id, Option<&'a Object>, Option<&'a Object>)> {
+        let added = new.objects.keys().filter(|id| !self.objects.contains_key(id));
+        self.objects
+            .keys()
+            .chain(added)
+            .filter(move |id| test(id))
+            .map(|id| (id, self.objects.get(id), new.objects.get(id)))
+    }
+}
+
+fn forget_what_a_chart_adds(root: &mut Node) {
+    let mut remove = |map: &str, keys: &[&str]| {
+        if let Some(map) = root.find_mut(&Path::of(map)) {
+            keys.iter().for_each(|key| drop(map.remove(key)));
+        }
+    };
+    remove("metadata", &["namespace"]);
+    remove("metadata.labels", &HELM_LABELS);
+    remove("metadata.labels", &["app.kubernetes.io/managed-by"]);
+    remove("metadata.annotations", &["helm.sh/resource-policy"]);
+}

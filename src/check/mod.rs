@@ -1,0 +1,4 @@
+//! Judges charts: against their manifests, and against the release before them.
+
+pub mod compat;
+pub mod verify;

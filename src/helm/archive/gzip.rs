@@ -1,0 +1,97 @@
+//! gzip on all cores, in bytes that do not depend on how many there are.
+
+use std::io;
+use std::ops::Range;
+
+use flate2::{Compress, Compression, Crc, FlushCompress};
+
+use crate::support::parallel;
+
+/// On real charts, the usual 6 takes a third longer to save 3%.
+const LEVEL: Compression = Compression::new(5);
+/// The most that is compressed in one go. Changing this changes every archive's digest.
+const PIECE: usize = 160 << 10;
+/// How far back the format can refer, and so how much of the earlier input a piece is told.
+const WINDOW: usize = 32 << 10;
+/// With no name, no time and an unknown system.
+const HEADER: [u8; 10] = [0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 255];
+
+/// Parts that are compressed as if they were joined, which would double their memory.
+struct Input<'a> {
+    /// Each with where it starts.
+    parts: Vec<(usize, &'a [u8])>,
+    length: usize,
+}
+
+impl Input<'_> {
+    fn copy(&self, range: Range<usize>) -> Vec<u8> {
+        let first = self.parts.partition_point(|(start, part)| start + part.len() <= range.start);
+        let mut bytes = Vec::with_capacity(range.len());
+        for (start, part) in self.parts[first..].iter().take_while(|(start, _)| *start < range.end)
+        {
+            bytes.extend(
+                &part[range.start.saturating_sub(*start)..part.len().min(range.end - start)],
+            );
+        }
+        bytes
+    }
+}
+
+/// One ordinary gzip stream, from pieces that are compressed apart: each ends in a flush, so they simply join.
+pub fn compress<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> io::Result<Vec<u8>> {
+    let mut input = Input { parts: Vec::new(), length: 0 };
+    for part in parts {
+        input.parts.push((input.length, part));
+        input.length += part.len();
+    }
+    // An even number of even pieces shares out well.
+    let size =
+        input.length.div_ceil(input.length.div_ceil(PIECE).max(1).next_multiple_of(2)).max(1);
+    let pieces =
+        (0..input.length.max(1)).step_by(size).map(|start| start..input.length.min(start + size));
+    let (mut stream, mut checksum) = (HEADER.to_vec(), Crc::new());
+    for piece in parallel::map(pieces, |piece| compress_piece(&input, piece)) {
+        let (bytes, own_checksum) = piece?;
+        stream.extend(bytes);
+        checksum.combine(&own_checksum);
+    }
+    stream.extend([checksum.sum(), checksum.amount()].map(u32::to_le_bytes).concat());
+    Ok(stream)
+}
+
+fn compress_piece(input: &Input, piece: Range<usize>) -> io::Result<(Vec<u8>, Crc)> {
+    let bytes = input.copy(piece.start.saturating_sub(WINDOW)..piece.end);
+    let (earlier, own) = bytes.split_at(bytes.len() - piece.len());
+    let mut compressor = Compress::new(LEVEL, false);
+    compressor.set_dictionary(earlier)?;
+    let flush = if piece.end == input.length { FlushCompress::Finish } else { FlushCompress::Sync };
+    let (mut output, mut checksum) = (Vec::new(), Crc::new());
+    // It is done once it has taken all the input, and left room in the output.
+    while output.len() == output.capacity() || (compressor.total_in() as usize) < own.len() {
+        output.reserve_exact(WINDOW);
+        compressor.compress_vec(&own[compressor.total_in() as usize..], &mut output, flush)?;
+    }
+    checksum.update(own);
+    Ok((output, checksum))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Read;
+
+    use super::*;
+
+    #[test]
+    fn any_length_of_any_bytes_comes_back() {
+        let noise = std::iter::successors(Some(1u64), |state| {
+            Some(state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1))
+        });
+        let noise: Vec<u8> = noise.map(|state| (state >> 56) as u8).take(100_000).collect();
+        let input = [&noise, &noise[95_000..]].concat().repeat(25);
+        for length in [0, 1, WINDOW, 2 * WINDOW - 1, 2 * WINDOW, 3 * WINDOW + 1, input.len()] {
+            let (packed, mut back) = (compress(input[..length].chunks(7001)).unwrap(), Vec::new());
+            flate2::read::GzDecoder::new(packed.as_slice()).read_to_end(&mut back).unwrap();
+            assert!(back == input[..length], "{length}");
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Packs a chart as a gzipped tar whose bytes depend on the chart alone.
+
+mod gzip;
+
+use std::io::{self, Read};
+use std::path::Path;
+
+use crate::support::diagnostic::{Error, Result};
+use crate::support::files::Files;
+use crate::support::limits;
+
+/// 2000-01-01. Zero would do as well, but `tar` warns of it, and zip cannot store it.
+const DEFAULT_TIME: u64 = 946_684_800;
+const BLOCK: usize = 512;
+/// The order in which Helm itself packs.
+const ORDER: [&str; 5] =
+    ["Chart.yaml", "Chart.lock", "values.yaml", "values.schema.json", "templates/"];
+
+pub fn file_name(chart: &str, version: &semver::Version) -> String {
+    format!("{chart}-{version}.tgz")
+}
+
+/// The time that every entry gets: `SOURCE_DATE_EPOCH`, or a constant.
+pub fn timestamp() -> Result<u64> {
+    let Some(given) = std::env::var_os("SOURCE_DATE_EPOCH").filter(|given| !given.is_empty())
+    else {
+        return Ok(DEFAULT_TIME);
+    };
+    let seconds = given.to_str().and_then(|text| text.parse::<u32>().ok());
+    seconds.map(u64::from).ok_or_else(|| {
+        Error::input(format!("SOURCE_DATE_EPOCH is `{}`, which is not a time", given.display()))
+            .help("set it to seconds since 1970, as `git log -1 --format=%ct` prints them, or unset it")
+    })
+}
+
+pub fn pack(chart: &str, files: &Files, time: u64) -> Result<Vec<u8>> {
+    try_pack(chart, files, time).map_err(|cause| {
+        Error::input(format!("cannot pack {chart}: {cause}")).help("rename that file")
+    })
+}
+
+fn try_pack(chart: &str, files: &Files, time: u64) -> io::Result<Vec<u8>> {
+    let rank =
+        |path: &str| ORDER.iter().position(|start| path.starts_with(start)).unwrap_or(ORDER.len());
+    let mut files: Vec<_> = files.iter().collect();
+    files.sort_by_key(|(path, _)| (path.starts_with("charts/"), rank(path)));
+
+    let mut headers = Vec::new();
+    for (path, content) in &files {
+        let mut header = tar::Header::new_gnu();
+        header.set_entry_type(tar::EntryType::Regular);
+        header.set_mode(0o644);
+        header.set_uid(0);
+        header.set_gid(0);
+        header.set_mtime(time);
+        header.set_size(content.len() as u64);
+        // Only for the header, which for a long name is several blocks. The content is not copied.
+        let mut tar = tar::Builder::new(Vec::new());
+        tar.append_data(&mut header, format!("{chart}/{path}"), io::empty())?;
+        headers.push(tar.get_ref().clone());
+    }
+    let zeros = [0; 2 * BLOCK];
+    let padding = |content: &[u8]| &zeros[..content.len().next_multiple_of(BLOCK) - content.len()];
+    let entries = headers
+        .iter()
+        .zip(files)
+        .flat_map(|(header, (_, content))| [header, content, padding(content)]);
+    gzip::compress(entries.chain([zeros.as_slice()]))
+}
+
+pub fn read(path: &Path) -> Result<Files> {
+    let file = std::fs::File::open(path).map_err(|cause| Error::unreadable(path, &cause))?;
+    unpack(&path.display().to_string(), file)
+        .map_err(|error| error.help("name a chart's folder, or its .tgz archive"))
+}
+
+/// The files of an archive, within Helm's limit on their size.
+pub fn unpack(name: &str, archive: impl Read) -> Result<Files> {
+    let mut stream = flate2::read::MultiGzDecoder::new(archive).take(limits::CHART.0 as u64);
+    let files = entries(&mut stream)
+        .and_then(|files| io::copy(&mut stream, &mut io::sink()).map(|_| files));
+    // Past the limit, an archive would seem to end early.
+    let files = if stream.limit() == 0 { Err(limits::CHART.exceeded()) } else { files };
+    files.map_err(|cause| Error::input(format!("cannot unpack {name}: {cause}")))
+}
+
+fn entries(stream: impl Read) -> io::Result<Files> {
+    let mut files = Files::new();
+    for entry in tar::Archive::new(stream).entries()? {
+        let entry = entry?;
+        if !entry.header().entry_type().is_file() {
+            continue;
+        }
+        let (name, size) =
+            (String::from_utf8_lossy(&entry.path_bytes()).into_owned(), entry.size());
+        // Helm drops the first folder, whatever its name.
+        let inner = name.split_once('/').map_or("", |(_, inner)| inner);
+        if inner.contains(['\\', ':'])
+            || inner.split('/').any(|part| ["", ".", ".."].contains(&part))
+        {
+            return Err(io::Error::other(format!(
+                "its entry `{}` is not within the chart",
+                name.chars().take(200).collect::<String>()
+            )));
+        }
+        let content = limits::CHART.read(entry, size)?;
+        if content.len() as u64 != size {
+            return Err(io::Error::other("it is cut short"));
+        }
+        files.insert(inner.to_owned(), content);
+    }
+    Ok(files)
+}

@@ -1,0 +1,88 @@
+//! A chart repository's index.yaml. It is kept as a tree, so that no entry or field is lost.
+
+use semver::Version;
+
+use crate::helm::version;
+use crate::support::diagnostic::{Error, Result};
+use crate::support::source::Source;
+use crate::yaml::{self, Data, Node, Path, Writer};
+
+pub const FILE_NAME: &str = "index.yaml";
+const CURE: &str = "nothing is published over an index that cannot be read; mend it, or restore it from its history";
+
+pub struct Index(Node);
+
+impl Index {
+    pub fn empty() -> Self {
+        Self(Node::map([("apiVersion", "v1".into()), ("entries", Node::empty_map())]))
+    }
+
+    pub fn parse(name: String, bytes: Vec<u8>) -> Result<Self> {
+        let source = Source::decode(name, bytes).map_err(|error| error.help(CURE))?;
+        let mut repeats = Vec::new();
+        let documents = yaml::read(&source, &mut repeats).map_err(|error| error.help(CURE))?;
+        let invalid = |at: usize, problem: &str| {
+            Err(Error::input(format!(
+                "{} is not a chart repository's index: {problem}",
+                source.name
+            ))
+            .at(source.rest_of_line(at))
+            .help(CURE))
+        };
+        let Ok([root]) = <[Node; 1]>::try_from(documents) else {
+            return invalid(0, "it is not one document");
+        };
+        let is_versions =
+            |list: &Node| list.is_null() || list.is_list() && list.items().iter().all(Node::is_map);
+        let entries = &root["entries"];
+        if let Some(place) = repeats.first().and_then(|repeat| repeat.diagnostic.places.last()) {
+            invalid(place.span.start, "a key is set twice")
+        } else if root["apiVersion"].text().is_empty() {
+            invalid(0, "it has no apiVersion")
+        } else if !entries.is_null() && !entries.is_map() {
+            invalid(entries.at as usize, "`entries` is not a map")
+        } else if let Some((_, list)) =
+            entries.entries().iter().find(|(_, list)| !is_versions(list))
+        {
+            invalid(list.at as usize, "this is not a list of versions")
+        } else {
+            Ok(Self(root))
+        }
+    }
+
+    pub fn versions(&self, chart: &str) -> Vec<Version> {
+        self.0["entries"][chart].items().iter().filter_map(version_of).collect()
+    }
+
+    pub fn entry(&self, chart: &str, version: &Version) -> Option<&Node> {
+        self.0["entries"][chart]
+            .items()
+            .iter()
+            .find(|entry| version_of(entry).as_ref() == Some(version))
+    }
+
+    /// The text with one more entry, before those of lower versions.
+    pub fn with(&self, metadata: &Node, digest: &str, url: &str) -> String {
+        let (name, version) = (metadata["name"].text(), version_of(metadata));
+        let now = Node::from(format!("{:.0}", jiff::Timestamp::now()).as_str());
+        let mut entry = metadata.clone();
+        entry.set("created", now.clone());
+        entry.set("digest", digest.into());
+        entry.set("urls", Node::list([url.into()]));
+
+        let mut root = self.0.clone();
+        let mut list = root["entries"][name].items().to_vec();
+        let is_lower = |other: &Node| version_of(other) < version;
+        list.insert(list.iter().position(is_lower).unwrap_or(list.len()), entry);
+        if root["entries"].is_null() {
+            root.set("entries", Node::empty_map());
+        }
+        root.put(&Path::of("entries").key(name), Data::List(list).into());
+        root.set("generated", now);
+        Writer::document(&root)
+    }
+}
+
+fn version_of(entry: &Node) -> Option<Version> {
+    version::parse(entry["version"].text()).ok()
+}

@@ -1,0 +1,98 @@
+//! The keys of values.yaml.
+
+use std::fmt;
+
+/// Top-level keys that the chart itself uses or may come to use, in the order of values.yaml.
+pub const RESERVED: [&str; 16] = [
+    "enabled",
+    "nameOverride",
+    "fullnameOverride",
+    "global",
+    "components",
+    "crds",
+    "rbac",
+    "serviceAccounts",
+    "images",
+    "services",
+    "admissionWebhooks",
+    "certificates",
+    "monitoring",
+    "networkPolicies",
+    "openshift",
+    "extraObjects",
+];
+
+/// The place of a value in values.yaml.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Key(Vec<String>);
+
+impl Key {
+    pub fn top(name: &str) -> Self {
+        Self(vec![name.to_owned()])
+    }
+
+    pub fn of(dotted: &str) -> Self {
+        Self(dotted.split('.').map(str::to_owned).collect())
+    }
+
+    pub fn child(&self, name: &str) -> Self {
+        Self(self.0.iter().cloned().chain([name.to_owned()]).collect())
+    }
+
+    pub fn parts(&self) -> &[String] {
+        &self.0
+    }
+
+    pub fn last(&self) -> &str {
+        &self.0[self.0.len() - 1]
+    }
+
+    pub fn first(&self) -> &str {
+        &self.0[0]
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.join("."))
+    }
+}
+
+/// `kube-rbac-proxy` and `KUBE_RBAC_PROXY` give `kubeRbacProxy`.
+pub fn camel_case(name: &str) -> String {
+    let mut key = String::new();
+    for word in name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()) {
+        let is_shouted = !word.contains(|c: char| c.is_ascii_lowercase());
+        let first = if key.is_empty() {
+            word[..1].to_ascii_lowercase()
+        } else {
+            word[..1].to_ascii_uppercase()
+        };
+        key += &first;
+        key += &if is_shouted { word[1..].to_ascii_lowercase() } else { word[1..].to_owned() };
+    }
+    key
+}
+
+/// Whether a maintainer may use this as one part of a key.
+pub fn is_valid(key: &str) -> bool {
+    key.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && key.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_become_camel_case() {
+        for (name, key) in [
+            ("kube-rbac-proxy", "kubeRbacProxy"),
+            ("AWS-SQS_QUEUE", "awsSqsQueue"),
+            ("3scale.api", "3scaleApi"),
+            ("--", ""),
+        ] {
+            assert_eq!(camel_case(name), key);
+        }
+    }
+}

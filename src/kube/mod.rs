@@ -1,0 +1,54 @@
+//! Kubernetes: its objects, ways to pick objects and fields, and what we know of its kinds, as tables.
+
+mod descriptions;
+mod field_path;
+mod fields;
+#[cfg(test)]
+mod fuzz;
+mod history;
+mod image;
+mod kinds;
+mod object;
+mod selector;
+mod set;
+mod shape;
+pub mod shapes;
+mod tidy;
+mod updates;
+
+pub use descriptions::strip_descriptions;
+pub use field_path::{FieldPath, Reach, Segment};
+pub use fields::*;
+pub use history::{is_in_every_cluster, removed_in};
+pub use image::Image;
+pub use kinds::*;
+pub use object::{Id, Object};
+pub use selector::Selector;
+pub use set::{Manifests, Scopes};
+pub use shape::Shape;
+pub use updates::*;
+
+/// Namespaces that every cluster has, and that hold other people's objects too.
+pub const SHARED_NAMESPACES: [&str; 4] =
+    ["default", "kube-system", "kube-public", "kube-node-lease"];
+
+/// The label that the API server gives every namespace, with its name.
+pub const NAMESPACE_NAME_LABEL: &str = "kubernetes.io/metadata.name";
+
+/// Whether text is a DNS label, as the name of a namespace must be.
+pub fn is_dns_label(text: &str) -> bool {
+    (1..=63).contains(&text.len())
+        && text.bytes().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == b'-')
+        && text.trim_matches('-') == text
+}
+
+/// Objects from inline YAML, for tests.
+#[cfg(test)]
+pub fn parse(text: &str) -> Vec<Object> {
+    let source = crate::support::source::Source::new("test", text.into());
+    let mut objects = Vec::new();
+    for document in crate::yaml::read(&source, &mut Vec::new()).unwrap() {
+        Object::collect(document, &source, &mut objects).unwrap();
+    }
+    objects
+}

@@ -1,0 +1,161 @@
+//! The objects that one chart is made from.
+
+use std::cmp::Ordering;
+use std::collections::{BTreeMap, HashMap};
+use std::iter::Zip;
+use std::ops::Range;
+use std::slice::Iter;
+
+use super::{Id, Object, Selector};
+use crate::kube::{self, Scope};
+use crate::support::diagnostic::{Error, Result};
+use crate::yaml::Path;
+
+/// Which kinds are namespaced, by what we know and by the CRDs in the manifests: by kind, then by group.
+#[derive(Debug, Default)]
+pub struct Scopes(HashMap<String, BTreeMap<String, Scope>>);
+
+impl Scopes {
+    pub fn of(objects: &[Object]) -> Self {
+        let mut scopes = Self::default();
+        for spec in
+            objects.iter().filter(|object| object.is(kube::CRD)).map(|crd| &crd.root["spec"])
+        {
+            let scope =
+                if spec["scope"].text() == "Cluster" { Scope::Cluster } else { Scope::Namespaced };
+            scopes
+                .0
+                .entry(spec["names"]["kind"].text().to_owned())
+                .or_default()
+                .insert(spec["group"].text().to_owned(), scope);
+        }
+        scopes
+    }
+
+    /// For a reference, which seldom names a group.
+    pub fn of_kind(&self, kind: &str) -> Option<Scope> {
+        kube::scope_in_any_group(kind).or_else(|| self.0.get(kind)?.values().next().copied())
+    }
+
+    pub fn get(&self, id: &Id) -> Option<Scope> {
+        let defined = self.0.get(&id.kind).and_then(|groups| groups.get(&id.group)).copied();
+        defined.or_else(|| kube::scope(&id.group, &id.kind))
+    }
+}
+
+/// Distinct objects, in an order that does not depend on the order of the input.
+#[derive(Debug)]
+pub struct Manifests {
+    pub objects: Vec<Object>,
+    /// The namespace that they are written for, if they name one.
+    pub namespace: Option<String>,
+    pub scopes: Scopes,
+    /// The objects of the input that `include` and `exclude` kept out.
+    pub left_out: Vec<Id>,
+}
+
+impl Manifests {
+    /// Merges identical duplicates, and refuses differing ones.
+    pub fn new(
+        mut objects: Vec<Object>,
+        namespace: Option<String>,
+        scopes: Scopes,
+    ) -> Result<Self> {
+        for object in &mut objects {
+            if object.id.namespace == namespace || scopes.get(&object.id) == Some(Scope::Cluster) {
+                object.id.namespace = None;
+            }
+        }
+        objects.sort_by(|a, b| a.id.cmp(&b.id));
+        for pair in objects.windows(2).filter(|pair| pair[0].id == pair[1].id) {
+            require_identical(&pair[0], &pair[1])?;
+        }
+        objects.dedup_by(|later, earlier| {
+            if later.id == earlier.id
+                && (later.components.is_empty() || earlier.components.is_empty())
+            {
+                earlier.components.clear();
+            } else if later.id == earlier.id {
+                earlier.components.append(&mut later.components);
+                earlier.components.dedup();
+            }
+            later.id == earlier.id
+        });
+        Ok(Self { objects, namespace, scopes, left_out: Vec::new() })
+    }
+
+    /// The objects that `include` picks (all, if it is empty) and `exclude` does not, and the rest.
+    pub fn filter(
+        objects: Vec<Object>,
+        include: &[Selector],
+        exclude: &[Selector],
+        namespace: Option<&str>,
+    ) -> Result<(Vec<Object>, Vec<Id>)> {
+        for selector in include.iter().chain(exclude) {
+            if !objects.iter().any(|object| selector.matches(&object.id, namespace)) {
+                return Err(selector.unmatched("object", objects.iter().map(|object| &object.id)));
+            }
+        }
+        let picks = |selectors: &[Selector], id: &Id| {
+            selectors.iter().any(|selector| selector.matches(id, namespace))
+        };
+        let (objects, rest): (Vec<_>, Vec<_>) = objects.into_iter().partition(|object| {
+            (include.is_empty() || picks(include, &object.id)) && !picks(exclude, &object.id)
+        });
+        if objects.is_empty() {
+            return Err(Error::input("`include` and `exclude` leave no object for the chart")
+                .at(exclude.first().and_then(|selector| selector.place.clone()))
+                .help("exclude less"));
+        }
+        Ok((objects, rest.into_iter().map(|object| object.id).collect()))
+    }
+
+    /// The objects of a kind, in any group, each with its position.
+    pub fn of_kind<'a>(
+        &'a self,
+        kind: &str,
+    ) -> impl Iterator<Item = (usize, &'a Object)> + use<'a> {
+        self.within(|id| id.kind.as_str().cmp(kind))
+    }
+
+    /// The same for those with one name.
+    pub fn named<'a>(
+        &'a self,
+        kind: &str,
+        name: &str,
+    ) -> impl Iterator<Item = (usize, &'a Object)> + use<'a> {
+        self.within(|id| (id.kind.as_str(), id.name.as_str()).cmp(&(kind, name)))
+    }
+
+    /// The objects are sorted, so a search need not look at each.
+    fn within(&self, order: impl Fn(&Id) -> Ordering) -> Zip<Range<usize>, Iter<'_, Object>> {
+        let start = self.objects.partition_point(|object| order(&object.id).is_lt());
+        let end = self.objects.partition_point(|object| order(&object.id).is_le());
+        (start..end).zip(&self.objects[start..end])
+    }
+
+    /// Whether an object is, or will be installed, in the main namespace.
+    pub fn is_in_main_namespace(&self, object: &Object) -> bool {
+        object.id.namespace.is_none() && self.scopes.get(&object.id) != Some(Scope::Cluster)
+    }
+
+    pub fn is_main_namespace_object(&self, object: &Object) -> bool {
+        object.is(kube::NAMESPACE) && Some(&object.id.name) == self.namespace.as_ref()
+    }
+}
+
+fn require_identical(first: &Object, second: &Object) -> Result<()> {
+    // Their identities agree, so leaving the namespace out is only another way to spell it.
+    let comparable = |object: &Object| {
+        let mut root = object.root.clone();
+        root.get_mut("metadata").and_then(|metadata| metadata.remove("namespace"));
+        root
+    };
+    let Some(path) = comparable(first).difference(&comparable(second)) else { return Ok(()) };
+    // An error quotes the lines that it points at, and those of a Secret do not belong in a log.
+    let shown = if first.is(kube::SECRET) { Path::of("metadata.name") } else { path.clone() };
+    Err(Error::input(format!("{} is defined twice, and the two differ at {path}", first.id))
+        .at(first.place_of(&shown))
+        .at(second.place_of(&shown))
+        .help("leave one of them out of the input, or make them the same"))
+}

@@ -1,0 +1,210 @@
+//! Bundles the charts that a chart depends on: local ones directly, remote ones through Helm.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use crate::helm::Dependency;
+use crate::helm::lock::{digest, lock};
+use crate::support::diagnostic::{Error, Failure, Result};
+use crate::support::files::Files;
+use crate::support::source::{Located, Source};
+use crate::system::chart_folder;
+use crate::system::helm::Helm;
+use crate::yaml::{self, Node};
+
+/// Where the archives of remote charts come from.
+#[derive(Debug, Clone, Copy)]
+pub enum Supply<'a> {
+    Helm(&'a Helm),
+    /// An earlier build, so that `check` needs neither Helm nor a network.
+    Built(&'a Path),
+}
+
+#[derive(Debug, Default)]
+pub struct Bundle {
+    /// The entries for Chart.yaml, each with the version that was bundled.
+    pub entries: Vec<(Dependency, String)>,
+    /// The files below `charts/`.
+    pub files: Files,
+    /// The lock file, if it has to be written.
+    pub new_lock: Option<(PathBuf, String)>,
+}
+
+pub struct Request<'a> {
+    pub dependencies: &'a [Located<Dependency>],
+    /// The folder that `file://` is relative to.
+    pub base: &'a Path,
+    pub project: &'a Path,
+    pub lock: PathBuf,
+    /// The files that the chart has already, among which some dependencies may be.
+    pub present: &'a Files,
+}
+
+pub fn bundle(request: &Request, supply: Supply) -> Result<Bundle> {
+    let declared: Vec<&Dependency> =
+        request.dependencies.iter().map(|setting| &setting.value).collect();
+    let locked = read_lock(&request.lock, &declared)?;
+    let mut bundle = Bundle::default();
+    let mut remote = Vec::new();
+    for (position, Located { value: dependency, place }) in request.dependencies.iter().enumerate()
+    {
+        let pinned = locked
+            .as_ref()
+            .and_then(|versions| versions.get(position))
+            .unwrap_or(&dependency.version);
+        let (name, mut entry, mut version) = (&dependency.name, dependency.clone(), pinned.clone());
+        let is_present =
+            [format!("charts/{name}/Chart.yaml"), format!("charts/{name}-{pinned}.tgz")]
+                .iter()
+                .any(|path| request.present.contains_key(path));
+        if let Some(folder) = dependency.repository.strip_prefix("file://").filter(|_| !is_present)
+        {
+            version = add_local(
+                dependency,
+                &request.base.join(folder),
+                request.project,
+                &mut bundle.files,
+            )
+            .map_err(|error| error.at(place.clone()))?;
+            entry = Dependency { repository: String::new(), version: version.clone(), ..entry };
+        } else if !is_present && !dependency.repository.is_empty() {
+            remote.push((position, Dependency { version: version.clone(), ..dependency.clone() }));
+        } else if !is_present
+            && !request.present.keys().any(|path| path.starts_with(&format!("charts/{name}-")))
+        {
+            return Err(Error::input(format!(
+                "the dependency `{name}` has no repository, and is not in charts/"
+            ))
+            .at(place.clone())
+            .help("add a `repository`: an https:// or oci:// URL, or file:// and a folder"));
+        }
+        bundle.entries.push((entry, version));
+    }
+    if remote.is_empty() {
+        return Ok(bundle);
+    }
+    match supply {
+        Supply::Helm(helm) => fetch(helm, &remote, &mut bundle)?,
+        Supply::Built(_) if locked.is_none() => {
+            let message = format!(
+                "{} is missing, or does not match the dependencies",
+                request.lock.display()
+            );
+            return Err(Error::new(Failure::CheckSaidNo, message)
+                .help("run `kustochart build` and commit the result"));
+        }
+        Supply::Built(folder) => {
+            for path in remote.iter().map(|(_, dependency)| {
+                format!("charts/{}-{}.tgz", dependency.name, dependency.version)
+            }) {
+                bundle.files.insert(
+                    path.clone(),
+                    fs::read(folder.join(path))
+                        .unwrap_or_else(|_| b"(the archive of a dependency)\n".to_vec()),
+                );
+            }
+        }
+    }
+    if locked.is_none() {
+        let entries: Vec<_> = declared
+            .iter()
+            .zip(&bundle.entries)
+            .map(|(dependency, (_, version))| ((*dependency).clone(), version.clone()))
+            .collect();
+        bundle.new_lock = Some((request.lock.clone(), lock(&entries)));
+    }
+    Ok(bundle)
+}
+
+/// Gives the version of the chart in the folder.
+fn add_local(
+    dependency: &Dependency,
+    folder: &Path,
+    project: &Path,
+    into: &mut Files,
+) -> Result<String> {
+    let files = chart_folder::read(folder, project)?;
+    let (_, chart) = yaml::read_one(&folder.join("Chart.yaml"))?;
+    let (name, version) = (chart["name"].text(), chart["version"].text());
+    let invalid = |problem: String, help: &str| {
+        Err(Error::input(format!("the chart in {} {problem}", folder.display())).help(help))
+    };
+    if name != dependency.name {
+        return invalid(
+            format!("is named `{name}`, not `{}`", dependency.name),
+            "mend the name; `alias` gives it another",
+        );
+    }
+    // A bare version is exact to Helm. Ranges in its wider syntax are left for it to judge.
+    let wanted = if dependency.version.starts_with(|c: char| c.is_ascii_digit()) {
+        format!("={}", dependency.version)
+    } else {
+        dependency.version.clone()
+    };
+    if let (Ok(range), Ok(found)) =
+        (semver::VersionReq::parse(&wanted), crate::helm::version::parse(version))
+        && !range.matches(&found)
+    {
+        return invalid(
+            format!("has the version {version}, not {}", dependency.version),
+            "mend or remove `version`",
+        );
+    }
+    let is_bundled = |inner: &&Node| {
+        files.keys().any(|path| path.starts_with(&format!("charts/{}", inner["name"].text())))
+    };
+    if let Some(lacking) = chart["dependencies"].items().iter().find(|inner| !is_bundled(inner)) {
+        return invalid(
+            format!("lacks its own dependency `{}`", lacking["name"].text()),
+            "run `helm dependency build` in that folder",
+        );
+    }
+    into.extend(
+        files.into_iter().map(|(path, content)| (format!("charts/{name}/{path}"), content)),
+    );
+    Ok(version.to_owned())
+}
+
+/// Has Helm download the charts for a scratch chart. It gets the locked versions as exact ones
+/// rather than the lock file, with which it would insist on a `helm repo add` for each repository.
+fn fetch(helm: &Helm, remote: &[(usize, Dependency)], bundle: &mut Bundle) -> Result<()> {
+    let scratch = crate::system::output::scratch()?;
+    let dependencies: Vec<_> = remote.iter().map(|(_, dependency)| dependency).collect();
+    let chart = json!({"apiVersion": "v2", "name": "scratch", "version": "0.1.0", "dependencies": dependencies});
+    let path = scratch.path().join("Chart.yaml");
+    fs::write(&path, chart.to_string()).map_err(|cause| Error::unwritable(&path, &cause))?;
+    helm.run(["dependency".as_ref(), "build".as_ref(), scratch.path().as_os_str()])?;
+
+    let (_, lock) = yaml::read_one(&scratch.path().join("Chart.lock"))?;
+    for ((position, _), resolved) in remote.iter().zip(lock["dependencies"].items()) {
+        bundle.entries[*position].1 = resolved["version"].text().to_owned();
+    }
+    let archives = crate::system::output::read(&scratch.path().join("charts"))?;
+    bundle
+        .files
+        .extend(archives.into_iter().map(|(name, content)| (format!("charts/{name}"), content)));
+    Ok(())
+}
+
+/// The locked versions, if there is a lock file and it was made for these dependencies.
+fn read_lock(path: &Path, declared: &[&Dependency]) -> Result<Option<Vec<String>>> {
+    if declared.is_empty() || !path.exists() {
+        return Ok(None);
+    }
+    let documents = yaml::read(&Source::read(path)?, &mut Vec::new())?;
+    let Some(lock) = documents.first() else { return Ok(None) };
+    let versions: Vec<String> = lock["dependencies"]
+        .items()
+        .iter()
+        .map(|entry| entry["version"].text().to_owned())
+        .collect();
+    let entries: Vec<_> = declared
+        .iter()
+        .zip(&versions)
+        .map(|(dependency, version)| ((*dependency).clone(), version.clone()))
+        .collect();
+    Ok((versions.len() == declared.len() && lock["digest"].text() == digest(&entries))
+        .then_some(versions))
+}

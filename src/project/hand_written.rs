@@ -1,0 +1,82 @@
+//! Reads a chart that has no manifests: its overlay is all of it.
+
+use std::path::Path;
+
+use super::dependencies::{self, Bundle, Request, Supply};
+use crate::config::Settings;
+use crate::helm::Dependency;
+use crate::support::diagnostic::{Error, Result};
+use crate::support::files::Files;
+use crate::support::source::Located;
+use crate::system::chart_folder;
+use crate::yaml::{self, Data, Node};
+
+pub struct HandWritten {
+    pub files: Files,
+    /// Its own Chart.yaml, without the dependencies.
+    pub metadata: Node,
+    pub bundle: Bundle,
+}
+
+pub fn read(settings: &Settings, folder: &Path, supply: Supply) -> Result<HandWritten> {
+    require_no_rules(settings)?;
+    let files = chart_folder::read(folder, &settings.root)?;
+    let (source, mut own) = yaml::read_one(&folder.join("Chart.yaml"))?;
+    let mut declared = Vec::new();
+    for entry in own.remove("dependencies").unwrap_or_default().items() {
+        let place = Some(source.rest_of_line(entry.at as usize));
+        let mut entry = entry.clone();
+        // Helm overwrites this field when it loads a chart.
+        entry.remove("enabled");
+        let value: Dependency = serde_json::from_value((&entry).into()).map_err(|cause| {
+            Error::input(format!("invalid dependency: {cause}"))
+                .at(place.clone())
+                .help("mend it; a version needs quotes")
+        })?;
+        declared.push(Located { value, place });
+    }
+    let request = Request {
+        dependencies: &declared,
+        base: folder,
+        project: &settings.root,
+        lock: folder.join("Chart.lock"),
+        present: &files,
+    };
+    let bundle = dependencies::bundle(&request, supply)?;
+
+    if let Node { data: Data::Int(_) | Data::Float(_), at } = own["appVersion"] {
+        return Err(Error::input("appVersion is a number, so 1.10 would become 1.1")
+            .at(source.rest_of_line(at as usize))
+            .help("put it in quotes"));
+    }
+    Ok(HandWritten { files, metadata: own, bundle })
+}
+
+/// The first of the chart's `ci/*-values.yaml`, which by chart-testing's convention make it render.
+pub fn test_values(folder: &Path) -> Option<std::path::PathBuf> {
+    let paths = std::fs::read_dir(folder.join("ci")).ok()?.flatten().map(|entry| entry.path());
+    paths.filter(|path| path.to_string_lossy().ends_with("-values.yaml")).min()
+}
+
+/// Settings that shape a generated chart would be ignored here.
+fn require_no_rules(settings: &Settings) -> Result<()> {
+    let rules = &settings.rules;
+    let keys = rules
+        .exposes
+        .iter()
+        .map(|rule| &rule.key)
+        .chain(rules.toggles.iter().map(|rule| &rule.key));
+    let texts =
+        rules.values.iter().map(|(key, _)| key).chain(&rules.drops).chain(&settings.replace);
+    let mut places =
+        (keys.chain(rules.namespaces.iter().map(|rule| &rule.key)).map(|key| &key.place))
+            .chain(texts.map(|text| &text.place))
+            .chain(settings.include.iter().chain(&settings.exclude).map(|selector| &selector.place))
+            .chain(settings.dependencies.iter().map(|dependency| &dependency.place));
+    match places.find(|place| !settings.is_shared(place)) {
+        Some(place) => Err(Error::input("this does nothing in a chart that has no manifests")
+            .at(place.clone())
+            .help("add `manifests`, or make the change in the chart's own files")),
+        None => Ok(()),
+    }
+}

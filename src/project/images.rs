@@ -1,0 +1,112 @@
+//! Where images occur, and replacing them.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::helper_images::{self, HelperImage};
+use super::workloads;
+use crate::config::{ImageOverride, Settings};
+use crate::kube::{self, CONTAINER_LISTS, Image, Manifests, Object};
+use crate::support::diagnostic::{Error, Result, listing};
+use crate::yaml::{Data, Node, Path};
+
+/// Each image reference of an object, with its range in the string at its path.
+pub fn occurrences(object: &Object) -> Vec<(Path, Range<usize>, &str)> {
+    let mut found: Vec<_> =
+        of_containers(object).into_iter().map(|(path, text)| (path, 0..text.len(), text)).collect();
+    for HelperImage { image, .. } in helper_images::find(object) {
+        if !found.iter().any(|(path, ..)| *path == image.path) {
+            found.push((image.path, image.range, image.value));
+        }
+    }
+    found
+}
+
+/// The `image` of every container, in kinds known or not, as kustomize finds them.
+fn of_containers(object: &Object) -> Vec<(Path, &str)> {
+    let mut found = Vec::new();
+    if object.is(kube::CRD) {
+        return found;
+    }
+    object.root.walk(&mut |path, node| {
+        if path.keys().next_back().is_some_and(|key| CONTAINER_LISTS.contains(&key)) {
+            found.extend(node["image"].as_str().map(|image| (path.key("image"), image)));
+        }
+        true
+    });
+    found
+}
+
+/// Replaces an image. The error says why there was none to replace.
+pub fn replace(
+    wanted: &ImageOverride,
+    settings: &Settings,
+    manifests: &mut Manifests,
+) -> Result<()> {
+    let main = match wanted.name {
+        Some(_) => None,
+        None => Some(main_image(settings, manifests, wanted)?),
+    };
+    let mut edits = Vec::new();
+    let mut names = BTreeSet::new();
+    for (index, object) in manifests.objects.iter().enumerate() {
+        for (path, range, text) in occurrences(object) {
+            let old = Image::split(text);
+            if main.as_deref() == Some(text) {
+                edits.push((index, path, range, wanted.new.to_string()));
+            } else if wanted.name.as_ref().is_some_and(|name| *name == old.name() || name == text) {
+                edits.push((index, path, range, renamed(&old, &wanted.new).to_string()));
+            }
+            names.insert(old.name());
+        }
+    }
+    if edits.is_empty() {
+        return Err(Error::input(format!(
+            "`{}` names no image of the manifests",
+            wanted.written.value
+        ))
+        .at(wanted.written.place.clone())
+        .help(format!("before the `=`, write one of: {}", listing(names))));
+    }
+    for (index, path, range, new) in edits {
+        if let Some(Node { data: Data::Str(text), .. }) =
+            manifests.objects[index].root.find_mut(&path)
+        {
+            text.replace_range(range, &new);
+        }
+    }
+    Ok(())
+}
+
+fn main_image(
+    settings: &Settings,
+    manifests: &Manifests,
+    wanted: &ImageOverride,
+) -> Result<String> {
+    let workloads = workloads::find(settings, manifests, &mut Vec::new())?;
+    workloads::main_image(&workloads).map(str::to_owned).ok_or_else(|| {
+        let images = manifests.objects.iter().flat_map(of_containers);
+        let names: BTreeSet<String> = images.map(|(_, text)| Image::split(text).name()).collect();
+        let help = match names.is_empty() {
+            true => "leave it out: the manifests have no images".to_owned(),
+            false => format!(
+                "write NAME={} with one of {}, or set `main` in release.toml",
+                wanted.written.value,
+                listing(names)
+            ),
+        };
+        Error::input(format!(
+            "there is no main workload whose image `{}` could replace",
+            wanted.written.value
+        ))
+        .at(wanted.written.place.clone())
+        .help(help)
+    })
+}
+
+/// As in `kustomize edit set image`, what the new reference leaves out is kept.
+fn renamed(old: &Image, new: &Image) -> Image {
+    let name = if new.repository.is_empty() { old } else { new };
+    let version = if new.tag.is_empty() && new.digest.is_empty() { old } else { new };
+    Image { tag: version.tag.clone(), digest: version.digest.clone(), ..name.clone() }
+}

@@ -1,0 +1,96 @@
+//! Finds the files and kustomizations that a path or glob names.
+
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+
+use super::Origin;
+use crate::config::Input;
+use crate::support::diagnostic::{Error, Result};
+use crate::system::kustomize;
+use crate::system::links::Bounds;
+
+const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
+
+pub fn expand(input: &Input) -> Result<Vec<Origin>> {
+    let mut origins = Vec::new();
+    for path in matches(input).map_err(|error| error.at(input.place.clone()))? {
+        if kustomize::is_kustomization(&path) {
+            origins.push(Origin::Kustomization(path));
+        } else if path.is_dir() {
+            origins.extend(manifests_below(&path)?.into_iter().map(Origin::File));
+        } else {
+            origins.push(Origin::File(path));
+        }
+    }
+    // A path on the command line is the user's own choice, wherever it leads. One in the repository is anybody's.
+    let named = input.base.join(&input.pattern);
+    let is_chosen = input.place.is_none() || Path::new(&input.pattern).is_absolute();
+    let trusted = named.ancestors().find(|path| is_chosen && path.exists()).unwrap_or(&input.base);
+    let bounds = Bounds::new(&input.base, trusted);
+    for origin in &origins {
+        if let Origin::File(path) | Origin::Kustomization(path) = origin {
+            bounds.require(path).map_err(|error| error.at(input.place.clone()))?;
+        }
+    }
+    Ok(origins)
+}
+
+fn matches(input: &Input) -> Result<Vec<PathBuf>> {
+    let pattern = &input.pattern;
+    let literal = input.base.join(pattern);
+    if literal.exists() && !pattern.is_empty() {
+        return Ok(vec![literal]);
+    }
+    let escaped_base = PathBuf::from(glob::Pattern::escape(&input.base.to_string_lossy()));
+    let options =
+        glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+    let found = glob::glob_with(&escaped_base.join(pattern).to_string_lossy(), options)
+        .map_err(|cause| {
+            Error::input(format!("`{pattern}` is not a valid glob: {}", cause.msg))
+                .help("use `*`, `?`, `[abc]`, and `**` for any depth of folders")
+        })?
+        .map(|path| path.map_err(|cause| Error::unreadable(cause.path(), cause.error())))
+        .collect::<Result<Vec<_>>>()?;
+    if found.is_empty() || pattern.is_empty() {
+        let base = if input.place.is_some() { "release.toml" } else { "the current folder" };
+        return Err(Error::input(format!("`{pattern}` matches no file or folder"))
+            .help(format!("check the spelling; paths are relative to {base}")));
+    }
+    Ok(found)
+}
+
+/// The YAML and JSON files at any depth below a folder, but for hidden ones and those of charts.
+fn manifests_below(folder: &Path) -> Result<Vec<PathBuf>> {
+    let is_wanted = |entry: &DirEntry| {
+        let hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+        entry.depth() == 0 || !(hidden || entry.path().join("Chart.yaml").is_file())
+    };
+    let mut files = Vec::new();
+    for entry in WalkDir::new(folder)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_wanted)
+    {
+        let entry = entry.map_err(|cause| {
+            let path = cause.path().unwrap_or(folder).to_owned();
+            Error::unreadable(&path, &cause.into())
+        })?;
+        let path = entry.path();
+        if entry.file_type().is_dir() && kustomize::is_kustomization(path) {
+            let message = format!(
+                "{} has no kustomization, but {} below it has",
+                folder.display(),
+                path.display()
+            );
+            return Err(Error::input(message)
+                .help("name the kustomization to build, such as config/default"));
+        }
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        if entry.file_type().is_file() && EXTENSIONS.iter().any(|wanted| extension == *wanted) {
+            files.push(entry.into_path());
+        }
+    }
+    Ok(files)
+}

@@ -1,0 +1,50 @@
+//! Permissions that are wider than an operator should need.
+
+use super::{Hit, Subject};
+use crate::kube::{Object, RBAC_GROUP};
+use crate::yaml::{Node, Path};
+
+const ESCALATING_VERBS: [&str; 3] = ["bind", "escalate", "impersonate"];
+
+fn objects<'a>(subject: &Subject<'a>) -> impl Iterator<Item = &'a Object> {
+    subject.manifests.objects.iter().filter(|object| object.id.group == RBAC_GROUP)
+}
+
+fn rules<'a>(subject: &Subject<'a>) -> impl Iterator<Item = (&'a Object, Path, &'a Node)> {
+    objects(subject).flat_map(|role| {
+        role.root.select("rules.*").into_iter().map(move |(path, rule)| (role, path, rule))
+    })
+}
+
+pub fn cluster_admin<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
+    let bindings = objects(subject).filter(|binding| {
+        binding.root["roleRef"]["name"].text() == "cluster-admin"
+            && binding.root["roleRef"]["kind"].text() == "ClusterRole"
+    });
+    bindings.map(|binding| Hit::at(binding, Path::of("roleRef.name"))).collect()
+}
+
+pub fn wildcards<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
+    let has_star = |rule: &Node| {
+        ["apiGroups", "resources", "verbs"]
+            .iter()
+            .any(|field| rule[field].items().iter().any(|item| item.text() == "*"))
+    };
+    rules(subject)
+        .filter(|(_, _, rule)| has_star(rule))
+        .map(|(role, path, _)| Hit::at(role, path))
+        .collect()
+}
+
+pub fn escalation<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
+    let unlimited = rules(subject).filter(|(_, _, rule)| !rule["resourceNames"].has_children());
+    let hit = |(role, path, rule): (&'a Object, Path, &Node)| {
+        let verb = rule["verbs"]
+            .items()
+            .iter()
+            .map(Node::text)
+            .find(|verb| ESCALATING_VERBS.contains(verb))?;
+        Some(Hit::at(role, path).because(verb))
+    };
+    unlimited.filter_map(hit).collect()
+}

@@ -1,0 +1,145 @@
+//! Decides, for each occurrence of a namespace's name, whether it means that namespace.
+//!
+//! `keda` and `monitoring` are namespaces, and also names, labels, paths and API groups. So the
+//! field decides ([`field`]), then the text around the name ([`text`]), and which objects exist.
+
+mod field;
+mod text;
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use base64::Engine;
+
+use super::words;
+use crate::kube::{self, Manifests, Object};
+use crate::support::parallel;
+use crate::yaml::Path;
+
+/// An occurrence that means the namespace, or may.
+#[derive(Debug, Clone)]
+pub struct Mention {
+    /// The object's position in the manifests.
+    pub object: usize,
+    pub path: Path,
+    /// Where in the string; `None` if it is base64, in which nothing can follow.
+    pub range: Option<Range<usize>>,
+    /// For a doubtful mention, its form, such as `namespace="monitoring"`.
+    pub doubt: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Verdict {
+    Follows,
+    Doubtful,
+    Stays,
+}
+
+/// What the manifests have in the namespace.
+struct Contents<'a> {
+    namespace: &'a str,
+    /// Whether it holds other people's objects too, as kube-system does.
+    is_shared: bool,
+    services: HashSet<&'a str>,
+    accounts: HashSet<&'a str>,
+    names: HashSet<&'a str>,
+    /// The names of all objects, wherever they are.
+    all_names: HashSet<&'a str>,
+}
+
+impl<'a> Contents<'a> {
+    fn new(manifests: &'a Manifests, namespace: &'a str) -> Self {
+        let is_main = manifests.namespace.as_deref() == Some(namespace);
+        let is_inside = |object: &&Object| match is_main {
+            true => manifests.is_in_main_namespace(object),
+            false => object.id.namespace.as_deref() == Some(namespace),
+        };
+        let names = |test: &dyn Fn(&Object) -> bool| -> HashSet<&str> {
+            let inside = manifests.objects.iter().filter(is_inside);
+            inside.filter(|object| test(object)).map(|object| object.id.name.as_str()).collect()
+        };
+        let certificates = manifests
+            .objects
+            .iter()
+            .filter(is_inside)
+            .filter(|object| object.is(kube::CERTIFICATE));
+        let secrets_to_be =
+            certificates.filter_map(|certificate| certificate.root["spec"]["secretName"].as_str());
+        let named = manifests.objects.iter().filter(|object| !object.is(kube::NAMESPACE));
+        Self {
+            namespace,
+            is_shared: kube::SHARED_NAMESPACES.contains(&namespace),
+            services: names(&|object| object.id.kind == kube::SERVICE.name),
+            accounts: names(&|object| object.is(kube::SERVICE_ACCOUNT)),
+            names: &names(&|_| true) | &secrets_to_be.collect::<HashSet<_>>(),
+            all_names: named.map(|object| object.id.name.as_str()).collect(),
+        }
+    }
+
+    /// For a reference to an account. In a shared namespace, one that we lack is somebody else's.
+    fn account(&self, name: &str) -> Verdict {
+        if !self.is_shared || self.accounts.contains(name) {
+            Verdict::Follows
+        } else {
+            Verdict::Stays
+        }
+    }
+
+    /// For a sure mention of the namespace as a whole, which may be about its other tenants.
+    fn whole(&self) -> Verdict {
+        if self.is_shared { Verdict::Doubtful } else { Verdict::Follows }
+    }
+
+    /// For the value of a flag, variable or field that is named for a namespace.
+    fn setting(&self, name: &str) -> Verdict {
+        const OWN: [&str; 7] =
+            ["leader", "pod", "operator", "controller", "install", "release", "own"];
+        let is_about_itself = words::words(name).iter().any(|word| OWN.contains(&word.as_str()));
+        if is_about_itself { Verdict::Follows } else { self.whole() }
+    }
+}
+
+pub fn find(manifests: &Manifests, namespace: &str) -> Vec<Mention> {
+    let contents = Contents::new(manifests, namespace);
+    let name = memchr::memmem::Finder::new(namespace);
+    let of_object = |(index, object): (usize, &Object)| {
+        let mut mentions = Vec::new();
+        object.root.walk(&mut |path, node| {
+            let decoded = decoded_secret(object, path, node.text());
+            let string = decoded.as_deref().unwrap_or(node.text());
+            for range in text::occurrences(string, &name) {
+                let around = text::Around::new(string, range.clone());
+                let holder = words::holder(object, path);
+                let verdict = field::verdict(&contents, object, path, &around)
+                    .unwrap_or_else(|| text::verdict(&contents, holder, &around));
+                if verdict != Verdict::Stays {
+                    let is_sure = verdict == Verdict::Follows && decoded.is_none();
+                    mentions.push(Mention {
+                        object: index,
+                        path: path.clone(),
+                        range: decoded.is_none().then_some(range),
+                        doubt: (!is_sure).then(|| around.form(holder, object.is(kube::SECRET))),
+                    });
+                }
+            }
+            !words::is_schema(object, path)
+        });
+        mentions
+    };
+    let objects = manifests
+        .objects
+        .iter()
+        .enumerate()
+        .filter(|(_, object)| !manifests.is_main_namespace_object(object));
+    parallel::map(objects, of_object).into_iter().flatten().collect()
+}
+
+fn decoded_secret(object: &Object, path: &Path, text: &str) -> Option<String> {
+    if !object.is(kube::SECRET) || path.keys().next() != Some("data") {
+        return None;
+    }
+    String::from_utf8(base64::prelude::BASE64_STANDARD.decode(text).ok()?).ok()
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,18 @@
+//! Reads a project, and finds out what its manifests mean.
+
+pub mod dependencies;
+pub mod hand_written;
+pub mod helper_images;
+pub mod images;
+pub mod input;
+pub mod keys;
+pub mod lints;
+pub mod main_namespace;
+pub mod mentions;
+mod overlay;
+pub mod references;
+pub mod version;
+pub mod words;
+pub mod workloads;
+
+pub use overlay::Overlay;

@@ -1,0 +1,157 @@
+//! Which object names which: in fields that are made for it ([`field`]), and in text ([`text`]).
+
+mod field;
+mod text;
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::words;
+use crate::kube::{self, Manifests, Object, Scope};
+use crate::support::parallel;
+use crate::yaml::Path;
+
+/// An object that something can refer to. It need not be in the manifests.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Target {
+    pub kind: String,
+    pub name: String,
+    /// `None` for the main namespace and the cluster.
+    pub namespace: Option<String>,
+}
+
+impl Target {
+    pub fn of(object: &Object) -> Self {
+        Self {
+            kind: object.id.kind.clone(),
+            name: object.id.name.clone(),
+            namespace: object.id.namespace.clone(),
+        }
+    }
+
+    /// The Secret that cert-manager makes for a Certificate.
+    pub fn secret_of(certificate: &Object) -> Option<Self> {
+        let name = certificate.root["spec"]["secretName"]
+            .as_str()
+            .filter(|_| certificate.is(kube::CERTIFICATE))?;
+        Some(Self {
+            kind: kube::SECRET.name.into(),
+            name: name.into(),
+            namespace: certificate.id.namespace.clone(),
+        })
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Reference {
+    /// The position of the object that refers.
+    pub from: usize,
+    pub path: Path,
+    /// Where the name is in the string.
+    pub range: Range<usize>,
+}
+
+#[derive(Debug, Default)]
+pub struct References {
+    sure: HashMap<Target, Vec<Reference>>,
+    /// For each name, the objects in whose text it occurs without surely being a reference.
+    unsure: HashMap<String, Vec<usize>>,
+}
+
+impl References {
+    pub fn find(manifests: &Manifests) -> Self {
+        let mut known: HashMap<String, Vec<Target>> = HashMap::new();
+        for target in manifests
+            .objects
+            .iter()
+            .flat_map(|object| [Some(Target::of(object)), Target::secret_of(object)])
+            .flatten()
+        {
+            let namesakes = known.entry(target.name.clone()).or_default();
+            if !namesakes.contains(&target) {
+                namesakes.push(target);
+            }
+        }
+        let mut references = Self::default();
+        let of_each = parallel::map(manifests.objects.iter().enumerate(), |(from, object)| {
+            View { manifests, object, known: &known }.references(from)
+        });
+        for (from, (sure, unsure)) in of_each.into_iter().enumerate() {
+            sure.into_iter().for_each(|(target, reference)| {
+                references.sure.entry(target).or_default().push(reference)
+            });
+            unsure
+                .into_iter()
+                .for_each(|name| references.unsure.entry(name).or_default().push(from));
+        }
+        references
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = (&Target, &Vec<Reference>)> {
+        self.sure.iter()
+    }
+
+    pub fn in_free_text(&self, name: &str) -> &[usize] {
+        self.unsure.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn to(&self, target: &Target) -> &[Reference] {
+        self.sure.get(target).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// The manifests, as one object sees them.
+struct View<'a> {
+    manifests: &'a Manifests,
+    object: &'a Object,
+    /// The objects that will exist, by name.
+    known: &'a HashMap<String, Vec<Target>>,
+}
+
+impl View<'_> {
+    /// What the object surely names, and the names that only occur in its text.
+    fn references(&self, from: usize) -> (Vec<(Target, Reference)>, Vec<String>) {
+        let (mut sure, mut unsure) = (Vec::new(), Vec::new());
+        self.object.root.walk(&mut |path, node| {
+            let Some(string) = node.as_str() else { return !words::is_schema(self.object, path) };
+            let found = match field::targets(self, path, string) {
+                Some(targets) => {
+                    targets.into_iter().map(|target| (target, 0..string.len())).collect()
+                }
+                None => text::targets(self, path, string, |name| unsure.push(name.to_owned())),
+            };
+            sure.extend(
+                found
+                    .into_iter()
+                    .map(|(target, range)| (target, Reference { from, path: path.clone(), range })),
+            );
+            false
+        });
+        (sure, unsure)
+    }
+
+    fn named(&self, name: &str) -> &[Target] {
+        self.known.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// A namespace as [`Target`] spells it; the object's own if none is written.
+    fn namespace(&self, written: Option<&str>) -> Option<String> {
+        match written.filter(|name| !name.is_empty()) {
+            Some(name) if self.manifests.namespace.as_deref() == Some(name) => None,
+            Some(name) => Some(name.to_owned()),
+            None => self.object.id.namespace.clone(),
+        }
+    }
+
+    fn target(&self, kind: &str, name: &str, namespace: Option<&str>) -> Target {
+        let is_global = self.manifests.scopes.of_kind(kind) == Some(Scope::Cluster);
+        Target {
+            kind: kind.to_owned(),
+            name: name.to_owned(),
+            namespace: self.namespace(namespace).filter(|_| !is_global),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

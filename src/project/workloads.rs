@@ -1,0 +1,251 @@
+//! The objects that run pods, their containers, and which of these are the main ones.
+
+use std::collections::{HashMap, HashSet};
+
+use super::keys::{self, Keys};
+use crate::config::Settings;
+use crate::helm::{Key, key};
+use crate::kube::{self, CONTAINER_LISTS, Manifests, Object, WORKLOAD_KINDS, WorkloadKind};
+use crate::support::diagnostic::{Error, Lint, Result, Warning, listing};
+use crate::support::source::Located;
+use crate::yaml::{Node, Path};
+
+#[derive(Debug)]
+pub struct Workload<'a> {
+    /// Its position in the manifests.
+    pub index: usize,
+    pub object: &'a Object,
+    pub kind: &'static WorkloadKind,
+    pub key: Key,
+    pub is_main: bool,
+    /// The main container comes first.
+    pub containers: Vec<Container<'a>>,
+}
+
+#[derive(Debug)]
+pub struct Container<'a> {
+    pub node: &'a Node,
+    pub path: Path,
+    /// The workload's own key for the main container, and one below `containers` for the others.
+    pub key: Key,
+}
+
+impl Workload<'_> {
+    pub fn pod(&self) -> Path {
+        Path::of(self.kind.pod_template)
+    }
+
+    /// A field of its pod template, or null.
+    pub fn pod_field(&self, dotted: &str) -> &Node {
+        self.object.root.at(&self.pod().join(dotted))
+    }
+}
+
+impl Container<'_> {
+    pub fn name(&self) -> &str {
+        self.node["name"].text()
+    }
+}
+
+/// The workloads, with the main one first.
+pub fn find<'a>(
+    settings: &Settings,
+    manifests: &'a Manifests,
+    warnings: &mut Vec<Warning>,
+) -> Result<Vec<Workload<'a>>> {
+    let mut found: Vec<_> = (manifests.objects.iter().enumerate())
+        .filter_map(|(index, object)| Some((index, object, kube::workload_kind(&object.id)?)))
+        .collect();
+    // One without a container is a patch or a stub, and stays as it is written.
+    found.retain(|(_, object, kind)| {
+        object
+            .root
+            .at(&Path::of(kind.pod_template).join("spec.containers"))
+            .items()
+            .iter()
+            .any(Node::is_map)
+    });
+    found.sort_by_key(|(_, _, kind)| {
+        WORKLOAD_KINDS.iter().position(|known| known.name == kind.name)
+    });
+    let objects: Vec<&Object> = found.iter().map(|(_, object, _)| *object).collect();
+    let keys = Keys { settings, manifests, reserved: &key::RESERVED }.assign(&objects, warnings)?;
+    let main = main_workload(settings, manifests, &objects)?;
+
+    let mut chosen = Vec::new();
+    for (target, name) in &settings.main_containers {
+        let picked =
+            settings.pick(target, manifests, "workload", |id| kube::workload_kind(id).is_some())?;
+        chosen.extend(picked.into_iter().map(|index| (index, name)));
+    }
+
+    let mut workloads = Vec::new();
+    for (position, ((index, object, kind), key)) in found.into_iter().zip(keys).enumerate() {
+        let key = Key::top(&key);
+        let main_name = chosen.iter().find(|(other, _)| *other == index).map(|(_, name)| *name);
+        let containers = containers(settings, object, kind, &key, main_name, warnings)?;
+        workloads.push(Workload {
+            index,
+            object,
+            kind,
+            key,
+            is_main: main == Some(position),
+            containers,
+        });
+    }
+    workloads.sort_by(|a, b| (!a.is_main, &a.key).cmp(&(!b.is_main, &b.key)));
+    Ok(workloads)
+}
+
+/// Finds the workloads whose pods a selector picks, without trying it on each.
+pub struct Pods<'w, 'a> {
+    workloads: &'w [Workload<'a>],
+    by_label: HashMap<(String, String), Vec<&'w Workload<'a>>>,
+}
+
+impl<'w, 'a> Pods<'w, 'a> {
+    pub fn of(workloads: &'w [Workload<'a>]) -> Self {
+        let mut by_label: HashMap<_, Vec<_>> = HashMap::new();
+        for workload in workloads {
+            for (key, value) in workload.pod_field("metadata.labels").entries() {
+                by_label
+                    .entry((key.to_string(), value.text().to_owned()))
+                    .or_default()
+                    .push(workload);
+            }
+        }
+        Self { workloads, by_label }
+    }
+
+    /// Those in the namespace of the object that selects.
+    pub fn selected_by(&self, object: &Object, selector: &Node) -> Vec<&'w Workload<'a>> {
+        let labels = selector["matchLabels"].entries().iter();
+        let rarest = labels
+            .map(|(key, value)| self.by_label.get(&(key.to_string(), value.text().to_owned())))
+            .min_by_key(|found| found.map_or(0, Vec::len));
+        let mut found = rarest.map_or_else(
+            || self.workloads.iter().collect(),
+            |found| found.cloned().unwrap_or_default(),
+        );
+        found.retain(|workload| {
+            workload.object.id.namespace == object.id.namespace
+                && kube::selects(selector, workload.pod_field("metadata.labels"))
+        });
+        found
+    }
+}
+
+/// The image of the main workload's main container.
+pub fn main_image<'a>(workloads: &[Workload<'a>]) -> Option<&'a str> {
+    let main = workloads.iter().find(|workload| workload.is_main)?;
+    main.containers.first()?.node["image"].as_str()
+}
+
+fn main_workload(
+    settings: &Settings,
+    manifests: &Manifests,
+    objects: &[&Object],
+) -> Result<Option<usize>> {
+    let matching = |test: &dyn Fn(&Object) -> bool| {
+        (0..objects.len()).filter(|&at| test(objects[at])).collect::<Vec<_>>()
+    };
+    if let Some(selector) = &settings.main {
+        let known: HashSet<_> =
+            objects.iter().map(|object| &object.id).chain(&manifests.left_out).collect();
+        let picked = settings.pick(selector, manifests, "workload", |id| known.contains(id))?;
+        return match matching(&|object| {
+            picked.iter().any(|&index| manifests.objects[index].id == object.id)
+        })[..]
+        {
+            [only] => Ok(Some(only)),
+            [] => Ok(None),
+            ref several => Err(Error::input(format!("`{selector}` matches several workloads"))
+                .at(selector.place.clone())
+                .help(format!(
+                    "name one of: {}",
+                    listing(several.iter().map(|&at| objects[at].id.to_string()))
+                ))),
+        };
+    }
+    let is_manager = |object: &Object| {
+        let labels = ["control-plane", "app.kubernetes.io/component"]
+            .map(|label| object.labels()[label].text());
+        labels
+            .iter()
+            .chain([&object.id.name.as_str()])
+            .any(|text| text.ends_with("controller-manager"))
+    };
+    Ok(match matching(&|object| objects.len() == 1 || is_manager(object))[..] {
+        [only] => Some(only),
+        _ => None,
+    })
+}
+
+fn containers<'a>(
+    settings: &Settings,
+    object: &'a Object,
+    kind: &WorkloadKind,
+    key: &Key,
+    main_name: Option<&Located>,
+    warnings: &mut Vec<Warning>,
+) -> Result<Vec<Container<'a>>> {
+    let [mut regular, init] = CONTAINER_LISTS.map(|list| {
+        let mut found = object.root.select(&format!("{}.spec.{list}.*", kind.pod_template));
+        found.retain(|(_, node)| node.is_map());
+        found
+    });
+    let names: Vec<&str> = regular.iter().map(|(_, node)| node["name"].text()).collect();
+    let main = match main_name {
+        None => main_container(settings, object, kind, &names),
+        Some(name) => names.iter().position(|other| *other == name.value).ok_or_else(|| {
+            Error::input(format!("{} has no container `{}`", object.id, name.value))
+                .at(name.place.clone())
+                .help(format!("name one of: {}", listing(&names)))
+        })?,
+    };
+    let (path, node) = regular.remove(main);
+    let mut containers = vec![Container { node, path, key: key.clone() }];
+    let others: Vec<_> = regular.into_iter().chain(init).collect();
+    let wish =
+        |node: &Node| Some(key::camel_case(node["name"].text())).filter(|key| !key.is_empty());
+    let wishes: Vec<_> =
+        others.iter().map(|(_, node)| vec![wish(node).unwrap_or("container".into())]).collect();
+
+    for (((path, node), own), wish) in others.into_iter().zip(keys::distinct(&wishes)).zip(&wishes)
+    {
+        if own != wish[0] {
+            let message = format!(
+                "two containers of {} have the value key `{}`, so this one gets `{own}`",
+                object.id, wish[0]
+            );
+            warnings.push(
+                Warning::new(Lint::KeyCollision, message)
+                    .at(object.place_of(&path))
+                    .help("rename one of them"),
+            );
+        }
+        containers.push(Container { node, path, key: key.child("containers").child(&own) });
+    }
+    Ok(containers)
+}
+
+fn main_container(
+    settings: &Settings,
+    object: &Object,
+    kind: &WorkloadKind,
+    names: &[&str],
+) -> usize {
+    let annotation = Path::of(kind.pod_template)
+        .join("metadata.annotations")
+        .key("kubectl.kubernetes.io/default-container");
+    let name = object.id.name.as_str();
+    let preferred = [
+        object.root.find(&annotation).and_then(Node::as_str),
+        Some("manager"),
+        Some(name),
+        name.strip_prefix(&settings.name_prefix),
+        Some(&settings.name),
+    ];
+    let position = |wanted: &str| names.iter().position(|name| *name == wanted);
+    preferred.into_iter().flatten().find_map(position).unwrap_or(0)
+}

@@ -1,0 +1,159 @@
+//! Errors and warnings: what happened, where, and what to do about it.
+
+use std::io;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::support::source::Place;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// What errors and warnings have in common.
+#[derive(Debug, Clone, Default)]
+pub struct Diagnostic {
+    pub message: String,
+    pub places: Vec<Place>,
+    pub help: Option<String>,
+}
+
+/// Why a command failed. The discriminant is the exit code.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Failure {
+    CheckSaidNo = 1,
+    BadInput = 2,
+    Outside = 3,
+}
+
+#[derive(Debug, Clone)]
+pub struct Error {
+    pub failure: Failure,
+    pub diagnostic: Diagnostic,
+}
+
+impl Error {
+    pub fn new(failure: Failure, message: impl Into<String>) -> Self {
+        Self {
+            failure,
+            diagnostic: Diagnostic { message: message.into(), ..Diagnostic::default() },
+        }
+    }
+
+    pub fn input(message: impl Into<String>) -> Self {
+        Self::new(Failure::BadInput, message)
+    }
+
+    pub fn outside(message: impl Into<String>) -> Self {
+        Self::new(Failure::Outside, message)
+    }
+
+    pub fn unreadable(path: &Path, cause: &io::Error) -> Self {
+        Self::input(format!("cannot read {}: {cause}", path.display())).help(match cause.kind() {
+            io::ErrorKind::FileTooLarge => "split it, or leave out what does not belong in a chart",
+            _ => "check the path and its permissions",
+        })
+    }
+
+    pub fn unwritable(path: &Path, cause: &io::Error) -> Self {
+        Self::outside(format!("cannot write {}: {cause}", path.display()))
+            .help("check the folder's permissions and free space, or choose another with --out")
+    }
+
+    /// Adds a place, if there is one: a setting that came from a flag has none.
+    pub fn at(mut self, place: impl Into<Option<Place>>) -> Self {
+        self.diagnostic.places.extend(place.into());
+        self
+    }
+
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.diagnostic.help = Some(help.into());
+        self
+    }
+}
+
+/// The stable name of a warning, as `allow` in `release.toml` and the JSON output spell it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Lint {
+    ClusterAdmin,
+    CrdNotUpgraded,
+    DanglingReference,
+    DuplicateKey,
+    EscalatingRbac,
+    FloatingImage,
+    HelmHook,
+    InvalidObject,
+    KeyCollision,
+    LiveObject,
+    MissingReference,
+    NameInText,
+    NamespaceLabels,
+    NamespaceMention,
+    NamespaceUnused,
+    NotCompared,
+    PlaceholderImage,
+    ReleaseTooLarge,
+    RemovedApi,
+    SecretData,
+    UnresolvedVariable,
+    WebhookBlocksInstall,
+    WebhookWithoutCrd,
+    WildcardRbac,
+}
+
+impl std::fmt::Display for Lint {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Warning {
+    pub lint: Lint,
+    pub diagnostic: Diagnostic,
+}
+
+impl Warning {
+    pub fn new(lint: Lint, message: impl Into<String>) -> Self {
+        Self { lint, diagnostic: Diagnostic { message: message.into(), ..Diagnostic::default() } }
+    }
+
+    pub fn at(mut self, place: impl Into<Option<Place>>) -> Self {
+        self.diagnostic.places.extend(place.into());
+        self
+    }
+
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.diagnostic.help = Some(help.into());
+        self
+    }
+}
+
+/// The candidates, most like `typed` first.
+pub fn by_likeness<T: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = T>) -> Vec<T> {
+    let typed = typed.to_lowercase();
+    let mut scored: Vec<_> = candidates
+        .into_iter()
+        .map(|candidate| {
+            (strsim::jaro_winkler(&typed, &candidate.as_ref().to_lowercase()), candidate)
+        })
+        .collect();
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    scored.into_iter().map(|(_, candidate)| candidate).collect()
+}
+
+/// Joins items for a message, leaving out the tail of a long list.
+pub fn listing<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
+    const SHOWN: usize = 8;
+    let items: Vec<T> = items.into_iter().collect();
+    let shown = items.iter().take(SHOWN).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
+    match items.len().saturating_sub(SHOWN) {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
+/// `1 object`, `2 objects`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

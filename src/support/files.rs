@@ -1,0 +1,10 @@
+//! A folder of files, held in memory.
+
+use std::collections::BTreeMap;
+
+/// Contents by path, with `/` between folders.
+pub type Files = BTreeMap<String, Vec<u8>>;
+
+pub fn entries(files: &Files) -> impl Iterator<Item = (&str, &[u8])> + Clone {
+    files.iter().map(|(path, content)| (path.as_str(), content.as_slice()))
+}

@@ -1,0 +1,23 @@
+//! Runs seeded fuzz tests. `KUSTOCHART_SEED` draws other inputs, and `KUSTOCHART_ROUNDS` multiplies
+//! their number.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use fastrand::Rng;
+
+/// Checks inputs, and shows the first that fail.
+pub fn run<T: std::fmt::Debug>(count: usize, draw: impl Fn(&mut Rng) -> T, check: impl Fn(&T)) {
+    let number = |name: &str| std::env::var(name).map_or(1, |text| text.parse::<usize>().unwrap());
+    let mut random = Rng::with_seed(number("KUSTOCHART_SEED") as u64);
+    let inputs = (0..count * number("KUSTOCHART_ROUNDS")).map(|_| draw(&mut random));
+    let failing = inputs.filter(|input| catch_unwind(AssertUnwindSafe(|| check(input))).is_err());
+    let mut shown: Vec<String> = failing.take(10).map(|input| format!("{input:?}")).collect();
+    shown.sort_by_key(String::len);
+    assert!(shown.is_empty(), "it fails with:\n{}", shown.join("\n"));
+}
+
+/// Up to so many of some fragments, which are given with `¦` between them.
+pub fn text(random: &mut Rng, fragments: &str, most: usize) -> String {
+    let fragments: Vec<&str> = fragments.split('¦').collect();
+    (0..random.usize(..=most)).map(|_| fragments[random.usize(..fragments.len())]).collect()
+}

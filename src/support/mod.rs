@@ -1,0 +1,13 @@
+//! What every other layer uses, and what knows nothing of Kubernetes or Helm.
+
+pub mod diagnostic;
+pub mod digest;
+pub mod files;
+#[cfg(test)]
+pub mod fuzz;
+pub mod limits;
+pub mod parallel;
+pub mod shell;
+pub mod source;
+pub mod text_diff;
+pub mod wildcard;

@@ -1,0 +1,188 @@
+//! The cluster that Helm would reach, and the few things that only kubectl can do there.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::json;
+
+use crate::helm::{Rendered, flag_value};
+use crate::support::diagnostic::{Error, Result};
+use crate::system::helm::Staged;
+use crate::system::program::Call;
+use crate::{kube, yaml};
+
+/// How Helm spells a way to reach a cluster, as a flag and as a variable, and how kubectl does.
+const CONNECTION: [(&str, &str, &str); 6] = [
+    ("--kubeconfig", "", "--kubeconfig"),
+    ("--kube-context", "HELM_KUBECONTEXT", "--context"),
+    ("--kube-apiserver", "HELM_KUBEAPISERVER", "--server"),
+    ("--kube-as-user", "HELM_KUBEASUSER", "--as"),
+    ("--kube-as-group", "HELM_KUBEASGROUPS", "--as-group"),
+    ("--kube-ca-file", "HELM_KUBECAFILE", "--certificate-authority"),
+];
+
+pub struct Cluster {
+    pub context: String,
+    pub server: String,
+    /// What makes kubectl reach it.
+    flags: Vec<String>,
+    /// kubectl could only be given such a token on its command line, for all to see.
+    has_own_token: bool,
+}
+
+impl fmt::Display for Cluster {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the cluster {} ({})", self.context, self.server)
+    }
+}
+
+impl Cluster {
+    /// Refuses to guess: with no configuration, Helm would try a port of this machine.
+    pub fn reached_with(helm_arguments: &[String]) -> Result<Self> {
+        let given = |(flag, variable, _): &(&str, &str, &str)| {
+            flag_value(helm_arguments, &[flag])
+                .map(str::to_owned)
+                .or_else(|| std::env::var(Some(variable).filter(|name| !name.is_empty())?).ok())
+        };
+        let [file, context, server] = [0, 1, 2].map(|at| given(&CONNECTION[at]));
+        let files: Vec<PathBuf> = match (file, std::env::var_os("KUBECONFIG")) {
+            (Some(file), _) => vec![file.into()],
+            (None, Some(list)) if !list.is_empty() => std::env::split_paths(&list).collect(),
+            _ => std::env::home_dir().map(|home| home.join(".kube/config")).into_iter().collect(),
+        };
+        // As in kubectl, the first file to say something wins. An error could quote a credential.
+        let configs: Vec<_> = files
+            .iter()
+            .filter_map(|file| yaml::read_one(file).ok())
+            .map(|(_, config)| config)
+            .collect();
+        let named = |list: &str, name: &str| {
+            configs
+                .iter()
+                .flat_map(|config| config[list].items())
+                .find(|item| item["name"].text() == name)
+        };
+        let context = context.or_else(|| {
+            configs
+                .iter()
+                .map(|config| config["current-context"].text())
+                .find(|name| !name.is_empty())
+                .map(str::to_owned)
+        });
+        let configured = || {
+            Some(
+                named(
+                    "clusters",
+                    named("contexts", context.as_ref()?)?["context"]["cluster"].text(),
+                )?["cluster"]["server"]
+                    .as_str()?
+                    .to_owned(),
+            )
+        };
+        let in_pod = || {
+            Some(format!(
+                "https://{}",
+                std::env::var("KUBERNETES_SERVICE_HOST").ok().filter(|_| context.is_none())?
+            ))
+        };
+        let server = server.or_else(configured).or_else(in_pod).ok_or_else(|| {
+            Error::input("no cluster is configured").help(
+                "set KUBECONFIG, or pass --kubeconfig or --kube-context with a context that exists",
+            )
+        })?;
+        let flags = CONNECTION
+            .iter()
+            .filter_map(|row| Some(format!("{}={}", row.2, given(row)?)))
+            .collect();
+        Ok(Self {
+            context: context.unwrap_or_else(|| "without a context".into()),
+            server,
+            flags,
+            has_own_token: given(&("--kube-token", "HELM_KUBETOKEN", "")).is_some(),
+        })
+    }
+
+    fn kubectl(&self, verb: &str, arguments: &[&str], file: &Path) -> Result<Vec<u8>> {
+        if self.has_own_token {
+            return Err(Error::input(
+                "this needs kubectl, which cannot safely be given Helm's token",
+            )
+            .help("put the token into a kubeconfig"));
+        }
+        let mut command = Command::new("kubectl");
+        command.arg(verb).args(&self.flags).args(arguments).arg("--filename").arg(file);
+        Call::new(format!("kubectl {verb}"), &mut command).output()?.ok_or_else(|| {
+            Error::outside("this needs kubectl, which is not on PATH")
+                .help("install it; for `install`, --skip-crds does without")
+        })
+    }
+
+    /// Applies CRDs in Helm's name, so that Helm 4 does not conflict with them later.
+    pub fn apply_crds(&self, file: &Path) -> Result<()> {
+        self.kubectl(
+            "apply",
+            &["--server-side", "--force-conflicts", "--field-manager=helm"],
+            file,
+        )?;
+        self.kubectl("wait", &["--for=condition=Established", "--timeout=60s"], file).map(drop)
+    }
+
+    /// What the API server has against some objects. Helm's own dry run would not send them.
+    ///
+    /// A dry run stores nothing, so it cannot judge objects whose namespace, or whose CRD in the
+    /// same chart, is yet to be created. The former are tried in `default`, the latter skipped.
+    pub fn dry_run(
+        &self,
+        staged: &Staged,
+        objects: Vec<Rendered>,
+        namespace: &str,
+        is_defined: impl Fn(&str) -> bool,
+    ) -> Result<Vec<String>> {
+        let mut names: Vec<&str> = objects
+            .iter()
+            .filter_map(|rendered| rendered.object.id.namespace.as_deref())
+            .chain([namespace])
+            .collect();
+        names.sort_unstable();
+        names.dedup();
+        let stub =
+            |name| json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}});
+        let query: String = names.iter().map(|name| format!("---\n{}\n", stub(name))).collect();
+        let listed = self.kubectl(
+            "get",
+            &["--ignore-not-found", "--output=name"],
+            &staged.attach(query.as_bytes())?,
+        )?;
+        let listed = String::from_utf8_lossy(&listed);
+        let exists =
+            |name: &str| listed.lines().any(|line| line.strip_prefix("namespace/") == Some(name));
+
+        let mut text = String::new();
+        for Rendered { mut object, .. } in objects.into_iter().filter(|rendered| {
+            kube::is_built_in(&rendered.object.id.group) || !is_defined(&rendered.object.id.kind)
+        }) {
+            let home = object.id.namespace.as_deref().unwrap_or(namespace);
+            object.root.put(
+                &yaml::Path::of("metadata.namespace"),
+                if exists(home) { home } else { "default" }.into(),
+            );
+            text += &format!("---\n{}", yaml::Writer::document(&object.root));
+        }
+        match self.kubectl(
+            "apply",
+            &["--server-side", "--force-conflicts", "--dry-run=server"],
+            &staged.attach(text.as_bytes())?,
+        ) {
+            Ok(_) => Ok(Vec::new()),
+            Err(error) => Ok(error
+                .diagnostic
+                .message
+                .lines()
+                .skip(1)
+                .filter(|line| !line.starts_with("Warning:"))
+                .map(str::to_owned)
+                .collect()),
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! A repository that we fetch from and push to, and how git logs in to it.
+
+use std::fmt;
+use std::process::Command;
+
+use super::Repository;
+use crate::support::diagnostic::{Error, Result};
+use crate::system::environment;
+use crate::system::http::url;
+
+/// Answers git from the environment, so that the password is on no command line and in no file.
+const HELPER: &str = r#"!f() { printf 'username=%s\npassword=%s\n' "$KUSTOCHART_GIT_USER" "$KUSTOCHART_GIT_PASSWORD"; }; f"#;
+/// The settings of the checkout that say how to reach a remote. CI systems log in through these.
+const CONNECTION_SETTINGS: &str = r"^(http|credential|url|user|ssh)\.|^core\.(sshcommand|askpass)$";
+
+#[derive(Clone)]
+pub struct Remote {
+    /// Without a login.
+    pub url: String,
+    login: Option<(String, String)>,
+    settings: Vec<(String, String)>,
+}
+
+impl fmt::Display for Remote {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.url)
+    }
+}
+
+impl Remote {
+    /// `written` is a remote's name, a URL or a path.
+    pub fn find(checkout: &Repository, written: Option<&str>) -> Result<Self> {
+        let from_variable = environment::variable("GIT_REPOSITORY_URL");
+        let written = written.or(from_variable.as_deref()).unwrap_or("origin");
+        let named = || checkout.run(&["config", "--get", &format!("remote.{written}.url")]).ok();
+        let given = match (!written.contains([':', '@'])).then(named).flatten() {
+            Some(url) => url,
+            None if written.contains([':', '/']) || checkout.folder.join(written).exists() => {
+                written.to_owned()
+            }
+            None => {
+                return Err(Error::input(format!("there is no git remote named `{written}`"))
+                    .help("add it with `git remote add`, or set `remote` under [publish] in release.toml"));
+            }
+        };
+        let (url, login) = match url::split_login(&given) {
+            (url, Some(login)) if url.starts_with("http") => {
+                let (user, password) = login.split_once(':').unwrap_or((login, ""));
+                (url, Some((url::decode(user), url::decode(password))))
+            }
+            _ if given.contains(':') => (given, None),
+            // git will run in another folder.
+            _ => {
+                let top = checkout.top().unwrap_or_else(|_| checkout.folder.clone());
+                let path = top.join(&given);
+                (path.canonicalize().unwrap_or(path).display().to_string(), None)
+            }
+        };
+        let listed = checkout.output(&[
+            "config",
+            "--local",
+            "--includes",
+            "--null",
+            "--get-regexp",
+            CONNECTION_SETTINGS,
+        ]);
+        let listed = String::from_utf8_lossy(&listed.unwrap_or_default()).into_owned();
+        let settings = listed
+            .split_terminator('\0')
+            .map(|entry| entry.split_once('\n').unwrap_or((entry, "true")));
+        Ok(Self {
+            url,
+            login,
+            settings: settings.map(|(key, value)| (key.into(), value.into())).collect(),
+        })
+    }
+
+    /// Its host, and its path there without `.git`; for an SSH address too.
+    pub fn host_and_path(&self) -> Option<(&str, &str)> {
+        let (authority, path) = match self.url.split_once("://") {
+            Some((_, rest)) => rest.split_once('/')?,
+            None => self.url.split_once(':')?,
+        };
+        let host = authority.rsplit('@').next()?.split(':').next()?;
+        Some((host, path.trim_matches('/').trim_end_matches(".git")))
+    }
+
+    /// Logs in with a token, if this is at the origin that the token is for.
+    pub fn offer_token(&mut self, origin: &str, token: String) {
+        if url::origin(&self.url) == origin
+            && self.login.as_ref().is_none_or(|(_, password)| password.is_empty())
+        {
+            self.login = Some(("x-access-token".into(), token));
+        }
+    }
+
+    /// Gives a git command the settings and the login, all through its environment.
+    pub(super) fn equip(&self, command: &mut Command) {
+        let mut settings = self.settings.clone();
+        let mut set = |key: &str, value: &str| settings.push((key.into(), value.into()));
+        set("http.lowSpeedLimit", "1");
+        set("http.lowSpeedTime", "60");
+        for (key, variable) in [("user.name", "GIT_USERNAME"), ("user.email", "GIT_EMAIL")] {
+            environment::variable(variable).inspect(|value| set(key, value));
+        }
+        if let Some((user, password)) = &self.login {
+            let scope = format!("credential.{}", url::origin(&self.url));
+            // A bare user name may have its password with the user's helpers. Else one of those could store ours.
+            if !password.is_empty() {
+                set(&format!("{scope}.helper"), "");
+            }
+            set(&format!("{scope}.username"), user);
+            set(&format!("{scope}.helper"), HELPER);
+            command.env("KUSTOCHART_GIT_USER", user).env("KUSTOCHART_GIT_PASSWORD", password);
+        }
+        let inherited: usize = environment::variable("GIT_CONFIG_COUNT")
+            .and_then(|count| count.parse().ok())
+            .unwrap_or(0);
+        for (position, (key, value)) in (inherited..).zip(&settings) {
+            command
+                .env(format!("GIT_CONFIG_KEY_{position}"), key)
+                .env(format!("GIT_CONFIG_VALUE_{position}"), value);
+        }
+        command
+            .env("GIT_CONFIG_COUNT", (inherited + settings.len()).to_string())
+            .env("GIT_TERMINAL_PROMPT", "0");
+    }
+}

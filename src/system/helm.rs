@@ -1,0 +1,142 @@
+//! Runs the user's Helm.
+
+use std::ffi::OsStr;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::support::diagnostic::{Error, Result};
+use crate::support::files::Files;
+use crate::system::output;
+use crate::system::program::Call;
+use crate::yaml;
+
+const OLDEST: (u32, u32) = (3, 14);
+const HOW_TO_GET_ONE: &str = "install Helm 3.14 or later, or name it with --helm";
+
+#[derive(Debug, Clone)]
+pub struct Helm {
+    program: PathBuf,
+}
+
+/// A chart in a scratch folder, for Helm to read.
+pub struct Staged(tempfile::TempDir);
+
+impl Staged {
+    pub fn new(files: &Files) -> Result<Self> {
+        let staged = Self(output::scratch()?);
+        output::write(&staged.path(), files)
+            .map_err(|cause| Error::unwritable(&staged.path(), &cause))?;
+        Ok(staged)
+    }
+
+    pub fn path(&self) -> PathBuf {
+        self.0.path().join("chart")
+    }
+
+    /// A file of values, as the argument of `--values`.
+    pub fn attach_values(&self, values: &serde_json::Value) -> Result<String> {
+        let document = yaml::Node::from(values);
+        let text =
+            if document.has_children() { yaml::Writer::document(&document) } else { "{}".into() };
+        Ok(self.attach(text.as_bytes())?.display().to_string())
+    }
+
+    /// A file beside the chart. It may hold a secret, and goes away with the folder.
+    pub fn attach(&self, content: &[u8]) -> Result<PathBuf> {
+        let write = || {
+            let (mut file, path) =
+                tempfile::Builder::new().suffix(".yaml").tempfile_in(self.0.path())?.keep()?;
+            file.write_all(content).map(|()| path)
+        };
+        write().map_err(|cause| Error::unwritable(self.0.path(), &cause))
+    }
+}
+
+impl Helm {
+    /// The one that `--helm` names, or the one on PATH.
+    pub fn new(program: Option<PathBuf>) -> Self {
+        Self { program: program.unwrap_or_else(|| "helm".into()) }
+    }
+
+    fn command<A: AsRef<OsStr>>(&self, arguments: impl IntoIterator<Item = A>) -> Command {
+        let mut command = Command::new(&self.program);
+        command.args(arguments);
+        command
+    }
+
+    fn missing(&self) -> Error {
+        Error::outside(format!("this needs Helm, and `{}` was not found", self.program.display()))
+            .help(HOW_TO_GET_ONE)
+    }
+
+    /// Its standard output.
+    pub fn run<A: AsRef<OsStr>>(&self, arguments: impl IntoIterator<Item = A>) -> Result<Vec<u8>> {
+        let mut command = self.command(arguments);
+        // The rest of the command line may hold a password.
+        let verb: Vec<_> = command
+            .get_args()
+            .take_while(|word| {
+                word.to_str().is_some_and(|word| word.bytes().all(|c| c.is_ascii_lowercase()))
+            })
+            .take(2)
+            .collect();
+        let shown = format!("helm {}", verb.join(" ".as_ref()).to_string_lossy());
+        Call::new(shown, &mut command).output()?.ok_or_else(|| self.missing())
+    }
+
+    /// Its major and minor version. Refuses a Helm that is missing, broken or too old.
+    pub fn version(&self) -> Result<(u32, u32)> {
+        let printed =
+            String::from_utf8_lossy(&self.run(["version", "--template", "{{.Version}}"])?)
+                .trim()
+                .to_owned();
+        // A distribution's build may call itself `v3.14+unreleased`, which is not SemVer.
+        let mut numbers = printed
+            .trim_start_matches('v')
+            .split(['.', '+', '-'])
+            .map_while(|part| part.parse().ok());
+        match numbers.next().zip(numbers.next()) {
+            Some(found) if found >= OLDEST => Ok(found),
+            _ => Err(Error::outside(format!(
+                "`{}` has the version `{printed}`",
+                self.program.display()
+            ))
+            .help(HOW_TO_GET_ONE)),
+        }
+    }
+
+    pub fn template(&self, release: &str, chart: &Path, arguments: &[String]) -> Result<String> {
+        let start =
+            ["template".as_ref(), release.as_ref(), chart.as_os_str(), "--include-crds".as_ref()];
+        Ok(String::from_utf8_lossy(
+            &self.run(start.into_iter().chain(arguments.iter().map(OsStr::new)))?,
+        )
+        .into_owned())
+    }
+
+    /// The warnings and errors of `helm lint`, which prints them whether it fails or not.
+    pub fn lint(&self, chart: &Path, values: &Path) -> Result<Vec<String>> {
+        let mut command = self.command([
+            "lint".as_ref(),
+            "--strict".as_ref(),
+            chart.as_os_str(),
+            "--values".as_ref(),
+            values.as_os_str(),
+        ]);
+        let done = Call::new("helm lint", &mut command).finish()?.ok_or_else(|| self.missing())?;
+        let printed = String::from_utf8_lossy(&done.stdout);
+        let findings = printed
+            .split("\n[")
+            .filter(|line| line.starts_with("WARNING]") || line.starts_with("ERROR]"));
+        let mut findings: Vec<String> = findings
+            .map(|line| format!("[{}", line.split("\n\n").next().unwrap_or(line).trim()))
+            .collect();
+        if findings.is_empty() && !done.status.success() {
+            findings.push(
+                format!("{printed}{}", String::from_utf8_lossy(&done.stderr)).trim().to_owned(),
+            );
+        }
+        Ok(findings)
+    }
+}

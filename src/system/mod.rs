@@ -1,0 +1,12 @@
+//! The outside world: other programs, git, HTTP, and the folders that we read and write.
+
+pub mod chart_folder;
+pub mod cluster;
+pub mod environment;
+pub mod git;
+pub mod helm;
+pub mod http;
+pub mod kustomize;
+pub mod links;
+pub mod output;
+pub mod program;
