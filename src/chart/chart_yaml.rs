@@ -6,12 +6,13 @@ use super::{Identity, Notes, Parts};
 use crate::config::Settings;
 use crate::helm::Dependency;
 use crate::helm::header::header;
+use crate::helm::lock::Resolved;
 use crate::kube::Image;
 use crate::yaml::{Data, Node, Writer};
 
 /// The entries of `dependencies`. One that is only in `charts/` has no repository.
-fn dependencies(entries: &[(Dependency, String)]) -> serde_json::Value {
-    let mut list = json!(entries.iter().map(|(dependency, _)| dependency).collect::<Vec<_>>());
+fn dependencies(entries: &[Resolved]) -> serde_json::Value {
+    let mut list = json!(entries.iter().map(|entry| &entry.declared).collect::<Vec<_>>());
     list.as_array_mut()
         .into_iter()
         .flatten()
@@ -20,7 +21,7 @@ fn dependencies(entries: &[(Dependency, String)]) -> serde_json::Value {
     json!({"dependencies": list})
 }
 
-pub fn main(parts: &Parts, notes: &Notes, entries: &[(Dependency, String)]) -> String {
+pub fn main(parts: &Parts, notes: &Notes, entries: &[Resolved]) -> String {
     let mut metadata = parts.settings.metadata.clone();
     metadata.description.get_or_insert_with(|| format!("A Helm chart for {}", parts.identity.name));
     metadata.r#type.get_or_insert_default();
@@ -39,7 +40,7 @@ pub fn hand_written(
     own: Node,
     settings: &Settings,
     identity: &Identity,
-    entries: &[(Dependency, String)],
+    entries: &[Resolved],
 ) -> String {
     header(&[])
         + &document(own, &[json!(identity), json!(settings.metadata), dependencies(entries)])

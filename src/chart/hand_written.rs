@@ -4,6 +4,7 @@ use semver::Version;
 
 use crate::chart::{self, Chart, Identity};
 use crate::config::Settings;
+use crate::helm::lock;
 use crate::project::hand_written::HandWritten;
 use crate::support::diagnostic::Result;
 
@@ -20,7 +21,7 @@ pub fn chart(settings: &Settings, read: HandWritten, version: Version) -> Result
         chart::chart_yaml::hand_written(own, settings, &identity, &bundle.entries).into_bytes(),
     );
     if !bundle.entries.is_empty() {
-        files.insert("Chart.lock".into(), crate::helm::lock::lock(&bundle.entries).into_bytes());
+        files.insert("Chart.lock".into(), lock::text(&bundle.entries).into_bytes());
     }
     files.extend(bundle.files);
     chart::size::require_loadable(&files)?;

@@ -9,6 +9,7 @@ use super::{Chart, Draft, Identity, Placement, Template, chart_yaml, file_names,
 use crate::chart::template::{Printer, Scope};
 use crate::config::{CrdMode, Settings};
 use crate::helm::Dependency;
+use crate::helm::lock::{self, Resolved};
 use crate::kube::Id;
 use crate::project::Overlay;
 use crate::project::dependencies::Bundle;
@@ -121,9 +122,7 @@ pub struct Layout<'a> {
 
 impl Layout<'_> {
     fn print(&self, pieces: &[Piece]) -> Result<Vec<Printed>> {
-        parallel::largest_first(pieces, |piece| piece.effort(), |piece| piece.print(self))
-            .into_iter()
-            .collect()
+        parallel::map(pieces, |piece| piece.print(self)).into_iter().collect()
     }
 
     /// Adds what depends on all the pieces, and what is not generated.
@@ -149,14 +148,12 @@ impl Layout<'_> {
         let mut entries = bundle.entries.clone();
         if self.has_subchart {
             let version = identity.version.to_string();
-            entries.push((
-                Dependency {
-                    name: SUBCHART.into(),
-                    version: version.clone(),
-                    ..Dependency::default()
-                },
-                version,
-            ));
+            let declared = Dependency {
+                name: SUBCHART.into(),
+                version: version.clone(),
+                ..Dependency::default()
+            };
+            entries.push(Resolved { declared, version });
             add(format!("{SUBCHART_FOLDER}Chart.yaml"), chart_yaml::subchart(SUBCHART, identity));
             add(format!("{SUBCHART_FOLDER}values.yaml"), self.subchart_values());
             add(
@@ -165,7 +162,7 @@ impl Layout<'_> {
             );
         }
         if !bundle.entries.is_empty() {
-            add("Chart.lock".into(), crate::helm::lock::lock(&entries));
+            add("Chart.lock".into(), lock::text(&entries));
         }
         add("Chart.yaml".into(), chart_yaml::main(self.parts, &self.draft.notes, &entries));
         add(".helmignore".into(), frame::HELMIGNORE.into());

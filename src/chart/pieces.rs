@@ -31,14 +31,6 @@ impl Piece<'_> {
         }
     }
 
-    /// Roughly how long it takes to print: for an object, how far it stretches in its source.
-    pub fn effort(&self) -> usize {
-        match self {
-            Self::Object(_, template) => template.written.map_or(0, |root| root.extent()),
-            _ => usize::MAX,
-        }
-    }
-
     pub fn print(&self, layout: &Layout) -> Result<Printed> {
         let Layout { parts, draft, .. } = layout;
         let mut printers = layout.scopes.map(Printer::new);

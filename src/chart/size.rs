@@ -64,8 +64,7 @@ impl Estimate {
                     / 3,
             )
         };
-        let sizes =
-            parallel::largest_first(batches.into_iter().flatten(), |batch| batch.bytes, measure);
+        let sizes = parallel::map(batches.into_iter().flatten(), measure);
         Self {
             total: UNSEEN + sizes.iter().map(|(_, size)| size).sum::<usize>(),
             stored_crds: sizes

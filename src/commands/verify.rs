@@ -8,7 +8,7 @@ use super::{Outcome, Session};
 use crate::chart::Identity;
 use crate::check::verify::{self, Check, Finding};
 use crate::config::Project;
-use crate::helm::{Header, archive, files};
+use crate::helm::{ChartYaml, Header, archive, files};
 use crate::support::diagnostic::{Error, Failure, Result, counted, listing};
 use crate::support::files::Files;
 use crate::system::chart_folder;
@@ -70,15 +70,14 @@ fn settings_for<'a>(
     path: &Path,
     files: &Files,
 ) -> Result<&'a crate::config::Settings> {
-    let chart = files::document(files, "Chart.yaml")?;
-    if chart.is_null() {
+    if !files.contains_key("Chart.yaml") {
         return Err(Error::input(format!(
             "{} is not a chart: it has no Chart.yaml",
             path.display()
         ))
         .help("name a chart's folder or archive"));
     }
-    let name = chart["name"].text();
+    let name = ChartYaml::of(files)?.name;
     project
         .charts
         .iter()

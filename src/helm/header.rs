@@ -2,6 +2,7 @@
 
 use semver::Version;
 
+use super::ChartYaml;
 use crate::support::source::Source;
 use crate::yaml;
 
@@ -25,7 +26,9 @@ impl Header {
         comments().find(|line| line.starts_with(MARKER))?;
         let documents = yaml::read(&source, &mut Vec::new()).unwrap_or_default();
         Some(Self {
-            version: documents.first().and_then(|chart| chart["version"].text().parse().ok()),
+            version: documents
+                .first()
+                .and_then(|chart| ChartYaml::from_document(chart).version.parse().ok()),
             image_flags: comments()
                 .filter_map(|line| line.strip_prefix(STAMP))
                 .map(str::to_owned)

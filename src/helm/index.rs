@@ -2,6 +2,7 @@
 
 use semver::Version;
 
+use super::ChartYaml;
 use crate::helm::version;
 use crate::support::diagnostic::{Error, Result};
 use crate::support::source::Source;
@@ -62,10 +63,10 @@ impl Index {
     }
 
     /// The text with one more entry, before those of lower versions.
-    pub fn with(&self, metadata: &Node, digest: &str, url: &str) -> String {
-        let (name, version) = (metadata["name"].text(), version_of(metadata));
+    pub fn with(&self, metadata: &ChartYaml, digest: &str, url: &str) -> String {
+        let (name, version) = (metadata.name.as_str(), version::parse(&metadata.version).ok());
         let now = Node::from(format!("{:.0}", jiff::Timestamp::now()).as_str());
-        let mut entry = metadata.clone();
+        let mut entry = metadata.to_document();
         entry.set("created", now.clone());
         entry.set("digest", digest.into());
         entry.set("urls", Node::list([url.into()]));

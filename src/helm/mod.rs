@@ -2,6 +2,7 @@
 
 pub mod archive;
 mod arguments;
+pub mod chart_yaml;
 mod dependency;
 pub mod files;
 pub mod header;
@@ -9,9 +10,11 @@ pub mod index;
 pub mod key;
 pub mod lock;
 mod render;
+mod typed;
 pub mod version;
 
 pub use arguments::{flag_value, namespace_in, release_name};
+pub use chart_yaml::ChartYaml;
 pub use dependency::Dependency;
 pub use header::Header;
 pub use key::Key;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use crate::helm::Dependency;
-use crate::helm::lock::{digest, lock};
+use crate::helm::lock::{self, Lock, Resolved};
+use crate::helm::{ChartYaml, Dependency};
 use crate::support::diagnostic::{Error, Failure, Result};
 use crate::support::files::Files;
 use crate::support::source::{Located, Source};
@@ -25,7 +25,7 @@ pub enum Supply<'a> {
 #[derive(Debug, Default)]
 pub struct Bundle {
     /// The entries for Chart.yaml, each with the version that was bundled.
-    pub entries: Vec<(Dependency, String)>,
+    pub entries: Vec<Resolved>,
     /// The files below `charts/`.
     pub files: Files,
     /// The lock file, if it has to be written.
@@ -80,7 +80,7 @@ pub fn bundle(request: &Request, supply: Supply) -> Result<Bundle> {
             .at(place.clone())
             .help("add a `repository`: an https:// or oci:// URL, or file:// and a folder"));
         }
-        bundle.entries.push((entry, version));
+        bundle.entries.push(Resolved { declared: entry, version });
     }
     if remote.is_empty() {
         return Ok(bundle);
@@ -108,12 +108,9 @@ pub fn bundle(request: &Request, supply: Supply) -> Result<Bundle> {
         }
     }
     if locked.is_none() {
-        let entries: Vec<_> = declared
-            .iter()
-            .zip(&bundle.entries)
-            .map(|(dependency, (_, version))| ((*dependency).clone(), version.clone()))
-            .collect();
-        bundle.new_lock = Some((request.lock.clone(), lock(&entries)));
+        let versions = bundle.entries.iter().map(|entry| entry.version.clone());
+        bundle.new_lock =
+            Some((request.lock.clone(), lock::text(&lock::resolved(&declared, versions))));
     }
     Ok(bundle)
 }
@@ -126,8 +123,8 @@ fn add_local(
     into: &mut Files,
 ) -> Result<String> {
     let files = chart_folder::read(folder, project)?;
-    let (_, chart) = yaml::read_one(&folder.join("Chart.yaml"))?;
-    let (name, version) = (chart["name"].text(), chart["version"].text());
+    let chart = ChartYaml::from_document(&yaml::read_one(&folder.join("Chart.yaml"))?.1);
+    let (name, version) = (chart.name.as_str(), chart.version.as_str());
     let invalid = |problem: String, help: &str| {
         Err(Error::input(format!("the chart in {} {problem}", folder.display())).help(help))
     };
@@ -152,12 +149,11 @@ fn add_local(
             "mend or remove `version`",
         );
     }
-    let is_bundled = |inner: &&Node| {
-        files.keys().any(|path| path.starts_with(&format!("charts/{}", inner["name"].text())))
-    };
-    if let Some(lacking) = chart["dependencies"].items().iter().find(|inner| !is_bundled(inner)) {
+    let is_bundled =
+        |inner: &str| files.keys().any(|path| path.starts_with(&format!("charts/{inner}")));
+    if let Some(lacking) = chart.dependencies.iter().find(|inner| !is_bundled(&inner.name)) {
         return invalid(
-            format!("lacks its own dependency `{}`", lacking["name"].text()),
+            format!("lacks its own dependency `{}`", lacking.name),
             "run `helm dependency build` in that folder",
         );
     }
@@ -177,9 +173,9 @@ fn fetch(helm: &Helm, remote: &[(usize, Dependency)], bundle: &mut Bundle) -> Re
     fs::write(&path, chart.to_string()).map_err(|cause| Error::unwritable(&path, &cause))?;
     helm.run(["dependency".as_ref(), "build".as_ref(), scratch.path().as_os_str()])?;
 
-    let (_, lock) = yaml::read_one(&scratch.path().join("Chart.lock"))?;
-    for ((position, _), resolved) in remote.iter().zip(lock["dependencies"].items()) {
-        bundle.entries[*position].1 = resolved["version"].text().to_owned();
+    let lock = Lock::from_document(&yaml::read_one(&scratch.path().join(lock::FILE_NAME))?.1);
+    for ((position, _), version) in remote.iter().zip(lock.versions()) {
+        bundle.entries[*position].version = version;
     }
     let archives = crate::system::output::read(&scratch.path().join("charts"))?;
     bundle
@@ -194,17 +190,6 @@ fn read_lock(path: &Path, declared: &[&Dependency]) -> Result<Option<Vec<String>
         return Ok(None);
     }
     let documents = yaml::read(&Source::read(path)?, &mut Vec::new())?;
-    let Some(lock) = documents.first() else { return Ok(None) };
-    let versions: Vec<String> = lock["dependencies"]
-        .items()
-        .iter()
-        .map(|entry| entry["version"].text().to_owned())
-        .collect();
-    let entries: Vec<_> = declared
-        .iter()
-        .zip(&versions)
-        .map(|(dependency, version)| ((*dependency).clone(), version.clone()))
-        .collect();
-    Ok((versions.len() == declared.len() && lock["digest"].text() == digest(&entries))
-        .then_some(versions))
+    let lock = documents.first().map(Lock::from_document).unwrap_or_default();
+    Ok(lock.was_made_for(declared).then(|| lock.versions().collect()))
 }

@@ -2,41 +2,18 @@
 
 use semver::Version;
 
-use crate::helm::{archive, files};
+use crate::helm::{ChartYaml, archive, files};
 use crate::support::diagnostic::Result;
 use crate::support::digest::sha256;
 use crate::support::files::Files;
 use crate::yaml::{Data, Node};
-
-/// Helm refuses a whole index if one entry has any other field.
-const METADATA: [&str; 17] = [
-    "annotations",
-    "apiVersion",
-    "appVersion",
-    "condition",
-    "dependencies",
-    "deprecated",
-    "description",
-    "home",
-    "icon",
-    "keywords",
-    "kubeVersion",
-    "maintainers",
-    "name",
-    "sources",
-    "tags",
-    "type",
-    "version",
-];
-const MAINTAINER: [&str; 3] = ["email", "name", "url"];
 
 pub struct Package {
     pub name: String,
     pub version: Version,
     pub archive: Vec<u8>,
     pub sha256: String,
-    /// The fields of Chart.yaml that Helm knows.
-    pub metadata: Node,
+    pub metadata: ChartYaml,
     /// The chart's Markdown files.
     pub docs: Files,
     /// `install.yaml` and `images.txt`.
@@ -54,7 +31,7 @@ pub struct Package {
 impl Package {
     pub fn of_archive(name: &str, version: &Version, archive: Vec<u8>) -> Result<Self> {
         let mut docs = archive::unpack(&archive::file_name(name, version), archive.as_slice())?;
-        let metadata = known_fields(&files::document(&docs, "Chart.yaml")?);
+        let metadata = ChartYaml::of(&docs)?;
         docs.retain(|path, _| path.ends_with(".md") && !path.contains('/'));
         Ok(Self {
             name: name.to_owned(),
@@ -104,37 +81,5 @@ impl Package {
             self.extras.iter().map(|(name, content)| format!("{}  {name}\n", sha256(content))),
         );
         self.extras.clone().into_iter().chain([("SHA256SUMS".to_owned(), sums.into_bytes())])
-    }
-}
-
-fn known_fields(chart: &Node) -> Node {
-    let only = |map: &Node, names: &[&str]| {
-        Node::map(
-            map.entries()
-                .iter()
-                .filter(|(name, value)| names.contains(&name.as_str()) && !value.is_null())
-                .cloned(),
-        )
-    };
-    let mut metadata = only(chart, &METADATA);
-    if let Some(maintainers) = metadata.get_mut("maintainers") {
-        *maintainers =
-            Node::list(maintainers.items().iter().map(|maintainer| only(maintainer, &MAINTAINER)));
-    }
-    if let Data::Map(fields) = &mut metadata.data {
-        let texts = fields
-            .iter_mut()
-            .filter(|(name, _)| !["dependencies", "deprecated"].contains(&name.as_str()));
-        texts.for_each(|(_, value)| make_text(value));
-    }
-    metadata
-}
-
-/// Helm takes an unquoted `true` for text in Chart.yaml, but not in the JSON of a registry.
-fn make_text(node: &mut Node) {
-    match &mut node.data {
-        Data::List(items) => items.iter_mut().for_each(make_text),
-        Data::Map(entries) => entries.iter_mut().for_each(|(_, value)| make_text(value)),
-        _ => *node = node.scalar_text().unwrap_or_default().as_str().into(),
     }
 }

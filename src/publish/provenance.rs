@@ -16,8 +16,11 @@ const PASSPHRASE: &str = "HELM_KEY_PASSPHRASE";
 pub fn sign(package: &Package, key: &str) -> Result<Vec<u8>> {
     let digest = Node::from(format!("sha256:{}", package.sha256).as_str());
     let sums = Node::map([("files", Node::map([(package.file_name(), digest)]))]);
-    let message =
-        format!("{}\n...\n{}", Writer::document(&package.metadata), Writer::document(&sums));
+    let message = format!(
+        "{}\n...\n{}",
+        Writer::document(&package.metadata.to_document()),
+        Writer::document(&sums)
+    );
     let scratch = output::scratch()?;
     let path = scratch.path().join("message");
     std::fs::write(&path, message).map_err(|cause| Error::unwritable(&path, &cause))?;

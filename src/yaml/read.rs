@@ -13,11 +13,7 @@ use crate::support::{limits, parallel};
 pub fn read(source: &Arc<Source>, warnings: &mut Vec<Warning>) -> Result<Vec<Node>> {
     require_within_limits(source)?;
     let parts = json::objects(&source.text).unwrap_or_else(|| documents(&source.text));
-    let plain = parallel::largest_first(
-        &parts,
-        |part| part.len(),
-        |part| block::read(&source.text, part.clone()),
-    );
+    let plain = parallel::map(&parts, |part| block::read(&source.text, part.clone()));
     let mut documents = Vec::new();
     let mut alias_budget = limits::ALIASES.0;
     for (part, plain) in parts.into_iter().zip(plain) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::helm::{archive, files};
+use crate::helm::{ChartYaml, archive, files};
 use crate::support::diagnostic::{Error, Result};
 use crate::support::files::Files;
 use crate::support::limits;
@@ -33,7 +33,7 @@ fn essence(chart: &Files) -> Result<Files> {
     for (path, content) in chart {
         if path.starts_with("charts/") && path.ends_with(".tgz") && path.matches('/').count() == 1 {
             let inner = archive::unpack(path, content.as_slice())?;
-            let name = files::document(&inner, "Chart.yaml")?["name"].text().to_owned();
+            let name = ChartYaml::of(&inner)?.name;
             unpacked += inner.values().map(Vec::len).sum::<usize>();
             if unpacked > limits::CHART.0 {
                 return Err(Error::input(format!(

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use semver::Version;
 
-use crate::helm::files;
+use crate::helm::{ChartYaml, files};
 use crate::kube::{self, HELM_LABELS, Id, Manifests, Object, Scopes};
 use crate::project::{main_namespace, mentions};
 use crate::support::diagnostic::Result;
@@ -82,9 +82,7 @@ impl Release {
                     .map(|crd| crd["metadata"]["name"].text().to_owned()),
             );
         }
-        self.version =
-            crate::helm::version::parse(files::document(files, "Chart.yaml")?["version"].text())
-                .ok();
+        self.version = crate::helm::version::parse(&ChartYaml::of(files)?.version).ok();
         self.chart = Some(ChartFacts {
             defaults: files::document(files, "values.yaml")?,
             schema: files::values_schema(files),

@@ -10,7 +10,7 @@ use crate::check::compat::{self, Release};
 use crate::check::verify;
 use crate::commands::Session;
 use crate::config::{self, Input, Overrides, Project, Settings, VersionSource};
-use crate::helm::{self, archive, files};
+use crate::helm::{self, ChartYaml, archive, files};
 use crate::kube::Object;
 use crate::project::version;
 use crate::publish;
@@ -81,7 +81,7 @@ impl Sides<'_> {
         session.helm.version()?;
         let values_only =
             [Release::default().with_chart(&old)?, Release::default().with_chart(&new.files)?];
-        let is_library = files::document(&new.files, "Chart.yaml")?["type"].text() == "library";
+        let is_library = ChartYaml::of(&new.files)?.r#type == "library";
         let name = new.identity.name.clone();
         self.releases([Side::Chart(old, None), new.into()], session).or_else(|error| {
             let message = format!(

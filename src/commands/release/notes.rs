@@ -38,8 +38,8 @@ pub fn text(changes: &Changes) -> String {
 pub fn markdown(package: &Package, changes: Option<&Changes>) -> String {
     let findings =
         summary::markdown(changes.map_or(&[], |changes| &changes.findings), &verdict(changes));
-    let description = package.metadata["description"]
-        .as_str()
+    let description = Some(&package.metadata.description)
+        .filter(|text| !text.is_empty())
         .map(|text| format!("{}\n\n", markdown::text(text)));
     let mut notes = description.unwrap_or_default() + &findings;
     if notes.len() > MAX_NOTES {

@@ -44,9 +44,7 @@ impl Loader {
                 let mut own_warnings = Vec::new();
                 (objects_of(source, &mut own_warnings), own_warnings)
             };
-            for (own, own_warnings) in
-                parallel::largest_first(&sources, |source| source.text.len(), read)
-            {
+            for (own, own_warnings) in parallel::map(&sources, read) {
                 warnings.extend(own_warnings);
                 objects.extend(own?);
             }
@@ -76,8 +74,7 @@ fn objects_of(source: &Arc<Source>, warnings: &mut Vec<Warning>) -> Result<Vec<O
         let mut objects = Vec::new();
         Object::collect(document, source, &mut objects).map(|()| objects)
     };
-    let documents =
-        parallel::largest_first(yaml::read(source, warnings)?, yaml::Node::extent, collect);
+    let documents = parallel::map(yaml::read(source, warnings)?, collect);
     Ok(documents.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 

@@ -2,9 +2,9 @@
 
 use serde_json::{Map, Value, json};
 
+use crate::helm::chart_yaml::{ChartYaml, Maintainer};
 use crate::publish::Package;
 use crate::support::digest::sha256;
-use crate::yaml::Node;
 
 pub const MEDIA_TYPE: &str = "application/vnd.oci.image.manifest.v1+json";
 const CONFIG: &str = "application/vnd.cncf.helm.config.v1+json";
@@ -23,7 +23,7 @@ pub fn archive_digest(manifest: &Value) -> Option<&str> {
 
 /// The manifest, and the blobs that it names. It has no time in it, so that a repeated push is the same.
 pub fn of(package: &Package) -> (String, Vec<Vec<u8>>) {
-    let config = Value::from(&package.metadata).to_string().into_bytes();
+    let config = json!(package.metadata).to_string().into_bytes();
     let layers: Vec<_> = [(ARCHIVE, &package.archive)]
         .into_iter()
         .chain(package.provenance.iter().map(|blob| (PROVENANCE, blob)))
@@ -41,24 +41,22 @@ pub fn of(package: &Package) -> (String, Vec<Vec<u8>>) {
     )
 }
 
-fn annotations(chart: &Node) -> Map<String, Value> {
-    let author = |maintainer: &Node| match maintainer["email"].as_str() {
-        Some(email) => format!("{} ({email})", maintainer["name"].text()),
-        None => maintainer["name"].text().to_owned(),
+fn annotations(chart: &ChartYaml) -> Map<String, Value> {
+    let author = |Maintainer { name, email, .. }: &Maintainer| {
+        if email.is_empty() { name.clone() } else { format!("{name} ({email})") }
     };
-    let authors = chart["maintainers"].items().iter().map(author).collect::<Vec<_>>().join(", ");
+    let authors = chart.maintainers.iter().map(author).collect::<Vec<_>>().join(", ");
     let standard = |(name, value): (&str, &str)| {
         (format!("org.opencontainers.image.{name}"), Value::from(value))
     };
     let defaults = [
-        ("description", chart["description"].text()),
-        ("url", chart["home"].text()),
-        ("source", chart["sources"].items().first().map_or("", Node::text)),
+        ("description", chart.description.as_str()),
+        ("url", &chart.home),
+        ("source", chart.sources.first().map_or("", String::as_str)),
         ("authors", &authors),
     ];
-    let own =
-        chart["annotations"].entries().iter().map(|(name, value)| (name.to_string(), value.into()));
-    let fixed = [("title", chart["name"].text()), ("version", chart["version"].text())];
+    let own = chart.annotations.iter().map(|(name, value)| (name.clone(), json!(value)));
+    let fixed = [("title", chart.name.as_str()), ("version", &chart.version)];
     defaults
         .map(standard)
         .into_iter()
