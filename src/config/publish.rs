@@ -4,10 +4,10 @@ use std::path::{Component, Path};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use url::Url;
 
 use super::document::{At, Document};
 use crate::support::diagnostic::{Error, Result};
-use crate::system::http::url;
 
 /// The table as it is written.
 #[derive(Debug, Default, JsonSchema, Deserialize)]
@@ -151,13 +151,16 @@ impl Checked for Oci {
 
 fn web_fault(url: &Option<String>) -> Option<Fault> {
     let url = url.as_deref()?;
-    let has_host = ["https://", "http://"]
-        .iter()
-        .any(|scheme| url.strip_prefix(scheme).is_some_and(|rest| !rest.is_empty()));
-    (!has_host || url.contains([' ', '?', '#']) || url::split_login(url).1.is_some()).then_some((
-        "this has a URL that cannot be used",
-        "write https://HOST/PATH, with no login and no query",
-    ))
+    let is_usable = |parsed: Url| {
+        ["https", "http"].contains(&parsed.scheme())
+            && parsed.username().is_empty()
+            && parsed.password().is_none()
+    };
+    (!url.contains("://") || url.contains([' ', '?', '#']) || !Url::parse(url).is_ok_and(is_usable))
+        .then_some((
+            "this has a URL that cannot be used",
+            "write https://HOST/PATH, with no login and no query",
+        ))
 }
 
 pub fn is_repository(name: &str) -> bool {

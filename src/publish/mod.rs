@@ -11,14 +11,14 @@ mod site;
 
 use semver::Version;
 
-pub use package::Package;
-
 use self::site::Site;
 use crate::config::{Project, Publish};
 use crate::support::diagnostic::{Error, Failure, Result};
 use crate::system::environment;
 use crate::system::git::{Remote, Repository};
 use crate::system::helm::Helm;
+
+pub use package::Package;
 
 /// A place that holds published versions. Nothing that it holds is ever replaced.
 pub trait Destination {
@@ -55,7 +55,7 @@ impl Destinations {
             all.push(Box::new(github::Github::open(settings, project, announce)?));
         }
         if let Some(settings) = oci {
-            all.push(Box::new(oci::Registry::open(settings, helm, announce)));
+            all.push(Box::new(oci::Registry::open(settings, helm, announce)?));
         }
         if let Some(settings) = directory {
             all.push(Box::new(directory::open(settings, project, announce)?));
@@ -108,9 +108,8 @@ pub fn remote(project: &Project, written: Option<&str>) -> Result<Remote> {
     let Publish { remote, github, .. } = &project.publish;
     let mut remote =
         Remote::find(&Repository::around(&project.root), written.or(remote.as_deref()))?;
-    if let (Some(token), Some(origin)) = (environment::token(), github::web_origin(github.as_ref()))
-    {
-        remote.offer_token(&origin, token);
+    if let (Some(token), Some(web)) = (environment::token(), github::web_url(github.as_ref())) {
+        remote.offer_token(&web.origin(), token);
     }
     Ok(remote)
 }

@@ -3,13 +3,14 @@
 use std::cell::OnceCell;
 
 use semver::Version;
+use url::Url;
 
 use super::{Destination, Package, require_same};
 use crate::helm::archive;
 use crate::helm::index::{self, Index};
 use crate::support::diagnostic::{Error, Result};
 use crate::support::digest::sha256;
-use crate::system::http::{Client, Request, url};
+use crate::system::http::{Client, Request, percent};
 
 /// Files to write, in this order.
 pub type Additions = Vec<(String, Vec<u8>)>;
@@ -59,7 +60,7 @@ impl<S: Store> Site<S> {
     }
 
     fn archive_url(&self, package: &Package) -> String {
-        let own = || self.url.clone().unwrap_or_default() + &url::encode(&package.file_name());
+        let own = || self.url.clone().unwrap_or_default() + &percent::encode(&package.file_name());
         package.hosted_at.clone().filter(|_| !self.holds_archives).unwrap_or_else(own)
     }
 
@@ -105,7 +106,7 @@ impl<S: Store> Site<S> {
 
     /// The archive that an entry's link leads to, from the store if it is there.
     fn follow(&self, link: &str) -> Result<Option<Vec<u8>>> {
-        let path = url::decode(
+        let path = percent::decode(
             self.url.as_deref().and_then(|base| link.strip_prefix(base)).unwrap_or(link),
         );
         let is_within =
@@ -113,10 +114,8 @@ impl<S: Store> Site<S> {
         if let Some(found) = is_within.then(|| self.store.read(&path)).transpose()?.flatten() {
             return Ok(Some(found));
         }
-        let link = self.url.as_deref().map_or(link.to_owned(), |base| url::resolve(base, link));
-        if !url::is_absolute(&link) {
-            return Ok(None);
-        }
+        let base = self.url.as_deref().and_then(|base| Url::parse(base).ok());
+        let Ok(link) = Url::options().base_url(base.as_ref()).parse(link) else { return Ok(None) };
         Ok(self.client.send(&Request::get(link))?.found()?.map(|response| response.body))
     }
 }
@@ -161,6 +160,6 @@ impl<S: Store> Destination for Site<S> {
     fn publish(&self, package: &mut Package) -> Result<Option<String>> {
         let message = format!("Publish {} {}", package.name, package.version);
         self.store.update(&message, &|| self.additions(&self.read_index()?, package))?;
-        Ok(Some(self.archive_url(package)).filter(|link| url::is_absolute(link)))
+        Ok(Some(self.archive_url(package)).filter(|link| Url::parse(link).is_ok()))
     }
 }

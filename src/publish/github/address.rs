@@ -1,10 +1,11 @@
 //! Which GitHub, and which repository there.
 
+use url::Url;
+
 use crate::config::publish::{Github, is_repository};
 use crate::support::diagnostic::{Error, Result};
 use crate::system::environment::variable;
 use crate::system::git::Remote;
-use crate::system::http::url;
 
 const PUBLIC_API: &str = "https://api.github.com";
 
@@ -16,15 +17,14 @@ pub fn api_url(settings: Option<&Github>) -> String {
 }
 
 /// Where that GitHub serves git, if a token may be sent there.
-pub fn web_origin(settings: Option<&Github>) -> Option<String> {
-    let api = api_url(settings);
-    let origin = url::origin(&api);
+pub fn web_url(settings: Option<&Github>) -> Option<Url> {
+    let api = Url::parse(&api_url(settings)).ok()?;
+    let mut web = api.join("/").ok()?;
     // An Enterprise server has its API below a path; the others have it on a host of its own.
-    let origin =
-        if origin == api { origin.replacen("://api.", "://", 1) } else { origin.to_owned() };
-    Some(origin).filter(|origin| {
-        origin.starts_with("https://") || settings.is_some_and(|settings| settings.plain_http)
-    })
+    if let Some(host) = api.host_str()?.strip_prefix("api.").filter(|_| api.path() == "/") {
+        web.set_host(Some(host)).ok()?;
+    }
+    (web.scheme() == "https" || settings.is_some_and(|settings| settings.plain_http)).then_some(web)
 }
 
 /// `OWNER/NAME`.
@@ -34,8 +34,8 @@ pub fn repository(settings: &Github, remote: Option<&Remote>) -> Result<String> 
     // A remote on another host says nothing about who owns that name on this GitHub.
     let of_the_remote = || {
         let (host, path) = remote?.host_and_path()?;
-        let origin = web_origin(Some(settings))?;
-        (origin.split("://").nth(1)?.split(':').next() == Some(host)).then(|| path.to_owned())
+        let web = web_url(Some(settings))?;
+        web.host_str()?.eq_ignore_ascii_case(host).then(|| path.to_owned())
     };
     let found = settings
         .repository

@@ -2,9 +2,10 @@
 
 use serde::Deserialize;
 use serde_json::Value;
+use url::Url;
 
 use crate::support::diagnostic::{Error, Result};
-use crate::system::http::{self, Client, Request, Response, url};
+use crate::system::http::{self, Client, Request, Response};
 
 #[derive(Clone, Deserialize)]
 pub struct Release {
@@ -39,7 +40,7 @@ impl Release {
 pub struct Api {
     pub client: Client,
     /// The repository's URL in the API.
-    pub base: String,
+    pub base: Url,
     pub token: Option<String>,
 }
 
@@ -52,18 +53,21 @@ impl Api {
     }
 
     fn request(&self, method: &'static str, path: &str) -> Request<'static> {
-        Request::new(method, format!("{}/releases{path}", self.base))
-            .header("accept", "application/vnd.github+json")
+        let mut url = self.base.clone();
+        url.set_path(&format!("{}/releases{path}", self.base.path()));
+        Request::new(method, url).header("accept", "application/vnd.github+json")
     }
 
     /// Only this list has the drafts.
     pub fn releases(&self) -> Result<Vec<Release>> {
-        let get = |url: &str| {
+        let get = |url: Url| {
             self.send(Request::get(url).header("accept", "application/vnd.github+json"))
                 .and_then(ok)
                 .map(Some)
         };
-        let pages = http::pages(self.request("GET", "?per_page=100").url(), get)?;
+        let mut first = self.request("GET", "").url().clone();
+        first.set_query(Some("per_page=100"));
+        let pages = http::pages(&first, get)?;
         Ok(pages.iter().map(Response::json).collect::<Result<Vec<Vec<Release>>>>()?.concat())
     }
 
@@ -98,8 +102,10 @@ impl Api {
         for broken in release.assets.iter().filter(|asset| asset.name == name) {
             self.send(self.request("DELETE", &format!("/assets/{}", broken.id)))?.found()?;
         }
-        let address = release.upload_url.split('{').next().unwrap_or_default();
-        let request = Request::new("POST", format!("{address}?name={}", url::encode(name)));
+        let mut address =
+            http::parse_url(release.upload_url.split('{').next().unwrap_or_default())?;
+        address.query_pairs_mut().append_pair("name", name);
+        let request = Request::new("POST", address);
         match self.send(request.body("application/octet-stream", content))? {
             response if response.status == 422 => Ok(Some(response.error())),
             response => ok(response).map(|_| None),

@@ -9,8 +9,6 @@ mod api;
 use semver::Version;
 use serde_json::json;
 
-pub use address::web_origin;
-
 use self::api::{Api, Release};
 use super::{Destination, Package, require_same};
 use crate::config::{Project, publish};
@@ -19,7 +17,9 @@ use crate::support::diagnostic::{Error, Result};
 use crate::support::digest::sha256;
 use crate::system::environment;
 use crate::system::git::Repository;
-use crate::system::http::{Client, retry};
+use crate::system::http::{self, Client, retry};
+
+pub use address::web_url;
 
 pub struct Github {
     api: Api,
@@ -43,7 +43,10 @@ impl Github {
                 .is_some_and(|(_, path)| !path.eq_ignore_ascii_case(&repository));
         let api = Api {
             client: Client::new(settings.plain_http, announce),
-            base: format!("{}/repos/{repository}", address::api_url(Some(settings))),
+            base: http::parse_url(&format!(
+                "{}/repos/{repository}",
+                address::api_url(Some(settings))
+            ))?,
             token: environment::token(),
         };
         Ok(Self {

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use docker_credential::{CredentialRetrievalError, DockerCredential};
 use serde_json::Value;
+use url::form_urlencoded;
 
 use crate::support::diagnostic::{Error, Result};
 use crate::system::helm::Helm;
-use crate::system::http::{Client, Request, url};
+use crate::system::http::{self, Client, Request};
 
 /// Helm's own login comes first, as in Helm.
 pub fn stored(host: &str, helm: &Helm) -> Result<Option<DockerCredential>> {
@@ -62,24 +63,27 @@ pub fn answer(
     let pushing = login.map(|_| format!("repository:{repository}:pull,push"));
     let scope = pushing.as_deref().or(parameter(challenge, "scope"));
     let query = [("service", parameter(challenge, "service")), ("scope", scope)];
-    let query =
-        query.iter().filter_map(|(name, value)| Some(format!("{name}={}", url::encode((*value)?))));
-    let query = query.collect::<Vec<_>>().join("&");
+    let query = query.into_iter().filter_map(|(name, value)| Some((name, value?)));
+    let mut realm = http::parse_url(realm)?;
     let response = match login {
         Some(DockerCredential::IdentityToken(token)) => {
-            let form = format!(
-                "{query}&grant_type=refresh_token&client_id=kustochart&refresh_token={}",
-                url::encode(token)
-            );
+            let grant = [
+                ("grant_type", "refresh_token"),
+                ("client_id", "kustochart"),
+                ("refresh_token", token),
+            ];
+            let form = form_urlencoded::Serializer::new(String::new())
+                .extend_pairs(query.chain(grant))
+                .finish();
             client.send(
                 &Request::new("POST", realm)
                     .body("application/x-www-form-urlencoded", form.as_bytes()),
             )?
         }
-        _ => client.send(
-            &Request::get(format!("{realm}{}{query}", if realm.contains('?') { '&' } else { '?' }))
-                .authorization(basic),
-        )?,
+        _ => {
+            realm.query_pairs_mut().extend_pairs(query);
+            client.send(&Request::get(realm).authorization(basic))?
+        }
     };
     // Its words could quote the login.
     if response.status != 200 {

@@ -7,12 +7,13 @@ use std::cell::RefCell;
 
 use semver::Version;
 use serde_json::Value;
+use url::Url;
 
 use super::{Destination, Package, require_same};
 use crate::config::publish;
 use crate::support::diagnostic::{Error, Result};
 use crate::system::helm::Helm;
-use crate::system::http::{self, Client, Request, Response, url};
+use crate::system::http::{self, Client, Request, Response};
 
 const DOCKER_HUB: &str = "registry-1.docker.io";
 
@@ -20,7 +21,9 @@ pub struct Registry {
     /// As written, without a final slash.
     location: String,
     host: String,
-    origin: String,
+    /// The path of `location`, below which the charts' repositories are.
+    folder: String,
+    api: Url,
     client: Client,
     helm: Helm,
     /// The answer to the last challenge.
@@ -28,39 +31,43 @@ pub struct Registry {
 }
 
 impl Registry {
-    pub fn open(settings: &publish::Oci, helm: &Helm, announce: fn(&str)) -> Self {
-        let host = url::origin(&settings.url).trim_start_matches("oci://");
+    pub fn open(settings: &publish::Oci, helm: &Helm, announce: fn(&str)) -> Result<Self> {
+        let location = settings.url.trim_end_matches('/');
+        let address = location.trim_start_matches("oci://");
+        let (host, folder) = address.split_once('/').unwrap_or((address, ""));
         let host = if host == "docker.io" { DOCKER_HUB } else { host };
-        Self {
-            location: settings.url.trim_end_matches('/').to_owned(),
-            origin: format!("{}://{host}", if settings.plain_http { "http" } else { "https" }),
+        let scheme = if settings.plain_http { "http" } else { "https" };
+        Ok(Self {
+            location: location.to_owned(),
+            folder: folder.to_owned(),
+            api: http::parse_url(&format!("{scheme}://{host}/v2/"))?,
             host: host.to_owned(),
             client: Client::new(settings.plain_http, announce),
             helm: helm.clone(),
             authorization: RefCell::default(),
-        }
+        })
     }
 
     fn repository(&self, chart: &str) -> String {
-        format!("{}/{chart}", &self.location[url::origin(&self.location).len()..])
-            .trim_start_matches('/')
-            .to_owned()
+        format!("{}/{chart}", self.folder).trim_start_matches('/').to_owned()
     }
 
-    fn url(&self, chart: &str, path: &str) -> String {
-        format!("{}/v2/{}/{path}", self.origin, self.repository(chart))
+    fn url(&self, chart: &str, path: &str) -> Url {
+        let mut url = self.api.clone();
+        url.set_path(&format!("{}{}/{path}", self.api.path(), self.repository(chart)));
+        url
     }
 
     /// Logs in when the registry asks for it. An upload may go to another host, which gets no login.
     fn send(&self, chart: &str, request: Request) -> Result<Response> {
-        if url::origin(request.url()) != self.origin {
+        if request.url().origin() != self.api.origin() {
             return self.client.send(&request);
         }
         let attempt = || {
             self.client.send(&request.clone().authorization(self.authorization.borrow().clone()))
         };
         let mut response = attempt()?;
-        let is_challenge = response.status == 401 && url::origin(&response.url) == self.origin;
+        let is_challenge = response.status == 401 && response.url.origin() == self.api.origin();
         if let Some(challenge) = response.header("www-authenticate").filter(|_| is_challenge) {
             let stored = login::stored(&self.host, &self.helm)?;
             self.authorization.replace(login::answer(
@@ -77,7 +84,7 @@ impl Registry {
         }
     }
 
-    fn manifest_url(&self, chart: &str, version: &Version) -> String {
+    fn manifest_url(&self, chart: &str, version: &Version) -> Url {
         self.url(chart, &format!("manifests/{}", version.to_string().replace('+', "_")))
     }
 
@@ -107,12 +114,8 @@ impl Registry {
             let start = Request::new("POST", self.url(chart, "blobs/uploads/"))
                 .body("application/octet-stream", &[]);
             let started = self.send(chart, start)?.ok()?;
-            let target = url::resolve(&started.url, started.header("location").unwrap_or_default());
-            let target = format!(
-                "{target}{}digest={}",
-                if target.contains('?') { '&' } else { '?' },
-                url::encode(&digest)
-            );
+            let mut target = started.resolve(started.header("location").unwrap_or_default())?;
+            target.query_pairs_mut().append_pair("digest", &digest);
             // An upload whose request has had to be repeated may be spent, so start another.
             match self
                 .send(chart, Request::new("PUT", target).body("application/octet-stream", blob))?

@@ -3,10 +3,12 @@
 use std::fmt;
 use std::process::Command;
 
+use url::{Origin, Position, Url};
+
 use super::Repository;
 use crate::support::diagnostic::{Error, Result};
 use crate::system::environment;
-use crate::system::http::url;
+use crate::system::http::percent;
 
 /// Answers git from the environment, so that the password is on no command line and in no file.
 const HELPER: &str = r#"!f() { printf 'username=%s\npassword=%s\n' "$KUSTOCHART_GIT_USER" "$KUSTOCHART_GIT_PASSWORD"; }; f"#;
@@ -43,11 +45,8 @@ impl Remote {
                     .help("add it with `git remote add`, or set `remote` under [publish] in release.toml"));
             }
         };
-        let (url, login) = match url::split_login(&given) {
-            (url, Some(login)) if url.starts_with("http") => {
-                let (user, password) = login.split_once(':').unwrap_or((login, ""));
-                (url, Some((url::decode(user), url::decode(password))))
-            }
+        let (url, login) = match split_login(&given) {
+            Some((url, login)) => (url, Some(login)),
             _ if given.contains(':') => (given, None),
             // git will run in another folder.
             _ => {
@@ -85,9 +84,16 @@ impl Remote {
         Some((host, path.trim_matches('/').trim_end_matches(".git")))
     }
 
+    /// The scheme, host and port of an HTTP remote. Git and URL parsers disagree on where the host
+    /// ends if a backslash is near, so such a remote has none and is given no secret.
+    fn origin(&self) -> Option<Origin> {
+        let url = Url::parse(&self.url).ok().filter(|_| !self.url.contains('\\'))?;
+        Some(url.origin())
+    }
+
     /// Logs in with a token, if this is at the origin that the token is for.
-    pub fn offer_token(&mut self, origin: &str, token: String) {
-        if url::origin(&self.url) == origin
+    pub fn offer_token(&mut self, origin: &Origin, token: String) {
+        if self.origin().as_ref() == Some(origin)
             && self.login.as_ref().is_none_or(|(_, password)| password.is_empty())
         {
             self.login = Some(("x-access-token".into(), token));
@@ -103,8 +109,8 @@ impl Remote {
         for (key, variable) in [("user.name", "GIT_USERNAME"), ("user.email", "GIT_EMAIL")] {
             environment::variable(variable).inspect(|value| set(key, value));
         }
-        if let Some((user, password)) = &self.login {
-            let scope = format!("credential.{}", url::origin(&self.url));
+        if let (Some((user, password)), Some(origin)) = (&self.login, self.origin()) {
+            let scope = format!("credential.{}", origin.ascii_serialization());
             // A bare user name may have its password with the user's helpers. Else one of those could store ours.
             if !password.is_empty() {
                 set(&format!("{scope}.helper"), "");
@@ -124,5 +130,37 @@ impl Remote {
         command
             .env("GIT_CONFIG_COUNT", (inherited + settings.len()).to_string())
             .env("GIT_TERMINAL_PROMPT", "0");
+    }
+}
+
+/// Takes the user and the password out of an HTTP URL that has them.
+fn split_login(given: &str) -> Option<(String, (String, String))> {
+    let url = Url::parse(given).ok().filter(|url| url.scheme().starts_with("http"))?;
+    let login =
+        (percent::decode(url.username()), percent::decode(url.password().unwrap_or_default()));
+    let bare = format!("{}://{}", url.scheme(), &url[Position::BeforeHost..]);
+    (login != Default::default()).then_some((bare, login))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_token_goes_to_its_own_origin_however_that_is_spelt() {
+        let origin = Url::parse("https://git.example.com").unwrap().origin();
+        for (url, is_given) in [
+            ("https://git.example.com/a/b.git", true),
+            ("https://GIT.example.com:443/a/b", true),
+            ("http://git.example.com/a/b", false),
+            ("https://git.example.com:8443/a/b", false),
+            ("https://git.example.com.example.org/a/b", false),
+            ("https://git.example.com\\@example.org/a/b", false),
+            ("git@git.example.com:a/b.git", false),
+        ] {
+            let mut remote = Remote { url: url.into(), login: None, settings: Vec::new() };
+            remote.offer_token(&origin, "token".into());
+            assert_eq!(remote.login.is_some(), is_given, "{url}");
+        }
     }
 }

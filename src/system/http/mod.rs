@@ -1,7 +1,7 @@
 //! HTTP with time limits and retries, that gives a secret only to the host that it is meant for.
 
+pub mod percent;
 pub mod retry;
-pub mod url;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 use ureq::http::HeaderMap;
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Proxy};
+use url::{Position, Url};
 
 use crate::support::diagnostic::{Error, Result};
 use crate::support::limits;
@@ -20,21 +21,36 @@ const TOTAL_LIMIT: Duration = Duration::from_secs(600);
 const REDIRECTS: usize = 8;
 const PAGES: usize = 1000;
 
-#[derive(Clone, Default)]
+pub fn parse_url(text: &str) -> Result<Url> {
+    Url::parse(text).map_err(not_a_url)
+}
+
+/// The message does not quote the text, which may hold a login.
+fn not_a_url(cause: url::ParseError) -> Error {
+    Error::outside(format!("an address is not a valid URL: {cause}"))
+        .help("check the URLs in release.toml and in the environment, and any proxy")
+}
+
+/// Spells a URL for a message: without its login, and without its query, which may grant access.
+fn shown(url: &Url) -> String {
+    format!("{}://{}", url.scheme(), &url[Position::BeforeHost..Position::AfterPath])
+}
+
+#[derive(Clone)]
 pub struct Request<'a> {
     method: &'static str,
-    url: String,
+    url: Url,
     headers: Vec<(&'static str, &'a str)>,
     authorization: Option<String>,
     body: Option<&'a [u8]>,
 }
 
 impl<'a> Request<'a> {
-    pub fn new(method: &'static str, url: impl Into<String>) -> Self {
-        Self { method, url: url.into(), ..Self::default() }
+    pub fn new(method: &'static str, url: Url) -> Self {
+        Self { method, url, headers: Vec::new(), authorization: None, body: None }
     }
 
-    pub fn get(url: impl Into<String>) -> Self {
+    pub fn get(url: Url) -> Self {
         Self::new("GET", url)
     }
 
@@ -53,21 +69,20 @@ impl<'a> Request<'a> {
         Self { authorization, ..self }
     }
 
-    pub fn url(&self) -> &str {
+    pub fn url(&self) -> &Url {
         &self.url
     }
 
     fn shown(&self) -> String {
-        format!("{} {}", self.method, url::shown(&self.url))
+        format!("{} {}", self.method, shown(&self.url))
     }
 }
 
-#[derive(Default)]
 pub struct Response {
     pub status: u16,
     pub body: Vec<u8>,
     /// Where the redirects have led.
-    pub url: String,
+    pub url: Url,
     headers: HeaderMap,
     asked: String,
     /// A server may quote it back.
@@ -79,7 +94,12 @@ impl Response {
         self.headers.get(name)?.to_str().ok()
     }
 
-    /// Itself, if it is a success.
+    /// The URL that a link in this response leads to.
+    pub fn resolve(&self, link: &str) -> Result<Url> {
+        self.url.join(link).map_err(not_a_url)
+    }
+
+    /// Turns any status but a success into an error.
     pub fn ok(self) -> Result<Self> {
         if (200..300).contains(&self.status) { Ok(self) } else { Err(self.error()) }
     }
@@ -111,30 +131,30 @@ impl Response {
     }
 
     /// The page that a `Link` header calls the next.
-    fn next_page(&self) -> Option<String> {
+    fn next_page(&self) -> Option<Result<Url>> {
         let links = self.headers.get_all("link").iter().filter_map(|value| value.to_str().ok());
         let (link, _) = links
             .flat_map(|value| value.split('<'))
             .filter_map(|link| link.split_once('>'))
             .find(|(_, rest)| rest.replace('"', "").contains("rel=next"))?;
-        Some(url::resolve(&self.url, link))
+        Some(self.resolve(link))
     }
 }
 
 /// Each page of a list. `get` adds its secret, so a link to another host is refused.
-pub fn pages(first: &str, get: impl Fn(&str) -> Result<Option<Response>>) -> Result<Vec<Response>> {
+pub fn pages(first: &Url, get: impl Fn(Url) -> Result<Option<Response>>) -> Result<Vec<Response>> {
     let mut pages = Vec::new();
     let mut next = Some(first.to_owned());
     while let Some(url) = next {
-        if url::origin(&url) != url::origin(first) || pages.len() == PAGES {
+        if url.origin() != first.origin() || pages.len() == PAGES {
             return Err(Error::outside(format!(
                 "the pages of {} lead to another host, or never end",
-                url::shown(first)
+                shown(first)
             ))
             .help("check the URL in release.toml, and any proxy"));
         }
-        let page = get(&url)?;
-        next = page.as_ref().and_then(Response::next_page);
+        let page = get(url)?;
+        next = page.as_ref().and_then(Response::next_page).transpose()?;
         pages.extend(page);
     }
     Ok(pages)
@@ -177,15 +197,17 @@ impl Client {
             let Some(location) = response.header("location").filter(|_| keeps_method) else {
                 return Ok(response);
             };
-            hop.url = url::resolve(&hop.url, location);
-            hop.authorization.take_if(|_| url::origin(&hop.url) != url::origin(&request.url));
+            hop.url = response.resolve(location)?;
+            if hop.url.origin() != request.url.origin() {
+                hop.authorization = None;
+            }
         }
         Err(Error::outside(format!("{} is redirected without end", request.shown())))
     }
 
     fn persist(&self, request: &Request) -> Result<Response> {
-        if !request.url.starts_with("https://") && !self.allows_plain_http {
-            return Err(Error::input(format!("{} is not HTTPS", url::shown(&request.url)))
+        if request.url.scheme() != "https" && !self.allows_plain_http {
+            return Err(Error::input(format!("{} is not HTTPS", shown(&request.url)))
                 .help("if the network can be trusted, add `plain-http = true` to that destination in release.toml"));
         }
         let mut failures = 0;
@@ -226,7 +248,7 @@ impl Client {
             .iter()
             .copied()
             .chain(request.authorization.as_deref().map(|value| ("authorization", value)));
-        let start = ureq::http::Request::builder().method(request.method).uri(&request.url);
+        let start = ureq::http::Request::builder().method(request.method).uri(request.url.as_str());
         let head = headers.fold(start, |head, (name, value)| head.header(name, value));
         let (head, mut body) = match request.body {
             Some(body) => self.run(head.body(body)?),
@@ -277,4 +299,17 @@ fn cure(cause: &ureq::Error) -> Option<String> {
         BadUri(_) | Http(_) => "check the URL, and that the token is one line of plain text".into(),
         _ => return None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_secret_is_shown() {
+        assert_eq!(
+            shown(&parse_url("https://me:p@ss@host/a@b?sig=1").unwrap()),
+            "https://host/a@b"
+        );
+    }
 }

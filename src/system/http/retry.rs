@@ -45,7 +45,14 @@ mod tests {
     fn wait(status: u16, headers: &[(&'static str, &str)]) -> Option<u64> {
         let headers =
             headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap()));
-        let response = Response { status, headers: headers.collect(), ..Response::default() };
+        let response = Response {
+            status,
+            headers: headers.collect(),
+            body: Vec::new(),
+            url: "https://example.com".parse().unwrap(),
+            asked: String::new(),
+            secret: None,
+        };
         wait_after(&response, 1).map(|wait| wait.as_secs())
     }
 
