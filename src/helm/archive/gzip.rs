@@ -16,41 +16,14 @@ const WINDOW: usize = 32 << 10;
 /// With no name, no time and an unknown system.
 const HEADER: [u8; 10] = [0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 255];
 
-/// Parts that are compressed as if they were joined, which would double their memory.
-struct Input<'a> {
-    /// Each with where it starts.
-    parts: Vec<(usize, &'a [u8])>,
-    length: usize,
-}
-
-impl Input<'_> {
-    fn copy(&self, range: Range<usize>) -> Vec<u8> {
-        let first = self.parts.partition_point(|(start, part)| start + part.len() <= range.start);
-        let mut bytes = Vec::with_capacity(range.len());
-        for (start, part) in self.parts[first..].iter().take_while(|(start, _)| *start < range.end)
-        {
-            bytes.extend(
-                &part[range.start.saturating_sub(*start)..part.len().min(range.end - start)],
-            );
-        }
-        bytes
-    }
-}
-
-/// One ordinary gzip stream, from pieces that are compressed apart: each ends in a flush, so they simply join.
-pub fn compress<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> io::Result<Vec<u8>> {
-    let mut input = Input { parts: Vec::new(), length: 0 };
-    for part in parts {
-        input.parts.push((input.length, part));
-        input.length += part.len();
-    }
+/// Makes one ordinary gzip stream from pieces that are compressed apart. Each piece ends in a flush, so they simply join.
+pub fn compress(input: &[u8]) -> io::Result<Vec<u8>> {
     // An even number of even pieces shares out well.
-    let size =
-        input.length.div_ceil(input.length.div_ceil(PIECE).max(1).next_multiple_of(2)).max(1);
+    let size = input.len().div_ceil(input.len().div_ceil(PIECE).max(1).next_multiple_of(2)).max(1);
     let pieces =
-        (0..input.length.max(1)).step_by(size).map(|start| start..input.length.min(start + size));
+        (0..input.len().max(1)).step_by(size).map(|start| start..input.len().min(start + size));
     let (mut stream, mut checksum) = (HEADER.to_vec(), Crc::new());
-    for piece in parallel::map(pieces, |piece| compress_piece(&input, piece)) {
+    for piece in parallel::map(pieces, |piece| compress_piece(input, piece)) {
         let (bytes, own_checksum) = piece?;
         stream.extend(bytes);
         checksum.combine(&own_checksum);
@@ -59,12 +32,12 @@ pub fn compress<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> io::Result<Vec
     Ok(stream)
 }
 
-fn compress_piece(input: &Input, piece: Range<usize>) -> io::Result<(Vec<u8>, Crc)> {
-    let bytes = input.copy(piece.start.saturating_sub(WINDOW)..piece.end);
+fn compress_piece(input: &[u8], piece: Range<usize>) -> io::Result<(Vec<u8>, Crc)> {
+    let bytes = &input[piece.start.saturating_sub(WINDOW)..piece.end];
     let (earlier, own) = bytes.split_at(bytes.len() - piece.len());
     let mut compressor = Compress::new(LEVEL, false);
     compressor.set_dictionary(earlier)?;
-    let flush = if piece.end == input.length { FlushCompress::Finish } else { FlushCompress::Sync };
+    let flush = if piece.end == input.len() { FlushCompress::Finish } else { FlushCompress::Sync };
     let (mut output, mut checksum) = (Vec::new(), Crc::new());
     // It is done once it has taken all the input, and left room in the output.
     while output.len() == output.capacity() || (compressor.total_in() as usize) < own.len() {
@@ -89,7 +62,7 @@ mod tests {
         let noise: Vec<u8> = noise.map(|state| (state >> 56) as u8).take(100_000).collect();
         let input = [&noise, &noise[95_000..]].concat().repeat(25);
         for length in [0, 1, WINDOW, 2 * WINDOW - 1, 2 * WINDOW, 3 * WINDOW + 1, input.len()] {
-            let (packed, mut back) = (compress(input[..length].chunks(7001)).unwrap(), Vec::new());
+            let (packed, mut back) = (compress(&input[..length]).unwrap(), Vec::new());
             flate2::read::GzDecoder::new(packed.as_slice()).read_to_end(&mut back).unwrap();
             assert!(back == input[..length], "{length}");
         }

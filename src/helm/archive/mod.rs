@@ -11,7 +11,7 @@ use crate::support::limits;
 
 /// 2000-01-01. Zero would do as well, but `tar` warns of it, and zip cannot store it.
 const DEFAULT_TIME: u64 = 946_684_800;
-const BLOCK: usize = 512;
+
 /// The order in which Helm itself packs.
 const ORDER: [&str; 5] =
     ["Chart.yaml", "Chart.lock", "values.yaml", "values.schema.json", "templates/"];
@@ -45,8 +45,8 @@ fn try_pack(chart: &str, files: &Files, time: u64) -> io::Result<Vec<u8>> {
     let mut files: Vec<_> = files.iter().collect();
     files.sort_by_key(|(path, _)| (path.starts_with("charts/"), rank(path)));
 
-    let mut headers = Vec::new();
-    for (path, content) in &files {
+    let mut tar = tar::Builder::new(Vec::new());
+    for (path, content) in files {
         let mut header = tar::Header::new_gnu();
         header.set_entry_type(tar::EntryType::Regular);
         header.set_mode(0o644);
@@ -54,18 +54,9 @@ fn try_pack(chart: &str, files: &Files, time: u64) -> io::Result<Vec<u8>> {
         header.set_gid(0);
         header.set_mtime(time);
         header.set_size(content.len() as u64);
-        // Only for the header, which for a long name is several blocks. The content is not copied.
-        let mut tar = tar::Builder::new(Vec::new());
-        tar.append_data(&mut header, format!("{chart}/{path}"), io::empty())?;
-        headers.push(tar.get_ref().clone());
+        tar.append_data(&mut header, format!("{chart}/{path}"), content.as_slice())?;
     }
-    let zeros = [0; 2 * BLOCK];
-    let padding = |content: &[u8]| &zeros[..content.len().next_multiple_of(BLOCK) - content.len()];
-    let entries = headers
-        .iter()
-        .zip(files)
-        .flat_map(|(header, (_, content))| [header, content, padding(content)]);
-    gzip::compress(entries.chain([zeros.as_slice()]))
+    gzip::compress(&tar.into_inner()?)
 }
 
 pub fn read(path: &Path) -> Result<Files> {
