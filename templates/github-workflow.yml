@@ -3,7 +3,7 @@ name: Helm chart
 on:
   pull_request:
   push:
-    TRIGGER
+    <@ trigger @>
 
 permissions:
   contents: read
@@ -20,14 +20,14 @@ jobs:
           persist-credentials: false
       - uses: azure/setup-helm@v4
       - name: Install kustochart
-        run: cargo install --locked kustochart@VERSION
+        run: cargo install --locked kustochart@<@ version @>
       - name: Check that the committed chart is true to the manifests
         if: github.event_name == 'pull_request'
         run: |
-          kustochart check
-          kustochart verify
+          kustochart check<@ flags @>
+          kustochart verify<@ flags @>
       - name: Release
         if: github.event_name == 'push'
-        run: kustochart release
+        run: kustochart release<@ flags @>
         env:
           GITHUB_TOKEN: ${{ secrets.GITHUB_TOKEN }}

@@ -4,7 +4,6 @@ use serde_json::json;
 
 use super::{Identity, Notes, Parts};
 use crate::config::Settings;
-use crate::helm::Dependency;
 use crate::helm::header::header;
 use crate::helm::lock::Resolved;
 use crate::kube::Image;

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use serde::Serialize;
-use tera::{Delimiters, Kwargs, State, Tera};
 
 use super::{Declaration, Draft, Parts, markdown};
 use crate::chart::template;
-use crate::support::diagnostic::{Error, Result};
+use crate::support::diagnostic::Result;
 use crate::support::shell;
+use crate::support::text_template::{Filter, render};
 
 pub const HELMIGNORE: &str = include_str!("../../templates/helmignore");
 const NOTES: &str = include_str!("../../templates/NOTES.txt");
@@ -44,10 +44,7 @@ const HELPERS: &[(&str, &str)] = helpers![
     "json"
 ];
 
-type Filter = fn(&str) -> String;
-
-/// Each makes any text safe in one kind of place.
-const FILTERS: [(&str, Filter); 5] = [
+const FILTERS: [Filter; 5] = [
     ("literal", template::escape),
     ("shell", shell::quote),
     ("markdown", markdown::text),
@@ -56,7 +53,7 @@ const FILTERS: [(&str, Filter); 5] = [
 ];
 
 /// `_helpers.tpl`, with the helpers that are called and those that they call in turn.
-pub fn helpers(parts: &Parts, prefix: &str, called: &BTreeSet<&str>) -> String {
+pub fn helpers(parts: &Parts, prefix: &str, called: &BTreeSet<&str>) -> Result<String> {
     let mut needed: Vec<&str> = Vec::new();
     for (name, text) in HELPERS {
         let call = format!("include \"<@ prefix @>.{name}\"");
@@ -67,21 +64,16 @@ pub fn helpers(parts: &Parts, prefix: &str, called: &BTreeSet<&str>) -> String {
             needed.push(text);
         }
     }
-    fill(&needed.join("\n"), prefix).replace("<@ name @>", &parts.identity.name)
+    let mut context = tera::Context::new();
+    context.insert("prefix", prefix);
+    context.insert("name", &parts.identity.name);
+    render("_helpers.tpl", &needed.join("\n"), &context, &[])
 }
 
-pub fn extra_objects(prefix: &str) -> String {
-    fill(EXTRA_OBJECTS, prefix)
-}
-
-/// These templates have no logic, and a chart's name needs no escaping, so Tera would only cost time.
-fn fill(template: &str, prefix: &str) -> String {
-    with_unix_lines(template).replace("<@ prefix @>", prefix)
-}
-
-/// A checkout on Windows may have given the built-in templates other line endings.
-fn with_unix_lines(template: &str) -> String {
-    template.replace('\r', "")
+pub fn extra_objects(prefix: &str) -> Result<String> {
+    let mut context = tera::Context::new();
+    context.insert("prefix", prefix);
+    render("extra-objects.yaml", EXTRA_OBJECTS, &context, &[])
 }
 
 /// A value, for the README's table. A default that is too long for it is left out.
@@ -121,31 +113,7 @@ pub fn documents(parts: &Parts, draft: &Draft) -> Result<Vec<(String, String)>> 
         let (name, text) = overlay
             .template_for(path)
             .map_or((path, built_in), |own| (own.name.as_str(), own.text.as_str()));
-        Ok((path.to_owned(), render(name, text, &context)?))
+        Ok((path.to_owned(), render(name, text, &context, &FILTERS)?))
     };
     [("README.md", README), ("templates/NOTES.txt", NOTES)].into_iter().map(make).collect()
-}
-
-fn render(name: &str, text: &str, context: &tera::Context) -> Result<String> {
-    let run = || {
-        let mut tera = Tera::new();
-        // Go's `{{ }}` passes through, and these collide with neither YAML nor the shell.
-        tera.set_delimiters(Delimiters {
-            block_start: "<%".into(),
-            block_end: "%>".into(),
-            variable_start: "<@".into(),
-            variable_end: "@>".into(),
-            comment_start: "<#".into(),
-            comment_end: "#>".into(),
-        })?;
-        for (name, filter) in FILTERS {
-            tera.register_filter(name, move |text: &str, _: Kwargs, _: &State| filter(text));
-        }
-        tera.add_raw_template(name, &with_unix_lines(text))?;
-        tera.render(name, context)
-    };
-    run().map_err(|cause| {
-        Error::input(format!("cannot render {name}\n{cause}"))
-            .help("mend the template; its delimiters are <@ @> and <% %>")
-    })
 }

@@ -139,7 +139,7 @@ impl Layout<'_> {
         let shared = pieces::definitions(&mut main, &self.draft.definitions);
         if self.draft.values.member("extraObjects").is_some() {
             main.helpers.insert("yaml");
-            add("templates/extra-objects.yaml".into(), frame::extra_objects(&identity.name));
+            add("templates/extra-objects.yaml".into(), frame::extra_objects(&identity.name)?);
         }
         let helpers = |scope: Scope, called: &BTreeSet<&str>| {
             frame::helpers(self.parts, scope.prefix, called)
@@ -158,7 +158,7 @@ impl Layout<'_> {
             add(format!("{SUBCHART_FOLDER}values.yaml"), self.subchart_values());
             add(
                 format!("{SUBCHART_FOLDER}templates/_helpers.tpl"),
-                helpers(self.scopes[1], &helpers_of_subchart),
+                helpers(self.scopes[1], &helpers_of_subchart)?,
             );
         }
         if !bundle.entries.is_empty() {
@@ -166,7 +166,7 @@ impl Layout<'_> {
         }
         add("Chart.yaml".into(), chart_yaml::main(self.parts, &self.draft.notes, &entries));
         add(".helmignore".into(), frame::HELMIGNORE.into());
-        add("templates/_helpers.tpl".into(), helpers(self.scopes[0], &main.helpers) + &shared);
+        add("templates/_helpers.tpl".into(), helpers(self.scopes[0], &main.helpers)? + &shared);
         files.retain(|_, content| !content.is_empty());
         files.extend(bundle.files.clone());
         overlay.lay_over(&mut files, settings)?;

@@ -8,7 +8,7 @@ use super::{Outcome, Session};
 use crate::chart::Identity;
 use crate::check::verify::{self, Check, Finding};
 use crate::config::Project;
-use crate::helm::{ChartYaml, Header, archive, files};
+use crate::helm::{ChartYaml, Header, archive};
 use crate::support::diagnostic::{Error, Failure, Result, counted, listing};
 use crate::support::files::Files;
 use crate::system::chart_folder;

@@ -12,7 +12,7 @@ use crate::support::files::Files;
 use crate::support::source::{Located, Source};
 use crate::system::chart_folder;
 use crate::system::helm::Helm;
-use crate::yaml::{self, Node};
+use crate::yaml::{self};
 
 /// Where the archives of remote charts come from.
 #[derive(Debug, Clone, Copy)]

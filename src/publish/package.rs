@@ -2,11 +2,10 @@
 
 use semver::Version;
 
-use crate::helm::{ChartYaml, archive, files};
+use crate::helm::{ChartYaml, archive};
 use crate::support::diagnostic::Result;
 use crate::support::digest::sha256;
 use crate::support::files::Files;
-use crate::yaml::{Data, Node};
 
 pub struct Package {
     pub name: String,

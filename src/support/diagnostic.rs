@@ -54,8 +54,9 @@ impl Error {
         })
     }
 
-    pub fn unwritable(path: &Path, cause: &io::Error) -> Self {
-        Self::outside(format!("cannot write {}: {cause}", path.display()))
+    pub fn unwritable(path: &Path, cause: &impl std::fmt::Display) -> Self {
+        // The alternate form prints each step of a chain of causes.
+        Self::outside(format!("cannot write {}: {cause:#}", path.display()))
             .help("check the folder's permissions and free space, or choose another with --out")
     }
 

@@ -10,4 +10,5 @@ pub mod parallel;
 pub mod shell;
 pub mod source;
 pub mod text_diff;
+pub mod text_template;
 pub mod wildcard;

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use anyhow::{Context, bail};
 use walkdir::WalkDir;
 
 use crate::helm::Header;
@@ -62,15 +63,15 @@ pub fn read(folder: &Path) -> Result<Files> {
     Ok(files)
 }
 
-pub fn write(folder: &Path, files: &Files) -> io::Result<()> {
+pub(super) fn write(folder: &Path, files: &Files) -> anyhow::Result<()> {
     let mut made = PathBuf::new();
-    for (path, content) in files {
-        let path = folder.join(path);
+    for (name, content) in files {
+        let path = folder.join(name);
         if let Some(parent) = path.parent().filter(|parent| *parent != made) {
-            fs::create_dir_all(parent)?;
+            fs::create_dir_all(parent).with_context(|| format!("making the folder of {name}"))?;
             made = parent.to_owned();
         }
-        fs::write(path, content)?;
+        fs::write(path, content).with_context(|| format!("writing {name}"))?;
     }
     Ok(())
 }
@@ -90,21 +91,21 @@ pub struct Output {
 
 impl Output {
     pub fn open(out: &Path) -> Result<Self> {
-        let failed = |cause| Error::unwritable(out, &cause);
-        fs::create_dir_all(out).map_err(failed)?;
+        fs::create_dir_all(out).map_err(|cause| Error::unwritable(out, &cause))?;
         // Two runs at once take turns, where the system can lock a folder.
         let lock = File::open(out).ok().filter(|folder| folder.lock().is_ok());
         let output = Self { stage: out.join(STAGE), _lock: lock };
-        output.clear_stage().map_err(failed)?;
+        output.clear_stage().map_err(|cause| Error::unwritable(out, &cause))?;
         Ok(output)
     }
 
-    fn clear_stage(&self) -> io::Result<()> {
-        match self.stage.symlink_metadata() {
+    fn clear_stage(&self) -> anyhow::Result<()> {
+        let cleared = match self.stage.symlink_metadata() {
             Ok(found) if found.is_dir() => fs::remove_dir_all(&self.stage),
             Ok(_) => fs::remove_file(&self.stage),
             Err(_) => Ok(()),
-        }
+        };
+        cleared.with_context(|| format!("removing {STAGE}"))
     }
 
     pub fn replace_folder(&self, folder: &Path, files: &Files) -> Result<()> {
@@ -113,9 +114,9 @@ impl Output {
             let new = self.stage.join("new");
             self::write(&new, files)?;
             if folder.exists() {
-                swap(&new, folder, &self.stage.join("old"))?
+                swap(&new, folder, &self.stage.join("old")).context("replacing the old folder")?
             } else {
-                fs::rename(&new, folder)?
+                fs::rename(&new, folder).context("moving the new folder into place")?
             }
             self.clear_stage()
         };
@@ -129,15 +130,12 @@ impl Output {
             for (end, _) in name.match_indices('/') {
                 let folder = self.stage.with_file_name(&name[..end]);
                 if folder.is_symlink() {
-                    return Err(io::Error::other(format!(
-                        "{} is a symbolic link",
-                        folder.display()
-                    )));
+                    bail!("{} is a symbolic link", folder.display());
                 }
-                fs::create_dir_all(folder)?;
+                fs::create_dir_all(folder).context("making its folder")?;
             }
             fs::write(&self.stage, content)?;
-            fs::rename(&self.stage, &path)
+            fs::rename(&self.stage, &path).context("moving the new file into place")
         };
         write().map_err(|cause| Error::unwritable(&path, &cause))
     }

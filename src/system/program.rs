@@ -5,6 +5,8 @@ use std::process::{Command, Output, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
+use anyhow::{Context, bail};
+
 use crate::support::diagnostic::{Error, Result};
 
 /// One run of a program. Each way of running it gives `None` if it is not installed.
@@ -49,21 +51,29 @@ impl<'a> Call<'a> {
     pub fn finish(mut self) -> Result<Option<Output>> {
         match self.run() {
             Ok(done) => Ok(Some(done)),
-            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
-            Err(cause) => Err(Error::outside(format!("cannot run `{}`: {cause}", self.shown))),
+            Err(cause)
+                if cause.downcast_ref().map(io::Error::kind) == Some(ErrorKind::NotFound) =>
+            {
+                Ok(None)
+            }
+            Err(cause) => Err(Error::outside(format!("cannot run `{}`: {cause:#}", self.shown))),
         }
     }
 
-    fn run(&mut self) -> io::Result<Output> {
+    fn run(&mut self) -> anyhow::Result<Output> {
         let stdin = if self.input.is_empty() { Stdio::null() } else { Stdio::piped() };
         let mut child =
             self.command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         if let Some(mut stdin) = child.stdin.take() {
             let input = std::mem::take(&mut self.input);
             // A program that ends without reading all of it says why by itself.
-            std::thread::Builder::new().spawn(move || stdin.write_all(&input))?;
+            std::thread::Builder::new()
+                .spawn(move || stdin.write_all(&input))
+                .context("feeding its input")?;
         }
-        let Some(limit) = self.time_limit else { return child.wait_with_output() };
+        let Some(limit) = self.time_limit else {
+            return child.wait_with_output().context("reading its output");
+        };
 
         let [stdout, stderr] = [drain(child.stdout.take())?, drain(child.stderr.take())?];
         let start = Instant::now();
@@ -71,19 +81,16 @@ impl<'a> Call<'a> {
             if let Some(status) = child.try_wait()? {
                 break status;
             } else if start.elapsed() > limit {
-                child.kill()?;
+                child.kill().context("stopping it")?;
                 child.wait()?;
-                return Err(io::Error::other(format!(
-                    "it did not end within {} s",
-                    limit.as_secs_f32()
-                )));
+                bail!("it did not end within {} s", limit.as_secs_f32());
             }
             std::thread::sleep(Duration::from_millis(5));
         };
         // What it has started, such as a shared SSH connection, may keep standard error open.
         Ok(Output {
             status,
-            stdout: stdout.recv_timeout(limit).map_err(io::Error::other)?,
+            stdout: stdout.recv_timeout(limit).context("reading its output")?,
             stderr: stderr.recv_timeout(Duration::from_secs(1)).unwrap_or_default(),
         })
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::config::{self, Project, VersionSource};
 use crate::support::diagnostic::{Error, Result};
-use crate::support::shell;
+use crate::support::{shell, text_template};
 use crate::system::git::Repository;
 
 const TEMPLATE: &str = include_str!("../../../templates/github-workflow.yml");
@@ -49,14 +49,11 @@ impl Workflow {
         } else {
             format!(" --config {}", shell::quote(&config))
         };
-        let text = TEMPLATE
-            .replace("\r\n", "\n")
-            .replace("VERSION", env!("CARGO_PKG_VERSION"))
-            .replace("TRIGGER", &trigger);
-        let add_flags = |text: String, verb: &str| {
-            text.replace(&format!("kustochart {verb}\n"), &format!("kustochart {verb}{flags}\n"))
-        };
-        Ok(Self { path, text: ["check", "verify", "release"].into_iter().fold(text, add_flags) })
+        let mut context = tera::Context::new();
+        context.insert("version", env!("CARGO_PKG_VERSION"));
+        context.insert("trigger", &trigger);
+        context.insert("flags", &flags);
+        Ok(Self { path, text: text_template::render(PLACE, TEMPLATE, &context, &[])? })
     }
 
     /// Gives its path.
