@@ -1,13 +1,13 @@
 # Settings for the whole release, shared with a parent chart and its other charts.
 global:
-  # -- A registry, such as a mirror, to pull the images of these values from in place of their own.
-  imageRegistry: ""
-  # -- Names of Secrets that the workloads' pods may pull images with, besides their own.
-  imagePullSecrets: []
   # -- Labels for every object and pod. A label that an object sets itself keeps its value.
   commonLabels: {}
   # -- Annotations for every object.
   commonAnnotations: {}
+  # -- A registry, such as a mirror, to pull the images of these values from in place of their own.
+  imageRegistry: ""
+  # -- Names of Secrets that the workloads' pods may pull images with, besides their own.
+  imagePullSecrets: []
 
 # The custom resource definitions.
 crds:

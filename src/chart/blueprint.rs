@@ -1,84 +1,89 @@
-//! What a chart was made from and what was done to it, for `explain` and `verify`.
+//! What a chart was made from and what its edits do, for `explain` and `verify`.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+use std::sync::Arc;
 
-use super::{Declaration, Notes};
+use super::plan::Remark;
+use super::template::Expr;
+use super::{Landing, Notes, Original, ValueSpec};
 use crate::helm::Key;
-use crate::kube::Manifests;
-use crate::support::digest::sha256;
-use crate::yaml::{Node, Path};
-
-/// The differences from the manifests that the rules have made on purpose.
-#[derive(Debug, Default)]
-pub struct Intent {
-    /// The parts of strings that depend on the release.
-    pub edits: Vec<Edit>,
-    /// The labels that are added to pods and their selectors, and hold the release's name.
-    pub release_labels: Vec<(usize, Path)>,
-    /// For each default that `release.toml` has changed, the value that brings the manifests back.
-    pub originals: Vec<(Key, Node)>,
-    /// Fields that no value brings back.
-    pub excused: Vec<(usize, Path)>,
-    /// Fields that the installer has to give, and that are not shipped.
-    pub withheld: Vec<(usize, Path)>,
-    /// Values that only hand-written templates or other charts read.
-    pub foreign_values: Vec<Key>,
-}
-
-#[derive(Debug, Clone)]
-pub struct Edit {
-    pub object: usize,
-    pub path: Path,
-    pub range: Range<usize>,
-    /// `None` for the release's namespace.
-    pub name: Option<ReleaseName>,
-}
-
-/// A name that starts with the release's.
-#[derive(Debug, Clone)]
-pub struct ReleaseName {
-    pub suffix: String,
-    pub limit: usize,
-}
-
-impl ReleaseName {
-    /// What the `name` helper is to give, for a release whose name has only letters and dashes.
-    pub fn under(&self, release: &str, chart: &str) -> String {
-        let chart = chart.to_lowercase().replace('_', "-");
-        let start = if release.contains(&chart) {
-            release.to_owned()
-        } else {
-            format!("{release}-{}", chart.replace('.', "-"))
-        };
-        let name = if self.suffix.is_empty() { start } else { format!("{start}-{}", self.suffix) };
-        match name.get(..self.limit - 9).filter(|_| name.len() > self.limit) {
-            Some(cut) => {
-                format!("{}-{}", cut.trim_matches(['-', '.']), &sha256(name.as_bytes())[..8])
-            }
-            None => name,
-        }
-    }
-}
+use crate::kube::{FieldRef, Id, Manifests, Object, ObjectIdx};
 
 #[derive(Debug)]
 pub struct Blueprint {
-    pub manifests: Manifests,
-    pub intent: Intent,
+    pub manifests: Arc<Manifests>,
+    /// The objects that the chart can render: those of the manifests, and those that rules add.
+    pub objects: BTreeMap<ObjectIdx, ChartObject>,
+    pub effects: Vec<Effect>,
+    /// Each value, with the fields that it reaches.
+    pub values: Vec<(ValueSpec, Vec<Landing>)>,
+    /// The groups of values that belong to other charts, or to hand-written templates.
+    pub foreign_groups: Vec<Key>,
     pub notes: Notes,
-    /// Each value, with the objects and fields that it sets.
-    pub values: Vec<(Declaration, Vec<String>)>,
-    /// For each object of the manifests, its file in the chart; `None` if it is left out.
-    pub files: Vec<Option<String>>,
     /// The files that are the overlay's, and the folders of other charts.
     pub hand_written: Vec<String>,
     pub has_subchart: bool,
+    /// Whether the maintainer lets a switch take away what something else needs.
+    pub allows_dangling: bool,
+}
+
+#[derive(Debug)]
+pub struct ChartObject {
+    pub id: Id,
+    /// The path of the file that renders the object.
+    pub file: String,
+}
+
+/// What one edit does to a field, once the resolver has looked up its inputs.
+#[derive(Debug)]
+pub struct Effect {
+    pub field: FieldRef,
+    pub change: Change,
+    pub remark: Option<Remark>,
+}
+
+#[derive(Debug)]
+pub enum Change {
+    /// A range of the written string is computed.
+    Part(Range<usize>, Expr),
+    /// The field has other content while a condition holds. Only a scalar's content is recorded.
+    Instead {
+        when: Expr,
+        content: Option<Expr>,
+    },
+    OnlyWhen(Expr),
 }
 
 impl Blueprint {
     /// Whether the default render is the manifests, with nothing changed or added on purpose.
     pub fn renders_its_manifests(&self) -> bool {
+        let reads_release_name = |effect: &Effect| matches!(&effect.change, Change::Part(_, expr) if expr.uses(&|read| *read == Expr::Context("Release.Name")));
         self.hand_written.is_empty()
-            && self.intent.originals.is_empty()
-            && self.intent.edits.iter().all(|edit| edit.name.is_none())
+            && self.values.iter().all(|(spec, _)| matches!(spec.original, Original::Default))
+            && !self.effects.iter().any(reads_release_name)
+    }
+
+    /// The objects of the manifests that a default render gives back. Helm owns the main Namespace.
+    pub fn rendered_manifests(&self) -> impl Iterator<Item = (ObjectIdx, &Object)> {
+        self.manifests.iter().filter(|(index, object)| {
+            self.objects.contains_key(index) && !self.manifests.is_main_namespace_object(object)
+        })
+    }
+
+    pub fn is_hand_written(&self, file: &str) -> bool {
+        self.hand_written.iter().any(|start| file.starts_with(start))
+    }
+
+    /// Names the fields that a value reaches, each with its object.
+    pub fn describe(&self, landings: &[Landing]) -> BTreeSet<String> {
+        let describe = |landing: &Landing| {
+            Some(
+                format!("{} {landing}", self.objects.get(&landing.object)?.id)
+                    .trim_end()
+                    .to_owned(),
+            )
+        };
+        landings.iter().filter_map(describe).collect()
     }
 }

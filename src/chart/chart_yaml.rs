@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use super::{Identity, Notes, Parts};
+use super::layout::Layout;
+use super::{Identity, Notes};
 use crate::config::Settings;
 use crate::helm::header::header;
 use crate::helm::lock::Resolved;
@@ -20,18 +21,18 @@ fn dependencies(entries: &[Resolved]) -> serde_json::Value {
     json!({"dependencies": list})
 }
 
-pub fn main(parts: &Parts, notes: &Notes, entries: &[Resolved]) -> String {
-    let mut metadata = parts.settings.metadata.clone();
-    metadata.description.get_or_insert_with(|| format!("A Helm chart for {}", parts.identity.name));
+pub fn main(layout: &Layout, entries: &[Resolved]) -> String {
+    let Layout { analysis, identity, draft, .. } = layout;
+    let mut metadata = analysis.settings.metadata.clone();
+    metadata.description.get_or_insert_with(|| format!("A Helm chart for {}", identity.name));
     metadata.r#type.get_or_insert_default();
-    for (key, list) in artifact_hub(notes).into_iter().filter(|(_, list)| list.has_children()) {
+    for (key, list) in
+        artifact_hub(&draft.notes).into_iter().filter(|(_, list)| list.has_children())
+    {
         metadata.annotations.entry(key.to_owned()).or_insert_with(|| Writer::document(&list));
     }
-    header(&parts.image_flags)
-        + &document(
-            Node::empty_map(),
-            &[json!(parts.identity), json!(metadata), dependencies(entries)],
-        )
+    header(&analysis.sources.image_flags)
+        + &document(Node::empty_map(), &[json!(identity), json!(metadata), dependencies(entries)])
 }
 
 /// A hand-written Chart.yaml, with what `release.toml` sets laid over it.

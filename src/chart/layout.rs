@@ -1,18 +1,19 @@
 //! Lays a draft out as files, with the CRDs where they fit.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::pieces::{self, Piece, Printed};
-use super::size::{self, Estimate};
+use super::release_size::{RELEASE_LIMIT, Release};
+use super::sections::{Printed, Section};
+use super::template::{Definition, Printer, TargetChart};
 use super::values::{self, Member};
-use super::{Chart, Draft, Identity, Placement, Template, chart_yaml, file_names, frame};
-use crate::chart::template::{Printer, Scope};
+use super::{
+    ChartObject, Draft, Identity, Placement, Template, chart_yaml, file_names, size, text_files,
+};
 use crate::config::{CrdMode, Settings};
 use crate::helm::Dependency;
 use crate::helm::lock::{self, Resolved};
-use crate::kube::Id;
-use crate::project::Overlay;
-use crate::project::dependencies::Bundle;
+use crate::kube::ObjectIdx;
+use crate::project::Analysis;
 use crate::support::diagnostic::{Lint, Result, Warning};
 use crate::support::files::Files;
 use crate::support::parallel;
@@ -21,114 +22,106 @@ use crate::support::parallel;
 pub const SUBCHART: &str = "crds";
 pub const SUBCHART_FOLDER: &str = "charts/crds/";
 /// `auto` leaves this much of the release Secret to the estimate's error and the installer's values.
-const HEADROOM: usize = size::RELEASE_LIMIT / 5;
+const HEADROOM: usize = RELEASE_LIMIT / 5;
 
-/// What goes into a chart besides its draft.
-pub struct Parts<'a> {
-    pub settings: &'a Settings,
-    pub identity: Identity,
-    pub image_flags: Vec<String>,
-    pub overlay: &'a Overlay,
-    pub bundle: Bundle,
+pub struct Assembly {
+    pub files: Files,
+    pub objects: BTreeMap<ObjectIdx, ChartObject>,
+    pub has_subchart: bool,
 }
 
-/// Gives the chart, and for each object of the manifests the file that renders it.
 pub fn assemble(
-    parts: Parts,
+    analysis: &Analysis,
+    identity: &Identity,
     draft: &Draft,
     warnings: &mut Vec<Warning>,
-) -> Result<(Chart, Vec<Option<String>>)> {
-    let is_ever_rendered = |template: &&Template| {
-        template.placement != Placement::LeftOut
-            && template.conditions.iter().all(|condition| condition.truth() != Some(false))
-    };
-    let templates: Vec<&Template> = draft.templates.iter().filter(is_ever_rendered).collect();
-    let names =
-        file_names::assign(&templates.iter().map(|template| &template.id).collect::<Vec<_>>());
-    let objects =
-        names.iter().zip(&templates).map(|(path, template)| Piece::Object(path, template));
-    let pieces: Vec<Piece> =
-        [Piece::Documents, Piece::Schema, Piece::Values].into_iter().chain(objects).collect();
+) -> Result<Assembly> {
+    let templates: Vec<&Template> =
+        draft.templates.iter().filter(|template| !template.tree.is_absent()).collect();
     let has = |placement| templates.iter().any(|template| template.placement == placement);
     let has_crds = has(Placement::Crd) || has(Placement::InstalledOnce);
-
-    let mode = parts.settings.crds.value;
-    let subchart_prefix = format!("{}.{SUBCHART}", parts.identity.name);
-    let scopes = [
-        Scope { prefix: &parts.identity.name, subchart: None },
-        Scope { prefix: &subchart_prefix, subchart: Some(SUBCHART) },
+    let mode = analysis.settings.crds.value;
+    let subchart_prefix = format!("{}.{SUBCHART}", identity.name);
+    let charts = [
+        TargetChart { prefix: &identity.name, subchart: None },
+        TargetChart { prefix: &subchart_prefix, subchart: Some(SUBCHART) },
     ];
-    let mut layout = Layout {
-        parts: &parts,
-        draft,
-        scopes,
-        has_subchart: has_crds && mode == CrdMode::Subchart,
+    let lay_out = |has_subchart| {
+        Layout { analysis, identity, draft, charts, has_subchart }.assemble(&templates)
     };
-    let mut printed = layout.print(&pieces)?;
-    let own = printed
-        .iter()
-        .flat_map(|printed| &printed.files)
-        .map(|(path, text)| (path.as_str(), text.as_bytes()));
-    let mut estimate =
-        Estimate::unless_below(size::RELEASE_LIMIT - HEADROOM, own.chain(parts.overlay.files()));
-    if let Some(estimate) =
-        estimate.as_mut().filter(|_| has_crds && matches!(mode, CrdMode::Auto | CrdMode::Crds))
-    {
-        estimate.total -= estimate.stored_crds;
-        layout.has_subchart = true;
-        let (moving, staying): (Vec<_>, Vec<_>) =
-            pieces.into_iter().zip(printed).partition(|(piece, _)| piece.depends_on_subchart());
-        let moving: Vec<Piece> = moving.into_iter().map(|(piece, _)| piece).collect();
-        printed = layout
-            .print(&moving)?
-            .into_iter()
-            .chain(staying.into_iter().map(|(_, printed)| printed))
-            .collect();
-    }
-    let files = layout.files(printed)?;
-    size::require_loadable(&files)?;
-    if let Some(estimate) = estimate.filter(|estimate| estimate.total > size::RELEASE_LIMIT) {
-        warnings.push(too_large(parts.settings, has(Placement::Crd), estimate.total, &files));
-    }
+    let release = |assembly: &Assembly| {
+        Release::of(&assembly.files, Some((analysis.manifests, &assembly.objects)))
+    };
 
-    let homes: HashMap<&Id, &String> =
-        templates.iter().map(|template| &template.id).zip(&names).collect();
-    let file = |template: &Template| {
-        let path = homes.get(&template.id)?;
-        let folders =
-            [("", "templates/"), (SUBCHART_FOLDER, "templates/"), ("", ""), (SUBCHART_FOLDER, "")];
-        folders
-            .into_iter()
-            .map(|(chart, folder)| [chart, folder, path].concat())
-            .find(|path| files.contains_key(path))
-    };
-    let placed: Vec<Option<String>> =
-        draft.templates.iter().filter(|template| template.written.is_some()).map(file).collect();
-    let objects = placed.iter().flatten().count();
-    let Parts { identity, image_flags, bundle, .. } = parts;
-    Ok((
-        Chart { identity, objects, files, blueprint: None, image_flags, new_lock: bundle.new_lock },
-        placed,
-    ))
+    let mut assembly = lay_out(has_crds && mode == CrdMode::Subchart)?;
+    let may_move = has_crds && matches!(mode, CrdMode::Auto | CrdMode::Crds);
+    let mut is_tight = true;
+    if may_move {
+        is_tight = release(&assembly).exceeds(RELEASE_LIMIT - HEADROOM);
+        if is_tight {
+            assembly = lay_out(true)?;
+        }
+    }
+    size::require_loadable(&assembly.files)?;
+    if let Some(release) =
+        is_tight.then(|| release(&assembly)).filter(|release| release.exceeds(RELEASE_LIMIT))
+    {
+        warnings.push(too_large(
+            analysis.settings,
+            has(Placement::Crd),
+            release.bytes(),
+            &assembly.files,
+        ));
+    }
+    Ok(assembly)
 }
 
 pub struct Layout<'a> {
-    pub parts: &'a Parts<'a>,
+    pub analysis: &'a Analysis<'a>,
+    pub identity: &'a Identity,
     pub draft: &'a Draft<'a>,
-    /// That of the chart, and that of its subchart.
-    pub scopes: [Scope<'a>; 2],
+    /// The first is the chart itself, and the second its subchart.
+    pub charts: [TargetChart<'a>; 2],
     pub has_subchart: bool,
 }
 
 impl Layout<'_> {
-    fn print(&self, pieces: &[Piece]) -> Result<Vec<Printed>> {
-        parallel::map(pieces, |piece| piece.print(self)).into_iter().collect()
+    fn assemble(&self, templates: &[&Template]) -> Result<Assembly> {
+        let names =
+            file_names::assign(&templates.iter().map(|template| &template.id).collect::<Vec<_>>());
+        let of_objects =
+            names.iter().zip(templates).map(|(path, template)| Section::Object(path, template));
+        let sections =
+            [Section::Documents, Section::Schema, Section::Values].into_iter().chain(of_objects);
+        let files = self.files(
+            parallel::map(sections, |section| section.print(self))
+                .into_iter()
+                .collect::<Result<_>>()?,
+        )?;
+
+        let mut objects = BTreeMap::new();
+        for (template, name) in templates.iter().zip(&names) {
+            let folders = [
+                ("", "templates/"),
+                (SUBCHART_FOLDER, "templates/"),
+                ("", ""),
+                (SUBCHART_FOLDER, ""),
+            ];
+            let mut paths =
+                folders.into_iter().map(|(chart, folder)| [chart, folder, name].concat());
+            if let Some(file) = paths.find(|path| files.contains_key(path)) {
+                objects.insert(template.object, ChartObject { id: template.id.clone(), file });
+            }
+        }
+        Ok(Assembly { files, objects, has_subchart: self.has_subchart })
     }
 
-    /// Adds what depends on all the pieces, and what is not generated.
+    /// Adds what depends on all the sections, and what is not generated.
     fn files(&self, printed: Vec<Printed>) -> Result<Files> {
-        let Parts { settings, identity, overlay, bundle, .. } = self.parts;
-        let [mut main, subchart] = self.scopes.map(Printer::new);
+        let (Analysis { settings, overlay, sources, .. }, identity) =
+            (self.analysis, self.identity);
+        let bundle = &sources.bundle;
+        let [mut main, subchart] = self.charts.map(Printer::new);
         let (mut files, mut helpers_of_subchart) = (Files::new(), subchart.helpers);
         let mut add = |path: String, text: String| _ = files.insert(path, text.into_bytes());
         for Printed { files, helpers: [of_main, of_subchart] } in printed {
@@ -136,13 +129,16 @@ impl Layout<'_> {
             main.helpers.extend(of_main);
             helpers_of_subchart.extend(of_subchart);
         }
-        let shared = pieces::definitions(&mut main, &self.draft.definitions);
+        let mut shared = String::new();
+        for Definition { name, about, tree, .. } in &self.draft.definitions {
+            shared += &format!("\n{}", main.definition_file(name, about, tree));
+        }
         if self.draft.values.member("extraObjects").is_some() {
             main.helpers.insert("yaml");
-            add("templates/extra-objects.yaml".into(), frame::extra_objects(&identity.name)?);
+            add("templates/extra-objects.yaml".into(), text_files::extra_objects(&identity.name)?);
         }
-        let helpers = |scope: Scope, called: &BTreeSet<&str>| {
-            frame::helpers(self.parts, scope.prefix, called)
+        let helpers = |chart: TargetChart, called: &BTreeSet<&str>| {
+            text_files::helpers(self, chart.prefix, called)
         };
 
         let mut entries = bundle.entries.clone();
@@ -158,15 +154,15 @@ impl Layout<'_> {
             add(format!("{SUBCHART_FOLDER}values.yaml"), self.subchart_values());
             add(
                 format!("{SUBCHART_FOLDER}templates/_helpers.tpl"),
-                helpers(self.scopes[1], &helpers_of_subchart)?,
+                helpers(self.charts[1], &helpers_of_subchart)?,
             );
         }
         if !bundle.entries.is_empty() {
             add("Chart.lock".into(), lock::text(&entries));
         }
-        add("Chart.yaml".into(), chart_yaml::main(self.parts, &self.draft.notes, &entries));
-        add(".helmignore".into(), frame::HELMIGNORE.into());
-        add("templates/_helpers.tpl".into(), helpers(self.scopes[0], &main.helpers)? + &shared);
+        add("Chart.yaml".into(), chart_yaml::main(self, &entries));
+        add(".helmignore".into(), text_files::HELMIGNORE.into());
+        add("templates/_helpers.tpl".into(), helpers(self.charts[0], &main.helpers)? + &shared);
         files.retain(|_, content| !content.is_empty());
         files.extend(bundle.files.clone());
         overlay.lay_over(&mut files, settings)?;
@@ -205,7 +201,7 @@ fn too_large(settings: &Settings, has_managed_crds: bool, bytes: usize, files: &
     let message = format!(
         "`helm install` will fail: the release needs about {}, and Helm's release Secret holds {}",
         size::in_kib(bytes),
-        size::in_kib(size::RELEASE_LIMIT)
+        size::in_kib(RELEASE_LIMIT)
     );
     Warning::new(Lint::ReleaseTooLarge, message)
         .at(settings.crds.place.clone())

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-#[derive(Debug, Default, Serialize)]
+use crate::helm::Key;
+
+#[derive(Debug, Clone, Default, Serialize)]
 pub struct Notes {
     /// The namespace that the manifests are written for.
     pub namespace: Option<String>,
@@ -16,10 +18,13 @@ pub struct Notes {
     pub has_certificates: bool,
     pub has_workloads: bool,
     pub images: BTreeSet<String>,
+    /// The standard values that step aside for keys of the maintainer's.
+    #[serde(skip)]
+    pub displaced: Vec<Key>,
 }
 
 /// A label or annotation of the main Namespace, which the chart leaves out.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub struct NamespaceMark {
     /// The kubectl command that sets it.
     pub verb: &'static str,
@@ -30,7 +35,7 @@ pub struct NamespaceMark {
 }
 
 /// Mentions of one form that may mean a namespace that moves, and were left alone.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Doubt {
     pub form: String,
     pub objects: String,
@@ -42,7 +47,7 @@ pub struct Doubt {
     pub now: String,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub struct CrdNote {
     pub name: String,
     pub kind: String,
@@ -53,7 +58,7 @@ pub struct CrdNote {
 }
 
 /// An API group that the chart uses, and that something else has to install.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub struct ForeignApi {
     pub group: String,
     pub kinds: String,

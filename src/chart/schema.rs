@@ -5,7 +5,8 @@ use std::cell::RefCell;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Map, Value, json};
 
-use super::values::{Declaration, Member, Values};
+use super::ValueSpec;
+use super::values::{Member, Values};
 
 /// `subchart` is the key below which Helm keeps the values of the embedded chart.
 pub fn to_json(values: &Values, subchart: Option<&str>) -> String {
@@ -50,7 +51,7 @@ impl Serialize for Schema<'_> {
         let (is_root, is_global) =
             (matches!(self.of, Subject::Root(..)), matches!(self.of, Subject::Global(_)));
         let is_required = |(_, member): &(&str, &Member)| match member {
-            Member::Value(declaration) => declaration.is_required,
+            Member::Value(spec) => spec.is_never_null,
             Member::Group(group) => !group.is_open,
         };
         let required: Vec<&str> =
@@ -81,11 +82,9 @@ impl Serialize for Properties<'_> {
         let mut properties = serializer.serialize_map(None)?;
         for (name, member) in of.values().members() {
             let of = match (member, of) {
-                (Member::Value(declaration), _) => {
-                    properties.serialize_entry(
-                        name,
-                        &value(declaration, &mut definitions.borrow_mut()),
-                    )?;
+                (Member::Value(spec), _) => {
+                    properties
+                        .serialize_entry(name, &value(spec, &mut definitions.borrow_mut()))?;
                     continue;
                 }
                 (Member::Group(group), Subject::Root(..)) if name == "global" => {
@@ -119,18 +118,18 @@ impl Serialize for Properties<'_> {
     }
 }
 
-fn value(declaration: &Declaration, definitions: &mut Map<String, Value>) -> Value {
-    let mut schema = declaration.shape.schema(definitions);
-    if declaration.is_required {
+fn value(spec: &ValueSpec, definitions: &mut Map<String, Value>) -> Value {
+    let mut schema = spec.shape.schema(definitions);
+    if spec.is_never_null {
         for (keyword, null) in [("type", json!("null")), ("enum", Value::Null)] {
             if let Some(choices) = schema.get_mut(keyword).and_then(Value::as_array_mut) {
                 choices.retain(|choice| *choice != null);
             }
         }
     }
-    if !declaration.choices.is_empty() {
-        schema["enum"] = declaration.choices.iter().map(Value::from).chain([Value::Null]).collect();
+    if !spec.choices.is_empty() {
+        schema["enum"] = spec.choices.iter().map(Value::from).chain([Value::Null]).collect();
     }
-    schema["description"] = json!(declaration.description);
+    schema["description"] = json!(spec.description);
     schema
 }

@@ -1,74 +1,14 @@
-//! The values of a chart. Each is declared once, by the rule that reads it.
+//! The tree of a chart's values, and values.yaml.
 
 use std::collections::HashMap;
 
-use crate::chart::template::Expr;
+use super::ValueSpec;
 use crate::helm::Key;
 use crate::helm::key::RESERVED;
-use crate::kube::Shape;
-use crate::support::diagnostic::{Error, Result, listing};
-use crate::support::source::Place;
-use crate::yaml::{Node, Writer};
+use crate::support::diagnostic::{Error, Result};
+use crate::yaml::Writer;
 
-/// Ends the description of a value that must be given. `diff` reads it from the schemas of old charts.
-pub const REQUIRED_NOTE: &str = " Required.";
-
-#[derive(Debug, Clone)]
-pub struct Declaration {
-    pub key: Key,
-    pub default: Node,
-    pub description: String,
-    pub shape: Shape,
-    /// Whether the templates cannot do without it, so that null may not remove it.
-    pub is_required: bool,
-    /// Whether it has no default, and the installer has to set it.
-    pub must_be_given: bool,
-    /// The only values that it may have; any, if empty.
-    pub choices: Vec<Node>,
-    /// The line that asks for it; none for a standard value.
-    pub place: Option<Place>,
-}
-
-impl Declaration {
-    pub fn new(key: Key, shape: Shape, default: Node, description: String) -> Self {
-        Self {
-            key,
-            default,
-            description,
-            shape,
-            is_required: false,
-            must_be_given: false,
-            choices: Vec::new(),
-            place: None,
-        }
-    }
-
-    /// Refuses a default with which the chart would fail its own schema. `place` is where that is set.
-    pub fn check(&self, place: Option<Place>) -> Result<()> {
-        let Self { key, default, shape, choices, .. } = self;
-        let help = if !shape.admits(default) || default.is_null() && self.is_required {
-            format!(
-                "give it a value of the type {}, spelt as the chart's schema has it",
-                shape.name()
-            )
-        } else if !default.is_null()
-            && !choices.is_empty()
-            && choices.iter().all(|choice| choice.difference(default).is_some())
-        {
-            format!(
-                "use one of its enum: {}",
-                listing(choices.iter().filter_map(Node::scalar_text))
-            )
-        } else {
-            return Ok(());
-        };
-        Err(Error::input(format!("the default of `{key}` is not valid"))
-            .at(place.or(self.place.clone()))
-            .help(help))
-    }
-}
-
-/// A map of values.yaml, in the order of declaration.
+/// A map of values.yaml, in the order of spec.
 #[derive(Debug, Default)]
 pub struct Values {
     description: Option<String>,
@@ -80,7 +20,7 @@ pub struct Values {
 
 #[derive(Debug)]
 pub enum Member {
-    Value(Declaration),
+    Value(ValueSpec),
     Group(Values),
 }
 
@@ -94,20 +34,17 @@ impl Member {
         }
     }
 
-    fn declarations(&self) -> Vec<&Declaration> {
+    fn specs(&self) -> Vec<&ValueSpec> {
         match self {
-            Self::Value(declaration) => vec![declaration],
-            Self::Group(group) => {
-                group.members().flat_map(|(_, member)| member.declarations()).collect()
-            }
+            Self::Value(spec) => vec![spec],
+            Self::Group(group) => group.members().flat_map(|(_, member)| member.specs()).collect(),
         }
     }
 }
 
 impl Values {
-    /// Declares a value, and gives the expression that reads it.
-    pub fn declare(&mut self, declaration: Declaration) -> Result<Expr> {
-        let key = declaration.key.clone();
+    pub fn declare(&mut self, spec: ValueSpec) -> Result<()> {
+        let key = spec.key.clone();
         let mut on_the_way = (1..=key.parts().len()).filter_map(|length| {
             self.member_at(&key.parts()[..length]).map(|member| (length, member))
         });
@@ -116,18 +53,18 @@ impl Values {
                 || *length == key.parts().len() && member.holds_a_value()
         });
         if let Some((_, member)) = taken {
-            let rival = member.declarations().into_iter().max_by_key(|rival| rival.place.is_some());
+            let rival = member.specs().into_iter().max_by_key(|rival| rival.place().is_some());
             return Err(Error::input(format!("two values claim the key `{key}`"))
-                .at(rival.and_then(|rival| rival.place.clone()))
-                .at(declaration.place)
+                .at(rival.and_then(|rival| rival.place()))
+                .at(spec.place())
                 .help(
-                    "choose another key; if one of them is a standard value, `drop` frees its key",
+                    "choose another key; to free the key of a standard value, `drop` it or the group that it is in",
                 ));
         }
         if let Some(group) = self.group(&key.parts()[..key.parts().len() - 1]) {
-            group.add(key.last(), Member::Value(declaration));
+            group.add(key.last(), Member::Value(spec));
         }
-        Ok(Expr::Value(key))
+        Ok(())
     }
 
     fn member_at(&self, path: &[String]) -> Option<&Member> {
@@ -145,19 +82,28 @@ impl Values {
         Some(&mut group.members[group.positions[key.last()]].1)
     }
 
-    /// Takes a value back. An empty group stands in its place, and is never printed.
-    pub fn withdraw(&mut self, key: &Key) {
-        if let Some(member) = self.find(key) {
-            *member = Member::Group(Self::default());
-        }
-    }
-
     /// Makes a group that may hold any key.
     pub fn open(&mut self, key: &Key, description: String) {
         if let Some(group) = self.group(key.parts()) {
             group.is_open = true;
             group.description = Some(description).filter(|description| !description.is_empty());
         }
+    }
+
+    /// The groups that may hold any key.
+    pub fn open_groups(&self) -> Vec<Key> {
+        let mut keys = Vec::new();
+        for (name, member) in self.members() {
+            if let Member::Group(group) = member {
+                if group.is_open {
+                    keys.push(Key::top(name));
+                }
+                keys.extend(group.open_groups().iter().map(|key| {
+                    key.parts().iter().fold(Key::top(name), |key, part| key.child(part))
+                }));
+            }
+        }
+        keys
     }
 
     /// Whether a key would be within a group that may hold any.
@@ -169,7 +115,7 @@ impl Values {
 
     /// Gives a group of values its heading.
     pub fn describe(&mut self, key: &Key, description: String) {
-        if let Some(group) = self.group(key.parts()) {
+        if let Some(Member::Group(group)) = self.find(key) {
             group.description = Some(description);
         }
     }
@@ -212,8 +158,8 @@ impl Values {
     }
 
     /// Every value, in the order of values.yaml.
-    pub fn all(&self) -> Vec<&Declaration> {
-        self.top_level().into_iter().flat_map(|(_, member)| member.declarations()).collect()
+    pub fn all(&self) -> Vec<&ValueSpec> {
+        self.top_level().into_iter().flat_map(|(_, member)| member.specs()).collect()
     }
 
     /// The members that hold a value. A workload's other containers come after its own values.
@@ -287,6 +233,7 @@ fn heading(name: &str, indent: usize) -> Option<&'static str> {
         ("certificates", 0) => "The TLS certificates.",
         ("monitoring", 0) => "Objects for the Prometheus Operator.",
         ("networkPolicies", 0) => "Limits on the pods' traffic.",
+
         ("openshift", 0) => "Settings for OpenShift.",
         ("serviceMonitor", 2) => "Scraping through Services.",
         ("podMonitor", 2) => "Scraping of pods.",

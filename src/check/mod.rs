@@ -1,4 +1,5 @@
 //! Judges charts: against their manifests, and against the release before them.
 
 pub mod compat;
+pub mod upgrade;
 pub mod verify;

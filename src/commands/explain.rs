@@ -1,11 +1,17 @@
 //! `kustochart explain`: which value sets which field, and what was changed or left alone.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::{Outcome, Session};
-use crate::chart::{Blueprint, Chart, Identity, size};
+use crate::chart::release_size::RELEASE_LIMIT;
+use crate::chart::template::Expr;
+use crate::chart::{
+    Blueprint, Change, Chart, Doubt, Effect, Identity, Landing, Original, Remark, ValueSpec, size,
+};
 use crate::config::{CrdMode, Project, Settings};
-use crate::kube;
+use crate::kube::{self, Object, ObjectIdx};
 use crate::support::diagnostic::{Result, counted, listing};
 
 #[derive(Serialize)]
@@ -20,6 +26,7 @@ struct Explanation {
     identity: Identity,
     values: Vec<ValueUse>,
     differences: Vec<String>,
+    rewrites: Vec<Rewrite>,
     mentions: Vec<Mention>,
     crds: Vec<Crd>,
     images: Vec<String>,
@@ -31,6 +38,19 @@ struct Explanation {
 struct ValueUse {
     key: String,
     fields: Vec<String>,
+}
+
+/// A word within free text that is taken for a reference, and changes with what it names.
+#[derive(Serialize)]
+struct Rewrite {
+    object: String,
+    field: String,
+    /// The word as the manifests have it.
+    text: String,
+    /// The release's name or namespace, and the keys of the values, that the word changes with.
+    follows: Vec<String>,
+    /// The line of the manifests, as `FILE:LINE`.
+    source: String,
 }
 
 #[derive(Serialize)]
@@ -49,7 +69,6 @@ struct Crd {
 }
 
 pub fn run(project: &Project, session: &mut Session) -> Result<Explained> {
-    session.wants_blueprints = true;
     let charts = session.generate_all(project)?;
     Ok(Explained {
         charts: charts
@@ -62,120 +81,109 @@ pub fn run(project: &Project, session: &mut Session) -> Result<Explained> {
 
 fn explain(chart: Chart, settings: &Settings) -> Explanation {
     let blueprints = || chart.blueprint.iter();
-    let value = |(value, fields): &(crate::chart::Declaration, Vec<String>)| ValueUse {
-        key: value.key.to_string(),
-        fields: fields.clone(),
+    let value = |blueprint: &Blueprint, (spec, landings): &(ValueSpec, Vec<Landing>)| ValueUse {
+        key: spec.key.to_string(),
+        fields: blueprint.describe(landings).into_iter().collect(),
     };
-    let mention = |doubt: &crate::chart::Doubt| Mention {
+    let mention = |doubt: &Doubt| Mention {
         form: doubt.form.clone(),
         places: doubt.places.clone(),
         rule: format!("follow = [{}]", toml::Value::from(doubt.form.as_str())),
     };
     Explanation {
-        values: blueprints().flat_map(|blueprint| &blueprint.values).map(value).collect(),
+        values: blueprints()
+            .flat_map(|blueprint| blueprint.values.iter().map(|found| value(blueprint, found)))
+            .collect(),
+        rewrites: blueprints().flat_map(rewrites).collect(),
         differences: blueprints()
             .flat_map(|blueprint| differences(blueprint, settings, &chart.image_flags))
             .collect(),
         mentions: blueprints().flat_map(|blueprint| &blueprint.notes.doubts).map(mention).collect(),
         crds: blueprints().flat_map(|blueprint| crds(blueprint, settings)).collect(),
         images: blueprints().flat_map(|blueprint| blueprint.notes.images.clone()).collect(),
-        release_bytes: size::Estimate::of(crate::support::files::entries(&chart.files)).total,
-        release_limit: size::RELEASE_LIMIT,
+        release_bytes: chart.release_bytes(),
+        release_limit: RELEASE_LIMIT,
         identity: chart.identity,
     }
 }
 
 fn differences(blueprint: &Blueprint, settings: &Settings, image_flags: &[String]) -> Vec<String> {
-    let Blueprint { manifests, intent, .. } = blueprint;
-    let names = |test: &dyn Fn(usize, &crate::kube::Object) -> bool| -> Vec<String> {
-        manifests
-            .objects
-            .iter()
-            .enumerate()
-            .filter(|(index, object)| test(*index, object))
-            .map(|(_, object)| object.id.to_string())
-            .collect()
+    let manifests = &blueprint.manifests;
+    let mut rows: Vec<(&str, Vec<String>)> = Vec::new();
+    let mut add = |heading, item: String| match rows.iter_mut().find(|(other, _)| *other == heading)
+    {
+        Some((_, items)) => items.push(item),
+        None => rows.push((heading, vec![item])),
     };
-    let is_homeless = |object: &crate::kube::Object| {
-        object.root["metadata"]["namespace"].is_null() && manifests.is_in_main_namespace(object)
-    };
-    let renamed = |index: usize| {
-        intent.edits.iter().any(|edit| {
-            edit.object == index
-                && edit.name.is_some()
-                && edit.path == crate::yaml::Path::of("metadata.name")
+    for object in
+        manifests.objects.iter().filter(|object| manifests.is_main_namespace_object(object))
+    {
+        add("Left out, since Helm owns it", object.id.to_string());
+    }
+    for id in &manifests.left_out {
+        add("Left out by `include` and `exclude`", id.to_string());
+    }
+    for object in &manifests.objects {
+        for field in &object.left_out {
+            add("Left out, since the cluster owns it", format!("{} {field}", object.id));
+        }
+        if object.is(kube::CRD) && !settings.crd_descriptions {
+            add("Stripped of descriptions", object.id.to_string());
+        }
+    }
+    for Effect { field, remark, .. } in &blueprint.effects {
+        if let (Some(Remark::Difference(heading)), Some(object)) =
+            (remark, manifests.objects.get(field.object.0))
+            && !manifests.is_main_namespace_object(object)
+        {
+            add(heading, object.id.to_string());
+        }
+    }
+    for image in settings.images.iter().map(|image| &image.written.value).chain(image_flags) {
+        add("Images replaced", image.clone());
+    }
+    for (spec, _) in
+        blueprint.values.iter().filter(|(spec, _)| !matches!(spec.original, Original::Default))
+    {
+        add("Defaults that release.toml sets", spec.key.to_string());
+    }
+    for key in &blueprint.notes.displaced {
+        add("Not offered, since release.toml takes the key", key.to_string());
+    }
+    for path in &blueprint.hand_written {
+        add("Hand-written or bundled", path.clone());
+    }
+    let rows = rows.into_iter().map(|(heading, items)| format!("{heading}: {}", items.join(", ")));
+    ["Every object gains Helm's standard labels.".to_owned()].into_iter().chain(rows).collect()
+}
+
+fn rewrites(blueprint: &Blueprint) -> Vec<Rewrite> {
+    fn inputs(expr: &Expr) -> BTreeSet<String> {
+        match expr {
+            Expr::Value(key) => [key.to_string()].into(),
+            Expr::Context(field) => [format!(".{field}")].into(),
+            other => other.operands().into_iter().flat_map(inputs).collect(),
+        }
+    }
+    let rewrite = |Effect { field, change, remark }: &Effect| {
+        let (Change::Part(range, expr), Some(Remark::Rewrite)) = (change, remark) else {
+            return None;
+        };
+        let object = blueprint.manifests.objects.get(field.object.0)?;
+        Some(Rewrite {
+            object: object.id.to_string(),
+            field: field.path.to_string(),
+            text: object.root.at(&field.path).text().get(range.clone())?.to_owned(),
+            follows: inputs(expr).into_iter().collect(),
+            source: object.place_of(&field.path).to_string(),
         })
     };
-    let defaults = blueprint
-        .values
-        .iter()
-        .filter(|(value, _)| intent.originals.iter().any(|(key, _)| *key == value.key));
-    let rows: [(&str, Vec<String>); 10] = [
-        (
-            "Left out, since Helm owns it",
-            names(&|_, object| manifests.is_main_namespace_object(object)),
-        ),
-        (
-            "Left out by `include` and `exclude`",
-            manifests.left_out.iter().map(ToString::to_string).collect(),
-        ),
-        (
-            "Left out, since the cluster owns it",
-            manifests
-                .objects
-                .iter()
-                .flat_map(|object| {
-                    object.left_out.iter().map(|field| format!("{} {field}", object.id))
-                })
-                .collect(),
-        ),
-        (
-            "Kept on uninstall",
-            names(&|index, object| {
-                blueprint.files[index].is_some()
-                    && (object.is(kube::CRD) || object.is(kube::NAMESPACE))
-            }),
-        ),
-        ("Put into the release's namespace", names(&|_, object| is_homeless(object))),
-        (
-            "Stripped of descriptions",
-            names(&|_, object| object.is(kube::CRD) && !settings.crd_descriptions),
-        ),
-        ("Named after the release", names(&|index, _| renamed(index))),
-        (
-            "Images replaced",
-            settings
-                .images
-                .iter()
-                .map(|image| image.written.value.clone())
-                .chain(image_flags.iter().cloned())
-                .collect(),
-        ),
-        (
-            "Defaults that release.toml sets",
-            defaults.map(|(value, _)| value.key.to_string()).collect(),
-        ),
-        ("Hand-written or bundled", blueprint.hand_written.clone()),
-    ];
-    let labels = "Every object gains Helm's standard labels.".to_owned();
-    [labels]
-        .into_iter()
-        .chain(
-            rows.into_iter()
-                .filter(|(_, items)| !items.is_empty())
-                .map(|(what, items)| format!("{what}: {}", items.join(", "))),
-        )
-        .collect()
+    blueprint.effects.iter().filter_map(rewrite).collect()
 }
 
 fn crds(blueprint: &Blueprint, settings: &Settings) -> Vec<Crd> {
-    let placed = blueprint
-        .manifests
-        .objects
-        .iter()
-        .zip(&blueprint.files)
-        .filter(|(object, _)| object.is(kube::CRD));
-    let describe = |(crd, file): (&crate::kube::Object, &Option<String>)| {
+    let placed = blueprint.manifests.iter().filter(|(_, object)| object.is(kube::CRD));
+    let describe = |(index, crd): (ObjectIdx, &Object)| {
         let is_once = blueprint.notes.crds_installed_once.contains(&crd.id.name);
         let reason = match settings.crds.value {
             CrdMode::Crds => "never upgraded, as `crds = \"crds\"` asks",
@@ -190,7 +198,11 @@ fn crds(blueprint: &Blueprint, settings: &Settings) -> Vec<Crd> {
         };
         Crd {
             name: crd.id.name.clone(),
-            file: file.clone().unwrap_or_default(),
+            file: blueprint
+                .objects
+                .get(&index)
+                .map(|placed| placed.file.clone())
+                .unwrap_or_default(),
             reason: reason.into(),
         }
     };
@@ -216,10 +228,14 @@ impl Outcome for Explained {
                     listing(places)
                 )
             };
+            let rewrite = |Rewrite { object, field, text, follows, .. }: &Rewrite| {
+                format!("{object} {field}: `{text}` follows {}", follows.join(", "))
+            };
             let share = chart.release_bytes * 100 / chart.release_limit;
-            let sections: [(&str, Vec<String>); 6] = [
+            let sections: [(&str, Vec<String>); 7] = [
                 ("Values", chart.values.iter().map(value).collect()),
                 ("Differences from the manifests", chart.differences.clone()),
+                ("Rewritten within free text", chart.rewrites.iter().map(rewrite).collect()),
                 (
                     "Mentions of a namespace that are left alone",
                     chart.mentions.iter().map(mention).collect(),

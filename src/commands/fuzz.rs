@@ -5,6 +5,7 @@ use fastrand::Rng;
 use crate::check::compat::{self, Release};
 use crate::commands::generate::Generator;
 use crate::config::{Overrides, Project};
+use crate::project::UnusedImage;
 use crate::project::dependencies::Supply;
 use crate::project::input::Loader;
 use crate::support::fuzz::{run, text};
@@ -60,13 +61,8 @@ fn no_manifests_make_a_build_or_a_comparison_panic() {
         .unwrap();
         let (loader, warnings, supply) =
             (&mut Loader::default(), &mut Vec::new(), Supply::Built(folder.path()));
-        let mut generator = Generator {
-            loader,
-            supply,
-            warnings,
-            image_flags_may_miss: false,
-            wants_blueprint: true,
-        };
+        let mut generator =
+            Generator { loader, supply, warnings, unused_image: UnusedImage::Refuse };
         let chart = generator.chart(&project.charts[0], semver::Version::new(1, 0, 0)).ok()?;
         built.set(built.get() + 1);
         assert!(
@@ -81,7 +77,7 @@ fn no_manifests_make_a_build_or_a_comparison_panic() {
         )
         .unwrap();
         let manifests = chart.blueprint?.manifests;
-        Release::of_objects(manifests.objects, manifests.namespace)
+        Release::of_objects(manifests.objects.clone(), manifests.namespace.clone())
             .ok()?
             .with_chart(&chart.files)
             .ok()

@@ -43,7 +43,6 @@ impl Installed {
 
 /// A failure is an outcome too, since a pipeline records that as well.
 pub fn run(project: Result<Project>, session: &mut Session, options: &Options) -> Installed {
-    session.wants_blueprints = true;
     match project.and_then(|project| only_chart(&project, session)) {
         Ok(chart) => install(&chart, session, options)
             .unwrap_or_else(|(reason, error)| Installed::failed(reason, error)),

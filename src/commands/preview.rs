@@ -44,7 +44,6 @@ struct Shown {
 pub fn run(project: &Project, session: &mut Session, options: &Options) -> Result<Previewed> {
     let selectors =
         options.only.iter().map(|text| Selector::parse(text, None)).collect::<Result<Vec<_>>>()?;
-    session.wants_blueprints = true;
     let charts = session.generate_all(project)?;
     session.helm.version()?;
     let mut pairs = Vec::new();
@@ -72,7 +71,8 @@ fn render(
 ) -> Result<BTreeMap<Id, [Option<Rendered>; 2]>> {
     let staged = Staged::new(&chart.files)?;
     let namespace = helm::namespace_in(options.helm_arguments).unwrap_or(chart.home_namespace());
-    let start = vec!["--namespace".to_owned(), namespace.to_owned()];
+    let mut start = helm.kube_version_arguments(&chart.files)?;
+    start.extend(["--namespace".to_owned(), namespace.to_owned()]);
     // A chart with required values has no render without them, so those of the manifests stand in.
     let stand_ins = staged.attach_values(&verify::required_values(chart.blueprint.as_ref()))?;
     let by_default =

@@ -7,12 +7,12 @@ use semver::Version;
 
 use super::diff;
 use crate::chart::Chart;
-use crate::commands::generate::{self, Generator};
+use crate::commands::generate::Generator;
 use crate::config::{ImageOverride, Project, Settings, VersionSource};
 use crate::helm::Header;
 use crate::project::dependencies::Supply;
 use crate::project::input::Loader;
-use crate::project::{version, workloads};
+use crate::project::{UnusedImage, read_manifests, version, workloads};
 use crate::publish::Destinations;
 use crate::support::diagnostic::{Error, Failure, Result, Warning, counted};
 use crate::system::git::Repository;
@@ -22,7 +22,6 @@ use crate::system::helm::Helm;
 pub struct Session {
     pub warnings: Vec<Warning>,
     deny_warnings: bool,
-    pub(super) wants_blueprints: bool,
     pub(super) helm: Helm,
     pub(super) loader: Loader,
     /// Tells the user of progress.
@@ -38,7 +37,6 @@ impl Session {
         Self {
             warnings: Vec::new(),
             deny_warnings,
-            wants_blueprints: false,
             helm,
             loader: Loader::default(),
             announce,
@@ -54,8 +52,11 @@ impl Session {
             loader: &mut self.loader,
             supply,
             warnings: &mut self.warnings,
-            image_flags_may_miss: project.charts.len() > 1,
-            wants_blueprint: self.wants_blueprints,
+            unused_image: if project.charts.len() > 1 {
+                UnusedImage::Skip
+            } else {
+                UnusedImage::Refuse
+            },
         }
     }
 
@@ -76,20 +77,15 @@ impl Session {
         version: Version,
     ) -> Result<Chart> {
         let warnings = &mut Vec::new();
-        Generator {
-            warnings,
-            wants_blueprint: true,
-            image_flags_may_miss: true,
-            ..self.generator(project)
-        }
-        .chart(settings, version)
+        Generator { warnings, unused_image: UnusedImage::Skip, ..self.generator(project) }
+            .chart(settings, version)
     }
 
     pub(super) fn has_workloads(&mut self, settings: &Settings) -> Result<bool> {
         if settings.hand_written().is_some() {
             return Ok(false);
         }
-        let manifests = generate::read_manifests(settings, &mut self.loader, &mut Vec::new())?;
+        let manifests = read_manifests(settings, &mut self.loader, &mut Vec::new())?;
         Ok(!workloads::find(settings, &manifests, &mut Vec::new())?.is_empty())
     }
 
@@ -116,9 +112,9 @@ impl Session {
             .charts
             .iter()
             .flat_map(|settings| &settings.image_flags)
-            .map(|stamp| &stamp.written.value);
+            .map(|flag| &flag.written.value);
         if let Some(unused) =
-            image_flags.find(|stamp| !charts.iter().any(|chart| chart.image_flags.contains(stamp)))
+            image_flags.find(|flag| !charts.iter().any(|chart| chart.image_flags.contains(flag)))
         {
             return Err(Error::input(format!("`--image {unused}` finds no image to replace in any chart"))
                 .help("write NAME=REF with the name of an image of the manifests, or set `main` in release.toml"));
@@ -148,7 +144,7 @@ impl Session {
         // A stamp that no longer applies is skipped, and shows up as a difference.
         match ImageOverride::from_flags(&image_flags) {
             Ok(image_flags) if settings.image_flags.is_empty() => {
-                generator.image_flags_may_miss = true;
+                generator.unused_image = UnusedImage::Skip;
                 generator.chart(&Settings { image_flags, ..settings.clone() }, version)
             }
             _ => generator.chart(settings, version),

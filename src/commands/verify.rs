@@ -35,7 +35,6 @@ pub fn run(
     given: Option<&Path>,
     cluster: Option<&[String]>,
 ) -> Result<Verified> {
-    session.wants_blueprints = true;
     let pairs = match given {
         None => session
             .generate_all(project)?
@@ -103,13 +102,7 @@ pub(super) fn describe(checks: &[Check]) -> String {
 
 fn describe_finding(finding: &Finding) -> String {
     const WIDTH: usize = 200;
-    let subject: Vec<&str> = [&finding.object, &finding.field]
-        .into_iter()
-        .flatten()
-        .map(String::as_str)
-        .chain([finding.problem.as_str()])
-        .collect();
-    let mut text = format!("    {}\n", subject.join(" ").replace('\n', "\n      "));
+    let mut text = format!("    {}\n", finding.summary().replace('\n', "\n      "));
     for (label, value) in [("expected", &finding.expected), ("found   ", &finding.found)] {
         let shown = value
             .as_ref()

@@ -71,7 +71,7 @@ pub struct Chart {
     /// The main workload, as a KIND/NAME glob.
     pub main: Option<Text>,
     /// What is dropped from names to make value keys. Default: "NAME-".
-    pub name_prefix: Option<String>,
+    pub name_prefix: Option<Text>,
     /// Value keys of your own choice, by the KIND/NAME of their object.
     pub keys: BTreeMap<Text, Text>,
     /// Where the CRDs go.
@@ -79,7 +79,7 @@ pub struct Chart {
     /// Settles the doubtful mentions of a namespace.
     pub mentions: Mentions,
     /// Whether the CRDs keep their descriptions. Default: true.
-    pub crd_descriptions: Option<bool>,
+    pub crd_descriptions: Option<At<bool>>,
     /// The main container of a workload, by the workload's KIND/NAME.
     pub main_containers: BTreeMap<Text, Text>,
     /// Makes fields values.
@@ -95,7 +95,7 @@ pub struct Chart {
     /// Standard values not to offer. `*` matches any text.
     pub drop: Vec<Text>,
     /// Starts the names of objects with the release's.
-    pub release_names: bool,
+    pub release_names: Option<At<bool>>,
     /// KIND/NAME globs of objects that keep their names all the same.
     pub keep_names: Vec<Text>,
     /// A folder of hand-written files. Without manifests, it is the whole chart.

@@ -8,6 +8,7 @@ use crate::helm::Key;
 use crate::helm::key::{self, RESERVED};
 use crate::kube::{FieldPath, Selector, Shape};
 use crate::support::diagnostic::{Error, Result};
+use crate::support::limits;
 use crate::support::source::{Located, Place};
 use crate::yaml::Node;
 
@@ -76,9 +77,20 @@ pub struct MentionRule {
 }
 
 impl Rules {
+    /// The keys of all values that the rules ask for.
+    pub fn keys(&self) -> impl Iterator<Item = &Located<Key>> {
+        let namespaces =
+            self.namespaces.iter().flat_map(|rule| [&rule.key].into_iter().chain(&rule.create));
+        (self.exposes.iter().map(|rule| &rule.key))
+            .chain(self.toggles.iter().map(|rule| &rule.key))
+            .chain(self.components.iter().map(|component| &component.key))
+            .chain(namespaces)
+    }
+
     pub(super) fn resolve(chart: &file::Chart, document: &Document) -> Result<Self> {
+        let release_names = chart.release_names.as_deref() == Some(&true);
         let mentions = [(&chart.mentions.follow, true), (&chart.mentions.stay, false)];
-        if let Some(keep) = chart.keep_names.first().filter(|_| !chart.release_names) {
+        if let Some(keep) = chart.keep_names.first().filter(|_| !release_names) {
             return Err(Error::input("`keep-names` does nothing, since all names are kept")
                 .at(document.place(keep))
                 .help("add `release-names = true`, or remove it"));
@@ -118,7 +130,7 @@ impl Rules {
                 .map(|(key, value)| (document.setting(key), value.into()))
                 .collect(),
             drops: chart.drop.iter().map(|pattern| document.setting(pattern)).collect(),
-            release_names: chart.release_names,
+            release_names,
             keep_names: document.selectors(&chart.keep_names)?,
         })
     }
@@ -126,6 +138,14 @@ impl Rules {
 
 /// A key of the maintainer's choice.
 pub fn value_key(text: &str, place: Option<Place>) -> Result<Located<Key>> {
+    if text.split('.').count() > limits::KEY_PARTS {
+        return Err(Error::input(format!(
+            "this value key has more than {} parts",
+            limits::KEY_PARTS
+        ))
+        .at(place)
+        .help("nest it less deeply"));
+    }
     let problem = match text.split('.').all(key::is_valid) {
         false => "is not a valid value key",
         true if RESERVED.contains(&text) => "is a reserved value key",

@@ -12,7 +12,7 @@ use super::rules::Rules;
 use super::{FILE_NAME, Metadata, Overrides};
 use crate::config::Input;
 use crate::helm::{Dependency, version};
-use crate::kube::{self, Id, Image, Manifests, Selector};
+use crate::kube::{self, Id, Image, Manifests, ObjectIdx, Selector};
 use crate::support::diagnostic::{Error, Lint, Result};
 use crate::support::source::{Located, Place};
 use crate::yaml;
@@ -95,6 +95,9 @@ impl Settings {
         if inputs.is_empty() && chart.component.is_empty() && chart.overlay.is_none() {
             return Err(missing("manifests", "-f PATH", "manifests = [\"config/default\"]"));
         }
+        if inputs.is_empty() && is_hand_written(chart) {
+            require_no_shaping(chart, document)?;
+        }
         let name = document
             .overridden(&flags.name, &None)
             .or(own_name(chart, document)?)
@@ -134,7 +137,11 @@ impl Settings {
                 .collect::<Result<_>>()?,
             image_flags: ImageOverride::from_flags(&flags.images)?,
             main: chart.main.as_ref().map(|main| document.selector(main)).transpose()?,
-            name_prefix: chart.name_prefix.clone().unwrap_or_else(|| format!("{}-", name.value)),
+            name_prefix: chart
+                .name_prefix
+                .as_deref()
+                .cloned()
+                .unwrap_or_else(|| format!("{}-", name.value)),
             keys: chart.keys.iter().map(by_target).collect::<Result<_>>()?,
             crds: chart
                 .crds
@@ -142,7 +149,7 @@ impl Settings {
                 .map_or(Located { value: CrdMode::Auto, place: None }, |mode| {
                     document.setting(mode)
                 }),
-            crd_descriptions: chart.crd_descriptions.unwrap_or(true),
+            crd_descriptions: chart.crd_descriptions.as_deref() != Some(&false),
             main_containers: chart.main_containers.iter().map(by_target).collect::<Result<_>>()?,
             rules: Rules::resolve(chart, document)?,
             overlay: chart.overlay.as_ref().map(|folder| Located {
@@ -204,10 +211,12 @@ impl Settings {
         manifests: &Manifests,
         what: &str,
         is_such: impl Fn(&Id) -> bool,
-    ) -> Result<Vec<usize>> {
+    ) -> Result<Vec<ObjectIdx>> {
         let picks = |id: &Id| is_such(id) && selector.matches(id, manifests.namespace.as_deref());
-        let picked: Vec<usize> = (0..manifests.objects.len())
-            .filter(|&index| picks(&manifests.objects[index].id))
+        let picked: Vec<_> = manifests
+            .iter()
+            .filter(|(_, object)| picks(&object.id))
+            .map(|(index, _)| index)
             .collect();
         if picked.is_empty()
             && !(self.is_shared(&selector.place) && manifests.left_out.iter().any(picks))
@@ -223,6 +232,52 @@ impl Settings {
 
 fn is_hand_written(chart: &Chart) -> bool {
     chart.manifests.is_empty() && chart.component.is_empty() && chart.overlay.is_some()
+}
+
+/// Refuses the settings that shape a generated chart, since a hand-written one would ignore them.
+/// Those of `[shared]` are meant for the other charts.
+fn require_no_shaping(chart: &Chart, document: &Document) -> Result<()> {
+    let lists = [
+        &chart.include,
+        &chart.exclude,
+        &chart.images,
+        &chart.drop,
+        &chart.replace,
+        &chart.keep_names,
+        &chart.mentions.follow,
+        &chart.mentions.stay,
+    ];
+    let texts = (lists.into_iter().flatten())
+        .chain([&chart.namespace, &chart.main, &chart.name_prefix].into_iter().flatten())
+        .chain(
+            chart
+                .keys
+                .keys()
+                .chain(chart.main_containers.keys())
+                .chain(chart.namespaces.keys())
+                .chain(chart.values.keys()),
+        )
+        .chain(chart.expose.iter().map(|rule| &rule.value))
+        .chain(chart.toggle.iter().map(|rule| &rule.value));
+    let switches = (chart.release_names.iter().filter(|on| ***on))
+        .chain(chart.crd_descriptions.iter().filter(|on| !***on));
+    let mut places = (texts.map(|text| document.place(text)))
+        .chain(switches.map(|switch| document.place(switch)))
+        .chain(
+            chart
+                .crds
+                .iter()
+                .filter(|mode| ***mode != CrdMode::Auto)
+                .map(|mode| document.place(mode)),
+        )
+        .chain(chart.dependencies.iter().map(|dependency| document.place(dependency)))
+        .flatten();
+    match places.find(|place| !document.shared.contains(&place.span.start)) {
+        Some(place) => Err(Error::input("this does nothing in a chart that has no manifests")
+            .at(place)
+            .help("remove it and make the change in the chart's own files, or add `manifests`")),
+        None => Ok(()),
+    }
 }
 
 /// A field of a hand-written chart's own Chart.yaml.

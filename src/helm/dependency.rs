@@ -28,3 +28,10 @@ pub struct Dependency {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub alias: Option<String>,
 }
+
+impl Dependency {
+    /// The name under which the chart is bundled, and under which its values are.
+    pub fn key(&self) -> &str {
+        self.alias.as_ref().unwrap_or(&self.name)
+    }
+}

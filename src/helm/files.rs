@@ -34,3 +34,9 @@ pub fn is_in_crds_folder(path: &str) -> bool {
         }
     }
 }
+
+/// Whether a file holds values to test the chart with, by chart-testing's convention.
+pub fn is_test_values(path: &str) -> bool {
+    path.strip_prefix("ci/")
+        .is_some_and(|name| name.ends_with("-values.yaml") && !name.contains('/'))
+}

@@ -43,6 +43,11 @@ impl Key {
         &self.0
     }
 
+    /// Whether this is another key, or lies below it.
+    pub fn is_within(&self, group: &Self) -> bool {
+        self.0.starts_with(&group.0)
+    }
+
     pub fn last(&self) -> &str {
         &self.0[self.0.len() - 1]
     }

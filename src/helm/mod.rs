@@ -1,5 +1,6 @@
 //! Helm's formats: the files of a chart, its archive, a repository's index, and what Helm prints.
 
+mod annotations;
 pub mod archive;
 mod arguments;
 pub mod chart_yaml;
@@ -10,12 +11,14 @@ pub mod index;
 pub mod key;
 pub mod lock;
 mod render;
+pub mod required;
 mod typed;
 pub mod version;
 
+pub use annotations::{HOOK, KEEP_POLICY, unknown_hook};
 pub use arguments::{flag_value, namespace_in, release_name};
 pub use chart_yaml::ChartYaml;
 pub use dependency::Dependency;
 pub use header::Header;
 pub use key::Key;
-pub use render::{Rendered, documents, objects};
+pub use render::{Rendered, objects};

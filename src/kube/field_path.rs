@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::support::diagnostic::{Error, Result};
+use crate::support::limits;
 use crate::support::source::Place;
 use crate::yaml::{Node, Path};
 
@@ -35,7 +36,7 @@ pub struct Reach<'a> {
 
 impl FieldPath {
     pub fn parse(text: &str, place: Option<Place>) -> Result<Self> {
-        match segments(text) {
+        match segments(text) { Some(segments) if segments.len() > limits::KEY_PARTS => Err(Error::input(format!("this field path has more than {} parts", limits::KEY_PARTS)).at(place).help("name a field that is nested less deeply")),
             Some(segments) => Ok(Self { text: text.to_owned(), segments, place }),
             None => Err(Error::input(format!("`{text}` is not a field path"))
                 .at(place)

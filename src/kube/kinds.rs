@@ -18,6 +18,7 @@ const ADMISSION_GROUP: &str = "admissionregistration.k8s.io";
 
 pub const API_SERVICE: Kind = kind("apiregistration.k8s.io", "APIService");
 pub const CERTIFICATE: Kind = kind(CERT_MANAGER_GROUP, "Certificate");
+pub const CLAIM: Kind = kind("", "PersistentVolumeClaim");
 pub const CLUSTER_ROLE: Kind = kind(RBAC_GROUP, "ClusterRole");
 pub const CONFIG_MAP: Kind = kind("", "ConfigMap");
 pub const CRD: Kind = kind("apiextensions.k8s.io", "CustomResourceDefinition");
@@ -29,6 +30,10 @@ pub const SECRET: Kind = kind("", "Secret");
 pub const SERVICE: Kind = kind("", "Service");
 pub const SERVICE_ACCOUNT: Kind = kind("", "ServiceAccount");
 pub const VALIDATING_WEBHOOKS: Kind = kind(ADMISSION_GROUP, "ValidatingWebhookConfiguration");
+pub const VOLUME: Kind = kind("", "PersistentVolume");
+
+/// Deleting an object of one of these kinds deletes the data that it holds.
+pub const DATA_KINDS: [Kind; 4] = [CLAIM, CRD, NAMESPACE, VOLUME];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Scope {

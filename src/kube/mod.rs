@@ -2,6 +2,7 @@
 
 mod descriptions;
 mod field_path;
+mod field_ref;
 mod fields;
 #[cfg(test)]
 mod fuzz;
@@ -18,6 +19,7 @@ mod updates;
 
 pub use descriptions::strip_descriptions;
 pub use field_path::{FieldPath, Reach, Segment};
+pub use field_ref::{FieldRef, ObjectIdx};
 pub use fields::*;
 pub use history::{is_in_every_cluster, removed_in};
 pub use image::Image;

@@ -2,11 +2,9 @@
 
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, HashMap};
-use std::iter::Zip;
 use std::ops::Range;
-use std::slice::Iter;
 
-use super::{Id, Object, Selector};
+use super::{Id, Object, ObjectIdx, Selector};
 use crate::kube::{self, Scope};
 use crate::support::diagnostic::{Error, Result};
 use crate::yaml::Path;
@@ -114,8 +112,8 @@ impl Manifests {
     pub fn of_kind<'a>(
         &'a self,
         kind: &str,
-    ) -> impl Iterator<Item = (usize, &'a Object)> + use<'a> {
-        self.within(|id| id.kind.as_str().cmp(kind))
+    ) -> impl Iterator<Item = (ObjectIdx, &'a Object)> + use<'a> {
+        self.at(self.within(|id| id.kind.as_str().cmp(kind)))
     }
 
     /// The same for those with one name.
@@ -123,15 +121,24 @@ impl Manifests {
         &'a self,
         kind: &str,
         name: &str,
-    ) -> impl Iterator<Item = (usize, &'a Object)> + use<'a> {
-        self.within(|id| (id.kind.as_str(), id.name.as_str()).cmp(&(kind, name)))
+    ) -> impl Iterator<Item = (ObjectIdx, &'a Object)> + use<'a> {
+        self.at(self.within(|id| (id.kind.as_str(), id.name.as_str()).cmp(&(kind, name))))
     }
 
     /// The objects are sorted, so a search need not look at each.
-    fn within(&self, order: impl Fn(&Id) -> Ordering) -> Zip<Range<usize>, Iter<'_, Object>> {
+    fn within(&self, order: impl Fn(&Id) -> Ordering) -> Range<usize> {
         let start = self.objects.partition_point(|object| order(&object.id).is_lt());
         let end = self.objects.partition_point(|object| order(&object.id).is_le());
-        (start..end).zip(&self.objects[start..end])
+        start..end
+    }
+
+    fn at(&self, positions: Range<usize>) -> impl Iterator<Item = (ObjectIdx, &Object)> {
+        positions.map(|at| (ObjectIdx(at), &self.objects[at]))
+    }
+
+    /// Every object, with its position.
+    pub fn iter(&self) -> impl Iterator<Item = (ObjectIdx, &Object)> {
+        self.at(0..self.objects.len())
     }
 
     /// Whether an object is, or will be installed, in the main namespace.
@@ -141,6 +148,14 @@ impl Manifests {
 
     pub fn is_main_namespace_object(&self, object: &Object) -> bool {
         object.is(kube::NAMESPACE) && Some(&object.id.name) == self.namespace.as_ref()
+    }
+}
+
+impl std::ops::Index<ObjectIdx> for Manifests {
+    type Output = Object;
+
+    fn index(&self, position: ObjectIdx) -> &Object {
+        &self.objects[position.0]
     }
 }
 

@@ -53,6 +53,10 @@ impl Shape {
         }
     }
 
+    pub fn is_collection(self) -> bool {
+        matches!(self, Self::Map(_) | Self::Struct(..) | Self::List(_))
+    }
+
     /// Whether a node has this shape, and would come through values.yaml unchanged.
     pub fn admits(self, node: &Node) -> bool {
         match (self, &node.data) {

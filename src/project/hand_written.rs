@@ -19,7 +19,6 @@ pub struct HandWritten {
 }
 
 pub fn read(settings: &Settings, folder: &Path, supply: Supply) -> Result<HandWritten> {
-    require_no_rules(settings)?;
     let files = chart_folder::read(folder, &settings.root)?;
     let (source, mut own) = yaml::read_one(&folder.join("Chart.yaml"))?;
     let mut declared = Vec::new();
@@ -56,27 +55,4 @@ pub fn read(settings: &Settings, folder: &Path, supply: Supply) -> Result<HandWr
 pub fn test_values(folder: &Path) -> Option<std::path::PathBuf> {
     let paths = std::fs::read_dir(folder.join("ci")).ok()?.flatten().map(|entry| entry.path());
     paths.filter(|path| path.to_string_lossy().ends_with("-values.yaml")).min()
-}
-
-/// Settings that shape a generated chart would be ignored here.
-fn require_no_rules(settings: &Settings) -> Result<()> {
-    let rules = &settings.rules;
-    let keys = rules
-        .exposes
-        .iter()
-        .map(|rule| &rule.key)
-        .chain(rules.toggles.iter().map(|rule| &rule.key));
-    let texts =
-        rules.values.iter().map(|(key, _)| key).chain(&rules.drops).chain(&settings.replace);
-    let mut places =
-        (keys.chain(rules.namespaces.iter().map(|rule| &rule.key)).map(|key| &key.place))
-            .chain(texts.map(|text| &text.place))
-            .chain(settings.include.iter().chain(&settings.exclude).map(|selector| &selector.place))
-            .chain(settings.dependencies.iter().map(|dependency| &dependency.place));
-    match places.find(|place| !settings.is_shared(place)) {
-        Some(place) => Err(Error::input("this does nothing in a chart that has no manifests")
-            .at(place.clone())
-            .help("add `manifests`, or make the change in the chart's own files")),
-        None => Ok(()),
-    }
 }

@@ -14,7 +14,7 @@ const OTHER_IMAGES: [&str; 9] =
 
 /// A variable, flag or field, and its value.
 #[derive(Debug, Clone)]
-pub struct Setting<'a> {
+pub struct ProgramSetting<'a> {
     /// The words of its name.
     name: Vec<String>,
     pub path: Path,
@@ -26,11 +26,11 @@ pub struct Setting<'a> {
 
 #[derive(Debug)]
 pub struct HelperImage<'a> {
-    pub image: Setting<'a>,
-    pub pull_policy: Option<Setting<'a>>,
+    pub image: ProgramSetting<'a>,
+    pub pull_policy: Option<ProgramSetting<'a>>,
 }
 
-impl Setting<'_> {
+impl ProgramSetting<'_> {
     /// What its name says besides "image": `sorter`, for `RELATED_IMAGE_SORTER`.
     pub fn subject(&self) -> String {
         const NOISE: [&str; 8] =
@@ -83,7 +83,7 @@ impl Setting<'_> {
 pub fn find(object: &Object) -> Vec<HelperImage<'_>> {
     let settings = settings(object);
     let policies: Vec<_> = settings.iter().filter(|setting| setting.is_pull_policy()).collect();
-    let policy_of = |image: &Setting| {
+    let policy_of = |image: &ProgramSetting| {
         let own = policies
             .iter()
             .find(|policy| policy.scope == image.scope && policy.subject() == image.subject());
@@ -96,7 +96,7 @@ pub fn find(object: &Object) -> Vec<HelperImage<'_>> {
         .collect()
 }
 
-fn settings(object: &Object) -> Vec<Setting<'_>> {
+fn settings(object: &Object) -> Vec<ProgramSetting<'_>> {
     let is_workload = kube::workload_kind(&object.id).is_some();
     let mut found = Vec::new();
     object.root.walk(&mut |path, node| {
@@ -113,7 +113,7 @@ fn settings(object: &Object) -> Vec<Setting<'_>> {
             [.., "volumes", "image", "reference"] => {
                 let volume = object.root.at(&path.parent().parent())["name"].text();
                 let name = words::words(&format!("related image {volume}"));
-                found.push(Setting {
+                found.push(ProgramSetting {
                     name,
                     path: path.clone(),
                     value: text,
@@ -128,7 +128,7 @@ fn settings(object: &Object) -> Vec<Setting<'_>> {
         };
         let (name, range) = words::setting(object, path, text);
         if range.len() < 1000 {
-            found.push(Setting {
+            found.push(ProgramSetting {
                 name: words::words(name),
                 path: path.clone(),
                 value: &text[range.clone()],

@@ -31,7 +31,8 @@ pub fn distinct(wishes: &[Vec<String>]) -> Vec<String> {
 }
 
 fn has_key(id: &Id) -> bool {
-    let kinds = [kube::CERTIFICATE, kube::SERVICE, kube::SERVICE_ACCOUNT];
+    let kinds =
+        [kube::CERTIFICATE, kube::CLAIM, kube::SERVICE, kube::SERVICE_ACCOUNT, kube::VOLUME];
     kube::workload_kind(id).is_some() || kinds.into_iter().any(|kind| id.is(kind))
 }
 

@@ -1,5 +1,6 @@
 //! Reads a project, and finds out what its manifests mean.
 
+mod analysis;
 pub mod dependencies;
 pub mod hand_written;
 pub mod helper_images;
@@ -11,8 +12,12 @@ pub mod main_namespace;
 pub mod mentions;
 mod overlay;
 pub mod references;
+mod short_forms;
+mod sources;
 pub mod version;
 pub mod words;
 pub mod workloads;
 
+pub use analysis::Analysis;
 pub use overlay::Overlay;
+pub use sources::{Sources, UnusedImage, read_manifests};

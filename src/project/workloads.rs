@@ -5,15 +5,16 @@ use std::collections::{HashMap, HashSet};
 use super::keys::{self, Keys};
 use crate::config::Settings;
 use crate::helm::{Key, key};
-use crate::kube::{self, CONTAINER_LISTS, Manifests, Object, WORKLOAD_KINDS, WorkloadKind};
+use crate::kube::{
+    self, CONTAINER_LISTS, FieldRef, Manifests, Object, ObjectIdx, WORKLOAD_KINDS, WorkloadKind,
+};
 use crate::support::diagnostic::{Error, Lint, Result, Warning, listing};
 use crate::support::source::Located;
 use crate::yaml::{Node, Path};
 
 #[derive(Debug)]
 pub struct Workload<'a> {
-    /// Its position in the manifests.
-    pub index: usize,
+    pub index: ObjectIdx,
     pub object: &'a Object,
     pub kind: &'static WorkloadKind,
     pub key: Key,
@@ -26,18 +27,19 @@ pub struct Workload<'a> {
 pub struct Container<'a> {
     pub node: &'a Node,
     pub path: Path,
-    /// The workload's own key for the main container, and one below `containers` for the others.
+    /// The main container has its workload's key. The others have one below `containers`.
     pub key: Key,
 }
 
 impl Workload<'_> {
-    pub fn pod(&self) -> Path {
-        Path::of(self.kind.pod_template)
+    /// The pod template.
+    pub fn pod(&self) -> FieldRef {
+        self.index.field(self.kind.pod_template)
     }
 
     /// A field of its pod template, or null.
     pub fn pod_field(&self, dotted: &str) -> &Node {
-        self.object.root.at(&self.pod().join(dotted))
+        self.object.root.at(&self.pod().join(dotted).path)
     }
 }
 
@@ -53,7 +55,8 @@ pub fn find<'a>(
     manifests: &'a Manifests,
     warnings: &mut Vec<Warning>,
 ) -> Result<Vec<Workload<'a>>> {
-    let mut found: Vec<_> = (manifests.objects.iter().enumerate())
+    let mut found: Vec<_> = manifests
+        .iter()
         .filter_map(|(index, object)| Some((index, object, kube::workload_kind(&object.id)?)))
         .collect();
     // One without a container is a patch or a stub, and stays as it is written.
@@ -154,7 +157,7 @@ fn main_workload(
             objects.iter().map(|object| &object.id).chain(&manifests.left_out).collect();
         let picked = settings.pick(selector, manifests, "workload", |id| known.contains(id))?;
         return match matching(&|object| {
-            picked.iter().any(|&index| manifests.objects[index].id == object.id)
+            picked.iter().any(|&index| manifests[index].id == object.id)
         })[..]
         {
             [only] => Ok(Some(only)),

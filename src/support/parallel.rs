@@ -26,3 +26,14 @@ pub fn map<T: Send, R: Send>(
         None => items.into_iter().map(work).collect(),
     }
 }
+
+/// Does two things, at the same time if there are threads for that.
+pub fn join<A: Send, B: Send>(
+    a: impl FnOnce() -> A + Send,
+    b: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    match POOL.as_ref() {
+        Some(pool) => pool.join(a, b),
+        None => (a(), b()),
+    }
+}

@@ -7,10 +7,11 @@ use std::process::Command;
 use serde_json::json;
 
 use crate::helm::{Rendered, flag_value};
+use crate::kube;
 use crate::support::diagnostic::{Error, Result};
 use crate::system::helm::Staged;
 use crate::system::program::Call;
-use crate::{kube, yaml};
+use crate::yaml::{self, Writer};
 
 /// How Helm spells a way to reach a cluster, as a flag and as a variable, and how kubectl does.
 const CONNECTION: [(&str, &str, &str); 6] = [
@@ -167,7 +168,7 @@ impl Cluster {
                 &yaml::Path::of("metadata.namespace"),
                 if exists(home) { home } else { "default" }.into(),
             );
-            text += &format!("---\n{}", yaml::Writer::document(&object.root));
+            text += &format!("---\n{}", Writer::document(&object.root));
         }
         match self.kubectl(
             "apply",

@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use crate::helm::{ChartYaml, version};
 use crate::support::diagnostic::{Error, Result};
 use crate::support::files::Files;
 use crate::system::output;
@@ -115,8 +116,26 @@ impl Helm {
         .into_owned())
     }
 
+    /// The arguments that make Helm assume a Kubernetes within a chart's `kubeVersion`. There are none
+    /// if its own assumption will do. Helm has its own dialect of ranges, so Helm is asked.
+    pub fn kube_version_arguments(&self, chart: &Files) -> Result<Vec<String>> {
+        let range = ChartYaml::of(chart).map(|own| own.kube_version).unwrap_or_default();
+        if range.is_empty() {
+            return Ok(Vec::new());
+        }
+        let empty = serde_json::json!({"apiVersion": "v2", "name": "empty", "version": "1.0.0", "kubeVersion": range});
+        let staged =
+            Staged::new(&Files::from([("Chart.yaml".into(), empty.to_string().into_bytes())]))?;
+        let given = version::near_bounds(&range)
+            .into_iter()
+            .map(|version| vec!["--kube-version".to_owned(), version.to_string()]);
+        let is_accepted =
+            |arguments: &Vec<String>| self.template("empty", &staged.path(), arguments).is_ok();
+        Ok([Vec::new()].into_iter().chain(given).find(is_accepted).unwrap_or_default())
+    }
+
     /// The warnings and errors of `helm lint`, which prints them whether it fails or not.
-    pub fn lint(&self, chart: &Path, values: &Path) -> Result<Vec<String>> {
+    pub fn lint(&self, chart: &Path, values: &Path, arguments: &[String]) -> Result<Vec<String>> {
         let mut command = self.command([
             "lint".as_ref(),
             "--strict".as_ref(),
@@ -124,7 +143,9 @@ impl Helm {
             "--values".as_ref(),
             values.as_os_str(),
         ]);
-        let done = Call::new("helm lint", &mut command).finish()?.ok_or_else(|| self.missing())?;
+        let done = Call::new("helm lint", command.args(arguments))
+            .finish()?
+            .ok_or_else(|| self.missing())?;
         let printed = String::from_utf8_lossy(&done.stdout);
         let findings = printed
             .split("\n[")

@@ -37,7 +37,7 @@ impl Path {
         self.step(Step::Index(index))
     }
 
-    fn step(&self, step: Step) -> Self {
+    pub fn step(&self, step: Step) -> Self {
         Self(self.0.iter().cloned().chain([step]).collect())
     }
 
@@ -86,6 +86,11 @@ impl Node {
     /// Like [`Node::find`], but null where nothing is.
     pub fn at(&self, path: &Path) -> &Node {
         self.find(path).unwrap_or(&NULL)
+    }
+
+    /// The child at one step, or null.
+    pub fn at_step(&self, step: &Step) -> &Node {
+        self.follow(std::slice::from_ref(step)).unwrap_or(&NULL)
     }
 
     pub fn find_mut(&mut self, path: &Path) -> Option<&mut Node> {

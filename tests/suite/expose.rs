@@ -422,8 +422,13 @@ fn a_rule_that_misses_or_collides_is_refused() {
         (replicas("a", "default = 2\nrequired = true"), &["cannot have a default"]),
         (rule("toggle", "a", "~.startupProbe", ""), &["has no `startupProbe`"]),
         (
-            rule("toggle", "a", "~.ports", "") + &rule("toggle", "b", "~.ports", ""),
-            &["two rules claim"],
+            rule("toggle", "a", "spec.template.metadata.labels.control-plane", ""),
+            &[
+                "would switch off",
+                "spec.selector.matchLabels.control-plane",
+                "rule for selectors",
+                "release.toml:13",
+            ],
         ),
         ("[[chart.toggle]]\nvalue = 'a'".into(), &["has no target"]),
         ("[[chart.toggle]]\nvalue = 'a'\ntarget = 'Namespace/*'".into(), &["is left out"]),

@@ -138,7 +138,7 @@ fn arbitrary_trees_survive() {
 fn references_follow_amid_arbitrary_text() {
     let pair = |(before, after): (String, String)| {
         let [written, moved] = ["demo-system", "elsewhere"].map(|namespace| {
-            json!([format!("{before} {{{namespace}/gate {after} gate.{namespace}")])
+            json!([format!("{before} {{secret={namespace}/gate {after} gate.{namespace}.svc")])
         });
         (written, moved)
     };

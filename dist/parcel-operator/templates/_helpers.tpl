@@ -17,10 +17,10 @@ app.kubernetes.io/managed-by: {{ .root.Release.Service }}
 {{- end }}
 
 {{/*
-The labels that a pod gains: global.commonLabels, then `extra`, less those named in `own`.
+The labels that a pod gains: global.commonLabels, then `extra`, then those of `selector`, less those named in `own`.
 */}}
 {{- define "parcel-operator.podLabels" -}}
-{{- include "parcel-operator.strings" (dict "common" (list (.root.Values.global).commonLabels) "extra" .extra "own" .own) -}}
+{{- include "parcel-operator.strings" (dict "common" (list (.root.Values.global).commonLabels .extra) "extra" .selector "own" .own) -}}
 {{- end }}
 
 {{/*

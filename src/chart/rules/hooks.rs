@@ -1,46 +1,25 @@
 //! Reports what is harmless to `kubectl apply`, but makes Helm treat an object differently.
 
 use super::Context;
-use crate::chart::{Draft, Placement};
+use crate::chart::plan::Plan;
+use crate::helm::{HOOK, unknown_hook};
 use crate::kube::Object;
 use crate::support::diagnostic::{Error, Lint, Result, Warning, listing};
 use crate::yaml::Path;
 
-const HOOK: &str = "helm.sh/hook";
-const EVENTS: [&str; 10] = [
-    "pre-install",
-    "post-install",
-    "pre-upgrade",
-    "post-upgrade",
-    "pre-rollback",
-    "post-rollback",
-    "pre-delete",
-    "post-delete",
-    "test",
-    "test-success",
-];
-
-/// The event in an object's hook annotation that Helm does not know, if there is one.
-pub fn unknown(object: &Object) -> Option<&str> {
-    let mut events = object.annotations()[HOOK].as_str()?.split(',').map(str::trim);
-    events.find(|event| !EVENTS.contains(&event.to_lowercase().as_str()))
-}
-
-pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
+pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     let rendered = |test: fn(&Object) -> bool| -> Vec<&Object> {
-        let is_rendered = |index: usize| {
-            matches!(draft.templates[index].placement, Placement::Template | Placement::Crd)
-        };
         context
             .objects(test)
-            .filter(|(index, _)| is_rendered(*index))
+            .filter(|(index, _)| context.placement(*index).is_templated())
             .map(|(_, object)| object)
             .collect()
     };
     let hooks = rendered(|object| object.annotations().get(HOOK).is_some());
     let exported = rendered(|object| !object.root["metadata"]["resourceVersion"].text().is_empty());
     let annotation = Path::of("metadata.annotations").key(HOOK);
-    if let Some((object, event)) = hooks.iter().find_map(|object| Some((object, unknown(object)?)))
+    if let Some((object, event)) =
+        hooks.iter().find_map(|object| Some((object, unknown_hook(object)?)))
     {
         return Err(Error::input(format!(
             "Helm would silently drop {}, since `{event}` is not a hook that it knows",
@@ -51,7 +30,7 @@ pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
     }
     let names = |objects: &[&Object]| listing(objects.iter().map(|object| object.id.to_string()));
     if let Some(first) = hooks.first() {
-        draft.warnings.push(
+        plan.warnings.push(
             Warning::new(
                 Lint::HelmHook,
                 format!(
@@ -64,7 +43,7 @@ pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
         );
     }
     if let Some(first) = exported.first() {
-        draft.warnings.push(
+        plan.warnings.push(
             Warning::new(
                 Lint::LiveObject,
                 format!(

@@ -1,13 +1,14 @@
 //! Images as values: those of containers, and those that a program is handed.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use super::Context;
-use super::setting::{Setting, lift};
-use crate::chart::Draft;
-use crate::chart::template::{Expr, Piece, Tree};
+use crate::chart::ValueSpec;
+use crate::chart::plan::{Form, Formula, Input, Link, Operation, Plan, Yields};
+use crate::chart::template::{Escaping, Piece};
 use crate::helm::{Key, key};
-use crate::kube::{self, Image, Object, Shape};
+use crate::kube::{self, FieldRef, Image, Object, ObjectIdx, Shape};
 use crate::project::helper_images::{self, HelperImage, PULL_POLICIES};
 use crate::project::keys;
 use crate::project::references::Target;
@@ -16,21 +17,18 @@ use crate::support::diagnostic::{Lint, Result, Warning};
 
 const OPTIONAL_POLICY: Shape = Shape::OneOf(&["", "Always", "IfNotPresent", "Never"]);
 
-pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
-    // For each workload, the images that its containers run.
-    let mut running: HashMap<usize, Vec<(&Container, Piece)>> = HashMap::new();
-    for workload in context.workloads {
+/// An image that a program is handed, with the object that hands it over.
+type Helper<'a> = (ObjectIdx, &'a Object, HelperImage<'a>);
+
+pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
+    let mut containers: HashMap<ObjectIdx, &[Container]> = HashMap::new();
+    for workload in &context.workloads {
+        containers.insert(workload.index, &workload.containers);
         for container in &workload.containers {
             if container.key != workload.key {
-                draft
-                    .values
-                    .describe(&container.key, format!("The {} container.", container.name()));
+                plan.heading(&container.key, format!("The {} container.", container.name()));
             }
-            let image = offer_container(draft, workload.index, container)?;
-            running
-                .entry(workload.index)
-                .or_default()
-                .extend(image.map(|image| (container, image)));
+            offer_container(workload.index.at(container.path.clone()), container, plan);
         }
     }
 
@@ -38,130 +36,125 @@ pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
     for (index, object) in context.objects(|object| !object.is(kube::CRD)) {
         for helper in helper_images::find(object) {
             // A ConfigMap hands its entries to the workloads that read it.
-            let readers = context
-                .references
-                .to(&Target::of(object))
-                .iter()
-                .map(|reference| reference.from)
+            let references = context.references.to(&Target::of(object)).iter();
+            let readers = references
+                .map(|reference| reference.field.object)
                 .filter(|_| object.is(kube::CONFIG_MAP));
-            let twins = readers
-                .chain([index])
-                .filter_map(|index| running.get(&index))
-                .flatten()
-                .filter(|(container, _)| container.node["image"].text() == helper.image.value);
-            if let Some((_, own)) =
-                twins.min_by_key(|(container, _)| container.path != helper.image.scope)
-            {
-                draft.compute(index, &helper.image.path, helper.image.range, own.clone());
-            } else {
-                helpers.push((index, object, helper));
+            let twins = (readers.chain([index]))
+                .flat_map(|reader| {
+                    containers
+                        .get(&reader)
+                        .copied()
+                        .into_iter()
+                        .flatten()
+                        .map(move |container| (reader, container))
+                })
+                .filter(|(_, container)| container.node["image"].text() == helper.image.value);
+            match twins.min_by_key(|(_, container)| container.path != helper.image.scope) {
+                Some((workload, twin)) => {
+                    let link = Link {
+                        source: workload.at(twin.path.key("image")),
+                        range: Some(helper.image.range),
+                        is_mutual: false,
+                    };
+                    plan.edit(index.at(helper.image.path), Operation::Follows(link))
+                        .yielding(Yields::ToAnyValue);
+                }
+                None => helpers.push((index, object, helper)),
             }
         }
     }
-    offer_helpers(context, &helpers, draft)?;
-    let is_image = |expr: &Expr| matches!(expr, Expr::Helper("image" | "mirror", _));
-    if draft.templates.iter().any(|template| template.tree.uses(&is_image)) {
-        let description = "A registry, such as a mirror, to pull the images of these values from in place of their own.";
-        Setting::new(Key::of("global.imageRegistry"), Shape::Str, description)
-            .declare_with(draft, "")?;
-    }
+    offer_helpers(context, &helpers, plan);
     Ok(())
 }
 
-fn offer_container(
-    draft: &mut Draft,
-    index: usize,
-    container: &Container,
-) -> Result<Option<Piece>> {
-    let path = container.path.key("image");
-    let key = container.key.child("image");
-    let Some(written) = container.node["image"].as_str() else { return Ok(None) };
-    draft.notes.images.insert(written.to_owned());
-    let image = match draft.templates[index].tree.copy(&path) {
-        Some(Tree::Literal(_)) if !draft.drops.covers(&key) => declare(
-            draft,
-            &key,
-            written,
-            format!("The image of the {} container.", container.name()),
-        )?,
-        Some(Tree::Literal(_)) => mirrored(&key, Expr::str(written)),
-        Some(Tree::Text(exposed)) => mirrored(
-            draft.claim_on(index, &path).map_or(&key, |claim| &claim.key),
-            exposed.to_expr(),
-        ),
-        _ => return Ok(None),
-    };
-    if let Some(entry) = draft.templates[index].tree.entry(&path) {
-        entry.tree = Tree::inline(image.expr.clone().pipe("quote"));
-    }
-
-    let site = (index, container.path.key("imagePullPolicy"));
-    if let Some(policy) = lift(draft, &site).filter(|policy| {
-        policy.default.is_null() || Shape::OneOf(&PULL_POLICIES).admits(&policy.default)
-    }) {
-        let description = "Always, IfNotPresent or Never. Empty leaves that to Kubernetes.";
-        let value = Setting::new(key.child("pullPolicy"), OPTIONAL_POLICY, description)
-            .declare_with(draft, policy.default.text())?;
-        if let Some(entry) = draft.templates[index].tree.ensure(&site.1) {
-            entry.binding = Some(value);
-            entry.tree = Tree::inline(Expr::Bound.pipe("quote"));
-        }
-    }
-    Ok(Some(image))
-}
-
-/// An image whose parts are no values still moves with `global.imageRegistry`.
-fn mirrored(key: &Key, reference: Expr) -> Piece {
-    Piece::derived(key, Expr::helper("mirror", [("root", Expr::Root), ("reference", reference)]))
-}
-
-/// Declares the parts of an image, and gives what puts them together.
-fn declare(draft: &mut Draft, key: &Key, written: &str, heading: String) -> Result<Piece> {
-    let image = Image::split(written);
-    draft.values.describe(key, heading);
-    Setting::new(key.child("registry"), Shape::Str, "Registry of the image.")
-        .declare_part(draft, image.registry.as_str())?;
-    Setting::new(
-        key.child("repository"),
-        Shape::Str,
-        "Repository of the image. One that starts with a host replaces the registry too.",
+fn global_registry(plan: &mut Plan) -> Formula {
+    let description = "A registry, such as a mirror, to pull the images of these values from in place of their own.";
+    plan.declare(
+        ValueSpec::new(Key::of("global.imageRegistry"), Shape::Str, description).with_default(""),
     )
-    .require(draft, image.repository.as_str())?;
-    Setting::new(key.child("tag"), Shape::IntOrString, "Tag of the image.")
-        .declare_part(draft, image.tag.as_str())?;
+}
+
+/// Computes a range of a string, unless the maintainer has made that string a value.
+fn compute(field: FieldRef, range: Range<usize>, piece: Piece<Input>, plan: &mut Plan) {
+    plan.edit(field, Operation::Part(range, piece)).yielding(Yields::ToAnyValue);
+}
+
+fn offer_container(field: FieldRef, container: &Container, plan: &mut Plan) {
+    let key = container.key.child("image");
+    let Some(written) = container.node["image"].as_str() else { return };
+    plan.notes.images.insert(written.to_owned());
+    if !plan.is_dropped(&key) {
+        plan.heading(&key, format!("The image of the {} container.", container.name()));
+        let piece = declare(&key, written, plan);
+        compute(field.key("image"), 0..written.len(), piece, plan);
+    }
+    // An image whose parts are no values still moves with `global.imageRegistry`.
+    let mirrored =
+        Formula::helper("mirror", [("root", Formula::Root), ("reference", Input::Subject.into())])
+            .reading([global_registry(plan)]);
+    plan.edit(
+        field.key("image"),
+        Operation::Wrap(Piece::of_value(&key, mirrored, Escaping::Quotes)),
+    );
+
+    let description = "Always, IfNotPresent or Never. Empty leaves that to Kubernetes.";
+    let policy =
+        ValueSpec::new(key.child("pullPolicy"), OPTIONAL_POLICY, description).with_default("");
+    if container.node["imagePullPolicy"].as_str() != Some("") {
+        plan.offer_in(&[field.key("imagePullPolicy")], policy, Form::FieldUnless(""));
+    }
+}
+
+/// Declares the parts of an image, and gives the piece that puts them together.
+fn declare(key: &Key, written: &str, plan: &mut Plan) -> Piece<Input> {
+    let image = Image::split(written);
     let mut about_digest =
         "Digest of the image, as `sha256:…`. It takes precedence over the tag.".to_owned();
-    let mut arguments = vec![("root", Expr::Root), ("image", Expr::Value(key.clone()))];
+    let mut arguments = vec![("root", Formula::Root), ("image", Input::Group(key.clone()).into())];
     if image
         .repository
         .split_once('/')
         .is_some_and(|(first, _)| first.contains(['.', ':']) || first == "localhost")
     {
-        arguments.push(("defaultRepository", Expr::str(&image.repository)));
+        arguments.push(("defaultRepository", Formula::str(&image.repository)));
     }
     if !image.digest.is_empty() {
         about_digest += " This default is dropped if you change the tag.";
         arguments.extend([
-            ("defaultTag", Expr::str(&image.tag)),
-            ("defaultDigest", Expr::str(&image.digest)),
+            ("defaultTag", Formula::str(&image.tag)),
+            ("defaultDigest", Formula::str(&image.digest)),
         ]);
     }
-    Setting::new(
-        key.child("digest"),
-        Shape::Matching("^([a-z0-9]+:[0-9a-fA-F]{32,})?$"),
-        about_digest,
-    )
-    .declare_part(draft, image.digest.as_str())?;
-    Ok(Piece::derived(key, Expr::helper("image", arguments)))
+    let part = |name, shape, description, default: &str| {
+        ValueSpec::new(key.child(name), shape, description).with_default(default)
+    };
+    let parts = [
+        part("registry", Shape::Str, "Registry of the image.", &image.registry),
+        part(
+            "repository",
+            Shape::Str,
+            "Repository of the image. One that starts with a host replaces the registry too.",
+            &image.repository,
+        )
+        .never_null(),
+        part("tag", Shape::IntOrString, "Tag of the image.", &image.tag),
+        part(
+            "digest",
+            Shape::Matching("^([a-z0-9]+:[0-9a-fA-F]{32,})?$"),
+            &about_digest,
+            &image.digest,
+        ),
+    ];
+    let parts = parts.map(|spec| Input::Value(plan.declare_part(spec)).into());
+    let reference =
+        Formula::helper("image", arguments).reading(parts).reading([global_registry(plan)]);
+    Piece::of_value(key, reference, Escaping::Quotes)
 }
 
 /// Settings of one name that hold one image share its value.
-fn offer_helpers(
-    context: &Context,
-    helpers: &[(usize, &Object, HelperImage)],
-    draft: &mut Draft,
-) -> Result<()> {
-    let mut groups: Vec<Vec<&(usize, &Object, HelperImage)>> = Vec::new();
+fn offer_helpers(context: &Context, helpers: &[Helper], plan: &mut Plan) {
+    let mut groups: Vec<Vec<&Helper>> = Vec::new();
     let mut wishes: Vec<Vec<String>> = Vec::new();
     let mut positions = HashMap::new();
     for helper in helpers {
@@ -189,54 +182,42 @@ fn offer_helpers(
     }
 
     for ((group, name), wishes) in groups.iter().zip(keys::distinct(&wishes)).zip(&wishes) {
-        let (_, object, HelperImage { image, pull_policy }) = group[0];
+        let (index, object, HelperImage { image, .. }) = group[0];
         let key = Key::top("images").child(&name);
-        let is_free = |(index, _, helper): &&(usize, &Object, HelperImage)| {
-            draft.templates[*index].tree.is_written(&helper.image.path, &helper.image.range)
-        };
-        let group: Vec<_> = group.iter().copied().filter(is_free).collect();
-        draft.notes.images.insert(image.value.to_owned());
-        if group.is_empty() || draft.drops.covers(&key) {
+        plan.notes.images.insert(image.value.to_owned());
+        if plan.is_dropped(&key) || plan.is_taken(&key) {
             continue;
         }
-        if name != wishes[0] {
+        if name != wishes[0] && !context.is_exposed(*index, &image.path) {
             let message = format!(
                 "two images have the value key `images.{}`, so {} gets `{key}`",
                 wishes[0], image.value
             );
             let help = "rename one of the settings, or give this one a key of your own with [[chart.expose]]";
-            draft.warnings.push(
+            plan.warnings.push(
                 Warning::new(Lint::KeyCollision, message)
                     .at(object.place_of(&image.path))
                     .help(help),
             );
         }
-        let piece = declare(
-            draft,
+        plan.heading(
             &key,
-            image.value,
             format!("An image that the {} {} is told to use.", object.id.kind, object.id.name),
-        )?;
-        let mut is_policy_used = false;
-        for (index, _, helper) in group {
-            draft.compute(*index, &helper.image.path, helper.image.range.clone(), piece.clone());
-            if let Some(policy) = &helper.pull_policy {
-                is_policy_used |= draft.compute(
-                    *index,
-                    &policy.path,
-                    policy.range.clone(),
-                    Piece::name(&key.child("pullPolicy")),
+        );
+        let piece = declare(&key, image.value, plan);
+        for (index, _, HelperImage { image, pull_policy }) in group {
+            compute(index.at(image.path.clone()), image.range.clone(), piece.clone(), plan);
+            if let Some(policy) = pull_policy {
+                let spec = ValueSpec::new(
+                    key.child("pullPolicy"),
+                    Shape::OneOf(&PULL_POLICIES),
+                    "Always, IfNotPresent or Never.",
                 );
+                let value =
+                    Input::Value(plan.declare_part(spec.with_default(policy.value).never_null()));
+                let piece = Piece::of_value(&key.child("pullPolicy"), value.into(), Escaping::None);
+                compute(index.at(policy.path.clone()), policy.range.clone(), piece, plan);
             }
         }
-        if let Some(policy) = pull_policy.as_ref().filter(|_| is_policy_used) {
-            Setting::new(
-                key.child("pullPolicy"),
-                Shape::OneOf(&PULL_POLICIES),
-                "Always, IfNotPresent or Never.",
-            )
-            .require(draft, policy.value)?;
-        }
     }
-    Ok(())
 }

@@ -1,92 +1,108 @@
-//! The features of a chart. Each rule marks fields of the objects as values or conditions, and
-//! declares those values.
+//! The features of a chart. Each rule declares values, and states edits on fields.
 
 mod accounts;
-mod aim;
 mod certificates;
 mod containers;
 mod crds;
-mod defaults;
 mod disruption_budgets;
 mod exposes;
 mod extra_objects;
+mod generated_certificates;
 mod hooks;
 mod images;
-mod inventory;
 mod metadata;
 mod namespace_object;
 mod namespace_values;
 mod namespaces;
+mod persistence;
+mod pods;
+mod references;
 mod release_names;
 mod security_contexts;
+mod selectors;
 mod services;
-mod setting;
 mod switches;
+mod targets;
 mod toggles;
 mod webhooks;
 mod workloads;
 
-use crate::chart::Draft;
-use crate::chart::template::Piece;
-use crate::config::Settings;
+use super::Placement;
+use super::plan::{Owner, Plan};
 use crate::helm::Key;
-use crate::kube::{Kind, Manifests, Object};
-use crate::project::Overlay;
+use crate::kube::{Kind, Object, ObjectIdx};
+use crate::project::Analysis;
 use crate::project::keys::Keys;
-use crate::project::references::{References, Target};
-use crate::project::workloads::Workload;
 use crate::support::diagnostic::Result;
 
 /// What the rules read.
 pub struct Context<'a> {
-    pub settings: &'a Settings,
-    pub manifests: &'a Manifests,
-    pub workloads: &'a [Workload<'a>],
-    pub references: &'a References,
-    pub overlay: &'a Overlay,
+    analysis: &'a Analysis<'a>,
+    /// There is one for each object of the manifests.
+    placements: &'a [Placement],
 }
 
-type Rule = for<'a> fn(&Context<'a>, &mut Draft<'a>) -> Result<()>;
+type Rule = fn(&Context, &mut Plan) -> Result<()>;
 
-/// Rules that mark parts of strings come before those that lift whole fields into values.yaml,
-/// so that the defaults carry those marks.
-const RULES: &[Rule] = &[
-    namespace_object::apply,
-    namespaces::apply,
-    release_names::apply,
-    crds::apply,
-    hooks::apply,
-    switches::apply,
-    toggles::apply,
-    exposes::scalars,
-    accounts::apply,
-    certificates::apply,
-    exposes::collections,
-    workloads::switch,
-    images::apply,
-    containers::apply,
-    security_contexts::apply,
-    workloads::apply,
-    disruption_budgets::apply,
-    accounts::annotate,
-    services::apply,
-    webhooks::apply,
-    metadata::apply,
-    extra_objects::apply,
-    inventory::apply,
-    defaults::apply,
+/// Each rule, with the name by which an error calls it. The order is that of the values in
+/// values.yaml, and of new fields within a map. It does not decide how edits compose.
+const RULES: &[(&str, Rule)] = &[
+    ("Namespace objects", namespace_object::state),
+    ("namespaces", namespaces::state),
+    ("`release-names`", release_names::state),
+    ("labels and annotations", metadata::state),
+    ("references", references::state),
+    ("selectors", selectors::state),
+    ("CRDs", crds::state),
+    ("hooks", hooks::state),
+    ("switches", switches::state),
+    ("toggles", toggles::state),
+    ("exposed fields", exposes::state),
+    ("accounts", accounts::state),
+    ("certificates", certificates::state),
+    ("workloads", workloads::state),
+    ("images", images::state),
+    ("containers", containers::state),
+    ("security contexts", security_contexts::state),
+    ("pods", pods::state),
+    ("disruption budgets", disruption_budgets::state),
+    ("claims and volumes", persistence::state),
+    ("Services", services::state),
+    ("webhooks", webhooks::state),
+    ("extra objects", extra_objects::state),
 ];
 
-pub fn apply<'a>(context: &Context<'a>) -> Result<Draft<'a>> {
-    let mut draft = Draft::of(context.manifests, &context.settings.rules.drops);
-    RULES.iter().try_for_each(|rule| rule(context, &mut draft))?;
-    Ok(draft)
+/// Has every rule state its edits.
+pub fn plan<'a>(analysis: &'a Analysis<'a>, placements: &[Placement]) -> Result<Plan<'a>> {
+    let rules = &analysis.settings.rules;
+    let own_keys = rules.keys().map(|key| key.value.clone()).collect();
+    let mut plan = Plan::new(analysis.manifests, &rules.drops, own_keys);
+    for (name, rule) in RULES {
+        plan.owner = Owner::BuiltIn(name);
+        rule(&Context { analysis, placements }, &mut plan)?;
+    }
+    Ok(plan)
+}
+
+impl<'a> std::ops::Deref for Context<'a> {
+    type Target = Analysis<'a>;
+
+    fn deref(&self) -> &Analysis<'a> {
+        self.analysis
+    }
 }
 
 impl<'a> Context<'a> {
-    /// The objects that pass a test, each with its position, which is also that of its template.
-    fn objects(&self, test: impl Fn(&Object) -> bool) -> impl Iterator<Item = (usize, &'a Object)> {
-        self.manifests.objects.iter().enumerate().filter(move |(_, object)| test(object))
+    /// The objects that pass a test, each with its position.
+    fn objects(
+        &self,
+        test: impl Fn(&Object) -> bool,
+    ) -> impl Iterator<Item = (ObjectIdx, &'a Object)> {
+        self.analysis.manifests.iter().filter(move |(_, object)| test(object))
+    }
+
+    fn placement(&self, object: ObjectIdx) -> Placement {
+        self.placements[object.0]
     }
 
     /// The objects of a kind, each with a key of its own within a group of values.
@@ -95,11 +111,11 @@ impl<'a> Context<'a> {
         kind: Kind,
         group: &str,
         reserved: &[&str],
-        draft: &mut Draft,
-    ) -> Result<Vec<(usize, &'a Object, Key)>> {
+        plan: &mut Plan,
+    ) -> Result<Vec<(ObjectIdx, &'a Object, Key)>> {
         let (indexes, objects): (Vec<_>, Vec<_>) = self.objects(|object| object.is(kind)).unzip();
         let keys = Keys { settings: self.settings, manifests: self.manifests, reserved }
-            .assign(&objects, &mut draft.warnings)?;
+            .assign(&objects, &mut plan.warnings)?;
         let keys = keys.into_iter().map(|key| Key::top(group).child(&key));
         Ok(indexes
             .into_iter()
@@ -107,12 +123,5 @@ impl<'a> Context<'a> {
             .zip(keys)
             .map(|((index, object), key)| (index, object, key))
             .collect())
-    }
-
-    /// Makes every reference to an object follow its computed name.
-    fn rename_references(&self, target: &Target, name: &Piece, draft: &mut Draft) {
-        for reference in self.references.to(target) {
-            draft.compute(reference.from, &reference.path, reference.range.clone(), name.clone());
-        }
     }
 }

@@ -1,8 +1,9 @@
-//! Leaves the main Namespace to Helm, and protects the others from `helm uninstall`.
+//! Protects Namespaces from `helm uninstall`, and reports what the main one loses by being left to Helm.
 
 use super::Context;
 use super::metadata::keep_on_uninstall;
-use crate::chart::{Draft, NamespaceMark, Placement};
+use crate::chart::NamespaceMark;
+use crate::chart::plan::{Formula, Plan};
 use crate::kube::{self, NAMESPACE_NAME_LABEL, Object};
 use crate::support::diagnostic::{Lint, Result, Warning, listing};
 
@@ -12,19 +13,17 @@ const DESCRIPTIVE: [&str; 7] =
 const DESCRIPTIVE_PREFIXES: [&str; 4] =
     ["app.kubernetes.io/", "helm.sh/", "kubectl.kubernetes.io/", "meta.helm.sh/"];
 
-pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
+pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     for (index, object) in context.objects(|object| object.is(kube::NAMESPACE)) {
         if context.manifests.is_main_namespace_object(object) {
-            draft.templates[index].placement = Placement::LeftOut;
-            report_marks(context, object, draft);
-        } else {
-            keep_on_uninstall(&mut draft.templates[index], None);
+            report_marks(context, object, plan);
         }
+        keep_on_uninstall(index, Formula::ALWAYS, plan);
     }
     Ok(())
 }
 
-fn report_marks(context: &Context, namespace: &Object, draft: &mut Draft) {
+fn report_marks(context: &Context, namespace: &Object, plan: &mut Plan) {
     let matters = |key: &str| {
         let describes = DESCRIPTIVE.contains(&key)
             || DESCRIPTIVE_PREFIXES.iter().any(|prefix| key.starts_with(prefix));
@@ -36,7 +35,7 @@ fn report_marks(context: &Context, namespace: &Object, draft: &mut Draft) {
                 .as_str()
                 .map_or_else(|| serde_json::Value::from(value).to_string(), str::to_owned);
             let follows = value == namespace.id.name;
-            draft.notes.namespace_marks.push(NamespaceMark {
+            plan.notes.namespace_marks.push(NamespaceMark {
                 verb,
                 key: key.to_string(),
                 value,
@@ -44,15 +43,15 @@ fn report_marks(context: &Context, namespace: &Object, draft: &mut Draft) {
             });
         }
     }
-    if !draft.notes.namespace_marks.is_empty() {
+    if !plan.notes.namespace_marks.is_empty() {
         let marks = listing(
-            draft.notes.namespace_marks.iter().map(|mark| format!("{}={}", mark.key, mark.value)),
+            plan.notes.namespace_marks.iter().map(|mark| format!("{}={}", mark.key, mark.value)),
         );
         let message = format!(
             "Helm owns the namespace {}, so the chart cannot give it {marks}",
             namespace.id.name
         );
-        draft.warnings.push(
+        plan.warnings.push(
             Warning::new(Lint::NamespaceLabels, message)
                 .at(namespace.place())
                 .help("whoever installs must set these; the chart's NOTES.txt tells them how"),

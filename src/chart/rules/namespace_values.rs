@@ -1,120 +1,120 @@
 //! `[chart.namespaces]`: a namespace gets a value, and a switch that creates it.
 
-use super::Context;
-use super::setting::Setting;
-use crate::chart::template::{Expr, Piece, Text, Tree};
-use crate::chart::{Draft, Placement};
-use crate::config::NamespaceRule;
-use crate::kube::{self, Id, Shape};
-use crate::support::diagnostic::Result;
-use crate::yaml::Path;
+use serde_json::json;
 
-/// What references to the namespace of a rule become.
-pub fn piece(context: &Context, rule: &NamespaceRule) -> Piece {
-    let piece = Piece::name(&rule.key.value);
-    if !is_main(context, rule) {
-        return piece;
-    }
-    Piece {
-        expr: Expr::Call("default", vec![Piece::release_namespace().expr, piece.expr]),
-        ..piece
-    }
+use super::{Context, metadata};
+use crate::chart::plan::{Formula, Input, Operation, Plan, Purpose};
+use crate::chart::template::{Escaping, Expr, Piece};
+use crate::chart::{Placement, ValueSpec};
+use crate::config::NamespaceRule;
+use crate::kube::{self, Id, ObjectIdx, Shape};
+use crate::yaml::Node;
+
+/// The namespaces that the chart may create, each as its name and its condition. Two values may
+/// name the same namespace, and then only the first creates it.
+#[derive(Default)]
+pub struct NamespaceValues(Vec<(Formula, Formula)>);
+
+/// The name that the namespace of a rule has, given the rule's value.
+pub fn name<V: Clone + PartialEq>(
+    context: &Context,
+    rule: &NamespaceRule,
+    value: Expr<V>,
+) -> Expr<V> {
+    if is_main(context, rule) { value.or_else(Piece::release_namespace().expr) } else { value }
 }
 
 fn is_main(context: &Context, rule: &NamespaceRule) -> bool {
     context.manifests.namespace.as_ref() == Some(&rule.namespace.value)
 }
 
-/// Declares the values of the rules, and puts each Namespace object under them.
-pub fn declare(context: &Context, rules: &[&NamespaceRule], draft: &mut Draft) -> Result<()> {
-    // What creates each earlier namespace, since two values may name the same one.
-    let mut earlier: Vec<Vec<Expr>> = Vec::new();
-    let mut names: Vec<Expr> = Vec::new();
-    for rule in rules {
-        let written = &rule.namespace.value;
-        let (shape, default, description) = match is_main(context, rule) {
-            true => (
+impl NamespaceValues {
+    /// Declares the values of a rule. The results are what mentions of the namespace become, and its value.
+    pub fn declare(
+        &mut self,
+        context: &Context,
+        rule: &NamespaceRule,
+        plan: &mut Plan,
+    ) -> (Piece<Input>, Formula) {
+        let written = rule.namespace.value.as_str();
+        let spec = match is_main(context, rule) {
+            true => ValueSpec::own(
+                &rule.key,
                 Shape::Either(&Shape::OneOf(&[""]), &Shape::Label),
-                "",
-                "The namespace to install into. Empty means the release's.".to_owned(),
-            ),
-            false => (
+                "The namespace to install into. Empty means the release's.",
+            )
+            .with_default(""),
+            false => ValueSpec::own(
+                &rule.key,
                 Shape::Label,
-                written.as_str(),
                 format!("The namespace that takes the place of {written}."),
-            ),
+            )
+            .with_default(written),
         };
-        Setting::own(&rule.key, shape, description).require(draft, default)?;
+        let value = plan.declare(spec.never_null());
+        let piece =
+            Piece::of_value(&rule.key.value, name(context, rule, value.clone()), Escaping::None);
+        self.create(context, rule, &piece, plan);
+        (piece, value)
+    }
 
-        let name = piece(context, rule);
+    fn create(
+        &mut self,
+        context: &Context,
+        rule: &NamespaceRule,
+        name: &Piece<Input>,
+        plan: &mut Plan,
+    ) {
+        let written = &rule.namespace.value;
         let existing = context
             .objects(|object| object.is(kube::NAMESPACE) && object.id.name == *written)
-            .next()
-            .map(|(index, _)| index);
+            .next();
         let description = format!(
             "Create the namespace that `{}` names, unless it is the release's own. Uninstalling leaves it in place.",
             rule.key.value
         );
-        let create = rule
-            .create
-            .as_ref()
-            .map(|key| {
-                Setting::own(key, Shape::Bool, description).declare_with(draft, existing.is_some())
-            })
-            .transpose()?;
-        let index = match existing {
-            _ if create.is_none() && is_main(context, rule) => continue,
-            Some(index) => index,
-            None if create.is_some() => add_namespace(written, draft),
-            None => continue,
-        };
-
-        let is_release = Expr::Call("eq", vec![name.expr.clone(), Piece::release_namespace().expr]);
-        let own: Vec<Expr> = create.into_iter().chain([is_release.negated()]).collect();
-        let is_created_already = earlier.iter().zip(&names).map(|(conditions, other)| {
-            Expr::Call(
-                "and",
-                conditions
-                    .iter()
-                    .cloned()
-                    .chain([Expr::Call("eq", vec![name.expr.clone(), other.clone()])])
-                    .collect(),
+        let create = rule.create.as_ref().map(|key| {
+            plan.declare(
+                ValueSpec::own(key, Shape::Bool, description).with_default(existing.is_some()),
             )
         });
-        let template = &mut draft.templates[index];
-        template.placement = Placement::Template;
-        template
-            .conditions
-            .extend(own.iter().cloned().chain(is_created_already.map(Expr::negated)));
-        for path in [
-            Path::of("metadata.name"),
-            Path::of("metadata.labels").key("name"),
-            Path::of("metadata.labels").key(kube::NAMESPACE_NAME_LABEL),
+        let object = match existing {
+            Some((index, _)) if context.placement(index).is_templated() => index,
+            None if create.is_some() => add_namespace(written, plan),
+            _ => return,
+        };
+
+        let is_release = name.expr.clone().equals(Piece::release_namespace().expr);
+        let own = Formula::all(create.into_iter().chain([is_release.negated()]));
+        plan.only_when(object, own.clone());
+        for (other, is_created) in &self.0 {
+            plan.only_when(
+                object,
+                Formula::all([is_created.clone(), name.expr.clone().equals(other.clone())])
+                    .negated(),
+            );
+        }
+        self.0.push((name.expr.clone(), own));
+
+        let labels = object.field("metadata.labels");
+        for field in [
+            object.field("metadata.name"),
+            labels.key("name"),
+            labels.key(kube::NAMESPACE_NAME_LABEL),
         ] {
-            if let Some(entry) = template.tree.entry(&path).filter(
-                |entry| matches!(&entry.tree, Tree::Literal(node) if node.text() == written),
-            ) {
-                entry.tree = Tree::Text(Text::of(name.clone()));
+            if plan.written(&field).text() == written {
+                plan.edit(field, Operation::Part(0..written.len(), name.clone()));
             }
         }
-        super::metadata::keep_on_uninstall(template, None);
-        earlier.push(own);
-        names.push(name.expr);
     }
-    Ok(())
 }
 
-fn add_namespace(name: &str, draft: &mut Draft) -> usize {
+fn add_namespace(name: &str, plan: &mut Plan) -> ObjectIdx {
     let kind = kube::NAMESPACE.name;
     let id = Id { kind: kind.into(), name: name.into(), group: String::new(), namespace: None };
-    let metadata = Tree::map([("name", Tree::literal(name))]);
-    draft.add(
-        id,
-        Tree::map([
-            ("apiVersion", Tree::literal("v1")),
-            ("kind", Tree::literal(kind)),
-            ("metadata", metadata),
-        ]),
-        Vec::new(),
-    )
+    let skeleton = json!({"apiVersion": "v1", "kind": kind, "metadata": {"name": name}});
+    let object = plan.add(Node::from(&skeleton), Purpose::Object(id, Placement::Template));
+    metadata::keep_on_uninstall(object, Formula::ALWAYS, plan);
+    metadata::add_common(object, plan);
+    object
 }

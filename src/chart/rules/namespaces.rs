@@ -1,82 +1,110 @@
 //! Makes references to a namespace follow the release or a value, and reports the doubtful ones.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
-use super::{Context, namespace_values};
-use crate::chart::template::{Expr, Piece, Printer, Text, Tree};
-use crate::chart::{Doubt, Draft, Edit};
+use super::Context;
+use super::namespace_values::{self, NamespaceValues};
+use crate::chart::Doubt;
+use crate::chart::plan::{Content, Formula, Input, Link, Operation, Plan, Remark};
+use crate::chart::template::{Expr, Piece, Printer};
 use crate::config::{MentionRule, NamespaceRule};
-use crate::kube::{self, Scope};
+use crate::kube::{self, FieldRef, Scope};
 use crate::project::mentions::{self, Mention};
 use crate::support::diagnostic::{Error, Lint, Result, Warning, by_likeness, counted, listing};
 use crate::support::source::Located;
 use crate::support::wildcard::matches_with_stars;
-use crate::yaml::Path;
 
-pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
-    let manifests = context.manifests;
-    let main = manifests.namespace.as_deref();
+pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
+    let main = context.manifests.namespace.as_deref();
     let rules = &context.settings.rules.namespaces;
-    let main_rule = rules.iter().find(|rule| Some(rule.namespace.value.as_str()) == main);
-    let main_piece = main_rule
-        .map_or_else(Piece::release_namespace, |rule| namespace_values::piece(context, rule));
-    let others = rules.iter().filter(|rule| Some(rule.namespace.value.as_str()) != main);
-    let moving: Vec<(&str, Piece)> =
-        (main.map(|main| (main, main_piece.clone())).into_iter())
-            .chain(others.map(|rule| {
-                (rule.namespace.value.as_str(), namespace_values::piece(context, rule))
-            }))
-            .collect();
-
+    let others =
+        rules.iter().map(|rule| rule.namespace.value.as_str()).filter(|name| Some(*name) != main);
+    let moving: Vec<&str> = main.into_iter().chain(others).collect();
     let mut found: Vec<Vec<Mention>> =
-        moving.iter().map(|(namespace, _)| mentions::find(manifests, namespace)).collect();
+        moving.iter().map(|namespace| mentions::find(context.manifests, namespace)).collect();
     require_rules_to_match(context, &found)?;
-    let mut used = Vec::from_iter(main_rule);
-    for ((namespace, piece), mentions) in moving.iter().zip(&mut found) {
+
+    let mut values = NamespaceValues::default();
+    let (mut home, mut home_value) = (Piece::release_namespace(), None);
+    for (&namespace, mentions) in moving.iter().zip(&mut found) {
+        let (rule, is_main) =
+            (rules.iter().find(|rule| rule.namespace.value == namespace), Some(namespace) == main);
         settle(&context.settings.rules.mentions, mentions)?;
         let (doubtful, sure): (Vec<_>, Vec<_>) =
             mentions.drain(..).partition(|mention| mention.doubt.is_some());
-        for Mention { object, path, range, .. } in &sure {
-            if let Some(range) = range {
-                draft.compute(*object, path, range.clone(), piece.clone());
-                let edit =
-                    Edit { object: *object, path: path.clone(), range: range.clone(), name: None };
-                draft.intent.edits.extend((Some(*namespace) == main).then_some(edit));
+        let now = rule.map_or(Piece::release_namespace().expr, |rule| {
+            namespace_values::name(context, rule, Expr::Value(rule.key.value.clone()))
+        });
+        report(context, namespace, &now, &doubtful, plan);
+        let (piece, value) = match rule {
+            Some(rule) if is_main || is_used(context, rule, &sure)? => {
+                let (piece, value) = values.declare(context, rule, plan);
+                (piece, Some(value))
             }
+            Some(_) => continue,
+            None => (Piece::release_namespace(), None),
+        };
+        if is_main {
+            warn_if_unused(context, namespace, &sure, plan);
+            (home, home_value) = (piece.clone(), value);
         }
-        report(context, namespace, piece, &doubtful, draft);
-        match rules
-            .iter()
-            .find(|rule| rule.namespace.value == *namespace)
-            .filter(|_| Some(*namespace) != main)
-        {
-            Some(rule) => used.extend(is_used(context, rule, &sure)?.then_some(rule)),
-            None => warn_if_unused(context, namespace, &sure, draft),
-        }
+        rewrite(sure, plan, |range| Operation::Part(range, piece.clone()));
     }
-    place_homeless_objects(context, &main_piece, main_rule, draft);
-    namespace_values::declare(context, &used, draft)
+    follow_exposed_names(context, plan);
+    place_homeless_objects(context, &home, home_value, plan);
+    Ok(())
 }
 
+fn rewrite(sure: Vec<Mention>, plan: &mut Plan, operation: impl Fn(Range<usize>) -> Operation) {
+    for Mention { field, range, is_in_text, .. } in sure {
+        if let Some(range) = range {
+            plan.edit(field, operation(range)).remarked(is_in_text.then_some(Remark::Rewrite));
+        }
+    }
+}
+
+/// What is in a Namespace, or mentions it, moves along when `[[chart.expose]]` renames that Namespace.
+fn follow_exposed_names(context: &Context, plan: &mut Plan) {
+    for (index, namespace) in context.objects(|object| {
+        object.is(kube::NAMESPACE) && !context.manifests.is_main_namespace_object(object)
+    }) {
+        let source: FieldRef = index.field("metadata.name");
+        if context.is_exposed(index, &source.path) {
+            let mut sure = mentions::find(context.manifests, &namespace.id.name);
+            sure.retain(|mention| mention.doubt.is_none() && mention.field != source);
+            rewrite(sure, plan, |range| {
+                Operation::Follows(Link {
+                    source: source.clone(),
+                    range: Some(range),
+                    is_mutual: false,
+                })
+            });
+        }
+    }
+}
+
+/// `value` is the main namespace's own value, if it has one.
 fn place_homeless_objects(
     context: &Context,
-    main: &Piece,
-    rule: Option<&NamespaceRule>,
-    draft: &mut Draft,
+    home: &Piece<Input>,
+    value: Option<Formula>,
+    plan: &mut Plan,
 ) {
     for (index, object) in
         context.objects(|object| object.root["metadata"]["namespace"].text().is_empty())
     {
         // Helm puts an object of a kind that we do not know into the release's namespace by itself.
-        let condition = match (context.manifests.scopes.get(&object.id), rule) {
-            (Some(Scope::Namespaced), _) => None,
-            (None, Some(rule)) => Some(Expr::Value(rule.key.value.clone())),
+        let when = match (context.manifests.scopes.get(&object.id), &value) {
+            (Some(Scope::Namespaced), _) => Formula::ALWAYS,
+            (None, Some(value)) => value.clone(),
             _ => continue,
         };
-        if let Some(entry) = draft.templates[index].tree.ensure(&Path::of("metadata.namespace")) {
-            entry.tree = Tree::Text(Text::of(main.clone()));
-            entry.conditions.extend(condition);
-        }
+        plan.edit(
+            index.field("metadata.namespace"),
+            Operation::Instead(when, Content::Text(home.clone())),
+        )
+        .remarked(Remark::Difference("Put into the release's namespace"));
     }
 }
 
@@ -158,19 +186,13 @@ fn settle(rules: &[MentionRule], mentions: &mut Vec<Mention>) -> Result<()> {
     Ok(())
 }
 
-fn report(
-    context: &Context,
-    namespace: &str,
-    now: &Piece,
-    doubtful: &[Mention],
-    draft: &mut Draft,
-) {
+fn report(context: &Context, namespace: &str, now: &Expr, doubtful: &[Mention], plan: &mut Plan) {
     let mut by_form: BTreeMap<&str, Vec<&Mention>> = BTreeMap::new();
     for mention in doubtful {
         by_form.entry(mention.doubt.as_deref().unwrap_or_default()).or_default().push(mention);
     }
     for (form, mentions) in by_form {
-        let object = |mention: &Mention| &context.manifests.objects[mention.object];
+        let object = |mention: &Mention| &context.manifests[mention.field.object];
         let objects = listing(
             mentions.iter().map(|mention| object(mention).id.to_string()).collect::<BTreeSet<_>>(),
         );
@@ -192,27 +214,27 @@ fn report(
             .map(|mention| {
                 format!(
                     "{} ({} {})",
-                    object(mention).place_of(&mention.path),
+                    object(mention).place_of(&mention.field.path),
                     object(mention).id,
-                    mention.path
+                    mention.field.path
                 )
             })
             .collect();
         places.dedup();
-        let place = object(mentions[0]).place_of(&mentions[0].path);
-        draft.warnings.push(Warning::new(Lint::NamespaceMention, message).at(place).help(help));
-        draft.notes.doubts.push(Doubt {
+        let place = object(mentions[0]).place_of(&mentions[0].field.path);
+        plan.warnings.push(Warning::new(Lint::NamespaceMention, message).at(place).help(help));
+        plan.notes.doubts.push(Doubt {
             form: form.to_owned(),
             objects,
             places,
             namespace: namespace.to_owned(),
-            now: Printer::code_of(&now.expr),
+            now: Printer::code_of(now),
         });
     }
 }
 
 /// A misspelt namespace would otherwise give a chart that silently ignores the release's.
-fn warn_if_unused(context: &Context, namespace: &str, sure: &[Mention], draft: &mut Draft) {
+fn warn_if_unused(context: &Context, namespace: &str, sure: &[Mention], plan: &mut Plan) {
     let others: BTreeSet<&str> = context
         .manifests
         .objects
@@ -222,7 +244,7 @@ fn warn_if_unused(context: &Context, namespace: &str, sure: &[Mention], draft: &
     if let Some(given) =
         context.settings.namespace.as_ref().filter(|_| sure.is_empty() && !others.is_empty())
     {
-        draft.warnings.push(
+        plan.warnings.push(
             Warning::new(
                 Lint::NamespaceUnused,
                 format!("nothing in the manifests refers to the namespace {namespace}"),

@@ -1,20 +1,17 @@
 //! `services`: the type, annotations and IP families of each Service.
 
-use super::setting::{Setting, lift, scalar};
 use super::{Context, metadata};
-use crate::chart::Draft;
-use crate::chart::template::Expr;
+use crate::chart::ValueSpec;
+use crate::chart::plan::{Form, Formula, Input, Operation, Plan};
 use crate::helm::Key;
-use crate::kube::{self, Object, Shape};
+use crate::kube::{self, Object, ObjectIdx, Shape};
 use crate::support::diagnostic::Result;
-use crate::yaml::{Node, Path};
 
 const TYPES: Shape = Shape::OneOf(&["ClusterIP", "NodePort", "LoadBalancer"]);
-
 const POLICIES: Shape = Shape::OneOf(&["SingleStack", "PreferDualStack", "RequireDualStack"]);
 const FAMILIES: Shape = Shape::List(&Shape::OneOf(&["IPv4", "IPv6"]));
 
-/// Fields that the API server refuses unless the type is LoadBalancer.
+/// The API server refuses these fields unless the type is LoadBalancer.
 const BALANCER_FIELDS: [&str; 5] = [
     "allocateLoadBalancerNodePorts",
     "healthCheckNodePort",
@@ -22,63 +19,59 @@ const BALANCER_FIELDS: [&str; 5] = [
     "loadBalancerIP",
     "loadBalancerSourceRanges",
 ];
-/// Fields that it refuses if the type is ClusterIP.
+/// It refuses these if the type is ClusterIP.
 const NODE_PORT_FIELDS: [&str; 2] = ["externalTrafficPolicy", "ports.*.nodePort"];
 
-pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
-    for (index, service, key) in context.keyed(kube::SERVICE, "services", &[], draft)? {
-        draft.values.describe(&key, format!("The Service {}.", service.id.name));
+pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
+    for (index, service, key) in context.keyed(kube::SERVICE, "services", &[], plan)? {
+        plan.heading(&key, format!("The Service {}.", service.id.name));
         // An ExternalName is only an alias, with no address of its own.
         if service.root["spec"].is_map() && TYPES.admits(&service.root["spec"]["type"]) {
-            offer_type(draft, index, service, &key)?;
-            offer_ip_families(draft, index, &key)?;
+            offer_type(index, service, &key, plan);
+            offer_ip_families(index, &key, plan);
         }
-        let description =
-            "Its annotations, such as those that configure a cloud's load balancer.".into();
-        metadata::offer_annotations(draft, index, key.child("annotations"), description)?;
+        let description = "Its annotations, such as those that configure a cloud's load balancer.";
+        metadata::offer_annotations(
+            index.field("metadata.annotations"),
+            key.child("annotations"),
+            description,
+            plan,
+        );
     }
     Ok(())
 }
 
-fn offer_ip_families(draft: &mut Draft, index: usize, key: &Key) -> Result<()> {
-    let site = |field: &str| (index, Path::of("spec").key(field));
-    let policy = Setting::new(
-        key.child("ipFamilyPolicy"),
-        POLICIES,
-        "SingleStack, PreferDualStack or RequireDualStack.",
+fn offer_ip_families(service: ObjectIdx, key: &Key, plan: &mut Plan) {
+    let (policy, families) =
+        (service.field("spec.ipFamilyPolicy"), service.field("spec.ipFamilies"));
+    plan.offer(
+        policy.clone(),
+        ValueSpec::new(
+            key.child("ipFamilyPolicy"),
+            POLICIES,
+            "SingleStack, PreferDualStack or RequireDualStack.",
+        ),
     );
-    policy.offer(draft, site("ipFamilyPolicy"))?;
-    let has_policy = draft.values.find(&key.child("ipFamilyPolicy")).is_some();
-    let to_yaml = |families: Expr, written: &Node| {
-        if written.items().len() < 2 || !has_policy {
-            return families.yaml();
-        }
-        let is_single =
-            Expr::Value(key.child("ipFamilyPolicy")).pipe("toString").equals("SingleStack");
-        let first = Expr::Call(
-            "slice",
-            vec![families.clone(), Expr::Constant(0.into()), Expr::Constant(1.into())],
-        );
-        Expr::Call("ternary", vec![first, families, is_single]).yaml()
-    };
-    let families = Setting::new(
-        key.child("ipFamilies"),
-        FAMILIES,
-        "IPv4, IPv6, or both in order of preference.",
+    plan.offer(
+        families.clone(),
+        ValueSpec::new(
+            key.child("ipFamilies"),
+            FAMILIES,
+            "IPv4, IPv6, or both in order of preference.",
+        ),
     );
-    families.offer_as(draft, &[site("ipFamilies")], to_yaml).map(drop)
+    if plan.written(&families).items().len() > 1 {
+        let is_single = Formula::from(Input::Field(policy)).through("text").is("SingleStack");
+        let [start, end] = [0, 1].map(|index| Formula::Constant(index.into()));
+        let first = Formula::Call("slice", vec![Input::Subject.into(), start, end]);
+        let fitting = Formula::Call("ternary", vec![first, Input::Subject.into(), is_single]);
+        plan.edit(families, Operation::Format(fitting.yaml()));
+    }
 }
 
-fn offer_type(draft: &mut Draft, index: usize, service: &Object, key: &Key) -> Result<()> {
-    let path = Path::of("spec.type");
-    if draft.drops.covers(&key.child("type")) {
-        return Ok(());
-    }
-    let Some(written) = lift(draft, &(index, path.clone())).map(|lifted| lifted.default) else {
-        return Ok(());
-    };
-    let default = written.as_str().unwrap_or("ClusterIP");
-    let is_headless = service.root["spec"]["clusterIP"].text() == "None";
+fn offer_type(index: ObjectIdx, service: &Object, key: &Key, plan: &mut Plan) {
+    let (field, spec) = (index.field("spec.type"), &service.root["spec"]);
+    let is_headless = spec["clusterIP"].text() == "None";
     let description = match is_headless {
         true => {
             "ClusterIP, NodePort or LoadBalancer. The Service is headless, so only a first install can change this."
@@ -87,25 +80,26 @@ fn offer_type(draft: &mut Draft, index: usize, service: &Object, key: &Key) -> R
             "ClusterIP, NodePort or LoadBalancer. Fields that the type cannot have are dropped."
         }
     };
-    let value = Setting::new(key.child("type"), TYPES, description).require(draft, default)?;
-    let is_internal = value.clone().equals("ClusterIP");
+    let value = ValueSpec::new(key.child("type"), TYPES, description)
+        .with_default("ClusterIP")
+        .never_null();
+    plan.offer_in(std::slice::from_ref(&field), value, Form::FieldUnless("ClusterIP"));
 
-    let tree = &mut draft.templates[index].tree;
-    if let Some(entry) = tree.ensure(&path) {
-        entry.conditions.extend(written.is_null().then(|| is_internal.clone().negated()));
-        entry.tree = scalar(value.clone(), TYPES);
-    }
-    let rules = [
-        (default == "LoadBalancer", &BALANCER_FIELDS[..], value.equals("LoadBalancer")),
-        (default != "ClusterIP", &NODE_PORT_FIELDS[..], is_internal.clone().negated()),
-        (default == "ClusterIP" && is_headless, &["clusterIP", "clusterIPs"][..], is_internal),
+    let (written, current) = match (spec["type"].as_str(), Formula::from(Input::Field(field))) {
+        (Some(written), current) => (written, current),
+        (None, current) => ("ClusterIP", current.or_else(Formula::str("ClusterIP"))),
+    };
+    let is_internal = current.clone().is("ClusterIP");
+    let limited = [
+        (written == "LoadBalancer", &BALANCER_FIELDS[..], current.is("LoadBalancer")),
+        (written != "ClusterIP", &NODE_PORT_FIELDS[..], is_internal.clone().negated()),
+        (written == "ClusterIP" && is_headless, &["clusterIP", "clusterIPs"][..], is_internal),
     ];
-    for (_, fields, condition) in rules.iter().filter(|(applies, ..)| *applies) {
+    for (_, fields, condition) in limited.iter().filter(|(applies, ..)| *applies) {
         for (path, _) in
             fields.iter().flat_map(|field| service.root.select(&format!("spec.{field}")))
         {
-            tree.require(&path, condition);
+            plan.only_when(index.at(path), condition.clone());
         }
     }
-    Ok(())
 }

@@ -1,7 +1,7 @@
 //! Switches for the kinds of object that not every cluster wants or can take.
 
 use super::{Context, metadata};
-use crate::chart::Draft;
+use crate::chart::plan::Plan;
 use crate::helm::Key;
 use crate::kube::{MONITORING_GROUP, RBAC_GROUP};
 use crate::support::diagnostic::Result;
@@ -9,7 +9,7 @@ use crate::support::diagnostic::Result;
 struct Switch {
     key: &'static str,
     groups: &'static [&'static str],
-    /// `None` for every kind of those groups.
+    /// Without a kind, the switch is for every kind of those groups.
     kind: Option<&'static str>,
     description: &'static str,
     /// Prometheus picks these objects by their labels, so the installer may have to add some.
@@ -54,25 +54,24 @@ const SWITCHES: [Switch; 5] = [
     },
 ];
 
-pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
+pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     for switch in &SWITCHES {
         let objects = context.objects(|object| {
             switch.groups.contains(&object.id.group.as_str())
                 && switch.kind.is_none_or(|kind| kind == object.id.kind)
         });
-        let templates: Vec<usize> = objects.map(|(index, _)| index).collect();
-        if templates.is_empty() {
-            continue;
+        let objects: Vec<_> = objects.map(|(index, _)| index).collect();
+        for &object in &objects {
+            let enabled = plan.switch(Key::of(switch.key), true, switch.description);
+            plan.only_when(object, enabled);
         }
-        let enabled = draft.switch(Key::of(switch.key), true, switch.description)?;
-        templates.iter().for_each(|&index| draft.templates[index].conditions.push(enabled.clone()));
-        if let Some(key) = switch.labels {
+        if let Some(key) = switch.labels.filter(|_| !objects.is_empty()) {
             metadata::offer_labels(
-                draft,
-                &templates,
+                &objects,
                 Key::of(key),
                 "them, such as the one that your Prometheus selects by",
-            )?;
+                plan,
+            );
         }
     }
     Ok(())

@@ -1,79 +1,77 @@
 //! `[[chart.toggle]]` and `[[chart.component]]`: objects and fields behind a switch.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::Context;
-use super::aim::{claimed_twice, find_flag, missed, missed_flag};
-use super::setting::{Setting, Site};
-use crate::chart::template::Expr;
-use crate::chart::{Draft, Placement};
+use super::targets::{find_flag, missed, missed_flag};
+use super::{Context, selectors};
+use crate::chart::plan::{Formula, Owner, Plan};
+use crate::chart::resolve::claimed_twice;
+use crate::chart::{Original, ValueSpec};
 use crate::config::{self, Toggle};
 use crate::helm::Key;
-use crate::kube::{CONTAINER_LISTS, Object, Shape};
-use crate::project::references::Target;
+use crate::kube::{CONTAINER_LISTS, FieldRef, Object, ObjectIdx, Shape};
+use crate::project::references::{Target, is_needed};
 use crate::support::diagnostic::{Error, Lint, Result, Warning, listing};
-use crate::support::source::Place;
+use crate::support::source::Located;
 use crate::yaml::Path;
 
-pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
-    switch_components(context, draft)?;
-    let mut claims: HashMap<Site, &Option<Place>> = HashMap::new();
+pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
+    switch_components(context, plan)?;
     for rules in config::by_key(&context.settings.rules.toggles, |rule| &rule.key) {
-        let mut sites = Vec::new();
+        let mut switched = Vec::new();
         for rule in &rules {
-            for site in locate(context, rule, draft)? {
-                if let Some(first) = claims.insert(site.clone(), &rule.key.place) {
-                    return Err(claimed_twice(describe(context, &site), first, &rule.key.place));
-                }
-                sites.push(site);
-            }
+            switched.extend(locate(context, rule)?.into_iter().map(|field| (field, rule)));
         }
-        if sites.is_empty() {
+        if switched.is_empty() {
             continue;
         }
-        let mut defaults = rules.iter().filter_map(|rule| Some((rule.default?, &rule.key.place)));
-        let (default, first) = defaults.next().unwrap_or((true, &None));
-        if let Some((_, second)) = defaults.find(|(other, _)| *other != default) {
-            return Err(claimed_twice(
-                format!("`{}`, with different defaults", rules[0].key.value),
-                first,
-                second,
-            ));
-        }
+        let fields: Vec<FieldRef> = switched.iter().map(|(field, _)| field.clone()).collect();
         let described = rules.iter().find_map(|rule| rule.description.clone());
         let description = described.unwrap_or_else(|| {
-            format!("Include {}.", listing(sites.iter().map(|site| describe(context, site))))
+            format!("Include {}.", listing(fields.iter().map(|field| describe(context, field))))
         });
-        let switch =
-            Setting::own(&rules[0].key, Shape::Bool, description).declare_with(draft, default)?;
-        draft
-            .intent
-            .originals
-            .extend((!default).then(|| (rules[0].key.value.clone(), true.into())));
-        for (index, path) in &sites {
-            let template = &mut draft.templates[*index];
-            if path.0.is_empty() {
-                template.conditions.push(switch.clone())
-            } else {
-                template.tree.require(path, &switch)
-            }
+        let switch = declare(&rules[0].key, agreed_default(&rules)?, description, plan);
+        for (field, rule) in switched {
+            plan.owner = Owner::Maintainer(rule.key.place.clone());
+            plan.only_when(field, switch.clone());
         }
-        warn_of_dangling(context, &rules[0].key, &sites, draft);
+        warn_of_dangling(context, &rules[0].key, &fields, plan);
     }
     Ok(())
 }
 
-fn describe(context: &Context, (index, path): &Site) -> String {
-    let id = &context.manifests.objects[*index].id;
+/// The manifests come back with every switch on.
+fn declare(key: &Located<Key>, default: bool, description: String, plan: &mut Plan) -> Formula {
+    let original = if default { Original::Default } else { Original::Other(true.into()) };
+    plan.declare(ValueSpec {
+        original,
+        ..ValueSpec::own(key, Shape::Bool, description).with_default(default)
+    })
+}
+
+fn agreed_default(rules: &[&Toggle]) -> Result<bool> {
+    let mut defaults = rules.iter().filter_map(|rule| Some((rule.default?, &rule.key.place)));
+    let (default, first) = defaults.next().unwrap_or((true, &None));
+    match defaults.find(|(other, _)| *other != default) {
+        Some((_, second)) => Err(claimed_twice(
+            &format!("`{}`, with different defaults", rules[0].key.value),
+            first.clone(),
+            second.clone(),
+        )),
+        None => Ok(default),
+    }
+}
+
+fn describe(context: &Context, FieldRef { object, path }: &FieldRef) -> String {
+    let id = &context.manifests[*object].id;
     if path.0.is_empty() { id.to_string() } else { format!("{path} of {id}") }
 }
 
-/// A whole object has the empty path.
-fn locate(context: &Context, rule: &Toggle, draft: &Draft) -> Result<Vec<Site>> {
-    let mut sites = Vec::new();
-    for (index, object) in context.aimed_at(&rule.aim, draft)? {
+fn locate(context: &Context, rule: &Toggle) -> Result<Vec<FieldRef>> {
+    let mut fields = Vec::new();
+    for (index, object) in context.targets_of(&rule.aim)? {
         let Some(field) = &rule.aim.path else {
-            sites.push((index, Path::default()));
+            fields.push(index.into());
             continue;
         };
         let (found, lacking): (Vec<_>, Vec<_>) =
@@ -83,7 +81,7 @@ fn locate(context: &Context, rule: &Toggle, draft: &Draft) -> Result<Vec<Site>> 
         }
         for reach in found {
             let Some(flag) = &rule.aim.flag else {
-                sites.push((index, reach.path));
+                fields.push(index.at(reach.path));
                 continue;
             };
             let uses = find_flag(&flag.value, &reach.path, reach.node, false);
@@ -93,27 +91,23 @@ fn locate(context: &Context, rule: &Toggle, draft: &Draft) -> Result<Vec<Site>> 
             for flag in uses {
                 let separate_value =
                     flag.value.map(|(item, _)| item).filter(|item| *item != flag.item);
-                sites.extend(
-                    [flag.item].into_iter().chain(separate_value).map(|item| (index, item)),
+                fields.extend(
+                    [flag.item].into_iter().chain(separate_value).map(|item| index.at(item)),
                 );
             }
         }
     }
-    Ok(sites)
+    Ok(fields)
 }
 
 /// An object that several components bring is there while any of them is.
-fn switch_components(context: &Context, draft: &mut Draft) -> Result<()> {
-    let mut switches: Vec<Vec<Expr>> = vec![Vec::new(); context.manifests.objects.len()];
+fn switch_components(context: &Context, plan: &mut Plan) -> Result<()> {
+    let mut switches: BTreeMap<ObjectIdx, Vec<Formula>> = BTreeMap::new();
     for (position, component) in context.settings.rules.components.iter().enumerate() {
-        let is_switchable = |index: &usize| {
-            matches!(draft.templates[*index].placement, Placement::Template | Placement::Crd)
-        };
-        let members: Vec<usize> = context
-            .objects(|object| object.components.contains(&position))
-            .map(|(index, _)| index)
-            .filter(is_switchable)
-            .collect();
+        let members =
+            context.objects(|object| object.components.contains(&position)).map(|(index, _)| index);
+        let members: Vec<ObjectIdx> =
+            members.filter(|index| context.placement(*index).is_templated()).collect();
         if members.is_empty() && context.is_for_other_charts(&component.key.place) {
             continue;
         } else if members.is_empty() {
@@ -126,65 +120,62 @@ fn switch_components(context: &Context, draft: &mut Draft) -> Result<()> {
         }
         let description =
             component.description.clone().unwrap_or_else(|| format!("Install {}.", component.name));
-        let switch = Setting::own(&component.key, Shape::Bool, description)
-            .declare_with(draft, component.default)?;
-        draft
-            .intent
-            .originals
-            .extend((!component.default).then(|| (component.key.value.clone(), true.into())));
-        members.iter().for_each(|&index| switches[index].push(switch.clone()));
-        let own = members
-            .into_iter()
-            .filter(|&index| context.manifests.objects[index].components.len() == 1);
+        let switch = declare(&component.key, component.default, description, plan);
+        for &index in &members {
+            switches.entry(index).or_default().push(switch.clone());
+        }
+        let own =
+            members.into_iter().filter(|&index| context.manifests[index].components.len() == 1);
         warn_of_dangling(
             context,
             &component.key,
-            &own.map(|index| (index, Path::default())).collect::<Vec<_>>(),
-            draft,
+            &own.map(FieldRef::from).collect::<Vec<_>>(),
+            plan,
         );
     }
-    for (template, mut switches) in draft.templates.iter_mut().zip(switches) {
-        template.conditions.extend(if switches.len() > 1 {
-            Some(Expr::Call("or", switches))
-        } else {
-            switches.pop()
-        });
+    for (object, switches) in switches {
+        plan.only_when(object, Formula::any(switches));
     }
     Ok(())
 }
 
-/// Warns of what would still refer to the sites while their switch is off.
-fn warn_of_dangling(
-    context: &Context,
-    key: &crate::support::source::Located<Key>,
-    sites: &[Site],
-    draft: &mut Draft,
-) {
-    let is_off = |index: usize, path: &Path| {
-        sites.iter().any(|(other, start)| *other == index && path.0.starts_with(&start.0))
-    };
-    let mut dangling = BTreeSet::new();
-    for site @ (index, path) in sites {
-        let object = &context.manifests.objects[*index];
-        let users: Vec<Site> = match path.0.is_empty() {
+/// Warns of what would still refer to some fields or objects while their switch is off.
+fn warn_of_dangling(context: &Context, key: &Located<Key>, switched: &[FieldRef], plan: &mut Plan) {
+    let (mut dangling, ports) = (BTreeSet::new(), selectors::served_ports(context));
+    for field in switched {
+        let object = &context.manifests[field.object];
+        let users: Vec<FieldRef> = match field.path.0.is_empty() {
             true => {
                 let targets =
                     [Some(Target::of(object)), Target::secret_of(object)].into_iter().flatten();
-                let references = targets.flat_map(|target| context.references.to(&target));
-                references.map(|reference| (reference.from, reference.path.clone())).collect()
+                targets
+                    .flat_map(|target| context.references.to(&target))
+                    .map(|reference| reference.field.clone())
+                    .collect()
             }
-            false => mounts_of(object, path).into_iter().map(|mount| (*index, mount)).collect(),
+            false => {
+                let mounts =
+                    mounts_of(object, &field.path).into_iter().map(|mount| field.object.at(mount));
+                mounts
+                    .chain(
+                        ports
+                            .iter()
+                            .filter(|(_, source)| source.is_within(field))
+                            .map(|(port, _)| port.clone()),
+                    )
+                    .collect()
+            }
         };
-        for (from, field) in users.into_iter().filter(|(from, field)| !is_off(*from, field)) {
-            let user = &context.manifests.objects[from];
-            let is_optional = user.root.at(&field.parent())["optional"].is_true();
-            if !is_optional && field.keys().next_back() != Some("resourceNames") {
-                dangling.insert(format!("{} needs {}", user.id, describe(context, site)));
+        for user in users.into_iter().filter(|user| !switched.iter().any(|off| user.is_within(off)))
+        {
+            let from = &context.manifests[user.object];
+            if is_needed(from, &user.path) {
+                dangling.insert(format!("{} needs {}", from.id, describe(context, field)));
             }
         }
     }
     if !dangling.is_empty() {
-        draft.warnings.push(
+        plan.warnings.push(
             Warning::new(Lint::DanglingReference, format!("with `{}` off, references dangle: {}", key.value, listing(dangling)))
                 .at(key.place.clone())
                 .help("put what refers to them behind the same switch, unless the installer is to provide them"),
@@ -192,17 +183,21 @@ fn warn_of_dangling(
     }
 }
 
-/// The mounts of the volume at a path, if that is one.
-fn mounts_of(object: &Object, volume: &Path) -> Vec<Path> {
-    if volume.parent().keys().next_back() != Some("volumes") {
+/// The mounts of the volume at a path, or of the whole list of volumes there.
+fn mounts_of(object: &Object, path: &Path) -> Vec<Path> {
+    let (list, volumes) = match object.root.at(path) {
+        all if all.is_list() => (path.clone(), all.items()),
+        one => (path.parent(), std::slice::from_ref(one)),
+    };
+    if list.keys().next_back() != Some("volumes") {
         return Vec::new();
     }
-    let (pod, name) = (volume.parent().parent(), object.root.at(volume)["name"].text());
+    let pod = list.parent();
     let mounts = CONTAINER_LISTS
         .iter()
         .flat_map(|list| object.root.at(&pod).select(&format!("{list}.*.volumeMounts.*.name")));
     mounts
-        .filter(|(_, mounted)| mounted.text() == name)
+        .filter(|(_, mounted)| volumes.iter().any(|volume| volume["name"].text() == mounted.text()))
         .map(|(path, _)| Path([pod.0.clone(), path.0].concat()))
         .collect()
 }

@@ -1,14 +1,14 @@
 //! `admissionWebhooks`: how the API server treats the mutating and the validating webhooks.
 
 use super::Context;
-use super::setting::{Setting, Site, scalar};
-use crate::chart::Draft;
-use crate::chart::template::{Expr, Tree};
+use crate::chart::ValueSpec;
+use crate::chart::plan::{Content, Form, Operation, Plan, Yields};
+use crate::chart::template::Quoting;
 use crate::helm::Key;
-use crate::kube::{self, Kind, Shape, shapes};
+use crate::kube::{self, FieldRef, Kind, Shape, shapes};
 use crate::support::diagnostic::Result;
 
-/// One group for each kind, not for each webhook: these keys outlive any renaming or regrouping.
+/// Each kind has one group of values, and not each webhook, so the keys outlive any renaming or regrouping.
 const GROUPS: [(&str, Kind); 2] =
     [("mutating", kube::MUTATING_WEBHOOKS), ("validating", kube::VALIDATING_WEBHOOKS)];
 
@@ -26,49 +26,41 @@ const FIELDS: [(&str, Shape, &str); 3] = [
     ("namespaceSelector", shapes::LABEL_SELECTOR, "The namespaces whose objects the webhook sees."),
 ];
 
-pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
+pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     for (group, kind) in GROUPS {
         let key = Key::top("admissionWebhooks").child(group);
-        draft.values.describe(&key, format!("All {group} webhooks."));
-        let hooks: Vec<Site> = (context.objects(|object| object.is(kind)))
+        plan.heading(&key, format!("All {group} webhooks."));
+        let hooks: Vec<FieldRef> = (context.objects(|object| object.is(kind)))
             .flat_map(|(index, object)| {
-                object.root.select("webhooks.*").into_iter().map(move |(path, _)| (index, path))
+                object.root.select("webhooks.*").into_iter().map(move |(path, _)| index.at(path))
             })
             .collect();
-        for (field, shape, description) in FIELDS.into_iter().filter(|_| !hooks.is_empty()) {
-            let sites: Vec<Site> =
-                hooks.iter().map(|(index, hook)| (*index, hook.key(field))).collect();
-            if !Setting::new(key.child(field), shape, description).offer_as(
-                draft,
-                &sites,
-                |value, _| value.yaml(),
-            )? {
+        for (name, shape, description) in FIELDS.into_iter().filter(|_| !hooks.is_empty()) {
+            let fields: Vec<FieldRef> = hooks.iter().map(|hook| hook.key(name)).collect();
+            if !plan.offer_in(
+                &fields,
+                ValueSpec::new(key.child(name), shape, description),
+                Form::Field,
+            ) && !plan.is_taken(&key.child(name))
+            {
                 let description = format!(
                     "{description} The webhooks differ in this; if set, it replaces each one's own."
                 );
-                override_each(draft, &sites, Setting::new(key.child(field), shape, description))?;
+                override_each(fields, ValueSpec::new(key.child(name), shape, description), plan);
             }
         }
     }
     Ok(())
 }
 
-fn override_each(draft: &mut Draft, sites: &[Site], setting: Setting) -> Result<()> {
-    // A field that `release.toml` has made a value is not ours to override.
-    let sites: Vec<_> =
-        sites.iter().filter(|site| super::setting::lift(draft, site).is_some()).collect();
-    if sites.is_empty() {
-        return Ok(());
-    }
-    let shape = setting.shape;
-    let value: Expr = setting.declare(draft)?;
-    for (index, path) in sites {
-        let given = if shape.empty().is_null() {
-            scalar(value.clone(), shape)
-        } else {
-            Tree::block(value.clone().yaml())
+fn override_each(fields: Vec<FieldRef>, spec: ValueSpec, plan: &mut Plan) {
+    let shape = spec.shape;
+    let value = plan.declare(spec);
+    for field in fields {
+        let content = match shape.is_collection() {
+            true => Content::Collection(value.clone()),
+            false => Content::Scalar(value.clone(), Quoting::of(shape)),
         };
-        draft.templates[*index].tree.replace_when(path, value.clone(), given);
+        plan.edit(field, Operation::Instead(value.clone(), content)).yielding(Yields::ToAnyValue);
     }
-    Ok(())
 }

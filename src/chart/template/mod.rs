@@ -1,16 +1,18 @@
-//! The marked tree of an object, and the one printer that knows Go template syntax.
+//! The tree of a template, and the one printer that knows Go template syntax.
 //!
-//! Rules never touch text. They replace parts of a [`Tree`] with [`Expr`]essions, or put
-//! conditions on them; whatever they leave alone is printed back exactly.
+//! Nothing else in the program writes template code. Whatever a [`Tree`] holds as a literal is
+//! printed back exactly.
 
+mod default;
+mod escape;
 mod expr;
-mod lift;
 mod print;
 mod text;
 mod tree;
 
-pub use expr::Expr;
-pub use lift::Lifted;
-pub use print::{Printer, Scope, escape};
-pub use text::{Piece, Text};
-pub use tree::{Entry, Layout, Tree};
+pub use default::{DefaultValue, extract_default};
+pub use escape::escape;
+pub use expr::{Definition, Expr, is_truthy};
+pub use print::{Printer, TargetChart};
+pub use text::{Escaping, Piece, Text};
+pub use tree::{Collection, Entry, Quoting, Tree, WhenEmpty};

@@ -1,159 +1,244 @@
-//! Prints a marked tree as a Go template.
+//! Prints a tree as a Go template.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
+use super::escape::{constant, escape, has_action, quoted};
 use super::text::Part;
-use super::{Entry, Expr, Layout, Text, Tree};
+use super::{Collection, Definition, Escaping, Expr, Quoting, Text, Tree, WhenEmpty};
 use crate::helm::Key;
 use crate::support::limits;
 use crate::yaml::Writer;
 
 /// The chart that a template is printed for.
-#[derive(Debug, Clone, Copy)]
-pub struct Scope<'a> {
-    /// What the names of its helpers start with.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct TargetChart<'a> {
+    /// The names of the chart's helpers start with this.
     pub prefix: &'a str,
-    /// For a subchart, its name: it sees the values below that key as its own.
+    /// A subchart sees the values below its name as its own.
     pub subchart: Option<&'a str>,
 }
 
 pub struct Printer<'a> {
-    scope: Scope<'a>,
+    chart: TargetChart<'a>,
     yaml: Writer,
+    /// Whether Helm renders the file, so that literal braces need escaping.
     is_rendered: bool,
+    /// What [`Expr::Bound`] is printed as. Without this, it is the dot of an enclosing `with`.
+    bound: Option<Expr>,
     /// Within `with`, the dot is no longer the top-level context.
-    dot_is_bound: bool,
+    is_within_with: bool,
+    /// The definitions that the current file calls.
+    definitions: Vec<Arc<Definition>>,
     /// The helpers that the printed templates call.
     pub helpers: BTreeSet<&'static str>,
 }
 
+/// Where an entry starts.
+#[derive(Clone, Copy)]
+struct Slot<'k> {
+    /// An item of a list has no key.
+    key: Option<&'k str>,
+    indent: usize,
+    /// Whether the entry continues the line of its list's dash.
+    is_on_open_line: bool,
+}
+
 impl<'a> Printer<'a> {
-    pub fn new(scope: Scope<'a>) -> Self {
+    pub fn new(chart: TargetChart<'a>) -> Self {
         Self {
-            scope,
+            chart,
             yaml: Writer::default(),
             is_rendered: true,
-            dot_is_bound: false,
+            bound: None,
+            is_within_with: false,
+            definitions: Vec::new(),
             helpers: BTreeSet::new(),
         }
     }
 
-    /// The template of an object that is there if all the conditions hold.
-    pub fn object(&mut self, conditions: &[Expr], tree: &Tree) -> String {
-        let opened = self.open_conditions(conditions, 0);
+    /// The template of an object, followed by the definitions that it calls.
+    pub fn file(&mut self, tree: &Tree) -> String {
         self.children(tree, 0, false);
-        self.close(usize::from(opened), 0);
-        self.yaml.out.shrink_to_fit();
-        std::mem::take(&mut self.yaml.out)
+        self.finish()
     }
 
-    /// A named template, for [`Expr::Defined`].
-    pub fn definition(&mut self, name: &str, about: &str, tree: &Tree) -> String {
-        let about = about.replace("*/", "* /");
-        format!(
-            "{{{{- /* {about} */}}}}\n{{{{- define {} }}}}\n{}{{{{- end }}}}\n",
-            self.full_name(name),
-            self.object(&[], tree)
-        )
+    /// A named template, followed by the definitions that it calls.
+    pub fn definition_file(&mut self, name: &str, about: &str, tree: &Tree) -> String {
+        self.definition(name, about, tree);
+        self.finish()
+    }
+
+    /// The code that renders a named template of another file.
+    pub fn inclusion(&mut self, condition: &Expr, name: &str) -> String {
+        let call = format!("{{{{ include {} $ }}}}\n", self.full_name(name));
+        self.within_if(condition, 0, |printer| printer.yaml.out.push_str(&call));
+        self.finish()
     }
 
     /// The code of an expression that calls no helper, for the templates that are text.
     pub fn code_of(expr: &Expr) -> String {
-        Self::new(Scope { prefix: "", subchart: None }).argument(expr)
+        Self::new(TargetChart::default()).argument(expr)
     }
 
-    /// A tree with no marks, for a file that Helm does not render.
+    /// The YAML of a tree that computes nothing, for a file that Helm does not render.
     pub fn untemplated(tree: &Tree) -> String {
-        let mut printer =
-            Self { is_rendered: false, ..Self::new(Scope { prefix: "", subchart: None }) };
-        printer.object(&[], tree)
+        Self { is_rendered: false, ..Self::new(TargetChart::default()) }.file(tree)
     }
 
-    fn children(&mut self, tree: &Tree, indent: usize, mut on_open_line: bool) {
+    fn finish(&mut self) -> String {
+        // Printing a definition may add more of them.
+        let mut printed = 0;
+        while let Some(next) = self.definitions.get(printed).cloned() {
+            self.yaml.out.push('\n');
+            self.definition(&next.name, &next.about, &next.tree);
+            printed += 1;
+        }
+        self.definitions.clear();
+        self.yaml.out.shrink_to_fit();
+        std::mem::take(&mut self.yaml.out)
+    }
+
+    fn definition(&mut self, name: &str, about: &str, tree: &Tree) {
+        self.yaml.out.extend(["{{- /* ", &about.replace("*/", "* /"), " */}}\n"]);
+        self.line(&format!("define {}", self.full_name(name)), 0);
+        self.children(tree, 0, false);
+        self.line("end", 0);
+    }
+
+    /// Prints the entries of a map, or the items of a list.
+    fn children(&mut self, tree: &Tree, indent: usize, mut is_on_open_line: bool) {
+        let mut slot =
+            |key| Slot { key, indent, is_on_open_line: std::mem::take(&mut is_on_open_line) };
         match tree {
-            Tree::Literal(node) => self.literally(|yaml| yaml.children(node, indent, on_open_line)),
-            Tree::Map(entries) | Tree::List(entries) => {
-                for entry in entries {
-                    self.entry(entry, indent, std::mem::take(&mut on_open_line));
+            Tree::Absent => {}
+            Tree::Literal(node) => {
+                self.literally(|yaml| yaml.children(node, indent, slot(None).is_on_open_line))
+            }
+            Tree::Map(entries) => {
+                for (key, tree) in entries.iter().filter(|(_, tree)| !tree.is_absent()) {
+                    self.entry(slot(key.as_deref()), tree);
                 }
             }
-            Tree::Computed(expr, _) => {
-                let code = self.code(expr);
-                self.yaml.out.push_str(&format!("{{{{ {code} }}}}\n"));
+            Tree::List(items) => {
+                for item in items.iter().filter(|item| !item.is_absent()) {
+                    self.entry(slot(None), item);
+                }
             }
-            Tree::Text(text) => self.text(text, indent),
+            Tree::OnlyWhen(condition, tree) => {
+                self.within_if(condition, indent, |printer| printer.children(tree, indent, false))
+            }
+            computed => self.children(&Tree::Map(computed.clone().into_entries()), indent, false),
         }
     }
 
-    fn entry(&mut self, entry: &Entry, indent: usize, on_open_line: bool) {
-        if entry.conditions.iter().chain(&entry.binding).any(|expr| expr.truth() == Some(false)) {
-            return;
-        }
-        let was_bound = self.dot_is_bound;
-        let mut opened = usize::from(self.open_conditions(&entry.conditions, indent));
-        if let Some(binding) = &entry.binding {
-            let code = format!("with {}", self.code(binding));
-            self.line(&code, indent);
-            self.dot_is_bound = true;
-            opened += 1;
-        }
-        if let Tree::Computed(expr, Layout::Splice) = &entry.tree {
-            self.indented(expr, indent);
-        } else {
-            self.yaml.indent(if on_open_line { 0 } else { indent });
-            match &entry.key {
-                Some(key) => self.literally(|yaml| yaml.key(key, indent)),
-                None => self.yaml.out.push('-'),
-            }
-            self.value(&entry.tree, indent, entry.key.is_none());
-        }
-        self.dot_is_bound = was_bound;
-        self.close(opened, indent);
-    }
-
-    /// Prints what follows `key:` or `-`.
-    fn value(&mut self, tree: &Tree, indent: usize, is_item: bool) {
+    fn entry(&mut self, slot: Slot, tree: &Tree) {
+        let Slot { indent, .. } = slot;
         match tree {
-            Tree::Literal(node) if is_item => self.literally(|yaml| yaml.item(node, indent)),
-            Tree::Literal(node) => self.literally(|yaml| {
-                // A schema prints about as long as it was written, and growing to that would copy it many times.
-                yaml.out.reserve((node.extent() * 9 / 8).min(limits::CHART.0 / 16));
-                yaml.value(node, indent)
-            }),
-            Tree::Map(entries) if entries.is_empty() => self.yaml.out.push_str(" {}\n"),
-            Tree::List(entries) if entries.is_empty() => self.yaml.out.push_str(" []\n"),
-            Tree::Map(entries) | Tree::List(entries) => {
-                let on_open_line = is_item && starts_with_text(&entries[0]);
-                self.yaml.out.push(if on_open_line { ' ' } else { '\n' });
-                self.children(tree, indent + 2, on_open_line);
+            Tree::Absent => {}
+            Tree::OnlyWhen(condition, tree) => {
+                self.within_if(condition, indent, |printer| printer.entry(slot, tree))
             }
-            Tree::Text(text) => self.text(text, indent),
-            Tree::Computed(expr, Layout::Inline) => self.inline(expr),
-            Tree::Computed(expr, _) => {
-                self.yaml.out.push('\n');
-                self.indented(expr, indent + 2);
+            Tree::Choice { when, then, otherwise } => self.within_if(when, indent, |printer| {
+                printer.entry(slot, then);
+                printer.line("else", indent);
+                printer.entry(slot, otherwise);
+            }),
+            Tree::Splice(computed) => self.collection(computed, None, indent),
+            Tree::Collection(computed) => self.collection(computed, Some(slot), indent),
+            Tree::Literal(node) if slot.key.is_none() => {
+                self.head(slot);
+                self.literally(|yaml| yaml.item(node, indent));
+            }
+            Tree::Literal(node) => {
+                self.head(slot);
+                // A schema prints about as long as it was written, and growing to that would copy it many times.
+                self.yaml.out.reserve((node.extent() * 9 / 8).min(limits::CHART.0 / 16));
+                self.literally(|yaml| yaml.value(node, indent));
+            }
+            Tree::Map(entries) => {
+                self.nested(slot, tree, entries.iter().map(|(_, tree)| tree), "{}")
+            }
+            Tree::List(items) => self.nested(slot, tree, items.iter(), "[]"),
+            Tree::Text(text) => {
+                self.head(slot);
+                self.text(text, indent);
+            }
+            Tree::Scalar(expr, quoting) => {
+                self.head(slot);
+                self.scalar(expr.clone(), *quoting);
             }
         }
     }
 
-    fn inline(&mut self, expr: &Expr) {
-        let code = self.code(expr);
+    /// Prints `key:` or `-`.
+    fn head(&mut self, Slot { key, indent, is_on_open_line }: Slot) {
+        self.yaml.indent(if is_on_open_line { 0 } else { indent });
+        match key {
+            Some(key) => self.literally(|yaml| yaml.key(key, indent)),
+            None => self.yaml.out.push('-'),
+        }
+    }
+
+    fn nested<'t>(
+        &mut self,
+        slot: Slot,
+        tree: &Tree,
+        mut children: impl Iterator<Item = &'t Tree<'t>>,
+        empty: &str,
+    ) {
+        self.head(slot);
+        let Some(first) = children.find(|child| !child.is_absent()) else {
+            return self.yaml.out.extend([" ", empty, "\n"]);
+        };
+        let is_on_open_line = slot.key.is_none() && starts_with_text(first);
+        self.yaml.out.push(if is_on_open_line { ' ' } else { '\n' });
+        self.children(tree, slot.indent + 2, is_on_open_line);
+    }
+
+    /// A splice has no slot of its own.
+    fn collection(&mut self, computed: &Collection, slot: Option<Slot>, indent: usize) {
+        match computed.when_empty {
+            WhenEmpty::LeftOut if computed.content.truth() == Some(false) => return,
+            WhenEmpty::LeftOut => {
+                let code = format!("with {}", self.code(&computed.content));
+                self.line(&code, indent);
+                self.is_within_with = true;
+            }
+            WhenEmpty::Printed => self.bound = Some(computed.content.clone()),
+        }
+        if let Some(slot) = slot {
+            self.head(slot);
+            self.yaml.out.push('\n');
+        }
+        let inner = if slot.is_some() { indent + 2 } else { indent };
+        let code = format!("{} | nindent {inner}", self.code(&computed.yaml));
+        self.line(&code, inner);
+        self.bound = None;
+        if std::mem::take(&mut self.is_within_with) {
+            self.line("end", indent);
+        }
+    }
+
+    fn scalar(&mut self, expr: Expr, quoting: Quoting) {
+        let code = self.code(&match quoting {
+            Quoting::Plain => expr,
+            Quoting::Integer => expr.pipe("int64"),
+            Quoting::Quoted => expr.pipe("quote"),
+            Quoting::Json => expr.through("json"),
+        });
         self.yaml.out.push_str(&format!(" {{{{ {code} }}}}\n"));
     }
 
-    fn indented(&mut self, expr: &Expr, indent: usize) {
-        let code = format!("{} | nindent {indent}", self.code(expr));
-        self.line(&code, indent);
-    }
-
     fn text(&mut self, text: &Text, indent: usize) {
-        let parts = text.parts();
-        match parts.as_slice() {
-            [Part::Computed(piece)] if piece.is_name => {
-                self.inline(&piece.expr.clone().pipe("quote"))
+        match text.only_piece() {
+            Some(piece) if piece.escaping != Escaping::Json => {
+                self.scalar(piece.expr.clone(), Quoting::Quoted)
             }
-            _ if text.pieces().all(|piece| piece.is_name) => self.text_with_names(&parts, indent),
-            _ => self.inline(&text.to_expr().through("json")),
+            _ if text.pieces().all(|piece| piece.escaping == Escaping::None) => {
+                self.text_with_names(&text.parts(), indent)
+            }
+            _ => self.scalar(text.to_expr(), Quoting::Json),
         }
     }
 
@@ -202,63 +287,64 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn open_conditions(&mut self, conditions: &[Expr], indent: usize) -> bool {
-        let open: Vec<Expr> = conditions
-            .iter()
-            .filter(|condition| condition.truth() != Some(true))
-            .cloned()
-            .collect();
-        let code = match open.as_slice() {
-            [] => return false,
-            [only] => self.code(only),
-            several => self.code(&Expr::Call("and", several.to_vec())),
-        };
-        self.line(&format!("if {code}"), indent);
-        true
+    fn within_if(&mut self, condition: &Expr, indent: usize, print: impl FnOnce(&mut Self)) {
+        if condition.truth() == Some(true) {
+            return print(self);
+        }
+        let code = format!("if {}", self.code(condition));
+        self.line(&code, indent);
+        print(self);
+        self.line("end", indent);
     }
 
-    fn close(&mut self, blocks: usize, indent: usize) {
-        (0..blocks).for_each(|_| self.line("end", indent));
-    }
-
-    /// An action on a line of its own, which leaves no trace in the output.
+    /// Prints an action on a line of its own, which leaves no trace in the output.
     fn line(&mut self, code: &str, indent: usize) {
         self.yaml.indent(indent);
         self.yaml.out.extend(["{{- ", code, " }}\n"]);
     }
 
     fn code(&mut self, expr: &Expr) -> String {
-        let root = if self.dot_is_bound { "$" } else { "" };
+        let root = if self.is_within_with { "$" } else { "" };
         match expr {
             Expr::Root => "$".to_owned(),
-            Expr::Bound => ".".to_owned(),
+            Expr::Bound => self.bound.clone().map_or(".".to_owned(), |bound| self.code(&bound)),
             Expr::Context(field) => format!("{root}.{field}"),
             Expr::Value(key) => self.value_code(root, key),
-            Expr::Str(text) => quoted(text),
             Expr::Constant(value) => constant(value),
             Expr::Call(function, arguments) => arguments
                 .iter()
                 .fold(function.to_string(), |code, argument| code + " " + &self.argument(argument)),
             Expr::Pipe(input, function) => format!("{} | {function}", self.code(input)),
-            Expr::Helper(name, argument) => {
+            Expr::Arguments(named) => {
+                named.iter().fold("dict".to_owned(), |code, (name, value)| {
+                    format!("{code} {} {}", quoted(name), self.argument(value))
+                })
+            }
+            Expr::Helper { name, argument, .. } => {
                 self.helpers.insert(name);
                 format!("include {} {}", self.full_name(name), self.argument(argument))
             }
-            Expr::Defined(name) => format!("include {} $", self.full_name(name)),
+            Expr::Defined(definition) => {
+                if !self.definitions.contains(definition) {
+                    self.definitions.push(Arc::clone(definition));
+                }
+                format!("include {} $", self.full_name(&definition.name))
+            }
         }
     }
 
     fn full_name(&self, name: &str) -> String {
-        quoted(&format!("{}.{name}", self.scope.prefix))
+        quoted(&format!("{}.{name}", self.chart.prefix))
     }
 
     fn argument(&mut self, expr: &Expr) -> String {
         let code = self.code(expr);
-        if code.contains(' ') && !matches!(expr, Expr::Str(_)) { format!("({code})") } else { code }
+        let is_string = matches!(expr, Expr::Constant(value) if value.is_string());
+        if code.contains(' ') && !is_string { format!("({code})") } else { code }
     }
 
     fn value_code(&self, root: &str, key: &Key) -> String {
-        let parts = &key.parts()[usize::from(self.scope.subchart == Some(key.first()))..];
+        let parts = &key.parts()[usize::from(self.chart.subchart == Some(key.first()))..];
         let is_identifier = |part: &String| {
             part.starts_with(|c: char| c.is_ascii_lowercase())
                 && part.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
@@ -272,60 +358,11 @@ impl<'a> Printer<'a> {
     }
 }
 
-fn has_action(text: &str) -> bool {
-    memchr::memchr_iter(b'{', text.as_bytes()).any(|at| text[at + 1..].starts_with('{'))
-}
-
-fn starts_with_text(entry: &Entry) -> bool {
-    entry.is_unconditional() && !matches!(entry.tree, Tree::Computed(_, Layout::Splice))
-}
-
-fn constant(value: &serde_json::Value) -> String {
-    use serde_json::Value;
-    let argument = |value: &Value| {
-        if value.is_array() || value.is_object() {
-            format!("({})", constant(value))
-        } else {
-            constant(value)
-        }
-    };
-    match value {
-        Value::Null => "nil".to_owned(),
-        Value::Array(items) => {
-            items.iter().fold("list".to_owned(), |code, item| code + " " + &argument(item))
-        }
-        Value::Object(map) => map.iter().fold("dict".to_owned(), |code, (key, value)| {
-            format!("{code} {} {}", quoted(key), argument(value))
-        }),
-        scalar => scalar.to_string(),
+/// Whether an entry starts with its key, and not with a line of code.
+fn starts_with_text(tree: &Tree) -> bool {
+    match tree {
+        Tree::OnlyWhen(..) | Tree::Choice { .. } | Tree::Splice(_) => false,
+        Tree::Collection(computed) => computed.when_empty == WhenEmpty::Printed,
+        _ => true,
     }
-}
-
-/// A Go string literal. JSON's escapes are a subset of Go's.
-fn quoted(text: &str) -> String {
-    serde_json::to_string(text).unwrap_or_default()
-}
-
-/// Makes text come out of the template engine as it went in.
-pub fn escape(mut text: &str) -> String {
-    const MAX_QUOTED: usize = 400;
-    let mut escaped = String::with_capacity(text.len());
-    while let Some(start) = text.find("{{") {
-        escaped.push_str(&text[..start]);
-        text = &text[start..];
-        // Quoting a whole `{{ … }}` keeps it readable, but a raw string cannot hold everything.
-        let quotable =
-            text.bytes().take(MAX_QUOTED).take_while(|byte| !b"`\r\n".contains(byte)).count();
-        match text.as_bytes()[..quotable].windows(2).position(|pair| pair == b"}}") {
-            Some(end) => {
-                escaped.extend(["{{`", &text[..end + 2], "`}}"]);
-                text = &text[end + 2..];
-            }
-            None => {
-                escaped.push_str("{{ \"{{\" }}");
-                text = &text[2..];
-            }
-        }
-    }
-    escaped + text
 }

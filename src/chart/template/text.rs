@@ -7,19 +7,31 @@ use crate::helm::Key;
 
 #[derive(Debug, Clone)]
 pub struct Text {
+    /// The string as the manifests have it. All ranges count in this.
     written: String,
-    /// In order, and apart.
+    /// The ranges are in order, and do not overlap.
     computed: Vec<(Range<usize>, Piece)>,
 }
 
+/// A computed part of a string.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Piece {
-    /// Gives a string.
-    pub expr: Expr,
-    /// Whether that is a Kubernetes name, which needs no escaping within a YAML string.
-    pub is_name: bool,
-    /// What stands for it in a default in values.yaml.
+pub struct Piece<V = Key> {
+    /// The expression gives a string.
+    pub expr: Expr<V>,
+    pub escaping: Escaping,
+    /// This text stands for the piece within a default in values.yaml.
     pub placeholder: String,
+}
+
+/// What it takes to put a piece into YAML safely.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Escaping {
+    /// A Kubernetes name is safe within any string.
+    None,
+    /// Plain ASCII, such as an image reference, only needs quotes.
+    Quotes,
+    /// Any other text is written as JSON.
+    Json,
 }
 
 pub enum Part<'a> {
@@ -27,28 +39,20 @@ pub enum Part<'a> {
     Computed(&'a Piece),
 }
 
-impl Piece {
+impl<V> Piece<V> {
     pub fn release_namespace() -> Self {
         Self::release("Release.Namespace")
     }
 
     /// A name that Helm gives the release.
     pub fn release(field: &'static str) -> Self {
-        Self {
-            expr: Expr::Context(field),
-            is_name: true,
-            placeholder: format!("{{{{ .{field} }}}}"),
-        }
+        let placeholder = format!("{{{{ .{field} }}}}");
+        Self { expr: Expr::Context(field), escaping: Escaping::None, placeholder }
     }
 
-    /// A value that holds a name.
-    pub fn name(key: &Key) -> Self {
-        Self { is_name: true, ..Self::derived(key, Expr::Value(key.clone())) }
-    }
-
-    /// Any text that is made from a value.
-    pub fn derived(key: &Key, expr: Expr) -> Self {
-        Self { expr, is_name: false, placeholder: format!("{{{{ .Values.{key} }}}}") }
+    /// A piece that is made from the value with a key.
+    pub fn of_value(key: &Key, expr: Expr<V>, escaping: Escaping) -> Self {
+        Self { expr, escaping, placeholder: format!("{{{{ .Values.{key} }}}}") }
     }
 }
 
@@ -62,45 +66,48 @@ impl Text {
         Self { written: String::new(), computed: vec![(0..0, piece)] }
     }
 
-    /// Whether none of the range is computed yet.
-    pub fn is_written(&self, range: &Range<usize>) -> bool {
-        let is_taken = self
-            .computed
-            .get(self.position_of(range))
-            .is_some_and(|(taken, _)| taken.start < range.end || taken == range);
-        !is_taken && self.written.get(range.clone()).is_some()
-    }
-
     fn position_of(&self, range: &Range<usize>) -> usize {
         self.computed.partition_point(|(taken, _)| taken.end <= range.start && taken != range)
     }
 
-    /// False if some of the range is computed already.
-    pub fn compute(&mut self, range: Range<usize>, piece: Piece) -> bool {
-        let is_free = self.is_written(&range);
-        if is_free {
-            self.computed.insert(self.position_of(&range), (range, piece));
+    /// The first piece that computes any of a range.
+    pub fn piece_in(&self, range: &Range<usize>) -> Option<&Piece> {
+        let (taken, piece) = self.computed.get(self.position_of(range))?;
+        (taken.start < range.end || taken == range).then_some(piece)
+    }
+
+    /// Puts a piece in the place of a range, and of any pieces that reach into it.
+    pub fn compute(&mut self, range: Range<usize>, piece: Piece) {
+        let position = self.position_of(&range);
+        while self.piece_in(&range).is_some() {
+            self.computed.remove(position);
         }
-        is_free
+        self.computed.insert(position, (range, piece));
     }
 
-    /// Copies a range out, and moves the pieces within it along. `None` if one straddles its edge.
-    pub fn take(&mut self, range: Range<usize>) -> Option<Self> {
-        let inside = self
-            .computed
-            .extract_if(.., |(taken, _)| range.start <= taken.start && taken.end <= range.end);
-        let computed = inside
-            .map(|(taken, piece)| (taken.start - range.start..taken.end - range.start, piece))
-            .collect();
-        self.is_written(&range).then(|| Self { written: self.written[range].to_owned(), computed })
+    /// Copies a range, with the pieces that lie wholly within it.
+    pub fn slice(&self, range: &Range<usize>) -> Self {
+        let inside = (self.computed.iter())
+            .filter(|(taken, _)| range.start <= taken.start && taken.end <= range.end)
+            .map(|(taken, piece)| {
+                (taken.start - range.start..taken.end - range.start, piece.clone())
+            });
+        let written = self.written.get(range.clone()).unwrap_or_default().to_owned();
+        Self { written, computed: inside.collect() }
     }
 
-    pub fn append(&mut self, suffix: &str) {
-        self.written.push_str(suffix);
+    /// Turns the pieces that fail a test back into what was written.
+    pub fn retain(&mut self, test: impl Fn(&Piece) -> bool) {
+        self.computed.retain(|(_, piece)| test(piece));
     }
 
     pub fn pieces(&self) -> impl Iterator<Item = &Piece> {
         self.computed.iter().map(|(_, piece)| piece)
+    }
+
+    /// The piece that computes the whole string, if one does.
+    pub fn only_piece(&self) -> Option<&Piece> {
+        if let [Part::Computed(piece)] = self.parts()[..] { Some(piece) } else { None }
     }
 
     pub fn parts(&self) -> Vec<Part<'_>> {
@@ -122,6 +129,7 @@ impl Text {
             Part::Computed(piece) => piece.expr.clone(),
         };
         match self.parts().as_slice() {
+            [] => Expr::str(""),
             [only] => part(only),
             several => Expr::Call("print", several.iter().map(part).collect()),
         }

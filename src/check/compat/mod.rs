@@ -11,11 +11,11 @@ mod values;
 use semver::Version;
 use serde::Serialize;
 
-pub use release::Release;
-pub use values::stand_ins;
-
 use crate::config::Waiver;
 use crate::support::wildcard::matches_with_stars;
+
+pub use release::Release;
+pub use values::{marked_schema, stand_ins};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]

@@ -48,9 +48,10 @@ impl Release {
             .map(|namespace| mentions::find(&manifests, namespace))
             .unwrap_or_default();
         for mention in found.into_iter().rev().filter(|mention| mention.doubt.is_none()) {
-            if let (Some(Node { data: Data::Str(text), .. }), Some(range)) =
-                (manifests.objects[mention.object].root.find_mut(&mention.path), mention.range)
-            {
+            if let (Some(Node { data: Data::Str(text), .. }), Some(range)) = (
+                manifests.objects[mention.field.object.0].root.find_mut(&mention.field.path),
+                mention.range,
+            ) {
                 text.replace_range(range, NAMESPACE);
             }
         }
@@ -85,7 +86,7 @@ impl Release {
         self.version = crate::helm::version::parse(&ChartYaml::of(files)?.version).ok();
         self.chart = Some(ChartFacts {
             defaults: files::document(files, "values.yaml")?,
-            schema: files::values_schema(files),
+            schema: super::marked_schema(files),
             installed_once,
         });
         Ok(self)

@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use super::Class::{Breaking, Feature, Fix};
 use super::{Findings, Release};
-use crate::chart::REQUIRED_NOTE;
+use crate::helm::{files, required};
+use crate::support::files::Files;
 use crate::yaml::{Data, Node};
 
 /// How the names of maps end whose keys are data, not settings. For a chart without a schema.
@@ -22,6 +23,8 @@ const FREE_FORM: [&str; 9] = [
     "strategy",
 ];
 const OBJECT: &str = "values";
+/// The keyword with which we mark a schema in memory. No chart has it.
+const MUST_BE_GIVEN: &str = "kustochart: must be given";
 
 /// One key on one side.
 #[derive(Clone, Copy)]
@@ -65,9 +68,8 @@ impl<'a> Side<'a> {
     }
 
     fn must_be_given(self) -> bool {
-        let is_noted =
-            self.schema["description"].as_str().is_some_and(|text| text.ends_with(REQUIRED_NOTE));
-        self.default.is_none_or(Node::is_null) && (is_noted || self.is_listed_as_required)
+        self.default.is_none_or(Node::is_null)
+            && (self.schema[MUST_BE_GIVEN] == true || self.is_listed_as_required)
     }
 
     fn has_required(self) -> bool {
@@ -76,10 +78,28 @@ impl<'a> Side<'a> {
     }
 }
 
-/// Something for each value that a chart's schema says must be given: what the first of `known`
+/// The schema of a chart, in which each value that the templates require is marked.
+pub fn marked_schema(chart: &Files) -> Value {
+    fn mark(schema: &mut Value, path: &str, required: &BTreeSet<String>) {
+        for (name, child) in
+            schema.get_mut("properties").and_then(Value::as_object_mut).into_iter().flatten()
+        {
+            let key = format!("{path}{name}");
+            if let Some(fields) = child.as_object_mut().filter(|_| required.contains(&key)) {
+                fields.insert(MUST_BE_GIVEN.into(), true.into());
+            }
+            mark(child, &format!("{key}."), required);
+        }
+    }
+    let mut schema = files::values_schema(chart);
+    mark(&mut schema, "", &required::keys(chart));
+    schema
+}
+
+/// Something for each value that a [`marked_schema`] says must be given: what the first of `known`
 /// has at that key, or else any value of its type.
 pub fn stand_ins(schema: &Value, known: &[&Value]) -> Option<Value> {
-    if schema["description"].as_str().is_some_and(|text| text.ends_with(REQUIRED_NOTE)) {
+    if schema[MUST_BE_GIVEN] == true {
         let sample = match schema["type"][0].as_str() {
             Some("integer" | "number") => json!(1),
             Some("boolean") => json!(true),

@@ -1,16 +1,39 @@
 //! Compares a render with the manifests, field by field.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::{Finding, Release};
-use crate::chart::Blueprint;
+use super::evaluate::Evaluator;
+use super::footprint::runs_along;
+use super::values::{default_values, merged};
+use super::{Finding, Release, Render};
+use crate::chart::{Blueprint, Change, Effect, Original};
 use crate::helm::Rendered;
-use crate::kube::{self, Id, Object, Scope};
+use crate::kube::{self, Id, Manifests, Object, ObjectIdx, Scope, Scopes};
+use crate::project::references::{References, Target};
 use crate::yaml::{Data, Node, Path};
 
-pub fn findings(blueprint: &Blueprint, release: &Release, rendered: &[Rendered]) -> Vec<Finding> {
+/// `values` are those that the render was made with.
+pub fn findings(
+    blueprint: &Blueprint,
+    release: &Release,
+    values: &Value,
+    render: &Render,
+) -> Vec<Finding> {
+    let evaluator =
+        Evaluator { release: *release, values: merged(&default_values(blueprint), values) };
+    let expected = expected_roots(blueprint, &evaluator);
+    [unlike_objects(blueprint, release, &expected, &render.0), dangling(blueprint, release, render)]
+        .concat()
+}
+
+fn unlike_objects(
+    blueprint: &Blueprint,
+    release: &Release,
+    expected: &[Node],
+    rendered: &[Rendered],
+) -> Vec<Finding> {
     let manifests = &blueprint.manifests;
     let identify = |id: &Id, root: &Node| {
         let namespace = root["metadata"]["namespace"]
@@ -21,11 +44,9 @@ pub fn findings(blueprint: &Blueprint, release: &Release, rendered: &[Rendered])
             Some(namespace.to_owned()).filter(|_| manifests.scopes.get(id) != Some(Scope::Cluster));
         Id { name: root["metadata"]["name"].text().to_owned(), namespace, ..id.clone() }
     };
-    let is_hand_written =
-        |file: &str| blueprint.hand_written.iter().any(|start| file.starts_with(start));
     let mut findings = Vec::new();
     let mut found: HashMap<Id, &Rendered> = HashMap::new();
-    for rendered in rendered.iter().filter(|rendered| !is_hand_written(&rendered.file)) {
+    for rendered in rendered.iter().filter(|rendered| !blueprint.is_hand_written(&rendered.file)) {
         if found.insert(identify(&rendered.object.id, &rendered.object.root), rendered).is_some() {
             findings.push(Finding {
                 object: Some(rendered.object.id.to_string()),
@@ -35,32 +56,25 @@ pub fn findings(blueprint: &Blueprint, release: &Release, rendered: &[Rendered])
     }
 
     let mut unmatched = Vec::new();
-    for (index, (object, expected)) in
-        manifests.objects.iter().zip(expected_roots(blueprint, release)).enumerate()
-    {
-        if blueprint.files[index].as_deref().is_some_and(|file| !is_hand_written(file)) {
-            let id = identify(&object.id, &expected);
-            match found.remove(&id) {
-                Some(rendered) => {
-                    findings.extend(differences(blueprint, index, &expected, &rendered.object.root))
-                }
-                None => unmatched.push((index, expected)),
+    for (index, object) in blueprint.rendered_manifests() {
+        let (file, expected) = (&blueprint.objects[&index].file, &expected[index.0]);
+        match found.remove(&identify(&object.id, expected)) {
+            _ if blueprint.is_hand_written(file) => {}
+            Some(rendered) => {
+                findings.extend(differences(blueprint, index, expected, &rendered.object.root))
             }
+            None => unmatched.push((index, file, expected)),
         }
     }
-    for (index, expected) in unmatched {
+    for (index, file, expected) in unmatched {
         // One that has landed under another name or namespace is best reported by that field.
-        let stray = found
-            .iter()
-            .find(|(_, rendered)| Some(&rendered.file) == blueprint.files[index].as_ref())
-            .map(|(id, _)| id.clone());
+        let stray =
+            found.iter().find(|(_, rendered)| rendered.file == *file).map(|(id, _)| id.clone());
         match stray.and_then(|id| found.remove(&id)) {
             Some(rendered) => {
-                findings.extend(differences(blueprint, index, &expected, &rendered.object.root))
+                findings.extend(differences(blueprint, index, expected, &rendered.object.root))
             }
-            None => {
-                findings.push(about(&manifests.objects[index], None, "is missing from the render"))
-            }
+            None => findings.push(about(&manifests[index], None, "is missing from the render")),
         }
     }
     let mut extra: Vec<&Rendered> = found.into_values().collect();
@@ -84,41 +98,58 @@ fn about(object: &Object, field: Option<&Path>, problem: &str) -> Finding {
     }
 }
 
-/// The manifests, with what depends on the release filled in.
-fn expected_roots(blueprint: &Blueprint, release: &Release) -> Vec<Node> {
+/// The manifests, with the edits that are meant to show by default: what depends on the release, and added fields.
+fn expected_roots(blueprint: &Blueprint, evaluator: &Evaluator) -> Vec<Node> {
     let mut roots: Vec<Node> =
         blueprint.manifests.objects.iter().map(|object| object.root.clone()).collect();
-    let mut edits: Vec<_> = blueprint.intent.edits.iter().collect();
-    // From the end of each string, so that the ranges before stay true.
-    edits.sort_by_key(|edit| std::cmp::Reverse(edit.range.start));
-    edits.dedup_by(|a, b| (a.object, &a.path, &a.range) == (b.object, &b.path, &b.range));
-    for edit in edits {
-        if let Some(Node { data: Data::Str(text), .. }) = roots[edit.object].find_mut(&edit.path)
-            && text.get(edit.range.clone()).is_some()
-        {
-            let new = edit.name.as_ref().map_or_else(
-                || release.namespace.to_owned(),
-                |name| name.under(release.name, release.chart),
-            );
-            text.replace_range(edit.range.clone(), &new);
+    let mut effects: Vec<&Effect> =
+        blueprint.effects.iter().filter(|effect| effect.field.object.0 < roots.len()).collect();
+    // Parts go from the end of each string, so that the ranges before stay true.
+    effects.sort_by_key(|effect| match &effect.change {
+        Change::Part(range, _) => std::cmp::Reverse(range.start + 1),
+        _ => std::cmp::Reverse(0),
+    });
+    for Effect { field, change, .. } in effects {
+        let root = &mut roots[field.object.0];
+        match change {
+            Change::Part(range, expr) if expr.depends_on_release() => {
+                if let (Some(Node { data: Data::Str(text), .. }), Some(new)) =
+                    (root.find_mut(&field.path), evaluator.text(expr))
+                {
+                    text.replace_range(range.clone(), &new);
+                }
+            }
+            Change::Instead { when, content: Some(content) }
+                if evaluator.holds(when) == Some(true) =>
+            {
+                if let Some(new) = evaluator.value(content) {
+                    root.put(&field.path, Node::from(&new));
+                }
+            }
+            _ => {}
         }
-    }
-    for (index, path) in &blueprint.intent.release_labels {
-        roots[*index].put(path, release.name.into());
     }
     roots
 }
 
-fn differences(blueprint: &Blueprint, index: usize, expected: &Node, found: &Node) -> Vec<Finding> {
-    let object = &blueprint.manifests.objects[index];
+fn differences(
+    blueprint: &Blueprint,
+    index: ObjectIdx,
+    expected: &Node,
+    found: &Node,
+) -> Vec<Finding> {
+    let object = &blueprint.manifests[index];
     let mut paths = expected.differences(found);
+    let lost =
+        blueprint.values.iter().filter(|(spec, _)| matches!(spec.original, Original::Lost(_)));
+    let excused: Vec<_> =
+        lost.flat_map(|(_, landings)| landings).filter(|landing| landing.object == index).collect();
     let is_excused = |path: &Path| {
-        let mut excused = blueprint.intent.excused.iter().filter(|(other, _)| *other == index);
-        excused.any(|(_, start)| path.0.starts_with(&start.0) || start.0.starts_with(&path.0))
+        excused
+            .iter()
+            .any(|landing| [expected, found].iter().any(|root| runs_along(landing, root, path)))
     };
-    paths.retain(|path| {
-        !is_excused(path) && !is_promised(object, path, expected.at(path), found.at(path))
-    });
+    paths.retain(|path| !is_excused(path) && !is_promised(path, expected.at(path), found.at(path)));
 
     let show = |node: &Node, path: &Path| match object.is(kube::SECRET)
         && matches!(path.keys().next(), Some("data" | "stringData"))
@@ -134,18 +165,42 @@ fn differences(blueprint: &Blueprint, index: usize, expected: &Node, found: &Nod
     paths.iter().map(report).collect()
 }
 
-/// Whether a difference is one of those that docs/promise.md lists.
-fn is_promised(object: &Object, path: &Path, expected: &Node, found: &Node) -> bool {
+/// Whether a difference is one of those that docs/promise.md lists for every object.
+fn is_promised(path: &Path, expected: &Node, found: &Node) -> bool {
     match path.keys().collect::<Vec<_>>()[..] {
-        ["metadata", "namespace"] => {
-            expected.text().is_empty() && object.id.namespace.is_none() && found.as_str().is_some()
-        }
         ["metadata", "labels", "app.kubernetes.io/managed-by"] => found.text() == "Helm",
         ["metadata", "labels", label] => expected.is_null() && kube::HELM_LABELS.contains(&label),
-        ["metadata", "annotations", "helm.sh/resource-policy"] => {
-            found.text() == "keep" && (object.is(kube::CRD) || object.is(kube::NAMESPACE))
-        }
         [.., field] => kube::is_empty_either_way(field, expected, found),
         [] => false,
     }
+}
+
+/// References to objects that the manifests have, and the render does not.
+fn dangling(blueprint: &Blueprint, release: &Release, render: &Render) -> Vec<Finding> {
+    let objects: Vec<Object> = render.objects().cloned().collect();
+    let scopes = Scopes::of(&objects);
+    let Ok(rendered) = Manifests::new(objects, Some(release.namespace.to_owned()), scopes) else {
+        return Vec::new();
+    };
+    let references = References::find(&rendered);
+    let existing: HashSet<Target> = rendered.objects.iter().map(Target::of).collect();
+    let mut findings = Vec::new();
+    for target in blueprint
+        .manifests
+        .objects
+        .iter()
+        .map(Target::of)
+        .filter(|target| !existing.contains(target))
+    {
+        let problem =
+            format!("refers to {}/{}, which the chart does not render", target.kind, target.name);
+        for reference in references.to(&target) {
+            findings.push(Finding::in_file(
+                &rendered[reference.field.object].id,
+                &reference.field.path,
+                &problem,
+            ));
+        }
+    }
+    findings
 }

@@ -1,135 +1,154 @@
-//! Finds the values that change nothing.
-//!
-//! A render for each value would take minutes on a large chart. So all values that end up in the
-//! output are set at once, each to a mark of its own, and the rest share renders where they can.
+//! Tries every value of a chart: each has to do something, in its own fields alone, and soundly.
 
-use serde_json::{Value, json};
+use std::collections::{BTreeMap, HashSet};
 
-use super::prober::{Probe, Prober, about};
-use super::{Bench, Finding, Release, set};
-use crate::chart::{Blueprint, Declaration};
-use crate::helm::Key;
-use crate::kube::Shape;
+use super::Finding;
+use super::bench::Bench;
+use super::probe::{self, Kind, Probe};
+use super::trial::{Subject, Trial, Verdict, with_probes};
+use super::values::all_on;
+use crate::chart::Role;
+use crate::helm::{Key, files};
+use crate::kube;
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
-use crate::system::helm::{Helm, Staged};
-use crate::yaml::{Data, Node};
+use crate::support::parallel;
+use crate::yaml::Node;
 
-const MODE: &str = "certificates.mode";
-
-/// How many values there are, and those that are dead or break the chart.
-pub fn check(
-    helm: &Helm,
-    blueprint: &Blueprint,
-    files: &Files,
-    defaults: &Node,
-    release: &Release,
-    original: &Value,
-) -> Result<(usize, Vec<Finding>)> {
-    // The marks are not valid values, and CRDs that are not templated only slow Helm down.
-    let mut files = files.clone();
-    files.retain(|path, _| {
-        !path.ends_with("values.schema.json") && !crate::helm::files::is_in_crds_folder(path)
-    });
-    let prober = Prober::new(Bench { helm, staged: Staged::new(&files)? }, release, &files);
-
-    let values = values_of(blueprint, defaults);
-    let mut all_on = original.clone();
-    values
-        .iter()
-        .filter(|value| is_switch(value) && value.key.first() != "openshift")
-        .for_each(|value| set(&mut all_on, &value.key, json!(true)));
-    let probes: Vec<Probe> =
-        values.iter().enumerate().map(|(number, value)| probe(number, value)).collect();
-    let (marked, switches): (Vec<&Probe>, Vec<&Probe>) =
-        probes.iter().partition(|probe| probe.mark.is_some());
-
-    // Large CRDs are most of the time of a render, and few values reach them.
-    let mut quick = all_on.clone();
-    if values.iter().any(|value| value.key == Key::of("crds.enabled")) {
-        quick["crds"]["enabled"] = json!(false);
-    }
-    let mut findings = Vec::new();
-    let mut suspects = [prober.unseen(&quick, marked.clone()), switches].concat();
-    suspects = prober.without_effect(&quick, suspects, &mut findings);
-
-    // Some values only matter along with others.
-    let mut all_marked = all_on.clone();
-    marked.iter().for_each(|probe| set(&mut all_marked, &probe.key, probe.value.clone()));
-    let mut contexts = vec![all_on.clone(), all_marked];
-    for mode in ["generated", "existingSecret"]
-        .into_iter()
-        .filter(|_| values.iter().any(|value| value.key == Key::of(MODE)))
-    {
-        let mut context = all_on.clone();
-        set(&mut context, &Key::of(MODE), json!(mode));
-        values
-            .iter()
-            .filter(|value| value.key.last() == "caBundle")
-            .for_each(|value| set(&mut context, &value.key, json!("a CA")));
-        contexts.push(context);
-    }
-    for context in &contexts {
-        // Generated certificates make every render differ, so that mode can vouch for its own values only.
-        let is_random = context["certificates"]["mode"] == "generated";
-        let (tried, rest): (Vec<_>, Vec<_>) = suspects
-            .into_iter()
-            .partition(|probe| !is_random || probe.key.last() == "validityDays");
-        suspects = [prober.without_effect(context, tried, &mut findings), rest].concat();
-    }
-    findings.extend(suspects.iter().map(|probe| about(&probe.key, "changes nothing".into())));
-    Ok((values.len(), findings))
+#[derive(Default)]
+pub struct Outcome {
+    pub values: usize,
+    /// The values that are dead, break the render, or land in the wrong fields.
+    pub astray: Vec<Finding>,
+    pub unsound: Vec<Finding>,
 }
 
-/// The declared values, and any others that the chart's values.yaml has.
-fn values_of(blueprint: &Blueprint, defaults: &Node) -> Vec<Declaration> {
-    let is_within = |key: &Key, group: &Key| key.parts().starts_with(group.parts());
-    let mut values: Vec<Declaration> =
-        blueprint.values.iter().map(|(value, _)| value.clone()).collect();
-    let declared: std::collections::HashSet<Key> =
-        values.iter().map(|value| value.key.clone()).collect();
-    defaults.walk(&mut |path, node| {
-        let Some(key) = path.keys().map(Key::top).reduce(|key, part| key.child(part.first()))
-        else {
-            return true;
-        };
-        let is_group = node.is_map() && node.has_children();
-        if !declared.contains(&key) && !is_group {
-            values.push(Declaration::new(
-                key.clone(),
-                if node.is_map() { Shape::OBJECT } else { Shape::Any },
-                node.clone(),
-                String::new(),
-            ));
-        }
-        is_group && !declared.contains(&key)
-    });
-    values.retain(|value| {
-        !blueprint.intent.foreign_values.iter().any(|group| is_within(&value.key, group))
-    });
-    values
-}
-
-fn is_switch(value: &Declaration) -> bool {
-    matches!(value.default.data, Data::Bool(_))
-}
-
-fn probe(number: usize, value: &Declaration) -> Probe {
-    let key = value.key.clone();
-    let (word, digits) = Probe::marks(number);
-    let (value, mark) = match value.shape {
-        _ if is_switch(value) => {
-            return Probe { value: json!(key.first() == "openshift"), key, mark: None };
-        }
-        _ if key == Key::of(MODE) => return Probe { value: json!("generated"), key, mark: None },
-        Shape::Int(..) | Shape::Number => (json!(digits), digits.to_string()),
-        Shape::Map(_) | Shape::Struct(..) => (json!({&word: word}), word),
-        Shape::List(Shape::Map(_) | Shape::Struct(..)) => (
-            json!([{"apiVersion": "v1", "kind": "Mark", "name": word, "metadata": {"name": word}}]),
-            word,
-        ),
-        Shape::List(_) => (json!([word]), word),
-        _ => (json!(word), word),
+pub fn check(subject: &Subject, whole: &Bench, files: &Files, defaults: &Node) -> Result<Outcome> {
+    let values = all_on(subject.blueprint, |_| true);
+    let probes = probe::all(subject.blueprint, defaults, &subject.evaluator(&values).values);
+    let mut outcome = Outcome {
+        values: probes.iter().map(|probe| &probe.key).collect::<HashSet<_>>().len(),
+        ..Outcome::default()
     };
-    Probe { key, value, mark: Some(mark) }
+
+    // Marks are not valid values, and CRDs that are not templated only slow Helm down.
+    let mut files = files.clone();
+    files
+        .retain(|path, _| !path.ends_with("values.schema.json") && !files::is_in_crds_folder(path));
+    // Large CRDs are most of the time of a render, so the values that do not reach them are tried without.
+    let crds: BTreeMap<_, _> =
+        subject.blueprint.objects.iter().filter(|(_, placed)| placed.id.is(kube::CRD)).collect();
+    let (on_crds, others): (Vec<&Probe>, Vec<&Probe>) = probes
+        .iter()
+        .partition(|probe| probe.landings.iter().any(|landing| crds.contains_key(&landing.object)));
+    let with_crds = whole.with_files(&files)?;
+    for placed in crds.values() {
+        files.remove(&placed.file);
+    }
+    let without_crds = whole.with_files(&files)?;
+
+    let groups = [(&with_crds, on_crds), (&without_crds, others)]
+        .into_iter()
+        .filter(|(_, group)| !group.is_empty());
+    let mut reported = HashSet::new();
+    for tried in parallel::map(groups, |(bench, group)| {
+        let trial = Trial::new(subject, bench, values.clone())?;
+        let unsound = subject.soundness.findings(&trial.before, &subject.evaluator(&values));
+        Result::Ok((judge(subject, bench, &trial, &group, &probes), unsound))
+    }) {
+        let (verdicts, unsound) = match tried {
+            Ok(tried) => tried,
+            Err(error) => (Vec::new(), vec![Finding::of_failure(error)]),
+        };
+        // What is wrong before any probe would be blamed on each of them.
+        let is_sound_at_first = unsound.is_empty();
+        if outcome.unsound.is_empty() {
+            outcome
+                .unsound
+                .extend(unsound.into_iter().map(|finding| finding.under("every switch on")));
+        }
+        for (probe, verdict) in verdicts {
+            let set = |problem: String| match probe.kind {
+                Kind::Mark(_) => problem,
+                _ => format!("set to {}: {problem}", probe.value),
+            };
+            let (findings, problem) = match verdict {
+                Verdict::Idle => (&mut outcome.astray, "changes nothing".to_owned()),
+                Verdict::Astray(problem) => (&mut outcome.astray, set(problem)),
+                Verdict::Unsound(problem) if is_sound_at_first => {
+                    (&mut outcome.unsound, set(problem))
+                }
+                Verdict::Unsound(_) | Verdict::Works => continue,
+            };
+            if reported.insert(&probe.key) {
+                findings.push(Finding::of_value(&probe.key, problem));
+            }
+        }
+    }
+    Ok(outcome)
+}
+
+/// A value is idle only if none of its probes changes anything, under any values that it may depend on.
+fn judge<'p, 'b>(
+    subject: &Subject,
+    bench: &Bench,
+    trial: &Trial,
+    group: &[&'p Probe<'b>],
+    all: &[Probe],
+) -> Vec<(&'p Probe<'b>, Verdict)> {
+    let (marks, valid): (Vec<&Probe>, Vec<&Probe>) =
+        group.iter().partition(|probe| probe.is_mark());
+    let mut verdicts = trial.judge(&valid);
+    verdicts.extend(trial.judge_marks(&marks));
+    let mut idle = take_idle(&mut verdicts);
+
+    // A mark that is encoded does not show, though it changes the render.
+    let is_random =
+        |probe: &&Probe| probe.landings.iter().any(|landing| landing.role == Role::Random);
+    let (hidden, rest): (Vec<&Probe>, Vec<&Probe>) =
+        idle.into_iter().partition(|probe| probe.is_mark() && !is_random(probe));
+    verdicts.extend(trial.judge(&hidden));
+    idle = [take_idle(&mut verdicts), rest].concat();
+
+    // Some values only matter along with a member of an enum, a new name, or other values.
+    let shares_a_field = |a: &Probe, b: &Probe| {
+        a.landings.iter().any(|own| {
+            b.landings.iter().any(|other| (own.object, &own.path) == (other.object, &other.path))
+        })
+    };
+    let members = all.iter().filter(|member| {
+        !member.is_mark()
+            && idle.iter().any(|probe| probe.key != member.key && shares_a_field(probe, member))
+    });
+    let contexts: Vec<Vec<&Probe>> = members.map(|member| vec![member]).chain([marks]).collect();
+    for context in contexts {
+        let Some(Ok(other)) = (!idle.is_empty())
+            .then(|| Trial::new(subject, bench, with_probes(&trial.values, &context)))
+        else {
+            continue;
+        };
+        if idle.iter().any(is_random) && other.is_random() {
+            // Every render differs here, so this can only vouch for a value that a template spells out.
+            idle.retain(|probe| {
+                !is_random(probe) || !subject.readers.contains_key(probe.key.to_string().as_str())
+            });
+            continue;
+        }
+        let mut again = other.judge(&idle);
+        idle = take_idle(&mut again);
+        // Marks are nonsense, so nothing that is wrong among them counts.
+        if !context.iter().any(|probe| probe.is_mark()) {
+            verdicts.append(&mut again);
+        }
+    }
+    verdicts.extend(idle.into_iter().map(|probe| (probe, Verdict::Idle)));
+    verdicts
+}
+
+/// Takes out the probes that are idle, and gives those of them whose value has no other that works.
+fn take_idle<'p, 'b>(verdicts: &mut Vec<(&'p Probe<'b>, Verdict)>) -> Vec<&'p Probe<'b>> {
+    let idle: Vec<_> =
+        verdicts.extract_if(.., |(_, verdict)| matches!(verdict, Verdict::Idle)).collect();
+    let live: HashSet<&Key> = verdicts.iter().map(|(probe, _)| &probe.key).collect();
+    idle.into_iter().map(|(probe, _)| probe).filter(|probe| !live.contains(&probe.key)).collect()
 }

@@ -1,88 +1,41 @@
 //! Proves the promise for a chart, with real Helm as the judge.
 
+mod bench;
 mod compare;
+mod evaluate;
+mod finding;
+mod footprint;
 mod liveness;
-mod prober;
+mod probe;
+mod soundness;
+mod trial;
 mod values;
 
-use serde::Serialize;
 use serde_json::Value;
 
-pub use values::{default_values, required_values};
-
-use self::values::{original_values, set};
-use crate::chart::{Blueprint, Chart, Declaration};
+use self::soundness::Soundness;
+use self::trial::Subject;
+use self::values::{merged, original_values};
+use crate::chart::{Blueprint, Chart, Original};
 use crate::config::Settings;
-use crate::helm::{self, Rendered, files};
-use crate::kube::{Manifests, Scopes};
-use crate::project::references::{Reference, References, Target};
-use crate::support::diagnostic::{Error, Result};
+use crate::helm::{self, ChartYaml, files};
+use crate::project::hand_written;
+use crate::support::diagnostic::Result;
 use crate::support::files::Files;
 use crate::support::parallel;
+use crate::system::cluster::Cluster;
 use crate::system::helm::{Helm, Staged};
 use crate::yaml::Node;
 
-/// As long as Helm allows.
+pub use self::bench::{Bench, Release, Render};
+pub use self::finding::{Check, Finding};
+
+pub use self::footprint::{Changed, changes};
+pub use self::values::{all_on, default_values, required_values};
+
+/// Helm allows no longer name.
 const LONG_RELEASE: &str = "verify-with-a-release-name-that-is-as-long-as-allowed";
 const OTHER_NAMESPACE: &str = "verify-elsewhere";
-
-/// One way in which a chart breaks the promise.
-#[derive(Debug, Clone, Default, Serialize)]
-pub struct Finding {
-    pub problem: String,
-    pub object: Option<String>,
-    pub field: Option<String>,
-    pub expected: Option<Value>,
-    pub found: Option<Value>,
-    /// The line of the manifests, as `FILE:LINE`.
-    pub source: Option<String>,
-}
-
-impl Finding {
-    fn new(problem: impl Into<String>) -> Self {
-        Self { problem: problem.into(), ..Self::default() }
-    }
-
-    /// A chart that Helm cannot render is the chart's fault, not Helm's.
-    fn of_failure(error: Error) -> Self {
-        Self::new(error.diagnostic.message)
-    }
-}
-
-#[derive(Debug, Serialize)]
-pub struct Check {
-    pub name: &'static str,
-    pub about: String,
-    pub findings: Vec<Finding>,
-}
-
-/// Where a chart is rendered to.
-struct Release<'a> {
-    chart: &'a str,
-    name: &'a str,
-    namespace: &'a str,
-}
-
-struct Bench<'a> {
-    helm: &'a Helm,
-    staged: Staged,
-}
-
-impl Bench<'_> {
-    fn text(&self, release: &Release, values: &Value) -> Result<String> {
-        let arguments = [
-            "--namespace".into(),
-            release.namespace.into(),
-            "--values".into(),
-            self.staged.attach_values(values)?,
-        ];
-        self.helm.template(release.name, &self.staged.path(), &arguments)
-    }
-
-    fn objects(&self, release: &Release, values: &Value) -> Result<Vec<Rendered>> {
-        helm::objects(&self.text(release, values)?)
-    }
-}
 
 /// Checks `files` against `expected`, which is what the manifests and `release.toml` give today.
 /// With `cluster`, which are Helm's arguments for reaching one, it also tries a dry run there.
@@ -93,77 +46,143 @@ pub fn verify(
     cluster: Option<&[String]>,
 ) -> Result<Vec<Check>> {
     helm.version()?;
-    let bench = Bench { helm, staged: Staged::new(files)? };
+    let bench = Bench::new(helm, files)?;
     let blueprint = expected.blueprint.as_ref();
-    let values = original_values(blueprint, |_| true);
-    let chart = &expected.identity.name;
-    let home = expected.home_namespace();
-    let at_home = Release { chart, name: "verify", namespace: home };
-    let moved = Release { chart, name: LONG_RELEASE, namespace: OTHER_NAMESPACE };
+    let values = original_values(blueprint);
+    let at_home = Release {
+        chart: &expected.identity.name,
+        name: "verify",
+        namespace: expected.home_namespace(),
+    };
+    let moved = Release { name: LONG_RELEASE, namespace: OTHER_NAMESPACE, ..at_home };
 
-    let lint = || {
-        let lines =
-            helm.lint(&bench.staged.path(), bench.staged.attach_values(&values)?.as_ref())?;
-        // An API that the manifests use is their affair, and `build` has warned of it.
-        Ok(lines
-            .into_iter()
-            .filter(|line| !line.contains(" is deprecated in "))
-            .map(Finding::new)
-            .collect())
+    let judge = |release: &Release| match bench.render(release, &values) {
+        Ok(render) => (
+            blueprint.map_or(Vec::new(), |blueprint| {
+                compare::findings(blueprint, release, &values, &render)
+            }),
+            Some(render),
+        ),
+        Err(error) => (vec![Finding::of_failure(error)], None),
     };
-    let judge = |release: &Release| match (bench.objects(release, &values), blueprint) {
-        (Err(error), _) => vec![Finding::of_failure(error)],
-        (Ok(_), None) => Vec::new(),
-        (Ok(rendered), Some(blueprint)) => [
-            compare::findings(blueprint, release, &rendered),
-            dangling(blueprint, release, rendered),
-        ]
-        .concat(),
-    };
-    let found = parallel::map([None, Some(&at_home), Some(&moved)], |release| {
-        release.map_or_else(lint, |release| Ok(judge(release)))
-    });
-    let [of_lint, of_home, of_moved]: [Vec<Finding>; 3] =
-        found.into_iter().collect::<Result<Vec<_>>>()?.try_into().unwrap_or_default();
-    let mut checks =
-        vec![Check { name: "lint", about: "helm lint --strict".into(), findings: of_lint }];
-    let about = if blueprint.is_some() { "gives the manifests back" } else { "renders" };
-    checks.push(Check {
-        name: "same",
-        about: format!("{about} in the namespace {home}"),
-        findings: of_home,
-    });
-    let is_sound = checks.iter().all(|check| check.findings.is_empty());
+    let (of_lint, ((mut of_home, home), (mut of_moved, _))) = parallel::join(
+        || lint(&bench, blueprint, &values),
+        || parallel::join(|| judge(&at_home), || judge(&moved)),
+    );
     // What is wrong at home is wrong elsewhere too, and need not be said twice.
-    let is_new = |finding: &Finding| {
-        !checks[1].findings.iter().any(|old| {
-            (&old.problem, &old.field) == (&finding.problem, &finding.field)
-                && old.source == finding.source
+    of_moved.retain(|new| {
+        !of_home.iter().any(|old| {
+            (&old.problem, &old.field, &old.source) == (&new.problem, &new.field, &new.source)
         })
-    };
-    let findings = of_moved.into_iter().filter(is_new).collect();
+    });
+    of_home.extend(wrong_identity(expected, files)?);
+    let outcome = if blueprint.is_some() { "gives the manifests back" } else { "renders" };
+    let mut checks = vec![
+        Check { name: "lint", about: "helm lint --strict".into(), findings: of_lint? },
+        Check {
+            name: "same",
+            about: format!("{outcome} in the namespace {}", at_home.namespace),
+            findings: of_home,
+        },
+    ];
+    let is_right_at_home = checks.iter().all(|check| check.findings.is_empty());
     checks.push(Check {
         name: "moved",
         about: "follows into another namespace, under a 53-character release name".into(),
-        findings,
+        findings: of_moved,
     });
 
-    if let Some(blueprint) = blueprint.filter(|_| is_sound) {
-        let defaults = files::document(files, "values.yaml")?;
-        let (count, dead) = liveness::check(helm, blueprint, files, &defaults, &at_home, &values)?;
-        let findings = [changed_defaults(blueprint, &defaults), dead].concat();
-        checks.push(Check {
-            name: "values",
-            about: format!(
-                "each of {count} values changes the render, and each switch can be flipped"
-            ),
-            findings,
-        });
+    if let (Some(blueprint), Some(home), true) = (blueprint, home, is_right_at_home) {
+        let soundness = Soundness::new(blueprint, &home, at_home.namespace);
+        let subject = Subject {
+            blueprint,
+            soundness: &soundness,
+            release: at_home,
+            readers: probe::readers(files),
+        };
+        checks.extend(with_other_values(&subject, &bench, files, &home)?);
     }
     if let Some(arguments) = cluster {
         checks.push(dry_run(&bench, blueprint, &at_home, &values, arguments)?);
     }
     Ok(checks)
+}
+
+fn lint(bench: &Bench, blueprint: Option<&Blueprint>, values: &Value) -> Result<Vec<Finding>> {
+    let mut lines = bench.helm.lint(
+        &bench.staged.path(),
+        bench.staged.attach_values(values)?.as_ref(),
+        &bench.kube_version,
+    )?;
+    // The names and APIs that the manifests use are their affair, and the chart has to keep them.
+    let is_generated = |line: &str| {
+        blueprint.is_some_and(|blueprint| {
+            blueprint.objects.values().any(|placed| {
+                line.contains(&placed.file) && !blueprint.is_hand_written(&placed.file)
+            })
+        })
+    };
+    lines.retain(|line| {
+        !(line.contains(" is deprecated in ")
+            || line.contains("object name does not conform") && is_generated(line))
+    });
+    Ok(lines.into_iter().map(Finding::new).collect())
+}
+
+fn wrong_identity(expected: &Chart, files: &Files) -> Result<Vec<Finding>> {
+    let (identity, found) = (&expected.identity, ChartYaml::of(files)?);
+    let fields = [
+        ("name", identity.name.clone(), found.name),
+        ("version", identity.version.to_string(), found.version),
+    ];
+    let wrong = fields.into_iter().filter(|(_, expected, found)| expected != found);
+    Ok(wrong
+        .map(|(field, expected, found)| Finding {
+            expected: Some(expected.into()),
+            found: Some(found.into()),
+            ..Finding::in_file("Chart.yaml", field, "differs")
+        })
+        .collect())
+}
+
+/// The checks that take the chart away from the manifests. `home` is the render that gives those back.
+fn with_other_values(
+    subject: &Subject,
+    bench: &Bench,
+    files: &Files,
+    home: &Render,
+) -> Result<[Check; 2]> {
+    let (blueprint, defaults) = (subject.blueprint, files::document(files, "values.yaml")?);
+    let tried = liveness::check(subject, bench, files, &defaults)?;
+    let (original, required) = (original_values(Some(blueprint)), required_values(Some(blueprint)));
+    let mut unsound = subject.soundness.findings(home, &subject.evaluator(&original));
+    if unsound.is_empty() {
+        unsound = tried.unsound;
+    }
+
+    // The renders so far have undone the defaults that release.toml changes.
+    let mut sets =
+        Vec::from_iter((original != required).then(|| ("the default values", Value::Null)));
+    for path in files.keys().filter(|path| files::is_test_values(path)) {
+        sets.push((path, (&files::document(files, path)?).into()));
+    }
+    for found in parallel::map(sets, |(name, own)| {
+        let values = if own.is_object() { merged(&required, &own) } else { required.clone() };
+        let findings = match bench.render(&subject.release, &values) {
+            Ok(render) => subject.soundness.findings(&render, &subject.evaluator(&values)),
+            Err(error) => vec![Finding::of_failure(error)],
+        };
+        findings.into_iter().map(|finding| finding.under(name)).collect::<Vec<_>>()
+    }) {
+        unsound.extend(found);
+    }
+
+    let about =
+        format!("each of {} values changes the render, in its own fields alone", tried.values);
+    Ok([
+Check { name: "values", about, findings: [changed_defaults(blueprint, &defaults), tried.astray].concat() },
+Check { name: "sound", about: "selectors, references and keep policies hold under each switch, choice and new name".into(), findings: unsound },
+])
 }
 
 /// A generated chart has to keep the promise. A hand-written one has made none: it may be a library
@@ -173,10 +192,10 @@ pub fn for_release(helm: &Helm, chart: &Chart, settings: &Settings) -> Result<Ve
         return verify(helm, chart, &chart.files, None);
     };
     let staged = Staged::new(&chart.files)?;
-    let values = crate::project::hand_written::test_values(&folder.value)
-        .map_or_else(|| staged.attach(b"{}"), Ok)?;
+    let values =
+        hand_written::test_values(&folder.value).map_or_else(|| staged.attach(b"{}"), Ok)?;
     let errors = helm
-        .lint(&staged.path(), &values)?
+        .lint(&staged.path(), &values, &helm.kube_version_arguments(&chart.files)?)?
         .into_iter()
         .filter(|line| !line.starts_with("[WARNING]"));
     Ok(vec![Check {
@@ -188,56 +207,21 @@ pub fn for_release(helm: &Helm, chart: &Chart, settings: &Settings) -> Result<Ve
 
 /// The renders above have overridden the defaults that `release.toml` changes, so look at those directly.
 fn changed_defaults(blueprint: &Blueprint, defaults: &Node) -> Vec<Finding> {
-    let changed = blueprint
-        .values
-        .iter()
-        .filter(|(value, _)| blueprint.intent.originals.iter().any(|(key, _)| *key == value.key));
-    let check = |(value, _): &(Declaration, _)| {
-        let found = value.key.parts().iter().fold(defaults, |map, part| &map[part.as_str()]);
-        found.difference(&value.default).map(|_| Finding {
-            object: Some("values.yaml".into()),
-            field: Some(value.key.to_string()),
-            expected: Some((&value.default).into()),
-            found: Some(found.into()).filter(|_| !value.must_be_given),
-            source: value.place.as_ref().map(ToString::to_string),
-            ..Finding::new("the default is not the one that release.toml sets")
-        })
-    };
-    changed.filter_map(check).collect()
-}
-
-/// References to objects that the manifests have, and the render does not.
-fn dangling(blueprint: &Blueprint, release: &Release, rendered: Vec<Rendered>) -> Vec<Finding> {
-    let objects: Vec<_> = rendered.into_iter().map(|rendered| rendered.object).collect();
-    let scopes = Scopes::of(&objects);
-    let Ok(render) = Manifests::new(objects, Some(release.namespace.to_owned()), scopes) else {
-        return Vec::new();
-    };
-    let references = References::find(&render);
-    let existing: std::collections::HashSet<Target> =
-        render.objects.iter().map(Target::of).collect();
-    let gone = blueprint
-        .manifests
-        .objects
-        .iter()
-        .map(Target::of)
-        .filter(|target| !existing.contains(target));
-    let finding = |target: &Target, reference: &Reference| Finding {
-        object: Some(render.objects[reference.from].id.to_string()),
-        field: Some(reference.path.to_string()),
-        ..Finding::new(format!(
-            "refers to {}/{}, which the chart does not render",
-            target.kind, target.name
-        ))
-    };
-    gone.flat_map(|target| {
-        references
-            .to(&target)
-            .iter()
-            .map(|reference| finding(&target, reference))
-            .collect::<Vec<_>>()
-    })
-    .collect()
+    let mut findings = Vec::new();
+    for (spec, _) in
+        blueprint.values.iter().filter(|(spec, _)| !matches!(spec.original, Original::Default))
+    {
+        let found = spec.key.parts().iter().fold(defaults, |map, part| &map[part.as_str()]);
+        if found.difference(&spec.default).is_some() {
+            findings.push(Finding {
+                expected: Some((&spec.default).into()),
+                found: Some(found.into()).filter(|_| !spec.must_be_given),
+                source: spec.place().as_ref().map(ToString::to_string),
+                ..Finding::of_value(&spec.key, "the default is not the one that release.toml sets")
+            });
+        }
+    }
+    findings
 }
 
 fn dry_run(
@@ -248,13 +232,13 @@ fn dry_run(
     arguments: &[String],
 ) -> Result<Check> {
     let namespace = helm::namespace_in(arguments).unwrap_or(release.namespace);
-    let cluster = crate::system::cluster::Cluster::reached_with(arguments)?;
+    let cluster = Cluster::reached_with(arguments)?;
     let name = helm::release_name(release.chart);
-    let text = bench.text(&Release { name: &name, namespace, ..*release }, values)?;
+    let render = bench.render(&Release { name: &name, namespace, ..*release }, values)?;
     let defined = |kind: &str| {
         blueprint.is_some_and(|blueprint| blueprint.notes.crds.iter().any(|crd| crd.kind == kind))
     };
-    let refusals = cluster.dry_run(&bench.staged, helm::objects(&text)?, namespace, defined)?;
+    let refusals = cluster.dry_run(&bench.staged, render.0, namespace, defined)?;
     Ok(Check {
         name: "cluster",
         about: format!("{cluster} accepts it in a dry run"),

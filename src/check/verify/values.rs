@@ -2,42 +2,79 @@
 
 use serde_json::{Value, json};
 
-use crate::chart::{Blueprint, Declaration};
+use crate::chart::{Blueprint, Origin, Original, ValueSpec};
 use crate::helm::Key;
-use crate::yaml::Node;
+use crate::yaml::{Data, Node};
 
+/// Anything but a map that is in the key's way is replaced.
 pub fn set(values: &mut Value, key: &Key, value: Value) {
-    *key.parts().iter().fold(values, |map, part| &mut map[part]) = value;
+    let mut slot = values;
+    for part in key.parts() {
+        if !slot.is_object() {
+            *slot = json!({});
+        }
+        slot = &mut slot[part];
+    }
+    *slot = value;
 }
 
-/// The values under which the chart is to give the manifests back, of those that pass a test.
-pub fn original_values(
-    blueprint: Option<&Blueprint>,
-    test: impl Fn(&Declaration) -> bool,
-) -> Value {
+pub fn get<'a>(values: &'a Value, key: &Key) -> &'a Value {
+    key.parts().iter().fold(values, |map, part| &map[part])
+}
+
+/// Lays values over others, as Helm does.
+pub fn merged(below: &Value, above: &Value) -> Value {
+    let (Value::Object(below), Value::Object(above)) = (below, above) else { return above.clone() };
+    let mut all = below.clone();
+    for (key, value) in above {
+        all.insert(key.clone(), merged(below.get(key).unwrap_or(&Value::Null), value));
+    }
+    all.into()
+}
+
+fn specs(blueprint: Option<&Blueprint>) -> impl Iterator<Item = &ValueSpec> {
+    blueprint.into_iter().flat_map(|blueprint| &blueprint.values).map(|(spec, _)| spec)
+}
+
+fn originals<'a>(specs: impl Iterator<Item = &'a ValueSpec>) -> Value {
     let mut values = json!({});
-    let Some(Blueprint { values: declared, intent, .. }) = blueprint else { return values };
-    for (declaration, _) in declared.iter().filter(|(declaration, _)| test(declaration)) {
-        if let Some((key, original)) =
-            intent.originals.iter().find(|(key, _)| *key == declaration.key)
-        {
-            set(&mut values, key, undoing(&declaration.default, original));
+    for spec in specs {
+        if let Original::Other(original) | Original::Lost(original) = &spec.original {
+            set(&mut values, &spec.key, undoing(&spec.default, original));
         }
     }
     values
 }
 
+/// The values under which the chart is to give the manifests back.
+pub fn original_values(blueprint: Option<&Blueprint>) -> Value {
+    originals(specs(blueprint))
+}
+
 /// Something for each value without which the chart does not render.
 pub fn required_values(blueprint: Option<&Blueprint>) -> Value {
-    original_values(blueprint, |value| value.must_be_given)
+    originals(specs(blueprint).filter(|spec| spec.must_be_given))
 }
 
 pub fn default_values(blueprint: &Blueprint) -> Value {
     let mut values = json!({});
-    blueprint
-        .values
-        .iter()
-        .for_each(|(value, _)| set(&mut values, &value.key, (&value.default).into()));
+    for spec in specs(Some(blueprint)) {
+        set(&mut values, &spec.key, (&spec.default).into());
+    }
+    values
+}
+
+/// The original values with every switch on, so that the chart renders all that it can. Only the values that pass a test are set.
+pub fn all_on(blueprint: &Blueprint, test: impl Fn(&ValueSpec) -> bool) -> Value {
+    let specs = || specs(Some(blueprint)).filter(|spec| test(spec));
+    let mut values = originals(specs());
+    for spec in specs().filter(|spec| !matches!(spec.origin, Origin::Foreign(_))) {
+        if let Data::Bool(_) = spec.default.data {
+            set(&mut values, &spec.key, json!(true));
+        } else if let Some(sample) = spec.sample {
+            set(&mut values, &spec.key, json!(sample));
+        }
+    }
     values
 }
 

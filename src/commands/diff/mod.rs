@@ -9,6 +9,7 @@ use serde::Serialize;
 use self::sides::Sides;
 use super::{Outcome, Session};
 use crate::check::compat::{self, Bump, Finding, content};
+use crate::check::upgrade;
 use crate::config::{Overrides, Project, Settings};
 use crate::project::hand_written;
 use crate::publish;
@@ -103,12 +104,12 @@ pub(super) fn since_published(
 ) -> Result<Changes> {
     let new = session.generate_quietly(project, settings, since.clone())?;
     let differences = content::differences(&old, &new.files)?;
-    if differences.is_empty() {
+    if differences.is_empty() || upgrade::is_only_older(&session.helm, &old, &new)? {
         return Ok(Changes {
             since: since.clone(),
             bump: Bump::None,
             findings: Vec::new(),
-            differences,
+            differences: Vec::new(),
         });
     }
     let values =

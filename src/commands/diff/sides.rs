@@ -10,7 +10,7 @@ use crate::check::compat::{self, Release};
 use crate::check::verify;
 use crate::commands::Session;
 use crate::config::{self, Input, Overrides, Project, Settings, VersionSource};
-use crate::helm::{self, ChartYaml, archive, files};
+use crate::helm::{self, ChartYaml, archive};
 use crate::kube::Object;
 use crate::project::version;
 use crate::publish;
@@ -45,7 +45,6 @@ impl Sides<'_> {
         new: Option<&str>,
         session: &mut Session,
     ) -> Result<[Release; 2]> {
-        session.wants_blueprints = true;
         let old = match old {
             Some(old) => self.named(old, session)?,
             None => self.last_release(session)?,
@@ -222,8 +221,11 @@ impl Sides<'_> {
             Side::Chart(files, Some(blueprint))
                 if blueprint.renders_its_manifests() && self.helm_arguments.is_empty() =>
             {
-                Release::of_objects(blueprint.manifests.objects, blueprint.manifests.namespace)?
-                    .with_chart(&files)
+                Release::of_objects(
+                    blueprint.manifests.objects.clone(),
+                    blueprint.manifests.namespace.clone(),
+                )?
+                .with_chart(&files)
             }
             Side::Chart(files, _) => Release::of_objects(
                 self.render(&files, &namespace, &known, session)?,
@@ -247,14 +249,14 @@ impl Sides<'_> {
             .project
             .map_or("release".to_owned(), |(_, settings)| helm::release_name(&settings.name));
         let stand_ins =
-            compat::stand_ins(&files::values_schema(files), &known.iter().collect::<Vec<_>>())
+            compat::stand_ins(&compat::marked_schema(files), &known.iter().collect::<Vec<_>>())
                 .unwrap_or(json!({}));
         let values = staged.attach_values(&stand_ins)?;
         let own = ["--namespace".to_owned(), namespace.to_owned(), "--values".to_owned(), values];
         let text = (session.helm.template(
             &release,
             &staged.path(),
-            &[&own, self.helm_arguments].concat(),
+            &[&own[..], &session.helm.kube_version_arguments(files)?, self.helm_arguments].concat(),
         ))
         .map_err(|error| error.help("give the values that the chart needs after `--`"))?;
         Ok(helm::objects(&text)?.into_iter().map(|rendered| rendered.object).collect())

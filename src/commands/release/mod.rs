@@ -29,7 +29,6 @@ pub struct Options<'a> {
 }
 
 pub fn run(overrides: &Overrides, session: &mut Session, options: &Options) -> Result<Released> {
-    session.wants_blueprints = true;
     session.helm.version()?;
     let project = &setup::project(overrides, options, session)?;
     let destinations = session.destinations(project)?;

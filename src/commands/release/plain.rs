@@ -56,16 +56,14 @@ fn by_default(chart: &Chart, helm: &Helm) -> Result<(Vec<Object>, bool)> {
     if let Some(blueprint) =
         chart.blueprint.as_ref().filter(|blueprint| blueprint.renders_its_manifests())
     {
-        let kept = blueprint
-            .manifests
-            .objects
-            .iter()
-            .zip(&blueprint.files)
-            .filter(|(_, file)| file.is_some());
-        return Ok((kept.map(|(object, _)| object.clone()).collect(), true));
+        return Ok((
+            blueprint.rendered_manifests().map(|(_, object)| object.clone()).collect(),
+            true,
+        ));
     }
     let staged = Staged::new(&chart.files)?;
-    let arguments = ["--namespace", chart.home_namespace(), "--skip-tests"].map(str::to_owned);
+    let mut arguments = helm.kube_version_arguments(&chart.files)?;
+    arguments.extend(["--namespace", chart.home_namespace(), "--skip-tests"].map(str::to_owned));
     let render = || {
         helm.template(&helm::release_name(&chart.identity.name), &staged.path(), &arguments).ok()
     };

@@ -5,8 +5,8 @@ use serde::Serialize;
 
 use super::{notes, plain};
 use crate::chart::Chart;
-use crate::check::compat::{Bump, content};
-use crate::check::verify;
+use crate::check::compat::Bump;
+use crate::check::{upgrade, verify};
 use crate::commands::Session;
 use crate::commands::diff::{self, Changes};
 use crate::config::{Project, Settings, VersionSource};
@@ -94,9 +94,11 @@ impl Planner<'_> {
                 published.iter().rfind(|version| **version <= derived).filter(stands_for_it)
         {
             let same = self.session.generate_quietly(self.project, settings, last.clone())?;
-            if content::differences(&self.destinations.files(&settings.name, last)?, &same.files)?
-                .is_empty()
-            {
+            if upgrade::is_same_chart(
+                &self.session.helm,
+                &self.destinations.files(&settings.name, last)?,
+                &same,
+            )? {
                 (self.session.announce)(&format!(
                     "{} is the same as {last}, so {derived} is not released; --version would force that",
                     settings.name
@@ -114,10 +116,13 @@ impl Planner<'_> {
             &format!("the published {}", archive::file_name(name, version)),
             archive.as_slice(),
         )?;
-        if !content::differences(&old, &candidate.chart.files)?.is_empty() {
+        if !upgrade::is_same_chart(&self.session.helm, &old, &candidate.chart)? {
+            let cause = upgrade::possible_cause(&old, &candidate.chart)
+                .map(|cause| format!("; {cause}"))
+                .unwrap_or_default();
             let changes = self.changes(&candidate, version, old)?;
             let message = format!(
-                "{name} {version} is published with other content, and a published version never changes"
+                "{name} {version} is published with other content, and a published version never changes{cause}"
             );
             let refusal = candidate.refusal(message, &changes, notes::diffs(&changes.differences));
             return Ok(Plan::refused(candidate.chart, Some(changes), refusal));

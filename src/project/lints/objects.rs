@@ -71,15 +71,15 @@ pub fn missing_references<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
     let mut hits = Vec::new();
     for (target, references) in missing {
         for reference in references {
-            let object = &manifests.objects[reference.from];
+            let object = &manifests[reference.field.object];
             let is_called = kube::client_configs(&object.id, &object.root)
-                .contains(&reference.path.parent().parent());
+                .contains(&reference.field.path.parent().parent());
             if is_called
                 || ["ClusterRole", "Role", "ServiceAccount"].contains(&target.kind.as_str())
             {
                 hits.push(Hit {
                     object,
-                    path: reference.path.clone(),
+                    path: reference.field.path.clone(),
                     label: format!("{}/{}", target.kind, target.name),
                 });
             }

@@ -12,16 +12,16 @@ use std::ops::Range;
 use base64::Engine;
 
 use super::words;
-use crate::kube::{self, Manifests, Object};
+use crate::kube::{self, FieldRef, Manifests, Object, ObjectIdx};
 use crate::support::parallel;
 use crate::yaml::Path;
 
 /// An occurrence that means the namespace, or may.
 #[derive(Debug, Clone)]
 pub struct Mention {
-    /// The object's position in the manifests.
-    pub object: usize,
-    pub path: Path,
+    pub field: FieldRef,
+    /// Whether the text around the name has decided, and not the field.
+    pub is_in_text: bool,
     /// Where in the string; `None` if it is base64, in which nothing can follow.
     pub range: Option<Range<usize>>,
     /// For a doubtful mention, its form, such as `namespace="monitoring"`.
@@ -102,7 +102,7 @@ impl<'a> Contents<'a> {
 pub fn find(manifests: &Manifests, namespace: &str) -> Vec<Mention> {
     let contents = Contents::new(manifests, namespace);
     let name = memchr::memmem::Finder::new(namespace);
-    let of_object = |(index, object): (usize, &Object)| {
+    let of_object = |(index, object): (ObjectIdx, &Object)| {
         let mut mentions = Vec::new();
         object.root.walk(&mut |path, node| {
             let decoded = decoded_secret(object, path, node.text());
@@ -110,13 +110,13 @@ pub fn find(manifests: &Manifests, namespace: &str) -> Vec<Mention> {
             for range in text::occurrences(string, &name) {
                 let around = text::Around::new(string, range.clone());
                 let holder = words::holder(object, path);
-                let verdict = field::verdict(&contents, object, path, &around)
-                    .unwrap_or_else(|| text::verdict(&contents, holder, &around));
+                let by_field = field::verdict(&contents, object, path, &around);
+                let verdict = by_field.unwrap_or_else(|| text::verdict(&contents, holder, &around));
                 if verdict != Verdict::Stays {
                     let is_sure = verdict == Verdict::Follows && decoded.is_none();
                     mentions.push(Mention {
-                        object: index,
-                        path: path.clone(),
+                        field: index.at(path.clone()),
+                        is_in_text: by_field.is_none(),
                         range: decoded.is_none().then_some(range),
                         doubt: (!is_sure).then(|| around.form(holder, object.is(kube::SECRET))),
                     });
@@ -126,11 +126,8 @@ pub fn find(manifests: &Manifests, namespace: &str) -> Vec<Mention> {
         });
         mentions
     };
-    let objects = manifests
-        .objects
-        .iter()
-        .enumerate()
-        .filter(|(_, object)| !manifests.is_main_namespace_object(object));
+    let objects =
+        manifests.iter().filter(|(_, object)| !manifests.is_main_namespace_object(object));
     parallel::map(objects, of_object).into_iter().flatten().collect()
 }
 

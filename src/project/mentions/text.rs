@@ -5,6 +5,7 @@ use std::ops::Range;
 use memchr::memmem::Finder;
 
 use super::{Contents, Verdict};
+use crate::project::short_forms::ShortForm;
 use crate::project::words::{is_name_char, is_word_char, leading, trailing, words};
 
 const QUOTES: [char; 4] = ['"', '\'', '`', '\\'];
@@ -116,17 +117,13 @@ impl<'a> Around<'a> {
 
 /// `holder` is the name of the variable, flag or key whose value the string is.
 pub fn verdict(contents: &Contents, holder: &str, around: &Around) -> Verdict {
-    let is_image = |name: &str| words(name).iter().rev().take(2).any(|word| word == "image");
-    if is_image(holder) && !around.text.contains([' ', '\n']) && around.after.starts_with('/') {
-        return Verdict::Stays;
-    }
     if !around.is_whole() && is_named_for_a_name(holder) && contents.all_names.contains(around.text)
     {
         return Verdict::Stays;
     }
     principal(contents, around)
-        .or_else(|| host(contents, around))
-        .or_else(|| path(contents, around, is_image(around.lead().name)))
+        .or_else(|| host(contents, holder, around))
+        .or_else(|| path(contents, holder, around))
         .unwrap_or_else(|| word(contents, holder, around))
 }
 
@@ -146,7 +143,7 @@ fn principal(contents: &Contents, around: &Around) -> Option<Verdict> {
 }
 
 /// `SERVICE.NS`, `SERVICE.NS.svc…`, and the domains and file names that look like them.
-fn host(contents: &Contents, around: &Around) -> Option<Verdict> {
+fn host(contents: &Contents, holder: &str, around: &Around) -> Option<Verdict> {
     let next_label = around.after.strip_prefix('.').map_or("", |rest| leading(rest, is_word_char));
     let start = around.before.strip_suffix('.');
     if start.is_none() && next_label.is_empty() {
@@ -156,9 +153,10 @@ fn host(contents: &Contents, around: &Around) -> Option<Verdict> {
         start.is_some_and(|start| contents.services.contains(trailing(start, is_word_char)));
     let host_start = around.before.trim_end_matches(is_name_char);
     let is_file = host_start.ends_with('/') && !host_start.ends_with("//");
+    let form = ShortForm { holder, before: host_start, after: around.after };
     Some(match next_label {
         "svc" if is_ours => Verdict::Follows,
-        "" if is_ours && !is_file => Verdict::Follows,
+        "" if is_ours && !is_file && form.is_address() => Verdict::Follows,
         _ if is_ours => Verdict::Doubtful,
         _ if contents.is_shared => Verdict::Stays,
         "svc" | "pod" => Verdict::Doubtful,
@@ -168,7 +166,7 @@ fn host(contents: &Contents, around: &Around) -> Option<Verdict> {
 }
 
 /// `NS/NAME`, and the images and file paths that look like it.
-fn path(contents: &Contents, around: &Around, is_image: bool) -> Option<Verdict> {
+fn path(contents: &Contents, holder: &str, around: &Around) -> Option<Verdict> {
     if let Some(start) = around.before.strip_suffix('/') {
         let in_api_path = hints_at_a_namespace(trailing(start, is_word_char));
         return Some(if in_api_path { Verdict::Doubtful } else { Verdict::Stays });
@@ -178,14 +176,15 @@ fn path(contents: &Contents, around: &Around, is_image: bool) -> Option<Verdict>
     let tail = &rest[name.len()..];
     let tag = tail.strip_prefix(':').map_or("", |tag| leading(tag, is_name_char));
     let is_ours = contents.names.contains(name);
-    Some(if is_image || tail.starts_with('@') {
+    let form = ShortForm { holder, before: around.before, after: tail };
+    Some(if form.is_repository() || tail.starts_with('@') {
         Verdict::Stays
     } else if tail.starts_with('/') || !tag.is_empty() {
         // `NS/SERVICE:PORT` and `NS/SECRET/KEY` exist too.
         if is_ours && !tag.contains('.') { Verdict::Doubtful } else { Verdict::Stays }
-    } else if is_ours {
+    } else if is_ours && form.is_object() {
         Verdict::Follows
-    } else if contents.is_shared {
+    } else if contents.is_shared && !is_ours {
         Verdict::Stays
     } else {
         Verdict::Doubtful

@@ -93,6 +93,9 @@ pub fn targets(view: &View, path: &Path, name: &str) -> Option<Vec<Target>> {
             None => return Some(Vec::new()),
         },
         "volumeName" => "PersistentVolume",
+        "policyName" if view.object.id.kind == "MutatingAdmissionPolicyBinding" => {
+            "MutatingAdmissionPolicy"
+        }
         _ => look_up(&NAME_FIELDS, field)?,
     };
     Some(vec![view.target(kind, name, owner["namespace"].as_str())])

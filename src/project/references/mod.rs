@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::words;
-use crate::kube::{self, Manifests, Object, Scope};
+use crate::kube::{self, FieldRef, Manifests, Object, ObjectIdx, Scope};
 use crate::support::parallel;
 use crate::yaml::Path;
 
@@ -44,18 +44,19 @@ impl Target {
 
 #[derive(Debug, Clone)]
 pub struct Reference {
-    /// The position of the object that refers.
-    pub from: usize,
-    pub path: Path,
+    /// The field that refers.
+    pub field: FieldRef,
     /// Where the name is in the string.
     pub range: Range<usize>,
+    /// Whether the field is free text, and not one that is made to hold a name.
+    pub is_in_text: bool,
 }
 
 #[derive(Debug, Default)]
 pub struct References {
     sure: HashMap<Target, Vec<Reference>>,
     /// For each name, the objects in whose text it occurs without surely being a reference.
-    unsure: HashMap<String, Vec<usize>>,
+    unsure: HashMap<String, Vec<ObjectIdx>>,
 }
 
 impl References {
@@ -73,10 +74,10 @@ impl References {
             }
         }
         let mut references = Self::default();
-        let of_each = parallel::map(manifests.objects.iter().enumerate(), |(from, object)| {
+        let of_each = parallel::map(manifests.iter(), |(from, object)| {
             View { manifests, object, known: &known }.references(from)
         });
-        for (from, (sure, unsure)) in of_each.into_iter().enumerate() {
+        for ((from, _), (sure, unsure)) in manifests.iter().zip(of_each) {
             sure.into_iter().for_each(|(target, reference)| {
                 references.sure.entry(target).or_default().push(reference)
             });
@@ -91,13 +92,20 @@ impl References {
         self.sure.iter()
     }
 
-    pub fn in_free_text(&self, name: &str) -> &[usize] {
+    pub fn in_free_text(&self, name: &str) -> &[ObjectIdx] {
         self.unsure.get(name).map_or(&[], Vec::as_slice)
     }
 
     pub fn to(&self, target: &Target) -> &[Reference] {
         self.sure.get(target).map_or(&[], Vec::as_slice)
     }
+}
+
+/// Whether an object cannot do without what the field at a path names. A permission may name
+/// what does not exist, and so may a reference that is marked as optional.
+pub fn is_needed(object: &Object, path: &Path) -> bool {
+    !object.root.at(&path.parent())["optional"].is_true()
+        && path.keys().next_back() != Some("resourceNames")
 }
 
 /// The manifests, as one object sees them.
@@ -110,21 +118,21 @@ struct View<'a> {
 
 impl View<'_> {
     /// What the object surely names, and the names that only occur in its text.
-    fn references(&self, from: usize) -> (Vec<(Target, Reference)>, Vec<String>) {
+    fn references(&self, from: ObjectIdx) -> (Vec<(Target, Reference)>, Vec<String>) {
         let (mut sure, mut unsure) = (Vec::new(), Vec::new());
         self.object.root.walk(&mut |path, node| {
             let Some(string) = node.as_str() else { return !words::is_schema(self.object, path) };
-            let found = match field::targets(self, path, string) {
+            let by_field = field::targets(self, path, string);
+            let is_in_text = by_field.is_none();
+            let found = match by_field {
                 Some(targets) => {
                     targets.into_iter().map(|target| (target, 0..string.len())).collect()
                 }
                 None => text::targets(self, path, string, |name| unsure.push(name.to_owned())),
             };
-            sure.extend(
-                found
-                    .into_iter()
-                    .map(|(target, range)| (target, Reference { from, path: path.clone(), range })),
-            );
+            sure.extend(found.into_iter().map(|(target, range)| {
+                (target, Reference { field: from.at(path.clone()), range, is_in_text })
+            }));
             false
         });
         (sure, unsure)

@@ -52,6 +52,8 @@ fn other_uses_of_a_name_are_no_references() {
         "subjects: [{kind: ServiceAccount, name: app, namespace: other}]",
         "args: [--config=/etc/app, --log=app.txt, --mode=app, 'https://app.example.com']",
         "url: app.other.svc",
+        "query: SELECT * FROM app.demo",
+        "repository: demo/app",
     ] {
         assert_eq!(kinds_meant_by(spec), [""; 0], "{spec}");
     }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::{Target, View};
 use crate::kube::{NAMESPACE, SERVICE, SERVICE_ACCOUNT};
+use crate::project::short_forms::ShortForm;
 use crate::project::words::{self, is_name_char, is_word_char, leading, trailing};
 use crate::yaml::Path;
 
@@ -107,8 +108,11 @@ impl Occurrence<'_> {
         {
             let namespace = leading(rest, is_namespace_char);
             let tail = &rest[namespace.len()..];
+            let is_short =
+                !tail.strip_prefix('.').is_some_and(|label| label.starts_with(is_word_char));
+            let form = ShortForm { holder: self.setting, before: self.before, after: tail };
             let is_address = tail.starts_with(".svc")
-                || !tail.strip_prefix('.').is_some_and(|label| label.starts_with(is_word_char));
+                || is_short && (form.is_address() || is_own_namespace_variable(namespace));
             return if is_address { of_kind(SERVICE.name, Some(namespace)) } else { Vec::new() };
         }
         if self.is_host() {
@@ -116,7 +120,13 @@ impl Occurrence<'_> {
         }
         if let Some(namespace) = self.qualifier() {
             let inside: Vec<_> = namesakes.iter().filter(within(Some(namespace))).collect();
-            return if inside.len() == 1 { inside } else { self.hinted(inside) };
+            let before = &self.before[..self.before.len() - namespace.len() - 1];
+            let form = ShortForm { holder: self.setting, before, after: self.after };
+            return match inside.len() {
+                _ if form.is_repository() => Vec::new(),
+                1 if form.is_object() || is_own_namespace_variable(namespace) => inside,
+                _ => self.hinted(inside),
+            };
         }
         let is_whole = (self.before.is_empty() || self.before.ends_with(','))
             && (self.after.is_empty() || self.after.starts_with(','));
@@ -154,8 +164,7 @@ impl Occurrence<'_> {
         let namespace = trailing(rest, is_namespace_char);
         let is_longer = rest[..rest.len() - namespace.len()].ends_with(['/', '.'])
             || self.after.starts_with(['/', ':', '@']);
-        let is_image = words::words(self.setting).iter().any(|word| word == "image");
-        (!namespace.is_empty() && !is_longer && !is_image).then_some(namespace)
+        (!namespace.is_empty() && !is_longer).then_some(namespace)
     }
 
     /// The candidates of the first kind that the setting's name hints at.

@@ -14,14 +14,13 @@ spec:
   dnsNames:
     - "parcel-webhook-service.{{ .Release.Namespace }}.svc"
     - "parcel-webhook-service.{{ .Release.Namespace }}.svc.cluster.local"
-  {{- if not .Values.certificates.issuerRef }}
-  issuerRef:
-    kind: Issuer
-    name: parcel-selfsigned
-  {{- end }}
   {{- if .Values.certificates.issuerRef }}
   issuerRef:
     {{- include "parcel-operator.yaml" .Values.certificates.issuerRef | nindent 4 }}
+  {{- else }}
+  issuerRef:
+    kind: Issuer
+    name: parcel-selfsigned
   {{- end }}
   secretName: {{ .Values.certificates.servingCert.secretName | quote }}
 {{- end }}

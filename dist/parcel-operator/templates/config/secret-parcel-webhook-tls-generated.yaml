@@ -4,13 +4,13 @@ kind: Secret
 metadata:
   name: {{ .Values.certificates.servingCert.secretName | quote }}
   namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
   annotations:
     checksum/certificates: {{ include "parcel-operator.certificate" (dict "root" $ "name" "servingCert" "file" "checksum") | quote }}
     {{- with include "parcel-operator.annotations" (dict "root" $ "own" (list "checksum/certificates")) }}
     {{- . | nindent 4 }}
     {{- end }}
-  labels:
-    {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
 type: kubernetes.io/tls
 data:
   ca.crt: {{ include "parcel-operator.certificate" (dict "root" $ "name" "servingCert" "file" "ca.crt") }}

@@ -3,6 +3,8 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: depots.parcel.example.com
+  labels:
+    {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
   annotations:
     {{- if .Values.crds.keep }}
     helm.sh/resource-policy: keep
@@ -10,8 +12,6 @@ metadata:
     {{- with include "parcel-operator.annotations" (dict "root" $ "own" (list "helm.sh/resource-policy")) }}
     {{- . | nindent 4 }}
     {{- end }}
-  labels:
-    {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
 spec:
   group: parcel.example.com
   names:

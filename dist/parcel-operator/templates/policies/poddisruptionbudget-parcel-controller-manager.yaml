@@ -15,7 +15,7 @@ spec:
     matchLabels:
       app.kubernetes.io/name: parcel-operator
       control-plane: controller-manager
-  {{- if kindIs "invalid" .Values.controllerManager.podDisruptionBudget.minAvailable }}
+  {{- if and (kindIs "invalid" .Values.controllerManager.podDisruptionBudget.minAvailable) (not (kindIs "invalid" .Values.controllerManager.podDisruptionBudget.maxUnavailable)) }}
   maxUnavailable: {{ include "parcel-operator.json" .Values.controllerManager.podDisruptionBudget.maxUnavailable }}
   {{- end }}
   {{- if not (kindIs "invalid" .Values.controllerManager.podDisruptionBudget.minAvailable) }}

@@ -74,8 +74,8 @@ spec:
             {{- with .Values.controllerManager.extraVolumeMounts }}
             {{- include "parcel-operator.yaml" . | nindent 12 }}
             {{- end }}
-          {{- with .Values.controllerManager.image.pullPolicy }}
-          imagePullPolicy: {{ . | quote }}
+          {{- if .Values.controllerManager.image.pullPolicy }}
+          imagePullPolicy: {{ .Values.controllerManager.image.pullPolicy | quote }}
           {{- end }}
           {{- with .Values.controllerManager.startupProbe }}
           startupProbe:
@@ -94,8 +94,8 @@ spec:
           securityContext:
             {{- include "parcel-operator.securityContext" (dict "context" . "openshift" $.Values.openshift.enabled) | nindent 12 }}
           {{- end }}
-          {{- with .Values.controllerManager.containers.metricsProxy.image.pullPolicy }}
-          imagePullPolicy: {{ . | quote }}
+          {{- if .Values.controllerManager.containers.metricsProxy.image.pullPolicy }}
+          imagePullPolicy: {{ .Values.controllerManager.containers.metricsProxy.image.pullPolicy | quote }}
           {{- end }}
           {{- with include "parcel-operator.env" (dict "given" .Values.controllerManager.containers.metricsProxy.env) }}
           env:
@@ -138,6 +138,10 @@ spec:
         {{- with .Values.controllerManager.extraVolumes }}
         {{- include "parcel-operator.yaml" . | nindent 8 }}
         {{- end }}
+      {{- with include "parcel-operator.pullSecrets" (dict "root" $) }}
+      imagePullSecrets:
+        {{- . | nindent 8 }}
+      {{- end }}
       {{- with .Values.controllerManager.nodeSelector }}
       nodeSelector:
         {{- include "parcel-operator.strings" (dict "extra" .) | nindent 8 }}
@@ -167,10 +171,6 @@ spec:
       dnsConfig:
         {{- include "parcel-operator.yaml" . | nindent 8 }}
       {{- end }}
-      {{- with include "parcel-operator.pullSecrets" (dict "root" $) }}
-      imagePullSecrets:
-        {{- . | nindent 8 }}
-      {{- end }}
 {{- end }}
 
 {{- /* The variables of the manager container, before those of the values are laid over them. */}}
@@ -182,5 +182,5 @@ spec:
 - name: LOG_LEVEL
   value: info
 - name: RELATED_IMAGE_SORTER
-  value: {{ include "parcel-operator.json" (include "parcel-operator.image" (dict "root" $ "image" .Values.images.sorter)) }}
+  value: {{ include "parcel-operator.image" (dict "root" $ "image" .Values.images.sorter) | quote }}
 {{- end }}

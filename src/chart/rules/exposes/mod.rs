@@ -1,82 +1,74 @@
 //! `[[chart.expose]]`: any field becomes a value.
 
-mod spot;
+use std::collections::BTreeSet;
 
-use self::spot::{Form, Spot};
+use self::site::{Footing, Site};
 use super::Context;
-use super::aim::claimed_twice;
-use super::setting::Setting;
-use crate::chart::template::{Expr, Lifted, Piece};
-use crate::chart::{Claim, Declaration, Draft, REQUIRED_NOTE};
+use crate::chart::plan::Plan;
+use crate::chart::resolve::claimed_twice;
+use crate::chart::{Original, ValueSpec};
 use crate::config::{self, Expose};
 use crate::helm::Key;
 use crate::kube::Shape;
-use crate::project::references::Target;
 use crate::support::diagnostic::{Error, Result, listing};
-use crate::yaml::{self, Data, Node, Path};
+use crate::yaml::{self, Data, Node};
 
-/// Comes before the standard values that mark strings, to take precedence over them.
-pub fn scalars<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
-    apply(context, draft, false)
-}
+mod site;
 
-/// Comes after those, so that a default carries their marks.
-pub fn collections<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
-    apply(context, draft, true)
-}
-
-fn apply(context: &Context, draft: &mut Draft, collections: bool) -> Result<()> {
+pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     for rules in config::by_key(&context.settings.rules.exposes, |rule| &rule.key) {
-        let mut spots = Vec::new();
+        let mut sites = Vec::new();
         for rule in &rules {
-            spots.extend(spot::locate(context, rule, draft)?);
+            sites.extend(site::locate(context, rule)?);
         }
-        if spots.iter().any(Spot::is_collection) != collections {
-            continue;
-        }
+        narrow_addresses(&mut sites)?;
         // The entries of a Secret's data each get a value of their own.
-        let mut entries: Vec<Option<String>> =
-            spots.iter().map(|spot| spot.entry.clone()).collect();
-        entries.sort();
-        entries.dedup();
+        let entries: BTreeSet<&Option<String>> = sites.iter().map(|site| &site.entry).collect();
         for entry in entries {
-            let key = entry.as_ref().map_or_else(
-                || rules[0].key.value.clone(),
-                |entry| rules[0].key.value.child(entry),
-            );
-            let spots: Vec<&Spot> = spots.iter().filter(|spot| spot.entry == entry).collect();
-            expose(context, &rules, key, &spots, draft)?;
+            let key = entry.iter().fold(rules[0].key.value.clone(), |key, entry| key.child(entry));
+            let sites: Vec<&Site> = sites.iter().filter(|site| site.entry == *entry).collect();
+            let value = plan.declare_part(value_spec(&rules, key, &sites)?);
+            for site in sites {
+                site.feed(value, plan);
+            }
         }
     }
     Ok(())
 }
 
-fn expose(
-    context: &Context,
-    rules: &[&Expose],
-    key: Key,
-    spots: &[&Spot],
-    draft: &mut Draft,
-) -> Result<()> {
-    let mut written = Vec::new();
-    for spot in spots {
-        claim(spot, draft)?;
-        written.extend(spot.take_written(draft)?.map(|lifted| (*spot, lifted)));
+/// A value that feeds a port and an address with that port is the port in both.
+fn narrow_addresses(sites: &mut [Site]) -> Result<()> {
+    let mut ports = BTreeSet::new();
+    for site in sites.iter() {
+        ports.extend(
+            site.written()?
+                .and_then(|node| node.scalar_text())
+                .filter(|text| text.parse::<u16>().is_ok()),
+        );
     }
-    let is_required = rules.iter().any(|rule| rule.is_required);
-    let explicit = agreed_default(rules)?;
-    // What brings the manifests back, if one value can.
-    let original = agreed_content(&key, written.clone()).ok().filter(|lifted| {
-        lifted.placeholders().next().is_none() && [0, spots.len()].contains(&written.len())
-    });
-    let lifted = match explicit {
-        Some(default) => Lifted::plain(default.clone()),
-        None if is_required => written
-            .into_iter()
-            .next()
-            .map(|(_, lifted)| Lifted::plain(lifted.default))
-            .unwrap_or_default(),
-        None => agreed_content(&key, written)?,
+    for port in &ports {
+        for site in sites.iter_mut() {
+            site.narrow_to_port(port);
+        }
+    }
+    Ok(())
+}
+
+fn value_spec(rules: &[&Expose], key: Key, sites: &[&Site]) -> Result<ValueSpec> {
+    let mut written = Vec::new();
+    for site in sites {
+        written.extend(site.written()?.map(|node| (*site, node)));
+    }
+    let must_be_given = rules.iter().any(|rule| rule.is_required);
+    let stated = agreed_default(rules)?;
+    let agreed = agreed_content(&key, &written);
+    // One value brings the manifests back if all sites agree, or if none of them exists.
+    let original =
+        agreed.as_ref().ok().filter(|_| [0, sites.len()].contains(&written.len())).cloned();
+    let content = match stated {
+        Some(default) => default.clone(),
+        None if must_be_given => written.first().map(|(_, node)| node.clone()).unwrap_or_default(),
+        None => agreed?,
     };
     let choices = rules
         .iter()
@@ -84,96 +76,61 @@ fn expose(
         .find(|choices| !choices.is_empty())
         .cloned()
         .unwrap_or_default();
-    let stated = rules.iter().find_map(|rule| rule.shape);
-    let shape =
-        stated.unwrap_or_else(|| shape_of(choices.first().unwrap_or(&lifted.default), spots));
-    let default = match &lifted.default {
-        _ if is_required => Node::default(),
+    let shape = rules
+        .iter()
+        .find_map(|rule| rule.shape)
+        .unwrap_or_else(|| shape_of(choices.first().unwrap_or(&content), sites));
+    let default = match content {
+        _ if must_be_given => Node::default(),
         // An empty flag is not passed, so the manifests come back.
         none if none.is_null() && shape == Shape::Text && choices.is_empty() => "".into(),
         none if none.is_null() => shape.empty(),
-        text if !shape.admits(text) => {
-            text.as_str().and_then(yaml::resolve).map_or_else(|| text.clone(), Node::from)
+        text if !shape.admits(&text) => {
+            text.as_str().and_then(yaml::resolve).map_or(text.clone(), Node::from)
         }
-        default => default.clone(),
+        content => content,
+    };
+    let is_from_fields = stated.is_none() && !must_be_given;
+    let can_be_given = |node: &Node| {
+        shape.admits(node)
+            && (!must_be_given
+                || node.has_children()
+                || node.scalar_text().is_some_and(|text| !text.is_empty()))
+    };
+    let original = match original.filter(can_be_given) {
+        _ if is_from_fields => Original::Default,
+        Some(original) => Original::Other(original),
+        None => {
+            Original::Lost(choices.first().or(stated).cloned().unwrap_or_else(|| sample(shape)))
+        }
     };
 
-    if explicit.is_some() || is_required {
-        let original = original.map(|lifted| lifted.default).filter(|node| {
-            shape.admits(node)
-                && !(is_required
-                    && node.scalar_text().is_none_or(|text| text.is_empty())
-                    && !node.has_children())
-        });
-        let sites = || spots.iter().map(|spot| (spot.template, spot.path.clone()));
-        draft.intent.excused.extend(sites().filter(|_| original.is_none()));
-        draft.intent.withheld.extend(sites());
-        let stand_in = || choices.first().or(explicit).cloned().unwrap_or_else(|| sample(shape));
-        draft.intent.originals.push((key.clone(), original.unwrap_or_else(stand_in)));
-    }
+    let own =
+        ValueSpec::own(&rules[0].key, shape, description(rules, sites, &choices, must_be_given));
+    let spec = ValueSpec { key, default, choices, must_be_given, original, is_from_fields, ..own };
+    spec.check(rules.iter().find_map(|rule| rule.default.as_ref()?.place.clone()))?;
+    Ok(spec)
+}
 
+fn description(
+    rules: &[&Expose],
+    sites: &[&Site],
+    choices: &[Node],
+    must_be_given: bool,
+) -> String {
     let described = rules.iter().find_map(|rule| rule.description.clone());
     let mut description = described
-        .unwrap_or_else(|| format!("Sets {}.", listing(spots.iter().map(|spot| spot.describe()))));
+        .unwrap_or_else(|| format!("Sets {}.", listing(sites.iter().map(|site| site.describe()))));
     if !choices.is_empty() {
         description += &format!(
             " One of: {}.",
             choices.iter().filter_map(Node::scalar_text).collect::<Vec<_>>().join(", ")
         );
     }
-    description += if is_required { REQUIRED_NOTE } else { "" };
-    let setting = Setting { key: key.clone(), ..Setting::own(&rules[0].key, shape, description) }
-        .noting_placeholders(&lifted);
-    let is_blank_when_unset = default.as_str() == Some("") && explicit.is_none();
-    let declaration =
-        Declaration { choices, must_be_given: is_required, ..setting.into_declaration(default) };
-    declaration.check(rules.iter().find_map(|rule| rule.default.as_ref()?.place.clone()))?;
-    let mut value = draft.values.declare(declaration)?;
-    if is_required {
-        value =
-            Expr::Call("required", vec![Expr::str(&format!("the value {key} is required")), value]);
+    if must_be_given {
+        description += " Required.";
     }
-
-    let feed = spot::Feed { key: &key, value, shape, lifted: &lifted, is_blank_when_unset };
-    for spot in spots {
-        spot.feed(&feed, draft);
-        draft
-            .claims
-            .iter_mut()
-            .filter(|claim| claim.template == spot.template && claim.path == spot.path)
-            .for_each(|claim| {
-                claim.value = Some(lifted.filled(feed.value.clone()));
-            });
-        let names = [
-            ("metadata.name", Some(Target::of(spot.object))),
-            ("spec.secretName", Target::secret_of(spot.object)),
-        ];
-        for target in names
-            .into_iter()
-            .filter_map(|(path, target)| target.filter(|_| spot.path == Path::of(path)))
-        {
-            context.rename_references(&target, &Piece::derived(&key, feed.text()), draft);
-        }
-    }
-    Ok(())
-}
-
-fn claim(spot: &Spot, draft: &mut Draft) -> Result<()> {
-    let Spot { template, path, rule, .. } = spot;
-    let flag = rule.aim.flag.as_ref().map(|flag| flag.value.clone());
-    let new = Claim {
-        template: *template,
-        path: path.clone(),
-        flag,
-        key: rule.key.value.clone(),
-        place: rule.key.place.clone(),
-        value: None,
-    };
-    if let Some(old) = draft.claims.iter().find(|old| old.overlaps(&new)) {
-        return Err(claimed_twice(spot.describe(), &old.place, &new.place));
-    }
-    draft.claims.push(new);
-    Ok(())
+    description
 }
 
 fn agreed_default<'a>(rules: &[&'a Expose]) -> Result<Option<&'a Node>> {
@@ -181,38 +138,47 @@ fn agreed_default<'a>(rules: &[&'a Expose]) -> Result<Option<&'a Node>> {
     let Some(first) = defaults.next() else { return Ok(None) };
     match defaults.find(|other| other.value.difference(&first.value).is_some()) {
         Some(second) => Err(claimed_twice(
-            format!("`{}`, with different defaults", rules[0].key.value),
-            &first.place,
-            &second.place,
+            &format!("`{}`, with different defaults", rules[0].key.value),
+            first.place.clone(),
+            second.place.clone(),
         )),
         None => Ok(Some(&first.value)),
     }
 }
 
 /// What the fields say, which has to be the same. A port may be 80 in one and "80" in another.
-fn agreed_content(key: &Key, mut written: Vec<(&Spot, Lifted)>) -> Result<Lifted> {
-    written.sort_by_key(|(_, lifted)| lifted.default.as_str().is_some());
-    let Some((first, content)) = written.first() else { return Ok(Lifted::default()) };
-    let agrees = |other: &Node| {
-        other.difference(&content.default).is_none()
-            || other.as_str().is_some() && other.scalar_text() == content.default.scalar_text()
+fn agreed_content(key: &Key, written: &[(&Site, Node)]) -> Result<Node> {
+    let Some((first, content)) = written.iter().min_by_key(|(_, node)| node.as_str().is_some())
+    else {
+        return Ok(Node::default());
     };
-    match written.iter().find(|(_, other)| !agrees(&other.default)) {
-        None => Ok(content.clone()),
-        Some((second, _)) => Err(Error::input(format!(
-            "`{key}` would feed fields that differ: {} and {}",
-            first.describe(),
-            second.describe()
-        ))
-        .at(first.rule.key.place.clone())
-        .at(second.rule.key.place.clone().filter(|_| !std::ptr::eq(first.rule, second.rule)))
-        .help("give each a value of its own, or set `default` to make them the same")),
-    }
+    let agrees = |other: &Node| {
+        other.difference(content).is_none()
+            || other.as_str().is_some() && other.scalar_text() == content.scalar_text()
+    };
+    let Some((second, other)) = written.iter().find(|(_, other)| !agrees(other)) else {
+        return Ok(content.clone());
+    };
+    // A default replaces each field as a whole, which is only right for fields that hold the same kind of thing.
+    let kind = |node: &Node| (shape_of(node, &[]), node.text().contains([':', '=', '/']));
+    let help = match kind(content) == kind(other) {
+        true => "give each a value of its own, or set `default` to make them the same",
+        false => "give each a value of its own",
+    };
+    Err(Error::input(format!(
+        "`{key}` would feed fields that differ: {} and {}",
+        first.describe(),
+        second.describe()
+    ))
+    .at(first.rule.key.place.clone())
+    .at(second.rule.key.place.clone().filter(|_| !std::ptr::eq(first.rule, second.rule)))
+    .help(help))
 }
 
-fn shape_of(sample: &Node, spots: &[&Spot]) -> Shape {
-    let is_in_text =
-        spots.iter().all(|spot| spot.rule.aim.flag.is_some() || matches!(spot.form, Form::Encoded));
+fn shape_of(sample: &Node, sites: &[&Site]) -> Shape {
+    let is_in_text = sites
+        .iter()
+        .all(|site| site.rule.aim.flag.is_some() || matches!(site.footing, Footing::Encoded));
     match &sample.data {
         Data::Bool(_) => Shape::Bool,
         Data::Int(_) => Shape::INTEGER,

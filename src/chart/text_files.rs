@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::{Declaration, Draft, Parts, markdown};
+use super::layout::Layout;
+use super::{ValueSpec, markdown};
 use crate::chart::template;
+use crate::project::Analysis;
 use crate::support::diagnostic::Result;
 use crate::support::shell;
 use crate::support::text_template::{Filter, render};
@@ -21,13 +23,14 @@ macro_rules! helpers {
     };
 }
 
-/// Each comes before the helpers that it calls.
+/// Each helper comes before those that it calls.
 const HELPERS: &[(&str, &str)] = helpers![
     "labels",
     "podLabels",
     "annotations",
     "strings",
     "name",
+    "instance",
     "image",
     "mirror",
     "pullSecrets",
@@ -38,6 +41,8 @@ const HELPERS: &[(&str, &str)] = helpers![
     "securityContext",
     "certificate",
     "generateCertificates",
+    "merge",
+    "field",
     "fill",
     "text",
     "yaml",
@@ -53,12 +58,12 @@ const FILTERS: [Filter; 5] = [
 ];
 
 /// `_helpers.tpl`, with the helpers that are called and those that they call in turn.
-pub fn helpers(parts: &Parts, prefix: &str, called: &BTreeSet<&str>) -> Result<String> {
+pub fn helpers(layout: &Layout, prefix: &str, called: &BTreeSet<&str>) -> Result<String> {
     let mut needed: Vec<&str> = Vec::new();
     for (name, text) in HELPERS {
         let call = format!("include \"<@ prefix @>.{name}\"");
         if called.contains(name)
-            || parts.overlay.mentions(&format!("\"{prefix}.{name}\""))
+            || layout.analysis.overlay.mentions(&format!("\"{prefix}.{name}\""))
             || needed.iter().any(|caller| caller.contains(&call))
         {
             needed.push(text);
@@ -66,7 +71,7 @@ pub fn helpers(parts: &Parts, prefix: &str, called: &BTreeSet<&str>) -> Result<S
     }
     let mut context = tera::Context::new();
     context.insert("prefix", prefix);
-    context.insert("name", &parts.identity.name);
+    context.insert("name", &layout.identity.name);
     render("_helpers.tpl", &needed.join("\n"), &context, &[])
 }
 
@@ -86,7 +91,7 @@ struct Row<'a> {
     required: bool,
 }
 
-fn row(value: &Declaration) -> Row<'_> {
+fn row(value: &ValueSpec) -> Row<'_> {
     const MAX_DEFAULT: usize = 80;
     Row {
         key: value.key.to_string(),
@@ -99,8 +104,8 @@ fn row(value: &Declaration) -> Row<'_> {
 }
 
 /// README.md and NOTES.txt, by their paths in the chart.
-pub fn documents(parts: &Parts, draft: &Draft) -> Result<Vec<(String, String)>> {
-    let Parts { settings, identity, overlay, .. } = parts;
+pub fn documents(layout: &Layout) -> Result<Vec<(String, String)>> {
+    let Layout { analysis: Analysis { settings, overlay, .. }, identity, draft, .. } = layout;
     let release = crate::helm::release_name(&identity.name);
     let mut context = tera::Context::new();
     context.insert("chart", identity);

@@ -2,51 +2,57 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Context;
-use crate::chart::template::Expr;
-use crate::chart::{CrdNote, Draft, ForeignApi, Placement};
+use super::template::Expr;
+use super::{CrdNote, ForeignApi, Notes, Placement, Template};
 use crate::helm::Key;
 use crate::kube::{self, Object};
-use crate::support::diagnostic::{Result, listing};
+use crate::project::Analysis;
+use crate::support::diagnostic::listing;
 
 /// Chart.yaml counts toward the release Secret, wherever the CRD itself is.
 const MAX_DESCRIPTION: usize = 300;
 
-pub fn apply<'a>(context: &Context<'a>, draft: &mut Draft<'a>) -> Result<()> {
-    draft.notes.has_workloads = !context.workloads.is_empty();
+pub fn take(analysis: &Analysis, templates: &[Template], notes: &mut Notes) {
+    notes.has_workloads = !analysis.workloads.is_empty();
+    let written = || analysis.manifests.objects.iter().zip(templates);
     let mut defined = BTreeSet::new();
-    for (index, crd) in context.objects(|object| object.is(kube::CRD)) {
+    for (crd, template) in written().filter(|(object, _)| object.is(kube::CRD)) {
         defined.insert(crd.root["spec"]["group"].text());
-        draft.notes.crds.push(describe(crd, draft.templates[index].placement == Placement::Crd));
+        notes.crds.push(describe(crd, template.placement == Placement::Crd));
     }
 
-    let mut foreign: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
-    for (index, object) in context.objects(|object| {
-        !kube::is_built_in(&object.id.group) && !defined.contains(object.id.group.as_str())
-    }) {
+    let mut foreign: BTreeMap<&str, Vec<&Template>> = BTreeMap::new();
+    for (object, template) in written() {
+        let group = object.id.group.as_str();
         // The README has a section for those that `certificates.mode` switches.
-        let is_mode = |expr: &Expr| *expr == Expr::Value(Key::of("certificates.mode"));
-        if !draft.templates[index].conditions.iter().any(|condition| condition.uses(&is_mode)) {
-            foreign.entry(&object.id.group).or_default().push(index);
+        let has_section = template
+            .tree
+            .presence()
+            .uses(&|expr| *expr == Expr::Value(Key::of("certificates.mode")));
+        if !kube::is_built_in(group) && !defined.contains(group) && !has_section {
+            foreign.entry(group).or_default().push(template);
         }
     }
     for (group, users) in foreign {
-        let templates = || users.iter().map(|&index| &draft.templates[index]);
-        let switch = |conditions: &[Expr]| {
-            conditions.iter().find_map(|condition| {
-                if let Expr::Value(key) = condition { Some(key.to_string()) } else { None }
-            })
-        };
         let switches: Option<BTreeSet<String>> =
-            templates().map(|template| switch(&template.conditions)).collect();
-        let kinds = listing(templates().map(|template| &template.id.kind).collect::<BTreeSet<_>>());
-        draft.notes.foreign_apis.push(ForeignApi {
+            users.iter().map(|template| switch_in(&template.tree.presence())).collect();
+        let kinds =
+            listing(users.iter().map(|template| &template.id.kind).collect::<BTreeSet<_>>());
+        notes.foreign_apis.push(ForeignApi {
             group: group.to_owned(),
             kinds,
             switches: switches.map(listing),
         });
     }
-    Ok(())
+}
+
+/// The key of a switch that makes a condition false when it is off.
+fn switch_in(condition: &Expr) -> Option<String> {
+    match condition {
+        Expr::Value(key) => Some(key.to_string()),
+        Expr::Call("and", operands) => operands.iter().find_map(switch_in),
+        _ => None,
+    }
 }
 
 fn describe(crd: &Object, is_managed: bool) -> CrdNote {

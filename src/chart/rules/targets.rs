@@ -1,22 +1,18 @@
-//! Finds what a rule of `release.toml` is aimed at, and says what is near when it misses.
+//! Finds the objects and flags that a rule of `release.toml` names, and says what is near when it misses.
 
 use std::ops::Range;
 
 use super::Context;
-use crate::chart::{Draft, Placement};
+use crate::chart::Placement;
 use crate::config::FieldSelector;
-use crate::kube::{Object, Reach, Selector};
+use crate::kube::{Object, ObjectIdx, Reach, Selector};
 use crate::support::diagnostic::{Error, Result, by_likeness, listing};
-use crate::support::source::{Located, Place};
+use crate::support::source::Located;
 use crate::yaml::{Node, Path};
 
 impl<'a> Context<'a> {
-    pub(super) fn is_for_other_charts(&self, place: &Option<Place>) -> bool {
-        self.settings.is_for_other_charts(place, self.manifests)
-    }
-
     /// The positions of the objects that some selectors pick. Each has to pick one.
-    pub(super) fn pick(&self, selectors: &[Selector]) -> Result<Vec<usize>> {
+    pub(super) fn pick(&self, selectors: &[Selector]) -> Result<Vec<ObjectIdx>> {
         let mut picked = Vec::new();
         for selector in selectors {
             picked.extend(self.settings.pick(selector, self.manifests, "object", |_| true)?);
@@ -27,14 +23,10 @@ impl<'a> Context<'a> {
     }
 
     /// The objects of a rule, which have to be ones that Helm renders.
-    pub(super) fn aimed_at(
-        &self,
-        aim: &FieldSelector,
-        draft: &Draft,
-    ) -> Result<Vec<(usize, &'a Object)>> {
+    pub(super) fn targets_of(&self, aim: &FieldSelector) -> Result<Vec<(ObjectIdx, &'a Object)>> {
         let picked = self.pick(&aim.targets)?;
         for &index in &picked {
-            let (why, help) = match draft.templates[index].placement {
+            let (why, help) = match self.placement(index) {
                 Placement::InstalledOnce => (
                     "is in the untemplated crds/ folder",
                     "narrow the target, or let the release manage that CRD",
@@ -45,11 +37,21 @@ impl<'a> Context<'a> {
                 ),
                 Placement::Template | Placement::Crd => continue,
             };
-            return Err(Error::input(format!("{} {why}", draft.templates[index].id))
+            return Err(Error::input(format!("{} {why}", self.manifests[index].id))
                 .at(aim.targets[0].place.clone())
                 .help(help));
         }
-        Ok(picked.into_iter().map(|index| (index, &self.manifests.objects[index])).collect())
+        Ok(picked.into_iter().map(|index| (index, &self.analysis.manifests[index])).collect())
+    }
+
+    /// Whether `[[chart.expose]]` names a field, or one around it.
+    pub(super) fn is_exposed(&self, index: ObjectIdx, path: &Path) -> bool {
+        let (object, home) = (&self.manifests[index], self.manifests.namespace.as_deref());
+        let selectors = self.settings.rules.exposes.iter().map(|rule| &rule.aim);
+        selectors
+            .filter(|aim| aim.targets.iter().any(|target| target.matches(&object.id, home)))
+            .flat_map(|aim| aim.path.iter().flat_map(|field| field.reach(&object.root)))
+            .any(|reach| reach.missing.is_empty() && path.0.starts_with(&reach.path.0))
     }
 }
 
@@ -133,12 +135,4 @@ pub fn missed_flag(
     Error::input(format!("{} has no flag `{}` in {list}", object.id, flag.value))
         .at(flag.place.clone())
         .help(help)
-}
-
-/// The error for two rules that want the same thing.
-pub fn claimed_twice(what: String, first: &Option<Place>, second: &Option<Place>) -> Error {
-    Error::input(format!("two rules claim {what}"))
-        .at(first.clone())
-        .at(second.clone())
-        .help("narrow or remove one of them")
 }

@@ -1,0 +1,154 @@
+//! The maintainer's last word on values: dependencies' values, the overlay's, `values` and `drop`.
+
+use super::values::{Member, Values};
+use super::{Origin, Original, ValueSpec};
+use crate::config;
+use crate::helm::Key;
+use crate::kube::Shape;
+use crate::project::{Analysis, Overlay};
+use crate::support::diagnostic::{Error, Result, by_likeness, listing};
+use crate::support::source::{Located, Place};
+use crate::yaml::{Data, Node};
+
+pub fn lay_over(analysis: &Analysis, values: &mut Values, has_crds: bool) -> Result<()> {
+    declare_dependencies(analysis, values, has_crds)?;
+    if let Some((source, root)) = &analysis.overlay.values {
+        let layer = Layer {
+            place: &|node| Some(source.rest_of_line(node.at as usize)),
+            overlay: Some(analysis.overlay),
+        };
+        for (name, node) in root.entries() {
+            lay(values, Key::top(name), node, &layer)?;
+        }
+    }
+    for (name, node) in &analysis.settings.rules.values {
+        let layer = Layer { place: &|_| name.place.clone(), overlay: None };
+        match lay(values, Key::top(&name.value), node, &layer) {
+            Err(_)
+                if analysis.is_for_other_charts(&name.place)
+                    && values.member(&name.value).is_none() => {}
+            laid => laid?,
+        }
+    }
+    Ok(())
+}
+
+/// `drops` are the patterns of `drop`, each with whether it has matched a key.
+pub fn require_drops_to_match(
+    analysis: &Analysis,
+    drops: &[(&Located, bool)],
+    values: &Values,
+) -> Result<()> {
+    match drops.iter().find(|(pattern, has_matched)| {
+        !has_matched && !analysis.is_for_other_charts(&pattern.place)
+    }) {
+        Some((pattern, _)) => {
+            Err(no_such_value(&pattern.value, "standard value that can be dropped", values)
+                .at(pattern.place.clone()))
+        }
+        None => Ok(()),
+    }
+}
+
+fn foreign(key: Key, shape: Shape, description: String, place: Option<Place>) -> ValueSpec {
+    ValueSpec { origin: Origin::Foreign(place), ..ValueSpec::new(key, shape, description) }
+}
+
+fn no_such_value(key: &str, what: &str, values: &Values) -> Error {
+    let keys = by_likeness(key, values.all().into_iter().map(|value| value.key.to_string()));
+    Error::input(format!("`{key}` matches no {what}"))
+        .help(format!("mend or remove it; the nearest: {}", listing(keys.iter().take(3))))
+}
+
+fn declare_dependencies(analysis: &Analysis, values: &mut Values, has_crds: bool) -> Result<()> {
+    for Located { value: dependency, place } in &analysis.settings.dependencies {
+        let name = dependency.key();
+        if values.member(name).is_some() || name == "crds" && has_crds {
+            return Err(Error::input(format!(
+                "the dependency `{name}` would share its values with others of the chart"
+            ))
+            .at(place.clone())
+            .help("give it an `alias`"));
+        }
+        values.open(&Key::top(name), format!("The values of the chart {}.", dependency.name));
+    }
+    for Located { value: dependency, place } in &analysis.settings.dependencies {
+        for condition in dependency.condition.iter().flat_map(|keys| keys.split(',')).take(1) {
+            let key = config::value_key(condition.trim(), place.clone())?;
+            if values.find(&key.value).is_none() {
+                let description = format!("Install the chart {}.", dependency.name);
+                values.declare(
+                    foreign(key.value, Shape::Bool, description, key.place).with_default(true),
+                )?;
+            }
+        }
+        if !dependency.tags.is_empty() {
+            values.open(&Key::top("tags"), "Switches for groups of dependencies.".into());
+        }
+    }
+    Ok(())
+}
+
+/// A source of defaults: the overlay's values.yaml, or `[chart.values]`.
+struct Layer<'a> {
+    place: &'a dyn Fn(&Node) -> Option<Place>,
+    /// An overlay may bring keys of its own, for its templates.
+    overlay: Option<&'a Overlay>,
+}
+
+/// Lays a node over the defaults at a key, as Helm lays an installer's values over them.
+fn lay(values: &mut Values, key: Key, node: &Node, layer: &Layer) -> Result<()> {
+    let place = (layer.place)(node);
+    // Among generated values, a new key that no template reads is a typing mistake.
+    let is_its_own =
+        |overlay: &Overlay| key.parts().len() == 1 || overlay.mentions(&format!(".{}", key.last()));
+    let may_add = values.is_open_at(&key) || layer.overlay.is_some_and(is_its_own);
+    match values.find(&key) {
+        Some(Member::Value(spec)) => {
+            if let Original::Default = spec.original {
+                spec.original = Original::Other(spec.default.clone());
+            }
+            merge(&mut spec.default, node);
+            spec.check(place)
+        }
+        Some(Member::Group(_)) if node.is_map() => node
+            .entries()
+            .iter()
+            .try_for_each(|(name, child)| lay(values, key.child(name), child, layer)),
+        Some(Member::Group(_)) => Err(Error::input(format!(
+            "`{key}` is a group of values, but this is {}",
+            node.type_name()
+        ))
+        .at(place)
+        .help("set a value within it")),
+        None if !may_add => Err(no_such_value(&key.to_string(), "value", values).at(place)),
+        None => {
+            let comment = |node: &Node| {
+                (layer.place)(node)
+                    .filter(|_| layer.overlay.is_some())
+                    .and_then(|place| place.comment_above())
+            };
+            // A map is taken apart only to keep the comments within it.
+            if node.entries().iter().any(|(_, child)| child.any(&|below| comment(below).is_some()))
+            {
+                values.open(&key, comment(node).unwrap_or_default());
+                return lay(values, key, node, layer);
+            }
+            let description =
+                comment(node).unwrap_or_else(|| "Set by the chart's maintainers.".into());
+            values.declare(foreign(key, Shape::Any, description, place).with_default(node.clone()))
+        }
+    }
+}
+
+fn merge(default: &mut Node, new: &Node) {
+    let Data::Map(entries) = &new.data else { return *default = new.clone() };
+    if !default.is_map() {
+        *default = Node::empty_map();
+    }
+    for (key, value) in entries {
+        let mut merged = default[key.as_str()].clone();
+        merge(&mut merged, value);
+        if merged.is_null() { drop(default.remove(key)) } else { default.set(key, merged) }
+    }
+}

@@ -1,0 +1,204 @@
+//! The vocabulary of rules: an edit is one operation on one field, with an owner.
+
+use std::ops::Range;
+
+use super::ValueIdx;
+use crate::chart::template::{Expr, Piece, Quoting, WhenEmpty};
+use crate::helm::Key;
+use crate::kube::FieldRef;
+use crate::support::source::Place;
+use crate::yaml::Node;
+
+#[derive(Debug)]
+pub struct Edit {
+    pub field: FieldRef,
+    pub operation: Operation,
+    pub owner: Owner,
+    pub yields: Yields,
+    pub remark: Option<Remark>,
+}
+
+/// Who asks for an edit. An error about two edits shows both owners.
+#[derive(Debug, Clone)]
+pub enum Owner {
+    /// A built-in rule, by its name.
+    BuiltIn(&'static str),
+    /// A line of `release.toml`.
+    Maintainer(Option<Place>),
+}
+
+/// When a built-in edit gives way to a value of the maintainer's, who has thereby taken the field over.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Yields {
+    Never,
+    /// The edit gives way to a value that holds more than its field.
+    ToOuterValue,
+    /// The edit gives way to a value on its own field too.
+    ToAnyValue,
+}
+
+/// What `explain` says about an edit.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Remark {
+    /// The object differs from the manifests, and is listed under this heading.
+    Difference(&'static str),
+    /// A word within free text is taken for a reference.
+    Rewrite,
+}
+
+#[derive(Debug)]
+pub enum Operation {
+    /// The field has the same content as another, under the same conditions.
+    Copy(FieldRef),
+    /// A range of the field's text is computed.
+    Part(Range<usize>, Piece<Input>),
+    /// The field, or a range of its text, repeats another field, and changes when that does.
+    Follows(Link),
+    /// The field has other content while a condition holds.
+    Instead(Formula, Content),
+    /// The field is a value.
+    Value(Binding),
+    /// If a value sets the map or list, this formula prints it in place of the plain `yaml` helper.
+    Format(Formula),
+    /// Unless a built-in part computes the whole string, the string passes through this piece.
+    Wrap(Piece<Input>),
+    /// The map or list gains entries.
+    Add(Addition),
+    /// The field is there only while a condition holds. On the empty path, it is about the whole object.
+    OnlyWhen(Formula),
+    /// No value or switch on an enclosing map removes this entry or changes it.
+    Guarantee {
+        /// This field cannot do without the entry. The entry may only be switched off along with it.
+        needed_by: Option<FieldRef>,
+    },
+}
+
+#[derive(Debug)]
+pub struct Link {
+    pub source: FieldRef,
+    /// A field that is no string has no range.
+    pub range: Option<Range<usize>>,
+    /// Whether the two are one thing, so that a value on this field sets the source too.
+    pub is_mutual: bool,
+}
+
+#[derive(Debug)]
+pub enum Content {
+    Literal(Node),
+    Text(Piece<Input>),
+    Scalar(Formula, Quoting),
+    /// A computed map or list.
+    Collection(Formula),
+}
+
+/// Ties a field to a value.
+#[derive(Debug, Clone)]
+pub struct Binding {
+    pub value: ValueIdx,
+    pub form: Form,
+}
+
+/// How a value stands in its field.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Form {
+    /// The value is the whole field, which is left out while the value is unset.
+    Field,
+    /// The value is the whole field. If the manifests lack that, it is left out while the value is this text.
+    FieldUnless(&'static str),
+    /// The value is the whole field, and is turned into a string.
+    String,
+    /// The value is a string that the manifests have, or a range of one.
+    Text(Range<usize>),
+    /// The value is that of a flag, and so may lie within another value of the maintainer's.
+    Flag(Range<usize>),
+    /// The value is plain text, and the field holds it in base64.
+    Base64,
+    /// The value is the name of an object. If other edits compute that name, the empty value stands for theirs.
+    Name,
+}
+
+#[derive(Debug)]
+pub enum Addition {
+    /// The list gains the item that [`super::Plan::add_item`] has made.
+    Item(FieldRef),
+    /// The list gains the items of a computed list.
+    Items(Formula),
+    /// The list gains items that a helper gives as YAML.
+    Yaml(Formula),
+    /// The map gains entries that a helper gives as YAML. A value on the map does not replace the
+    /// map, but goes to that helper as [`Input::Subject`].
+    Merged {
+        formula: Formula,
+        when_empty: WhenEmpty,
+        /// Whether the written entries stay in the template, where no value can change them.
+        keeps_written: bool,
+    },
+    /// The whole list goes to a helper as YAML, which lays the installer's changes over it.
+    Overlaid {
+        formula: Formula,
+        /// The list is printed as a definition with this name and comment.
+        name: String,
+        about: String,
+    },
+}
+
+/// An expression as a rule states it.
+pub type Formula = Expr<Input>;
+
+/// What a formula reads. The resolver looks each input up once all edits are known.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Input {
+    Value(ValueIdx),
+    /// Whether the installer has set a value, or its default has.
+    IsSet(ValueIdx),
+    /// A map of values, such as the parts of an image.
+    Group(Key),
+    /// The scalar in a field, after all edits.
+    Field(FieldRef),
+    /// What a value puts into a field, or null if none does.
+    Given(FieldRef),
+    /// Whether an object is rendered, leaving aside the conditions of the rule that asks.
+    Exists(FieldRef),
+    /// The content that the edit formats, wraps or merges.
+    Subject,
+    /// The keys that the edited map has by itself, followed by these.
+    OwnKeys(Vec<String>),
+}
+
+impl From<Input> for Formula {
+    fn from(input: Input) -> Self {
+        Self::Value(input)
+    }
+}
+
+impl Owner {
+    pub fn is_maintainer(&self) -> bool {
+        matches!(self, Self::Maintainer(_))
+    }
+
+    pub fn place(&self) -> Option<Place> {
+        if let Self::Maintainer(place) = self { place.clone() } else { None }
+    }
+}
+
+impl Form {
+    pub fn range(&self) -> Option<&Range<usize>> {
+        if let Self::Text(range) | Self::Flag(range) = self { Some(range) } else { None }
+    }
+}
+
+impl Edit {
+    pub fn yielding(&mut self, yields: Yields) -> &mut Self {
+        self.yields = yields;
+        self
+    }
+
+    pub fn remarked(&mut self, remark: impl Into<Option<Remark>>) -> &mut Self {
+        self.remark = remark.into();
+        self
+    }
+
+    pub fn binding(&self) -> Option<&Binding> {
+        if let Operation::Value(binding) = &self.operation { Some(binding) } else { None }
+    }
+}

@@ -1,0 +1,114 @@
+//! How rules declare values, and tie them to fields.
+
+use super::{Addition, Binding, Form, Formula, Input, Operation, Plan, ValueIdx};
+use crate::chart::{Offer, Origin, ValueSpec};
+use crate::helm::Key;
+use crate::kube::{FieldRef, Shape};
+use crate::support::wildcard::matches_with_stars;
+
+impl Plan<'_> {
+    /// Whether `drop` names a standard value, or a group that it is in.
+    pub fn is_dropped(&mut self, key: &Key) -> bool {
+        let mut is_dropped = false;
+        for (pattern, has_matched) in &mut self.drops {
+            let mut starts = (1..=key.parts().len()).map(|length| key.parts()[..length].join("."));
+            if starts.any(|start| matches_with_stars(&pattern.value, &start)) {
+                (is_dropped, *has_matched) = (true, true);
+            }
+        }
+        is_dropped
+    }
+
+    /// Whether a key of the maintainer's leaves no room for a standard value.
+    pub fn is_taken(&self, key: &Key) -> bool {
+        self.taken_keys.iter().any(|taken| key.is_within(taken) || taken.is_within(key))
+    }
+
+    /// Declares a value that cannot be dropped alone, since a helper reads it with its neighbours.
+    /// Rules share a standard value by declaring the same key.
+    pub fn declare_part(&mut self, spec: ValueSpec) -> ValueIdx {
+        let next = ValueIdx(self.values.len());
+        let value = match spec.origin {
+            Origin::Standard => *self.standard_values.entry(spec.key.clone()).or_insert(next),
+            Origin::Rule(_) | Origin::Foreign(_) => next,
+        };
+        if value == next {
+            self.values.push(spec);
+        }
+        value
+    }
+
+    /// Declares a value, and gives the formula that reads it. A dropped one reads as its default.
+    pub fn declare(&mut self, spec: ValueSpec) -> Formula {
+        if spec.is_standard() && self.is_dropped(&spec.key) {
+            return Formula::Constant((&spec.default).into());
+        }
+        Input::Value(self.declare_part(spec)).into()
+    }
+
+    pub fn switch(&mut self, key: Key, default: bool, description: &str) -> Formula {
+        self.declare(ValueSpec::new(key, Shape::Bool, description).with_default(default))
+    }
+
+    /// Gives a group of values its comment in values.yaml.
+    pub fn heading(&mut self, key: &Key, heading: impl Into<String>) {
+        self.headings.push((key.clone(), heading.into()));
+    }
+
+    /// Makes a field a standard value whose default is what the manifests say. The field need not
+    /// exist. The result is false if the value is dropped, or does not fit what is written.
+    pub fn offer(&mut self, field: FieldRef, spec: ValueSpec) -> bool {
+        self.offer_in(&[field], spec, Form::Field)
+    }
+
+    /// Works like [`Plan::offer`] for several fields, which have to agree.
+    pub fn offer_in(&mut self, fields: &[FieldRef], mut spec: ValueSpec, form: Form) -> bool {
+        let Some(written) = fields.first().map(|field| self.written(field).clone()) else {
+            return false;
+        };
+        let fits =
+            |field| self.can_hold(field) && self.written(field).difference(&written).is_none();
+        let Some(shape) = spec.shape.fitted_to(&written).filter(|_| fields.iter().all(fits)) else {
+            return false;
+        };
+        spec.shape = shape;
+        if !written.is_null() {
+            spec.default = written;
+        }
+        self.tie(fields, ValueSpec { is_from_fields: true, ..spec }, form)
+    }
+
+    /// Ties fields to a standard value, whatever they hold. The result is false if the value is dropped.
+    pub fn tie(&mut self, fields: &[FieldRef], spec: ValueSpec, form: Form) -> bool {
+        let offer = match self.is_dropped(&spec.key) {
+            true => Offer::Dropped,
+            false if self.is_taken(&spec.key) => Offer::Displaced,
+            false => Offer::Offered,
+        };
+        // A value that is not offered still tells the maintainer's value on that field how to behave.
+        self.tie_part(fields, ValueSpec { offer, ..spec }, form);
+        offer == Offer::Offered
+    }
+
+    /// Works like [`Plan::tie`] for a value that cannot be dropped alone.
+    pub fn tie_part(&mut self, fields: &[FieldRef], spec: ValueSpec, form: Form) {
+        let value = self.declare_part(spec);
+        for field in fields {
+            self.edit(field.clone(), Operation::Value(Binding { value, form: form.clone() }));
+        }
+    }
+
+    /// Declares a list that starts out empty, and whose items are appended to the list in a field.
+    pub fn offer_items(&mut self, list: FieldRef, spec: ValueSpec) {
+        let items = self.declare(spec);
+        self.edit(list, Operation::Add(Addition::Items(items)));
+    }
+
+    /// Whether a field exists, or could be added along with any maps on the way.
+    pub fn can_hold(&self, field: &FieldRef) -> bool {
+        let parent = field.parent();
+        !self.written(field).is_null()
+            || self.written(&parent).is_map()
+            || self.written(&parent).is_null() && self.can_hold(&parent)
+    }
+}

@@ -1,0 +1,130 @@
+//! Adds entries to maps, and items to lists.
+
+use std::sync::Arc;
+
+use super::{Resolver, Scope};
+use crate::chart::plan::{Addition, Edit, Operation};
+use crate::chart::template::{Collection, Definition, Expr, Tree, WhenEmpty};
+use crate::kube::FieldRef;
+use crate::support::diagnostic::Result;
+use crate::yaml::Node;
+
+impl<'a> Resolver<'a> {
+    pub(super) fn with_additions(
+        &mut self,
+        field: &FieldRef,
+        mut tree: Tree<'a>,
+        written: &Node,
+    ) -> Result<Tree<'a>> {
+        let edits = self.index.on(field).into_iter();
+        let mut additions: Vec<(&Edit, &Addition)> = edits
+            .filter_map(|edit| {
+                if let Operation::Add(addition) = &edit.operation {
+                    Some((edit, addition))
+                } else {
+                    None
+                }
+            })
+            .collect();
+        // The chart's own items come before those that the installer adds.
+        additions.sort_by_key(|(_, addition)| !matches!(addition, Addition::Item(_)));
+        for (edit, addition) in additions {
+            let is_for_map = matches!(addition, Addition::Merged { .. });
+            if written.is_null() || if is_for_map { written.is_map() } else { written.is_list() } {
+                tree = self.with_addition(edit, addition, tree)?;
+            }
+        }
+        Ok(tree)
+    }
+
+    fn with_addition(
+        &mut self,
+        edit: &Edit,
+        addition: &Addition,
+        tree: Tree<'a>,
+    ) -> Result<Tree<'a>> {
+        let (field, scope) = (&edit.field, Scope::of(edit));
+        Ok(match addition {
+            Addition::Item(item) => {
+                appended(tree, hoist_conditions(self.field(item, self.plan.written(item))?))
+            }
+            Addition::Items(formula) => {
+                let more = self.bind(formula, &scope)?;
+                match tree.unconditional() {
+                    Tree::Collection(own) if own.yaml == Expr::Bound.yaml() => {
+                        let all =
+                            Expr::Call("list", vec![own.content.clone(), more]).through("concat");
+                        Tree::Collection(Collection::of_yaml(all, WhenEmpty::LeftOut))
+                    }
+                    _ => appended(tree, Tree::Splice(Collection::of(more, WhenEmpty::LeftOut))),
+                }
+            }
+            Addition::Yaml(formula) => {
+                let more = Collection::of_yaml(self.bind(formula, &scope)?, WhenEmpty::LeftOut);
+                appended(tree, Tree::Splice(more))
+            }
+            Addition::Merged { formula, when_empty, .. } => {
+                let (mut entries, given) = match self.index.whole_value_on(field) {
+                    Some(tie) => {
+                        let (inside, own) = self.split(field, tree);
+                        (own, self.given(field, tie, inside)?)
+                    }
+                    None => (tree.into_entries(), Expr::NULL),
+                };
+                entries.retain(|(_, tree)| !tree.is_absent());
+                let own_keys = entries.iter().filter_map(|(key, _)| key.clone()).collect();
+                let merged = self.bind(formula, &scope.about(given).with_own_keys(own_keys))?;
+                let merged = Collection::of_yaml(merged, *when_empty);
+                if entries.is_empty() {
+                    return Ok(Tree::Collection(merged));
+                }
+                entries.push((None, Tree::Splice(merged)));
+                Tree::Map(entries)
+            }
+            Addition::Overlaid { formula, name, about } => {
+                let own = match &tree {
+                    Tree::Absent => Expr::NULL,
+                    Tree::Literal(node) if !node.has_children() => Expr::NULL,
+                    _ => Expr::Defined(Arc::new(Definition::new(name, about, tree))),
+                };
+                Tree::Collection(Collection::of_yaml(
+                    self.bind(formula, &scope.about(own))?,
+                    WhenEmpty::LeftOut,
+                ))
+            }
+        })
+    }
+}
+
+fn appended<'a>(list: Tree<'a>, item: Tree<'a>) -> Tree<'a> {
+    if item.presence().truth() == Some(false) {
+        return list;
+    }
+    let mut items = list.into_items();
+    items.push(item);
+    match <[Tree; 1]>::try_from(items) {
+        Ok([Tree::Splice(only)]) => Tree::Collection(only),
+        Ok(items) => Tree::List(items.into()),
+        Err(items) => Tree::List(items),
+    }
+}
+
+/// A new item is only there for its optional fields, so it is left out while all of them are.
+fn hoist_conditions(item: Tree) -> Tree {
+    let Tree::Map(mut entries) = item else { return item };
+    let mut optional: Vec<&mut Tree> = entries
+        .iter_mut()
+        .map(|(_, tree)| tree)
+        .filter(|tree| tree.presence().truth().is_none())
+        .collect();
+    let condition = match optional.as_mut_slice() {
+        [] => Expr::ALWAYS,
+        [only] => {
+            let condition = only.presence();
+            **only = only.unconditional().clone();
+            condition
+        }
+        several => Expr::any(several.iter().map(|tree| tree.presence())),
+    };
+    Tree::Map(entries).only_when(condition)
+}

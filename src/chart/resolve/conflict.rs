@@ -1,0 +1,111 @@
+//! Refuses the edits that cannot compose. Each error shows both owners.
+
+use super::index::{Index, Tie};
+use crate::chart::plan::{Edit, Form, Formula, Operation, Owner, Plan, Purpose};
+use crate::kube::FieldRef;
+use crate::support::diagnostic::{Error, Result};
+use crate::support::source::Place;
+
+pub fn check(plan: &Plan, index: &Index) -> Result<()> {
+    for edit in &plan.edits {
+        match &edit.operation {
+            Operation::Value(binding) if edit.owner.is_maintainer() => {
+                for field in index.fields_of(binding.value) {
+                    require_one_value(plan, index, &field)?;
+                }
+            }
+            Operation::Guarantee { needed_by: Some(needing) } => {
+                require_switched_together(plan, index, edit, needing)?
+            }
+            Operation::OnlyWhen(never)
+                if *never == Formula::NEVER && !edit.field.path.0.is_empty() =>
+            {
+                if let Some(own) =
+                    index.on(&edit.field).iter().find(|own| own.owner.is_maintainer())
+                {
+                    let message = format!("the chart leaves out {}", plan.describe(&edit.field));
+                    return Err(between(message, own, edit).help("narrow or remove the rule"));
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// The error for two lines of `release.toml` that want the same thing.
+pub fn claimed_twice(what: &str, first: Option<Place>, second: Option<Place>) -> Error {
+    Error::input(format!("two rules claim {what}"))
+        .at(first)
+        .at(second)
+        .help("narrow or remove one of them")
+}
+
+/// The error for a line of `release.toml` and an edit of either origin.
+fn between(message: String, own: &Edit, other: &Edit) -> Error {
+    match &other.owner {
+        Owner::BuiltIn(rule) => {
+            Error::input(format!("{message} (the built-in rule for {rule})")).at(own.owner.place())
+        }
+        Owner::Maintainer(place) => Error::input(message).at(own.owner.place()).at(place.clone()),
+    }
+}
+
+/// An installer could not tell which of two values wins, so the maintainer may put only one on a
+/// field. That goes for a field within a value too. A flag is a thing of its own within its list.
+fn require_one_value(plan: &Plan, index: &Index, field: &FieldRef) -> Result<()> {
+    let refusal = |first: &Tie, second: &Tie| {
+        Err(claimed_twice(
+            &plan.describe(field),
+            first.edit.owner.place(),
+            second.edit.owner.place(),
+        ))
+    };
+    let ties = index.values_on(field);
+    for (position, tie) in ties.iter().enumerate() {
+        let overlaps = |other: &&Tie| match (tie.binding.form.range(), other.binding.form.range()) {
+            (Some(a), Some(b)) => a == b || a.start < b.end && b.start < a.end,
+            _ => true,
+        };
+        if let Some(earlier) = ties[..position].iter().find(overlaps) {
+            return refusal(earlier, tie);
+        }
+        let host = match plan.skeleton(field.object).map(|skeleton| &skeleton.purpose) {
+            Some(Purpose::Item(list)) => list.index(0),
+            _ => field.clone(),
+        };
+        let mut outer = host.ancestors().filter_map(|above| index.whole_value_on(&above));
+        if let Some(outer) = outer.find(|outer| outer.edit.owner.is_maintainer())
+            && !matches!(tie.binding.form, Form::Flag(_))
+        {
+            return refusal(&outer, tie);
+        }
+    }
+    Ok(())
+}
+
+/// A switch on a guaranteed entry would have to be ignored, unless it takes along what needs the entry.
+fn require_switched_together(
+    plan: &Plan,
+    index: &Index,
+    guarantee: &Edit,
+    needing: &FieldRef,
+) -> Result<()> {
+    fn switch(edit: &Edit) -> Option<&Formula> {
+        if let Operation::OnlyWhen(condition) = &edit.operation { Some(condition) } else { None }
+    }
+    let around: Vec<&Edit> =
+        needing.ancestors().chain([needing.clone()]).flat_map(|field| index.on(&field)).collect();
+    for own in index.on(&guarantee.field).into_iter().filter(|edit| edit.owner.is_maintainer()) {
+        if switch(own).is_some() && !around.iter().any(|other| switch(other) == switch(own)) {
+            let message = format!(
+                "this would switch off {}, which {} needs",
+                plan.describe(&guarantee.field),
+                plan.describe(needing)
+            );
+            return Err(between(message, own, guarantee)
+                .help("put both behind the same switch, or remove the rule"));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,217 @@
+//! The content of a field: the fields below it, the computed parts of its text, and choices.
+
+use std::ops::Range;
+
+use super::conflict::claimed_twice;
+use super::{Resolver, Scope};
+use crate::chart::plan::{Content, Edit, Link, Operation, Yields};
+use crate::chart::template::{Collection, Entry, Expr, Piece, Quoting, Text, Tree, WhenEmpty};
+use crate::chart::{Change, Placement};
+use crate::kube::FieldRef;
+use crate::support::diagnostic::Result;
+use crate::yaml::{Node, Step};
+
+/// A piece that an edit wants to put into a string.
+struct Candidate<'a> {
+    edit: &'a Edit,
+    range: Range<usize>,
+    piece: Piece,
+    /// What the piece comes to while no outer value of its source is changed.
+    expected: Option<Expr>,
+}
+
+impl<'a> Resolver<'a> {
+    pub(super) fn content(&mut self, field: &FieldRef, written: &'a Node) -> Result<Tree<'a>> {
+        self.open_fields.push(field.clone());
+        let tree = self.own_content(field, written).and_then(|tree| self.with_choices(field, tree));
+        self.open_fields.pop();
+        tree
+    }
+
+    fn own_content(&mut self, field: &FieldRef, written: &'a Node) -> Result<Tree<'a>> {
+        if let Some(string) = written.as_str() {
+            let (text, is_standard) = self.with_parts(field, string)?;
+            let text = self.with_text_values(field, text)?;
+            let text = if is_standard { text } else { self.wrapped(field, text)? };
+            return Ok(if text.pieces().next().is_some() {
+                Tree::Text(text)
+            } else {
+                Tree::written(written)
+            });
+        }
+        let mut tree = Tree::written(written);
+        for edit in self.index.on(field) {
+            match &edit.operation {
+                Operation::Copy(source) => tree = self.copy_of(source)?,
+                Operation::Follows(link) => {
+                    if let Some(expr) =
+                        self.followed(field, link)?.and_then(|source| source.to_expr())
+                    {
+                        tree = Tree::Scalar(expr, Quoting::Json);
+                    }
+                }
+                _ => {}
+            }
+        }
+        self.with_children(field, tree, written)
+    }
+
+    fn with_children(
+        &mut self,
+        field: &FieldRef,
+        tree: Tree<'a>,
+        written: &'a Node,
+    ) -> Result<Tree<'a>> {
+        let steps = self.index.steps_below(field);
+        if steps.is_empty() {
+            return Ok(tree);
+        }
+        let (is_new, mut entries) = (!written.has_children(), tree.into_entries());
+        let mut is_changed = false;
+        for step in steps {
+            let child = field.step(step.clone());
+            let written = written.at_step(&step);
+            // A guaranteed entry that the manifests lack is no part of an outer value's default.
+            if written.is_null()
+                && self.index.is_guaranteed(&child)
+                && self.index.outer_value(&child).is_some()
+            {
+                continue;
+            }
+            let tree = self.field(&child, written)?;
+            let is_untouched = match &tree {
+                Tree::Literal(node) => std::ptr::eq(node.as_ref(), written),
+                other => other.is_absent() && written.is_null(),
+            };
+            if !is_untouched {
+                is_changed = true;
+                put(&mut entries, step, tree);
+            }
+        }
+        Ok(match written {
+            _ if !is_changed
+                && entries.len() == written.entries().len() + written.items().len()
+                && !written.keys().any(|key| written[key].is_null()) =>
+            {
+                Tree::written(written)
+            }
+            _ if written.is_list() => {
+                Tree::List(entries.into_iter().map(|(_, item)| item).collect())
+            }
+            _ if self.index.merge_on(field).is_some() => Tree::Map(entries),
+            // A map that is only there for its optional entries would be null without them.
+            _ if is_new || !written.any(&|node| !node.is_map()) => {
+                let has_entries = Expr::any(entries.iter().map(|(_, tree)| tree.presence()));
+                Tree::written(written).unless(has_entries, Tree::Map(entries))
+            }
+            _ => Tree::Map(entries),
+        })
+    }
+
+    /// Also tells whether a built-in part that could have given way computes the whole string.
+    pub(super) fn with_parts(&mut self, field: &FieldRef, string: &str) -> Result<(Text, bool)> {
+        let mut candidates = Vec::new();
+        for edit in self.index.on(field) {
+            candidates.extend(self.candidate(edit)?);
+        }
+        // Where parts overlap, the maintainer's word comes first, and a standard value last.
+        candidates.sort_by_cached_key(|Candidate { edit, piece, .. }| {
+            let is_reference = matches!(edit.operation, Operation::Follows(_));
+            (edit.yields != Yields::Never, self.own_value_in(&piece.expr).is_none(), is_reference)
+        });
+        let (mut text, mut is_standard) = (Text::new(string), false);
+        for Candidate { edit, range, piece, expected } in candidates {
+            if let Some(rival) = text.piece_in(&range) {
+                let [first, second] = [rival, &piece].map(|piece| self.own_value_in(&piece.expr));
+                if let (Some(first), Some(second)) = (first, second)
+                    && first.key != second.key
+                    && edit.yields == Yields::Never
+                {
+                    return Err(claimed_twice(
+                        &self.plan.describe(field),
+                        first.place(),
+                        second.place(),
+                    ));
+                }
+                continue;
+            }
+            if let Some(expr) = expected {
+                self.record(edit, Change::Part(range.clone(), expr));
+            }
+            is_standard |= edit.yields != Yields::Never && range.len() == string.len();
+            text.compute(range, piece);
+        }
+        Ok((text, is_standard))
+    }
+
+    fn candidate(&mut self, edit: &'a Edit) -> Result<Option<Candidate<'a>>> {
+        let (range, piece, expected) = match &edit.operation {
+            Operation::Part(range, piece) => {
+                let piece = self.bind_piece(piece, &Scope::of(edit))?;
+                (range, piece.clone(), Some(piece.expr))
+            }
+            Operation::Follows(link @ Link { range: Some(range), source, .. }) => {
+                let Some(tree) = self.followed(&edit.field, link)? else { return Ok(None) };
+                let expected = self.other_field(source)?.to_expr();
+                (range, self.piece_of(&tree, source), expected)
+            }
+            _ => return Ok(None),
+        };
+        // Helm does not render a crds/ folder. An object there can do without a standard value.
+        let is_untemplated =
+            self.placements.get(edit.field.object.0) == Some(&Placement::InstalledOnce);
+        let is_needless = is_untemplated && self.is_neutral(&piece.expr);
+        Ok((!is_needless).then(|| Candidate { edit, range: range.clone(), piece, expected }))
+    }
+
+    fn wrapped(&mut self, field: &FieldRef, mut text: Text) -> Result<Text> {
+        for edit in self.index.on(field) {
+            if let Operation::Wrap(wrapper) = &edit.operation {
+                let mut piece = self.bind_piece(wrapper, &Scope::of(edit).about(text.to_expr()))?;
+                if let Some(inner) = text.only_piece() {
+                    piece.placeholder = inner.placeholder.clone();
+                }
+                text = Text::of(piece);
+            }
+        }
+        Ok(text)
+    }
+
+    fn with_choices(&mut self, field: &FieldRef, mut tree: Tree<'a>) -> Result<Tree<'a>> {
+        for edit in self.index.on(field) {
+            let Operation::Instead(when, content) = &edit.operation else { continue };
+            let scope = Scope::of(edit);
+            let when = self.bind(when, &scope)?;
+            let other = match content {
+                Content::Literal(node) => Tree::written(node),
+                Content::Text(piece) => Tree::piece(self.bind_piece(piece, &scope)?),
+                Content::Scalar(formula, quoting) => {
+                    Tree::Scalar(self.bind(formula, &scope)?, *quoting)
+                }
+                Content::Collection(formula) => Tree::Collection(Collection::of(
+                    self.bind(formula, &scope)?,
+                    WhenEmpty::Printed,
+                )),
+            };
+            if when.truth() != Some(false) {
+                self.record(edit, Change::Instead { when: when.clone(), content: other.to_expr() });
+            }
+            tree = tree.unless(when, other);
+        }
+        Ok(tree)
+    }
+}
+
+/// Replaces the entry or item at a step, or appends it.
+fn put<'a>(entries: &mut Vec<Entry<'a>>, step: Step, tree: Tree<'a>) {
+    let (position, key) = match step {
+        Step::Index(index) => (Some(index), None),
+        Step::Key(key) => {
+            (entries.iter().position(|(other, _)| other.as_deref() == Some(&key)), Some(key.into()))
+        }
+    };
+    match position.and_then(|position| entries.get_mut(position)) {
+        Some(entry) => entry.1 = tree,
+        None => entries.push((key, tree)),
+    }
+}

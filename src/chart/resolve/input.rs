@@ -1,0 +1,216 @@
+//! Looks up what formulas read, and what one field takes from another.
+
+use serde_json::{Value, json};
+
+use super::Resolver;
+use crate::chart::ValueSpec;
+use crate::chart::plan::{Edit, Formula, Input, Link, Operation, Owner, ValueIdx};
+use crate::chart::template::{DefaultValue, Escaping, Expr, Piece, Quoting, Tree, extract_default};
+use crate::helm::required;
+use crate::kube::{FieldRef, Shape};
+use crate::support::diagnostic::Result;
+use crate::yaml::Step;
+
+/// What a formula can know of the edit that it belongs to.
+pub struct Scope<'a> {
+    owner: &'a Owner,
+    subject: Expr,
+    own_keys: Vec<String>,
+}
+
+impl<'a> Scope<'a> {
+    pub fn of(edit: &'a Edit) -> Self {
+        Self { owner: &edit.owner, subject: Expr::NULL, own_keys: Vec::new() }
+    }
+
+    pub fn about(self, subject: Expr) -> Self {
+        Self { subject, ..self }
+    }
+
+    pub fn with_own_keys(self, own_keys: Vec<String>) -> Self {
+        Self { own_keys, ..self }
+    }
+}
+
+impl<'a> Resolver<'a> {
+    pub(super) fn bind(&mut self, formula: &Formula, scope: &Scope) -> Result<Expr> {
+        formula.bind(&mut |input| {
+            Ok(match input {
+                Input::Value(value) => self.read(*value),
+                Input::IsSet(value) => self.is_set(*value)?,
+                Input::Group(key) => Expr::Value(key.clone()),
+                Input::Field(field) => self.scalar_in(field)?,
+                Input::Given(field) => self.given_to(field)?.unwrap_or(Expr::NULL),
+                Input::Exists(field) => self.conditions_on(field, Some(scope.owner))?,
+                Input::Subject => scope.subject.clone(),
+                Input::OwnKeys(more) => {
+                    Expr::strings(scope.own_keys.iter().chain(more).map(String::as_str))
+                }
+            })
+        })
+    }
+
+    pub(super) fn bind_piece(&mut self, piece: &Piece<Input>, scope: &Scope) -> Result<Piece> {
+        let Piece { expr, escaping, placeholder } = piece;
+        Ok(Piece {
+            expr: self.bind(expr, scope)?,
+            escaping: *escaping,
+            placeholder: placeholder.clone(),
+        })
+    }
+
+    /// Reads a value as the installer gives it, with no placeholder filled in.
+    pub(super) fn read(&mut self, value: ValueIdx) -> Expr {
+        self.read_values.insert(value);
+        let ValueSpec { key, must_be_given, .. } = &self.values[value.0];
+        let expr = Expr::Value(key.clone());
+        match must_be_given {
+            true => Expr::Call("required", vec![Expr::str(&required::message(key)), expr]),
+            false => expr,
+        }
+    }
+
+    /// Whether a value is set. A value that starts out empty is unset while it is empty.
+    pub(super) fn is_set(&mut self, value: ValueIdx) -> Result<Expr> {
+        self.default_of(value)?;
+        let expr = self.read(value);
+        let ValueSpec { shape, default, is_from_fields, .. } = &self.values[value.0];
+        Ok(match is_from_fields {
+            true if *shape == Shape::Text && default.as_str() == Some("") => expr.through("text"),
+            true if shape.is_collection() && !default.has_children() => expr,
+            _ => expr.not_null(),
+        })
+    }
+
+    /// The first value of the maintainer's that an expression reads.
+    pub(super) fn own_value_in(&self, expr: &Expr) -> Option<&ValueSpec> {
+        let mut own = self.values.iter().filter(|spec| !spec.is_standard());
+        own.find(|spec| expr.uses(&|read| matches!(read, Expr::Value(key) if *key == spec.key)))
+    }
+
+    /// Whether an expression gives what the manifests say until a standard value is changed.
+    pub(super) fn is_neutral(&self, expr: &Expr) -> bool {
+        !expr.depends_on_release() && self.own_value_in(expr).is_none()
+    }
+
+    /// The conditions on exactly this field, less those of one built-in rule.
+    fn conditions_on(&mut self, field: &FieldRef, except: Option<&Owner>) -> Result<Expr> {
+        let mut conditions = Vec::new();
+        for edit in self.index.on(field) {
+            let is_excepted = matches!((&edit.owner, except), (Owner::BuiltIn(a), Some(Owner::BuiltIn(b))) if a == b);
+            if let (Operation::OnlyWhen(formula), false) = (&edit.operation, is_excepted) {
+                conditions.push(self.bind(formula, &Scope::of(edit))?);
+            }
+        }
+        Ok(Expr::all(conditions))
+    }
+
+    fn scalar_in(&mut self, field: &FieldRef) -> Result<Expr> {
+        let written = self.plan.written(field);
+        if let Some(dug) = self.dug_out(field)? {
+            return Ok(dug);
+        }
+        // The conditions of two fields may each depend on the other's content, so they are left aside.
+        let tree = match self.open_fields.contains(field) {
+            true => Tree::written(written),
+            false => self.aside(|resolver| {
+                let content = resolver.content(field, written)?;
+                resolver.with_value(field, content, written)
+            })?,
+        };
+        Ok(tree.to_expr().unwrap_or_else(|| Expr::Constant(written.into())))
+    }
+
+    fn given_to(&mut self, field: &FieldRef) -> Result<Option<Expr>> {
+        match self.index.whole_value_on(field) {
+            Some(_) if self.open_fields.contains(field) => Ok(None),
+            Some(tie) => self.aside(|resolver| {
+                let written = resolver.plan.written(field);
+                let content = resolver.content(field, written)?;
+                let (inside, _) = resolver.split(field, content);
+                resolver.given(field, tie, inside).map(Some)
+            }),
+            None => self.dug_out(field),
+        }
+    }
+
+    /// Finds a field within the value that the maintainer has put around it, if there is one.
+    fn dug_out(&mut self, field: &FieldRef) -> Result<Option<Expr>> {
+        let Some(outer) =
+            self.index.outer_value(field).filter(|_| !self.index.is_guaranteed(field))
+        else {
+            return Ok(None);
+        };
+        let Some(tie) =
+            self.index.whole_value_on(&outer).filter(|_| !self.open_fields.contains(&outer))
+        else {
+            return Ok(None);
+        };
+        // Only the field's own placeholders are filled in, so that it depends on no more than it has to.
+        let written = self.plan.written(field);
+        let own = extract_default(&self.other_field(field)?, written);
+        let is_filled = self.default_of(tie.binding.value)?.placeholders().next().is_some();
+        let (value, own) = match own.is_complete {
+            true if is_filled => (self.read(tie.binding.value), own),
+            true => (self.read(tie.binding.value), DefaultValue::plain(written.clone())),
+            false => {
+                (self.given_to(&outer)?.unwrap_or(Expr::NULL), DefaultValue::plain(written.clone()))
+            }
+        };
+        let mut node = self.plan.written(&outer);
+        let mut path = Vec::new();
+        for step in &field.path.0[outer.path.0.len()..] {
+            node = node.at_step(step);
+            path.push(match step {
+                Step::Key(key) => json!(key.as_str()),
+                Step::Index(index) => json!({"name": node["name"].text(), "index": index}),
+            });
+        }
+        let arguments = [
+            ("value", value),
+            ("path", Expr::Constant(Value::Array(path))),
+            ("fallback", Expr::Constant((&own.node).into())),
+        ];
+        Ok(Some(own.filled(Expr::helper("field", arguments).pipe("fromJsonArray").pipe("first"))))
+    }
+
+    /// The source of a link, unless that stays as it is written.
+    pub(super) fn followed(
+        &mut self,
+        follower: &FieldRef,
+        link: &Link,
+    ) -> Result<Option<Tree<'a>>> {
+        let [own, of_source] = [follower, &link.source].map(|field| self.index.values_on(field));
+        if own.iter().any(|a| of_source.iter().any(|b| a.binding.value == b.binding.value)) {
+            return Ok(None);
+        }
+        if let Some(dug) = self.dug_out(&link.source)? {
+            return Ok(Some(Tree::Scalar(dug, Quoting::Json)));
+        }
+        let tree = self.other_field(&link.source)?.unconditional().clone();
+        Ok((!matches!(tree, Tree::Literal(_) | Tree::Absent)).then_some(tree))
+    }
+
+    /// Turns the tree of a scalar into a part of a string.
+    pub(super) fn piece_of(&self, tree: &Tree, source: &FieldRef) -> Piece {
+        if let Tree::Text(text) = tree
+            && let Some(piece) = text.only_piece()
+        {
+            return piece.clone();
+        }
+        let expr = tree.to_expr().unwrap_or(Expr::NULL).through("text");
+        let placeholder = format!("{{{{ {} }}}}", self.plan.describe(source).replace('`', ""));
+        Piece { expr, escaping: Escaping::Json, placeholder }
+    }
+
+    pub(super) fn copy_of(&mut self, source: &FieldRef) -> Result<Tree<'a>> {
+        let mut tree = match self.dug_out(source)? {
+            Some(dug) => Tree::Scalar(dug.clone(), Quoting::Json).only_when(dug.not_null()),
+            None => self.other_field(source)?,
+        };
+        for above in source.ancestors().filter(|above| !above.path.0.is_empty()) {
+            tree = tree.only_when(self.conditions_on(&above, None)?);
+        }
+        Ok(tree)
+    }
+}

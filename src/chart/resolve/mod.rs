@@ -1,0 +1,164 @@
+//! The resolver, which composes the edits of a plan into one tree for each object.
+//!
+//! The edits on a field apply from the inside out, whatever order they were stated in:
+//!
+//! 1. its content: a copy, the edits on the fields below it, and parts of its text ([`content`]);
+//! 2. choices between that and other content;
+//! 3. its value, whose default is all of the above ([`value`]);
+//! 4. additions ([`addition`]);
+//! 5. conditions.
+//!
+//! Guaranteed entries are put back after steps 3 and 5 ([`guarantee`]). Edits that cannot compose
+//! are refused before any of this ([`conflict`]).
+
+mod addition;
+mod conflict;
+mod content;
+mod guarantee;
+mod index;
+mod input;
+mod value;
+mod within_value;
+
+use std::collections::{BTreeSet, HashMap};
+
+use self::index::Index;
+use self::input::Scope;
+use super::plan::{Edit, Operation, Plan, Purpose, ValueIdx};
+use super::template::{DefaultValue, Definition, Expr, Tree};
+use super::{Change, Effect, Offer, Placement, Template, ValueSpec};
+use crate::helm::Key;
+use crate::kube::{FieldRef, ObjectIdx};
+use crate::support::diagnostic::Result;
+use crate::yaml::Node;
+
+pub use self::conflict::claimed_twice;
+
+/// What the edits of a plan come to.
+pub struct Resolved<'a> {
+    /// There is one for each object of the manifests, in their order, and then those that rules add.
+    pub templates: Vec<Template<'a>>,
+    /// The named templates that helpers read.
+    pub definitions: Vec<Definition>,
+    /// The values that some formula reads, with their final defaults.
+    pub values: Vec<ValueSpec>,
+    /// The standard values whose keys the maintainer has taken for something else.
+    pub displaced: Vec<Key>,
+    pub effects: Vec<Effect>,
+}
+
+struct Resolver<'a> {
+    plan: &'a Plan<'a>,
+    placements: &'a [Placement],
+    index: Index<'a>,
+    /// The plan's values. Their defaults and shapes are settled as they are first needed.
+    values: Vec<ValueSpec>,
+    defaults: HashMap<ValueIdx, DefaultValue>,
+    read_values: BTreeSet<ValueIdx>,
+    /// The fields that are being resolved. One that comes up again within itself stays as written.
+    open_fields: Vec<FieldRef>,
+    /// Whether the resolver is looking at a field on behalf of another, and so records no effects.
+    is_looking_aside: bool,
+    effects: Vec<Effect>,
+}
+
+/// `placements` has one entry for each object of the manifests.
+pub fn resolve<'a>(plan: &'a Plan<'a>, placements: &'a [Placement]) -> Result<Resolved<'a>> {
+    let index = Index::of(plan);
+    conflict::check(plan, &index)?;
+    let mut resolver = Resolver {
+        plan,
+        placements,
+        index,
+        values: plan.values.clone(),
+        defaults: HashMap::new(),
+        read_values: BTreeSet::new(),
+        open_fields: Vec::new(),
+        is_looking_aside: false,
+        effects: Vec::new(),
+    };
+    let (mut templates, mut definitions) = (Vec::new(), Vec::new());
+    for object in (0..placements.len() + plan.skeletons.len()).map(ObjectIdx) {
+        let (id, placement) = match plan.skeleton(object).map(|skeleton| &skeleton.purpose) {
+            None => (&plan.manifests[object].id, placements[object.0]),
+            Some(Purpose::Object(id, placement)) => (id, *placement),
+            Some(Purpose::Definition { name, about }) => {
+                let tree = resolver.field(&object.into(), plan.root(object))?;
+                definitions.push(Definition::new(*name, *about, tree));
+                continue;
+            }
+            Some(Purpose::Item(_)) => continue,
+        };
+        let tree = match placement {
+            Placement::LeftOut => Tree::Absent,
+            _ => resolver.field(&object.into(), plan.root(object))?,
+        };
+        templates.push(Template { object, id: id.clone(), placement, tree });
+    }
+    let Resolver { values, read_values, effects, index, .. } = resolver;
+    let unreplaced = plan.edits.iter().filter(|edit| {
+        index.values_on(&edit.field).is_empty() && index.outer_value(&edit.field).is_none()
+    });
+    let standard = unreplaced.filter_map(|edit| Some(&plan.values[edit.binding()?.value.0]));
+    let displaced = standard
+        .filter(|spec| spec.offer == Offer::Displaced)
+        .map(|spec| spec.key.clone())
+        .collect();
+    let is_wanted = |(position, spec): &(usize, ValueSpec)| {
+        read_values.contains(&ValueIdx(*position)) || !spec.is_standard() || spec.has_own_template
+    };
+    let values = values.into_iter().enumerate().filter(is_wanted).map(|(_, spec)| spec).collect();
+    Ok(Resolved { templates, definitions, values, displaced, effects })
+}
+
+impl<'a> Resolver<'a> {
+    /// Composes all edits on a field and below it.
+    fn field(&mut self, field: &FieldRef, written: &'a Node) -> Result<Tree<'a>> {
+        if !self.index.reaches(field) {
+            return Ok(Tree::written(written));
+        }
+        let content = self.content(field, written)?;
+        let tree = self.with_value(field, content, written)?;
+        let tree = self.with_additions(field, tree, written)?;
+        self.with_conditions(field, tree)
+    }
+
+    /// Composes the edits on a field that another field depends on.
+    fn other_field(&mut self, field: &FieldRef) -> Result<Tree<'a>> {
+        let written = self.plan.written(field);
+        if self.open_fields.contains(field) {
+            return Ok(Tree::written(written));
+        }
+        self.aside(|resolver| resolver.field(field, written))
+    }
+
+    fn aside<T>(&mut self, look: impl FnOnce(&mut Self) -> T) -> T {
+        let was_looking_aside = std::mem::replace(&mut self.is_looking_aside, true);
+        let result = look(self);
+        self.is_looking_aside = was_looking_aside;
+        result
+    }
+
+    fn with_conditions(&mut self, field: &FieldRef, tree: Tree<'a>) -> Result<Tree<'a>> {
+        let mut conditions = Vec::new();
+        for edit in self.index.on(field) {
+            if let Operation::OnlyWhen(formula) = &edit.operation {
+                let condition = self.bind(formula, &Scope::of(edit))?;
+                self.record(edit, Change::OnlyWhen(condition.clone()));
+                conditions.push(condition);
+            }
+        }
+        let condition = Expr::all(conditions);
+        if condition.truth() == Some(true) || field.path.0.is_empty() {
+            return Ok(tree.only_when(condition));
+        }
+        let remainder = self.aside(|resolver| resolver.guaranteed_below(field))?;
+        Ok(remainder.unless(condition, tree))
+    }
+
+    fn record(&mut self, edit: &Edit, change: Change) {
+        if !self.is_looking_aside {
+            self.effects.push(Effect { field: edit.field.clone(), change, remark: edit.remark });
+        }
+    }
+}

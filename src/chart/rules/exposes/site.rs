@@ -1,0 +1,232 @@
+//! One place that an exposed value feeds.
+
+use std::ops::Range;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use crate::chart::plan::{Binding, Form, Input, Operation, Owner, Plan, ValueIdx};
+use crate::chart::rules::Context;
+use crate::chart::rules::targets::{find_flag, flag_names, is_misspelling, missed, missed_flag};
+use crate::config::Expose;
+use crate::kube::{self, FieldRef, Object, Reach, Segment, Shape};
+use crate::support::diagnostic::{Error, Result};
+use crate::yaml::{Node, Path};
+
+const IF_NEW: &str = "; to add what the manifests lack, give the rule a `type` or a `default`";
+
+pub struct Site<'a> {
+    pub rule: &'a Expose,
+    object: &'a Object,
+    field: FieldRef,
+    pub footing: Footing,
+    /// If a Secret's data is exposed as a whole, this is the key of one entry.
+    pub entry: Option<String>,
+}
+
+/// What the manifests have at a site.
+pub enum Footing {
+    /// A string, or the part of one that is a flag's value.
+    Text(Range<usize>),
+    /// An entry of a Secret's `data`, which the installer gives as plain text.
+    Encoded,
+    /// Any other field. If it does not exist, it is there only while the value is set.
+    Field,
+    /// A flag without a value, which is there or not.
+    BareFlag,
+    /// A list that lacks the item `{KEY: NAME, FIELD: the value}`.
+    NewItem { key: String, name: String, field: String },
+    /// A list that lacks this flag.
+    NewFlag(String),
+}
+
+pub fn locate<'a>(context: &Context<'a>, rule: &'a Expose) -> Result<Vec<Site<'a>>> {
+    let mut sites = Vec::new();
+    for (index, object) in context.targets_of(&rule.aim)? {
+        let mut add = |(path, footing), entry| {
+            sites.push(Site { rule, object, field: index.at(path), footing, entry })
+        };
+        for reach in rule.aim.path.iter().flat_map(|path| path.reach(&object.root)) {
+            let is_secret_data = object.is(kube::SECRET)
+                && matches!(reach.path.keys().collect::<Vec<_>>()[..], ["data" | "stringData"]);
+            if is_secret_data && reach.missing.is_empty() && reach.node.has_children() {
+                for (key, node) in reach.node.entries() {
+                    let path = reach.path.key(key);
+                    add((path.clone(), footing(object, &path, node)), Some(key.to_string()));
+                }
+            } else if rule.aim.flag.is_some() {
+                for found in flags(rule, object, &reach)? {
+                    add(found, None);
+                }
+            } else {
+                add(field(rule, object, &reach)?, None);
+            }
+        }
+    }
+    Ok(sites)
+}
+
+fn footing(object: &Object, path: &Path, node: &Node) -> Footing {
+    let is_encoded = object.is(kube::SECRET) && path.parent() == Path::of("data");
+    match node.as_str() {
+        text if is_encoded && (text.is_some() || node.is_null()) => Footing::Encoded,
+        Some(text) => Footing::Text(0..text.len()),
+        None => Footing::Field,
+    }
+}
+
+fn is_explicit(rule: &Expose) -> bool {
+    rule.shape.is_some() || rule.default.is_some() || rule.is_required || !rule.choices.is_empty()
+}
+
+/// The path with its missing keys added, if only keys are missing and the rule surely means to add them.
+fn extended(reach: &Reach, is_explicit: bool) -> Option<Path> {
+    let keys = reach
+        .missing
+        .iter()
+        .map(|segment| if let Segment::Key(key) = segment { Some(key.as_str()) } else { None });
+    let keys: Vec<&str> = keys.collect::<Option<_>>()?;
+    let is_plausible = matches!(keys[..], [_] | ["annotations" | "labels", _])
+        && !is_misspelling(keys[0], reach.node.keys());
+    (reach.node.is_map() && (is_plausible || is_explicit))
+        .then(|| keys.iter().fold(reach.path.clone(), |path, key| path.key(key)))
+}
+
+fn field(rule: &Expose, object: &Object, reach: &Reach) -> Result<(Path, Footing)> {
+    let find = |is_explicit: bool| {
+        let item = |list: Path, key: &str, name: &str, field: &str| {
+            Some((
+                list,
+                Footing::NewItem { key: key.into(), name: name.into(), field: field.into() },
+            ))
+        };
+        match reach.missing {
+            [] => Some((reach.path.clone(), footing(object, &reach.path, reach.node))),
+            [Segment::Item { key, value }, Segment::Key(field)]
+                if is_explicit && reach.node.is_list() && is_flat_list(&reach.path) =>
+            {
+                item(reach.path.clone(), key, value, field)
+            }
+            [Segment::Key(list), Segment::Item { key, value }, Segment::Key(field)]
+                if is_explicit && list == "env" && reach.node.is_map() =>
+            {
+                item(reach.path.key(list), key, value, field)
+            }
+            _ => extended(reach, is_explicit)
+                .map(|path| (path.clone(), footing(object, &path, &Node::default()))),
+        }
+    };
+    find(is_explicit(rule)).ok_or_else(|| {
+        missed(&rule.aim, object, reach, if find(true).is_some() { IF_NEW } else { "" })
+    })
+}
+
+/// A container that is not there has been renamed; it is not to be made up from one field.
+fn is_flat_list(path: &Path) -> bool {
+    !path.keys().next_back().is_some_and(|list| kube::CONTAINER_LISTS.contains(&list))
+}
+
+fn flags(rule: &Expose, object: &Object, reach: &Reach) -> Result<Vec<(Path, Footing)>> {
+    let Some(flag) = &rule.aim.flag else { return Ok(Vec::new()) };
+    if !reach.missing.is_empty() {
+        let list = extended(reach, is_explicit(rule))
+            .ok_or_else(|| missed(&rule.aim, object, reach, ""))?;
+        return Ok(vec![(list, Footing::NewFlag(flag.value.clone()))]);
+    }
+    let uses = find_flag(&flag.value, &reach.path, reach.node, rule.shape == Some(Shape::Bool));
+    if !uses.is_empty() {
+        return Ok(uses
+            .into_iter()
+            .map(|flag| {
+                flag.value.map_or((flag.item, Footing::BareFlag), |(item, range)| {
+                    (item, Footing::Text(range))
+                })
+            })
+            .collect());
+    }
+    if !reach.node.is_list()
+        || !is_explicit(rule) && is_misspelling(&flag.value, flag_names(reach.node))
+    {
+        return Err(missed_flag(
+            flag,
+            object,
+            &reach.path,
+            reach.node,
+            if reach.node.is_list() { IF_NEW } else { "" },
+        ));
+    }
+    Ok(vec![(reach.path.clone(), Footing::NewFlag(flag.value.clone()))])
+}
+
+impl Site<'_> {
+    pub fn describe(&self) -> String {
+        match (&self.rule.aim.flag, &self.rule.aim.path) {
+            (Some(flag), _) => format!("`{}` of {}", flag.value, self.object.id),
+            (None, Some(path)) if self.entry.is_none() => format!("`{path}` of {}", self.object.id),
+            _ => format!("`{}` of {}", self.field.path, self.object.id),
+        }
+    }
+
+    /// What the manifests say here, if anything.
+    pub fn written(&self) -> Result<Option<Node>> {
+        let node = self.object.root.at(&self.field.path);
+        Ok(match &self.footing {
+            Footing::Text(range) => Some(node.text()[range.clone()].into()),
+            Footing::BareFlag => Some(true.into()),
+            Footing::Field if !node.is_null() => Some(node.clone()),
+            Footing::Encoded if !node.is_null() => {
+                let bytes = BASE64_STANDARD.decode(node.text()).ok();
+                let text = bytes
+                    .and_then(|bytes| String::from_utf8(bytes).ok())
+                    .or(self.rule.is_required.then(String::new));
+                let binary = || {
+                    Error::input(format!("{} cannot be the default of a value", self.describe()))
+                        .at(self.rule.key.place.clone())
+                        .help(
+                            "it is binary; leave it out of the rule, or make the value `required`",
+                        )
+                };
+                Some(text.ok_or_else(binary)?.as_str().into())
+            }
+            _ => None,
+        })
+    }
+
+    /// Narrows the site to the port of an address such as `:8081`, if the address has that port.
+    pub fn narrow_to_port(&mut self, port: &str) {
+        let text = self.object.root.at(&self.field.path).text();
+        if let Footing::Text(range) = &mut self.footing
+            && text[range.clone()].ends_with(&format!(":{port}"))
+        {
+            range.start = range.end - port.len();
+        }
+    }
+
+    /// States the edits that put a value here.
+    pub fn feed(&self, value: ValueIdx, plan: &mut Plan) {
+        plan.owner = Owner::Maintainer(self.rule.key.place.clone());
+        let own = self.field.clone();
+        let (field, form) = match &self.footing {
+            Footing::Text(range) if self.rule.aim.flag.is_some() => {
+                (own, Form::Flag(range.clone()))
+            }
+            Footing::Text(range) => (own, Form::Text(range.clone())),
+            Footing::Encoded => (own, Form::Base64),
+            Footing::Field => (own, Form::Field),
+            Footing::BareFlag => {
+                plan.only_when(own, Input::Value(value).into());
+                return;
+            }
+            Footing::NewItem { key, name, field } => {
+                let item = plan.add_item(own, Node::map([(key.as_str(), name.as_str().into())]));
+                // The value of a variable is a string, whatever type the installer gives.
+                (item.key(field), if field == "value" { Form::String } else { Form::Field })
+            }
+            Footing::NewFlag(flag) => {
+                let item = plan.add_item(own, format!("{flag}=").as_str().into());
+                plan.only_when(item.clone(), Input::IsSet(value).into());
+                (item, Form::Flag(flag.len() + 1..flag.len() + 1))
+            }
+        };
+        plan.edit(field, Operation::Value(Binding { value, form }));
+    }
+}

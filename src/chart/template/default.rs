@@ -1,0 +1,113 @@
+//! Turns a part of a template into the default of a value.
+//!
+//! A default may have to follow the release, like `--peer=db.NAMESPACE.svc`. Charts usually pass
+//! it through `tpl`, which would run whatever else the string holds as code. Here, a computed part
+//! becomes a placeholder, and the template replaces exactly that text and no other.
+
+use super::text::Part;
+use super::{Expr, Piece, Quoting, Tree};
+use crate::yaml::Node;
+
+#[derive(Debug, Clone)]
+pub struct DefaultValue {
+    /// What values.yaml says.
+    pub node: Node,
+    /// The pieces whose placeholders are in `node`.
+    pieces: Vec<Piece>,
+    /// Whether filling in the placeholders gives the whole tree back. It does not if the tree has
+    /// conditions, choices or other values in it, which no default can spell.
+    pub is_complete: bool,
+}
+
+/// `written` is what the manifests have in the tree's place. It stands in for whatever the tree computes.
+pub fn extract_default(tree: &Tree, written: &Node) -> DefaultValue {
+    let mut default = DefaultValue::plain(Node::default());
+    default.node = default.spell(tree, written);
+    let text = serde_json::Value::from(&default.node).to_string();
+    // Text that only looks like one of the placeholders would be replaced too.
+    let is_ambiguous = |piece: &Piece| {
+        let expected = default.pieces.iter().filter(|other| *other == piece).count();
+        text.matches(&piece.placeholder).count() != expected
+    };
+    let mut distinct = default.pieces.clone();
+    distinct.sort_by(|a, b| a.placeholder.cmp(&b.placeholder));
+    distinct.dedup();
+    if distinct.iter().any(is_ambiguous) {
+        return DefaultValue { is_complete: false, ..DefaultValue::plain(written.clone()) };
+    }
+    DefaultValue { pieces: distinct, ..default }
+}
+
+impl DefaultValue {
+    pub fn plain(node: Node) -> Self {
+        Self { node, pieces: Vec::new(), is_complete: true }
+    }
+
+    /// Whether two fields can share this default.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.node.difference(&other.node).is_none() && self.pieces == other.pieces
+    }
+
+    pub fn placeholders(&self) -> impl Iterator<Item = &str> {
+        self.pieces.iter().map(|piece| piece.placeholder.as_str())
+    }
+
+    /// Fills in the placeholders of a value that has this default.
+    pub fn filled(&self, value: Expr) -> Expr {
+        let pairs =
+            self.pieces.iter().map(|piece| [Expr::str(&piece.placeholder), piece.expr.clone()]);
+        if self.pieces.is_empty() || self.node.as_str().is_some() {
+            return pairs
+                .fold(value, |text, [old, new]| Expr::Call("replace", vec![old, new, text]));
+        }
+        let with = Expr::Call("dict", pairs.flatten().collect());
+        let json = Expr::helper("fill", [("value", value), ("with", with)]);
+        json.pipe(if self.node.is_list() { "fromJsonArray" } else { "fromJson" })
+    }
+
+    /// The default with its placeholders filled in, as a part of a template.
+    pub fn to_tree(&self) -> Tree<'static> {
+        match self.pieces.is_empty() {
+            true => Tree::literal(self.node.clone()),
+            false => Tree::Scalar(self.filled(Expr::Constant((&self.node).into())), Quoting::Json),
+        }
+    }
+
+    fn spell(&mut self, tree: &Tree, written: &Node) -> Node {
+        match tree {
+            Tree::Literal(node) => node.as_ref().clone(),
+            Tree::Absent if written.is_null() => Node::default(),
+            Tree::Text(text) => {
+                self.pieces.extend(text.pieces().cloned());
+                let parts = text.parts().into_iter().map(|part| match part {
+                    Part::Written(text) => text,
+                    Part::Computed(piece) => &piece.placeholder,
+                });
+                parts.collect::<String>().as_str().into()
+            }
+            Tree::Map(entries) if !entries.iter().any(|(_, tree)| tree.is_splice()) => {
+                let mut spelt = Vec::new();
+                for (key, tree) in entries {
+                    let key = key.as_deref().unwrap_or_default();
+                    spelt.push((key, self.spell(tree, &written[key])));
+                }
+                Node::map(spelt.into_iter().filter(|(_, node)| !node.is_null()))
+            }
+            Tree::List(items) if !items.iter().any(Tree::is_splice) => {
+                self.is_complete &= items.len() <= written.items().len();
+                let pairs = items.iter().zip(written.items());
+                Node::list(
+                    pairs.map(|(item, written)| self.spell(item, written)).collect::<Vec<_>>(),
+                )
+            }
+            Tree::OnlyWhen(_, own) | Tree::Choice { otherwise: own, .. } if !written.is_null() => {
+                self.is_complete = false;
+                self.spell(own, written)
+            }
+            _ => {
+                self.is_complete = false;
+                written.clone()
+            }
+        }
+    }
+}

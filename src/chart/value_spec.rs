@@ -1,0 +1,151 @@
+//! The declaration of one value. It feeds values.yaml, the schema and the README.
+
+use super::template::DefaultValue;
+use crate::helm::Key;
+use crate::kube::Shape;
+use crate::support::diagnostic::{Error, Result, listing};
+use crate::support::source::{Located, Place};
+use crate::yaml::Node;
+
+#[derive(Debug, Clone)]
+pub struct ValueSpec {
+    pub key: Key,
+    pub default: Node,
+    pub description: String,
+    pub shape: Shape,
+    /// The value may only be one of these. If there are none, it may be any.
+    pub choices: Vec<Node>,
+    pub origin: Origin,
+    pub offer: Offer,
+    pub original: Original,
+    /// `verify` sets the value to this, if some member of an enum cannot be rendered without it.
+    pub sample: Option<&'static str>,
+    /// Whether the templates cannot do without the value, so that null may not remove it.
+    pub is_never_null: bool,
+    /// Whether the value has no default, and the installer has to set it.
+    pub must_be_given: bool,
+    /// Whether the default is the content of the value's fields, so that edits within those change it.
+    pub is_from_fields: bool,
+    /// Whether a file of `templates/` reads the value, in place of a field.
+    pub has_own_template: bool,
+}
+
+/// Who asks for a value.
+#[derive(Debug, Clone)]
+pub enum Origin {
+    Standard,
+    /// A rule in `release.toml` does.
+    Rule(Option<Place>),
+    /// The overlay or a dependency does. No generated template reads the value.
+    Foreign(Option<Place>),
+}
+
+/// Whether a standard value is in the chart.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Offer {
+    Offered,
+    Dropped,
+    /// The value steps aside, since the maintainer has given its key another meaning.
+    Displaced,
+}
+
+/// What a value has to be for the chart to give the manifests back.
+#[derive(Debug, Clone)]
+pub enum Original {
+    Default,
+    Other(Node),
+    /// No value gives its fields back. This one at least lets the chart render.
+    Lost(Node),
+}
+
+impl ValueSpec {
+    /// A standard value that starts out empty.
+    pub fn new(key: Key, shape: Shape, description: impl Into<String>) -> Self {
+        Self {
+            key,
+            default: shape.empty(),
+            description: description.into(),
+            shape,
+            choices: Vec::new(),
+            origin: Origin::Standard,
+            offer: Offer::Offered,
+            original: Original::Default,
+            sample: None,
+            is_never_null: false,
+            must_be_given: false,
+            is_from_fields: false,
+            has_own_template: false,
+        }
+    }
+
+    /// A value that a rule in `release.toml` asks for.
+    pub fn own(key: &Located<Key>, shape: Shape, description: impl Into<String>) -> Self {
+        Self {
+            origin: Origin::Rule(key.place.clone()),
+            ..Self::new(key.value.clone(), shape, description)
+        }
+    }
+
+    pub fn with_default(self, default: impl Into<Node>) -> Self {
+        Self { default: default.into(), ..self }
+    }
+
+    pub fn never_null(self) -> Self {
+        Self { is_never_null: true, ..self }
+    }
+
+    pub fn is_standard(&self) -> bool {
+        matches!(self.origin, Origin::Standard)
+    }
+
+    /// The line that asks for the value, if one does.
+    pub fn place(&self) -> Option<Place> {
+        match &self.origin {
+            Origin::Standard => None,
+            Origin::Rule(place) | Origin::Foreign(place) => place.clone(),
+        }
+    }
+
+    /// Sets the default, and tells the installer of any placeholders in it.
+    pub fn set_default(&mut self, default: &DefaultValue) {
+        self.default = default.node.clone();
+        let placeholders: Vec<_> = default.placeholders().map(|text| format!("`{text}`")).collect();
+        if !placeholders.is_empty() {
+            self.description += &format!(
+                " The chart fills in {}, and no other template text.",
+                placeholders.join(" and ")
+            );
+        }
+    }
+
+    /// Records that the fields follow the release, which a default of the maintainer's does not.
+    pub fn lose_original(&mut self) {
+        if let Original::Other(node) = &self.original {
+            self.original = Original::Lost(node.clone());
+        }
+    }
+
+    /// Refuses a default with which the chart would fail its own schema. `place` is where that is set.
+    pub fn check(&self, place: Option<Place>) -> Result<()> {
+        let Self { key, default, shape, choices, .. } = self;
+        let help = if !shape.admits(default) || default.is_null() && self.is_never_null {
+            format!(
+                "give it a value of the type {}, spelt as the chart's schema has it",
+                shape.name()
+            )
+        } else if !default.is_null()
+            && !choices.is_empty()
+            && choices.iter().all(|choice| choice.difference(default).is_some())
+        {
+            format!(
+                "use one of its enum: {}",
+                listing(choices.iter().filter_map(Node::scalar_text))
+            )
+        } else {
+            return Ok(());
+        };
+        Err(Error::input(format!("the default of `{key}` is not valid"))
+            .at(place.or(self.place()))
+            .help(help))
+    }
+}

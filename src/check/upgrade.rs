@@ -1,0 +1,158 @@
+//! Tells whether a chart that an older kustochart made is still true to its sources.
+//!
+//! Templates improve from one kustochart to the next, and charts gain standard values. Neither is
+//! a change of the project's, so neither makes a committed chart stale or a published one differ.
+
+use std::collections::HashSet;
+
+use semver::Version;
+use serde_json::Value;
+
+use super::compat::content;
+use super::verify::{self, Bench, Changed, Release, Render};
+use crate::chart::{Blueprint, Chart, Role};
+use crate::helm::{KEEP_POLICY, Key, files, header};
+use crate::kube;
+use crate::support::diagnostic::Result;
+use crate::support::files::Files;
+use crate::system::helm::Helm;
+
+/// The kustochart that made a chart, if that is not this one.
+pub fn other_maker(chart: &Files) -> Option<Version> {
+    let maker = header::made_by(&String::from_utf8_lossy(chart.get("Chart.yaml")?));
+    (maker != header::this_version()).then_some(maker)
+}
+
+/// What to add to a message that says that a chart differs from its sources.
+pub fn possible_cause(old: &Files, new: &Chart) -> Option<String> {
+    let maker = other_maker(old).filter(|_| new.blueprint.is_some())?;
+    Some(format!(
+        "it was made by kustochart {maker} and this is {}, so the upgrade of kustochart may be the cause",
+        header::this_version()
+    ))
+}
+
+/// Whether two charts hold the same, or differ only as an upgrade of kustochart makes them.
+pub fn is_same_chart(helm: &Helm, old: &Files, new: &Chart) -> Result<bool> {
+    Ok(content::differences(old, &new.files)?.is_empty() || is_only_older(helm, old, new)?)
+}
+
+/// Whether an older kustochart made `old`, and `new` has nothing that it lacks but standard values.
+pub fn is_only_older(helm: &Helm, old: &Files, new: &Chart) -> Result<bool> {
+    let (Some(maker), Some(blueprint)) =
+        (other_maker(old).filter(|maker| *maker < header::this_version()), &new.blueprint)
+    else {
+        return Ok(false);
+    };
+    let Ok(old_defaults) =
+        files::document(old, "values.yaml").map(|defaults| Value::from(&defaults))
+    else {
+        return Ok(false);
+    };
+    let differing = content::differences(old, &new.files).unwrap_or_default();
+    if differing.is_empty()
+        || !differing.iter().all(|difference| may_improve(&difference.file, blueprint))
+        || !only_gains_values(old, &old_defaults, new, blueprint)?
+    {
+        return Ok(false);
+    }
+    helm.version().map_err(|error| {
+        error.help(format!(
+            "kustochart {maker} made this chart, and after the upgrade of kustochart it takes Helm to compare the two; install Helm, or build the chart again"
+        ))
+    })?;
+    renders_the_same(helm, old, &old_defaults, new, blueprint)
+}
+
+/// Whether a file is one that kustochart writes from the manifests and the values.
+fn may_improve(path: &str, blueprint: &Blueprint) -> bool {
+    let is_template = path.contains("templates/");
+    let describes_values = ["values.yaml", "values.schema.json", "README.md"].contains(&path)
+        || path.ends_with("/values.yaml");
+    let is_generated = |path: &str| {
+        path.ends_with("/_helpers.tpl")
+            || blueprint.objects.values().any(|placed| placed.file == path)
+            || blueprint.has_subchart && path.contains("/crds/_")
+    };
+    !blueprint.is_hand_written(path) && (describes_values || is_template && is_generated(path))
+}
+
+fn lookup<'a>(values: &'a Value, key: &Key) -> Option<&'a Value> {
+    key.parts().iter().try_fold(values, |map, part| map.get(part))
+}
+
+fn only_gains_values(
+    old: &Files,
+    old_defaults: &Value,
+    new: &Chart,
+    blueprint: &Blueprint,
+) -> Result<bool> {
+    let mut has_gained = false;
+    for (spec, _) in &blueprint.values {
+        match lookup(old_defaults, &spec.key) {
+            Some(default) if *default == Value::from(&spec.default) => {}
+            None if spec.is_standard() => has_gained = true,
+            _ => return Ok(false),
+        }
+    }
+    let lines = |chart: &Files| -> HashSet<String> {
+        String::from_utf8_lossy(chart.get("README.md").map_or(&[], Vec::as_slice))
+            .lines()
+            .map(str::to_owned)
+            .collect()
+    };
+    let (old_lines, new_lines) = (lines(old), lines(&new.files));
+    Ok((old_lines == new_lines || has_gained && old_lines.is_subset(&new_lines))
+        && is_part_of(old_defaults, &(&files::document(&new.files, "values.yaml")?).into())
+        && is_part_of(&files::values_schema(old), &files::values_schema(&new.files)))
+}
+
+/// Whether everything in one document is in another too, in any order.
+fn is_part_of(part: &Value, whole: &Value) -> bool {
+    match (part, whole) {
+        (Value::Object(part), Value::Object(whole)) => part
+            .iter()
+            .all(|(key, value)| whole.get(key).is_some_and(|twin| is_part_of(value, twin))),
+        (Value::Array(part), Value::Array(whole)) => part.iter().all(|item| whole.contains(item)),
+        _ => part == whole,
+    }
+}
+
+/// Renders both charts with their defaults, and with every switch on that both have.
+fn renders_the_same(
+    helm: &Helm,
+    old: &Files,
+    old_defaults: &Value,
+    new: &Chart,
+    blueprint: &Blueprint,
+) -> Result<bool> {
+    let release = Release { chart: &new.identity.name, name: "compared", namespace: "compared" };
+    let (old_bench, new_bench) = (Bench::new(helm, old)?, Bench::new(helm, &new.files)?);
+    let all_on = verify::all_on(blueprint, |spec| lookup(old_defaults, &spec.key).is_some());
+    for values in [verify::required_values(Some(blueprint)), all_on] {
+        let after = new_bench.render(&release, &values)?;
+        if !old_bench
+            .render(&release, &values)
+            .is_ok_and(|before| are_alike(blueprint, &before, &after))
+        {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+fn are_alike(blueprint: &Blueprint, before: &Render, after: &Render) -> bool {
+    let landings = blueprint.values.iter().flat_map(|(_, landings)| landings);
+    let random: Vec<_> = landings.filter(|landing| landing.role == Role::Random).collect();
+    let gains_keep_policy = |change: &Changed| {
+        let is_storage = blueprint
+            .objects
+            .get(&change.object)
+            .is_some_and(|placed| placed.id.is(kube::CLAIM) || placed.id.is(kube::VOLUME));
+        is_storage && change.path.keys().eq(["metadata", "annotations", KEEP_POLICY])
+    };
+    before.0.iter().map(|rendered| &rendered.file).eq(after.0.iter().map(|rendered| &rendered.file))
+        && verify::changes(blueprint, before, after).iter().all(|change| {
+            gains_keep_policy(change) || random.iter().any(|landing| change.is_at(landing))
+        })
+}

@@ -1,0 +1,131 @@
+//! Works out what a simple expression is meant to give, with no help from Helm or the chart.
+//!
+//! This is the expectation that a render is held against. It knows names and conditions, and has
+//! no opinion on anything else.
+
+use serde_json::Value;
+
+use super::bench::Release;
+use super::values::get;
+use crate::chart::template::{Expr, is_truthy};
+use crate::chart::{Blueprint, Change};
+use crate::helm::Key;
+use crate::kube::FieldRef;
+use crate::support::digest::sha256;
+
+const LONGEST_NAME: usize = 253;
+
+pub struct Evaluator<'a> {
+    pub release: Release<'a>,
+    /// The values in force, with the defaults merged in.
+    pub values: Value,
+}
+
+impl Evaluator<'_> {
+    pub fn holds(&self, condition: &Expr) -> Option<bool> {
+        self.value(condition).as_ref().map(is_truthy)
+    }
+
+    pub fn text(&self, expr: &Expr) -> Option<String> {
+        Some(match self.value(expr)? {
+            Value::String(text) => text,
+            Value::Null => String::new(),
+            other => other.to_string(),
+        })
+    }
+
+    /// Whether all the conditions on exactly this field hold.
+    pub fn is_there(&self, conditions: &Conditions, field: &FieldRef) -> Option<bool> {
+        self.holds(&Expr::all(
+            conditions.0.get(field).into_iter().flatten().map(|&expr| expr.clone()),
+        ))
+    }
+
+    pub fn value(&self, expr: &Expr) -> Option<Value> {
+        Some(match expr {
+            Expr::Constant(value) => value.clone(),
+            Expr::Value(key) => get(&self.values, key).clone(),
+            Expr::Context("Release.Namespace") => self.release.namespace.into(),
+            Expr::Context("Release.Name") | Expr::Helper { name: "instance", .. } => {
+                self.release.name.into()
+            }
+            Expr::Helper { name: "text", argument, .. } => self.text(argument)?.into(),
+            Expr::Helper { name: "name", argument, .. } => self.name(argument)?.into(),
+            Expr::Call(function, arguments) => self.call(function, arguments)?,
+            _ => return None,
+        })
+    }
+
+    fn call(&self, function: &str, arguments: &[Expr]) -> Option<Value> {
+        let truths =
+            || arguments.iter().map(|argument| self.holds(argument)).collect::<Option<Vec<_>>>();
+        Some(match (function, arguments) {
+            ("and", _) => (!truths()?.contains(&false)).into(),
+            ("or", _) => truths()?.contains(&true).into(),
+            ("not", [operand]) => (!self.holds(operand)?).into(),
+            ("eq", [a, b]) => (self.value(a)? == self.value(b)?).into(),
+            ("ne", [a, b]) => (self.value(a)? != self.value(b)?).into(),
+            ("kindIs", [_, value]) => self.value(value)?.is_null().into(),
+            ("required", [_, value]) => self.value(value)?,
+            ("default", [fallback, value]) => {
+                self.value(if self.holds(value)? { value } else { fallback })?
+            }
+            ("ternary", [then, otherwise, when]) => {
+                self.value(if self.holds(when)? { then } else { otherwise })?
+            }
+            ("replace", [old, new, text]) => {
+                self.text(text)?.replace(&self.text(old)?, &self.text(new)?).into()
+            }
+            ("print", parts) => {
+                parts.iter().map(|part| self.text(part)).collect::<Option<String>>()?.into()
+            }
+            _ => return None,
+        })
+    }
+
+    /// What the `name` helper is to give, for a release whose name has only letters and dashes.
+    fn name(&self, arguments: &Expr) -> Option<String> {
+        let Expr::Arguments(named) = arguments else { return None };
+        let argument = |wanted: &str| {
+            named.iter().find(|(name, _)| *name == wanted).and_then(|(_, expr)| self.value(expr))
+        };
+        let given =
+            |key: &str| get(&self.values, &Key::top(key)).as_str().filter(|text| !text.is_empty());
+        let (release, chart) =
+            (self.release.name, given("nameOverride").unwrap_or(self.release.chart));
+        let chart = chart.to_lowercase().replace('_', "-");
+        let start = match given("fullnameOverride") {
+            Some(start) => start.to_owned(),
+            None if release.contains(&chart) => release.to_owned(),
+            None => format!("{release}-{}", chart.replace('.', "-")),
+        };
+        let name = match argument("suffix")?.as_str()? {
+            "" => start,
+            suffix => format!("{start}-{suffix}"),
+        };
+        let limit = argument("limit")
+            .and_then(|limit| limit.as_u64())
+            .map_or(LONGEST_NAME, |limit| limit as usize);
+        Some(match name.get(..limit - 9).filter(|_| name.len() > limit) {
+            Some(cut) => {
+                format!("{}-{}", cut.trim_matches(['-', '.']), &sha256(name.as_bytes())[..8])
+            }
+            None => name,
+        })
+    }
+}
+
+/// The conditions of a blueprint, by the field that they are on.
+pub struct Conditions<'a>(std::collections::HashMap<&'a FieldRef, Vec<&'a Expr>>);
+
+impl<'a> Conditions<'a> {
+    pub fn of(blueprint: &'a Blueprint) -> Self {
+        let mut conditions = Self(Default::default());
+        for effect in &blueprint.effects {
+            if let Change::OnlyWhen(condition) = &effect.change {
+                conditions.0.entry(&effect.field).or_default().push(condition);
+            }
+        }
+        conditions
+    }
+}

@@ -1,0 +1,91 @@
+//! Matches the fields of a render with those that a value is meant to reach.
+
+use super::bench::Render;
+use crate::chart::{Blueprint, Landing};
+use crate::kube::{ObjectIdx, Segment};
+use crate::yaml::{Node, Path, Step};
+
+/// A field in which two renders differ.
+pub struct Changed<'r> {
+    pub object: ObjectIdx,
+    /// The empty path means that only one of the renders has the object.
+    pub path: Path,
+    /// The object in each render that has it.
+    roots: Vec<&'r Node>,
+}
+
+/// The fields of generated objects in which two renders differ. A list that has changed its length counts as one.
+pub fn changes<'r>(
+    blueprint: &Blueprint,
+    before: &'r Render,
+    after: &'r Render,
+) -> Vec<Changed<'r>> {
+    let mut changes = Vec::new();
+    for (&object, placed) in
+        blueprint.objects.iter().filter(|(_, placed)| !blueprint.is_hand_written(&placed.file))
+    {
+        match [before, after].map(|render| render.of_file(&placed.file)) {
+            [Some(old), Some(new)] if old.text != new.text => {
+                let (old, new) = (&old.object.root, &new.object.root);
+                for path in old.differences(new) {
+                    let list = path.parent();
+                    let is_resized = old.at(&list).items().len() != new.at(&list).items().len();
+                    changes.push(Changed {
+                        object,
+                        path: if is_resized { list } else { path },
+                        roots: vec![old, new],
+                    });
+                }
+            }
+            [Some(_), None] | [None, Some(_)] => {
+                changes.push(Changed { object, path: Path::default(), roots: Vec::new() })
+            }
+            _ => {}
+        }
+    }
+    changes
+}
+
+impl Changed<'_> {
+    /// Whether the change is at a landing, below it, or in a map or list that has come or gone with it.
+    pub fn is_at(&self, landing: &Landing) -> bool {
+        // A switch on a whole object does not account for a change within it.
+        landing.object == self.object
+            && landing.path.is_empty() == self.path.0.is_empty()
+            && (self.path.0.is_empty()
+                || self.roots.iter().any(|root| runs_along(landing, root, &self.path)))
+    }
+}
+
+/// Whether a path and a landing agree for as far as both go. Switches move the items of a list, so
+/// an item without a name matches at any position.
+pub fn runs_along(landing: &Landing, root: &Node, path: &Path) -> bool {
+    let mut node = root;
+    landing.path.iter().zip(&path.0).all(|(segment, step)| {
+        node = node.at_step(step);
+        match (segment, step) {
+            (Segment::Key(wanted), Step::Key(key)) => wanted == key,
+            (Segment::Item { key, value }, Step::Index(_)) => node[key.as_str()].text() == value,
+            (Segment::Item { .. }, Step::Key(_)) => false,
+            (Segment::Key(_) | Segment::Every, _) => true,
+        }
+    })
+}
+
+/// Whether an object has the field of a landing.
+pub fn has_field(root: &Node, path: &[Segment]) -> bool {
+    let Some((segment, rest)) = path.split_first() else { return !root.is_null() };
+    match segment {
+        Segment::Key(key) if root.is_map() => has_field(&root[key.as_str()], rest),
+        Segment::Item { key, value } => root
+            .items()
+            .iter()
+            .any(|item| item[key.as_str()].text() == value && has_field(item, rest)),
+        Segment::Key(index) => index
+            .parse()
+            .ok()
+            .and_then(|at: usize| root.items().get(at))
+            .is_some_and(|item| has_field(item, rest)),
+        Segment::Every => false,
+    }
+}

@@ -1,0 +1,218 @@
+//! The changes of value that `verify` tries, and which of them can share a render.
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::{Value, json};
+
+use super::soundness::Soundness;
+use super::values::get;
+use crate::chart::{Blueprint, Landing, Origin, Role, ValueSpec};
+use crate::helm::Key;
+use crate::kube::{ObjectIdx, Segment, Shape};
+use crate::project::words;
+use crate::support::files::Files;
+use crate::yaml::Node;
+
+/// How the two forms of a mark start, and the length that they share.
+const MARK_STARTS: [&str; 2] = ["mrk", "730"];
+const MARK_LENGTH: usize = 10;
+
+/// One value, set to one thing.
+#[derive(Clone)]
+pub struct Probe<'a> {
+    pub key: Key,
+    pub value: Value,
+    pub landings: &'a [Landing],
+    pub kind: Kind,
+    pub is_standard: bool,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Kind {
+    /// A switch is flipped, or a member of an enum is chosen.
+    Choice,
+    /// An object gets another name.
+    Name,
+    /// The value is set to nonsense that leaves this text in the render.
+    Mark(String),
+}
+
+impl Probe<'_> {
+    pub fn is_mark(&self) -> bool {
+        matches!(self.kind, Kind::Mark(_))
+    }
+}
+
+/// The probes for each value of a chart. `current` are the values that they are laid over.
+pub fn all<'a>(blueprint: &'a Blueprint, defaults: &Node, current: &Value) -> Vec<Probe<'a>> {
+    let undeclared = undeclared(blueprint, defaults);
+    let declared = blueprint.values.iter().map(|(spec, landings)| (spec, landings.as_slice()));
+    let own = declared.chain(undeclared.iter().map(|spec| (spec, &[][..]))).filter(|(spec, _)| {
+        !matches!(spec.origin, Origin::Foreign(_))
+            && !blueprint.foreign_groups.iter().any(|group| spec.key.is_within(group))
+    });
+    let mut probes = Vec::new();
+    for (number, (spec, landings)) in own.enumerate() {
+        let current = get(current, &spec.key);
+        let mut add = |value, kind| {
+            probes.push(Probe {
+                key: spec.key.clone(),
+                value,
+                landings,
+                kind,
+                is_standard: spec.is_standard(),
+            })
+        };
+        let members: Vec<Value> = match spec.shape {
+            _ if !spec.choices.is_empty() => spec.choices.iter().map(Value::from).collect(),
+            Shape::OneOf(members) => members.iter().map(|member| json!(member)).collect(),
+            Shape::Bool => vec![json!(*current != true)],
+            _ => Vec::new(),
+        };
+        let others: Vec<Value> = members.into_iter().filter(|member| member != current).collect();
+        if others.is_empty() {
+            let (value, mark) = marked(number, spec.shape);
+            let is_name = value.is_string() && landings.iter().any(names_an_object);
+            add(value, if is_name { Kind::Name } else { Kind::Mark(mark) });
+        }
+        for member in others {
+            add(member, Kind::Choice);
+        }
+    }
+    probes
+}
+
+fn names_an_object(landing: &Landing) -> bool {
+    let path = landing.to_string();
+    landing.role == Role::Content
+        && ["metadata.name", "metadata.namespace", "spec.secretName"].contains(&path.as_str())
+}
+
+/// The values that the chart's values.yaml has, and its sources do not.
+fn undeclared(blueprint: &Blueprint, defaults: &Node) -> Vec<ValueSpec> {
+    let declared: HashSet<&Key> = blueprint.values.iter().map(|(spec, _)| &spec.key).collect();
+    let mut found = Vec::new();
+    defaults.walk(&mut |path, node| {
+        let Some(key) = path.keys().map(Key::top).reduce(|key, part| key.child(part.first()))
+        else {
+            return true;
+        };
+        let is_group = node.is_map() && node.has_children();
+        if !declared.contains(&key) && !is_group {
+            found.push(ValueSpec::new(
+                key.clone(),
+                if node.is_map() { Shape::OBJECT } else { Shape::Any },
+                "",
+            ));
+        }
+        is_group && !declared.contains(&key)
+    });
+    found
+}
+
+/// A value of a shape with a word or number in it that stands for one key, and that mark.
+fn marked(number: usize, shape: Shape) -> (Value, String) {
+    let (word, digits) = (format!("mrk{number:07}"), 7_300_000_000 + number as u64);
+    let value = match shape {
+        Shape::Int(..) | Shape::Number => return (json!(digits), digits.to_string()),
+        Shape::Map(_) | Shape::Struct(..) => json!({&word: word}),
+        Shape::List(Shape::Map(_) | Shape::Struct(..)) => {
+            json!([{"apiVersion": "v1", "kind": "Mark", "name": word, "metadata": {"name": word}}])
+        }
+        Shape::List(_) => json!([word]),
+        _ => json!(word),
+    };
+    (value, word)
+}
+
+/// The pieces of a text that may be marks.
+pub fn marks_in(text: &str) -> impl Iterator<Item = &str> {
+    let starts = MARK_STARTS.iter().flat_map(|start| text.match_indices(start));
+    starts.filter_map(|(at, _)| text.get(at..at + MARK_LENGTH))
+}
+
+/// For each dotted key, the templates that spell it out. A chart that was edited may read a value anywhere.
+pub fn readers(files: &Files) -> HashMap<&str, HashSet<&str>> {
+    let mut readers: HashMap<&str, HashSet<&str>> = HashMap::new();
+    for (path, content) in
+        files.iter().filter(|(path, _)| path.contains("templates/") && !path.ends_with("NOTES.txt"))
+    {
+        for rest in str::from_utf8(content).unwrap_or_default().split(".Values.").skip(1) {
+            readers.entry(words::leading(rest, words::is_name_char)).or_default().insert(path);
+        }
+    }
+    readers
+}
+
+/// Probes that share a render, since none can hide what another does.
+#[derive(Default)]
+struct Batch<'p, 'a> {
+    probes: Vec<&'p Probe<'a>>,
+    fields: HashMap<ObjectIdx, Vec<&'a [Segment]>>,
+}
+
+pub fn batches<'p, 'a>(
+    probes: &[&'p Probe<'a>],
+    blueprint: &Blueprint,
+    soundness: &Soundness,
+    readers: &HashMap<&str, HashSet<&str>>,
+) -> Vec<Vec<&'p Probe<'a>>> {
+    let (mut shared, mut alone): (Vec<Batch>, _) = (Vec::new(), Vec::new());
+    for &probe in probes {
+        let files: HashSet<&str> = probe
+            .landings
+            .iter()
+            .filter_map(|landing| Some(blueprint.objects.get(&landing.object)?.file.as_str()))
+            .collect();
+        let mut spelt_in = readers.get(probe.key.to_string().as_str()).into_iter().flatten();
+        let is_read_elsewhere = spelt_in.any(|file| !files.contains(file) && !file.contains("/_"));
+        // A switch of the maintainer's can take away anything, such as a port that a Service needs.
+        let is_own_switch = !probe.is_standard
+            && probe.landings.iter().any(|landing| landing.role == Role::Condition);
+        if probe.landings.is_empty() || is_read_elsewhere || is_own_switch {
+            alone.push(vec![probe]);
+            continue;
+        }
+        // What refers to a switched object has to stay, or a dangling reference would go unseen.
+        let switched: HashSet<ObjectIdx> = probe
+            .landings
+            .iter()
+            .filter(|landing| landing.path.is_empty())
+            .map(|landing| landing.object)
+            .collect();
+        let users = soundness
+            .links
+            .iter()
+            .filter(|link| switched.contains(&link.to))
+            .map(|link| (link.from, WATCHED.as_slice()));
+        let fields: Vec<(ObjectIdx, &[Segment])> = probe
+            .landings
+            .iter()
+            .map(|landing| (landing.object, landing.path.as_slice()))
+            .chain(users)
+            .collect();
+        let position =
+            shared.iter().position(|batch| !batch.overlaps(&fields)).unwrap_or(shared.len());
+        shared.resize_with(shared.len().max(position + 1), Batch::default);
+        shared[position].probes.push(probe);
+        for (object, path) in fields {
+            shared[position].fields.entry(object).or_default().push(path);
+        }
+    }
+    shared.into_iter().map(|batch| batch.probes).chain(alone).collect()
+}
+
+/// This path stands for an object that has to be there. It overlaps only with the whole object.
+static WATCHED: [Segment; 1] = [Segment::Every];
+
+impl Batch<'_, '_> {
+    fn overlaps(&self, fields: &[(ObjectIdx, &[Segment])]) -> bool {
+        fields.iter().any(|(object, path)| {
+            let mut taken = self.fields.get(object).into_iter().flatten();
+            taken.any(|other| {
+                (path.starts_with(other) || other.starts_with(path))
+                    && [*path, *other] != [&WATCHED; 2]
+            })
+        })
+    }
+}

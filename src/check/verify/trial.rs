@@ -1,0 +1,246 @@
+//! Sets values on a chart, and holds each render against the one without them.
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::Value;
+
+use super::Finding;
+use super::bench::{Bench, Release, Render};
+use super::evaluate::Evaluator;
+use super::footprint::{self, Changed};
+use super::probe::{self, Kind, Probe};
+use super::soundness::Soundness;
+use super::values::{default_values, merged, set};
+use crate::chart::{Blueprint, Landing, Role};
+use crate::support::diagnostic::Result;
+use crate::support::parallel;
+
+/// What all trials of one chart share.
+pub struct Subject<'a> {
+    pub blueprint: &'a Blueprint,
+    pub soundness: &'a Soundness<'a>,
+    pub release: Release<'a>,
+    pub readers: HashMap<&'a str, HashSet<&'a str>>,
+}
+
+/// A chart under the values that probes are laid over.
+pub struct Trial<'a> {
+    subject: &'a Subject<'a>,
+    bench: &'a Bench<'a>,
+    pub values: Value,
+    pub before: Render,
+}
+
+pub enum Verdict {
+    Works,
+    /// The render is as it was.
+    Idle,
+    /// The value breaks the render, or does not land where it should.
+    Astray(String),
+    Unsound(String),
+}
+
+impl Subject<'_> {
+    pub fn evaluator(&self, values: &Value) -> Evaluator<'_> {
+        Evaluator { release: self.release, values: merged(&default_values(self.blueprint), values) }
+    }
+
+    fn describe(&self, change: &Changed) -> String {
+        let id = self.blueprint.objects.get(&change.object).map(|placed| placed.id.to_string());
+        format!("{} {}", id.unwrap_or_default(), change.path).trim_end().to_owned()
+    }
+}
+
+pub fn with_probes(values: &Value, probes: &[&Probe]) -> Value {
+    let mut values = values.clone();
+    for probe in probes {
+        set(&mut values, &probe.key, probe.value.clone());
+    }
+    values
+}
+
+impl<'a> Trial<'a> {
+    pub fn new(subject: &'a Subject, bench: &'a Bench, values: Value) -> Result<Self> {
+        let before = bench.render(&subject.release, &values)?;
+        Ok(Self { subject, bench, values, before })
+    }
+
+    fn render(&self, probes: &[&Probe]) -> Result<Render> {
+        self.bench.render(&self.subject.release, &with_probes(&self.values, probes))
+    }
+
+    /// Whether two renders with the same values differ.
+    pub fn is_random(&self) -> bool {
+        !self.render(&[]).is_ok_and(|again| again.is_same_as(&self.before))
+    }
+
+    /// Tries probes in as few renders as can tell them apart.
+    pub fn judge<'p, 'b>(&self, probes: &[&'p Probe<'b>]) -> Vec<(&'p Probe<'b>, Verdict)> {
+        let Subject { blueprint, soundness, readers, .. } = self.subject;
+        let batches = probe::batches(probes, blueprint, soundness, readers);
+        parallel::map(batches, |batch| self.judge_batch(&batch)).into_iter().flatten().collect()
+    }
+
+    /// If anything is amiss, the halves are tried apart, until one probe is to blame.
+    fn judge_batch<'p, 'b>(&self, batch: &[&'p Probe<'b>]) -> Vec<(&'p Probe<'b>, Verdict)> {
+        match (self.examine(batch), batch) {
+            (Verdict::Works, _) => batch.iter().map(|probe| (*probe, Verdict::Works)).collect(),
+            (verdict, [only]) => vec![(*only, verdict)],
+            _ => batch
+                .chunks(batch.len().div_ceil(2))
+                .flat_map(|half| self.judge_batch(half))
+                .collect(),
+        }
+    }
+
+    fn examine(&self, batch: &[&Probe]) -> Verdict {
+        let Subject { blueprint, soundness, .. } = self.subject;
+        let is_valid = batch.iter().all(|probe| !probe.is_mark());
+        let after = match self.render(batch) {
+            Ok(after) => after,
+            Err(error) if is_valid => {
+                return Verdict::Astray(format!("breaks the render: {}", error.diagnostic.message));
+            }
+            // A mark is no valid value, and one that the chart trips over is at least read.
+            Err(_) if batch.len() == 1 => return Verdict::Works,
+            Err(_) => return Verdict::Idle,
+        };
+        let changes = footprint::changes(blueprint, &self.before, &after);
+        let shows = |probe: &&Probe| {
+            changes.iter().any(|change| probe.landings.iter().any(|landing| change.is_at(landing)))
+        };
+        if after.is_same_as(&self.before) || batch.len() > 1 && !batch.iter().all(shows) {
+            return Verdict::Idle;
+        }
+        let random = blueprint
+            .values
+            .iter()
+            .flat_map(|(_, landings)| landings)
+            .filter(|landing| landing.role == Role::Random);
+        let landings: Vec<&Landing> =
+            batch.iter().flat_map(|probe| probe.landings).chain(random).collect();
+        if let Some(stray) =
+            changes.iter().find(|change| !landings.iter().any(|landing| change.is_at(landing)))
+        {
+            return Verdict::Astray(format!(
+                "changes {}, which it is not meant to",
+                self.subject.describe(stray)
+            ));
+        }
+        if !is_valid {
+            return Verdict::Works;
+        }
+        let given = self.subject.evaluator(&with_probes(&self.values, batch));
+        if let Some(missed) =
+            batch.iter().find_map(|probe| self.missed_landing(probe, &changes, &after, &given))
+        {
+            return Verdict::Astray(format!("does not reach {missed}"));
+        }
+        soundness
+            .findings(&after, &given)
+            .first()
+            .map_or(Verdict::Works, |finding: &Finding| Verdict::Unsound(finding.summary()))
+    }
+
+    /// A field that a new name has to change, or an object that a switch has to, and that is as it was.
+    fn missed_landing(
+        &self,
+        probe: &Probe,
+        changes: &[Changed],
+        after: &Render,
+        given: &Evaluator,
+    ) -> Option<String> {
+        let Subject { blueprint, soundness, .. } = self.subject;
+        let is_missed = |landing: &&Landing| {
+            let Some(placed) = blueprint
+                .objects
+                .get(&landing.object)
+                .filter(|placed| !blueprint.is_hand_written(&placed.file))
+            else {
+                return false;
+            };
+            match (self.before.of_file(&placed.file), after.of_file(&placed.file)) {
+                (_, now) if landing.path.is_empty() => {
+                    given.is_there(&soundness.conditions, &landing.object.into())
+                        == Some(now.is_none())
+                }
+                (Some(before), Some(_))
+                    if probe.kind == Kind::Name && landing.role == Role::Content =>
+                {
+                    footprint::has_field(&before.object.root, &landing.path)
+                        && !changes.iter().any(|change| change.is_at(landing))
+                }
+                _ => false,
+            }
+        };
+        let missed = probe.landings.iter().find(is_missed)?;
+        blueprint.describe(std::slice::from_ref(missed)).pop_first()
+    }
+
+    /// Sets all marks at once, and looks where each turns up. One value may hide another, so those
+    /// that do not show are tried again without the rest. Those that never do are idle.
+    pub fn judge_marks<'p, 'b>(&self, probes: &[&'p Probe<'b>]) -> Vec<(&'p Probe<'b>, Verdict)> {
+        let Some(Ok(render)) = (!probes.is_empty()).then(|| self.render(probes)) else {
+            return match probes {
+                [] | [_] => probes.iter().map(|probe| (*probe, Verdict::Idle)).collect(),
+                _ => probes
+                    .chunks(probes.len().div_ceil(2))
+                    .flat_map(|half| self.judge_marks(half))
+                    .collect(),
+            };
+        };
+        let mut seen = self.find_marks(probes, &render);
+        let (mut verdicts, mut hidden) = (Vec::new(), Vec::new());
+        for (position, &probe) in probes.iter().enumerate() {
+            match seen.remove(&position) {
+                Some(verdict) => verdicts.push((probe, verdict)),
+                None => hidden.push(probe),
+            }
+        }
+        match verdicts.is_empty() {
+            true => hidden.into_iter().map(|probe| (probe, Verdict::Idle)).collect(),
+            false => verdicts.into_iter().chain(self.judge_marks(&hidden)).collect(),
+        }
+    }
+
+    /// The verdict on each probe whose mark is in a render, by the probe's position.
+    fn find_marks(&self, probes: &[&Probe], render: &Render) -> HashMap<usize, Verdict> {
+        let blueprint = self.subject.blueprint;
+        let marks = probes.iter().enumerate().filter_map(|(position, probe)| match &probe.kind {
+            Kind::Mark(mark) => Some((mark.as_str(), position)),
+            _ => None,
+        });
+        let positions: HashMap<&str, usize> = marks.collect();
+        let mut seen = HashMap::new();
+        for mark in render.0.iter().flat_map(|rendered| probe::marks_in(&rendered.text)) {
+            seen.extend(positions.get(mark).map(|position| (*position, Verdict::Works)));
+        }
+        for (&object, placed) in
+            blueprint.objects.iter().filter(|(_, placed)| !blueprint.is_hand_written(&placed.file))
+        {
+            let Some(rendered) = render.of_file(&placed.file) else { continue };
+            let root = &rendered.object.root;
+            root.walk(&mut |path, node| {
+                let text = node.scalar_text().unwrap_or_default();
+                for &position in probe::marks_in(&text).filter_map(|mark| positions.get(mark)) {
+                    let is_meant = |landing: &Landing| {
+                        landing.object == object
+                            && !landing.path.is_empty()
+                            && footprint::runs_along(landing, root, path)
+                    };
+                    if !probes[position].landings.iter().any(is_meant) {
+                        seen.insert(
+                            position,
+                            Verdict::Astray(format!(
+                                "lands in {} {path}, which it is not meant to",
+                                placed.id
+                            )),
+                        );
+                    }
+                }
+                true
+            });
+        }
+        seen
+    }
+}
