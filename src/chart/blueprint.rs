@@ -24,6 +24,8 @@ pub struct Blueprint {
     /// The files that are the overlay's, and the folders of other charts.
     pub hand_written: Vec<String>,
     pub has_subchart: bool,
+    /// Whether the size of the release decides if there is a subchart.
+    pub may_move_crds: bool,
     /// Whether the maintainer lets a switch take away what something else needs.
     pub allows_dangling: bool,
 }

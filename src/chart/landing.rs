@@ -30,6 +30,15 @@ pub enum Role {
     Random,
 }
 
+impl Landing {
+    /// Whether two landings are on one field, or one lies within the other. A whole object only meets itself.
+    pub fn meets(&self, other: &Self) -> bool {
+        self.object == other.object
+            && self.path.is_empty() == other.path.is_empty()
+            && self.path.iter().zip(&other.path).all(|(a, b)| a == b)
+    }
+}
+
 /// The path is spelt as a rule would spell it.
 impl fmt::Display for Landing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

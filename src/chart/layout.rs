@@ -54,7 +54,7 @@ pub fn assemble(
     };
 
     let mut assembly = lay_out(has_crds && mode == CrdMode::Subchart)?;
-    let may_move = has_crds && matches!(mode, CrdMode::Auto | CrdMode::Crds);
+    let may_move = has_crds && mode.is_automatic();
     let mut is_tight = true;
     if may_move {
         is_tight = release(&assembly).exceeds(RELEASE_LIMIT - HEADROOM);

@@ -26,6 +26,8 @@ mod schema;
 mod sections;
 pub mod size;
 pub mod template;
+#[cfg(test)]
+mod tests;
 mod text_files;
 mod value_spec;
 mod values;
@@ -41,6 +43,8 @@ use crate::kube::Image;
 use crate::project::{Analysis, workloads};
 use crate::support::diagnostic::{Lint, Result, Warning};
 use crate::support::files::Files;
+
+pub use layout::{SUBCHART, SUBCHART_FOLDER};
 
 pub use blueprint::{Blueprint, Change, ChartObject, Effect};
 pub use landing::{Landing, Role};
@@ -124,6 +128,7 @@ pub fn generate(
         notes: draft.notes,
         objects,
         has_subchart,
+        may_move_crds: settings.crds.value.is_automatic(),
         allows_dangling: settings.allow.contains(&Lint::DanglingReference),
     };
     Ok(Chart {

@@ -3,19 +3,20 @@
 //! Templates improve from one kustochart to the next, and charts gain standard values. Neither is
 //! a change of the project's, so neither makes a committed chart stale or a published one differ.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use semver::Version;
 use serde_json::Value;
 
 use super::compat::content;
 use super::verify::{self, Bench, Changed, Release, Render};
-use crate::chart::{Blueprint, Chart, Role};
+use crate::chart::{Blueprint, Chart, Role, SUBCHART, SUBCHART_FOLDER};
 use crate::helm::{KEEP_POLICY, Key, files, header};
 use crate::kube;
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
 use crate::system::helm::Helm;
+use crate::yaml::{Node, Writer};
 
 /// The kustochart that made a chart, if that is not this one.
 pub fn other_maker(chart: &Files) -> Option<Version> {
@@ -49,10 +50,13 @@ pub fn is_only_older(helm: &Helm, old: &Files, new: &Chart) -> Result<bool> {
     else {
         return Ok(false);
     };
-    let differing = content::differences(old, &new.files).unwrap_or_default();
-    if differing.is_empty()
-        || !differing.iter().all(|difference| may_improve(&difference.file, blueprint))
-        || !only_gains_values(old, &old_defaults, new, blueprint)?
+    let (plain_old, plain_new) = match blueprint.may_move_crds {
+        true => (without_subchart(old), without_subchart(&new.files)),
+        false => (old.clone(), new.files.clone()),
+    };
+    let Ok(differing) = content::differences(&plain_old, &plain_new) else { return Ok(false) };
+    if !differing.iter().all(|difference| may_improve(&difference.file, blueprint))
+        || !only_gains_values(&plain_old, &old_defaults, &plain_new, blueprint)?
     {
         return Ok(false);
     }
@@ -64,17 +68,46 @@ pub fn is_only_older(helm: &Helm, old: &Files, new: &Chart) -> Result<bool> {
     renders_the_same(helm, old, &old_defaults, new, blueprint)
 }
 
+/// The files of a chart as if its CRDs were in the top chart. Where they fit is kustochart's decision.
+fn without_subchart(chart: &Files) -> Files {
+    let mut files = chart.clone();
+    for (path, content) in chart {
+        if let Some(inner) = path.strip_prefix(SUBCHART_FOLDER) {
+            files.remove(path);
+            if inner.contains("crds/") && !inner.contains("/_") {
+                files.insert(inner.to_owned(), content.clone());
+            }
+        }
+    }
+    let mut metadata = files::document(chart, "Chart.yaml").unwrap_or_default();
+    let dependencies = metadata.remove("dependencies").unwrap_or_default();
+    metadata.set(
+        "dependencies",
+        Node::list(
+            dependencies.items().iter().filter(|entry| entry["name"].text() != SUBCHART).cloned(),
+        ),
+    );
+    files.insert("Chart.yaml".into(), Writer::document(&metadata).into_bytes());
+    let mut schema = Node::from(&files::values_schema(chart));
+    if let Some(properties) = schema.get_mut("properties") {
+        properties.remove(SUBCHART);
+    }
+    files.insert("values.schema.json".into(), Value::from(&schema).to_string().into_bytes());
+    files
+}
+
 /// Whether a file is one that kustochart writes from the manifests and the values.
 fn may_improve(path: &str, blueprint: &Blueprint) -> bool {
-    let is_template = path.contains("templates/");
-    let describes_values = ["values.yaml", "values.schema.json", "README.md"].contains(&path)
-        || path.ends_with("/values.yaml");
-    let is_generated = |path: &str| {
-        path.ends_with("/_helpers.tpl")
-            || blueprint.objects.values().any(|placed| placed.file == path)
-            || blueprint.has_subchart && path.contains("/crds/_")
-    };
-    !blueprint.is_hand_written(path) && (describes_values || is_template && is_generated(path))
+    let inner = outside_subchart(path);
+    let is_generated = ["values.yaml", "values.schema.json", "README.md", "templates/_helpers.tpl"]
+        .contains(&inner)
+        || inner.starts_with("templates/crds/_")
+        || blueprint.objects.values().any(|placed| outside_subchart(&placed.file) == inner);
+    is_generated && !blueprint.is_hand_written(path)
+}
+
+fn outside_subchart(path: &str) -> &str {
+    path.strip_prefix(SUBCHART_FOLDER).unwrap_or(path)
 }
 
 fn lookup<'a>(values: &'a Value, key: &Key) -> Option<&'a Value> {
@@ -84,7 +117,7 @@ fn lookup<'a>(values: &'a Value, key: &Key) -> Option<&'a Value> {
 fn only_gains_values(
     old: &Files,
     old_defaults: &Value,
-    new: &Chart,
+    new: &Files,
     blueprint: &Blueprint,
 ) -> Result<bool> {
     let mut has_gained = false;
@@ -101,10 +134,10 @@ fn only_gains_values(
             .map(str::to_owned)
             .collect()
     };
-    let (old_lines, new_lines) = (lines(old), lines(&new.files));
+    let (old_lines, new_lines) = (lines(old), lines(new));
     Ok((old_lines == new_lines || has_gained && old_lines.is_subset(&new_lines))
-        && is_part_of(old_defaults, &(&files::document(&new.files, "values.yaml")?).into())
-        && is_part_of(&files::values_schema(old), &files::values_schema(&new.files)))
+        && is_part_of(old_defaults, &(&files::document(new, "values.yaml")?).into())
+        && is_part_of(&files::values_schema(old), &files::values_schema(new)))
 }
 
 /// Whether everything in one document is in another too, in any order.
@@ -133,7 +166,7 @@ fn renders_the_same(
         let after = new_bench.render(&release, &values)?;
         if !old_bench
             .render(&release, &values)
-            .is_ok_and(|before| are_alike(blueprint, &before, &after))
+            .is_ok_and(|before| are_alike(blueprint, before, &after))
         {
             return Ok(false);
         }
@@ -141,7 +174,18 @@ fn renders_the_same(
     Ok(true)
 }
 
-fn are_alike(blueprint: &Blueprint, before: &Render, after: &Render) -> bool {
+fn are_alike(blueprint: &Blueprint, mut before: Render, after: &Render) -> bool {
+    let moved: HashMap<&str, &String> = blueprint
+        .objects
+        .values()
+        .map(|placed| (outside_subchart(&placed.file), &placed.file))
+        .collect();
+    for rendered in &mut before.0 {
+        if let Some(file) = moved.get(outside_subchart(&rendered.file)) {
+            rendered.file.clone_from(file);
+        }
+    }
+    before.0.sort_by(|a, b| a.file.cmp(&b.file));
     let landings = blueprint.values.iter().flat_map(|(_, landings)| landings);
     let random: Vec<_> = landings.filter(|landing| landing.role == Role::Random).collect();
     let gains_keep_policy = |change: &Changed| {
@@ -152,7 +196,7 @@ fn are_alike(blueprint: &Blueprint, before: &Render, after: &Render) -> bool {
         is_storage && change.path.keys().eq(["metadata", "annotations", KEEP_POLICY])
     };
     before.0.iter().map(|rendered| &rendered.file).eq(after.0.iter().map(|rendered| &rendered.file))
-        && verify::changes(blueprint, before, after).iter().all(|change| {
+        && verify::changes(blueprint, &before, after).iter().all(|change| {
             gains_keep_policy(change) || random.iter().any(|landing| change.is_at(landing))
         })
 }

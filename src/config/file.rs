@@ -256,3 +256,10 @@ pub fn schema() -> serde_json::Value {
         .into_root_schema_for::<File>()
         .to_value()
 }
+
+impl CrdMode {
+    /// Whether the CRDs move into a subchart when the release is too large for them.
+    pub fn is_automatic(self) -> bool {
+        matches!(self, Self::Auto | Self::Crds)
+    }
+}

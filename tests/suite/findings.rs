@@ -372,6 +372,16 @@ fn changes_to_values() {
         (expose(""), String::new(), &["breaking value-removed"][..]),
         (String::new(), expose(""), &["feature value-added"]),
         (expose(""), expose("required = true"), &["breaking value-required"]),
+        (
+            expose(""),
+            expose("required = true\ndescription = 'Say what you like.'"),
+            &["breaking value-required"],
+        ),
+        (
+            expose("").replace("data.k", "data.new"),
+            expose("description = 'Not Required.'").replace("data.k", "data.new"),
+            &[],
+        ),
         (expose("required = true"), expose(""), &["fix value-default-changed"]),
         (expose(""), expose("type = 'integer'"), &["breaking value-retyped"]),
         (expose("type = 'integer'"), expose(""), &["fix value-default-changed"]),

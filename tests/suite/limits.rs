@@ -7,7 +7,8 @@ use crate::support::{Helm, Run, Sandbox, config_map};
 
 tests! {
     []: manifests_past_a_limit_are_refused_in_little_memory, an_archive_past_the_limit_is_refused_in_little_memory,
-        a_closed_pipe_is_no_failure, a_full_standard_output_is_reported, a_read_only_folder_is_reported;
+        a_closed_pipe_is_no_failure, a_full_standard_output_is_reported, a_read_only_folder_is_reported,
+        endless_keys_and_paths_are_refused;
     [Helm]: an_index_past_a_limit_is_refused_in_little_memory;
 }
 
@@ -43,6 +44,30 @@ fn manifests_past_a_limit_are_refused_in_little_memory() {
         within_512_mib(&sandbox, &format!("package {endless}")).exits(2, &["limit of 64 MiB"]);
     }
     assert!(!sandbox.path("dist").exists());
+}
+
+fn endless_keys_and_paths_are_refused() {
+    let parts = |count: usize| vec!["a"; count].join(".");
+    let expose = |value: &str, path: &str| {
+        format!(
+            "[[chart.expose]]\nvalue = '{value}'\ntarget = '*/a'\npath = '{path}'\ntype = 'string'"
+        )
+    };
+    let dependency = format!(
+        "[[chart.dependencies]]\nname = 'd'\nversion = '1'\nrepository = 'file://d'\ncondition = '{}'",
+        parts(20_000)
+    );
+    for settings in [
+        expose(&parts(20_000), "data.k"),
+        expose("a", &parts(20_000)),
+        dependency,
+        format!("values.{} = 1", parts(20_000)),
+    ] {
+        let sandbox = Sandbox::with(&config_map("a", "{}"), &settings);
+        sandbox.write("d/Chart.yaml", "{apiVersion: v2, name: d, version: 1.0.0}");
+        sandbox.run("build").exits(2, &["release.toml:"]);
+    }
+    Sandbox::with(&config_map("a", "{}"), &expose(&parts(60), &parts(60))).run("build").quiet();
 }
 
 fn an_index_past_a_limit_is_refused_in_little_memory() {

@@ -8,6 +8,8 @@ mod bad_input;
 mod certificates;
 mod chart;
 mod cluster;
+mod combinations;
+mod composition;
 mod corpus;
 mod corpus_on_a_cluster;
 mod crds;
@@ -26,9 +28,11 @@ mod layers;
 mod limits;
 mod namespaces;
 mod overlay;
+mod persistence;
 mod preview;
 mod recipes;
 mod release;
+mod release_size;
 mod released;
 mod round_trip;
 mod shaping;
@@ -46,6 +50,8 @@ fn main() {
         certificates::tests,
         chart::tests,
         cluster::tests,
+        combinations::tests,
+        composition::tests,
         corpus::tests,
         corpus_on_a_cluster::tests,
         crds::tests,
@@ -70,6 +76,8 @@ fn main() {
         limits::tests,
         namespaces::tests,
         release::tests,
+        persistence::tests,
+        release_size::tests,
         released::tests,
         round_trip::tests,
         values::tests,

@@ -1,13 +1,14 @@
 //! What follows the release's namespace, and what the installer is told.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::json;
 
-use crate::support::{Sandbox, assert_contains, case, config_map, deployment, object};
+use crate::support::{Sandbox, assert_contains, case, config_map, deployment, object, repository};
 
 tests! {
     []: an_unclear_main_namespace_names_the_candidates, a_misspelt_namespace_warns, a_reference_in_base64_is_reported;
     [Helm]: a_doubtful_mention_is_reported_and_can_be_settled, the_namespace_object_becomes_a_note, other_namespaces_stay_and_are_kept,
-        a_missing_namespace_is_the_releases, a_kube_system_binding_stays_even_if_that_is_the_main_namespace,
+        a_short_form_needs_more_than_its_names, a_missing_namespace_is_the_releases, a_kube_system_binding_stays_even_if_that_is_the_main_namespace,
         a_namespace_that_looks_like_a_number_stays_a_string;
 }
 
@@ -120,5 +121,31 @@ fn a_namespace_that_looks_like_a_number_stays_a_string() {
     assert_eq!(
         Sandbox::built(&config_map("a", "{}"), "").render("-n 123")["ConfigMap/a"]["metadata"]["namespace"],
         "123"
+    );
+}
+
+fn a_short_form_needs_more_than_its_names() {
+    let manifests =
+        std::fs::read_to_string(repository("tests/faults/named-like-its-namespace.yaml")).unwrap()
+            + "  query: SELECT * FROM minio.minio\n  url: http://minio.minio:9000\n";
+    for settings in ["", "release-names = true"] {
+        let sandbox = Sandbox::with(&manifests, settings);
+        sandbox.run("build").exits(0, &["`minio.minio` may mean the namespace"]);
+        let rendered = sandbox.render("");
+        assert_eq!(json!(rendered.0).to_string().matches("minio/minio").count(), 4);
+        let data = &rendered.of_kind("ConfigMap")[0]["data"];
+        assert_eq!(data["query"], "SELECT * FROM minio.minio");
+        assert_contains(data["url"].as_str().unwrap(), &["minio.elsewhere:9000"]);
+    }
+
+    let sandbox = Sandbox::with(&manifests, "");
+    assert_contains(
+        &sandbox.run("explain").ok().stdout,
+        &["ConfigMap/settings data.url: `minio` follows .Release.Namespace"],
+    );
+    let rewrites = &sandbox.run("explain --json").ok().json()["charts"][0]["rewrites"];
+    assert_eq!(
+        *rewrites,
+        json!([{"object": "ConfigMap/settings", "field": "data.url", "text": "minio", "follows": [".Release.Namespace"], "source": "in.yaml:23"}])
     );
 }

@@ -4,11 +4,14 @@
 
 use serde_json::{Value, json};
 
+use crate::expose::example_with;
 use crate::support::{Helm, Objects, Sandbox, repository};
 
 tests! {
     [Helm]: every_folder_is_up_to_date, a_release_that_is_run_again_has_nothing_to_do,
-        a_new_release_joins_the_old_index, values_and_helpers_keep_their_meaning, every_value_key_stays;
+        a_new_release_joins_the_old_index, values_and_helpers_keep_their_meaning, every_value_key_stays,
+        a_real_change_is_still_found, the_upgrade_is_named_where_it_is_the_cause, the_maker_is_no_part_of_the_content,
+        crds_may_have_been_placed_otherwise;
 }
 
 /// Each project, with its charts.
@@ -44,6 +47,66 @@ fn a_release_that_is_run_again_has_nothing_to_do() {
         }
         assert_eq!(sandbox.files("."), before);
     }
+}
+
+fn a_real_change_is_still_found() {
+    let toggle = "\n[[chart.toggle]]\nvalue = 'added'\ntarget = 'Service/*'\n";
+    let changes: [&dyn Fn(&Sandbox); 3] = [
+        &|sandbox| {
+            sandbox.replace(
+                "release.toml",
+                "[[chart.toggle]]",
+                &format!("{toggle}[[chart.toggle]]"),
+            )
+        },
+        &|sandbox| {
+            let (path, _) = sandbox.files("dist/canal/templates/rbac").pop_first().unwrap();
+            sandbox.replace(
+                &format!("dist/canal/templates/rbac/{path}"),
+                "\nkind:",
+                "\nedited: true\nkind:",
+            )
+        },
+        &|sandbox| sandbox.append("dist/canal/values.yaml", "edited: true\n"),
+    ];
+    for change in changes {
+        let sandbox = project("operator");
+        change(&sandbox);
+        Helm::V4.drive(&sandbox, "check").exits(1, &["out of date", "made by kustochart 0.1.0"]);
+    }
+    let sandbox = project("operator");
+    changes[0](&sandbox);
+    Helm::V4.drive(&sandbox, "release").exits(1, &["published with other content"]);
+}
+
+fn the_upgrade_is_named_where_it_is_the_cause() {
+    project("operator")
+        .run_with_only(&["kustomize"], "check")
+        .exits(3, &["kustochart 0.1.0 made this chart", "build the chart again"]);
+}
+
+fn the_maker_is_no_part_of_the_content() {
+    let sandbox = example_with("");
+    sandbox.run("build").quiet();
+    sandbox.replace(
+        "dist/demo/Chart.yaml",
+        concat!("# Made by kustochart ", env!("CARGO_PKG_VERSION")),
+        "# Made by kustochart 0.0.1",
+    );
+    sandbox.run_with_only(&[], "check").quiet();
+}
+
+fn crds_may_have_been_placed_otherwise() {
+    let sandbox = example_with("crds = 'subchart'");
+    sandbox.run("build").quiet();
+    sandbox.replace("release.toml", "'subchart'", "'auto'");
+    Helm::V4.drive(&sandbox, "check").exits(1, &["out of date"]);
+    sandbox.replace(
+        "dist/demo/Chart.yaml",
+        concat!("# Made by kustochart ", env!("CARGO_PKG_VERSION"), "\n"),
+        "",
+    );
+    Helm::V4.drive(&sandbox, "check").quiet();
 }
 
 fn a_new_release_joins_the_old_index() {

@@ -5,7 +5,7 @@ use proptest::strategy::ValueTree;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use serde_json::{Value, json};
 
-use crate::support::{Helm, Objects, Sandbox, object};
+use crate::support::{Helm, Objects, Sandbox, object, seed};
 
 tests! {
     [Helm]: arbitrary_trees_survive, references_follow_amid_arbitrary_text, very_long_text_survives_and_lints;
@@ -105,12 +105,11 @@ fn tree() -> impl Strategy<Value = Value> {
     })
 }
 
-/// Drawn all at once, so that one run of Helm judges them all. `KUSTOCHART_SEED` draws others.
+/// Drawn all at once, so that one run of Helm judges them all.
 pub fn samples<T>(count: usize, strategy: impl Strategy<Value = T>) -> Vec<T> {
-    let seed: u8 = std::env::var("KUSTOCHART_SEED").map_or(1, |seed| seed.parse().unwrap());
     let mut runner = TestRunner::new_with_rng(
         Config::default(),
-        TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]),
+        TestRng::from_seed(RngAlgorithm::ChaCha, &[seed(); 32]),
     );
     (0..count).map(|_| strategy.new_tree(&mut runner).unwrap().current()).collect()
 }

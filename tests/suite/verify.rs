@@ -8,7 +8,9 @@ use crate::support::{Helm, Sandbox, assert_contains, object};
 tests! {
     []: a_missing_or_broken_helm_is_named, what_is_no_chart_is_refused;
     [Helm]: a_folder_and_an_archive_pass, a_damaged_chart_fails_at_the_right_field, the_report_gives_both_values_and_the_line,
-        what_release_toml_changes_is_understood, a_reference_that_misses_a_release_name_dangles, a_secret_is_not_shown;
+        what_release_toml_changes_is_understood, a_reference_that_misses_a_release_name_dangles, a_secret_is_not_shown,
+        damage_that_the_defaults_hide_is_found, the_charts_own_test_values_are_tried, a_switch_that_leaves_a_reference_dangling_fails,
+        a_value_that_has_become_a_group_is_reported, the_manifests_own_names_are_no_fault, a_narrow_kube_version_is_heeded;
     [Helm, Cluster]: the_cluster_has_the_last_word;
 }
 
@@ -136,6 +138,146 @@ fn a_damaged_chart_fails_at_the_right_field() {
             .map(|finding| (finding["object"].as_str().unwrap_or_default(), &finding["field"]))
             .collect();
         assert_eq!(places, [(object, &field)], "{found:#?}");
+    }
+}
+
+fn damage_that_the_defaults_hide_is_found() {
+    let template = |path: &str| format!("dist/demo/templates/{path}.yaml");
+    let crd = template("crds/depots.parcel.example.com");
+    let binding = template("rbac/clusterrolebinding-parcel-manager");
+    let secret = template("config/secret-parcel-webhook-tls-generated");
+    let account = "{{ .Values.serviceAccounts.controllerManager.name | quote }}";
+    for (path, old, new, field, words) in [
+        ("dist/demo/Chart.yaml", "\"0.1.0\"", "\"0.1.1\"", "version", "differs"),
+        (
+            DEPLOYMENT,
+            "  priorityClassName: {{",
+            "  runtimeClassName: {{",
+            "controllerManager.priorityClassName",
+            "spec.template.spec.runtimeClassName",
+        ),
+        (
+            DEPLOYMENT,
+            "  hostNetwork: {{",
+            "  hostPID: {{",
+            "controllerManager.hostNetwork",
+            "spec.template.spec.hostPID",
+        ),
+        (
+            &crd,
+            "helm.sh/resource-policy: keep",
+            "",
+            "metadata.annotations.[helm.sh/resource-policy]",
+            "differs",
+        ),
+        (
+            &crd,
+            "if .Values.crds.keep",
+            "if and .Values.crds.keep .Values.rbac.create",
+            "rbac.create",
+            "resource-policy",
+        ),
+        (&secret, "  tls.key:", "  # tls.key:", "certificates.mode", "data.[tls.key] is missing"),
+        (
+            &secret,
+            "mode \"generated\"",
+            "mode \"never\"",
+            "certificates.mode",
+            "does not reach Secret/",
+        ),
+        (
+            &binding,
+            account,
+            "parcel-controller-manager",
+            "serviceAccounts.controllerManager.name",
+            "ClusterRoleBinding/parcel-manager",
+        ),
+        (
+            &binding,
+            "if .Values.rbac.create",
+            "if true",
+            "rbac.create",
+            "does not reach ClusterRoleBinding/parcel-manager",
+        ),
+    ] {
+        let sandbox = built("");
+        sandbox.replace(path, old, new);
+        let found = findings(&sandbox);
+        assert_eq!(
+            found.iter().map(|finding| &finding["field"]).collect::<Vec<_>>(),
+            [field],
+            "{found:#?}"
+        );
+        assert_contains(found[0]["problem"].as_str().unwrap(), &[words]);
+    }
+}
+
+fn the_charts_own_test_values_are_tried() {
+    let sandbox = example_with(
+        "overlay = 'chart'\n[[chart.expose]]\nvalue = 'selector'\ntarget = 'Service/*-metrics'\npath = 'spec.selector'",
+    );
+    sandbox.write(
+        "chart/ci/fine-values.yaml",
+        "serviceAccounts: {controllerManager: {create: false}}",
+    );
+    Helm::V4.drive(&sandbox, "verify").quiet();
+    for (values, words) in [
+        ("selector: {app: other}", "no longer reaches the pods"),
+        ("rbac: {create: maybe}", "rbac"),
+    ] {
+        sandbox.write("chart/ci/odd-values.yaml", values);
+        assert_contains(
+            &Helm::V4.drive(&sandbox, "verify").exits(1, &["1 fault"]).stdout,
+            &[words, "(with ci/odd-values.yaml)"],
+        );
+    }
+}
+
+fn a_switch_that_leaves_a_reference_dangling_fails() {
+    for (rule, words) in [
+        ("target = 'Service/*-webhook-service'", "refers to Service/parcel-webhook-service"),
+        (
+            "target = 'Deployment/*'\npath = 'spec.template.spec.containers.1'",
+            "no longer reaches a port",
+        ),
+    ] {
+        let toggle = format!("[[chart.toggle]]\nvalue = 'part'\n{rule}");
+        let failed = Helm::V4
+            .drive(&example_with(&toggle), "verify")
+            .exits(1, &["warning[dangling-reference]"]);
+        assert_contains(&failed.stdout, &["part set to false", words]);
+        Helm::V4
+            .drive(&example_with(&format!("allow = ['dangling-reference']\n{toggle}")), "verify")
+            .quiet();
+    }
+}
+
+fn a_value_that_has_become_a_group_is_reported() {
+    let sandbox = built("[[chart.toggle]]\nvalue = 'metrics'\ntarget = 'Service/*-metrics'");
+    sandbox.replace("release.toml", "'metrics'", "'metrics.enabled'");
+    let found = findings(&sandbox);
+    assert!(found.iter().any(|finding| finding["field"] == "metrics.enabled"), "{found:#?}");
+}
+
+fn the_manifests_own_names_are_no_fault() {
+    let sandbox = Sandbox::with(
+        &object("policy/v1", "PodDisruptionBudget", "demo:pdb", "spec: {minAvailable: 1}"),
+        "",
+    );
+    for helm in Helm::BOTH {
+        helm.drive(&sandbox, "verify").ok();
+    }
+}
+
+fn a_narrow_kube_version_is_heeded() {
+    for range in [">=1.25.0-0 <1.33.0-0", "~1.20", ">1.99.0", "1.18 - 1.19 || 1.21.x"] {
+        let sandbox = Sandbox::with(
+            &object("v1", "ConfigMap", "a", ""),
+            &format!("kube-version = '{range}'\n[chart.values]\nglobal.commonLabels.a = 'b'"),
+        );
+        Helm::V3.drive(&sandbox, "preview").ok();
+        Helm::V4.drive(&sandbox, "release --to ./public").ok();
+        Helm::V4.drive(&sandbox, "diff public/demo-1.0.0.tgz").ok();
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Resolver, Scope};
 use crate::chart::plan::{Addition, Edit, Operation};
-use crate::chart::template::{Collection, Definition, Expr, Tree, WhenEmpty};
+use crate::chart::template::{Collection, Definition, Entry, Expr, Tree, WhenEmpty};
 use crate::kube::FieldRef;
 use crate::support::diagnostic::Result;
 use crate::yaml::Node;
@@ -37,6 +37,26 @@ impl<'a> Resolver<'a> {
         Ok(tree)
     }
 
+    /// The map with some entries of its own, and those that the helper of an edit makes from a value.
+    pub(super) fn merged(
+        &mut self,
+        edit: &Edit,
+        mut own: Vec<Entry<'a>>,
+        given: Expr,
+    ) -> Result<Tree<'a>> {
+        own.retain(|(_, tree)| !tree.is_absent());
+        if let Operation::Add(Addition::Merged { formula, when_empty, .. }) = &edit.operation {
+            let keys = own.iter().filter_map(|(key, _)| key.clone()).collect();
+            let yaml = self.bind(formula, &Scope::of(edit).about(given).with_own_keys(keys))?;
+            let more = Collection::of_yaml(yaml, *when_empty);
+            if own.is_empty() {
+                return Ok(Tree::Collection(more));
+            }
+            own.push((None, Tree::Splice(more)));
+        }
+        Ok(Tree::Map(own))
+    }
+
     fn with_addition(
         &mut self,
         edit: &Edit,
@@ -63,24 +83,14 @@ impl<'a> Resolver<'a> {
                 let more = Collection::of_yaml(self.bind(formula, &scope)?, WhenEmpty::LeftOut);
                 appended(tree, Tree::Splice(more))
             }
-            Addition::Merged { formula, when_empty, .. } => {
-                let (mut entries, given) = match self.index.whole_value_on(field) {
-                    Some(tie) => {
-                        let (inside, own) = self.split(field, tree);
-                        (own, self.given(field, tie, inside)?)
-                    }
-                    None => (tree.into_entries(), Expr::NULL),
-                };
-                entries.retain(|(_, tree)| !tree.is_absent());
-                let own_keys = entries.iter().filter_map(|(key, _)| key.clone()).collect();
-                let merged = self.bind(formula, &scope.about(given).with_own_keys(own_keys))?;
-                let merged = Collection::of_yaml(merged, *when_empty);
-                if entries.is_empty() {
-                    return Ok(Tree::Collection(merged));
+            Addition::Merged { .. } => match self.index.whole_value_on(field) {
+                Some(tie) => {
+                    let (inside, own) = self.split(field, tree);
+                    let given = self.given(field, tie, inside)?;
+                    self.merged(edit, own, given)?
                 }
-                entries.push((None, Tree::Splice(merged)));
-                Tree::Map(entries)
-            }
+                None => self.merged(edit, tree.into_entries(), Expr::NULL)?,
+            },
             Addition::Overlaid { formula, name, about } => {
                 let own = match &tree {
                     Tree::Absent => Expr::NULL,

@@ -23,7 +23,12 @@ impl<'a> Resolver<'a> {
         }
         entries.retain(|(_, tree)| !tree.is_absent());
         let has_entries = Expr::any(entries.iter().map(|(_, tree)| tree.presence()));
-        Ok(Tree::Map(entries).only_when(has_entries))
+        // The entries that every such map gains stay too, since a selector may ask for them.
+        let tree = match self.index.merge_on(field).filter(|_| !entries.is_empty()) {
+            Some(edit) => self.merged(edit, entries, Expr::NULL)?,
+            None => Tree::Map(entries),
+        };
+        Ok(tree.only_when(has_entries))
     }
 
     /// Lays the guaranteed entries below a field over its value, and tells whether there are any.
@@ -36,7 +41,7 @@ impl<'a> Resolver<'a> {
         if tree.is_absent() {
             return Ok((given, false));
         }
-        let name = format!("guaranteed in {}", self.definition_name(field));
+        let name = format!("{} guaranteed", self.name_of(field));
         let definition =
             Definition::new(name, "The entries that hold whatever the values say.", tree);
         let own = given.or_else(Expr::Call("dict", Vec::new())).pipe("deepCopy");

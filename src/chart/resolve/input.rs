@@ -199,7 +199,7 @@ impl<'a> Resolver<'a> {
             return piece.clone();
         }
         let expr = tree.to_expr().unwrap_or(Expr::NULL).through("text");
-        let placeholder = format!("{{{{ {} }}}}", self.plan.describe(source).replace('`', ""));
+        let placeholder = format!("{{{{ {} }}}}", self.name_of(source));
         Piece { expr, escaping: Escaping::Json, placeholder }
     }
 

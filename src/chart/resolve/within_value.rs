@@ -50,7 +50,7 @@ impl<'a> Resolver<'a> {
         }
         let base = base.to_tree();
         let definition = Definition {
-            name: self.definition_name(field),
+            name: self.name_of(field),
             about: format!(
                 "The default of `{}`, and what other values make of it. The installer's changes to the first are laid over the second.",
                 self.values[value.0].key
@@ -63,8 +63,9 @@ impl<'a> Resolver<'a> {
         Ok(Expr::helper("merge", arguments).pipe("fromJsonArray").pipe("first"))
     }
 
-    pub(super) fn definition_name(&self, field: &FieldRef) -> String {
-        self.plan.describe(field).replace('`', "")
+    /// A name for a field that no other field of the chart has.
+    pub(super) fn name_of(&self, field: &FieldRef) -> String {
+        format!("{} {}", self.plan.describe(&field.object.into()), field.path)
     }
 }
 

@@ -5,7 +5,7 @@
 //! becomes a placeholder, and the template replaces exactly that text and no other.
 
 use super::text::Part;
-use super::{Expr, Piece, Quoting, Tree};
+use super::{Expr, Piece, Text, Tree};
 use crate::yaml::Node;
 
 #[derive(Debug, Clone)]
@@ -67,9 +67,25 @@ impl DefaultValue {
 
     /// The default with its placeholders filled in, as a part of a template.
     pub fn to_tree(&self) -> Tree<'static> {
-        match self.pieces.is_empty() {
-            true => Tree::literal(self.node.clone()),
-            false => Tree::Scalar(self.filled(Expr::Constant((&self.node).into())), Quoting::Json),
+        self.unspell(&self.node)
+    }
+
+    fn unspell(&self, node: &Node) -> Tree<'static> {
+        let mut text = Text::new(node.text());
+        for piece in &self.pieces {
+            for (start, found) in node.text().match_indices(&piece.placeholder) {
+                text.compute(start..start + found.len(), piece.clone());
+            }
+        }
+        match node {
+            _ if text.pieces().next().is_some() => Tree::Text(text),
+            map if map.is_map() => Tree::map(
+                map.entries().iter().map(|(key, child)| (key.as_str(), self.unspell(child))),
+            ),
+            list if list.is_list() => {
+                Tree::List(list.items().iter().map(|item| self.unspell(item)).collect())
+            }
+            scalar => Tree::literal(scalar.clone()),
         }
     }
 

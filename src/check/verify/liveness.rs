@@ -38,9 +38,12 @@ pub fn check(subject: &Subject, whole: &Bench, files: &Files, defaults: &Node) -
     // Large CRDs are most of the time of a render, so the values that do not reach them are tried without.
     let crds: BTreeMap<_, _> =
         subject.blueprint.objects.iter().filter(|(_, placed)| placed.id.is(kube::CRD)).collect();
-    let (on_crds, others): (Vec<&Probe>, Vec<&Probe>) = probes
-        .iter()
-        .partition(|probe| probe.landings.iter().any(|landing| crds.contains_key(&landing.object)));
+    let reaches_a_crd = |probe: &&Probe| {
+        let mut readers = subject.readers.get(probe.key.to_string().as_str()).into_iter().flatten();
+        probe.landings.iter().any(|landing| crds.contains_key(&landing.object))
+            || readers.any(|file| crds.values().any(|placed| placed.file == *file))
+    };
+    let (on_crds, others): (Vec<&Probe>, Vec<&Probe>) = probes.iter().partition(reaches_a_crd);
     let with_crds = whole.with_files(&files)?;
     for placed in crds.values() {
         files.remove(&placed.file);
@@ -112,9 +115,7 @@ fn judge<'p, 'b>(
 
     // Some values only matter along with a member of an enum, a new name, or other values.
     let shares_a_field = |a: &Probe, b: &Probe| {
-        a.landings.iter().any(|own| {
-            b.landings.iter().any(|other| (own.object, &own.path) == (other.object, &other.path))
-        })
+        a.landings.iter().any(|own| b.landings.iter().any(|other| own.meets(other)))
     };
     let members = all.iter().filter(|member| {
         !member.is_mark()

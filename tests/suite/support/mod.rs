@@ -12,6 +12,8 @@ use std::path::PathBuf;
 
 pub use github::{Github, TOKEN};
 pub use gpg::Gpg;
+mod soundness;
+
 pub use harness::{Need, Test, corpus, run, which};
 pub use helm::{Helm, Objects};
 pub use registry::{Login, Registry};
@@ -34,6 +36,11 @@ macro_rules! tests {
 /// A path in this repository.
 pub fn repository(path: &str) -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// `KUSTOCHART_SEED` makes the property tests draw other inputs.
+pub fn seed() -> u8 {
+    std::env::var("KUSTOCHART_SEED").map_or(1, |seed| seed.parse().unwrap())
 }
 
 pub fn case(name: &str) -> String {
