@@ -10,7 +10,7 @@ use crate::support::diagnostic::Result;
 const GROUP: &str = "persistence";
 
 /// Each value of a claim, with its field.
-const CLAIM_FIELDS: [(&str, &str, Shape, &str); 2] = [
+const CLAIM_FIELDS: &[(&str, &str, Shape, &str)] = &[
     (
         "size",
         "spec.resources.requests.storage",
@@ -43,7 +43,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             );
         }
         metadata::keep_on_uninstall(*index, keep, plan);
-        for (name, path, shape, description) in CLAIM_FIELDS {
+        for &(name, path, shape, description) in CLAIM_FIELDS {
             if is_free && object.is(kube::CLAIM) {
                 plan.offer(index.field(path), ValueSpec::new(key.child(name), shape, description));
             }

@@ -12,7 +12,7 @@ use crate::support::diagnostic::Result;
 const GROUPS: [(&str, Kind); 2] =
     [("mutating", kube::MUTATING_WEBHOOKS), ("validating", kube::VALIDATING_WEBHOOKS)];
 
-const FIELDS: [(&str, Shape, &str); 3] = [
+const FIELDS: &[(&str, Shape, &str)] = &[
     (
         "failurePolicy",
         Shape::OneOf(&["Fail", "Ignore"]),
@@ -35,7 +35,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
                 object.root.select("webhooks.*").into_iter().map(move |(path, _)| index.at(path))
             })
             .collect();
-        for (name, shape, description) in FIELDS.into_iter().filter(|_| !hooks.is_empty()) {
+        for &(name, shape, description) in FIELDS.iter().filter(|_| !hooks.is_empty()) {
             let fields: Vec<FieldRef> = hooks.iter().map(|hook| hook.key(name)).collect();
             if !plan.offer_in(
                 &fields,
