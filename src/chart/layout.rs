@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::release_size::{RELEASE_LIMIT, Release};
+use super::release_size::{self, Effort, File, RELEASE_LIMIT, Renders};
 use super::sections::{Printed, Section};
 use super::template::{Definition, Printer, TargetChart};
 use super::values::{self, Member};
@@ -46,32 +46,46 @@ pub fn assemble(
         TargetChart { prefix: &identity.name, subchart: None },
         TargetChart { prefix: &subchart_prefix, subchart: Some(SUBCHART) },
     ];
-    let lay_out = |has_subchart| {
-        Layout { analysis, identity, draft, charts, has_subchart }.assemble(&templates)
+    let mut layout = Layout {
+        analysis,
+        identity,
+        draft,
+        charts,
+        has_subchart: has_crds && mode == CrdMode::Subchart,
     };
-    let release = |assembly: &Assembly| {
-        Release::of(&assembly.files, Some((analysis.manifests, &assembly.objects)))
-    };
+    let names =
+        file_names::assign(&templates.iter().map(|template| &template.id).collect::<Vec<_>>());
+    let of_objects =
+        names.iter().zip(&templates).map(|(name, template)| Section::Object(name, template));
+    let sections: Vec<Section> = [Section::Documents, Section::Schema, Section::Values]
+        .into_iter()
+        .chain(of_objects)
+        .collect();
+    let mut printed = layout.print(&sections)?;
 
-    let mut assembly = lay_out(has_crds && mode == CrdMode::Subchart)?;
-    let may_move = has_crds && mode.is_automatic();
-    let mut is_tight = true;
-    if may_move {
-        is_tight = release(&assembly).exceeds(RELEASE_LIMIT - HEADROOM);
-        if is_tight {
-            assembly = lay_out(true)?;
+    let mut may_not_fit = false;
+    let files = layout.measured(&sections, &printed);
+    if !release_size::is_surely_below(RELEASE_LIMIT - HEADROOM, &files) {
+        let room = (RELEASE_LIMIT - HEADROOM)
+            .saturating_sub(release_size::rendered(&files, Effort::Sample));
+        may_not_fit = release_size::stored(&files, Effort::Sample) >= room;
+        if may_not_fit && has_crds && mode.is_automatic() {
+            layout.has_subchart = true;
+            layout.print_again(&sections, &mut printed)?;
+            may_not_fit =
+                release_size::stored(&layout.measured(&sections, &printed), Effort::Sample) >= room;
         }
     }
+
+    let assembly = layout.assemble(&sections, printed)?;
     size::require_loadable(&assembly.files)?;
-    if let Some(release) =
-        is_tight.then(|| release(&assembly)).filter(|release| release.exceeds(RELEASE_LIMIT))
+    let files = File::all_of(&assembly.files, Some((analysis.manifests, &assembly.objects)));
+    let exceeding =
+        |effort| Some(release_size::total(&files, effort)).filter(|bytes| *bytes > RELEASE_LIMIT);
+    if may_not_fit
+        && let Some(bytes) = exceeding(Effort::Quick).and_then(|_| exceeding(Effort::Exact))
     {
-        warnings.push(too_large(
-            analysis.settings,
-            has(Placement::Crd),
-            release.bytes(),
-            &assembly.files,
-        ));
+        warnings.push(too_large(analysis.settings, has(Placement::Crd), bytes, &assembly.files));
     }
     Ok(assembly)
 }
@@ -86,21 +100,48 @@ pub struct Layout<'a> {
 }
 
 impl Layout<'_> {
-    fn assemble(&self, templates: &[&Template]) -> Result<Assembly> {
-        let names =
-            file_names::assign(&templates.iter().map(|template| &template.id).collect::<Vec<_>>());
-        let of_objects =
-            names.iter().zip(templates).map(|(path, template)| Section::Object(path, template));
-        let sections =
-            [Section::Documents, Section::Schema, Section::Values].into_iter().chain(of_objects);
-        let files = self.files(
-            parallel::map(sections, |section| section.print(self))
-                .into_iter()
-                .collect::<Result<_>>()?,
-        )?;
+    fn print(&self, sections: &[Section]) -> Result<Vec<Printed>> {
+        parallel::map(sections, |section| section.print(self)).into_iter().collect()
+    }
 
+    /// Prints anew the sections that depend on whether there is a subchart.
+    fn print_again(&self, sections: &[Section], printed: &mut [Printed]) -> Result<()> {
+        let stale =
+            sections.iter().zip(printed).filter(|(section, _)| section.depends_on_subchart());
+        parallel::map(stale, |(section, old)| section.print(self).map(|new| *old = new))
+            .into_iter()
+            .collect()
+    }
+
+    /// The files that decide the size of the release.
+    fn measured<'p>(&'p self, sections: &[Section], printed: &'p [Printed]) -> Vec<File<'p>> {
+        let own = self.analysis.overlay.files().map(|(path, content)| File {
+            path,
+            content,
+            renders: Renders::Unknown,
+        });
+        let mut files: Vec<File> = own.collect();
+        for (section, printed) in sections.iter().zip(printed) {
+            let renders = match section {
+                Section::Object(_, template) => {
+                    Renders::of(template.object, self.analysis.manifests)
+                }
+                _ => Renders::Unknown,
+            };
+            files.extend(printed.files.iter().map(|(path, text)| File {
+                path,
+                content: text.as_bytes(),
+                renders,
+            }));
+        }
+        files
+    }
+
+    fn assemble(&self, sections: &[Section], printed: Vec<Printed>) -> Result<Assembly> {
+        let files = self.files(printed)?;
         let mut objects = BTreeMap::new();
-        for (template, name) in templates.iter().zip(&names) {
+        for section in sections {
+            let Section::Object(name, template) = section else { continue };
             let folders = [
                 ("", "templates/"),
                 (SUBCHART_FOLDER, "templates/"),
@@ -125,7 +166,9 @@ impl Layout<'_> {
         let (mut files, mut helpers_of_subchart) = (Files::new(), subchart.helpers);
         let mut add = |path: String, text: String| _ = files.insert(path, text.into_bytes());
         for Printed { files, helpers: [of_main, of_subchart] } in printed {
-            files.into_iter().for_each(|(path, text)| add(path, text));
+            for (path, text) in files {
+                add(path, text);
+            }
             main.helpers.extend(of_main);
             helpers_of_subchart.extend(of_subchart);
         }

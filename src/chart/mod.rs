@@ -37,6 +37,7 @@ use std::sync::Arc;
 use draft::{Draft, Template};
 use layout::Assembly;
 use placement::{Placement, Placements};
+use release_size::Effort;
 use semver::Version;
 
 use crate::kube::Image;
@@ -80,7 +81,7 @@ impl Chart {
     pub fn release_bytes(&self) -> usize {
         let generated =
             self.blueprint.as_ref().map(|blueprint| (&*blueprint.manifests, &blueprint.objects));
-        release_size::Release::of(&self.files, generated).bytes()
+        release_size::total(&release_size::File::all_of(&self.files, generated), Effort::Exact)
     }
 
     /// The namespace to render into unless another is asked for: that of the manifests.

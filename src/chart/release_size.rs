@@ -4,6 +4,7 @@
 //! and the default values as text, and the files of the top chart (not of subcharts) in base64. We
 //! put the same bytes together and compress them.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -11,7 +12,7 @@ use flate2::{Compress, Compression, FlushCompress};
 
 use super::ChartObject;
 use crate::helm::files;
-use crate::kube::{self, Manifests, ObjectIdx};
+use crate::kube::{self, Manifests, Object, ObjectIdx};
 use crate::support::files::Files;
 use crate::support::parallel;
 use crate::yaml::Writer;
@@ -22,89 +23,136 @@ pub const RELEASE_LIMIT: usize = 1 << 20;
 const WINDOW: usize = 32 << 10;
 /// The bytes are compressed in pieces of this length, a multiple of base64's three.
 const PIECE: usize = 96 << 10;
-/// A sample is the start of each piece, so nothing that matters to the limit fits between two.
+/// A sample is the start of each piece. What lies between two is a small share of the limit.
 const SAMPLE: usize = PIECE / 16;
 
-/// The bytes of a release before they are encoded.
-pub struct Release {
-    stored: Vec<u8>,
-    text: Vec<u8>,
+/// Helm stores these two files as the JSON that it has parsed.
+const PARSED: [&str; 2] = ["Chart.yaml", "values.yaml"];
+
+/// A file of a chart, and what it adds to a release.
+#[derive(Clone, Copy)]
+pub struct File<'a> {
+    pub path: &'a str,
+    pub content: &'a [u8],
+    pub renders: Renders<'a>,
 }
 
-impl Release {
-    /// `generated` are the manifests and their files. What a hand-written template renders is taken to be its own text.
-    pub fn of(
-        chart: &Files,
-        generated: Option<(&Manifests, &BTreeMap<ObjectIdx, ChartObject>)>,
-    ) -> Self {
-        let (mut stored, mut text) = (Vec::new(), Vec::new());
-        let mut objects = BTreeMap::new();
-        if let Some((manifests, placed)) = generated {
-            objects.extend(
-                placed
+#[derive(Clone, Copy)]
+pub enum Renders<'a> {
+    /// The file is the template of this object of the manifests.
+    Object(&'a Object),
+    /// The file is the template of an object that a rule adds, and that is off by default.
+    Nothing,
+    /// If the file is a template, it is taken to render its own text.
+    Unknown,
+}
+
+/// How hard to look. Each effort is slower than the one before, and gives a little less.
+#[derive(Clone, Copy)]
+pub enum Effort {
+    Sample,
+    Quick,
+    /// Everything is compressed as hard as Helm does it.
+    Exact,
+}
+
+impl<'a> File<'a> {
+    /// `generated` are the manifests and their files, unless the chart is hand-written.
+    pub fn all_of(
+        chart: &'a Files,
+        generated: Option<(&'a Manifests, &BTreeMap<ObjectIdx, ChartObject>)>,
+    ) -> Vec<Self> {
+        let mut renders = BTreeMap::new();
+        if let Some((manifests, objects)) = generated {
+            renders.extend(
+                objects
                     .iter()
-                    .map(|(index, placed)| (placed.file.as_str(), manifests.objects.get(index.0))),
+                    .map(|(index, placed)| (&placed.file, Renders::of(*index, manifests))),
             );
         }
-        for (path, content) in chart {
-            if ["Chart.yaml", "values.yaml"].contains(&path.as_str()) {
-                let parsed = files::document(chart, path).unwrap_or_default();
-                text.extend(serde_json::Value::from(&parsed).to_string().bytes());
-            } else if !path.starts_with("charts/") {
-                text.extend(path.bytes());
-                stored.extend(content);
-                stored.resize(stored.len().next_multiple_of(3), b'\n');
+        chart
+            .iter()
+            .map(|(path, content)| Self {
+                path,
+                content,
+                renders: renders.get(path).copied().unwrap_or(Renders::Unknown),
+            })
+            .collect()
+    }
+
+    fn rendered(&self) -> Cow<'a, [u8]> {
+        match self.renders {
+            _ if PARSED.contains(&self.path) => {
+                let parsed = files::document(
+                    &Files::from([(self.path.into(), self.content.into())]),
+                    self.path,
+                );
+                serde_json::Value::from(&parsed.unwrap_or_default()).to_string().into_bytes().into()
             }
-        }
-        for (path, content) in
-            chart.iter().filter(|(path, _)| path.contains("templates/") && path.ends_with(".yaml"))
-        {
-            text.extend(format!("---\n# Source: {path}\n").bytes());
-            match objects.get(path.as_str()) {
-                // A template lacks what its values hold. That of a CRD lacks little, and is long to print again.
-                Some(Some(object)) if !object.is(kube::CRD) => {
-                    text.extend(Writer::document(&object.root).bytes())
-                }
-                // An object that a rule adds is off by default.
-                Some(None) => {}
-                _ => text.extend(content),
+            _ if !self.path.contains("templates/") || !self.path.ends_with(".yaml") => {
+                Cow::default()
             }
-        }
-        Self { stored, text }
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.measure(PIECE)
-    }
-
-    /// Compresses everything only if a sample leaves the answer open.
-    pub fn exceeds(&self, limit: usize) -> bool {
-        // Even if nothing could be compressed, no byte would take more than three.
-        if (self.stored.len() + self.text.len()) * 3 <= limit {
-            return false;
-        }
-        match self.measure(SAMPLE) {
-            roughly if roughly.abs_diff(limit) > limit / 4 => roughly > limit,
-            _ => self.bytes() > limit,
+            // A template lacks what its values hold. That of a CRD lacks little, and is long to print again.
+            Renders::Object(object) if !object.is(kube::CRD) => {
+                Writer::document(&object.root).into_bytes().into()
+            }
+            Renders::Nothing => Cow::default(),
+            Renders::Object(_) | Renders::Unknown => self.content.into(),
         }
     }
+}
 
-    /// Compresses the first `length` bytes of each piece, and takes the rest to be like them.
-    fn measure(&self, length: usize) -> usize {
-        let streams: [(&[u8], Encoding); 2] = [(&self.stored, in_base64), (&self.text, in_json)];
-        let pieces = streams.into_iter().flat_map(|stream| {
-            (0..stream.0.len()).step_by(PIECE).map(move |start| (stream, start))
-        });
-        let sizes = parallel::map(pieces, |((bytes, encode), start)| {
-            let whole = PIECE.min(bytes.len() - start);
-            let (earlier, own) = (
-                start.saturating_sub(WINDOW.next_multiple_of(3))..start,
-                start..start + whole.min(length),
-            );
-            deflated(&encode(&bytes[earlier]), &encode(&bytes[own.clone()])) * whole / own.len()
-        });
-        base64::encoded_len(sizes.iter().sum(), true).unwrap_or(usize::MAX)
+impl<'a> Renders<'a> {
+    pub fn of(object: ObjectIdx, manifests: &'a Manifests) -> Self {
+        manifests.objects.get(object.0).map_or(Self::Nothing, Self::Object)
     }
+}
+
+/// Whether a chart is too small to take a share of the limit. A byte is in a release at most twice,
+/// and even if nothing could be compressed, base64 would not make more than three of those two.
+pub fn is_surely_below(limit: usize, files: &[File]) -> bool {
+    files.iter().map(|file| file.content.len()).sum::<usize>() * 3 < limit
+}
+
+pub fn total(files: &[File], effort: Effort) -> usize {
+    stored(files, effort) + rendered(files, effort)
+}
+
+/// What the files of the top chart take.
+pub fn stored(files: &[File], effort: Effort) -> usize {
+    let own = files
+        .iter()
+        .filter(|file| !file.path.starts_with("charts/") && !PARSED.contains(&file.path));
+    // Each file is encoded on its own, so each starts at a multiple of three.
+    let padded = own.flat_map(|file| {
+        [file.content, &b"\n\n"[..file.content.len().next_multiple_of(3) - file.content.len()]]
+    });
+    compressed(&padded.collect::<Vec<_>>().concat(), in_base64, effort)
+}
+
+/// What the rendered objects, the values and the metadata take.
+pub fn rendered(files: &[File], effort: Effort) -> usize {
+    let texts = parallel::map(files, |file| {
+        [format!("---\n# Source: {}\n", file.path).into_bytes().into(), file.rendered()]
+    });
+    compressed(&texts.as_flattened().concat(), in_json, effort)
+}
+
+fn compressed(bytes: &[u8], encode: Encoding, effort: Effort) -> usize {
+    let (length, level) = match effort {
+        Effort::Sample => (SAMPLE, Compression::default()),
+        Effort::Quick => (PIECE, Compression::default()),
+        Effort::Exact => (PIECE, Compression::best()),
+    };
+    let sizes = parallel::map((0..bytes.len()).step_by(PIECE), |start| {
+        let whole = PIECE.min(bytes.len() - start);
+        let (earlier, own) = (
+            start.saturating_sub(WINDOW.next_multiple_of(3))..start,
+            start..start + whole.min(length),
+        );
+        deflated(&encode(&bytes[earlier]), &encode(&bytes[own.clone()]), level) * whole / own.len()
+    });
+    base64::encoded_len(sizes.iter().sum(), true).unwrap_or_default()
 }
 
 type Encoding = fn(&[u8]) -> Vec<u8>;
@@ -113,15 +161,27 @@ fn in_base64(bytes: &[u8]) -> Vec<u8> {
     BASE64_STANDARD.encode(bytes).into_bytes()
 }
 
-/// Go's JSON also escapes the characters of HTML.
+/// Escapes text as Go's JSON does, which includes the characters of HTML.
 fn in_json(bytes: &[u8]) -> Vec<u8> {
-    let json = serde_json::to_string(&String::from_utf8_lossy(bytes)).unwrap_or_default();
-    json.replace('<', r"\u003c").replace('>', r"\u003e").replace('&', r"\u0026").into_bytes()
+    let mut json = Vec::with_capacity(bytes.len() * 2);
+    for run in
+        bytes.split_inclusive(|byte| matches!(byte, b'\n' | b'"' | b'\\' | b'<' | b'>' | b'&'))
+    {
+        let (plain, last) = run.split_at(run.len() - 1);
+        json.extend(plain);
+        match last[0] {
+            b'\n' => json.extend(br"\n"),
+            byte @ (b'"' | b'\\') => json.extend([b'\\', byte]),
+            byte @ (b'<' | b'>' | b'&') => json.extend(format!(r"\u{byte:04x}").bytes()),
+            byte => json.push(byte),
+        }
+    }
+    json
 }
 
-/// The length of some bytes when they are compressed after others, as hard as Helm does it.
-fn deflated(earlier: &[u8], own: &[u8]) -> usize {
-    let mut compressor = Compress::new(Compression::best(), false);
+/// The length of some bytes when they are compressed after others.
+fn deflated(earlier: &[u8], own: &[u8], level: Compression) -> usize {
+    let mut compressor = Compress::new(level, false);
     let mut output = Vec::with_capacity(own.len() + WINDOW);
     let done = (compressor.set_dictionary(earlier).map(drop))
         .and_then(|()| compressor.compress_vec(own, &mut output, FlushCompress::Finish));

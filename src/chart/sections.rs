@@ -24,6 +24,13 @@ pub struct Printed {
 }
 
 impl Section<'_> {
+    pub fn depends_on_subchart(&self) -> bool {
+        match self {
+            Self::Object(_, template) => template.placement != Placement::Template,
+            other => matches!(other, Self::Schema),
+        }
+    }
+
     pub fn print(&self, layout: &Layout) -> Result<Printed> {
         let Layout { draft, .. } = layout;
         let mut printers = layout.charts.map(Printer::new);

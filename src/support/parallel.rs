@@ -11,7 +11,8 @@ const MAX_THREADS: usize = 4;
 /// There is no pool on one core, or where threads cannot be started.
 static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
     let count = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
-    (count > 1).then(|| ThreadPoolBuilder::new().num_threads(count).build().ok())?
+    (count > 1)
+        .then(|| ThreadPoolBuilder::new().num_threads(count).use_current_thread().build().ok())?
 });
 
 /// Works like `Iterator::map`, and keeps the results in the order of the items.

@@ -106,9 +106,13 @@ impl Plan<'_> {
 
     /// Whether a field exists, or could be added along with any maps on the way.
     pub fn can_hold(&self, field: &FieldRef) -> bool {
-        let parent = field.parent();
-        !self.written(field).is_null()
-            || self.written(&parent).is_map()
-            || self.written(&parent).is_null() && self.can_hold(&parent)
+        let mut node = self.root(field.object);
+        for step in &field.path.0 {
+            match node.at_step(step) {
+                child if child.is_null() => return node.is_map(),
+                child => node = child,
+            }
+        }
+        true
     }
 }

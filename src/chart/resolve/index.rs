@@ -1,10 +1,10 @@
 //! The edits of a plan by their field, without those that give way.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
 use crate::chart::Offer;
 use crate::chart::plan::{Addition, Binding, Edit, Form, Link, Operation, Plan, ValueIdx, Yields};
-use crate::kube::FieldRef;
+use crate::kube::{FieldRef, ObjectIdx};
 use crate::yaml::Step;
 
 #[derive(Default)]
@@ -13,6 +13,8 @@ pub struct Index<'a> {
     nodes: HashMap<FieldRef, Node<'a>>,
     /// The fields that each value is tied to.
     fields: HashMap<ValueIdx, Vec<FieldRef>>,
+    /// The objects on which the maintainer has put a value.
+    with_own_values: HashSet<ObjectIdx>,
 }
 
 #[derive(Default)]
@@ -37,12 +39,15 @@ impl<'a> Index<'a> {
     pub fn of(plan: &'a Plan) -> Self {
         let own_values = own_values(plan);
         let taken_over: HashSet<&FieldRef> = own_values.iter().map(|(field, _)| *field).collect();
+        let with_own_values: HashSet<ObjectIdx> =
+            taken_over.iter().map(|field| field.object).collect();
         let gives_way = |edit: &Edit| {
             edit.yields != Yields::Never
-                && edit.field.ancestors().any(|above| taken_over.contains(&above))
-                || edit.yields == Yields::ToAnyValue && taken_over.contains(&edit.field)
+                && with_own_values.contains(&edit.field.object)
+                && (edit.field.ancestors().any(|above| taken_over.contains(&above))
+                    || edit.yields == Yields::ToAnyValue && taken_over.contains(&edit.field))
         };
-        let mut index = Self::default();
+        let mut index = Self { with_own_values: with_own_values.clone(), ..Self::default() };
         for edit in plan.edits.iter().filter(|edit| plan.can_hold(&edit.field)) {
             match edit.binding() {
                 Some(binding) if !edit.owner.is_maintainer() => {
@@ -109,6 +114,7 @@ impl<'a> Index<'a> {
 
     /// The field above this one that a value of the maintainer's replaces, if there is one.
     pub fn outer_value(&self, field: &FieldRef) -> Option<FieldRef> {
+        self.with_own_values.get(&field.object)?;
         field.ancestors().find(|above| {
             self.whole_value_on(above).is_some_and(|tie| tie.edit.owner.is_maintainer())
                 && self.merge_on(above).is_none()

@@ -187,6 +187,9 @@ impl<'a> Resolver<'a> {
         if let Some(dug) = self.dug_out(&link.source)? {
             return Ok(Some(Tree::Scalar(dug, Quoting::Json)));
         }
+        if !self.index.reaches(&link.source) {
+            return Ok(None);
+        }
         let tree = self.other_field(&link.source)?.unconditional().clone();
         Ok((!matches!(tree, Tree::Literal(_) | Tree::Absent)).then_some(tree))
     }

@@ -178,7 +178,11 @@ impl<'a> Resolver<'a> {
         let mut default = DefaultValue::plain(self.values[value.0].default.clone());
         // A field of this value may come up again below, and then sees the plain default.
         self.defaults.insert(value, default.clone());
+        let has_edits_within = |field: &FieldRef| {
+            !self.index.on(field).is_empty() || !self.index.steps_below(field).is_empty()
+        };
         if self.values[value.0].is_from_fields
+            && self.index.fields_of(value).iter().any(has_edits_within)
             && let Some(found) = self.aside(|resolver| resolver.default_in_fields(value))?
         {
             self.values[value.0].set_default(&found);

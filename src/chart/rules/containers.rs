@@ -8,7 +8,11 @@ use crate::project::workloads::Container;
 use crate::support::diagnostic::Result;
 
 /// Fields of a container. Each value is named like its field, and `{name}` stands for the container's.
-const CONTAINER_FIELDS: &[(&str, Shape, &str)] = &[("resources", shapes::RESOURCES, "CPU and memory requests and limits of the {name} container.")];
+const CONTAINER_FIELDS: &[(&str, Shape, &str)] = &[(
+    "resources",
+    shapes::RESOURCES,
+    "CPU and memory requests and limits of the {name} container.",
+)];
 
 const PROBES: [(&str, &str); 3] = [
     ("livenessProbe", "Restarts the container when it fails."),
@@ -37,8 +41,13 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
                 spec("extraArgs", Shape::STRINGS, "More arguments, after the others."),
             );
             offer_env(field.key("env"), container, plan);
-            for &(name, shape, description) in CONTAINER_FIELDS { plan.offer(field.key(name), spec(name, shape, &description.replace("{name}", container.name()))); }
-for (name, purpose) in PROBES.into_iter().filter(|_| may_have_probes(container)) {
+            for &(name, shape, description) in CONTAINER_FIELDS {
+                plan.offer(
+                    field.key(name),
+                    spec(name, shape, &description.replace("{name}", container.name())),
+                );
+            }
+            for (name, purpose) in PROBES.into_iter().filter(|_| may_have_probes(container)) {
                 let description = format!("{purpose} A new handler replaces the old.");
                 plan.offer(field.key(name), spec(name, shapes::PROBE, &description));
                 drop_old_handler(field.key(name), plan);

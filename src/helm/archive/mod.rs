@@ -12,6 +12,8 @@ use crate::support::limits;
 /// 2000-01-01. Zero would do as well, but `tar` warns of it, and zip cannot store it.
 const DEFAULT_TIME: u64 = 946_684_800;
 
+/// This is enough for the headers and the padding of any entry.
+const HEADER_ROOM: usize = 4 << 10;
 /// The order in which Helm itself packs.
 const ORDER: [&str; 5] =
     ["Chart.yaml", "Chart.lock", "values.yaml", "values.schema.json", "templates/"];
@@ -45,7 +47,9 @@ fn try_pack(chart: &str, files: &Files, time: u64) -> io::Result<Vec<u8>> {
     let mut files: Vec<_> = files.iter().collect();
     files.sort_by_key(|(path, _)| (path.starts_with("charts/"), rank(path)));
 
-    let mut tar = tar::Builder::new(Vec::new());
+    let mut tar = tar::Builder::new(Vec::with_capacity(
+        files.iter().map(|(_, content)| content.len() + HEADER_ROOM).sum(),
+    ));
     for (path, content) in files {
         let mut header = tar::Header::new_gnu();
         header.set_entry_type(tar::EntryType::Regular);
