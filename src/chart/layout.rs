@@ -212,7 +212,7 @@ impl Layout<'_> {
         Ok(files)
     }
 
-    /// Its own defaults let the subchart be linted alone; the parent's take precedence.
+    /// The subchart has defaults of its own so that it can be linted alone; the parent's take precedence.
     fn subchart_values(&self) -> String {
         let own = match self.draft.values.member(SUBCHART) {
             Some(Member::Group(group)) => Some(group.members()),

@@ -149,7 +149,7 @@ impl Values {
             .filter(|member| member.holds_a_value())
     }
 
-    /// With the chart-wide switches above the workloads.
+    /// The top-level members, with the chart-wide switches above the workloads.
     fn top_level(&self) -> Vec<(&str, &Member)> {
         let rank = |name: &str| RESERVED.iter().position(|reserved| *reserved == name);
         let mut members: Vec<_> = self.members().collect();

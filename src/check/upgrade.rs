@@ -9,7 +9,7 @@ use semver::Version;
 use serde_json::Value;
 
 use super::compat::content;
-use super::verify::{self, Bench, Changed, Release, Render};
+use super::verify::{self, Bench, Changed, ReleaseId, Render};
 use crate::chart::{Blueprint, Chart, Role, SUBCHART, SUBCHART_FOLDER};
 use crate::helm::{KEEP_POLICY, Key, files, header};
 use crate::kube;
@@ -159,7 +159,7 @@ fn renders_the_same(
     new: &Chart,
     blueprint: &Blueprint,
 ) -> Result<bool> {
-    let release = Release { chart: &new.identity.name, name: "compared", namespace: "compared" };
+    let release = ReleaseId { chart: &new.identity.name, name: "compared", namespace: "compared" };
     let (old_bench, new_bench) = (Bench::new(helm, old)?, Bench::new(helm, &new.files)?);
     let all_on = verify::all_on(blueprint, |spec| lookup(old_defaults, &spec.key).is_some());
     for values in [verify::required_values(Some(blueprint)), all_on] {

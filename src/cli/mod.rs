@@ -45,7 +45,7 @@ pub fn main() -> ExitCode {
     }
 }
 
-/// Gives the exit code, and whether anybody still reads the output.
+/// Runs one command. The results are the exit code, and whether anybody still reads the output.
 fn run(cli: &Cli) -> (ExitCode, bool) {
     let mut session = Session::new(cli.deny_warnings, Helm::new(cli.helm.clone()), tell, warn);
     let Answer { text, mut json, mut error } =
@@ -94,7 +94,7 @@ fn warn(warnings: &[Warning]) {
     }
 }
 
-/// In one write, so that the lines of two runs do not mix.
+/// The text goes out in one write, so that the lines of two runs do not mix.
 fn to_standard_error(text: String) {
     // With standard error closed there is nobody left to tell.
     let _ = io::stderr().write_all((text + "\n").as_bytes());

@@ -37,7 +37,7 @@ pub fn warnings(warnings: &[Warning]) -> String {
     warnings.iter().map(warning).chain([silence]).collect::<Vec<_>>().join("\n")
 }
 
-/// Only names the lines: there may be many warnings, and a line may hold a secret.
+/// A warning names its lines and does not quote them: there may be many warnings, and a line may hold a secret.
 fn warning(warning: &Warning) -> String {
     let diagnostic = &warning.diagnostic;
     let title = Level::WARNING.primary_title(&diagnostic.message).id(warning.lint.to_string());

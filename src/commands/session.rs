@@ -60,7 +60,7 @@ impl Session {
         }
     }
 
-    /// Opened when they are first needed, since that takes the network.
+    /// The destinations are opened when they are first needed, since that takes the network.
     pub(super) fn destinations(&mut self, project: &Project) -> Result<Rc<Destinations>> {
         let opened = match self.destinations.take() {
             Some(opened) => opened,
@@ -69,7 +69,7 @@ impl Session {
         Ok(Rc::clone(self.destinations.insert(opened)))
     }
 
-    /// For a chart that is only compared with another, whose warnings are of no use.
+    /// Generates a chart that is only compared with another, and drops its warnings.
     pub(super) fn generate_quietly(
         &mut self,
         project: &Project,
@@ -124,7 +124,7 @@ impl Session {
     }
 
     /// What `build` would give, but with the derived version and the images of an earlier build:
-    /// every commit moves the one, and a release stamps the others. With `built`, the archives of
+    /// every commit moves the one, and a release sets the others. With `built`, the archives of
     /// dependencies come from that folder.
     pub(super) fn regenerate(
         &mut self,
@@ -156,7 +156,7 @@ impl Session {
         self.told = self.warnings.len();
     }
 
-    /// Shows them while there is still time to stop.
+    /// Shows the warnings while there is still time to stop.
     pub(super) fn heed_warnings(&mut self) -> Result<()> {
         self.tell_warnings();
         if !self.deny_warnings || self.warnings.is_empty() {

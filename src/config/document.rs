@@ -73,7 +73,7 @@ pub struct Document {
 }
 
 impl Document {
-    /// Gives each chart with `[shared]` laid under it.
+    /// Parses the file, and lays `[shared]` under each chart.
     pub fn parse(source: Arc<Source>, root: &Path) -> Result<(Self, File)> {
         let invalid = |cause: toml::de::Error| {
             let (message, help) = reword(cause.message());
@@ -107,7 +107,7 @@ impl Document {
         ))
     }
 
-    /// Only its first line, if it is a table.
+    /// The place of a value. For a table, that is its first line.
     pub fn place<T>(&self, value: &At<T>) -> Option<Place> {
         let (span, line) = (value.0.span(), self.source.rest_of_line(value.0.span().start));
         Some(self.source.place(span.start..span.end.min(line.span.end)))

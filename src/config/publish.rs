@@ -206,7 +206,7 @@ impl Publish {
             || self.oci.is_some()
     }
 
-    /// With only the destinations that `--to` names. One that release.toml has keeps its settings.
+    /// Keeps only the destinations that `--to` names. Those that release.toml has keep their settings.
     pub fn only(&self, names: &[String]) -> Result<Self> {
         let mut chosen =
             Self { directory: None, pages: None, github: None, oci: None, ..self.clone() };

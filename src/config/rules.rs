@@ -27,7 +27,7 @@ pub struct Rules {
     pub keep_names: Vec<Selector>,
 }
 
-/// What a rule is aimed at: some objects, a field of them, or one flag in that field.
+/// What a rule applies to: some objects, a field of them, or one flag in that field.
 #[derive(Debug, Clone)]
 pub struct FieldSelector {
     pub targets: Vec<Selector>,
@@ -38,7 +38,7 @@ pub struct FieldSelector {
 #[derive(Debug, Clone)]
 pub struct Expose {
     pub key: Located<Key>,
-    pub aim: FieldSelector,
+    pub selector: FieldSelector,
     pub description: Option<String>,
     pub default: Option<Located<Node>>,
     pub shape: Option<Shape>,
@@ -49,7 +49,7 @@ pub struct Expose {
 #[derive(Debug, Clone)]
 pub struct Toggle {
     pub key: Located<Key>,
-    pub aim: FieldSelector,
+    pub selector: FieldSelector,
     pub description: Option<String>,
     pub default: Option<bool>,
 }
@@ -156,7 +156,7 @@ pub fn value_key(text: &str, place: Option<Place>) -> Result<Located<Key>> {
         .help("write camelCase words with dots between them, like `metrics.port`"))
 }
 
-fn aim(
+fn field_selector(
     rule: Option<Place>,
     targets: Vec<&Text>,
     path: Option<&Text>,
@@ -201,7 +201,7 @@ fn expose(rule: &At<file::Expose>, document: &Document) -> Result<Expose> {
     };
     Ok(Expose {
         key: value_key(&rule.value, document.place(&rule.value))?,
-        aim: aim(
+        selector: field_selector(
             document.place(rule),
             rule.target.iter().chain(&rule.targets).collect(),
             Some(&rule.path),
@@ -222,7 +222,7 @@ fn expose(rule: &At<file::Expose>, document: &Document) -> Result<Expose> {
 fn toggle(rule: &At<file::Toggle>, document: &Document) -> Result<Toggle> {
     Ok(Toggle {
         key: value_key(&rule.value, document.place(&rule.value))?,
-        aim: aim(
+        selector: field_selector(
             document.place(rule),
             rule.target.iter().chain(&rule.targets).collect(),
             rule.path.as_ref(),

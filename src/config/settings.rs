@@ -169,7 +169,7 @@ impl Settings {
         })
     }
 
-    /// Its own inputs, and those of its components.
+    /// The chart's own inputs, and those of its components.
     pub fn all_inputs(&self) -> impl Iterator<Item = &Input> {
         self.inputs
             .iter()

@@ -18,7 +18,7 @@ const FIRST_VERSION: Version = Version::new(0, 1, 0);
 #[derive(Debug)]
 pub struct Header {
     pub version: Option<Version>,
-    /// Its `--image` flags.
+    /// The build's `--image` flags.
     pub image_flags: Vec<String>,
 }
 

@@ -8,7 +8,7 @@ use crate::yaml;
 /// One object that Helm has rendered.
 pub struct Rendered {
     pub object: Object,
-    /// Its template's path within the chart.
+    /// The path of the object's template within the chart.
     pub file: String,
     pub text: String,
 }

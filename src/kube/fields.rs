@@ -13,7 +13,7 @@ pub struct WorkloadKind {
     pub has_replicas: bool,
 }
 
-/// In the order in which they claim a value key that several want.
+/// The kinds are in the order in which they claim a value key that several want.
 pub const WORKLOAD_KINDS: [WorkloadKind; 5] = [
     WorkloadKind {
         name: "Deployment",

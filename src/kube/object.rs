@@ -15,7 +15,7 @@ pub struct Id {
     pub kind: String,
     pub name: String,
     pub group: String,
-    /// As written; once in [`super::Manifests`], `None` for the main namespace and the cluster.
+    /// The namespace as it is written. Within [`super::Manifests`], it is `None` for the main namespace and the cluster.
     pub namespace: Option<String>,
 }
 

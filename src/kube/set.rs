@@ -30,7 +30,7 @@ impl Scopes {
         scopes
     }
 
-    /// For a reference, which seldom names a group.
+    /// The scope of a kind in any group, since a reference seldom names one.
     pub fn of_kind(&self, kind: &str) -> Option<Scope> {
         kube::scope_in_any_group(kind).or_else(|| self.0.get(kind)?.values().next().copied())
     }

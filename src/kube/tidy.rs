@@ -8,7 +8,7 @@ use crate::yaml::{Data, Node, Path};
 /// Nothing, a newline, and the two characters `\n`, in base64.
 const PLACEHOLDER_CA_BUNDLES: [&str; 3] = ["", "Cg==", "XG4="];
 
-/// Gives the fields that it has left out, but for nulls.
+/// The result is the fields that were left out, other than nulls.
 pub fn leave_out_what_the_cluster_owns(id: &Id, root: &mut Node) -> Vec<Path> {
     let mut left_out = Vec::from_iter(root.remove("status").map(|_| Path::of("status")));
     remove_nulls(root);

@@ -115,7 +115,7 @@ pub fn bundle(request: &Request, supply: Supply) -> Result<Bundle> {
     Ok(bundle)
 }
 
-/// Gives the version of the chart in the folder.
+/// Bundles the chart in a folder, and returns its version.
 fn add_local(
     dependency: &Dependency,
     folder: &Path,

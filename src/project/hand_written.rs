@@ -13,7 +13,7 @@ use crate::yaml::{self, Data, Node};
 
 pub struct HandWritten {
     pub files: Files,
-    /// Its own Chart.yaml, without the dependencies.
+    /// The chart's own Chart.yaml, without the dependencies.
     pub metadata: Node,
     pub bundle: Bundle,
 }

@@ -10,9 +10,9 @@ use crate::yaml::{self, Node};
 
 #[derive(Debug, Default)]
 pub struct Overlay {
-    /// Its values.yaml, which is merged into the generated one.
+    /// The overlay's values.yaml, which is merged into the generated one.
     pub values: Option<(Arc<Source>, Node)>,
-    /// Its Tera templates, each by the path of the file that it makes.
+    /// The overlay's Tera templates, each by the path of the file that it makes.
     templates: Vec<(&'static str, Arc<Source>)>,
     files: Files,
 }

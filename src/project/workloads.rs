@@ -120,7 +120,7 @@ impl<'w, 'a> Pods<'w, 'a> {
         Self { workloads, by_label }
     }
 
-    /// Those in the namespace of the object that selects.
+    /// The workloads that a selector picks, in the namespace of the object that has it.
     pub fn selected_by(&self, object: &Object, selector: &Node) -> Vec<&'w Workload<'a>> {
         let labels = selector["matchLabels"].entries().iter();
         let rarest = labels

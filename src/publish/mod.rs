@@ -44,7 +44,7 @@ pub trait Destination {
     fn publish(&self, package: &mut Package) -> Result<Option<String>>;
 }
 
-/// Those of a project, in the order of publishing: an index comes after the archives that it names.
+/// The destinations of a project, in the order of publishing: an index comes after the archives that it names.
 pub struct Destinations(pub Vec<Box<dyn Destination>>);
 
 impl Destinations {
@@ -66,7 +66,7 @@ impl Destinations {
         Ok(Self(all))
     }
 
-    /// Those that any destination has, lowest first.
+    /// The versions of a chart that any destination has, lowest first.
     pub fn versions(&self, chart: &str) -> Result<Vec<Version>> {
         let mut versions = Vec::new();
         for destination in &self.0 {

@@ -17,7 +17,7 @@ pub struct Package {
     pub docs: Files,
     /// `install.yaml` and `images.txt`.
     pub extras: Files,
-    /// In Markdown.
+    /// The release notes, in Markdown.
     pub notes: String,
     /// The signature, if there is to be one. It is empty until the plan is carried out.
     pub provenance: Option<Vec<u8>>,

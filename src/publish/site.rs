@@ -35,7 +35,7 @@ pub struct Site<S> {
     /// If not, its index points at GitHub.
     holds_archives: bool,
     client: Client,
-    /// As it was when the release was planned.
+    /// The index as it was when the release was planned.
     first_index: OnceCell<Index>,
 }
 

@@ -71,7 +71,7 @@ impl Helm {
             .help(HOW_TO_GET_ONE)
     }
 
-    /// Its standard output.
+    /// Runs Helm, and returns its standard output.
     pub fn run<A: AsRef<OsStr>>(&self, arguments: impl IntoIterator<Item = A>) -> Result<Vec<u8>> {
         let mut command = self.command(arguments);
         // The rest of the command line may hold a password.
@@ -86,7 +86,7 @@ impl Helm {
         Call::new(shown, &mut command).output()?.ok_or_else(|| self.missing())
     }
 
-    /// Its major and minor version. Refuses a Helm that is missing, broken or too old.
+    /// Helm's major and minor version. A Helm that is missing, broken or too old is an error.
     pub fn version(&self) -> Result<(u32, u32)> {
         let printed =
             String::from_utf8_lossy(&self.run(["version", "--template", "{{.Version}}"])?)

@@ -31,7 +31,7 @@ impl<'a> Call<'a> {
         Self { time_limit: Some(limit), ..self }
     }
 
-    /// Its standard output. If it fails, the error carries the program's own words.
+    /// Runs the program, and returns its standard output. If it fails, the error carries the program's own words.
     pub fn output(self) -> Result<Option<Vec<u8>>> {
         let shown = self.shown.clone();
         match self.finish()? {

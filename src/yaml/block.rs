@@ -74,7 +74,7 @@ impl<'a> Reader<'a> {
         if self.rest().starts_with(b"\n") { 0 } else { memchr(b'\n', self.rest()).unwrap_or(0) }
     }
 
-    /// Gives their number.
+    /// The result is how many were skipped.
     fn skip_spaces(&mut self) -> usize {
         let start = self.at;
         while self.rest().starts_with(b"        ") {

@@ -74,7 +74,7 @@ fn mangled(random: &mut Rng) -> String {
     written
 }
 
-/// With the line of each node.
+/// The result includes the line of each node.
 fn described(
     source: &std::sync::Arc<Source>,
     documents: &[Node],

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Resolver, Scope};
+use super::{EditContext, Resolver};
 use crate::chart::plan::{Addition, Edit, Operation};
 use crate::chart::template::{Collection, Definition, Entry, Expr, Tree, WhenEmpty};
 use crate::kube::FieldRef;
@@ -47,7 +47,8 @@ impl<'a> Resolver<'a> {
         own.retain(|(_, tree)| !tree.is_absent());
         if let Operation::Add(Addition::Merged { formula, when_empty, .. }) = &edit.operation {
             let keys = own.iter().filter_map(|(key, _)| key.clone()).collect();
-            let yaml = self.bind(formula, &Scope::of(edit).about(given).with_own_keys(keys))?;
+            let yaml =
+                self.bind(formula, &EditContext::of(edit).about(given).with_own_keys(keys))?;
             let more = Collection::of_yaml(yaml, *when_empty);
             if own.is_empty() {
                 return Ok(Tree::Collection(more));
@@ -63,13 +64,13 @@ impl<'a> Resolver<'a> {
         addition: &Addition,
         tree: Tree<'a>,
     ) -> Result<Tree<'a>> {
-        let (field, scope) = (&edit.field, Scope::of(edit));
+        let (field, context) = (&edit.field, EditContext::of(edit));
         Ok(match addition {
             Addition::Item(item) => {
                 appended(tree, hoist_conditions(self.field(item, self.plan.written(item))?))
             }
             Addition::Items(formula) => {
-                let more = self.bind(formula, &scope)?;
+                let more = self.bind(formula, &context)?;
                 match tree.unconditional() {
                     Tree::Collection(own) if own.yaml == Expr::Bound.yaml() => {
                         let all =
@@ -80,7 +81,7 @@ impl<'a> Resolver<'a> {
                 }
             }
             Addition::Yaml(formula) => {
-                let more = Collection::of_yaml(self.bind(formula, &scope)?, WhenEmpty::LeftOut);
+                let more = Collection::of_yaml(self.bind(formula, &context)?, WhenEmpty::LeftOut);
                 appended(tree, Tree::Splice(more))
             }
             Addition::Merged { .. } => match self.index.whole_value_on(field) {
@@ -98,7 +99,7 @@ impl<'a> Resolver<'a> {
                     _ => Expr::Defined(Arc::new(Definition::new(name, about, tree))),
                 };
                 Tree::Collection(Collection::of_yaml(
-                    self.bind(formula, &scope.about(own))?,
+                    self.bind(formula, &context.about(own))?,
                     WhenEmpty::LeftOut,
                 ))
             }

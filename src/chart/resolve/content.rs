@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::conflict::claimed_twice;
-use super::{Resolver, Scope};
+use super::{EditContext, Resolver};
 use crate::chart::plan::{Content, Edit, Link, Operation, Yields};
 use crate::chart::template::{Collection, Entry, Expr, Piece, Quoting, Text, Tree, WhenEmpty};
 use crate::chart::{Change, Placement};
@@ -147,7 +147,7 @@ impl<'a> Resolver<'a> {
     fn candidate(&mut self, edit: &'a Edit) -> Result<Option<Candidate<'a>>> {
         let (range, piece, expected) = match &edit.operation {
             Operation::Part(range, piece) => {
-                let piece = self.bind_piece(piece, &Scope::of(edit))?;
+                let piece = self.bind_piece(piece, &EditContext::of(edit))?;
                 (range, piece.clone(), Some(piece.expr))
             }
             Operation::Follows(link @ Link { range: Some(range), source, .. }) => {
@@ -167,7 +167,8 @@ impl<'a> Resolver<'a> {
     fn wrapped(&mut self, field: &FieldRef, mut text: Text) -> Result<Text> {
         for edit in self.index.on(field) {
             if let Operation::Wrap(wrapper) = &edit.operation {
-                let mut piece = self.bind_piece(wrapper, &Scope::of(edit).about(text.to_expr()))?;
+                let mut piece =
+                    self.bind_piece(wrapper, &EditContext::of(edit).about(text.to_expr()))?;
                 if let Some(inner) = text.only_piece() {
                     piece.placeholder = inner.placeholder.clone();
                 }
@@ -180,16 +181,16 @@ impl<'a> Resolver<'a> {
     fn with_choices(&mut self, field: &FieldRef, mut tree: Tree<'a>) -> Result<Tree<'a>> {
         for edit in self.index.on(field) {
             let Operation::Instead(when, content) = &edit.operation else { continue };
-            let scope = Scope::of(edit);
-            let when = self.bind(when, &scope)?;
+            let context = EditContext::of(edit);
+            let when = self.bind(when, &context)?;
             let other = match content {
                 Content::Literal(node) => Tree::written(node),
-                Content::Text(piece) => Tree::piece(self.bind_piece(piece, &scope)?),
+                Content::Text(piece) => Tree::piece(self.bind_piece(piece, &context)?),
                 Content::Scalar(formula, quoting) => {
-                    Tree::Scalar(self.bind(formula, &scope)?, *quoting)
+                    Tree::Scalar(self.bind(formula, &context)?, *quoting)
                 }
                 Content::Collection(formula) => Tree::Collection(Collection::of(
-                    self.bind(formula, &scope)?,
+                    self.bind(formula, &context)?,
                     WhenEmpty::Printed,
                 )),
             };

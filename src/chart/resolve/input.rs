@@ -12,13 +12,13 @@ use crate::support::diagnostic::Result;
 use crate::yaml::Step;
 
 /// What a formula can know of the edit that it belongs to.
-pub struct Scope<'a> {
+pub struct EditContext<'a> {
     owner: &'a Owner,
     subject: Expr,
     own_keys: Vec<String>,
 }
 
-impl<'a> Scope<'a> {
+impl<'a> EditContext<'a> {
     pub fn of(edit: &'a Edit) -> Self {
         Self { owner: &edit.owner, subject: Expr::NULL, own_keys: Vec::new() }
     }
@@ -33,7 +33,7 @@ impl<'a> Scope<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    pub(super) fn bind(&mut self, formula: &Formula, scope: &Scope) -> Result<Expr> {
+    pub(super) fn bind(&mut self, formula: &Formula, context: &EditContext) -> Result<Expr> {
         formula.bind(&mut |input| {
             Ok(match input {
                 Input::Value(value) => self.read(*value),
@@ -41,19 +41,23 @@ impl<'a> Resolver<'a> {
                 Input::Group(key) => Expr::Value(key.clone()),
                 Input::Field(field) => self.scalar_in(field)?,
                 Input::Given(field) => self.given_to(field)?.unwrap_or(Expr::NULL),
-                Input::Exists(field) => self.conditions_on(field, Some(scope.owner))?,
-                Input::Subject => scope.subject.clone(),
+                Input::Exists(field) => self.conditions_on(field, Some(context.owner))?,
+                Input::Subject => context.subject.clone(),
                 Input::OwnKeys(more) => {
-                    Expr::strings(scope.own_keys.iter().chain(more).map(String::as_str))
+                    Expr::strings(context.own_keys.iter().chain(more).map(String::as_str))
                 }
             })
         })
     }
 
-    pub(super) fn bind_piece(&mut self, piece: &Piece<Input>, scope: &Scope) -> Result<Piece> {
+    pub(super) fn bind_piece(
+        &mut self,
+        piece: &Piece<Input>,
+        context: &EditContext,
+    ) -> Result<Piece> {
         let Piece { expr, escaping, placeholder } = piece;
         Ok(Piece {
-            expr: self.bind(expr, scope)?,
+            expr: self.bind(expr, context)?,
             escaping: *escaping,
             placeholder: placeholder.clone(),
         })
@@ -99,7 +103,7 @@ impl<'a> Resolver<'a> {
         for edit in self.index.on(field) {
             let is_excepted = matches!((&edit.owner, except), (Owner::BuiltIn(a), Some(Owner::BuiltIn(b))) if a == b);
             if let (Operation::OnlyWhen(formula), false) = (&edit.operation, is_excepted) {
-                conditions.push(self.bind(formula, &Scope::of(edit))?);
+                conditions.push(self.bind(formula, &EditContext::of(edit))?);
             }
         }
         Ok(Expr::all(conditions))

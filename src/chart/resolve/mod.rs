@@ -23,7 +23,7 @@ mod within_value;
 use std::collections::{BTreeSet, HashMap};
 
 use self::index::Index;
-use self::input::Scope;
+use self::input::EditContext;
 use super::plan::{Edit, Operation, Plan, Purpose, ValueIdx};
 use super::template::{DefaultValue, Definition, Expr, Tree};
 use super::{Change, Effect, Offer, Placement, Template, ValueSpec};
@@ -143,7 +143,7 @@ impl<'a> Resolver<'a> {
         let mut conditions = Vec::new();
         for edit in self.index.on(field) {
             if let Operation::OnlyWhen(formula) = &edit.operation {
-                let condition = self.bind(formula, &Scope::of(edit))?;
+                let condition = self.bind(formula, &EditContext::of(edit))?;
                 self.record(edit, Change::OnlyWhen(condition.clone()));
                 conditions.push(condition);
             }

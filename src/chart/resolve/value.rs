@@ -1,6 +1,6 @@
 //! Puts values into fields, and settles their defaults.
 
-use super::{Resolver, Scope};
+use super::{EditContext, Resolver};
 use crate::chart::plan::{Addition, Form, Operation, ValueIdx};
 use crate::chart::template::{
     Collection, DefaultValue, Entry, Escaping, Expr, Piece, Quoting, Text, Tree, WhenEmpty,
@@ -67,7 +67,7 @@ impl<'a> Resolver<'a> {
         let mut yaml = Expr::Bound.yaml();
         for edit in self.index.on(field) {
             if let Operation::Format(formula) = &edit.operation {
-                yaml = self.bind(formula, &Scope::of(edit).about(Expr::Bound))?;
+                yaml = self.bind(formula, &EditContext::of(edit).about(Expr::Bound))?;
             }
         }
         // An empty map that is written out may mean something, so only null removes that. A

@@ -23,8 +23,11 @@ impl<'a> Context<'a> {
     }
 
     /// The objects of a rule, which have to be ones that Helm renders.
-    pub(super) fn targets_of(&self, aim: &FieldSelector) -> Result<Vec<(ObjectIdx, &'a Object)>> {
-        let picked = self.pick(&aim.targets)?;
+    pub(super) fn targets_of(
+        &self,
+        selector: &FieldSelector,
+    ) -> Result<Vec<(ObjectIdx, &'a Object)>> {
+        let picked = self.pick(&selector.targets)?;
         for &index in &picked {
             let (why, help) = match self.placement(index) {
                 Placement::InstalledOnce => (
@@ -38,7 +41,7 @@ impl<'a> Context<'a> {
                 Placement::Template | Placement::Crd => continue,
             };
             return Err(Error::input(format!("{} {why}", self.manifests[index].id))
-                .at(aim.targets[0].place.clone())
+                .at(selector.targets[0].place.clone())
                 .help(help));
         }
         Ok(picked.into_iter().map(|index| (index, &self.analysis.manifests[index])).collect())
@@ -47,16 +50,18 @@ impl<'a> Context<'a> {
     /// Whether `[[chart.expose]]` names a field, or one around it.
     pub(super) fn is_exposed(&self, index: ObjectIdx, path: &Path) -> bool {
         let (object, home) = (&self.manifests[index], self.manifests.namespace.as_deref());
-        let selectors = self.settings.rules.exposes.iter().map(|rule| &rule.aim);
+        let selectors = self.settings.rules.exposes.iter().map(|rule| &rule.selector);
         selectors
-            .filter(|aim| aim.targets.iter().any(|target| target.matches(&object.id, home)))
-            .flat_map(|aim| aim.path.iter().flat_map(|field| field.reach(&object.root)))
+            .filter(|selector| {
+                selector.targets.iter().any(|target| target.matches(&object.id, home))
+            })
+            .flat_map(|selector| selector.path.iter().flat_map(|field| field.reach(&object.root)))
             .any(|reach| reach.missing.is_empty() && path.0.starts_with(&reach.path.0))
     }
 }
 
 /// The error for a path that does not reach a field.
-pub fn missed(aim: &FieldSelector, object: &Object, reach: &Reach, more_help: &str) -> Error {
+pub fn missed(selector: &FieldSelector, object: &Object, reach: &Reach, more_help: &str) -> Error {
     let wanted = reach.missing.first().map(ToString::to_string).unwrap_or_default();
     let within =
         if reach.path.0.is_empty() { String::new() } else { format!(" in {}", reach.path) };
@@ -69,7 +74,7 @@ pub fn missed(aim: &FieldSelector, object: &Object, reach: &Reach, more_help: &s
         }
     };
     Error::input(format!("{} has no `{wanted}`{within}", object.id))
-        .at(aim.path.as_ref().and_then(|path| path.place.clone()))
+        .at(selector.path.as_ref().and_then(|path| path.place.clone()))
         .help(help)
 }
 

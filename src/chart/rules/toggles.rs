@@ -69,18 +69,18 @@ fn describe(context: &Context, FieldRef { object, path }: &FieldRef) -> String {
 
 fn locate(context: &Context, rule: &Toggle) -> Result<Vec<FieldRef>> {
     let mut fields = Vec::new();
-    for (index, object) in context.targets_of(&rule.aim)? {
-        let Some(field) = &rule.aim.path else {
+    for (index, object) in context.targets_of(&rule.selector)? {
+        let Some(field) = &rule.selector.path else {
             fields.push(index.into());
             continue;
         };
         let (found, lacking): (Vec<_>, Vec<_>) =
             field.reach(&object.root).into_iter().partition(|reach| reach.missing.is_empty());
         if let (None, Some(reach)) = (found.first(), lacking.first()) {
-            return Err(missed(&rule.aim, object, reach, ""));
+            return Err(missed(&rule.selector, object, reach, ""));
         }
         for reach in found {
-            let Some(flag) = &rule.aim.flag else {
+            let Some(flag) = &rule.selector.flag else {
                 fields.push(index.at(reach.path));
                 continue;
             };

@@ -79,7 +79,7 @@ fn plain_metadata(mut chart: Node) -> Node {
     canonical(&chart)
 }
 
-/// With sorted keys and no empty fields, and each scalar as text.
+/// A copy of a node with sorted keys and no empty fields, and each scalar as text.
 fn canonical(node: &Node) -> Node {
     match &node.data {
         Data::List(items) => Node::list(items.iter().map(canonical)),

@@ -22,7 +22,7 @@ struct Permission {
 }
 
 impl Permission {
-    /// For what is not taken apart.
+    /// This stands for a permission that is not taken apart.
     fn all_of(what: String, namespace: &str) -> Self {
         Self {
             namespace: namespace.to_owned(),

@@ -10,7 +10,7 @@ use crate::system::helm::{Helm, Staged};
 
 /// Where a chart is rendered to.
 #[derive(Clone, Copy)]
-pub struct Release<'a> {
+pub struct ReleaseId<'a> {
     pub chart: &'a str,
     pub name: &'a str,
     pub namespace: &'a str,
@@ -44,7 +44,7 @@ impl<'a> Bench<'a> {
         })
     }
 
-    pub fn render(&self, release: &Release, values: &Value) -> Result<Render> {
+    pub fn render(&self, release: &ReleaseId, values: &Value) -> Result<Render> {
         let mut arguments = vec!["--namespace".to_owned(), release.namespace.to_owned()];
         arguments.extend(self.kube_version.clone());
         arguments.extend(["--values".to_owned(), self.staged.attach_values(values)?]);

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::evaluate::Evaluator;
 use super::footprint::runs_along;
 use super::values::{default_values, merged};
-use super::{Finding, Release, Render};
+use super::{Finding, ReleaseId, Render};
 use crate::chart::{Blueprint, Change, Effect, Original};
 use crate::helm::Rendered;
 use crate::kube::{self, Id, Manifests, Object, ObjectIdx, Scope, Scopes};
@@ -17,7 +17,7 @@ use crate::yaml::{Data, Node, Path};
 /// `values` are those that the render was made with.
 pub fn findings(
     blueprint: &Blueprint,
-    release: &Release,
+    release: &ReleaseId,
     values: &Value,
     render: &Render,
 ) -> Vec<Finding> {
@@ -30,7 +30,7 @@ pub fn findings(
 
 fn unlike_objects(
     blueprint: &Blueprint,
-    release: &Release,
+    release: &ReleaseId,
     expected: &[Node],
     rendered: &[Rendered],
 ) -> Vec<Finding> {
@@ -176,7 +176,7 @@ fn is_promised(path: &Path, expected: &Node, found: &Node) -> bool {
 }
 
 /// References to objects that the manifests have, and the render does not.
-fn dangling(blueprint: &Blueprint, release: &Release, render: &Render) -> Vec<Finding> {
+fn dangling(blueprint: &Blueprint, release: &ReleaseId, render: &Render) -> Vec<Finding> {
     let objects: Vec<Object> = render.objects().cloned().collect();
     let scopes = Scopes::of(&objects);
     let Ok(rendered) = Manifests::new(objects, Some(release.namespace.to_owned()), scopes) else {

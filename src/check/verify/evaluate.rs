@@ -5,7 +5,7 @@
 
 use serde_json::Value;
 
-use super::bench::Release;
+use super::bench::ReleaseId;
 use super::values::get;
 use crate::chart::template::{Expr, is_truthy};
 use crate::chart::{Blueprint, Change};
@@ -16,7 +16,7 @@ use crate::support::digest::sha256;
 const LONGEST_NAME: usize = 253;
 
 pub struct Evaluator<'a> {
-    pub release: Release<'a>,
+    pub release: ReleaseId<'a>,
     /// The values in force, with the defaults merged in.
     pub values: Value,
 }

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::Finding;
 use super::bench::Bench;
-use super::probe::{self, Kind, Probe};
-use super::trial::{Subject, Trial, Verdict, with_probes};
+use super::probe::{self, Probe, ProbeKind};
+use super::trial::{ProbeResult, TestedChart, Trial, with_probes};
 use super::values::all_on;
 use crate::chart::Role;
 use crate::helm::{Key, files};
@@ -23,9 +23,14 @@ pub struct Outcome {
     pub unsound: Vec<Finding>,
 }
 
-pub fn check(subject: &Subject, whole: &Bench, files: &Files, defaults: &Node) -> Result<Outcome> {
-    let values = all_on(subject.blueprint, |_| true);
-    let probes = probe::all(subject.blueprint, defaults, &subject.evaluator(&values).values);
+pub fn check(
+    tested: &TestedChart,
+    whole: &Bench,
+    files: &Files,
+    defaults: &Node,
+) -> Result<Outcome> {
+    let values = all_on(tested.blueprint, |_| true);
+    let probes = probe::all(tested.blueprint, defaults, &tested.evaluator(&values).values);
     let mut outcome = Outcome {
         values: probes.iter().map(|probe| &probe.key).collect::<HashSet<_>>().len(),
         ..Outcome::default()
@@ -37,9 +42,9 @@ pub fn check(subject: &Subject, whole: &Bench, files: &Files, defaults: &Node) -
         .retain(|path, _| !path.ends_with("values.schema.json") && !files::is_in_crds_folder(path));
     // Large CRDs are most of the time of a render, so the values that do not reach them are tried without.
     let crds: BTreeMap<_, _> =
-        subject.blueprint.objects.iter().filter(|(_, placed)| placed.id.is(kube::CRD)).collect();
+        tested.blueprint.objects.iter().filter(|(_, placed)| placed.id.is(kube::CRD)).collect();
     let reaches_a_crd = |probe: &&Probe| {
-        let mut readers = subject.readers.get(probe.key.to_string().as_str()).into_iter().flatten();
+        let mut readers = tested.readers.get(probe.key.to_string().as_str()).into_iter().flatten();
         probe.landings.iter().any(|landing| crds.contains_key(&landing.object))
             || readers.any(|file| crds.values().any(|placed| placed.file == *file))
     };
@@ -55,9 +60,9 @@ pub fn check(subject: &Subject, whole: &Bench, files: &Files, defaults: &Node) -
         .filter(|(_, group)| !group.is_empty());
     let mut reported = HashSet::new();
     for tried in parallel::map(groups, |(bench, group)| {
-        let trial = Trial::new(subject, bench, values.clone())?;
-        let unsound = subject.soundness.findings(&trial.before, &subject.evaluator(&values));
-        Result::Ok((judge(subject, bench, &trial, &group, &probes), unsound))
+        let trial = Trial::new(tested, bench, values.clone())?;
+        let unsound = tested.soundness.findings(&trial.before, &tested.evaluator(&values));
+        Result::Ok((judge(tested, bench, &trial, &group, &probes), unsound))
     }) {
         let (verdicts, unsound) = match tried {
             Ok(tried) => tried,
@@ -72,16 +77,16 @@ pub fn check(subject: &Subject, whole: &Bench, files: &Files, defaults: &Node) -
         }
         for (probe, verdict) in verdicts {
             let set = |problem: String| match probe.kind {
-                Kind::Mark(_) => problem,
+                ProbeKind::Mark(_) => problem,
                 _ => format!("set to {}: {problem}", probe.value),
             };
             let (findings, problem) = match verdict {
-                Verdict::Idle => (&mut outcome.astray, "changes nothing".to_owned()),
-                Verdict::Astray(problem) => (&mut outcome.astray, set(problem)),
-                Verdict::Unsound(problem) if is_sound_at_first => {
+                ProbeResult::Idle => (&mut outcome.astray, "changes nothing".to_owned()),
+                ProbeResult::Astray(problem) => (&mut outcome.astray, set(problem)),
+                ProbeResult::Unsound(problem) if is_sound_at_first => {
                     (&mut outcome.unsound, set(problem))
                 }
-                Verdict::Unsound(_) | Verdict::Works => continue,
+                ProbeResult::Unsound(_) | ProbeResult::Works => continue,
             };
             if reported.insert(&probe.key) {
                 findings.push(Finding::of_value(&probe.key, problem));
@@ -93,12 +98,12 @@ pub fn check(subject: &Subject, whole: &Bench, files: &Files, defaults: &Node) -
 
 /// A value is idle only if none of its probes changes anything, under any values that it may depend on.
 fn judge<'p, 'b>(
-    subject: &Subject,
+    tested: &TestedChart,
     bench: &Bench,
     trial: &Trial,
     group: &[&'p Probe<'b>],
     all: &[Probe],
-) -> Vec<(&'p Probe<'b>, Verdict)> {
+) -> Vec<(&'p Probe<'b>, ProbeResult)> {
     let (marks, valid): (Vec<&Probe>, Vec<&Probe>) =
         group.iter().partition(|probe| probe.is_mark());
     let mut verdicts = trial.judge(&valid);
@@ -124,14 +129,14 @@ fn judge<'p, 'b>(
     let contexts: Vec<Vec<&Probe>> = members.map(|member| vec![member]).chain([marks]).collect();
     for context in contexts {
         let Some(Ok(other)) = (!idle.is_empty())
-            .then(|| Trial::new(subject, bench, with_probes(&trial.values, &context)))
+            .then(|| Trial::new(tested, bench, with_probes(&trial.values, &context)))
         else {
             continue;
         };
         if idle.iter().any(is_random) && other.is_random() {
             // Every render differs here, so this can only vouch for a value that a template spells out.
             idle.retain(|probe| {
-                !is_random(probe) || !subject.readers.contains_key(probe.key.to_string().as_str())
+                !is_random(probe) || !tested.readers.contains_key(probe.key.to_string().as_str())
             });
             continue;
         }
@@ -142,14 +147,14 @@ fn judge<'p, 'b>(
             verdicts.append(&mut again);
         }
     }
-    verdicts.extend(idle.into_iter().map(|probe| (probe, Verdict::Idle)));
+    verdicts.extend(idle.into_iter().map(|probe| (probe, ProbeResult::Idle)));
     verdicts
 }
 
 /// Takes out the probes that are idle, and gives those of them whose value has no other that works.
-fn take_idle<'p, 'b>(verdicts: &mut Vec<(&'p Probe<'b>, Verdict)>) -> Vec<&'p Probe<'b>> {
+fn take_idle<'p, 'b>(verdicts: &mut Vec<(&'p Probe<'b>, ProbeResult)>) -> Vec<&'p Probe<'b>> {
     let idle: Vec<_> =
-        verdicts.extract_if(.., |(_, verdict)| matches!(verdict, Verdict::Idle)).collect();
+        verdicts.extract_if(.., |(_, verdict)| matches!(verdict, ProbeResult::Idle)).collect();
     let live: HashSet<&Key> = verdicts.iter().map(|(probe, _)| &probe.key).collect();
     idle.into_iter().map(|(probe, _)| probe).filter(|probe| !live.contains(&probe.key)).collect()
 }

@@ -14,7 +14,7 @@ mod values;
 use serde_json::Value;
 
 use self::soundness::Soundness;
-use self::trial::Subject;
+use self::trial::TestedChart;
 use self::values::{merged, original_values};
 use crate::chart::{Blueprint, Chart, Original};
 use crate::config::Settings;
@@ -27,7 +27,7 @@ use crate::system::cluster::Cluster;
 use crate::system::helm::{Helm, Staged};
 use crate::yaml::Node;
 
-pub use self::bench::{Bench, Release, Render};
+pub use self::bench::{Bench, ReleaseId, Render};
 pub use self::finding::{Check, Finding};
 
 pub use self::footprint::{Changed, changes};
@@ -49,14 +49,14 @@ pub fn verify(
     let bench = Bench::new(helm, files)?;
     let blueprint = expected.blueprint.as_ref();
     let values = original_values(blueprint);
-    let at_home = Release {
+    let at_home = ReleaseId {
         chart: &expected.identity.name,
         name: "verify",
         namespace: expected.home_namespace(),
     };
-    let moved = Release { name: LONG_RELEASE, namespace: OTHER_NAMESPACE, ..at_home };
+    let moved = ReleaseId { name: LONG_RELEASE, namespace: OTHER_NAMESPACE, ..at_home };
 
-    let judge = |release: &Release| match bench.render(release, &values) {
+    let judge = |release: &ReleaseId| match bench.render(release, &values) {
         Ok(render) => (
             blueprint.map_or(Vec::new(), |blueprint| {
                 compare::findings(blueprint, release, &values, &render)
@@ -94,13 +94,13 @@ pub fn verify(
 
     if let (Some(blueprint), Some(home), true) = (blueprint, home, is_right_at_home) {
         let soundness = Soundness::new(blueprint, &home, at_home.namespace);
-        let subject = Subject {
+        let tested = TestedChart {
             blueprint,
             soundness: &soundness,
             release: at_home,
             readers: probe::readers(files),
         };
-        checks.extend(with_other_values(&subject, &bench, files, &home)?);
+        checks.extend(with_other_values(&tested, &bench, files, &home)?);
     }
     if let Some(arguments) = cluster {
         checks.push(dry_run(&bench, blueprint, &at_home, &values, arguments)?);
@@ -147,15 +147,15 @@ fn wrong_identity(expected: &Chart, files: &Files) -> Result<Vec<Finding>> {
 
 /// The checks that take the chart away from the manifests. `home` is the render that gives those back.
 fn with_other_values(
-    subject: &Subject,
+    tested: &TestedChart,
     bench: &Bench,
     files: &Files,
     home: &Render,
 ) -> Result<[Check; 2]> {
-    let (blueprint, defaults) = (subject.blueprint, files::document(files, "values.yaml")?);
-    let tried = liveness::check(subject, bench, files, &defaults)?;
+    let (blueprint, defaults) = (tested.blueprint, files::document(files, "values.yaml")?);
+    let tried = liveness::check(tested, bench, files, &defaults)?;
     let (original, required) = (original_values(Some(blueprint)), required_values(Some(blueprint)));
-    let mut unsound = subject.soundness.findings(home, &subject.evaluator(&original));
+    let mut unsound = tested.soundness.findings(home, &tested.evaluator(&original));
     if unsound.is_empty() {
         unsound = tried.unsound;
     }
@@ -168,8 +168,8 @@ fn with_other_values(
     }
     for found in parallel::map(sets, |(name, own)| {
         let values = if own.is_object() { merged(&required, &own) } else { required.clone() };
-        let findings = match bench.render(&subject.release, &values) {
-            Ok(render) => subject.soundness.findings(&render, &subject.evaluator(&values)),
+        let findings = match bench.render(&tested.release, &values) {
+            Ok(render) => tested.soundness.findings(&render, &tested.evaluator(&values)),
             Err(error) => vec![Finding::of_failure(error)],
         };
         findings.into_iter().map(|finding| finding.under(name)).collect::<Vec<_>>()
@@ -227,14 +227,14 @@ fn changed_defaults(blueprint: &Blueprint, defaults: &Node) -> Vec<Finding> {
 fn dry_run(
     bench: &Bench,
     blueprint: Option<&Blueprint>,
-    release: &Release,
+    release: &ReleaseId,
     values: &Value,
     arguments: &[String],
 ) -> Result<Check> {
     let namespace = helm::namespace_in(arguments).unwrap_or(release.namespace);
     let cluster = Cluster::reached_with(arguments)?;
     let name = helm::release_name(release.chart);
-    let render = bench.render(&Release { name: &name, namespace, ..*release }, values)?;
+    let render = bench.render(&ReleaseId { name: &name, namespace, ..*release }, values)?;
     let defined = |kind: &str| {
         blueprint.is_some_and(|blueprint| blueprint.notes.crds.iter().any(|crd| crd.kind == kind))
     };

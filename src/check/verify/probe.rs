@@ -23,12 +23,12 @@ pub struct Probe<'a> {
     pub key: Key,
     pub value: Value,
     pub landings: &'a [Landing],
-    pub kind: Kind,
+    pub kind: ProbeKind,
     pub is_standard: bool,
 }
 
 #[derive(Clone, PartialEq)]
-pub enum Kind {
+pub enum ProbeKind {
     /// A switch is flipped, or a member of an enum is chosen.
     Choice,
     /// An object gets another name.
@@ -39,7 +39,7 @@ pub enum Kind {
 
 impl Probe<'_> {
     pub fn is_mark(&self) -> bool {
-        matches!(self.kind, Kind::Mark(_))
+        matches!(self.kind, ProbeKind::Mark(_))
     }
 }
 
@@ -73,10 +73,10 @@ pub fn all<'a>(blueprint: &'a Blueprint, defaults: &Node, current: &Value) -> Ve
         if others.is_empty() {
             let (value, mark) = marked(number, spec.shape);
             let is_name = value.is_string() && landings.iter().any(names_an_object);
-            add(value, if is_name { Kind::Name } else { Kind::Mark(mark) });
+            add(value, if is_name { ProbeKind::Name } else { ProbeKind::Mark(mark) });
         }
         for member in others {
-            add(member, Kind::Choice);
+            add(member, ProbeKind::Choice);
         }
     }
     probes

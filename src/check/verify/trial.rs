@@ -5,10 +5,10 @@ use std::collections::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::Finding;
-use super::bench::{Bench, Release, Render};
+use super::bench::{Bench, ReleaseId, Render};
 use super::evaluate::Evaluator;
 use super::footprint::{self, Changed};
-use super::probe::{self, Kind, Probe};
+use super::probe::{self, Probe, ProbeKind};
 use super::soundness::Soundness;
 use super::values::{default_values, merged, set};
 use crate::chart::{Blueprint, Landing, Role};
@@ -16,22 +16,22 @@ use crate::support::diagnostic::Result;
 use crate::support::parallel;
 
 /// What all trials of one chart share.
-pub struct Subject<'a> {
+pub struct TestedChart<'a> {
     pub blueprint: &'a Blueprint,
     pub soundness: &'a Soundness<'a>,
-    pub release: Release<'a>,
+    pub release: ReleaseId<'a>,
     pub readers: HashMap<&'a str, HashSet<&'a str>>,
 }
 
 /// A chart under the values that probes are laid over.
 pub struct Trial<'a> {
-    subject: &'a Subject<'a>,
+    tested: &'a TestedChart<'a>,
     bench: &'a Bench<'a>,
     pub values: Value,
     pub before: Render,
 }
 
-pub enum Verdict {
+pub enum ProbeResult {
     Works,
     /// The render is as it was.
     Idle,
@@ -40,7 +40,7 @@ pub enum Verdict {
     Unsound(String),
 }
 
-impl Subject<'_> {
+impl TestedChart<'_> {
     pub fn evaluator(&self, values: &Value) -> Evaluator<'_> {
         Evaluator { release: self.release, values: merged(&default_values(self.blueprint), values) }
     }
@@ -60,13 +60,13 @@ pub fn with_probes(values: &Value, probes: &[&Probe]) -> Value {
 }
 
 impl<'a> Trial<'a> {
-    pub fn new(subject: &'a Subject, bench: &'a Bench, values: Value) -> Result<Self> {
-        let before = bench.render(&subject.release, &values)?;
-        Ok(Self { subject, bench, values, before })
+    pub fn new(tested: &'a TestedChart, bench: &'a Bench, values: Value) -> Result<Self> {
+        let before = bench.render(&tested.release, &values)?;
+        Ok(Self { tested, bench, values, before })
     }
 
     fn render(&self, probes: &[&Probe]) -> Result<Render> {
-        self.bench.render(&self.subject.release, &with_probes(&self.values, probes))
+        self.bench.render(&self.tested.release, &with_probes(&self.values, probes))
     }
 
     /// Whether two renders with the same values differ.
@@ -75,16 +75,18 @@ impl<'a> Trial<'a> {
     }
 
     /// Tries probes in as few renders as can tell them apart.
-    pub fn judge<'p, 'b>(&self, probes: &[&'p Probe<'b>]) -> Vec<(&'p Probe<'b>, Verdict)> {
-        let Subject { blueprint, soundness, readers, .. } = self.subject;
+    pub fn judge<'p, 'b>(&self, probes: &[&'p Probe<'b>]) -> Vec<(&'p Probe<'b>, ProbeResult)> {
+        let TestedChart { blueprint, soundness, readers, .. } = self.tested;
         let batches = probe::batches(probes, blueprint, soundness, readers);
         parallel::map(batches, |batch| self.judge_batch(&batch)).into_iter().flatten().collect()
     }
 
     /// If anything is amiss, the halves are tried apart, until one probe is to blame.
-    fn judge_batch<'p, 'b>(&self, batch: &[&'p Probe<'b>]) -> Vec<(&'p Probe<'b>, Verdict)> {
+    fn judge_batch<'p, 'b>(&self, batch: &[&'p Probe<'b>]) -> Vec<(&'p Probe<'b>, ProbeResult)> {
         match (self.examine(batch), batch) {
-            (Verdict::Works, _) => batch.iter().map(|probe| (*probe, Verdict::Works)).collect(),
+            (ProbeResult::Works, _) => {
+                batch.iter().map(|probe| (*probe, ProbeResult::Works)).collect()
+            }
             (verdict, [only]) => vec![(*only, verdict)],
             _ => batch
                 .chunks(batch.len().div_ceil(2))
@@ -93,24 +95,27 @@ impl<'a> Trial<'a> {
         }
     }
 
-    fn examine(&self, batch: &[&Probe]) -> Verdict {
-        let Subject { blueprint, soundness, .. } = self.subject;
+    fn examine(&self, batch: &[&Probe]) -> ProbeResult {
+        let TestedChart { blueprint, soundness, .. } = self.tested;
         let is_valid = batch.iter().all(|probe| !probe.is_mark());
         let after = match self.render(batch) {
             Ok(after) => after,
             Err(error) if is_valid => {
-                return Verdict::Astray(format!("breaks the render: {}", error.diagnostic.message));
+                return ProbeResult::Astray(format!(
+                    "breaks the render: {}",
+                    error.diagnostic.message
+                ));
             }
             // A mark is no valid value, and one that the chart trips over is at least read.
-            Err(_) if batch.len() == 1 => return Verdict::Works,
-            Err(_) => return Verdict::Idle,
+            Err(_) if batch.len() == 1 => return ProbeResult::Works,
+            Err(_) => return ProbeResult::Idle,
         };
         let changes = footprint::changes(blueprint, &self.before, &after);
         let shows = |probe: &&Probe| {
             changes.iter().any(|change| probe.landings.iter().any(|landing| change.is_at(landing)))
         };
         if after.is_same_as(&self.before) || batch.len() > 1 && !batch.iter().all(shows) {
-            return Verdict::Idle;
+            return ProbeResult::Idle;
         }
         let random = blueprint
             .values
@@ -122,24 +127,24 @@ impl<'a> Trial<'a> {
         if let Some(stray) =
             changes.iter().find(|change| !landings.iter().any(|landing| change.is_at(landing)))
         {
-            return Verdict::Astray(format!(
+            return ProbeResult::Astray(format!(
                 "changes {}, which it is not meant to",
-                self.subject.describe(stray)
+                self.tested.describe(stray)
             ));
         }
         if !is_valid {
-            return Verdict::Works;
+            return ProbeResult::Works;
         }
-        let given = self.subject.evaluator(&with_probes(&self.values, batch));
+        let given = self.tested.evaluator(&with_probes(&self.values, batch));
         if let Some(missed) =
             batch.iter().find_map(|probe| self.missed_landing(probe, &changes, &after, &given))
         {
-            return Verdict::Astray(format!("does not reach {missed}"));
+            return ProbeResult::Astray(format!("does not reach {missed}"));
         }
         soundness
             .findings(&after, &given)
             .first()
-            .map_or(Verdict::Works, |finding: &Finding| Verdict::Unsound(finding.summary()))
+            .map_or(ProbeResult::Works, |finding: &Finding| ProbeResult::Unsound(finding.summary()))
     }
 
     /// A field that a new name has to change, or an object that a switch has to, and that is as it was.
@@ -150,7 +155,7 @@ impl<'a> Trial<'a> {
         after: &Render,
         given: &Evaluator,
     ) -> Option<String> {
-        let Subject { blueprint, soundness, .. } = self.subject;
+        let TestedChart { blueprint, soundness, .. } = self.tested;
         let is_missed = |landing: &&Landing| {
             let Some(placed) = blueprint
                 .objects
@@ -165,7 +170,7 @@ impl<'a> Trial<'a> {
                         == Some(now.is_none())
                 }
                 (Some(before), Some(_))
-                    if probe.kind == Kind::Name && landing.role == Role::Content =>
+                    if probe.kind == ProbeKind::Name && landing.role == Role::Content =>
                 {
                     footprint::has_field(&before.object.root, &landing.path)
                         && !changes.iter().any(|change| change.is_at(landing))
@@ -179,10 +184,13 @@ impl<'a> Trial<'a> {
 
     /// Sets all marks at once, and looks where each turns up. One value may hide another, so those
     /// that do not show are tried again without the rest. Those that never do are idle.
-    pub fn judge_marks<'p, 'b>(&self, probes: &[&'p Probe<'b>]) -> Vec<(&'p Probe<'b>, Verdict)> {
+    pub fn judge_marks<'p, 'b>(
+        &self,
+        probes: &[&'p Probe<'b>],
+    ) -> Vec<(&'p Probe<'b>, ProbeResult)> {
         let Some(Ok(render)) = (!probes.is_empty()).then(|| self.render(probes)) else {
             return match probes {
-                [] | [_] => probes.iter().map(|probe| (*probe, Verdict::Idle)).collect(),
+                [] | [_] => probes.iter().map(|probe| (*probe, ProbeResult::Idle)).collect(),
                 _ => probes
                     .chunks(probes.len().div_ceil(2))
                     .flat_map(|half| self.judge_marks(half))
@@ -198,22 +206,22 @@ impl<'a> Trial<'a> {
             }
         }
         match verdicts.is_empty() {
-            true => hidden.into_iter().map(|probe| (probe, Verdict::Idle)).collect(),
+            true => hidden.into_iter().map(|probe| (probe, ProbeResult::Idle)).collect(),
             false => verdicts.into_iter().chain(self.judge_marks(&hidden)).collect(),
         }
     }
 
     /// The verdict on each probe whose mark is in a render, by the probe's position.
-    fn find_marks(&self, probes: &[&Probe], render: &Render) -> HashMap<usize, Verdict> {
-        let blueprint = self.subject.blueprint;
+    fn find_marks(&self, probes: &[&Probe], render: &Render) -> HashMap<usize, ProbeResult> {
+        let blueprint = self.tested.blueprint;
         let marks = probes.iter().enumerate().filter_map(|(position, probe)| match &probe.kind {
-            Kind::Mark(mark) => Some((mark.as_str(), position)),
+            ProbeKind::Mark(mark) => Some((mark.as_str(), position)),
             _ => None,
         });
         let positions: HashMap<&str, usize> = marks.collect();
         let mut seen = HashMap::new();
         for mark in render.0.iter().flat_map(|rendered| probe::marks_in(&rendered.text)) {
-            seen.extend(positions.get(mark).map(|position| (*position, Verdict::Works)));
+            seen.extend(positions.get(mark).map(|position| (*position, ProbeResult::Works)));
         }
         for (&object, placed) in
             blueprint.objects.iter().filter(|(_, placed)| !blueprint.is_hand_written(&placed.file))
@@ -231,7 +239,7 @@ impl<'a> Trial<'a> {
                     if !probes[position].landings.iter().any(is_meant) {
                         seen.insert(
                             position,
-                            Verdict::Astray(format!(
+                            ProbeResult::Astray(format!(
                                 "lands in {} {path}, which it is not meant to",
                                 placed.id
                             )),

@@ -28,7 +28,7 @@ pub struct Sides<'a> {
 
 enum Side {
     Manifests(Vec<Object>),
-    /// With its blueprint, if it has just been generated.
+    /// A chart has its blueprint if it has just been generated.
     Chart(Files, Option<Box<Blueprint>>),
 }
 

@@ -116,7 +116,8 @@ fn hints(warnings: &[Warning], name: &str) -> String {
     let mut lints: Vec<Lint> = warnings.iter().map(|warning| warning.lint).collect();
     lints.dedup();
     let mut text = String::new();
-    if lints.extract_if(.., |lint| *lint == Lint::PlaceholderImage).count() > 0 {
+    if lints.contains(&Lint::PlaceholderImage) {
+        lints.retain(|lint| *lint != Lint::PlaceholderImage);
         text += &format!(
             "# The image to ship in place of the placeholder. CI can pass --image instead.\n# images = [\"registry.example.com/{}:v0.1.0\"]\n",
             name.to_lowercase()

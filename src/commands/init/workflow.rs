@@ -56,7 +56,7 @@ impl Workflow {
         Ok(Self { path, text: text_template::render(PLACE, TEMPLATE, &context, &[])? })
     }
 
-    /// Gives its path.
+    /// Writes the workflow, and returns its path.
     pub fn write(self) -> Result<String> {
         let write = || {
             self.path.parent().map_or(Ok(()), std::fs::create_dir_all)?;

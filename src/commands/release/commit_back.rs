@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::plan::Plan;
+use super::plan::ReleasePlan;
 use crate::config::Project;
 use crate::publish;
 use crate::support::diagnostic::{Error, Result};
@@ -34,7 +34,7 @@ pub struct Report {
 }
 
 impl CommitBack {
-    pub fn plan(project: &Project, plans: &[Plan]) -> Result<Self> {
+    pub fn plan(project: &Project, plans: &[ReleasePlan]) -> Result<Self> {
         let checkout = Repository::around(&project.root);
         let head = checkout
             .commit("HEAD")
@@ -58,7 +58,7 @@ impl CommitBack {
             .help("push it first: a chart is committed only on top of its sources"));
         }
         let top = checkout.top()?;
-        let folder = |plan: &Plan| {
+        let folder = |plan: &ReleasePlan| {
             Ok((
                 path_within(&top, &project.folder(&plan.chart.identity.name))?,
                 plan.chart.files.clone(),

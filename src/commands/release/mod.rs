@@ -13,7 +13,7 @@ mod setup;
 pub use report::Released;
 
 use self::commit_back::CommitBack;
-use self::plan::{Plan, Planner};
+use self::plan::{Planner, ReleasePlan};
 use super::Session;
 use crate::config::{Overrides, Project};
 use crate::publish::{Destinations, provenance};
@@ -58,7 +58,7 @@ pub fn run(overrides: &Overrides, session: &mut Session, options: &Options) -> R
 fn act(
     project: &Project,
     destinations: &Destinations,
-    plans: &mut [Plan],
+    plans: &mut [ReleasePlan],
     commit: Option<&mut CommitBack>,
     session: &Session,
 ) -> Result<()> {
@@ -98,11 +98,11 @@ fn act(
 }
 
 /// What `build` and `package` would write, and the other artifacts beside that.
-fn write_locally(project: &Project, plans: &[&Plan]) -> Result<()> {
+fn write_locally(project: &Project, plans: &[&ReleasePlan]) -> Result<()> {
     if plans.is_empty() {
         return Ok(());
     }
-    let folder = |plan: &Plan| project.folder(&plan.chart.identity.name);
+    let folder = |plan: &ReleasePlan| project.folder(&plan.chart.identity.name);
     plans.iter().try_for_each(|plan| output::require_replaceable(&folder(plan)))?;
     let output = Output::open(&project.out)?;
     for plan in plans {

@@ -102,7 +102,9 @@ fn install_yaml(chart: &Chart, mut objects: Vec<Object>) -> String {
             object.root["metadata"]["namespace"].is_null() && manifests.is_in_main_namespace(object)
         };
         for object in objects.iter_mut().filter(is_homeless) {
-            home.inspect(|home| object.root.put(&Path::of("metadata.namespace"), (*home).into()));
+            if let Some(home) = home {
+                object.root.put(&Path::of("metadata.namespace"), home.into());
+            }
         }
     }
     let identity = &chart.identity;

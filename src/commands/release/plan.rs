@@ -16,12 +16,12 @@ use crate::publish::{self, Destinations, Package};
 use crate::support::diagnostic::{Error, Failure, Result};
 use crate::support::files::Files;
 
-pub struct Plan {
+pub struct ReleasePlan {
     pub chart: Chart,
     /// `None` if the release is refused.
     pub package: Option<Package>,
     pub changes: Option<Changes>,
-    /// One for each destination.
+    /// There is one step for each destination.
     pub steps: Vec<Step>,
     pub refusal: Option<Refusal>,
 }
@@ -43,7 +43,7 @@ pub struct Refusal {
     pub evidence: String,
 }
 
-impl Plan {
+impl ReleasePlan {
     pub fn has_work(&self) -> bool {
         self.steps.iter().any(|step| !step.adds.is_empty())
     }
@@ -63,12 +63,12 @@ pub struct Planner<'a> {
 struct Candidate<'a> {
     settings: &'a Settings,
     chart: Chart,
-    /// Lowest first.
+    /// The versions that any destination has, lowest first.
     published: Vec<Version>,
 }
 
 impl Planner<'_> {
-    pub fn charts(&mut self) -> Result<Vec<Plan>> {
+    pub fn charts(&mut self) -> Result<Vec<ReleasePlan>> {
         let project = self.project;
         let charts = self.session.generate_all(project)?;
         let plan = |(settings, chart)| {
@@ -110,7 +110,7 @@ impl Planner<'_> {
     }
 
     /// The bytes that are out are the ones that every other destination gets.
-    fn finish_published(&mut self, candidate: Candidate, archive: Vec<u8>) -> Result<Plan> {
+    fn finish_published(&mut self, candidate: Candidate, archive: Vec<u8>) -> Result<ReleasePlan> {
         let (name, version) = (&candidate.settings.name, &candidate.chart.identity.version.clone());
         let old = archive::unpack(
             &format!("the published {}", archive::file_name(name, version)),
@@ -125,16 +125,22 @@ impl Planner<'_> {
                 "{name} {version} is published with other content, and a published version never changes{cause}"
             );
             let refusal = candidate.refusal(message, &changes, notes::diffs(&changes.differences));
-            return Ok(Plan::refused(candidate.chart, Some(changes), refusal));
+            return Ok(ReleasePlan::refused(candidate.chart, Some(changes), refusal));
         }
         let (mut package, steps) = self.package(&candidate, archive)?;
         let has_work = steps.iter().any(|step| !step.adds.is_empty());
         let changes = if has_work { self.changes_since_last(&candidate)? } else { None };
         package.notes = notes::markdown(&package, changes.as_ref());
-        Ok(Plan { chart: candidate.chart, package: Some(package), changes, steps, refusal: None })
+        Ok(ReleasePlan {
+            chart: candidate.chart,
+            package: Some(package),
+            changes,
+            steps,
+            refusal: None,
+        })
     }
 
-    fn release_anew(&mut self, candidate: Candidate) -> Result<Plan> {
+    fn release_anew(&mut self, candidate: Candidate) -> Result<ReleasePlan> {
         let (name, version) = (&candidate.settings.name, &candidate.chart.identity.version);
         (self.session.announce)(&format!("Verifying {name} {version}"));
         let checks = verify::for_release(&self.session.helm, &candidate.chart, candidate.settings)?;
@@ -146,7 +152,7 @@ impl Planner<'_> {
             .help("mend what is listed above");
             let refusal =
                 Refusal { error, next: None, evidence: crate::commands::verify::describe(&checks) };
-            return Ok(Plan::refused(candidate.chart, None, refusal));
+            return Ok(ReleasePlan::refused(candidate.chart, None, refusal));
         }
 
         let changes = match (
@@ -170,14 +176,20 @@ impl Planner<'_> {
                 ),
             };
             let refusal = candidate.refusal(message, found, notes::text(found));
-            return Ok(Plan::refused(candidate.chart, changes, refusal));
+            return Ok(ReleasePlan::refused(candidate.chart, changes, refusal));
         }
 
         let files = notes::annotate(&candidate.chart.files, changes.as_ref())?;
         let (mut package, steps) =
             self.package(&candidate, archive::pack(name, &files, archive::timestamp()?)?)?;
         package.notes = notes::markdown(&package, changes.as_ref());
-        Ok(Plan { chart: candidate.chart, package: Some(package), changes, steps, refusal: None })
+        Ok(ReleasePlan {
+            chart: candidate.chart,
+            package: Some(package),
+            changes,
+            steps,
+            refusal: None,
+        })
     }
 
     /// A release follows the last release below it, whatever prereleases there were between.

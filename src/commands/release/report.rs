@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::commit_back;
-use super::plan::{Plan, Step};
+use super::plan::{ReleasePlan, Step};
 use crate::chart::Identity;
 use crate::check::compat::{Bump, Finding};
 use crate::commands::Outcome;
@@ -60,19 +60,19 @@ struct Entry {
 impl Released {
     pub(super) fn new(
         project: &Project,
-        plans: Vec<Plan>,
+        plans: Vec<ReleasePlan>,
         commit: Option<commit_back::Report>,
         dry_run: bool,
         has_acted: bool,
     ) -> Self {
-        let entry = |plan: Plan| {
+        let entry = |plan: ReleasePlan| {
             let status = match (&plan.refusal, plan.has_work()) {
                 (Some(_), _) => Status::Refused,
                 (None, false) => Status::Unchanged,
                 (None, true) if has_acted => Status::Released,
                 (None, true) => Status::Planned,
             };
-            let Plan { chart, package, changes, steps, refusal } = plan;
+            let ReleasePlan { chart, package, changes, steps, refusal } = plan;
             let written = package.as_ref().filter(|_| status == Status::Released);
             let (old_version, bump) =
                 changes.as_ref().map(|changes| (changes.since.clone(), changes.bump)).unzip();

@@ -32,7 +32,7 @@ pub fn project(overrides: &Overrides, options: &Options, session: &mut Session) 
     }
 
     if let Some(image) = variable("IMG") {
-        let stamp = ImageOverride::from_flags(&[image])
+        let flag = ImageOverride::from_flags(&[image])
             .map_err(|error| error.help("mend or unset the variable IMG"))?;
         for settings in &mut project.charts {
             let has_main_image = settings
@@ -41,7 +41,7 @@ pub fn project(overrides: &Overrides, options: &Options, session: &mut Session) 
                 .chain(&settings.image_flags)
                 .any(|image| image.name.is_none());
             if !has_main_image && session.has_workloads(settings)? {
-                settings.image_flags.splice(..0, stamp.clone());
+                settings.image_flags.splice(..0, flag.clone());
             }
         }
     }

@@ -13,7 +13,7 @@ const LEVEL: Compression = Compression::new(5);
 const PIECE: usize = 160 << 10;
 /// How far back the format can refer, and so how much of the earlier input a piece is told.
 const WINDOW: usize = 32 << 10;
-/// With no name, no time and an unknown system.
+/// The header has no name, no time and an unknown system.
 const HEADER: [u8; 10] = [0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 255];
 
 /// Makes one ordinary gzip stream from pieces that are compressed apart. Each piece ends in a flush, so they simply join.

@@ -76,7 +76,7 @@ impl<'a> Contents<'a> {
         }
     }
 
-    /// For a reference to an account. In a shared namespace, one that we lack is somebody else's.
+    /// The verdict on a reference to an account. In a shared namespace, one that we lack is somebody else's.
     fn account(&self, name: &str) -> Verdict {
         if !self.is_shared || self.accounts.contains(name) {
             Verdict::Follows
@@ -85,12 +85,12 @@ impl<'a> Contents<'a> {
         }
     }
 
-    /// For a sure mention of the namespace as a whole, which may be about its other tenants.
+    /// The verdict on a sure mention of the namespace as a whole, which may be about its other tenants.
     fn whole(&self) -> Verdict {
         if self.is_shared { Verdict::Doubtful } else { Verdict::Follows }
     }
 
-    /// For the value of a flag, variable or field that is named for a namespace.
+    /// The verdict on the value of a flag, variable or field that is named for a namespace.
     fn setting(&self, name: &str) -> Verdict {
         const OWN: [&str; 7] =
             ["leader", "pod", "operator", "controller", "install", "release", "own"];

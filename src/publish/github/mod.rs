@@ -27,7 +27,7 @@ pub struct Github {
     /// What to tag; `None` for the head of the default branch.
     commit: Option<String>,
     marks_latest: bool,
-    /// As they were when the release was planned.
+    /// The repository's releases as they were when the release was planned.
     releases: Vec<Release>,
 }
 

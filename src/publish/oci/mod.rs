@@ -18,7 +18,7 @@ use crate::system::http::{self, Client, Request, Response};
 const DOCKER_HUB: &str = "registry-1.docker.io";
 
 pub struct Registry {
-    /// As written, without a final slash.
+    /// The registry's URL as release.toml spells it, without a final slash.
     location: String,
     host: String,
     /// The path of `location`, below which the charts' repositories are.

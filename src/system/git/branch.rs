@@ -176,7 +176,7 @@ impl Branch {
     }
 
     /// Commits and pushes, never by force: if the branch has moved, `changes` is asked again on top of it.
-    /// Gives the commit, if there was anything to change.
+    /// The result is the new commit, if there was anything to change.
     pub fn update(
         &self,
         message: &str,

@@ -17,7 +17,7 @@ const CONNECTION_SETTINGS: &str = r"^(http|credential|url|user|ssh)\.|^core\.(ss
 
 #[derive(Clone)]
 pub struct Remote {
-    /// Without a login.
+    /// The remote's URL, without any login.
     pub url: String,
     login: Option<(String, String)>,
     settings: Vec<(String, String)>,
@@ -74,7 +74,7 @@ impl Remote {
         })
     }
 
-    /// Its host, and its path there without `.git`; for an SSH address too.
+    /// The remote's host, and its path there without `.git`. An SSH address has these too.
     pub fn host_and_path(&self) -> Option<(&str, &str)> {
         let (authority, path) = match self.url.split_once("://") {
             Some((_, rest)) => rest.split_once('/')?,
@@ -107,7 +107,9 @@ impl Remote {
         set("http.lowSpeedLimit", "1");
         set("http.lowSpeedTime", "60");
         for (key, variable) in [("user.name", "GIT_USERNAME"), ("user.email", "GIT_EMAIL")] {
-            environment::variable(variable).inspect(|value| set(key, value));
+            if let Some(value) = environment::variable(variable) {
+                set(key, &value);
+            }
         }
         if let (Some((user, password)), Some(origin)) = (&self.login, self.origin()) {
             let scope = format!("credential.{}", origin.ascii_serialization());

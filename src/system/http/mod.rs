@@ -119,7 +119,7 @@ impl Response {
         })
     }
 
-    /// With the start of the server's own words.
+    /// The error for this response, which quotes the start of the server's own words.
     pub fn error(&self) -> Error {
         let mut said = String::from_utf8_lossy(&self.body).into_owned();
         if let Some(secret) = self.secret.as_deref().filter(|secret| !secret.is_empty()) {

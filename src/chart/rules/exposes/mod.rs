@@ -178,7 +178,7 @@ fn agreed_content(key: &Key, written: &[(&Site, Node)]) -> Result<Node> {
 fn shape_of(sample: &Node, sites: &[&Site]) -> Shape {
     let is_in_text = sites
         .iter()
-        .all(|site| site.rule.aim.flag.is_some() || matches!(site.footing, Footing::Encoded));
+        .all(|site| site.rule.selector.flag.is_some() || matches!(site.footing, Footing::Encoded));
     match &sample.data {
         Data::Bool(_) => Shape::Bool,
         Data::Int(_) => Shape::INTEGER,

@@ -41,11 +41,11 @@ pub enum Footing {
 
 pub fn locate<'a>(context: &Context<'a>, rule: &'a Expose) -> Result<Vec<Site<'a>>> {
     let mut sites = Vec::new();
-    for (index, object) in context.targets_of(&rule.aim)? {
+    for (index, object) in context.targets_of(&rule.selector)? {
         let mut add = |(path, footing), entry| {
             sites.push(Site { rule, object, field: index.at(path), footing, entry })
         };
-        for reach in rule.aim.path.iter().flat_map(|path| path.reach(&object.root)) {
+        for reach in rule.selector.path.iter().flat_map(|path| path.reach(&object.root)) {
             let is_secret_data = object.is(kube::SECRET)
                 && matches!(reach.path.keys().collect::<Vec<_>>()[..], ["data" | "stringData"]);
             if is_secret_data && reach.missing.is_empty() && reach.node.has_children() {
@@ -53,7 +53,7 @@ pub fn locate<'a>(context: &Context<'a>, rule: &'a Expose) -> Result<Vec<Site<'a
                     let path = reach.path.key(key);
                     add((path.clone(), footing(object, &path, node)), Some(key.to_string()));
                 }
-            } else if rule.aim.flag.is_some() {
+            } else if rule.selector.flag.is_some() {
                 for found in flags(rule, object, &reach)? {
                     add(found, None);
                 }
@@ -116,7 +116,7 @@ fn field(rule: &Expose, object: &Object, reach: &Reach) -> Result<(Path, Footing
         }
     };
     find(is_explicit(rule)).ok_or_else(|| {
-        missed(&rule.aim, object, reach, if find(true).is_some() { IF_NEW } else { "" })
+        missed(&rule.selector, object, reach, if find(true).is_some() { IF_NEW } else { "" })
     })
 }
 
@@ -126,10 +126,10 @@ fn is_flat_list(path: &Path) -> bool {
 }
 
 fn flags(rule: &Expose, object: &Object, reach: &Reach) -> Result<Vec<(Path, Footing)>> {
-    let Some(flag) = &rule.aim.flag else { return Ok(Vec::new()) };
+    let Some(flag) = &rule.selector.flag else { return Ok(Vec::new()) };
     if !reach.missing.is_empty() {
         let list = extended(reach, is_explicit(rule))
-            .ok_or_else(|| missed(&rule.aim, object, reach, ""))?;
+            .ok_or_else(|| missed(&rule.selector, object, reach, ""))?;
         return Ok(vec![(list, Footing::NewFlag(flag.value.clone()))]);
     }
     let uses = find_flag(&flag.value, &reach.path, reach.node, rule.shape == Some(Shape::Bool));
@@ -159,7 +159,7 @@ fn flags(rule: &Expose, object: &Object, reach: &Reach) -> Result<Vec<(Path, Foo
 
 impl Site<'_> {
     pub fn describe(&self) -> String {
-        match (&self.rule.aim.flag, &self.rule.aim.path) {
+        match (&self.rule.selector.flag, &self.rule.selector.path) {
             (Some(flag), _) => format!("`{}` of {}", flag.value, self.object.id),
             (None, Some(path)) if self.entry.is_none() => format!("`{path}` of {}", self.object.id),
             _ => format!("`{}` of {}", self.field.path, self.object.id),
@@ -206,7 +206,7 @@ impl Site<'_> {
         plan.owner = Owner::Maintainer(self.rule.key.place.clone());
         let own = self.field.clone();
         let (field, form) = match &self.footing {
-            Footing::Text(range) if self.rule.aim.flag.is_some() => {
+            Footing::Text(range) if self.rule.selector.flag.is_some() => {
                 (own, Form::Flag(range.clone()))
             }
             Footing::Text(range) => (own, Form::Text(range.clone())),
