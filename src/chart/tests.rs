@@ -176,7 +176,7 @@ fn a_guaranteed_entry_survives_a_switch_around_it() {
     assert_makes(
         WEB,
         &rule("toggle", "a", "spec.template.metadata.labels", ""),
-        &["{{- else }}\nlabels:\napp: web\n{{- with include \"c.podLabels\""],
+        &["{{- if not .Values.a }}\nlabels:\napp: web\n{{- with include \"c.podLabels\""],
     );
 }
 

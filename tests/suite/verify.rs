@@ -152,16 +152,23 @@ fn damage_that_the_defaults_hide_is_found() {
         (
             DEPLOYMENT,
             "  priorityClassName: {{",
-            "  runtimeClassName: {{",
+            "  otherName: {{",
             "controllerManager.priorityClassName",
-            "spec.template.spec.runtimeClassName",
+            "spec.template.spec.otherName",
         ),
         (
             DEPLOYMENT,
             "  hostNetwork: {{",
-            "  hostPID: {{",
+            "  otherSwitch: {{",
             "controllerManager.hostNetwork",
-            "spec.template.spec.hostPID",
+            "spec.template.spec.otherSwitch",
+        ),
+        (
+            DEPLOYMENT,
+            "  nodeSelector:\n",
+            "  dnsConfig:\n",
+            "controllerManager.nodeSelector",
+            "spec.template.spec.dnsConfig",
         ),
         (
             &crd,

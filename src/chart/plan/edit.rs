@@ -48,13 +48,13 @@ pub enum Remark {
 
 #[derive(Debug)]
 pub enum Operation {
-    /// The field has the same content as another, under the same conditions.
+    /// The field, which a skeleton lacks, has the same content as another, under the same conditions.
     Copy(FieldRef),
     /// A range of the field's text is computed.
     Part(Range<usize>, Piece<Input>),
     /// The field, or a range of its text, repeats another field, and changes when that does.
     Follows(Link),
-    /// The field has other content while a condition holds.
+    /// The field has other content while a condition holds. Where two such conditions hold, the later edit wins.
     Instead(Formula, Content),
     /// The field is a value.
     Value(Binding),
@@ -104,13 +104,14 @@ pub enum Form {
     /// The value is the whole field, which is left out while the value is unset.
     Field,
     /// The value is the whole field. If the manifests lack that, it is left out while the value is this text.
+    /// The empty text is never a field's content, so it leaves out a written field too.
     FieldUnless(&'static str),
     /// The value is the whole field, and is turned into a string.
-    String,
+    Stringified,
     /// The value is a string that the manifests have, or a range of one.
-    Text(Range<usize>),
+    Substring(Range<usize>),
     /// The value is that of a flag, and so may lie within another value of the maintainer's.
-    Flag(Range<usize>),
+    FlagValue(Range<usize>),
     /// The value is plain text, and the field holds it in base64.
     Base64,
     /// The value is the name of an object. If other edits compute that name, the empty value stands for theirs.
@@ -183,7 +184,7 @@ impl Owner {
 
 impl Form {
     pub fn range(&self) -> Option<&Range<usize>> {
-        if let Self::Text(range) | Self::Flag(range) = self { Some(range) } else { None }
+        if let Self::Substring(range) | Self::FlagValue(range) = self { Some(range) } else { None }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The plan of a chart: the values and edits that the rules state.
 //!
-//! A rule writes to the plan, and never reads what another has written. So no rule depends on
-//! coming before or after another, and only the resolver knows how two edits meet.
+//! A rule writes to the plan, and never reads what another has written. So only the resolver
+//! knows how two edits meet. The order of rules decides the order of values and of added fields.
 
 mod edit;
 mod offer;

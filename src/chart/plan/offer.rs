@@ -5,6 +5,7 @@ use crate::chart::{Offer, Origin, ValueSpec};
 use crate::helm::Key;
 use crate::kube::{FieldRef, Shape};
 use crate::support::wildcard::matches_with_stars;
+use crate::yaml::Step;
 
 impl Plan<'_> {
     /// Whether `drop` names a standard value, or a group that it is in.
@@ -107,11 +108,12 @@ impl Plan<'_> {
     /// Whether a field exists, or could be added along with any maps on the way.
     pub fn can_hold(&self, field: &FieldRef) -> bool {
         let mut node = self.root(field.object);
-        for step in &field.path.0 {
-            match node.at_step(step) {
-                child if child.is_null() => return node.is_map(),
-                child => node = child,
+        for (position, step) in field.path.0.iter().enumerate() {
+            if node.at_step(step).is_null() {
+                return node.is_map()
+                    && field.path.0[position..].iter().all(|step| matches!(step, Step::Key(_)));
             }
+            node = node.at_step(step);
         }
         true
     }

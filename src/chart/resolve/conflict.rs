@@ -76,7 +76,7 @@ fn require_one_value(plan: &Plan, index: &Index, field: &FieldRef) -> Result<()>
         };
         let mut outer = host.ancestors().filter_map(|above| index.whole_value_on(&above));
         if let Some(outer) = outer.find(|outer| outer.edit.owner.is_maintainer())
-            && !matches!(tie.binding.form, Form::Flag(_))
+            && !matches!(tie.binding.form, Form::FlagValue(_))
         {
             return refusal(&outer, tie);
         }

@@ -20,6 +20,15 @@ struct Candidate<'a> {
     expected: Option<Expr>,
 }
 
+/// Where two pieces want the same text, the one that comes first here gets it.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Precedence {
+    MaintainersValue,
+    OwnPart,
+    Reference,
+    StandardValue,
+}
+
 impl<'a> Resolver<'a> {
     pub(super) fn content(&mut self, field: &FieldRef, written: &'a Node) -> Result<Tree<'a>> {
         self.open_fields.push(field.clone());
@@ -30,9 +39,9 @@ impl<'a> Resolver<'a> {
 
     fn own_content(&mut self, field: &FieldRef, written: &'a Node) -> Result<Tree<'a>> {
         if let Some(string) = written.as_str() {
-            let (text, is_standard) = self.with_parts(field, string)?;
+            let (text, skips_wrap) = self.with_parts(field, string)?;
             let text = self.with_text_values(field, text)?;
-            let text = if is_standard { text } else { self.wrapped(field, text)? };
+            let text = if skips_wrap { text } else { self.wrapped(field, text)? };
             return Ok(if text.pieces().next().is_some() {
                 Tree::Text(text)
             } else {
@@ -66,8 +75,10 @@ impl<'a> Resolver<'a> {
         if steps.is_empty() {
             return Ok(tree);
         }
-        let (is_new, mut entries) = (!written.has_children(), tree.into_entries());
-        let mut is_changed = false;
+        // A copy differs from what is written, and so does a skeleton once its nulls are left out.
+        let is_copy = !matches!(tree, Tree::Absent) && written.is_null();
+        let mut is_changed = is_copy || written.entries().iter().any(|(_, child)| child.is_null());
+        let mut entries = tree.into_entries();
         for step in steps {
             let child = field.step(step.clone());
             let written = written.at_step(&step);
@@ -89,18 +100,13 @@ impl<'a> Resolver<'a> {
             }
         }
         Ok(match written {
-            _ if !is_changed
-                && entries.len() == written.entries().len() + written.items().len()
-                && !written.keys().any(|key| written[key].is_null()) =>
-            {
-                Tree::written(written)
-            }
+            _ if !is_changed => Tree::written(written),
             _ if written.is_list() => {
                 Tree::List(entries.into_iter().map(|(_, item)| item).collect())
             }
             _ if self.index.merge_on(field).is_some() => Tree::Map(entries),
             // A map that is only there for its optional entries would be null without them.
-            _ if is_new || !written.any(&|node| !node.is_map()) => {
+            _ if !written.has_children() || !written.any(&|node| !node.is_map()) => {
                 let has_entries = Expr::any(entries.iter().map(|(_, tree)| tree.presence()));
                 Tree::written(written).unless(has_entries, Tree::Map(entries))
             }
@@ -108,21 +114,18 @@ impl<'a> Resolver<'a> {
         })
     }
 
-    /// Also tells whether a built-in part that could have given way computes the whole string.
+    /// The second result is true if a standard value computes the whole string, which then needs no `Wrap`.
     pub(super) fn with_parts(&mut self, field: &FieldRef, string: &str) -> Result<(Text, bool)> {
         let mut candidates = Vec::new();
         for edit in self.index.on(field) {
             candidates.extend(self.candidate(edit)?);
         }
-        // Where parts overlap, the maintainer's word comes first, and a standard value last.
-        candidates.sort_by_cached_key(|Candidate { edit, piece, .. }| {
-            let is_reference = matches!(edit.operation, Operation::Follows(_));
-            (edit.yields != Yields::Never, self.own_value_in(&piece.expr).is_none(), is_reference)
-        });
-        let (mut text, mut is_standard) = (Text::new(string), false);
+        candidates.sort_by_cached_key(|candidate| self.precedence(candidate));
+        let (mut text, mut skips_wrap) = (Text::new(string), false);
         for Candidate { edit, range, piece, expected } in candidates {
             if let Some(rival) = text.piece_in(&range) {
-                let [first, second] = [rival, &piece].map(|piece| self.own_value_in(&piece.expr));
+                let [first, second] =
+                    [rival, &piece].map(|piece| self.maintainers_value_in(&piece.expr));
                 if let (Some(first), Some(second)) = (first, second)
                     && first.key != second.key
                     && edit.yields == Yields::Never
@@ -138,10 +141,19 @@ impl<'a> Resolver<'a> {
             if let Some(expr) = expected {
                 self.record(edit, Change::Part(range.clone(), expr));
             }
-            is_standard |= edit.yields != Yields::Never && range.len() == string.len();
+            skips_wrap |= edit.yields != Yields::Never && range.len() == string.len();
             text.compute(range, piece);
         }
-        Ok((text, is_standard))
+        Ok((text, skips_wrap))
+    }
+
+    fn precedence(&self, Candidate { edit, piece, .. }: &Candidate) -> Precedence {
+        match edit.operation {
+            _ if edit.yields != Yields::Never => Precedence::StandardValue,
+            _ if self.maintainers_value_in(&piece.expr).is_some() => Precedence::MaintainersValue,
+            Operation::Follows(_) => Precedence::Reference,
+            _ => Precedence::OwnPart,
+        }
     }
 
     fn candidate(&mut self, edit: &'a Edit) -> Result<Option<Candidate<'a>>> {
@@ -160,7 +172,7 @@ impl<'a> Resolver<'a> {
         // Helm does not render a crds/ folder. An object there can do without a standard value.
         let is_untemplated =
             self.placements.get(edit.field.object.0) == Some(&Placement::InstalledOnce);
-        let is_needless = is_untemplated && self.is_neutral(&piece.expr);
+        let is_needless = is_untemplated && self.is_as_written_by_default(&piece.expr);
         Ok((!is_needless).then(|| Candidate { edit, range: range.clone(), piece, expected }))
     }
 

@@ -14,7 +14,7 @@ pub struct Index<'a> {
     /// The fields that each value is tied to.
     fields: HashMap<ValueIdx, Vec<FieldRef>>,
     /// The objects on which the maintainer has put a value.
-    with_own_values: HashSet<ObjectIdx>,
+    exposed_objects: HashSet<ObjectIdx>,
 }
 
 #[derive(Default)]
@@ -37,17 +37,19 @@ pub struct Tie<'a> {
 
 impl<'a> Index<'a> {
     pub fn of(plan: &'a Plan) -> Self {
-        let own_values = own_values(plan);
-        let taken_over: HashSet<&FieldRef> = own_values.iter().map(|(field, _)| *field).collect();
-        let with_own_values: HashSet<ObjectIdx> =
+        let maintainers_values = maintainers_values(plan);
+        let taken_over: HashSet<&FieldRef> =
+            maintainers_values.iter().map(|(field, _)| *field).collect();
+        let exposed_objects: HashSet<ObjectIdx> =
             taken_over.iter().map(|field| field.object).collect();
         let gives_way = |edit: &Edit| {
             edit.yields != Yields::Never
-                && with_own_values.contains(&edit.field.object)
+                && exposed_objects.contains(&edit.field.object)
                 && (edit.field.ancestors().any(|above| taken_over.contains(&above))
                     || edit.yields == Yields::ToAnyValue && taken_over.contains(&edit.field))
         };
-        let mut index = Self { with_own_values: with_own_values.clone(), ..Self::default() };
+        let mut index = Self { exposed_objects: exposed_objects.clone(), ..Self::default() };
+        // Built-in rules state edits without looking at what is written. Where that is malformed, it stays as it is.
         for edit in plan.edits.iter().filter(|edit| plan.can_hold(&edit.field)) {
             match edit.binding() {
                 Some(binding) if !edit.owner.is_maintainer() => {
@@ -64,7 +66,7 @@ impl<'a> Index<'a> {
                 _ => index.node(&edit.field).edits.push(edit),
             }
         }
-        for (field, tie) in own_values {
+        for (field, tie) in maintainers_values {
             index.tie(field, tie);
         }
         index
@@ -114,7 +116,7 @@ impl<'a> Index<'a> {
 
     /// The field above this one that a value of the maintainer's replaces, if there is one.
     pub fn outer_value(&self, field: &FieldRef) -> Option<FieldRef> {
-        self.with_own_values.get(&field.object)?;
+        self.exposed_objects.get(&field.object)?;
         field.ancestors().find(|above| {
             self.whole_value_on(above).is_some_and(|tie| tie.edit.owner.is_maintainer())
                 && self.merge_on(above).is_none()
@@ -133,16 +135,16 @@ impl<'a> Index<'a> {
     }
 
     /// Whether the maintainer edits anything below a field.
-    pub fn has_own_edits_below(&self, field: &FieldRef) -> bool {
+    pub fn has_maintainers_edits_below(&self, field: &FieldRef) -> bool {
         self.steps_below(field).into_iter().map(|step| field.step(step)).any(|child| {
             self.on(&child).iter().any(|edit| edit.owner.is_maintainer())
-                || self.has_own_edits_below(&child)
+                || self.has_maintainers_edits_below(&child)
         })
     }
 }
 
 /// The maintainer's values by field. One on a field that is the twin of another is on both.
-fn own_values<'a>(plan: &'a Plan) -> Vec<(&'a FieldRef, Tie<'a>)> {
+fn maintainers_values<'a>(plan: &'a Plan) -> Vec<(&'a FieldRef, Tie<'a>)> {
     let mut twins: HashMap<&FieldRef, &FieldRef> = HashMap::new();
     for edit in &plan.edits {
         if let Operation::Follows(Link { source, is_mutual: true, .. }) = &edit.operation {

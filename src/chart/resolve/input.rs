@@ -87,14 +87,14 @@ impl<'a> Resolver<'a> {
     }
 
     /// The first value of the maintainer's that an expression reads.
-    pub(super) fn own_value_in(&self, expr: &Expr) -> Option<&ValueSpec> {
+    pub(super) fn maintainers_value_in(&self, expr: &Expr) -> Option<&ValueSpec> {
         let mut own = self.values.iter().filter(|spec| !spec.is_standard());
         own.find(|spec| expr.uses(&|read| matches!(read, Expr::Value(key) if *key == spec.key)))
     }
 
     /// Whether an expression gives what the manifests say until a standard value is changed.
-    pub(super) fn is_neutral(&self, expr: &Expr) -> bool {
-        !expr.depends_on_release() && self.own_value_in(expr).is_none()
+    pub(super) fn is_as_written_by_default(&self, expr: &Expr) -> bool {
+        !expr.depends_on_release() && self.maintainers_value_in(expr).is_none()
     }
 
     /// The conditions on exactly this field, less those of one built-in rule.
@@ -111,7 +111,7 @@ impl<'a> Resolver<'a> {
 
     fn scalar_in(&mut self, field: &FieldRef) -> Result<Expr> {
         let written = self.plan.written(field);
-        if let Some(dug) = self.dug_out(field)? {
+        if let Some(dug) = self.read_from_outer_value(field)? {
             return Ok(dug);
         }
         // The conditions of two fields may each depend on the other's content, so they are left aside.
@@ -134,12 +134,12 @@ impl<'a> Resolver<'a> {
                 let (inside, _) = resolver.split(field, content);
                 resolver.given(field, tie, inside).map(Some)
             }),
-            None => self.dug_out(field),
+            None => self.read_from_outer_value(field),
         }
     }
 
     /// Finds a field within the value that the maintainer has put around it, if there is one.
-    fn dug_out(&mut self, field: &FieldRef) -> Result<Option<Expr>> {
+    fn read_from_outer_value(&mut self, field: &FieldRef) -> Result<Option<Expr>> {
         let Some(outer) =
             self.index.outer_value(field).filter(|_| !self.index.is_guaranteed(field))
         else {
@@ -155,8 +155,11 @@ impl<'a> Resolver<'a> {
         let own = extract_default(&self.other_field(field)?, written);
         let is_filled = self.default_of(tie.binding.value)?.placeholders().next().is_some();
         let (value, own) = match own.is_complete {
+            // The outer default has placeholders, and this field's are among them.
             true if is_filled => (self.read(tie.binding.value), own),
+            // The outer default is plain text.
             true => (self.read(tie.binding.value), DefaultValue::plain(written.clone())),
+            // The field has conditions within it, which only the merged value has applied.
             false => {
                 (self.given_to(&outer)?.unwrap_or(Expr::NULL), DefaultValue::plain(written.clone()))
             }
@@ -188,7 +191,7 @@ impl<'a> Resolver<'a> {
         if own.iter().any(|a| of_source.iter().any(|b| a.binding.value == b.binding.value)) {
             return Ok(None);
         }
-        if let Some(dug) = self.dug_out(&link.source)? {
+        if let Some(dug) = self.read_from_outer_value(&link.source)? {
             return Ok(Some(Tree::Scalar(dug, Quoting::Json)));
         }
         if !self.index.reaches(&link.source) {
@@ -211,7 +214,7 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn copy_of(&mut self, source: &FieldRef) -> Result<Tree<'a>> {
-        let mut tree = match self.dug_out(source)? {
+        let mut tree = match self.read_from_outer_value(source)? {
             Some(dug) => Tree::Scalar(dug.clone(), Quoting::Json).only_when(dug.not_null()),
             None => self.other_field(source)?,
         };

@@ -1,6 +1,6 @@
 //! The resolver, which composes the edits of a plan into one tree for each object.
 //!
-//! The edits on a field apply from the inside out, whatever order they were stated in:
+//! The edits on a field apply from the inside out, whichever rule states them first:
 //!
 //! 1. its content: a copy, the edits on the fields below it, and parts of its text ([`content`]);
 //! 2. choices between that and other content;
@@ -153,7 +153,11 @@ impl<'a> Resolver<'a> {
             return Ok(tree.only_when(condition));
         }
         let remainder = self.aside(|resolver| resolver.guaranteed_below(field))?;
-        Ok(remainder.unless(condition, tree))
+        Ok(if remainder.is_absent() {
+            tree.only_when(condition)
+        } else {
+            tree.unless(condition.negated(), remainder)
+        })
     }
 
     fn record(&mut self, edit: &Edit, change: Change) {

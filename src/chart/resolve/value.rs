@@ -43,10 +43,10 @@ impl<'a> Resolver<'a> {
             Form::FieldUnless(unset) if written.is_null() => {
                 Tree::Scalar(given.clone(), Quoting::Quoted).only_when(given.is(unset).negated())
             }
-            _ if spec.shape.is_collection() && tie.binding.form != Form::String => {
+            _ if spec.shape.is_collection() && tie.binding.form != Form::Stringified => {
                 self.collection(field, given, is_set, outside)?
             }
-            _ if spec.shape == Shape::Text || tie.binding.form == Form::String => {
+            _ if spec.shape == Shape::Text || tie.binding.form == Form::Stringified => {
                 Tree::piece(Piece::of_value(&spec.key, given.through("text"), Escaping::Json))
                     .only_when(is_set)
             }
@@ -132,7 +132,7 @@ impl<'a> Resolver<'a> {
     fn text_default(&self, mut text: Text) -> DefaultValue {
         let mut written = text.clone();
         written.retain(|_| false);
-        text.retain(|piece| !self.is_neutral(&piece.expr));
+        text.retain(|piece| !self.is_as_written_by_default(&piece.expr));
         let written = extract_default(&Tree::Text(written), &Node::default()).node;
         extract_default(&Tree::Text(text), &written)
     }

@@ -21,46 +21,57 @@ impl<'a> Resolver<'a> {
         let value = tie.binding.value;
         let default = self.default_of(value)?;
         let given = default.filled(self.read(value));
-        let only_adds = matches!(
-            self.index.merge_on(field).map(|edit| &edit.operation),
-            Some(Operation::Add(Addition::Merged { keeps_written: true, .. }))
-        );
-        if only_adds
-            || tie.binding.form == Form::Base64
-            || matches!(inside, Tree::Literal(_) | Tree::Absent)
-        {
-            return Ok(given);
-        }
         let written = self.plan.written(field);
-        let own = extract_default(&inside, written);
-        let has_placeholders = own.placeholders().next().is_some();
-        let is_from_fields = self.values[value.0].is_from_fields;
-        let base = if own.is_same_as(&default) && is_from_fields {
-            own.clone()
-        } else {
-            DefaultValue::plain(written.clone())
+        let Some(base) = self.base_for_merging(field, tie, &inside, &default) else {
+            return Ok(given);
         };
-        if own.is_complete && (base.is_same_as(&own) || !has_placeholders) {
-            return Ok(given);
-        }
-        // A default that the maintainer has spelt out is meant as it is spelt.
-        if own.is_complete && !is_from_fields && !self.index.has_own_edits_below(field) {
-            self.values[value.0].lose_original();
-            return Ok(given);
-        }
-        let base = base.to_tree();
         let definition = Definition {
             name: self.name_of(field),
             about: format!(
                 "The default of `{}`, and what other values make of it. The installer's changes to the first are laid over the second.",
                 self.values[value.0].key
             ),
-            tree: Tree::map([("default", base), ("current", aligned(inside, written))])
+            tree: Tree::map([("default", base.to_tree()), ("current", aligned(inside, written))])
                 .into_owned(),
             holds_versions: true,
         };
         let arguments = [("given", given), ("own", Expr::Defined(Arc::new(definition)))];
         Ok(Expr::helper("merge", arguments).pipe("fromJsonArray").pipe("first"))
+    }
+
+    /// The default to hold the installer's value against, if the field has edits that the value's default cannot spell.
+    fn base_for_merging(
+        &mut self,
+        field: &FieldRef,
+        tie: Tie,
+        inside: &Tree,
+        default: &DefaultValue,
+    ) -> Option<DefaultValue> {
+        let merge = self.index.merge_on(field).map(|edit| &edit.operation);
+        // A value of labels only adds to the written ones, whose edits stay in the template.
+        let only_adds =
+            matches!(merge, Some(Operation::Add(Addition::Merged { keeps_written: true, .. })));
+        if only_adds
+            || tie.binding.form == Form::Base64
+            || matches!(inside, Tree::Literal(_) | Tree::Absent)
+        {
+            return None;
+        }
+        let (written, spec) = (self.plan.written(field), &mut self.values[tie.binding.value.0]);
+        let of_field = extract_default(inside, written);
+        let is_the_default = spec.is_from_fields && of_field.is_same_as(default);
+        if of_field.is_complete {
+            // Placeholders say it all, as for a namespace within `args`.
+            if is_the_default || of_field.placeholders().next().is_none() {
+                return None;
+            }
+            // A default that the maintainer has spelt out is meant as it is spelt.
+            if !spec.is_from_fields && !self.index.has_maintainers_edits_below(field) {
+                spec.lose_original();
+                return None;
+            }
+        }
+        Some(if is_the_default { of_field } else { DefaultValue::plain(written.clone()) })
     }
 
     /// A name for a field that no other field of the chart has.

@@ -7,10 +7,9 @@ use super::bench::Bench;
 use super::probe::{self, Probe, ProbeKind};
 use super::trial::{ProbeResult, TestedChart, Trial, with_probes};
 use super::values::all_on;
-use crate::chart::Role;
 use crate::helm::{Key, files};
 use crate::kube;
-use crate::support::diagnostic::Result;
+use crate::support::diagnostic::{Result, listing};
 use crate::support::files::Files;
 use crate::support::parallel;
 use crate::yaml::Node;
@@ -61,7 +60,7 @@ pub fn check(
     let mut reported = HashSet::new();
     for tried in parallel::map(groups, |(bench, group)| {
         let trial = Trial::new(tested, bench, values.clone())?;
-        let unsound = tested.soundness.findings(&trial.before, &tested.evaluator(&values));
+        let unsound = trial.unsound();
         Result::Ok((judge(tested, bench, &trial, &group, &probes), unsound))
     }) {
         let (verdicts, unsound) = match tried {
@@ -111,43 +110,55 @@ fn judge<'p, 'b>(
     let mut idle = take_idle(&mut verdicts);
 
     // A mark that is encoded does not show, though it changes the render.
-    let is_random =
-        |probe: &&Probe| probe.landings.iter().any(|landing| landing.role == Role::Random);
     let (hidden, rest): (Vec<&Probe>, Vec<&Probe>) =
-        idle.into_iter().partition(|probe| probe.is_mark() && !is_random(probe));
+        idle.into_iter().partition(|probe| probe.is_mark() && !probe.is_random());
     verdicts.extend(trial.judge(&hidden));
     idle = [take_idle(&mut verdicts), rest].concat();
 
-    // Some values only matter along with a member of an enum, a new name, or other values.
-    let shares_a_field = |a: &Probe, b: &Probe| {
-        a.landings.iter().any(|own| b.landings.iter().any(|other| own.meets(other)))
-    };
-    let members = all.iter().filter(|member| {
-        !member.is_mark()
-            && idle.iter().any(|probe| probe.key != member.key && shares_a_field(probe, member))
-    });
-    let contexts: Vec<Vec<&Probe>> = members.map(|member| vec![member]).chain([marks]).collect();
-    for context in contexts {
-        let Some(Ok(other)) = (!idle.is_empty())
-            .then(|| Trial::new(tested, bench, with_probes(&trial.values, &context)))
-        else {
-            continue;
-        };
-        if idle.iter().any(is_random) && other.is_random() {
-            // Every render differs here, so this can only vouch for a value that a template spells out.
-            idle.retain(|probe| {
-                !is_random(probe) || !tested.readers.contains_key(probe.key.to_string().as_str())
-            });
-            continue;
+    // Some values only matter along with a switch, a member of an enum, a new name, or other values.
+    let may_wake = |other: &&Probe| !other.is_mark() && idle.iter().any(|probe| probe.meets(other));
+    let companions: Vec<Vec<&Probe>> =
+        all.iter().filter(may_wake).map(|other| vec![other]).chain([marks]).collect();
+    for companions in companions {
+        if idle.is_empty() {
+            break;
         }
-        let mut again = other.judge(&idle);
-        idle = take_idle(&mut again);
-        // Marks are nonsense, so nothing that is wrong among them counts.
-        if !context.iter().any(|probe| probe.is_mark()) {
-            verdicts.append(&mut again);
+        // Companions that break the render are reported when they are tried themselves.
+        if let Ok(other) = Trial::new(tested, bench, with_probes(&trial.values, &companions)) {
+            verdicts.extend(wake(tested, &other, &companions, &mut idle));
         }
     }
     verdicts.extend(idle.into_iter().map(|probe| (probe, ProbeResult::Idle)));
+    verdicts
+}
+
+/// Tries idle probes again in a trial that has some companions set. Those that now do something leave `idle`.
+fn wake<'p, 'b>(
+    tested: &TestedChart,
+    trial: &Trial,
+    companions: &[&Probe],
+    idle: &mut Vec<&'p Probe<'b>>,
+) -> Vec<(&'p Probe<'b>, ProbeResult)> {
+    if idle.iter().any(|probe| probe.is_random()) && trial.is_random() {
+        // Every render differs here, so no probe can be judged. A value that feeds the random fields
+        // is taken to work if a template spells it out, and the others wait for other companions.
+        idle.retain(|probe| {
+            !probe.is_random() || !tested.readers.contains_key(probe.key.to_string().as_str())
+        });
+        return Vec::new();
+    }
+    let mut verdicts = trial.judge(idle);
+    *idle = take_idle(&mut verdicts);
+    // Marks are nonsense, and what the companions break by themselves is not the probe's fault.
+    if companions.iter().any(|probe| probe.is_mark()) || !trial.unsound().is_empty() {
+        return Vec::new();
+    }
+    let keys = listing(companions.iter().map(|probe| format!("{} = {}", probe.key, probe.value)));
+    for (_, verdict) in &mut verdicts {
+        if let ProbeResult::Astray(problem) | ProbeResult::Unsound(problem) = verdict {
+            *problem += &format!(" (with {keys})");
+        }
+    }
     verdicts
 }
 

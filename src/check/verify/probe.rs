@@ -38,6 +38,20 @@ pub enum ProbeKind {
 }
 
 impl Probe<'_> {
+    /// Whether the value feeds a field that may differ in every render.
+    pub fn is_random(&self) -> bool {
+        self.landings.iter().any(|landing| landing.role == Role::Random)
+    }
+
+    /// Whether another value reaches a field of this one's.
+    pub fn meets(&self, other: &Probe) -> bool {
+        self.key != other.key
+            && self
+                .landings
+                .iter()
+                .any(|own| other.landings.iter().any(|landing| own.meets(landing)))
+    }
+
     pub fn is_mark(&self) -> bool {
         matches!(self.kind, ProbeKind::Mark(_))
     }

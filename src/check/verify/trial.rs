@@ -69,6 +69,11 @@ impl<'a> Trial<'a> {
         self.bench.render(&self.tested.release, &with_probes(&self.values, probes))
     }
 
+    /// What is unsound before any probe is set.
+    pub fn unsound(&self) -> Vec<Finding> {
+        self.tested.soundness.findings(&self.before, &self.tested.evaluator(&self.values))
+    }
+
     /// Whether two renders with the same values differ.
     pub fn is_random(&self) -> bool {
         !self.render(&[]).is_ok_and(|again| again.is_same_as(&self.before))
@@ -220,7 +225,15 @@ impl<'a> Trial<'a> {
         });
         let positions: HashMap<&str, usize> = marks.collect();
         let mut seen = HashMap::new();
-        for mark in render.0.iter().flat_map(|rendered| probe::marks_in(&rendered.text)) {
+        // A mark in a generated object counts only once it is parsed, since a key that is there twice loses one.
+        let generated: HashSet<&str> = blueprint
+            .objects
+            .values()
+            .map(|placed| placed.file.as_str())
+            .filter(|file| !blueprint.is_hand_written(file))
+            .collect();
+        let others = render.0.iter().filter(|rendered| !generated.contains(rendered.file.as_str()));
+        for mark in others.flat_map(|rendered| probe::marks_in(&rendered.text)) {
             seen.extend(positions.get(mark).map(|position| (*position, ProbeResult::Works)));
         }
         for (&object, placed) in
@@ -236,7 +249,9 @@ impl<'a> Trial<'a> {
                             && !landing.path.is_empty()
                             && footprint::runs_along(landing, root, path)
                     };
-                    if !probes[position].landings.iter().any(is_meant) {
+                    if probes[position].landings.iter().any(is_meant) {
+                        seen.entry(position).or_insert(ProbeResult::Works);
+                    } else {
                         seen.insert(
                             position,
                             ProbeResult::Astray(format!(

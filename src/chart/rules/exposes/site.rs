@@ -207,9 +207,9 @@ impl Site<'_> {
         let own = self.field.clone();
         let (field, form) = match &self.footing {
             Footing::Text(range) if self.rule.selector.flag.is_some() => {
-                (own, Form::Flag(range.clone()))
+                (own, Form::FlagValue(range.clone()))
             }
-            Footing::Text(range) => (own, Form::Text(range.clone())),
+            Footing::Text(range) => (own, Form::Substring(range.clone())),
             Footing::Encoded => (own, Form::Base64),
             Footing::Field => (own, Form::Field),
             Footing::BareFlag => {
@@ -219,12 +219,12 @@ impl Site<'_> {
             Footing::NewItem { key, name, field } => {
                 let item = plan.add_item(own, Node::map([(key.as_str(), name.as_str().into())]));
                 // The value of a variable is a string, whatever type the installer gives.
-                (item.key(field), if field == "value" { Form::String } else { Form::Field })
+                (item.key(field), if field == "value" { Form::Stringified } else { Form::Field })
             }
             Footing::NewFlag(flag) => {
                 let item = plan.add_item(own, format!("{flag}=").as_str().into());
                 plan.only_when(item.clone(), Input::IsSet(value).into());
-                (item, Form::Flag(flag.len() + 1..flag.len() + 1))
+                (item, Form::FlagValue(flag.len() + 1..flag.len() + 1))
             }
         };
         plan.edit(field, Operation::Value(Binding { value, form }));
