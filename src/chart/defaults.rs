@@ -1,12 +1,15 @@
 //! The maintainer's last word on values: dependencies' values, the overlay's, `values` and `drop`.
 
+use std::collections::HashMap;
+
+use super::template::{Escaping, Expr, Piece};
 use super::values::{Member, Values};
-use super::{Origin, Original, ValueSpec};
+use super::{Landing, Origin, Original, Role, ValueSpec};
 use crate::config;
 use crate::helm::Key;
 use crate::kube::Shape;
 use crate::project::{Analysis, Overlay};
-use crate::support::diagnostic::{Error, Result, by_likeness, listing};
+use crate::support::diagnostic::{Error, Lint, Result, Warning, by_likeness, listing};
 use crate::support::source::{Located, Place};
 use crate::yaml::{Data, Node};
 
@@ -52,6 +55,61 @@ pub fn require_drops_to_match(
 
 fn foreign(key: Key, shape: Shape, description: String, place: Option<Place>) -> ValueSpec {
     ValueSpec { origin: Origin::Foreign(place), ..ValueSpec::new(key, shape, description) }
+}
+
+/// Warns of each exposed value that a changed default around it overrides, as an installer's would.
+pub fn warn_of_hidden_values(
+    values: &Values,
+    landings: &HashMap<Key, Vec<Landing>>,
+) -> Vec<Warning> {
+    let fields = |spec: &ValueSpec| {
+        landings
+            .get(&spec.key)
+            .into_iter()
+            .flatten()
+            .filter(|landing| landing.role == Role::Content)
+            .collect::<Vec<_>>()
+    };
+    let (all, mut warnings) = (values.all(), Vec::new());
+    for outer in all.iter().filter(|spec| spec.is_standard()) {
+        let Original::Other(original) = &outer.original else { continue };
+        let changes = original.differences(&outer.default);
+        let [before, after] =
+            [original, &outer.default].map(|node| serde_json::Value::from(node).to_string());
+        for inner in all.iter().filter(|spec| matches!(spec.origin, Origin::Rule(_))) {
+            let placeholder =
+                Piece::of_value(&inner.key, Expr::<Key>::NULL, Escaping::Json).placeholder;
+            let is_changed = |(around, field): (&Landing, &Landing)| {
+                field.meets(around)
+                    && field.path.len() > around.path.len()
+                    && changes.iter().any(|change| {
+                        change.to_string()
+                            == Landing {
+                                path: field.path[around.path.len()..].to_vec(),
+                                ..field.clone()
+                            }
+                            .to_string()
+                    })
+            };
+            let mut pairs = fields(outer)
+                .into_iter()
+                .flat_map(|around| fields(inner).into_iter().map(move |field| (around, field)));
+            if before.contains(&placeholder) && !after.contains(&placeholder)
+                || pairs.any(is_changed)
+            {
+                let message = format!(
+                    "the default that is set for `{}` hides the value `{}`",
+                    outer.key, inner.key
+                );
+                warnings.push(
+                    Warning::new(Lint::ValueHidden, message)
+                        .at(inner.place())
+                        .help(format!("set the default of `{}` in its place", inner.key)),
+                );
+            }
+        }
+    }
+    warnings
 }
 
 fn no_such_value(key: &str, what: &str, values: &Values) -> Error {

@@ -74,7 +74,7 @@ impl Walker<'_> {
             Tree::Scalar(expr, _) => self.expr(expr, Role::Content),
             Tree::Collection(computed) | Tree::Splice(computed) => {
                 self.expr(&computed.content, Role::Content);
-                self.expr(&computed.yaml, Role::Content);
+                self.expr(&computed.yaml, Role::Condition);
             }
             Tree::OnlyWhen(condition, tree) => {
                 self.expr(condition, Role::Condition);
@@ -91,8 +91,13 @@ impl Walker<'_> {
                 }
             }
             Tree::List(items) => {
+                // After a splice, an item has no fixed position.
+                let first_splice = items.iter().position(Tree::is_splice).unwrap_or(items.len());
                 for (index, item) in items.iter().enumerate() {
-                    self.below(item_segment(index, item), item);
+                    self.below(
+                        item_segment(Some(index).filter(|index| *index < first_splice), item),
+                        item,
+                    );
                 }
             }
         }
@@ -130,7 +135,7 @@ impl Walker<'_> {
     }
 }
 
-fn item_segment(index: usize, item: &Tree) -> Option<Segment> {
+fn item_segment(index: Option<usize>, item: &Tree) -> Option<Segment> {
     let name = match item {
         Tree::Splice(_) => return None,
         Tree::OnlyWhen(_, item) | Tree::Choice { then: item, .. } => {
@@ -143,8 +148,6 @@ fn item_segment(index: usize, item: &Tree) -> Option<Segment> {
         }),
         _ => None,
     };
-    Some(name.map_or(Segment::Key(index.to_string()), |name| Segment::Item {
-        key: "name".into(),
-        value: name.into(),
-    }))
+    let named = name.map(|name| Segment::Item { key: "name".into(), value: name.into() });
+    named.or(index.map(|index| Segment::Key(index.to_string())))
 }

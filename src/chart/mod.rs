@@ -103,6 +103,7 @@ pub fn generate(
     let of_rules = std::mem::take(&mut plan.warnings);
     let mut draft = Draft::of(analysis, &plan, &placements)?;
     warnings.extend(of_rules);
+    warnings.extend(defaults::warn_of_hidden_values(&draft.values, &draft.landings));
 
     let Analysis { settings, sources, .. } = analysis;
     let tag = workloads::main_image(&analysis.workloads)

@@ -97,6 +97,7 @@ pub enum Lint {
     RemovedApi,
     SecretData,
     UnresolvedVariable,
+    ValueHidden,
     WebhookBlocksInstall,
     WebhookWithoutCrd,
     WildcardRbac,

@@ -8,47 +8,64 @@ YAML of the value's `default`, and of what is `current` under those other values
 
 {{/*
 One field of that. It is `current` where `given` is still the `default`, and null where it is switched off.
-An item of a list stands for the default's item that it equals, or else for the one with its name.
 */}}
 {{- define "<@ prefix @>.mergeField" -}}
 {{- $result := .given -}}
-{{- $kinds := list (kindOf .given) (kindOf .default) (kindOf .current) | uniq | join " " -}}
-{{- if eq $kinds "map" -}}
+{{- $kind := list (kindOf .given) (kindOf .current) (kindOf (.default | default .given)) | uniq | join " " -}}
+{{- if eq $kind "map" -}}
   {{- $result = dict -}}
   {{- range $key := keys .given .current | uniq -}}
-    {{- $field := dict "given" (index $.given $key) "default" (index $.default $key) "current" (index $.current $key) -}}
+    {{- $field := dict "given" (index $.given $key) "default" (index ($.default | default dict) $key) "current" (index $.current $key) -}}
     {{- $merged := include "<@ prefix @>.mergeField" $field | fromJsonArray | first -}}
     {{- if not (kindIs "invalid" $merged) }}{{ $_ := set $result $key $merged }}{{ end -}}
   {{- end -}}
-{{- else if eq $kinds "slice" -}}
-  {{- $result = list -}}
-  {{- $free := until (len .default) -}}
-  {{- range $item := .given -}}
-    {{- $equal := list -}}
-    {{- $named := list -}}
-    {{- range $at := $free -}}
-      {{- $other := index $.default $at -}}
-      {{- if eq (toJson $other) (toJson $item) -}}
-        {{- $equal = append $equal $at -}}
-      {{- else if and (kindIs "map" $item) (kindIs "map" $other) $item.name (eq (toJson $item.name) (toJson $other.name)) -}}
-        {{- $named = append $named $at -}}
-      {{- end -}}
-    {{- end -}}
-    {{- $merged := $item -}}
-    {{- with concat $equal $named -}}
-      {{- $at := first . -}}
-      {{- $free = without $free $at -}}
-      {{- $field := dict "given" $item "default" (index $.default $at) -}}
-      {{- if lt $at (len $.current) }}{{ $_ := set $field "current" (index $.current $at) }}{{ end -}}
-      {{- $merged = include "<@ prefix @>.mergeField" $field | fromJsonArray | first -}}
-    {{- end -}}
-    {{- if not (kindIs "invalid" $merged) }}{{ $result = append $result $merged }}{{ end -}}
-  {{- end -}}
-  {{- range $at, $added := .current -}}
-    {{- if ge $at (len $.default) }}{{ $result = append $result $added }}{{ end -}}
-  {{- end -}}
+{{- else if eq $kind "slice" -}}
+  {{- $result = include "<@ prefix @>.mergeList" (dict "given" .given "default" (.default | default list) "current" .current) | fromJsonArray -}}
 {{- else if or (eq (toJson .given) (toJson .default)) (and (kindIs "invalid" .current) (not (kindIs "invalid" .default))) -}}
   {{- $result = .current -}}
 {{- end -}}
 {{- include "<@ prefix @>.json" (list $result) -}}
+{{- end }}
+
+{{/*
+A list of that, as JSON. An item stands for the default's item that it equals, or else for the one with
+its name or its flag. The word after a lone flag is that flag's value, and goes with it.
+*/}}
+{{- define "<@ prefix @>.mergeList" -}}
+{{- $result := list -}}
+{{- $free := until (len .default) -}}
+{{- $flag := dict -}}
+{{- range $item := .given -}}
+  {{- $isWord := and (kindIs "string" $item) (not (hasPrefix "-" (toString $item))) -}}
+  {{- $equal := list -}}
+  {{- $named := list -}}
+  {{- range $at := $free -}}
+    {{- $other := index $.default $at -}}
+    {{- if and $flag $isWord -}}
+      {{- if and (eq $at $flag.next) (not (hasPrefix "-" (toString $other))) }}{{ $equal = list $at }}{{ end -}}
+    {{- else if eq (toJson $other) (toJson $item) -}}
+      {{- $equal = append $equal $at -}}
+    {{- else if and (kindIs "map" $item) (kindIs "map" $other) -}}
+      {{- if and $item.name (eq (toJson $item.name) (toJson $other.name)) }}{{ $named = append $named $at }}{{ end -}}
+    {{- else if and (kindIs "string" $item) (not $isWord) (eq (regexFind "^[^=]*" (toString $item)) (regexFind "^[^=]*" (toString $other))) -}}
+      {{- $named = append $named $at -}}
+    {{- end -}}
+  {{- end -}}
+  {{- $merged := and $isWord $flag.takesValueAlong | empty | ternary $item nil -}}
+  {{- $state := dict "next" -1 -}}
+  {{- with concat $equal $named -}}
+    {{- $at := first . -}}
+    {{- $free = without $free $at -}}
+    {{- $field := dict "given" $item "default" (index $.default $at) -}}
+    {{- if lt $at (len $.current) }}{{ $_ := set $field "current" (index $.current $at) }}{{ end -}}
+    {{- $merged = include "<@ prefix @>.mergeField" $field | fromJsonArray | first -}}
+    {{- $state = dict "next" (add1 $at) "takesValueAlong" (and (kindIs "invalid" $merged) (contains "=" (toString $field.default))) -}}
+  {{- end -}}
+  {{- $flag = regexMatch "^-[^=]*$" (toString $item) | ternary $state dict -}}
+  {{- if not (kindIs "invalid" $merged) }}{{ $result = append $result $merged }}{{ end -}}
+{{- end -}}
+{{- range $at, $added := .current -}}
+  {{- if ge $at (len $.default) }}{{ $result = append $result $added }}{{ end -}}
+{{- end -}}
+{{- include "<@ prefix @>.json" $result -}}
 {{- end }}

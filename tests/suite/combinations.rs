@@ -55,6 +55,8 @@ fn rules() -> Vec<Rule> {
         ("expose", D, "~.ports", "", json!([{"name": "trace", "containerPort": 1}]), "trace"),
         ("expose", D, "~.ports.0.name", "", json!("trace"), "trace"),
         ("expose", D, "~.livenessProbe.httpGet.port", "", json!(4242), "4242"),
+        ("expose", D, "spec.strategy.type", "", json!("Recreate"), "Recreate"),
+        ("expose", D, "^.spec.nodeSelector.zone", "type = 'string'", json!("trace"), "trace"),
         ("expose", D, "~.resources.limits", "", json!({"cpu": "4242m"}), "4242"),
         ("expose", "Service/*-webhook-service", "metadata.name", "", json!("trace"), "trace"),
         ("expose", "Service/*-webhook-service", "metadata", "", json!({"name": "trace"}), "trace"),

@@ -14,7 +14,9 @@ tests! {
         a_toggled_flag_leaves_args_in_place, a_value_within_a_standard_value_leaves_it_in_place,
         exposed_annotations_keep_the_policy, generated_certificates_get_exposed_names, a_port_is_shared_with_an_address,
         a_service_follows_an_exposed_port, an_exposed_namespace_takes_its_objects_along,
-        aliases_get_names_and_selectors_of_their_own, a_mutating_policy_binding_follows_its_policy;
+        aliases_get_names_and_selectors_of_their_own, a_mutating_policy_binding_follows_its_policy,
+        a_new_field_joins_the_standard_value_around_it, a_placeholder_may_stand_for_a_member_of_an_enum, a_toggled_flag_takes_its_value_along,
+        an_exposed_name_keeps_its_placeholder, a_default_that_hides_an_exposed_value_warns;
 }
 
 const WEB: &str = "spec.template.spec.containers.[name=web]";
@@ -220,10 +222,15 @@ fn no_error_advises_what_does_not_work() {
 }
 
 fn a_service_follows_an_exposed_port() {
+    let ports = rule("expose", "own", "Deployment/*", &format!("{WEB}.ports"), "");
+    let still_there = Sandbox::built(&app(), &ports)
+        .render_with(json!({"own": [{"containerPort": 1}, {"containerPort": 8081}]}));
+    assert_eq!(still_there["Service/demo-hooks"]["spec"]["ports"][0]["targetPort"], 8081);
     for service in ["port: 443, targetPort: 8081", "port: 8081"] {
         for (path, value) in [
             ("ports.0.containerPort", json!(9000)),
             ("ports", json!([{"containerPort": 1}, {"name": "http", "containerPort": 9000}])),
+            ("ports", json!([{"name": "renamed", "containerPort": 9000}])),
         ] {
             let manifests = app().replace("port: 443, targetPort: 8081", service);
             let sandbox = Sandbox::built(
@@ -237,6 +244,91 @@ fn a_service_follows_an_exposed_port() {
                 9000
             );
         }
+    }
+}
+
+fn a_new_field_joins_the_standard_value_around_it() {
+    let sandbox = Sandbox::built(
+        &app(),
+        &rule(
+            "expose",
+            "cpu",
+            "Deployment/*",
+            &format!("{WEB}.resources.requests.cpu"),
+            "default = '1m'",
+        ),
+    );
+    Helm::V4.drive(&sandbox, "verify").ok();
+    for (values, expected) in [
+        (json!({}), json!({"requests": {"cpu": "1m"}})),
+        (json!({"cpu": null}), Value::Null),
+        (
+            json!({"web": {"resources": {"requests": {"memory": 1}}}}),
+            json!({"requests": {"cpu": "1m", "memory": 1}}),
+        ),
+    ] {
+        assert_eq!(sandbox.render_with(values).container("web")["resources"], expected);
+    }
+}
+
+fn a_placeholder_may_stand_for_a_member_of_an_enum() {
+    let sandbox =
+        faithful_example(&rule("expose", "kind", "Deployment/*", "spec.strategy.type", ""));
+    assert_eq!(
+        sandbox.render_with(json!({"kind": "Recreate"}))["Deployment/parcel-controller-manager"]["spec"]
+            ["strategy"],
+        json!({"type": "Recreate"})
+    );
+}
+
+fn a_toggled_flag_takes_its_value_along() {
+    for written in ["--level, info", "--level=info"] {
+        let toggle =
+            rule("toggle", "level", "Deployment/*", &format!("{WEB}.args"), "flag = '--level'");
+        let sandbox = Sandbox::built(&app().replace("--verbose", written), &toggle);
+        sandbox.assert_renders_back();
+        for given in
+            [json!(["--level", "debug", "--x", "info"]), json!(["--x", "info", "--level=debug"])]
+        {
+            let args = |is_on: bool| {
+                sandbox
+                    .render_with(json!({"level": is_on, "web": {"args": given}}))
+                    .container("web")["args"]
+                    .clone()
+            };
+            assert_eq!(
+                [args(true), args(false)],
+                [given.clone(), json!(["--x", "info"])],
+                "{written}"
+            );
+        }
+    }
+}
+
+fn an_exposed_name_keeps_its_placeholder() {
+    let rendered = fault("rules/renamed-service").render_with(
+        json!({"serviceName": "mine", "web": {"args": ["{{ name of Service demo-hooks }}"]}}),
+    );
+    assert_eq!(rendered.container("web")["args"], json!(["mine"]));
+}
+
+fn a_default_that_hides_an_exposed_value_warns() {
+    for (path, set) in [
+        ("resources.limits.memory", "resources.limits.memory = '5Gi'"),
+        ("livenessProbe.httpGet.port", "livenessProbe.httpGet.port = 1"),
+    ] {
+        let expose = rule(
+            "expose",
+            "inner",
+            "Deployment/*",
+            &format!("spec.template.spec.containers.0.{path}"),
+            "",
+        );
+        example_with(&format!("values.controllerManager.{set}\n{expose}"))
+            .run("build")
+            .exits(0, &["warning[value-hidden]", "hides the value `inner`"]);
+        let beside = "values.controllerManager = {resources.limits.cpu = 1, livenessProbe.periodSeconds = 1}";
+        example_with(&format!("{beside}\n{expose}")).run("build").quiet();
     }
 }
 

@@ -10,7 +10,8 @@ tests! {
     [Helm]: a_folder_and_an_archive_pass, a_damaged_chart_fails_at_the_right_field, the_report_gives_both_values_and_the_line,
         what_release_toml_changes_is_understood, a_reference_that_misses_a_release_name_dangles, a_secret_is_not_shown,
         damage_that_the_defaults_hide_is_found, the_charts_own_test_values_are_tried, a_switch_that_leaves_a_reference_dangling_fails,
-        a_value_that_has_become_a_group_is_reported, the_manifests_own_names_are_no_fault, a_narrow_kube_version_is_heeded;
+        a_value_that_has_become_a_group_is_reported, the_manifests_own_names_are_no_fault, a_narrow_kube_version_is_heeded,
+        damage_to_the_maintainers_rules_is_found;
     [Helm, Cluster]: the_cluster_has_the_last_word;
 }
 
@@ -216,6 +217,29 @@ fn damage_that_the_defaults_hide_is_found() {
             "{found:#?}"
         );
         assert_contains(found[0]["problem"].as_str().unwrap(), &[words]);
+    }
+}
+
+fn damage_to_the_maintainers_rules_is_found() {
+    let field = "target = 'Deployment/*'\npath = 'spec.template.spec.containers.0";
+    let rules = format!(
+        "[[chart.expose]]\nvalue = 'port'\n{field}.ports.0.name'\n[[chart.toggle]]\nvalue = 'probe'\n{field}.livenessProbe'"
+    );
+    let service = "dist/demo/templates/network/service-parcel-webhook-service.yaml";
+    let containers = "      containers:\n";
+    let sidecar = format!(
+        "{containers}{{{{- if not .Values.probe }}}}\n        - {{name: more, image: a}}\n{{{{- end }}}}\n"
+    );
+    for (path, old, new, key) in [
+        (service, "\"demo.text\" .Values.port", "\"demo.text\" \"webhook\"", "port"),
+        (DEPLOYMENT, containers, sidecar.as_str(), "probe"),
+    ] {
+        let sandbox = built(&rules);
+        sandbox.replace(path, old, new);
+        assert_eq!(
+            findings(&sandbox).iter().map(|finding| &finding["field"]).collect::<Vec<_>>(),
+            [key]
+        );
     }
 }
 

@@ -82,14 +82,15 @@ impl<'a> Resolver<'a> {
         for step in steps {
             let child = field.step(step.clone());
             let written = written.at_step(&step);
-            // A guaranteed entry that the manifests lack is no part of an outer value's default.
-            if written.is_null()
+            let tree = self.field(&child, written)?;
+            // A guaranteed entry that comes and goes is no part of an outer value, and is laid over that.
+            let is_added = written.is_null() && matches!(tree, Tree::OnlyWhen(..));
+            if is_added
                 && self.index.is_guaranteed(&child)
                 && self.index.outer_value(&child).is_some()
             {
                 continue;
             }
-            let tree = self.field(&child, written)?;
             let is_untouched = match &tree {
                 Tree::Literal(node) => std::ptr::eq(node.as_ref(), written),
                 other => other.is_absent() && written.is_null(),

@@ -37,7 +37,7 @@ impl<'a> Resolver<'a> {
         field: &FieldRef,
         given: Expr,
     ) -> Result<(Expr, bool)> {
-        let tree = self.guaranteed_below(field)?;
+        let tree = self.aside(|resolver| resolver.guaranteed_below(field))?;
         if tree.is_absent() {
             return Ok((given, false));
         }

@@ -166,11 +166,17 @@ impl<'a> Resolver<'a> {
         };
         let mut node = self.plan.written(&outer);
         let mut path = Vec::new();
-        for step in &field.path.0[outer.path.0.len()..] {
+        for (position, step) in field.path.0.iter().enumerate().skip(outer.path.0.len()) {
             node = node.at_step(step);
             path.push(match step {
                 Step::Key(key) => json!(key.as_str()),
-                Step::Index(index) => json!({"name": node["name"].text(), "index": index}),
+                Step::Index(index) => {
+                    let key = match &field.path.0[position + 1..] {
+                        [Step::Key(key)] => key.as_str(),
+                        _ => "",
+                    };
+                    json!({"name": node["name"].text(), "key": key, "index": index})
+                }
             });
         }
         let arguments = [

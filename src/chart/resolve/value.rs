@@ -8,7 +8,7 @@ use crate::chart::template::{
 };
 use crate::kube::{FieldRef, Shape};
 use crate::support::diagnostic::Result;
-use crate::yaml::Node;
+use crate::yaml::{Node, Path};
 
 impl<'a> Resolver<'a> {
     /// Puts in the value that is the whole field. A map that merges its value gets it as an addition.
@@ -123,7 +123,16 @@ impl<'a> Resolver<'a> {
                 let unchanged = given.is(&spec.default.scalar_text().unwrap_or_default());
                 expr = Expr::Call("ternary", vec![current.to_expr(), expr, unchanged]);
             }
-            text.compute(range.clone(), Piece::of_value(&spec.key, expr, Escaping::Json));
+            let mut piece = Piece::of_value(&spec.key, expr, Escaping::Json);
+            // Installers have copied defaults with the placeholder of an object's name in them, so exposing the name keeps that.
+            if let Some(name) = current.only_piece().filter(|_| {
+                field.path == Path::of("metadata.name")
+                    && self.index.standard_value_on(field).is_none()
+            }) && name.expr.depends_on_release()
+            {
+                piece.placeholder.clone_from(&name.placeholder);
+            }
+            text.compute(range.clone(), piece);
         }
         Ok(text)
     }
@@ -184,7 +193,10 @@ impl<'a> Resolver<'a> {
         if self.values[value.0].is_from_fields
             && self.index.fields_of(value).iter().any(has_edits_within)
             && let Some(found) = self.aside(|resolver| resolver.default_in_fields(value))?
+// A placeholder may stand where the schema allows only certain words.
+&& let Some(shape) = self.values[value.0].shape.fitted_to(&found.node)
         {
+            self.values[value.0].shape = shape;
             self.values[value.0].set_default(&found);
             default = found;
             self.defaults.insert(value, default.clone());

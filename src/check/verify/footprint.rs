@@ -12,6 +12,8 @@ pub struct Changed<'r> {
     pub path: Path,
     /// The object in each render that has it.
     roots: Vec<&'r Node>,
+    /// Whether the field is a list that has gained or lost items.
+    is_resized: bool,
 }
 
 /// The fields of generated objects in which two renders differ. A list that has changed its length counts as one.
@@ -34,12 +36,16 @@ pub fn changes<'r>(
                         object,
                         path: if is_resized { list } else { path },
                         roots: vec![old, new],
+                        is_resized,
                     });
                 }
             }
-            [Some(_), None] | [None, Some(_)] => {
-                changes.push(Changed { object, path: Path::default(), roots: Vec::new() })
-            }
+            [Some(_), None] | [None, Some(_)] => changes.push(Changed {
+                object,
+                path: Path::default(),
+                roots: Vec::new(),
+                is_resized: false,
+            }),
             _ => {}
         }
     }
@@ -50,7 +56,9 @@ impl Changed<'_> {
     /// Whether the change is at a landing, below it, or in a map or list that has come or gone with it.
     pub fn is_at(&self, landing: &Landing) -> bool {
         // A switch on a whole object does not account for a change within it.
+        // Nor does a field within an item account for the loss of an item.
         landing.object == self.object
+            && !(self.is_resized && landing.path.len() > self.path.0.len() + 1)
             && landing.path.is_empty() == self.path.0.is_empty()
             && (self.path.0.is_empty()
                 || self.roots.iter().any(|root| runs_along(landing, root, &self.path)))

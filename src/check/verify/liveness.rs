@@ -105,8 +105,11 @@ fn judge<'p, 'b>(
 ) -> Vec<(&'p Probe<'b>, ProbeResult)> {
     let (marks, valid): (Vec<&Probe>, Vec<&Probe>) =
         group.iter().partition(|probe| probe.is_mark());
-    let mut verdicts = trial.judge(&valid);
-    verdicts.extend(trial.judge_marks(&marks));
+    // Finding a mark in one field says nothing about the others.
+    let (shared, plain): (Vec<&Probe>, Vec<&Probe>) =
+        marks.iter().partition(|probe| probe.must_reach_every_field());
+    let mut verdicts = trial.judge(&[valid, shared].concat());
+    verdicts.extend(trial.judge_marks(&plain));
     let mut idle = take_idle(&mut verdicts);
 
     // A mark that is encoded does not show, though it changes the render.

@@ -52,6 +52,16 @@ impl Probe<'_> {
                 .any(|own| other.landings.iter().any(|landing| own.meets(landing)))
     }
 
+    /// Whether nothing can hide the value in any of its fields. That holds for a name, and for an exposed scalar.
+    pub fn must_reach_every_field(&self) -> bool {
+        let is_scalar = !self.value.is_object() && !self.value.is_array();
+        self.kind == ProbeKind::Name
+            || self.is_mark()
+                && is_scalar
+                && !self.is_standard
+                && self.landings.iter().filter(|landing| landing.role == Role::Content).count() > 1
+    }
+
     pub fn is_mark(&self) -> bool {
         matches!(self.kind, ProbeKind::Mark(_))
     }

@@ -137,14 +137,14 @@ impl<'a> Trial<'a> {
                 self.tested.describe(stray)
             ));
         }
-        if !is_valid {
-            return ProbeResult::Works;
-        }
         let given = self.tested.evaluator(&with_probes(&self.values, batch));
         if let Some(missed) =
             batch.iter().find_map(|probe| self.missed_landing(probe, &changes, &after, &given))
         {
             return ProbeResult::Astray(format!("does not reach {missed}"));
+        }
+        if !is_valid {
+            return ProbeResult::Works;
         }
         soundness
             .findings(&after, &given)
@@ -152,7 +152,7 @@ impl<'a> Trial<'a> {
             .map_or(ProbeResult::Works, |finding: &Finding| ProbeResult::Unsound(finding.summary()))
     }
 
-    /// A field that a new name has to change, or an object that a switch has to, and that is as it was.
+    /// A field that a probe has to change, or an object that a switch has to, and that is as it was.
     fn missed_landing(
         &self,
         probe: &Probe,
@@ -175,7 +175,7 @@ impl<'a> Trial<'a> {
                         == Some(now.is_none())
                 }
                 (Some(before), Some(_))
-                    if probe.kind == ProbeKind::Name && landing.role == Role::Content =>
+                    if probe.must_reach_every_field() && landing.role == Role::Content =>
                 {
                     footprint::has_field(&before.object.root, &landing.path)
                         && !changes.iter().any(|change| change.is_at(landing))
