@@ -11,7 +11,7 @@ tests! {
         what_release_toml_changes_is_understood, a_reference_that_misses_a_release_name_dangles, a_secret_is_not_shown,
         damage_that_the_defaults_hide_is_found, the_charts_own_test_values_are_tried, a_switch_that_leaves_a_reference_dangling_fails,
         a_value_that_has_become_a_group_is_reported, the_manifests_own_names_are_no_fault, a_narrow_kube_version_is_heeded,
-        damage_to_the_maintainers_rules_is_found;
+        damage_to_the_maintainers_rules_is_found, one_object_may_be_moved_away;
     [Helm, Cluster]: the_cluster_has_the_last_word;
 }
 
@@ -241,6 +241,13 @@ fn damage_to_the_maintainers_rules_is_found() {
             [key]
         );
     }
+}
+
+fn one_object_may_be_moved_away() {
+    let sandbox = example_with(
+        "[[chart.expose]]\nvalue = 'away'\ntarget = 'Service/*-metrics'\npath = 'metadata.namespace'",
+    );
+    Helm::V4.drive(&sandbox, "verify").quiet();
 }
 
 fn the_charts_own_test_values_are_tried() {

@@ -96,7 +96,7 @@ pub fn all<'a>(blueprint: &'a Blueprint, defaults: &Node, current: &Value) -> Ve
         let others: Vec<Value> = members.into_iter().filter(|member| member != current).collect();
         if others.is_empty() {
             let (value, mark) = marked(number, spec.shape);
-            let is_name = value.is_string() && landings.iter().any(names_an_object);
+            let is_name = value.is_string() && is_a_name(spec, landings);
             add(value, if is_name { ProbeKind::Name } else { ProbeKind::Mark(mark) });
         }
         for member in others {
@@ -106,10 +106,15 @@ pub fn all<'a>(blueprint: &'a Blueprint, defaults: &Node, current: &Value) -> Ve
     probes
 }
 
-fn names_an_object(landing: &Landing) -> bool {
-    let path = landing.to_string();
-    landing.role == Role::Content
-        && ["metadata.name", "metadata.namespace", "spec.secretName"].contains(&path.as_str())
+/// Whether a value names an object or a whole namespace. One that moves a single object out of its
+/// namespace takes it away from its neighbours on purpose.
+fn is_a_name(spec: &ValueSpec, landings: &[Landing]) -> bool {
+    let is_a_name_field = |landing: &Landing| {
+        landing.role == Role::Content
+            && ["metadata.name", "spec.secretName"].contains(&landing.to_string().as_str())
+    };
+    matches!(spec.shape, Shape::Label | Shape::Either(_, Shape::Label))
+        || landings.iter().any(is_a_name_field)
 }
 
 /// The values that the chart's values.yaml has, and its sources do not.
