@@ -21,13 +21,21 @@ use crate::yaml::Writer;
 pub const RELEASE_LIMIT: usize = 1 << 20;
 /// How far back gzip can refer, and so how much of the earlier bytes each piece is told.
 const WINDOW: usize = 32 << 10;
-/// The bytes are compressed in pieces of this length, a multiple of base64's three.
+/// The bytes are compressed in pieces of this length.
 const PIECE: usize = 96 << 10;
 /// A sample is the start of each piece. What lies between two is a small share of the limit.
 const SAMPLE: usize = PIECE / 16;
 
 /// Helm stores these two files as the JSON that it has parsed.
 const PARSED: [&str; 2] = ["Chart.yaml", "values.yaml"];
+
+/// What a release says about itself. Only the length and the variety of this text matter.
+const RECORD: &str = "{name:release,info:{first_deployed:2031-04-09T12:30:45.123456789Z,last_deployed:2031-04-09T12:30:45.123456789Z,\
+                      description:Install complete,status:deployed,notes:},chart:{metadata:,lock:null,templates:[],values:,schema:,files:[]},\
+                      manifest:,version:1,namespace:default,apply_method:ssa}";
+/// Every object gains labels like these.
+const LABELS: &str = "  labels:\n    app.kubernetes.io/managed-by: Helm\n    app.kubernetes.io/instance: release\n    \
+                      app.kubernetes.io/version: 1.0.0\n    helm.sh/chart: chart-1.0.0\n";
 
 /// A file of a chart, and what it adds to a release.
 #[derive(Clone, Copy)]
@@ -89,12 +97,15 @@ impl<'a> File<'a> {
                 );
                 serde_json::Value::from(&parsed.unwrap_or_default()).to_string().into_bytes().into()
             }
-            _ if !self.path.contains("templates/") || !self.path.ends_with(".yaml") => {
+            _ if !self.path.contains("templates/")
+                || self.path.ends_with(".tpl")
+                || self.path.contains("/_") =>
+            {
                 Cow::default()
             }
             // A template lacks what its values hold. That of a CRD lacks little, and is long to print again.
             Renders::Object(object) if !object.is(kube::CRD) => {
-                Writer::document(&object.root).into_bytes().into()
+                (Writer::document(&object.root) + LABELS).into_bytes().into()
             }
             Renders::Nothing => Cow::default(),
             Renders::Object(_) | Renders::Unknown => self.content.into(),
@@ -123,19 +134,23 @@ pub fn stored(files: &[File], effort: Effort) -> usize {
     let own = files
         .iter()
         .filter(|file| !file.path.starts_with("charts/") && !PARSED.contains(&file.path));
-    // Each file is encoded on its own, so each starts at a multiple of three.
-    let padded = own.flat_map(|file| {
-        [file.content, &b"\n\n"[..file.content.len().next_multiple_of(3) - file.content.len()]]
-    });
-    compressed(&padded.collect::<Vec<_>>().concat(), in_base64, effort)
+    let mut json = String::with_capacity(own.clone().map(|file| file.content.len() * 3 / 2).sum());
+    for File { path, content, .. } in own {
+        json += &format!(r#"{{"name":"{path}","data":""#);
+        BASE64_STANDARD.encode_string(content, &mut json);
+        json += r#""},"#;
+    }
+    compressed(json.as_bytes(), <[u8]>::to_vec, effort)
 }
 
 /// What the rendered objects, the values and the metadata take.
 pub fn rendered(files: &[File], effort: Effort) -> usize {
-    let texts = parallel::map(files, |file| {
+    let texts: Vec<[Cow<[u8]>; 2]> = parallel::map(files, |file| {
         [format!("---\n# Source: {}\n", file.path).into_bytes().into(), file.rendered()]
     });
-    compressed(&texts.as_flattened().concat(), in_json, effort)
+    let parts: Vec<&[u8]> =
+        texts.as_flattened().iter().map(AsRef::as_ref).chain([RECORD.as_bytes()]).collect();
+    compressed(&parts.concat(), in_json, effort)
 }
 
 fn compressed(bytes: &[u8], encode: Encoding, effort: Effort) -> usize {
@@ -146,20 +161,14 @@ fn compressed(bytes: &[u8], encode: Encoding, effort: Effort) -> usize {
     };
     let sizes = parallel::map((0..bytes.len()).step_by(PIECE), |start| {
         let whole = PIECE.min(bytes.len() - start);
-        let (earlier, own) = (
-            start.saturating_sub(WINDOW.next_multiple_of(3))..start,
-            start..start + whole.min(length),
-        );
+        let (earlier, own) =
+            (start.saturating_sub(WINDOW)..start, start..start + whole.min(length));
         deflated(&encode(&bytes[earlier]), &encode(&bytes[own.clone()]), level) * whole / own.len()
     });
     base64::encoded_len(sizes.iter().sum(), true).unwrap_or_default()
 }
 
 type Encoding = fn(&[u8]) -> Vec<u8>;
-
-fn in_base64(bytes: &[u8]) -> Vec<u8> {
-    BASE64_STANDARD.encode(bytes).into_bytes()
-}
 
 /// Escapes text as Go's JSON does, which includes the characters of HTML.
 fn in_json(bytes: &[u8]) -> Vec<u8> {

@@ -7,10 +7,10 @@ use fastrand::Rng;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use crate::support::{Helm, Sandbox, config_map};
+use crate::support::{Helm, Sandbox, config_map, deployment};
 
 tests! {
-    [Helm]: the_estimate_holds_for_any_content;
+    [Helm]: the_estimate_holds_for_any_content, the_estimate_holds_for_few_and_for_many_objects;
 }
 
 const LIMIT: usize = 1 << 20;
@@ -22,6 +22,31 @@ fn real_bytes(sandbox: &Sandbox) -> usize {
     let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
     gzip.write_all(record.as_bytes()).unwrap();
     gzip.finish().unwrap().len() * 4 / 3
+}
+
+/// Returns the real size.
+#[track_caller]
+fn assert_estimated(sandbox: &Sandbox) -> usize {
+    let estimate = sandbox.run("explain --json").ok().json()["charts"][0]["releaseBytes"]
+        .as_u64()
+        .unwrap() as usize;
+    let real = real_bytes(sandbox);
+
+    assert!(estimate.abs_diff(real) < real / 10, "{estimate} for {real}");
+    real
+}
+
+fn the_estimate_holds_for_few_and_for_many_objects() {
+    let names = |count| (0..count).map(|number| format!("n{}", number * 7919));
+    let maps = |count| {
+        names(count).map(|name| config_map(&name, &format!("{{{name}: a}}"))).collect::<String>()
+    };
+    let workloads = |count| {
+        names(count).map(|name| deployment(&name, &format!("{name}:1"))).collect::<String>()
+    };
+    for manifests in [maps(1), maps(1500), workloads(1), workloads(60)] {
+        assert_estimated(&Sandbox::built(&manifests, ""));
+    }
 }
 
 fn the_estimate_holds_for_any_content() {
@@ -62,15 +87,7 @@ fn the_estimate_holds_for_any_content() {
             settings,
         );
         let warns = sandbox.run("build").ok().stderr.contains("release-too-large");
-        let estimate = sandbox.run("explain --json").ok().json()["charts"][0]["releaseBytes"]
-            .as_u64()
-            .unwrap() as usize;
-        let real = real_bytes(&sandbox);
-        assert!(
-            estimate.abs_diff(real) < real / 10,
-            "{estimate} for {real}, of lines like {}",
-            lines[0]
-        );
+        let real = assert_estimated(&sandbox);
         assert_eq!(warns, real > LIMIT, "{real}, of lines like {}", lines[0]);
         verdicts.push(warns);
     }
