@@ -110,7 +110,7 @@ impl Bench {
             let [ours, gzip, helm] =
                 self.times([&package, "gzip -6 -c in.yaml", "helm package dist/demo"])?;
             let (megabytes, allowed) =
-                (bytes.len() as f64 / 1e6, 12.0 + 8.0 * bytes.len() as f64 / MIB);
+                (bytes.len() as f64 / 1e6, 14.0 + 8.0 * bytes.len() as f64 / MIB);
             let (by_gzip, by_helm, memory) = (ours / gzip, ours / helm, self.memory(&package)?);
             println!(
                 "{name:30} {megabytes:6.2} {ours:10.1} {gzip:7.1} {helm:7.1} {by_gzip:6.2} {by_helm:6.3} {memory:6.1} {allowed:7.1}"

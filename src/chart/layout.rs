@@ -66,9 +66,12 @@ pub fn assemble(
     let mut may_not_fit = false;
     let files = layout.measured(&sections, &printed);
     if !release_size::is_surely_below(RELEASE_LIMIT - HEADROOM, &files) {
-        let room = (RELEASE_LIMIT - HEADROOM)
-            .saturating_sub(release_size::rendered(&files, Effort::Sample));
-        may_not_fit = release_size::stored(&files, Effort::Sample) >= room;
+        let (rendered, stored) = parallel::join(
+            || release_size::rendered(&files, Effort::Sample),
+            || release_size::stored(&files, Effort::Sample),
+        );
+        let room = (RELEASE_LIMIT - HEADROOM).saturating_sub(rendered);
+        may_not_fit = stored >= room;
         if may_not_fit && has_crds && mode.is_automatic() {
             layout.has_subchart = true;
             layout.print_again(&sections, &mut printed)?;

@@ -8,6 +8,7 @@ use crate::config::Project;
 use crate::helm::archive;
 use crate::support::diagnostic::Result;
 use crate::support::digest::sha256;
+use crate::support::parallel;
 use crate::system::output::Output;
 
 #[derive(Serialize)]
@@ -30,9 +31,15 @@ pub fn run(project: &Project, session: &mut Session) -> Result<Packaged> {
     let charts = session.generate_all(project)?;
     let output = Output::open(&project.out)?;
     let mut archives = Vec::new();
-    for chart in charts {
+    for mut chart in charts {
         let name = archive::file_name(&chart.identity.name, &chart.identity.version);
-        let bytes = archive::pack(&chart.identity.name, &chart.files, time)?;
+        // Freeing large manifests takes a while, so it happens while the tar is put together.
+        let blueprint = chart.blueprint.take();
+        let bytes = parallel::join(
+            || archive::pack(&chart.identity.name, &chart.files, time),
+            || drop(blueprint),
+        )
+        .0?;
         output.replace_file(&name, &bytes)?;
         super::save_lock(&chart)?;
         archives.push(Archive {

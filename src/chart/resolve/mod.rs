@@ -96,13 +96,16 @@ pub fn resolve<'a>(plan: &'a Plan<'a>, placements: &'a [Placement]) -> Result<Re
         templates.push(Template { object, id: id.clone(), placement, tree });
     }
     let Resolver { values, read_values, effects, index, .. } = resolver;
-    let unreplaced = plan.edits.iter().filter(|edit| {
-        index.values_on(&edit.field).is_empty() && index.outer_value(&edit.field).is_none()
-    });
-    let standard = unreplaced.filter_map(|edit| Some(&plan.values[edit.binding()?.value.0]));
-    let displaced = standard
-        .filter(|spec| spec.offer == Offer::Displaced)
-        .map(|spec| spec.key.clone())
+    let displaced = plan
+        .edits
+        .iter()
+        .filter_map(|edit| {
+            let spec = Some(&plan.values[edit.binding()?.value.0])
+                .filter(|spec| spec.offer == Offer::Displaced)?;
+            let is_replaced = !index.values_on(&edit.field).is_empty()
+                || index.outer_value(&edit.field).is_some();
+            (!is_replaced).then(|| spec.key.clone())
+        })
         .collect();
     let is_wanted = |(position, spec): &(usize, ValueSpec)| {
         read_values.contains(&ValueIdx(*position)) || !spec.is_standard() || spec.has_own_template

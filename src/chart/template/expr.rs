@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::Tree;
 use crate::helm::Key;
@@ -65,7 +65,14 @@ impl PartialEq for Definition {
 
 /// Whether a template's `if` takes a value as true.
 pub fn is_truthy(value: &Value) -> bool {
-    ![json!(null), json!(false), json!(0), json!(""), json!([]), json!({})].contains(value)
+    match value {
+        Value::Null => false,
+        Value::Bool(truth) => *truth,
+        Value::Number(number) => number.as_f64() != Some(0.0),
+        Value::String(text) => !text.is_empty(),
+        Value::Array(items) => !items.is_empty(),
+        Value::Object(map) => !map.is_empty(),
+    }
 }
 
 /// These constructors work out whatever is known without rendering, so no template tests a constant.
