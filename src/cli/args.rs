@@ -117,6 +117,10 @@ pub struct ChartFlags {
     #[arg(short, long, value_name = "PATH", value_hint = ValueHint::AnyPath)]
     file: Vec<String>,
 
+    /// A flag for `kustomize build`, such as --enable-helm (repeatable)
+    #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
+    kustomize_flag: Vec<String>,
+
     /// The chart's name
     #[arg(long)]
     name: Option<String>,
@@ -157,6 +161,7 @@ impl ChartFlags {
             chart: self.chart.clone(),
             out: self.out.clone(),
             files: self.file.clone(),
+            kustomize_flags: self.kustomize_flag.clone(),
             name: self.name.clone(),
             version: self.version.clone(),
             app_version: self.app_version.clone(),
@@ -179,7 +184,10 @@ impl ChartFlags {
         ];
         let files = self.file.iter().map(|file| ("-f", file.clone()));
         let images = self.image.iter().map(|image| ("--image", image.clone()));
+        let for_kustomize =
+            self.kustomize_flag.iter().map(|flag| ("--kustomize-flag", flag.clone()));
         let flags = files
+            .chain(for_kustomize)
             .chain(single.into_iter().filter_map(|(flag, value)| Some((flag, value?))))
             .chain(images);
         flags.fold(format!("kustochart {command}"), |line, (flag, value)| {

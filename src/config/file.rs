@@ -60,6 +60,8 @@ pub struct Chart {
 
     /// Files, folders, globs and kustomizations, relative to this file.
     pub manifests: Vec<Text>,
+    /// Flags for `kustomize build`, such as "--enable-helm".
+    pub kustomize_flags: Vec<Text>,
     /// The namespace that the manifests are written for. Default: found from the manifests.
     pub namespace: Option<Text>,
     /// KIND/NAME globs of the only objects to take.

@@ -10,16 +10,16 @@ mod settings;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use self::document::Document;
+use crate::helm::Key;
+use crate::support::diagnostic::{Error, Result, listing};
+use crate::support::source::{Located, Place, Source};
+
 pub use file::{CrdMode, Waiver, schema};
 pub use metadata::Metadata;
 pub use publish::Publish;
 pub use rules::{Expose, FieldSelector, MentionRule, NamespaceRule, Toggle, value_key};
 pub use settings::{ImageOverride, Settings, VersionSource};
-
-use self::document::Document;
-use crate::helm::Key;
-use crate::support::diagnostic::{Error, Result, listing};
-use crate::support::source::{Located, Place, Source};
 
 pub const FILE_NAME: &str = "release.toml";
 
@@ -30,6 +30,7 @@ pub struct Overrides {
     pub chart: Option<String>,
     pub out: Option<PathBuf>,
     pub files: Vec<String>,
+    pub kustomize_flags: Vec<String>,
     pub name: Option<String>,
     pub version: Option<String>,
     pub app_version: Option<String>,

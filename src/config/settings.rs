@@ -26,6 +26,7 @@ pub struct Settings {
     pub app_version: Option<String>,
     pub metadata: Metadata,
     pub inputs: Vec<Input>,
+    pub kustomize_flags: Vec<String>,
     pub namespace: Option<Located>,
     pub include: Vec<Selector>,
     pub exclude: Vec<Selector>,
@@ -127,6 +128,7 @@ impl Settings {
                 .map(|setting| setting.value),
             metadata: Metadata::resolve(chart, document)?,
             inputs,
+            kustomize_flags: kustomize_flags(chart, document, flags)?,
             namespace,
             include: document.selectors(&chart.include)?,
             exclude: document.selectors(&chart.exclude)?,
@@ -230,6 +232,31 @@ impl Settings {
     }
 }
 
+/// Those of the file come first, and then those of the command line.
+fn kustomize_flags(chart: &Chart, document: &Document, flags: &Overrides) -> Result<Vec<String>> {
+    let given =
+        flags.kustomize_flags.iter().map(|flag| Located { value: flag.clone(), place: None });
+    let check = |Located { value: flag, place }: Located| {
+        let (problem, help) = match flag.split('=').next().unwrap_or_default() {
+            name if name.starts_with("-o") || name == "--output" => {
+                ("would send the manifests elsewhere", "remove it")
+            }
+            name if name.starts_with('-') && name.contains(' ') => {
+                ("is more than one word", "write a flag and its value as `--flag=value`")
+            }
+            _ => return Ok(flag),
+        };
+        Err(Error::input(format!("the kustomize flag `{flag}` {problem}")).at(place).help(help))
+    };
+    chart
+        .kustomize_flags
+        .iter()
+        .map(|flag| document.setting(flag))
+        .chain(given)
+        .map(check)
+        .collect()
+}
+
 fn is_hand_written(chart: &Chart) -> bool {
     chart.manifests.is_empty() && chart.component.is_empty() && chart.overlay.is_some()
 }
@@ -238,6 +265,7 @@ fn is_hand_written(chart: &Chart) -> bool {
 /// Those of `[shared]` are meant for the other charts.
 fn require_no_shaping(chart: &Chart, document: &Document) -> Result<()> {
     let lists = [
+        &chart.kustomize_flags,
         &chart.include,
         &chart.exclude,
         &chart.images,

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::tidy;
-use crate::kube::{self, Kind};
+use crate::kube::{self, Kind, OriginFile};
 use crate::support::diagnostic::{Error, Result};
 use crate::support::source::{Place, Source};
 use crate::yaml::{Data, Node, Path};
@@ -59,6 +59,8 @@ pub struct Object {
     /// The fields that the cluster owns.
     pub left_out: Vec<Path>,
     pub source: Arc<Source>,
+    /// The file that kustomize has made it from.
+    pub origin: Option<Arc<OriginFile>>,
     /// The positions of the components that bring it; none if the chart always has it.
     pub components: Vec<usize>,
 }
@@ -96,7 +98,14 @@ impl Object {
     fn new(mut root: Node, source: &Arc<Source>) -> Result<Self> {
         let id = identify(&root, source)?;
         let left_out = tidy::leave_out_what_the_cluster_owns(&id, &mut root);
-        Ok(Self { id, root, left_out, source: Arc::clone(source), components: Vec::new() })
+        Ok(Self {
+            id,
+            root,
+            left_out,
+            source: Arc::clone(source),
+            origin: None,
+            components: Vec::new(),
+        })
     }
 
     pub fn is(&self, kind: Kind) -> bool {
@@ -118,6 +127,9 @@ impl Object {
 
     /// The line of a field, or of the nearest one above it that exists.
     pub fn place_of(&self, path: &Path) -> Place {
+        if let Some(origin) = &self.origin {
+            return origin.place_of(self, path);
+        }
         match self.root.find(path) {
             Some(node) => self.source.rest_of_line(node.at as usize),
             None => self.place_of(&path.parent()),

@@ -88,9 +88,9 @@ pub fn read_manifests(
     loader: &mut Loader,
     warnings: &mut Vec<Warning>,
 ) -> Result<Manifests> {
-    let mut objects = loader.load(&settings.inputs, warnings)?;
+    let mut objects = loader.load(&settings.inputs, &settings.kustomize_flags, warnings)?;
     for (position, component) in settings.rules.components.iter().enumerate() {
-        let own = loader.load(&component.inputs, warnings)?;
+        let own = loader.load(&component.inputs, &settings.kustomize_flags, warnings)?;
         objects.extend(
             own.into_iter().map(|object| kube::Object { components: vec![position], ..object }),
         );

@@ -60,6 +60,8 @@ pub fn run(overrides: &Overrides, session: &mut Session, options: &Options) -> R
     let sides = Sides {
         project: only,
         source_namespace: overrides.source_namespace.as_deref(),
+        kustomize_flags: only
+            .map_or(&overrides.kustomize_flags, |(_, settings)| &settings.kustomize_flags),
         helm_arguments: options.helm_arguments,
     };
     let [old, new] = sides.read(options.old, options.new, session)?;
@@ -115,8 +117,7 @@ pub(super) fn since_published(
     let values =
         settings.hand_written().and_then(|folder| hand_written::test_values(&folder.value));
     let helm_arguments = &Vec::from_iter(values.map(|path| format!("--values={}", path.display())));
-    let sides =
-        Sides { project: Some((project, settings)), source_namespace: None, helm_arguments };
+    let sides = Sides::of(project, settings, helm_arguments);
     let [old, new] = sides.published(old, new, session)?;
     let findings = compat::compare(&old, &new, &settings.waivers);
     Ok(Changes {
@@ -142,8 +143,7 @@ pub(super) fn auto_version(
     let Some((last, tag)) = crate::project::version::last_release(project, settings)? else {
         return Ok(FIRST);
     };
-    let sides =
-        Sides { project: Some((project, settings)), source_namespace: None, helm_arguments: &[] };
+    let sides = Sides::of(project, settings, &[]);
     let [old, new] = sides.since(&tag, &last, session)?;
     Ok(Bump::of(&compat::compare(&old, &new, &settings.waivers)).after(&last))
 }

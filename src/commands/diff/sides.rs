@@ -23,6 +23,7 @@ use crate::system::{chart_folder, output};
 pub struct Sides<'a> {
     pub project: Option<(&'a Project, &'a Settings)>,
     pub source_namespace: Option<&'a str>,
+    pub kustomize_flags: &'a [String],
     pub helm_arguments: &'a [String],
 }
 
@@ -38,7 +39,17 @@ impl From<Chart> for Side {
     }
 }
 
-impl Sides<'_> {
+impl<'a> Sides<'a> {
+    /// The sides of a comparison between releases of one chart.
+    pub fn of(project: &'a Project, settings: &'a Settings, helm_arguments: &'a [String]) -> Self {
+        Self {
+            project: Some((project, settings)),
+            source_namespace: None,
+            kustomize_flags: &settings.kustomize_flags,
+            helm_arguments,
+        }
+    }
+
     pub fn read(
         &self,
         old: Option<&str>,
@@ -126,6 +137,7 @@ impl Sides<'_> {
                 .loader
                 .load(
                     &[Input { pattern: name.to_owned(), base: PathBuf::new(), place: None }],
+                    self.kustomize_flags,
                     &mut Vec::new(),
                 )
                 .map(Side::Manifests)
@@ -156,6 +168,7 @@ impl Sides<'_> {
         let own = Overrides {
             config: Some(config.clone()),
             chart: Some(settings.name.clone()),
+            kustomize_flags: self.kustomize_flags.to_vec(),
             ..Overrides::default()
         };
         let then = match Project::load(&own)

@@ -67,7 +67,7 @@ pub fn run(flags: &Overrides, ci: Option<Ci>, session: &mut Session) -> Result<I
         .iter()
         .map(|pattern| Input { pattern: pattern.clone(), base: root.into(), place: None })
         .collect();
-    let objects = session.loader.load(&inputs, &mut Vec::new())?;
+    let objects = session.loader.load(&inputs, &flags.kustomize_flags, &mut Vec::new())?;
     if flags.files.is_empty()
         && root.join(CRD_BASES).is_dir()
         && !objects.iter().any(|object| object.is(kube::CRD))
@@ -196,8 +196,8 @@ impl Plan<'_> {
                 listing(others)
             ),
         };
-        let images = Some(self.flags.images.clone()).filter(|images| !images.is_empty());
-        let lines: [(&str, &str, Option<toml::Value>); 8] = [
+        let list = |items: &[String]| (!items.is_empty()).then(|| items.to_vec().into());
+        let lines: [(&str, &str, Option<toml::Value>); 9] = [
             ("", "name", Some(self.name.into())),
             (
                 "A SemVer version, or \"git\" to take it from the latest v* tag.",
@@ -211,9 +211,10 @@ impl Plan<'_> {
                 "manifests",
                 Some(self.manifests.to_vec().into()),
             ),
+            ("Flags for `kustomize build`.", "kustomize-flags", list(&self.flags.kustomize_flags)),
             (&about_namespace, "namespace", self.namespace.map(Into::into)),
             ("Dropped from names to make value keys.", "name-prefix", name_prefix.map(Into::into)),
-            ("Images to replace, each as [NAME=]REF.", "images", images.map(Into::into)),
+            ("Images to replace, each as [NAME=]REF.", "images", list(&self.flags.images)),
         ];
         let mut text = "# How kustochart makes this project's Helm chart. Run `kustochart build` after a change.\n\n[[chart]]\n".to_owned();
         for (comment, key, value) in lines {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::Origin;
+use super::Address;
 use crate::config::Input;
 use crate::support::diagnostic::{Error, Result};
 use crate::system::kustomize;
@@ -12,15 +12,15 @@ use crate::system::links::Bounds;
 
 const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
 
-pub fn expand(input: &Input) -> Result<Vec<Origin>> {
-    let mut origins = Vec::new();
+pub fn expand(input: &Input) -> Result<Vec<Address>> {
+    let mut addresses = Vec::new();
     for path in matches(input).map_err(|error| error.at(input.place.clone()))? {
         if kustomize::is_kustomization(&path) {
-            origins.push(Origin::Kustomization(path));
+            addresses.push(Address::Kustomization(path));
         } else if path.is_dir() {
-            origins.extend(manifests_below(&path)?.into_iter().map(Origin::File));
+            addresses.extend(manifests_below(&path)?.into_iter().map(Address::File));
         } else {
-            origins.push(Origin::File(path));
+            addresses.push(Address::File(path));
         }
     }
     // A path on the command line is the user's own choice, wherever it leads. One in the repository is anybody's.
@@ -28,12 +28,12 @@ pub fn expand(input: &Input) -> Result<Vec<Origin>> {
     let is_chosen = input.place.is_none() || Path::new(&input.pattern).is_absolute();
     let trusted = named.ancestors().find(|path| is_chosen && path.exists()).unwrap_or(&input.base);
     let bounds = Bounds::new(&input.base, trusted);
-    for origin in &origins {
-        if let Origin::File(path) | Origin::Kustomization(path) = origin {
+    for address in &addresses {
+        if let Address::File(path) | Address::Kustomization(path) = address {
             bounds.require(path).map_err(|error| error.at(input.place.clone()))?;
         }
     }
-    Ok(origins)
+    Ok(addresses)
 }
 
 fn matches(input: &Input) -> Result<Vec<PathBuf>> {

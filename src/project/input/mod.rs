@@ -1,72 +1,122 @@
 //! Turns files, folders, globs, standard input and kustomizations into objects.
 
 mod files;
+mod origins;
 
 use std::collections::HashMap;
 use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use self::origins::Origins;
 use crate::config::Input;
 use crate::kube::Object;
 use crate::support::diagnostic::{Error, Result, Warning};
 use crate::support::source::Source;
 use crate::support::{limits, parallel};
-use crate::system::kustomize;
+use crate::system::kustomize::{self, Extras};
 use crate::yaml;
 
-/// Where one stream of documents comes from.
+/// Where some documents come from.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-enum Origin {
+enum Address {
     Stdin,
     File(PathBuf),
     Kustomization(PathBuf),
 }
 
-/// Reads inputs, each origin only once however many charts are made from it.
+/// The documents at one address.
+#[derive(Clone)]
+pub struct Stream {
+    source: Arc<Source>,
+    origins: Option<Arc<Origins>>,
+}
+
+/// Reads inputs, each address only once however many charts are made from it.
 #[derive(Default)]
 pub struct Loader {
-    sources: HashMap<Origin, Arc<Source>>,
+    /// The key has the flags of kustomize too.
+    streams: HashMap<(Address, Vec<String>), Stream>,
 }
 
 impl Loader {
-    pub fn load(&mut self, inputs: &[Input], warnings: &mut Vec<Warning>) -> Result<Vec<Object>> {
+    /// `flags` go to kustomize.
+    pub fn load(
+        &mut self,
+        inputs: &[Input],
+        flags: &[String],
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Vec<Object>> {
         let mut objects = Vec::new();
         for input in inputs {
-            let before = objects.len();
-            let origins =
-                if input.pattern == "-" { vec![Origin::Stdin] } else { files::expand(input)? };
-            let sources = origins
-                .into_iter()
-                .map(|origin| self.source(origin))
-                .collect::<Result<Vec<_>>>()?;
-            let read = |source| {
-                let mut own_warnings = Vec::new();
-                (objects_of(source, &mut own_warnings), own_warnings)
-            };
-            for (own, own_warnings) in parallel::map(&sources, read) {
-                warnings.extend(own_warnings);
-                objects.extend(own?);
-            }
-            if objects.len() == before {
+            let streams = addresses(input)?.into_iter().map(|address| self.stream(address, flags));
+            let own = objects_in(&streams.collect::<Result<Vec<_>>>()?, warnings)?;
+            if own.is_empty() {
                 return Err(no_objects(input));
             }
+            objects.extend(own);
         }
         Ok(objects)
     }
 
-    fn source(&mut self, origin: Origin) -> Result<Arc<Source>> {
-        if let Some(source) = self.sources.get(&origin) {
-            return Ok(Arc::clone(source));
+    fn stream(&mut self, address: Address, flags: &[String]) -> Result<Stream> {
+        let key = (address, flags.to_vec());
+        if let Some(stream) = self.streams.get(&key) {
+            return Ok(stream.clone());
         }
-        let source = yaml::escape_json_for_yaml(match &origin {
-            Origin::Stdin => read_stdin()?,
-            Origin::File(path) => Source::read(path)?,
-            Origin::Kustomization(folder) => kustomize::build(folder)?,
-        });
-        self.sources.insert(origin, Arc::clone(&source));
-        Ok(source)
+        let plain = |source| Stream { source: yaml::escape_json_for_yaml(source), origins: None };
+        let stream = match &key.0 {
+            Address::Stdin => plain(read_stdin()?),
+            Address::File(path) => plain(Source::read(path)?),
+            Address::Kustomization(folder) => {
+                Stream::with_origins(folder, Extras::default(), flags, || {
+                    kustomize::build(folder, flags)
+                })?
+            }
+        };
+        self.streams.insert(key, stream.clone());
+        Ok(stream)
     }
+}
+
+impl Stream {
+    /// Runs a build, and beside it one that says where the objects are from.
+    fn with_origins(
+        folder: &std::path::Path,
+        extras: Extras,
+        flags: &[String],
+        build: impl FnOnce() -> Result<Arc<Source>> + Send,
+    ) -> Result<Self> {
+        let (source, origins) = parallel::join(build, || {
+            let annotated = kustomize::build_with(
+                Some(folder),
+                &Extras { reports_origins: true, ..extras },
+                flags,
+            );
+            Origins::of(folder, annotated.ok().as_ref())
+        });
+        Ok(Self { source: source?, origins: Some(Arc::new(origins)) })
+    }
+}
+
+fn addresses(input: &Input) -> Result<Vec<Address>> {
+    if input.pattern == "-" { Ok(vec![Address::Stdin]) } else { files::expand(input) }
+}
+
+pub fn objects_in(streams: &[Stream], warnings: &mut Vec<Warning>) -> Result<Vec<Object>> {
+    let read = |stream: &Stream| {
+        let mut own_warnings = Vec::new();
+        (objects_of(&stream.source, &mut own_warnings), own_warnings)
+    };
+    let mut objects = Vec::new();
+    for (stream, (own, own_warnings)) in streams.iter().zip(parallel::map(streams, read)) {
+        warnings.extend(own_warnings);
+        for object in own? {
+            let origin = stream.origins.as_ref().and_then(|origins| origins.file_of(&object.id));
+            objects.push(Object { origin, ..object });
+        }
+    }
+    Ok(objects)
 }
 
 fn objects_of(source: &Arc<Source>, warnings: &mut Vec<Warning>) -> Result<Vec<Object>> {

@@ -1,7 +1,8 @@
 //! Permissions that are wider than an operator should need.
 
 use super::{Hit, Subject};
-use crate::kube::{Object, RBAC_GROUP};
+use crate::kube::{self, Object, RBAC_GROUP};
+use crate::project::references::Target;
 use crate::yaml::{Node, Path};
 
 const ESCALATING_VERBS: [&str; 3] = ["bind", "escalate", "impersonate"];
@@ -31,9 +32,19 @@ pub fn wildcards<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
             .any(|field| rule[field].items().iter().any(|item| item.text() == "*"))
     };
     rules(subject)
-        .filter(|(_, _, rule)| has_star(rule))
+        .filter(|(role, _, rule)| has_star(rule) && !is_admin_helper(subject, role, rule))
         .map(|(role, path, _)| Hit::at(role, path))
         .collect()
+}
+
+/// Whether a rule gives all verbs on a project's own kinds, in a role that the chart grants to nobody.
+/// kubebuilder scaffolds such roles for a cluster's admin to hand out.
+fn is_admin_helper(subject: &Subject, role: &Object, rule: &Node) -> bool {
+    let is_own_group = |group: &Node| group.text() != "*" && !kube::is_built_in(group.text());
+    rule["apiGroups"].items().iter().all(is_own_group)
+        && rule["resources"].items().iter().all(|resource| resource.text() != "*")
+        && role.labels().keys().all(|label| !label.contains("aggregate-to"))
+        && subject.references.to(&Target::of(role)).is_empty()
 }
 
 pub fn escalation<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {

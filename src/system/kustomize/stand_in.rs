@@ -1,0 +1,211 @@
+//! A kustomization in a scratch folder that builds what the user's does, and some more.
+//!
+//! It is a copy of the user's. kustomize reads no file outside a kustomization's folder, so the
+//! files that it names are copied too. The folders that it names stay where they are.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use crate::support::diagnostic::{Error, Result};
+use crate::support::source::Source;
+use crate::yaml::{self, Node, Writer};
+
+/// The annotation in which kustomize says where an object is from.
+pub const ORIGIN_ANNOTATION: &str = "config.kubernetes.io/origin";
+
+/// The fields of a kustomization that may hold a path.
+const PATH_FIELDS: [&str; 22] = [
+    "bases.*",
+    "components.*",
+    "configMapGenerator.*.env",
+    "configMapGenerator.*.envs.*",
+    "configMapGenerator.*.files.*",
+    "configurations.*",
+    "crds.*",
+    "generators.*",
+    "helmCharts.*.additionalValuesFiles.*",
+    "helmCharts.*.valuesFile",
+    "helmGlobals.configHome",
+    "openapi.path",
+    "patches.*.path",
+    "patchesJson6902.*.path",
+    "patchesStrategicMerge.*",
+    "replacements.*.path",
+    "resources.*",
+    "secretGenerator.*.env",
+    "secretGenerator.*.envs.*",
+    "secretGenerator.*.files.*",
+    "transformers.*",
+    "validators.*",
+];
+
+/// The fields that name the configurations of plugins, which may name further files.
+const PLUGIN_FIELDS: [&str; 3] = ["generators", "transformers", "validators"];
+
+/// What a build has besides the entries of its kustomization.
+#[derive(Default)]
+pub struct Extras {
+    /// A Component is listed under `components`, and any other kustomization under `resources`.
+    pub folders: Vec<PathBuf>,
+    /// Plain manifests, which are listed under `resources`.
+    pub files: Vec<Arc<Source>>,
+    /// Whether each object gets the [`ORIGIN_ANNOTATION`].
+    pub reports_origins: bool,
+}
+
+struct StandIn {
+    /// The user's folder.
+    real: PathBuf,
+    scratch: PathBuf,
+}
+
+/// Writes the stand-in for a folder, and gives its path.
+pub fn write(scratch: &Path, folder: Option<&Path>, extras: &Extras) -> Result<PathBuf> {
+    let stand_in =
+        StandIn { real: canonical(folder.unwrap_or(scratch))?, scratch: canonical(scratch)? };
+    let mut root = match folder.and_then(super::file_in) {
+        Some(file) => yaml::read_one(&file)?.1,
+        None => Node::empty_map(),
+    };
+    stand_in.bring_what_is_named(&mut root)?;
+
+    for folder in &extras.folders {
+        let list = if super::is_component(folder) { "components" } else { "resources" };
+        append(&mut root, list, &stand_in.way_to(&canonical(folder)?));
+    }
+    for (number, file) in extras.files.iter().enumerate() {
+        let name = format!("kustochart-added-{number}.yaml");
+        stand_in.create(&name, file.text.as_bytes())?;
+        append(&mut root, "resources", &name);
+    }
+    if extras.reports_origins {
+        append(&mut root, "buildMetadata", "originAnnotations");
+    }
+    stand_in.create(super::FILE_NAMES[0], Writer::document(&root).as_bytes())?;
+    Ok(stand_in.scratch)
+}
+
+fn canonical(path: &Path) -> Result<PathBuf> {
+    Path::new(".").join(path).canonicalize().map_err(|cause| Error::unreadable(path, &cause))
+}
+
+fn append(root: &mut Node, list: &str, item: &str) {
+    if root[list].items().iter().all(|other| other.text() != item) {
+        root.set(list, Node::list(root[list].items().iter().cloned().chain([item.into()])));
+    }
+}
+
+impl StandIn {
+    /// Copies the files that a kustomization names, and makes its other paths lead to the originals.
+    fn bring_what_is_named(&self, root: &mut Node) -> Result<()> {
+        for configuration in PLUGIN_FIELDS.iter().flat_map(|field| root[*field].items()) {
+            self.copy_files_of_plugin(configuration.text())?;
+        }
+        let paths: Vec<_> = PATH_FIELDS
+            .iter()
+            .flat_map(|field| root.select(field))
+            .map(|(at, node)| (at, node.text().to_owned()))
+            .collect();
+        for (at, text) in paths {
+            // A generator's file may be given as KEY=PATH.
+            let key_length = text
+                .find('=')
+                .filter(|_| at.keys().next_back() == Some("files"))
+                .map_or(0, |at| at + 1);
+            let (key, path) = text.split_at(key_length);
+            if let (false, Ok(real), Some(node)) =
+                (self.copy(path)?, canonical(&self.real.join(path)), root.find_mut(&at))
+            {
+                *node = format!("{key}{}", self.way_to(&real)).as_str().into();
+            }
+        }
+        if root["helmCharts"].has_children() {
+            // kustomize wants the charts within the folder, and pulls the missing ones into it.
+            let home = root["helmGlobals"]["chartHome"].as_str().unwrap_or("charts").to_owned();
+            match is_inward(&home) {
+                true => self.copy_folder(&home)?,
+                false => root.put(
+                    &yaml::Path::of("helmGlobals.chartHome"),
+                    self.real.join(home).to_string_lossy().as_ref().into(),
+                ),
+            }
+        }
+        Ok(())
+    }
+
+    /// A plugin's configuration is a file, or is written in the place of that file's name.
+    fn copy_files_of_plugin(&self, configuration: &str) -> Result<()> {
+        let source = Source::read(&self.real.join(configuration))
+            .unwrap_or_else(|_| Source::new("", configuration.to_owned()));
+        let mut words = Vec::new();
+        for document in yaml::read(&source, &mut Vec::new()).unwrap_or_default() {
+            document.walk(&mut |_, node| {
+                words.extend(node.text().rsplit('=').next().map(str::to_owned));
+                true
+            });
+        }
+        words.iter().try_for_each(|word| self.copy(word).map(drop))
+    }
+
+    /// Copies a file, if the path names one within the folder, and tells whether it does.
+    fn copy(&self, path: &str) -> Result<bool> {
+        let (from, to) = (self.real.join(path), self.scratch.join(path));
+        let is_own_file = is_inward(path) && from.is_file();
+        if is_own_file && !to.exists() {
+            let copy = || {
+                fs::create_dir_all(to.parent().unwrap_or(&self.scratch))
+                    .and_then(|()| fs::copy(&from, &to))
+            };
+            copy().map_err(|cause| Error::unwritable(&to, &cause))?;
+        }
+        Ok(is_own_file)
+    }
+
+    fn copy_folder(&self, folder: &str) -> Result<()> {
+        for entry in
+            walkdir::WalkDir::new(self.real.join(folder)).follow_links(true).into_iter().flatten()
+        {
+            if let Ok(path) = entry.path().strip_prefix(&self.real) {
+                self.copy(&path.to_string_lossy())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn create(&self, name: &str, content: &[u8]) -> Result<()> {
+        let path = self.scratch.join(name);
+        fs::write(&path, content).map_err(|cause| Error::unwritable(&path, &cause))
+    }
+
+    /// kustomize takes no absolute path for a folder, so this one climbs to the root and descends from there.
+    fn way_to(&self, real: &Path) -> String {
+        let is_name = |part: &Component| matches!(part, Component::Normal(_));
+        let up = self.scratch.components().filter(is_name).map(|_| Component::ParentDir);
+        let way: PathBuf = up.chain(real.components().filter(is_name)).collect();
+        way.to_string_lossy().replace('\\', "/")
+    }
+}
+
+/// Whether a path stays within the folder that it starts from.
+fn is_inward(path: &str) -> bool {
+    Path::new(path)
+        .components()
+        .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+}
+
+/// The file that a path means which kustomize has reported from the stand-in for a folder.
+pub fn real_path(folder: &Path, reported: &str) -> PathBuf {
+    match reported.trim_start_matches("../") {
+        inward if inward == reported => folder.join(inward),
+        from_root => Path::new("/").join(from_root),
+    }
+}
+
+/// Rewrites a message of kustomize's, so that it speaks of the user's folder.
+pub fn unmask(message: &str, stand_in: &Path, folder: &Path) -> String {
+    let up = "../".repeat(stand_in.components().count().saturating_sub(1));
+    message
+        .replace(&*stand_in.to_string_lossy(), &Path::new(".").join(folder).to_string_lossy())
+        .replace(&up, "/")
+}
