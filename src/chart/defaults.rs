@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::plan::Plan;
 use super::template::{Escaping, Expr, Piece};
 use super::values::{Member, Values};
 use super::{Landing, Origin, Original, Role, ValueSpec};
@@ -36,21 +37,21 @@ pub fn lay_over(analysis: &Analysis, values: &mut Values, has_crds: bool) -> Res
     Ok(())
 }
 
-/// `drops` are the patterns of `drop`, each with whether it has matched a key.
-pub fn require_drops_to_match(
-    analysis: &Analysis,
-    drops: &[(&Located, bool)],
-    values: &Values,
-) -> Result<()> {
-    match drops.iter().find(|(pattern, has_matched)| {
-        !has_matched && !analysis.is_for_other_charts(&pattern.place)
-    }) {
-        Some((pattern, _)) => {
-            Err(no_such_value(&pattern.value, "standard value that can be dropped", values)
-                .at(pattern.place.clone()))
+/// A pattern of `drop` has to match a key in the plan of some variant.
+pub fn require_drops_to_match(analysis: &Analysis, plans: &[Plan], values: &Values) -> Result<()> {
+    for (position, pattern) in analysis.settings.rules.drops.iter().enumerate() {
+        if !plans.iter().any(|plan| plan.drops[position].1)
+            && !analysis.is_for_other_charts(&pattern.place)
+        {
+            return Err(no_such_value(
+                &pattern.value,
+                "standard value that can be dropped",
+                values,
+            )
+            .at(pattern.place.clone()));
         }
-        None => Ok(()),
     }
+    Ok(())
 }
 
 fn foreign(key: Key, shape: Shape, description: String, place: Option<Place>) -> ValueSpec {

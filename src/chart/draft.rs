@@ -1,28 +1,21 @@
 //! A chart once its edits are resolved, and before it is laid out as files.
 
-use std::collections::HashMap;
-
-use super::landing::{self, Landing};
-use super::placement::Placements;
+use super::options::{self, Combined};
 use super::plan::Plan;
-use super::resolve::{self, Resolved};
-use super::template::{Definition, Tree};
+use super::template::Tree;
 use super::values::Values;
-use super::{Effect, Notes, Placement, defaults, inventory};
+use super::variant::Variant;
+use super::{Notes, Placement, defaults, inventory};
+use crate::config::OptionSet;
 use crate::helm::Key;
 use crate::kube::{Id, ObjectIdx};
-use crate::project::Analysis;
-use crate::support::diagnostic::Result;
+use crate::support::diagnostic::{Result, Warning};
 
 pub struct Draft<'a> {
-    /// There is one for each object of the manifests, in their order, and then those that rules add.
-    pub templates: Vec<Template<'a>>,
-    /// The named templates that helpers read.
-    pub definitions: Vec<Definition>,
+    /// The plain manifests come first.
+    pub variants: Vec<Variant<'a>>,
+    pub combined: Combined<'a>,
     pub values: Values,
-    /// The fields that each value reaches.
-    pub landings: HashMap<Key, Vec<Landing>>,
-    pub effects: Vec<Effect>,
     pub notes: Notes,
 }
 
@@ -35,26 +28,56 @@ pub struct Template<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub fn of(analysis: &Analysis, plan: &'a Plan, placements: &'a Placements) -> Result<Self> {
-        let Resolved { templates, definitions, values: specs, displaced, effects } =
-            resolve::resolve(plan, &placements.of_objects)?;
-        placements.require_untemplated(analysis, &templates)?;
-        let landings = landing::find(&templates);
-
-        let mut values = Values::default();
-        // Every value is live: a standard one that reaches no field is not offered.
-        for spec in specs {
-            if landings.contains_key(&spec.key) || !spec.is_standard() || spec.has_own_template {
-                values.declare(spec)?;
-            }
-        }
-        for (key, heading) in &plan.headings {
+    /// There is a plan for each variant.
+    pub fn of(
+        mut variants: Vec<Variant<'a>>,
+        plans: &[Plan],
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Self> {
+        let analysis = variants[0].analysis;
+        let mut values = declare_values(&variants)?;
+        for (key, heading) in plans.iter().rev().flat_map(|plan| &plan.headings) {
             values.describe(key, heading.clone());
         }
-        let mut notes = Notes { displaced, ..plan.notes.clone() };
-        inventory::take(analysis, &templates, &mut notes);
+        let notes = inventory::of_all(&variants);
         defaults::lay_over(analysis, &mut values, !notes.crds.is_empty())?;
-        defaults::require_drops_to_match(analysis, &plan.drops, &values)?;
-        Ok(Self { templates, definitions, values, landings, effects, notes })
+        defaults::require_drops_to_match(analysis, plans, &values)?;
+        warnings.extend(defaults::warn_of_hidden_values(&values, &variants[0].landings));
+        let combined = options::combine(&mut variants, &mut values, warnings)?;
+        Ok(Self { variants, combined, values, notes })
     }
+}
+
+/// A value is declared as the first variant has it.
+fn declare_values(variants: &[Variant]) -> Result<Values> {
+    let mut values = Values::default();
+    for (position, variant) in variants.iter().enumerate() {
+        let (options, on) = (&variant.analysis.settings.rules.options, &variant.analysis.on);
+        for spec in &variant.specs {
+            if variants[..position].iter().any(|earlier| earlier.spec(&spec.key).is_some()) {
+                continue;
+            }
+            let mut spec = spec.clone();
+            if !on.is_empty() {
+                spec.description += &only_with(&spec.key, variants, on);
+            }
+            values.declare(spec).map_err(|error| options.blame(on, error))?;
+        }
+    }
+    Ok(values)
+}
+
+/// Tells the installer which options a value takes to do anything. `first` is the first set that has it.
+fn only_with(key: &Key, variants: &[Variant], first: &OptionSet) -> String {
+    let options = &variants[0].analysis.settings.rules.options;
+    let having = variants
+        .iter()
+        .filter(|variant| variant.analysis.on.len() == first.len() && variant.spec(key).is_some());
+    format!(
+        " Only with {}.",
+        having
+            .map(|variant| options.describe(&variant.analysis.on))
+            .collect::<Vec<_>>()
+            .join(", or ")
+    )
 }

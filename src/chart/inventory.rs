@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::template::Expr;
-use super::{CrdNote, ForeignApi, Notes, Placement, Template};
+use super::variant::Variant;
+use super::{CrdNote, ForeignApi, Notes, OptionNote, Placement, Template};
 use crate::helm::Key;
 use crate::kube::{self, Object};
 use crate::project::Analysis;
@@ -42,7 +43,57 @@ pub fn take(analysis: &Analysis, templates: &[Template], notes: &mut Notes) {
             group: group.to_owned(),
             kinds,
             switches: switches.map(listing),
+            options: None,
         });
+    }
+}
+
+/// The notes of the plain manifests, and what each option adds to them.
+pub fn of_all(variants: &[Variant]) -> Notes {
+    let Analysis { settings, sources, .. } = variants[0].analysis;
+    let (options, mut all) = (&settings.rules.options, variants[0].notes.clone());
+    for Variant { analysis, notes, .. } in &variants[1..] {
+        all.has_certificates |= notes.has_certificates;
+        all.has_workloads |= notes.has_workloads;
+        all.images.extend(notes.images.iter().cloned());
+        all.displaced.extend(notes.displaced.iter().cloned());
+        add_new(&mut all.crds, &notes.crds, |crd| &crd.name);
+        add_new(&mut all.doubts, &notes.doubts, |doubt| &doubt.form);
+        for api in notes.foreign_apis.iter().filter(|_| analysis.on.len() == 1) {
+            let own = options.describe(&analysis.on);
+            match all.foreign_apis.iter_mut().find(|known| known.group == api.group) {
+                Some(ForeignApi { options: Some(others), .. }) => *others += &format!(" or {own}"),
+                Some(_) => {}
+                None => all.foreign_apis.push(ForeignApi {
+                    switches: None,
+                    options: Some(own),
+                    ..api.clone()
+                }),
+            }
+        }
+    }
+    for option in options.positions() {
+        let conflicts = sources.conflicts.iter().filter(|conflict| conflict.contains(&option));
+        all.options.push(OptionNote {
+            setting: format!(
+                "{}={}",
+                options[option].key.value,
+                options[option].member.as_deref().unwrap_or("true")
+            ),
+            description: options[option].description.clone(),
+            conflicts: conflicts
+                .map(|conflict| options.describe(&(conflict - &[option].into())))
+                .collect(),
+        });
+    }
+    all
+}
+
+fn add_new<T: Clone>(all: &mut Vec<T>, more: &[T], name: impl Fn(&T) -> &String) {
+    for item in more {
+        if !all.iter().any(|known| name(known) == name(item)) {
+            all.push(item.clone());
+        }
     }
 }
 

@@ -7,7 +7,8 @@ use super::sections::{Printed, Section};
 use super::template::{Definition, Printer, TargetChart};
 use super::values::{self, Member};
 use super::{
-    ChartObject, Draft, Identity, Placement, Template, chart_yaml, file_names, size, text_files,
+    ChartObject, Draft, Identity, Placement, Template, chart_yaml, file_names, options, size,
+    text_files,
 };
 use crate::config::{CrdMode, Settings};
 use crate::helm::Dependency;
@@ -37,14 +38,22 @@ pub fn assemble(
     warnings: &mut Vec<Warning>,
 ) -> Result<Assembly> {
     let templates: Vec<&Template> =
-        draft.templates.iter().filter(|template| !template.tree.is_absent()).collect();
+        draft.combined.templates.iter().filter(|template| !template.tree.is_absent()).collect();
     let has = |placement| templates.iter().any(|template| template.placement == placement);
     let has_crds = has(Placement::Crd) || has(Placement::InstalledOnce);
     let mode = analysis.settings.crds.value;
     let subchart_prefix = format!("{}.{SUBCHART}", identity.name);
     let charts = [
-        TargetChart { prefix: &identity.name, subchart: None },
-        TargetChart { prefix: &subchart_prefix, subchart: Some(SUBCHART) },
+        TargetChart {
+            prefix: &identity.name,
+            subchart: None,
+            merged: Some(&draft.combined.merged),
+        },
+        TargetChart {
+            prefix: &subchart_prefix,
+            subchart: Some(SUBCHART),
+            merged: Some(&draft.combined.merged),
+        },
     ];
     let mut layout = Layout {
         analysis,
@@ -176,9 +185,10 @@ impl Layout<'_> {
             helpers_of_subchart.extend(of_subchart);
         }
         let mut shared = String::new();
-        for Definition { name, about, tree, .. } in &self.draft.definitions {
+        for Definition { name, about, tree, .. } in &self.draft.combined.definitions {
             shared += &format!("\n{}", main.definition_file(name, about, tree));
         }
+        add(options::FILE.into(), self.draft.combined.print(&mut main));
         if self.draft.values.member("extraObjects").is_some() {
             main.helpers.insert("yaml");
             add("templates/extra-objects.yaml".into(), text_files::extra_objects(&identity.name)?);

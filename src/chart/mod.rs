@@ -3,8 +3,8 @@
 //! 1. [`placement`] decides where each object goes.
 //! 2. The [`rules`] state values and edits into a [`plan`].
 //! 3. The resolver ([`resolve`]) composes the edits into one [`template`] tree for each object.
-//! 4. The [`draft`] adds the maintainer's defaults, and finds the fields that each value reaches.
-//! 5. The [`layout`] prints the files.
+//! 4. Those steps run for each [`variant`] of the manifests, and the [`options`] merge the results.
+//! 5. The [`draft`] holds that, with the maintainer's defaults, and the [`layout`] prints its files.
 
 mod blueprint;
 mod chart_yaml;
@@ -17,6 +17,7 @@ mod landing;
 mod layout;
 pub mod markdown;
 mod notes;
+mod options;
 mod placement;
 mod plan;
 pub mod release_size;
@@ -31,8 +32,7 @@ mod tests;
 mod text_files;
 mod value_spec;
 mod values;
-
-use std::sync::Arc;
+mod variant;
 
 use draft::{Draft, Template};
 use layout::Assembly;
@@ -40,17 +40,19 @@ use placement::{Placement, Placements};
 use release_size::Effort;
 use semver::Version;
 
+use self::variant::Variant;
 use crate::kube::Image;
-use crate::project::{Analysis, workloads};
-use crate::support::diagnostic::{Lint, Result, Warning};
+use crate::project::{Analysis, in_variants, workloads};
+use crate::support::diagnostic::{Result, Warning};
 use crate::support::files::Files;
 
 pub use layout::{SUBCHART, SUBCHART_FOLDER};
 
 pub use blueprint::{Blueprint, Change, ChartObject, Effect};
 pub use landing::{Landing, Role};
-pub use notes::{CrdNote, Doubt, ForeignApi, NamespaceMark, Notes};
+pub use notes::{CrdNote, Doubt, ForeignApi, NamespaceMark, Notes, OptionNote};
 pub use plan::Remark;
+pub use schema::OPTION_KEYWORD;
 pub use value_spec::{Offer, Origin, Original, ValueSpec};
 
 /// What names one release of a chart.
@@ -98,14 +100,21 @@ pub fn generate(
     version: Version,
     warnings: &mut Vec<Warning>,
 ) -> Result<Chart> {
-    let placements = Placements::decide(analysis, warnings);
-    let mut plan = rules::plan(analysis, &placements.of_objects)?;
-    let of_rules = std::mem::take(&mut plan.warnings);
-    let mut draft = Draft::of(analysis, &plan, &placements)?;
-    warnings.extend(of_rules);
-    warnings.extend(defaults::warn_of_hidden_values(&draft.values, &draft.landings));
-
     let Analysis { settings, sources, .. } = analysis;
+    let each = || analysis.all().map(|analysis| &analysis.on).zip(analysis.all().enumerate());
+    let planned = in_variants(settings, each(), warnings, |(_, analysis), warnings| {
+        let placements = Placements::decide(analysis, warnings);
+        let mut plan = rules::plan(analysis, &placements.of_objects)?;
+        warnings.append(&mut plan.warnings);
+        Ok((plan, placements))
+    })?;
+    settings.misses.require_none()?;
+    let (plans, placements): (Vec<_>, Vec<_>) = planned.into_iter().unzip();
+    let variants = in_variants(settings, each(), warnings, |(at, analysis), _| {
+        Variant::resolve(analysis, &plans[at], &placements[at])
+    })?;
+    let draft = Draft::of(variants, &plans, warnings)?;
+
     let tag = workloads::main_image(&analysis.workloads)
         .map(|image| Image::split(image).tag)
         .filter(|tag| !tag.is_empty());
@@ -114,25 +123,7 @@ pub fn generate(
     let Assembly { files, objects, has_subchart } =
         layout::assemble(analysis, &identity, &draft, warnings)?;
 
-    let own_files = analysis.overlay.files().map(|(path, _)| path.to_owned());
-    let other_charts = settings
-        .dependencies
-        .iter()
-        .map(|dependency| format!("charts/{}/", dependency.value.key()));
-    let with_landings =
-        |spec: &ValueSpec| (spec.clone(), draft.landings.remove(&spec.key).unwrap_or_default());
-    let blueprint = Blueprint {
-        manifests: Arc::clone(&sources.manifests),
-        values: draft.values.all().into_iter().map(with_landings).collect(),
-        foreign_groups: draft.values.open_groups(),
-        hand_written: own_files.chain(other_charts).collect(),
-        effects: draft.effects,
-        notes: draft.notes,
-        objects,
-        has_subchart,
-        may_move_crds: settings.crds.value.is_automatic(),
-        allows_dangling: settings.allow.contains(&Lint::DanglingReference),
-    };
+    let blueprint = Blueprint::of(draft, &objects, has_subchart);
     Ok(Chart {
         identity,
         objects: blueprint

@@ -18,9 +18,10 @@ pub struct Notes {
     pub has_certificates: bool,
     pub has_workloads: bool,
     pub images: BTreeSet<String>,
+    pub options: Vec<OptionNote>,
     /// The standard values that step aside for keys of the maintainer's.
     #[serde(skip)]
-    pub displaced: Vec<Key>,
+    pub displaced: BTreeSet<Key>,
 }
 
 /// A label or annotation of the main Namespace, which the chart leaves out.
@@ -64,4 +65,15 @@ pub struct ForeignApi {
     pub kinds: String,
     /// The values that turn all of those objects off, if there are such.
     pub switches: Option<String>,
+    /// The options that bring those objects, unless the plain manifests have some.
+    pub options: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct OptionNote {
+    /// The option as `--set` turns it on.
+    pub setting: String,
+    pub description: String,
+    /// The options that it cannot be on with.
+    pub conflicts: Vec<String>,
 }

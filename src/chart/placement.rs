@@ -44,8 +44,15 @@ pub struct Placements<'a> {
 impl<'a> Placements<'a> {
     pub fn decide(analysis: &Analysis<'a>, warnings: &mut Vec<Warning>) -> Self {
         let (settings, objects) = (analysis.settings, &analysis.manifests.objects);
-        let instances: HashMap<_, _> = objects
+        // A CRD has one place in the chart, so an instance that any option adds counts.
+        let of_options =
+            analysis.sources.variants.iter().flat_map(|variant| &variant.manifests.objects);
+        let instances: HashMap<_, _> = analysis
+            .sources
+            .manifests
+            .objects
             .iter()
+            .chain(of_options)
             .rev()
             .map(|object| ((object.id.group.as_str(), object.id.kind.as_str()), object))
             .collect();

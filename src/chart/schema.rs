@@ -8,6 +8,9 @@ use serde_json::{Map, Value, json};
 use super::ValueSpec;
 use super::values::{Member, Values};
 
+/// The keyword that marks the value of an option, so that `diff` finds those of a published chart.
+pub const OPTION_KEYWORD: &str = "x-kustochart-option";
+
 /// `subchart` is the key below which Helm keeps the values of the embedded chart.
 pub fn to_json(values: &Values, subchart: Option<&str>) -> String {
     let definitions = RefCell::default();
@@ -128,8 +131,16 @@ fn value(spec: &ValueSpec, definitions: &mut Map<String, Value>) -> Value {
         }
     }
     if !spec.choices.is_empty() {
-        schema["enum"] = spec.choices.iter().map(Value::from).chain([Value::Null]).collect();
+        schema["enum"] = spec
+            .choices
+            .iter()
+            .map(Value::from)
+            .chain((!spec.is_option()).then_some(Value::Null))
+            .collect();
     }
     schema["description"] = json!(spec.description);
+    if spec.is_option() {
+        schema[OPTION_KEYWORD] = json!({"off": Value::from(spec.written())});
+    }
     schema
 }

@@ -37,6 +37,8 @@ fn chart_text(manifests: &str, rules: &str) -> Result<String> {
     let manifests = Arc::new(Manifests::new(objects, Some("home".into()), scopes)?);
     let sources = Sources {
         manifests,
+        variants: Vec::new(),
+        conflicts: Vec::new(),
         overlay: Default::default(),
         bundle: Default::default(),
         image_flags: Vec::new(),

@@ -25,6 +25,7 @@ macro_rules! helpers {
 
 /// Each helper comes before those that it calls.
 const HELPERS: &[(&str, &str)] = helpers![
+    "withOptions",
     "labels",
     "podLabels",
     "annotations",

@@ -36,6 +36,8 @@ pub enum Origin {
     Standard,
     /// A rule in `release.toml` does.
     Rule(Option<Place>),
+    /// The value turns options on.
+    Option(Option<Place>),
     /// The overlay or a dependency does. No generated template reads the value.
     Foreign(Option<Place>),
 }
@@ -98,11 +100,23 @@ impl ValueSpec {
         matches!(self.origin, Origin::Standard)
     }
 
+    pub fn is_option(&self) -> bool {
+        matches!(self.origin, Origin::Option(_))
+    }
+
+    /// What the manifests have in the value's fields, whichever default the maintainer has given it.
+    pub fn written(&self) -> &Node {
+        match &self.original {
+            Original::Other(node) if !self.must_be_given => node,
+            _ => &self.default,
+        }
+    }
+
     /// The line that asks for the value, if one does.
     pub fn place(&self) -> Option<Place> {
         match &self.origin {
             Origin::Standard => None,
-            Origin::Rule(place) | Origin::Foreign(place) => place.clone(),
+            Origin::Rule(place) | Origin::Option(place) | Origin::Foreign(place) => place.clone(),
         }
     }
 

@@ -24,7 +24,7 @@ impl Generator<'_> {
             let read = hand_written::read(settings, &folder.value, self.supply)?;
             return chart::hand_written::chart(settings, read, version);
         }
-        let mut warnings = Vec::new();
+        let (settings, mut warnings) = (&settings.for_one_run(), Vec::new());
         let chart =
             Sources::read(settings, self.loader, self.supply, self.unused_image, &mut warnings)
                 .and_then(|sources| {

@@ -85,8 +85,9 @@ impl Session {
         if settings.hand_written().is_some() {
             return Ok(false);
         }
+        let settings = &settings.for_one_run();
         let manifests = read_manifests(settings, &mut self.loader, &mut Vec::new())?;
-        Ok(!workloads::find(settings, &manifests, &mut Vec::new())?.is_empty())
+        Ok(!workloads::find(settings, &manifests, &[], &mut Vec::new())?.is_empty())
     }
 
     fn version(&mut self, project: &Project, settings: &Settings) -> Result<Version> {

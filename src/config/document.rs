@@ -17,7 +17,7 @@ use crate::support::diagnostic::{Error, Result, by_likeness};
 use crate::support::source::{Located, Place, Source};
 
 /// Lists to which a chart adds. Any other list of a chart replaces that of `[shared]`.
-const ADDITIVE: [&str; 11] = [
+const ADDITIVE: [&str; 12] = [
     "allow",
     "component",
     "dependencies",
@@ -26,6 +26,7 @@ const ADDITIVE: [&str; 11] = [
     "expose",
     "follow",
     "keep-names",
+    "option",
     "stay",
     "toggle",
     "waive",

@@ -90,6 +90,8 @@ pub struct Chart {
     pub toggle: Vec<At<Toggle>>,
     /// Parts of the chart, each with manifests and a switch of its own.
     pub component: Vec<Component>,
+    /// Features that are written in kustomize, each behind a switch or a member of an enum.
+    pub option: Vec<At<ChartOption>>,
     /// Gives namespaces values that their references follow.
     pub namespaces: BTreeMap<Text, NamespaceValue>,
     /// New defaults, laid out as in values.yaml.
@@ -223,6 +225,32 @@ pub struct Component {
     pub description: Option<String>,
     /// Whether it starts out on. Default: true.
     pub default: Option<bool>,
+}
+
+#[derive(Debug, Clone, JsonSchema, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ChartOption {
+    /// The key of its switch or enum, with dots between its parts.
+    pub value: Text,
+    /// The member of the enum that it is. Options with different members may share a value.
+    pub is: Option<Text>,
+    /// Components and resources to build with, as if the chart's kustomization listed them.
+    #[serde(default)]
+    pub add: Vec<Text>,
+    /// Other manifests to build, in place of the chart's.
+    #[serde(default)]
+    pub manifests: Vec<Text>,
+    /// What the option is for.
+    pub description: Option<String>,
+    /// Whether it starts out on, or the member that the enum starts out as. Default: false.
+    pub default: Option<At<OptionDefault>>,
+}
+
+#[derive(Debug, Clone, JsonSchema, Deserialize)]
+#[serde(untagged, expecting = "expected true, false, or a member of the enum")]
+pub enum OptionDefault {
+    On(bool),
+    Member(String),
 }
 
 #[derive(Debug, Clone, JsonSchema, Deserialize)]

@@ -3,6 +3,7 @@
 mod document;
 mod file;
 mod metadata;
+mod options;
 pub mod publish;
 mod rules;
 mod settings;
@@ -17,8 +18,9 @@ use crate::support::source::{Located, Place, Source};
 
 pub use file::{CrdMode, Waiver, schema};
 pub use metadata::Metadata;
+pub use options::{ChartOption, OptionIdx, OptionSet, Options, changes_nothing};
 pub use publish::Publish;
-pub use rules::{Expose, FieldSelector, MentionRule, NamespaceRule, Toggle, value_key};
+pub use rules::{Expose, FieldSelector, MentionRule, NamespaceRule, Rules, Toggle, value_key};
 pub use settings::{ImageOverride, Settings, VersionSource};
 
 pub const FILE_NAME: &str = "release.toml";

@@ -3,7 +3,7 @@
 use super::document::{At, Document};
 use super::file::{self, NamespaceValue, Text, ValueType};
 use super::inputs;
-use crate::config::Input;
+use crate::config::{Input, Options};
 use crate::helm::Key;
 use crate::helm::key::{self, RESERVED};
 use crate::kube::{FieldPath, Selector, Shape};
@@ -17,6 +17,7 @@ pub struct Rules {
     pub exposes: Vec<Expose>,
     pub toggles: Vec<Toggle>,
     pub components: Vec<Component>,
+    pub options: Options,
     pub namespaces: Vec<NamespaceRule>,
     pub mentions: Vec<MentionRule>,
     /// New defaults, by top-level key.
@@ -84,6 +85,7 @@ impl Rules {
         (self.exposes.iter().map(|rule| &rule.key))
             .chain(self.toggles.iter().map(|rule| &rule.key))
             .chain(self.components.iter().map(|component| &component.key))
+            .chain(self.options.values.iter().map(|value| &value.key))
             .chain(namespaces)
     }
 
@@ -111,6 +113,7 @@ impl Rules {
                 .iter()
                 .map(|table| component(table, document))
                 .collect::<Result<_>>()?,
+            options: Options::resolve(&chart.option, document)?,
             namespaces: chart
                 .namespaces
                 .iter()

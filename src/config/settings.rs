@@ -14,6 +14,7 @@ use crate::config::Input;
 use crate::helm::{Dependency, version};
 use crate::kube::{self, Id, Image, Manifests, ObjectIdx, Selector};
 use crate::support::diagnostic::{Error, Lint, Result};
+use crate::support::misses::Misses;
 use crate::support::source::{Located, Place};
 use crate::yaml;
 
@@ -49,6 +50,7 @@ pub struct Settings {
     /// Where each setting that comes from `[shared]` starts.
     pub shared: Arc<HashSet<usize>>,
     pub allow: Vec<Lint>,
+    pub misses: Misses,
 }
 
 #[derive(Debug, Clone)]
@@ -167,15 +169,28 @@ impl Settings {
             root: document.root.clone(),
             shared: Arc::clone(&document.shared),
             allow: chart.allow.clone(),
+            misses: Misses::default(),
             name: name.value,
         })
     }
 
-    /// The chart's own inputs, and those of its components.
+    /// The chart's own inputs, and those of its components and options.
     pub fn all_inputs(&self) -> impl Iterator<Item = &Input> {
-        self.inputs
+        let of_components = self.rules.components.iter().flat_map(|component| &component.inputs);
+        let of_options = self
+            .rules
+            .options
+            .list
             .iter()
-            .chain(self.rules.components.iter().flat_map(|component| &component.inputs))
+            .flat_map(|option| option.add.iter().chain(&option.manifests));
+        self.inputs.iter().chain(of_components).chain(of_options)
+    }
+
+    /// The settings for generating the chart once.
+    pub fn for_one_run(&self) -> Self {
+        let misses =
+            if self.rules.options.list.is_empty() { Misses::default() } else { Misses::deferred() };
+        Self { misses, ..self.clone() }
     }
 
     /// The same settings, for a copy of the project in another folder.
@@ -183,7 +198,15 @@ impl Settings {
         let mut moved = Self { root: root.to_owned(), image_flags: Vec::new(), ..self.clone() };
         let components =
             moved.rules.components.iter_mut().flat_map(|component| &mut component.inputs);
-        moved.inputs.iter_mut().chain(components).for_each(|input| input.base = root.to_owned());
+        let options = moved
+            .rules
+            .options
+            .list
+            .iter_mut()
+            .flat_map(|option| option.add.iter_mut().chain(&mut option.manifests));
+        for input in moved.inputs.iter_mut().chain(components).chain(options) {
+            input.base = root.to_owned();
+        }
         if let Some(overlay) = &mut moved.overlay {
             overlay.value =
                 root.join(overlay.value.strip_prefix(&self.root).unwrap_or(&overlay.value));
@@ -220,15 +243,16 @@ impl Settings {
             .filter(|(_, object)| picks(&object.id))
             .map(|(index, _)| index)
             .collect();
-        if picked.is_empty()
+        let outcome = match picked.is_empty()
             && !(self.is_shared(&selector.place) && manifests.left_out.iter().any(picks))
         {
-            return Err(selector.unmatched(
+            true => Err(selector.unmatched(
                 what,
                 manifests.objects.iter().map(|object| &object.id).filter(|id| is_such(id)),
-            ));
-        }
-        Ok(picked)
+            )),
+            false => Ok(picked),
+        };
+        Ok(self.misses.note(&selector.place, outcome)?.unwrap_or_default())
     }
 }
 
@@ -286,7 +310,8 @@ fn require_no_shaping(chart: &Chart, document: &Document) -> Result<()> {
                 .chain(chart.values.keys()),
         )
         .chain(chart.expose.iter().map(|rule| &rule.value))
-        .chain(chart.toggle.iter().map(|rule| &rule.value));
+        .chain(chart.toggle.iter().map(|rule| &rule.value))
+        .chain(chart.option.iter().map(|option| &option.value));
     let switches = (chart.release_names.iter().filter(|on| ***on))
         .chain(chart.crd_descriptions.iter().filter(|on| !***on));
     let mut places = (texts.map(|text| document.place(text)))

@@ -48,6 +48,11 @@ impl Key {
         self.0.starts_with(&group.0)
     }
 
+    /// Whether values.yaml has no room for a value at each of two keys.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.is_within(other) || other.is_within(self)
+    }
+
     pub fn last(&self) -> &str {
         &self.0[self.0.len() - 1]
     }

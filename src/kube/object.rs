@@ -24,6 +24,11 @@ impl Id {
         self.kind == kind.name && self.group == kind.group
     }
 
+    /// What stays the same when the content of a generated object changes.
+    pub fn stable(&self) -> Self {
+        Self { name: self.stable_name().to_owned(), ..self.clone() }
+    }
+
     /// The name without the hash that kustomize appends to a generated ConfigMap or Secret.
     pub fn stable_name(&self) -> &str {
         const HASH_ALPHABET: &[u8] = b"2456789bcdfghkmt";

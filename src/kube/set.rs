@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-use super::{Id, Object, ObjectIdx, Selector};
+use super::{Id, Object, ObjectIdx};
 use crate::kube::{self, Scope};
 use crate::support::diagnostic::{Error, Result};
 use crate::yaml::Path;
@@ -80,32 +80,6 @@ impl Manifests {
             later.id == earlier.id
         });
         Ok(Self { objects, namespace, scopes, left_out: Vec::new() })
-    }
-
-    /// The objects that `include` picks (all, if it is empty) and `exclude` does not, and the rest.
-    pub fn filter(
-        objects: Vec<Object>,
-        include: &[Selector],
-        exclude: &[Selector],
-        namespace: Option<&str>,
-    ) -> Result<(Vec<Object>, Vec<Id>)> {
-        for selector in include.iter().chain(exclude) {
-            if !objects.iter().any(|object| selector.matches(&object.id, namespace)) {
-                return Err(selector.unmatched("object", objects.iter().map(|object| &object.id)));
-            }
-        }
-        let picks = |selectors: &[Selector], id: &Id| {
-            selectors.iter().any(|selector| selector.matches(id, namespace))
-        };
-        let (objects, rest): (Vec<_>, Vec<_>) = objects.into_iter().partition(|object| {
-            (include.is_empty() || picks(include, &object.id)) && !picks(exclude, &object.id)
-        });
-        if objects.is_empty() {
-            return Err(Error::input("`include` and `exclude` leave no object for the chart")
-                .at(exclude.first().and_then(|selector| selector.place.clone()))
-                .help("exclude less"));
-        }
-        Ok((objects, rest.into_iter().map(|object| object.id).collect()))
     }
 
     /// The objects of a kind, in any group, each with its position.

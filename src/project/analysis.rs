@@ -1,21 +1,28 @@
 //! What the manifests of a project mean. Every output format is made from this.
 
+use std::sync::Arc;
+
 use super::references::References;
 use super::workloads::{self, Workload};
 use super::{Overlay, Sources, keys, lints};
-use crate::config::Settings;
+use crate::config::{OptionSet, Settings};
 use crate::kube::Manifests;
 use crate::support::diagnostic::{Result, Warning};
+use crate::support::parallel;
 use crate::support::source::Place;
 
 pub struct Analysis<'a> {
     pub settings: &'a Settings,
     pub sources: &'a Sources,
-    pub manifests: &'a Manifests,
+    /// The options that these manifests are built with.
+    pub on: OptionSet,
+    pub manifests: &'a Arc<Manifests>,
     pub overlay: &'a Overlay,
     /// The main workload comes first.
     pub workloads: Vec<Workload<'a>>,
     pub references: References,
+    /// The analysis of the plain manifests has one for each of their variants.
+    pub variants: Vec<Analysis<'a>>,
 }
 
 impl<'a> Analysis<'a> {
@@ -24,20 +31,79 @@ impl<'a> Analysis<'a> {
         sources: &'a Sources,
         warnings: &mut Vec<Warning>,
     ) -> Result<Self> {
-        let manifests = &*sources.manifests;
-        keys::require_pins_to_match(settings, manifests)?;
-        let workloads = workloads::find(settings, manifests, warnings)?;
-        let references = References::find(manifests);
-        warnings.extend(lints::check(&lints::Subject {
-            manifests,
-            references: &references,
-            settings,
-        }));
-        Ok(Self { settings, sources, manifests, overlay: &sources.overlay, workloads, references })
+        let one = |on: &OptionSet,
+                   manifests: &'a Arc<Manifests>,
+                   plain: &[Workload],
+                   warnings: &mut Vec<Warning>| {
+            keys::require_pins_to_match(settings, manifests)?;
+            let workloads = workloads::find(settings, manifests, plain, warnings)?;
+            let (references, overlay) = (References::find(manifests), &sources.overlay);
+            Ok(Self {
+                settings,
+                sources,
+                on: on.clone(),
+                manifests,
+                overlay,
+                workloads,
+                references,
+                variants: Vec::new(),
+            })
+        };
+        let mut plain = one(&OptionSet::new(), &sources.manifests, &[], warnings)?;
+        let sets = sources.variants.iter().map(|variant| (&variant.on, variant));
+        plain.variants = in_variants(settings, sets, warnings, |variant, warnings| {
+            one(&variant.on, &variant.manifests, &plain.workloads, warnings)
+        })?;
+        let subjects =
+            plain.all().filter(|analysis| analysis.on.len() < 2).map(|analysis| lints::Subject {
+                manifests: analysis.manifests,
+                references: &analysis.references,
+                settings,
+            });
+        warnings.extend(lints::check(&subjects.collect::<Vec<_>>()));
+        Ok(plain)
+    }
+
+    /// This analysis, and those of its variants.
+    pub fn all(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(&self.variants)
     }
 
     /// Whether a setting that finds nothing is meant for objects that only other charts take.
     pub fn is_for_other_charts(&self, place: &Option<Place>) -> bool {
         self.settings.is_for_other_charts(place, self.manifests)
     }
+}
+
+/// Does some work for each of several sets of options. An error names those options, and a warning
+/// is only given if it is new.
+pub fn in_variants<'v, T: Send, R: Send>(
+    settings: &Settings,
+    sets: impl Iterator<Item = (&'v OptionSet, T)>,
+    warnings: &mut Vec<Warning>,
+    work: impl Fn(T, &mut Vec<Warning>) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
+    let run = |(on, input)| {
+        let mut own = Vec::new();
+        (on, work(input, &mut own), own)
+    };
+    // The plain manifests go first, so that a setting which misses everywhere is reported as it misses there.
+    let mut sets = sets.peekable();
+    let plain = sets.next_if(|(on, _)| on.is_empty()).map(run);
+    let mut results = Vec::new();
+    for (on, result, mut own) in plain.into_iter().chain(parallel::map(sets, run)) {
+        // What a pair of options would be warned of, one of them has been warned of alone.
+        own.retain(|new| {
+            on.is_empty() || on.len() == 1 && !warnings.iter().any(|old| is_repeated(old, new))
+        });
+        warnings.extend(own);
+        results.push(result.map_err(|error| settings.rules.options.blame(on, error))?);
+    }
+    Ok(results)
+}
+
+fn is_repeated(old: &Warning, new: &Warning) -> bool {
+    let [here, there] =
+        [old, new].map(|warning| warning.diagnostic.places.first().map(ToString::to_string));
+    old.lint == new.lint && (here == there || old.diagnostic.message == new.diagnostic.message)
 }

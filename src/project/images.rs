@@ -37,22 +37,33 @@ fn of_containers(object: &Object) -> Vec<(Path, &str)> {
     found
 }
 
-/// Replaces an image. The error says why there was none to replace.
-pub fn replace(
+/// Replaces an image in the plain manifests and in their variants. The error says why there was none to replace.
+pub fn replace<'a>(
     wanted: &ImageOverride,
     settings: &Settings,
-    manifests: &mut Manifests,
+    plain: &mut Manifests,
+    variants: impl Iterator<Item = &'a mut Manifests>,
 ) -> Result<()> {
     let main = match wanted.name {
         Some(_) => None,
-        None => Some(main_image(settings, manifests, wanted)?),
+        None => Some(main_image(settings, plain, wanted)?),
     };
+    let mut outcome = replace_in(plain, wanted, main.as_deref());
+    for variant in variants {
+        if replace_in(variant, wanted, main.as_deref()).is_ok() {
+            outcome = Ok(());
+        }
+    }
+    outcome
+}
+
+fn replace_in(manifests: &mut Manifests, wanted: &ImageOverride, main: Option<&str>) -> Result<()> {
     let mut edits = Vec::new();
     let mut names = BTreeSet::new();
     for (index, object) in manifests.objects.iter().enumerate() {
         for (path, range, text) in occurrences(object) {
             let old = Image::split(text);
-            if main.as_deref() == Some(text) {
+            if main == Some(text) {
                 edits.push((index, path, range, wanted.new.to_string()));
             } else if wanted.name.as_ref().is_some_and(|name| *name == old.name() || name == text) {
                 edits.push((index, path, range, renamed(&old, &wanted.new).to_string()));
@@ -83,7 +94,7 @@ fn main_image(
     manifests: &Manifests,
     wanted: &ImageOverride,
 ) -> Result<String> {
-    let workloads = workloads::find(settings, manifests, &mut Vec::new())?;
+    let workloads = workloads::find(settings, manifests, &[], &mut Vec::new())?;
     workloads::main_image(&workloads).map(str::to_owned).ok_or_else(|| {
         let images = manifests.objects.iter().flat_map(of_containers);
         let names: BTreeSet<String> = images.map(|(_, text)| Image::split(text).name()).collect();

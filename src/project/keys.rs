@@ -49,6 +49,8 @@ pub struct Keys<'a> {
     pub manifests: &'a Manifests,
     /// The keys that are taken in that map.
     pub reserved: &'a [&'a str],
+    /// The keys that objects have in the plain manifests. No option takes these from them.
+    pub settled: &'a HashMap<&'a Id, String>,
 }
 
 impl Keys<'_> {
@@ -56,11 +58,15 @@ impl Keys<'_> {
     pub fn assign(&self, objects: &[&Object], warnings: &mut Vec<Warning>) -> Result<Vec<String>> {
         let pins = objects.iter().map(|object| self.pin(object)).collect::<Result<Vec<_>>>()?;
         let mut order: Vec<usize> = (0..objects.len()).collect();
-        order.sort_by_key(|&at| (pins[at].is_none(), objects[at].id.namespace.is_some()));
+        let settled = |at: usize| self.settled.get(&objects[at].id).cloned();
+        order.sort_by_key(|&at| {
+            (pins[at].is_none(), settled(at).is_none(), objects[at].id.namespace.is_some())
+        });
         let wishes: Vec<Vec<String>> = order
             .iter()
             .map(|&at| {
-                pins[at].map_or_else(|| self.wishes(objects[at]), |pin| vec![pin.value.clone()])
+                let fixed = pins[at].map(|pin| pin.value.clone()).or_else(|| settled(at));
+                fixed.map_or_else(|| self.wishes(objects[at]), |key| vec![key])
             })
             .collect();
 

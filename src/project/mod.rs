@@ -1,6 +1,7 @@
 //! Reads a project, and finds out what its manifests mean.
 
 mod analysis;
+mod assembler;
 pub mod dependencies;
 pub mod hand_written;
 pub mod helper_images;
@@ -14,10 +15,11 @@ mod overlay;
 pub mod references;
 mod short_forms;
 mod sources;
+mod variants;
 pub mod version;
 pub mod words;
 pub mod workloads;
 
-pub use analysis::Analysis;
+pub use analysis::{Analysis, in_variants};
 pub use overlay::Overlay;
 pub use sources::{Sources, UnusedImage, read_manifests};

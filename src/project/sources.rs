@@ -2,18 +2,24 @@
 
 use std::sync::Arc;
 
+use super::assembler::Assembler;
 use super::dependencies::{self, Bundle, Request, Supply};
 use super::input::Loader;
-use super::{Overlay, images, main_namespace};
-use crate::config::Settings;
-use crate::kube::{self, Manifests, Scopes};
-use crate::support::diagnostic::{Error, Result, Warning};
+use super::variants::{self, Variant, Variants};
+use super::{Overlay, images};
+use crate::config::{OptionSet, Settings};
+use crate::kube::Manifests;
+use crate::support::diagnostic::{Result, Warning};
 use crate::support::files::Files;
 use crate::system::chart_folder;
 
 pub struct Sources {
     /// The images that the settings replace are replaced in these already.
     pub manifests: Arc<Manifests>,
+    /// The manifests with each set of options on, the smaller sets first.
+    pub variants: Vec<Variant>,
+    /// The options that cannot be on together.
+    pub conflicts: Vec<OptionSet>,
     pub overlay: Overlay,
     pub bundle: Bundle,
     /// The `--image` flags that found an image.
@@ -36,8 +42,18 @@ impl Sources {
         unused_image: UnusedImage,
         warnings: &mut Vec<Warning>,
     ) -> Result<Self> {
-        let mut manifests = read_manifests(settings, loader, warnings)?;
-        let image_flags = replace_images(settings, &mut manifests, unused_image)?;
+        let (assembler, mut manifests) = Assembler::read(settings, loader, warnings)?;
+        let Variants { mut list, conflicts } =
+            variants::build(settings, loader, &assembler, warnings)?;
+        let image_flags = replace_images(settings, &mut manifests, &mut list, unused_image)?;
+        let variants = list
+            .into_iter()
+            .map(|Variant { on, manifests, is_built }| Variant {
+                on,
+                manifests: Arc::new(manifests),
+                is_built,
+            })
+            .collect();
         let root = &settings.root;
         let overlay = match &settings.overlay {
             Some(folder) => {
@@ -56,7 +72,14 @@ impl Sources {
             present: &Files::new(),
         };
         let bundle = dependencies::bundle(&request, supply)?;
-        Ok(Self { manifests: Arc::new(manifests), overlay, bundle, image_flags })
+        Ok(Self {
+            manifests: Arc::new(manifests),
+            variants,
+            conflicts,
+            overlay,
+            bundle,
+            image_flags,
+        })
     }
 }
 
@@ -64,17 +87,22 @@ impl Sources {
 fn replace_images(
     settings: &Settings,
     manifests: &mut Manifests,
+    variants: &mut [Variant<Manifests>],
     unused_image: UnusedImage,
 ) -> Result<Vec<String>> {
+    let mut replace = |wanted, manifests: &mut Manifests| {
+        let others = variants.iter_mut().map(|variant| &mut variant.manifests);
+        images::replace(wanted, settings, manifests, others)
+    };
     for wanted in &settings.images {
-        let replaced = images::replace(wanted, settings, manifests);
+        let replaced = replace(wanted, manifests);
         if !settings.is_for_other_charts(&wanted.written.place, manifests) {
             replaced?;
         }
     }
     let mut image_flags = Vec::new();
     for wanted in &settings.image_flags {
-        match images::replace(wanted, settings, manifests) {
+        match replace(wanted, manifests) {
             Ok(()) => image_flags.push(wanted.written.value.clone()),
             Err(_) if unused_image == UnusedImage::Skip => {}
             Err(error) => return Err(error),
@@ -88,37 +116,5 @@ pub fn read_manifests(
     loader: &mut Loader,
     warnings: &mut Vec<Warning>,
 ) -> Result<Manifests> {
-    let mut objects = loader.load(&settings.inputs, &settings.kustomize_flags, warnings)?;
-    for (position, component) in settings.rules.components.iter().enumerate() {
-        let own = loader.load(&component.inputs, &settings.kustomize_flags, warnings)?;
-        objects.extend(
-            own.into_iter().map(|object| kube::Object { components: vec![position], ..object }),
-        );
-    }
-    let scopes = Scopes::of(&objects);
-    // Charts that are cut from one source share its namespace, whichever objects each keeps.
-    let namespace = match &settings.namespace {
-        Some(given) => Ok(Some(given.value.clone())),
-        None => main_namespace::find(&objects, &scopes),
-    };
-    let known = namespace.as_ref().ok().and_then(Option::as_deref);
-    let (objects, left_out) =
-        Manifests::filter(objects, &settings.include, &settings.exclude, known)?;
-    let namespace = namespace.or_else(|_| main_namespace::find(&objects, &scopes))?;
-
-    let mut manifests = Manifests { left_out, ..Manifests::new(objects, namespace, scopes)? };
-    if let [only] = manifests.objects.as_slice()
-        && manifests.is_main_namespace_object(only)
-    {
-        return Err(Error::input(
-            "the chart would be empty: its only object is the Namespace, which Helm owns",
-        )
-        .at(only.place())
-        .help("add the rest of the manifests"));
-    }
-    if !settings.crd_descriptions {
-        let crds = manifests.objects.iter_mut().filter(|object| object.is(kube::CRD));
-        crds.for_each(|crd| kube::strip_descriptions(&mut crd.root));
-    }
-    Ok(manifests)
+    Ok(Assembler::read(settings, loader, warnings)?.1)
 }

@@ -6,7 +6,7 @@ use super::keys::{self, Keys};
 use crate::config::Settings;
 use crate::helm::{Key, key};
 use crate::kube::{
-    self, CONTAINER_LISTS, FieldRef, Manifests, Object, ObjectIdx, WORKLOAD_KINDS, WorkloadKind,
+    self, CONTAINER_LISTS, FieldRef, Id, Manifests, Object, ObjectIdx, WORKLOAD_KINDS, WorkloadKind,
 };
 use crate::support::diagnostic::{Error, Lint, Result, Warning, listing};
 use crate::support::source::Located;
@@ -49,10 +49,11 @@ impl Container<'_> {
     }
 }
 
-/// The workloads, with the main one first.
+/// The workloads, with the main one first. One that is among those of the `plain` manifests keeps its keys.
 pub fn find<'a>(
     settings: &Settings,
     manifests: &'a Manifests,
+    plain: &[Workload],
     warnings: &mut Vec<Warning>,
 ) -> Result<Vec<Workload<'a>>> {
     let mut found: Vec<_> = manifests
@@ -72,8 +73,18 @@ pub fn find<'a>(
         WORKLOAD_KINDS.iter().position(|known| known.name == kind.name)
     });
     let objects: Vec<&Object> = found.iter().map(|(_, object, _)| *object).collect();
-    let keys = Keys { settings, manifests, reserved: &key::RESERVED }.assign(&objects, warnings)?;
-    let main = main_workload(settings, manifests, &objects)?;
+    let plain: HashMap<&Id, &Workload> =
+        plain.iter().map(|workload| (&workload.object.id, workload)).collect();
+    let settled =
+        &plain.iter().map(|(id, workload)| (*id, workload.key.first().to_owned())).collect();
+    let keys = Keys { settings, manifests, reserved: &key::RESERVED, settled }
+        .assign(&objects, warnings)?;
+    let main = match plain.is_empty() {
+        true => main_workload(settings, manifests, &objects)?,
+        false => objects
+            .iter()
+            .position(|object| plain.get(&object.id).is_some_and(|workload| workload.is_main)),
+    };
 
     let mut chosen = Vec::new();
     for (target, name) in &settings.main_containers {
@@ -86,7 +97,9 @@ pub fn find<'a>(
     for (position, ((index, object, kind), key)) in found.into_iter().zip(keys).enumerate() {
         let key = Key::top(&key);
         let main_name = chosen.iter().find(|(other, _)| *other == index).map(|(_, name)| *name);
-        let containers = containers(settings, object, kind, &key, main_name, warnings)?;
+        let settled = plain.get(&object.id).map(|workload| workload.containers[0].name());
+        let main_container = main_container(settings, object, kind, main_name, settled)?;
+        let containers = containers(object, kind, &key, main_container, warnings);
         workloads.push(Workload {
             index,
             object,
@@ -184,28 +197,21 @@ fn main_workload(
     })
 }
 
+fn listed<'a>(object: &'a Object, kind: &WorkloadKind, list: &str) -> Vec<(Path, &'a Node)> {
+    let mut found = object.root.select(&format!("{}.spec.{list}.*", kind.pod_template));
+    found.retain(|(_, node)| node.is_map());
+    found
+}
+
+/// `main` is a position among the regular containers.
 fn containers<'a>(
-    settings: &Settings,
     object: &'a Object,
     kind: &WorkloadKind,
     key: &Key,
-    main_name: Option<&Located>,
+    main: usize,
     warnings: &mut Vec<Warning>,
-) -> Result<Vec<Container<'a>>> {
-    let [mut regular, init] = CONTAINER_LISTS.map(|list| {
-        let mut found = object.root.select(&format!("{}.spec.{list}.*", kind.pod_template));
-        found.retain(|(_, node)| node.is_map());
-        found
-    });
-    let names: Vec<&str> = regular.iter().map(|(_, node)| node["name"].text()).collect();
-    let main = match main_name {
-        None => main_container(settings, object, kind, &names),
-        Some(name) => names.iter().position(|other| *other == name.value).ok_or_else(|| {
-            Error::input(format!("{} has no container `{}`", object.id, name.value))
-                .at(name.place.clone())
-                .help(format!("name one of: {}", listing(&names)))
-        })?,
-    };
+) -> Vec<Container<'a>> {
+    let [mut regular, init] = CONTAINER_LISTS.map(|list| listed(object, kind, list));
     let (path, node) = regular.remove(main);
     let mut containers = vec![Container { node, path, key: key.clone() }];
     let others: Vec<_> = regular.into_iter().chain(init).collect();
@@ -229,26 +235,41 @@ fn containers<'a>(
         }
         containers.push(Container { node, path, key: key.child("containers").child(&own) });
     }
-    Ok(containers)
+    containers
 }
 
+/// `chosen` is the one that `release.toml` names, and `settled` the one of the plain manifests.
 fn main_container(
     settings: &Settings,
     object: &Object,
     kind: &WorkloadKind,
-    names: &[&str],
-) -> usize {
+    chosen: Option<&Located>,
+    settled: Option<&str>,
+) -> Result<usize> {
+    let names: Vec<&str> =
+        listed(object, kind, "containers").iter().map(|(_, node)| node["name"].text()).collect();
+    let position = |wanted: &str| names.iter().position(|name| *name == wanted);
+    if let Some(Located { value: name, place }) = chosen {
+        let missed = || {
+            Error::input(format!("{} has no container `{name}`", object.id))
+                .at(place.clone())
+                .help(format!("name one of: {}", listing(&names)))
+        };
+        if let Some(found) = settings.misses.note(place, position(name).ok_or_else(missed))? {
+            return Ok(found);
+        }
+    }
     let annotation = Path::of(kind.pod_template)
         .join("metadata.annotations")
         .key("kubectl.kubernetes.io/default-container");
     let name = object.id.name.as_str();
     let preferred = [
+        settled,
         object.root.find(&annotation).and_then(Node::as_str),
         Some("manager"),
         Some(name),
         name.strip_prefix(&settings.name_prefix),
         Some(&settings.name),
     ];
-    let position = |wanted: &str| names.iter().position(|name| *name == wanted);
-    preferred.into_iter().flatten().find_map(position).unwrap_or(0)
+    Ok(preferred.into_iter().flatten().find_map(position).unwrap_or(0))
 }

@@ -92,6 +92,8 @@ pub enum Lint {
     NamespaceMention,
     NamespaceUnused,
     NotCompared,
+    OptionConflict,
+    OptionsInteract,
     PlaceholderImage,
     ReleaseTooLarge,
     RemovedApi,

@@ -6,6 +6,7 @@ pub mod files;
 #[cfg(test)]
 pub mod fuzz;
 pub mod limits;
+pub mod misses;
 pub mod parallel;
 pub mod shell;
 pub mod source;

@@ -7,6 +7,13 @@ use compact_str::CompactString;
 use super::node::NULL;
 use super::{Data, Node, Path, Step};
 
+/// Neither the order of keys nor the place in a file is a difference.
+impl PartialEq for Node {
+    fn eq(&self, other: &Self) -> bool {
+        self.difference(other).is_none()
+    }
+}
+
 impl Node {
     /// Each key of two maps, with its value in both. Looking each up would take the square of their size.
     pub fn paired_with<'a>(&'a self, other: &'a Node) -> BTreeMap<&'a str, [Option<&'a Node>; 2]> {

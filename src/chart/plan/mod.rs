@@ -9,6 +9,7 @@ mod offer;
 use std::collections::HashMap;
 
 use super::{Notes, Placement, ValueSpec};
+use crate::config::Rules;
 use crate::helm::Key;
 use crate::kube::{FieldRef, Id, Manifests, ObjectIdx};
 use crate::support::diagnostic::Warning;
@@ -33,8 +34,7 @@ pub struct Plan<'a> {
     pub(super) headings: Vec<(Key, String)>,
     /// The patterns of `drop`, each with whether it has matched a key.
     pub(super) drops: Vec<(&'a Located, bool)>,
-    /// The keys that the maintainer has chosen. A standard value may step aside for them.
-    taken_keys: Vec<Key>,
+    rules: &'a Rules,
     /// The owner of the edits that are stated next.
     pub owner: Owner,
     pub notes: Notes,
@@ -59,7 +59,7 @@ pub enum Purpose {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(manifests: &'a Manifests, drops: &'a [Located], taken_keys: Vec<Key>) -> Self {
+    pub fn new(manifests: &'a Manifests, rules: &'a Rules) -> Self {
         Self {
             manifests,
             skeletons: Vec::new(),
@@ -67,8 +67,8 @@ impl<'a> Plan<'a> {
             values: Vec::new(),
             standard_values: HashMap::new(),
             headings: Vec::new(),
-            drops: drops.iter().map(|pattern| (pattern, false)).collect(),
-            taken_keys,
+            drops: rules.drops.iter().map(|pattern| (pattern, false)).collect(),
+            rules,
             owner: Owner::Maintainer(None),
             notes: Notes { namespace: manifests.namespace.clone(), ..Notes::default() },
             warnings: Vec::new(),

@@ -22,7 +22,7 @@ impl Plan<'_> {
 
     /// Whether a key of the maintainer's leaves no room for a standard value.
     pub fn is_taken(&self, key: &Key) -> bool {
-        self.taken_keys.iter().any(|taken| key.is_within(taken) || taken.is_within(key))
+        self.rules.keys().any(|taken| taken.value.overlaps(key))
     }
 
     /// Declares a value that cannot be dropped alone, since a helper reads it with its neighbours.
@@ -31,7 +31,7 @@ impl Plan<'_> {
         let next = ValueIdx(self.values.len());
         let value = match spec.origin {
             Origin::Standard => *self.standard_values.entry(spec.key.clone()).or_insert(next),
-            Origin::Rule(_) | Origin::Foreign(_) => next,
+            Origin::Rule(_) | Origin::Option(_) | Origin::Foreign(_) => next,
         };
         if value == next {
             self.values.push(spec);
@@ -42,6 +42,13 @@ impl Plan<'_> {
     /// Declares a value, and gives the formula that reads it. A dropped one reads as its default.
     pub fn declare(&mut self, spec: ValueSpec) -> Formula {
         if spec.is_standard() && self.is_dropped(&spec.key) {
+            return Formula::Constant((&spec.default).into());
+        }
+        // An option is often named like the switch that its objects would get, and then it is that switch.
+        if spec.is_standard()
+            && self.rules.options.values.iter().any(|option| option.key.value.overlaps(&spec.key))
+        {
+            self.notes.displaced.insert(spec.key);
             return Formula::Constant((&spec.default).into());
         }
         Input::Value(self.declare_part(spec)).into()

@@ -14,6 +14,7 @@ mod metadata;
 mod namespace_object;
 mod namespace_values;
 mod namespaces;
+mod options;
 mod persistence;
 mod pods;
 mod references;
@@ -26,6 +27,8 @@ mod targets;
 mod toggles;
 mod webhooks;
 mod workloads;
+
+use std::collections::HashMap;
 
 use super::Placement;
 use super::plan::{Owner, Plan};
@@ -56,6 +59,7 @@ const RULES: &[(&str, Rule)] = &[
     ("CRDs", crds::state),
     ("hooks", hooks::state),
     ("switches", switches::state),
+    ("options", options::state),
     ("toggles", toggles::state),
     ("exposed fields", exposes::state),
     ("accounts", accounts::state),
@@ -75,8 +79,8 @@ const RULES: &[(&str, Rule)] = &[
 /// Has every rule state its edits.
 pub fn plan<'a>(analysis: &'a Analysis<'a>, placements: &[Placement]) -> Result<Plan<'a>> {
     let rules = &analysis.settings.rules;
-    let own_keys = rules.keys().map(|key| key.value.clone()).collect();
-    let mut plan = Plan::new(analysis.manifests, &rules.drops, own_keys);
+
+    let mut plan = Plan::new(analysis.manifests, rules);
     for (name, rule) in RULES {
         plan.owner = Owner::BuiltIn(name);
         rule(&Context { analysis, placements }, &mut plan)?;
@@ -114,7 +118,16 @@ impl<'a> Context<'a> {
         plan: &mut Plan,
     ) -> Result<Vec<(ObjectIdx, &'a Object, Key)>> {
         let (indexes, objects): (Vec<_>, Vec<_>) = self.objects(|object| object.is(kind)).unzip();
-        let keys = Keys { settings: self.settings, manifests: self.manifests, reserved }
+        let (settings, plain, mut settled) =
+            (self.settings, &*self.sources.manifests, HashMap::new());
+        if !self.on.is_empty() {
+            let earlier: Vec<&Object> =
+                plain.objects.iter().filter(|object| object.is(kind)).collect();
+            let keys = Keys { settings, manifests: plain, reserved, settled: &settled }
+                .assign(&earlier, &mut Vec::new())?;
+            settled.extend(earlier.iter().map(|object| &object.id).zip(keys));
+        }
+        let keys = Keys { settings, manifests: self.manifests, reserved, settled: &settled }
             .assign(&objects, &mut plan.warnings)?;
         let keys = keys.into_iter().map(|key| Key::top(group).child(&key));
         Ok(indexes

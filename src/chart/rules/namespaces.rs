@@ -116,39 +116,40 @@ fn is_used(context: &Context, rule: &NamespaceRule, sure: &[Mention]) -> Result<
             .map(|(_, object)| object.id.name.as_str())
     };
     let is_used = !sure.is_empty() || declared().any(|declared| declared == name);
-    if !is_used && !context.is_for_other_charts(place) {
+    let missed = || {
         let homes =
             context.manifests.objects.iter().filter_map(|object| object.id.namespace.as_deref());
         let known: BTreeSet<&str> =
             homes.chain(declared()).chain(context.manifests.namespace.as_deref()).collect();
-        return Err(Error::input(format!(
-            "nothing in the manifests refers to the namespace `{name}`"
-        ))
-        .at(place.clone())
-        .help(format!("mend or remove it; the nearest: {}", listing(by_likeness(name, known)))));
-    }
+        Error::input(format!("nothing in the manifests refers to the namespace `{name}`"))
+            .at(place.clone())
+            .help(format!("mend or remove it; the nearest: {}", listing(by_likeness(name, known))))
+    };
+    let is_right = is_used || context.is_for_other_charts(place);
+    context.settings.misses.note(place, is_right.then_some(()).ok_or_else(missed))?;
     Ok(is_used)
 }
 
 fn require_rules_to_match(context: &Context, found: &[Vec<Mention>]) -> Result<()> {
     let forms: BTreeSet<&str> =
         found.iter().flatten().filter_map(|mention| mention.doubt.as_deref()).collect();
-    let is_unused = |form: &&Located| {
-        !forms.iter().any(|found| matches_with_stars(&form.value, found))
-            && !context.is_for_other_charts(&form.place)
-    };
-    let Some(unused) =
-        context.settings.rules.mentions.iter().map(|rule| &rule.form).find(is_unused)
-    else {
-        return Ok(());
-    };
-    let help = match by_likeness(&unused.value, forms).as_slice() {
-        [] => "remove it: no mention is doubtful".to_owned(),
-        nearest => format!("mend or remove it; the doubtful forms are: {}", listing(nearest)),
-    };
-    Err(Error::input(format!("`{}` matches no doubtful mention", unused.value))
-        .at(unused.place.clone())
-        .help(help))
+    for MentionRule { form, .. } in &context.settings.rules.mentions {
+        let missed = || {
+            let help = match by_likeness(&form.value, &forms).as_slice() {
+                [] => "remove it: no mention is doubtful".to_owned(),
+                nearest => {
+                    format!("mend or remove it; the doubtful forms are: {}", listing(nearest))
+                }
+            };
+            Error::input(format!("`{}` matches no doubtful mention", form.value))
+                .at(form.place.clone())
+                .help(help)
+        };
+        let is_right = forms.iter().any(|found| matches_with_stars(&form.value, found))
+            || context.is_for_other_charts(&form.place);
+        context.settings.misses.note(&form.place, is_right.then_some(()).ok_or_else(missed))?;
+    }
+    Ok(())
 }
 
 /// Applies `[chart.mentions]`: a doubtful mention becomes a sure one, or none at all.

@@ -22,6 +22,23 @@ impl<'a> Context<'a> {
         Ok(picked)
     }
 
+    /// What a rule finds in its objects. It has to find something in each.
+    pub(super) fn in_each_target<T>(
+        &self,
+        selector: &FieldSelector,
+        find: impl Fn(ObjectIdx, &'a Object) -> Result<Vec<T>>,
+    ) -> Result<Vec<T>> {
+        let (mut found, mut outcome) = (Vec::new(), None);
+        for (index, object) in self.targets_of(selector)? {
+            let own = find(index, object).map(|own| found.extend(own));
+            outcome = Some(outcome.unwrap_or(Ok(())).and(own));
+        }
+        if let (Some(outcome), Some(path)) = (outcome, &selector.path) {
+            self.settings.misses.note(&path.place, outcome)?;
+        }
+        Ok(found)
+    }
+
     /// The objects of a rule, which have to be ones that Helm renders.
     pub(super) fn targets_of(
         &self,

@@ -7,7 +7,7 @@ use super::{Context, selectors};
 use crate::chart::plan::{Formula, Owner, Plan};
 use crate::chart::resolve::claimed_twice;
 use crate::chart::{Original, ValueSpec};
-use crate::config::{self, Toggle};
+use crate::config::{self, FieldSelector, Toggle};
 use crate::helm::Key;
 use crate::kube::{CONTAINER_LISTS, FieldRef, Object, ObjectIdx, Shape};
 use crate::project::references::{Target, is_needed};
@@ -68,36 +68,34 @@ fn describe(context: &Context, FieldRef { object, path }: &FieldRef) -> String {
 }
 
 fn locate(context: &Context, rule: &Toggle) -> Result<Vec<FieldRef>> {
-    let mut fields = Vec::new();
-    for (index, object) in context.targets_of(&rule.selector)? {
-        let Some(field) = &rule.selector.path else {
-            fields.push(index.into());
-            continue;
-        };
-        let (found, lacking): (Vec<_>, Vec<_>) =
-            field.reach(&object.root).into_iter().partition(|reach| reach.missing.is_empty());
-        if let (None, Some(reach)) = (found.first(), lacking.first()) {
-            return Err(missed(&rule.selector, object, reach, ""));
+    context.in_each_target(&rule.selector, |index, object| {
+        Ok(paths_in(object, &rule.selector)?.into_iter().map(|path| index.at(path)).collect())
+    })
+}
+
+fn paths_in(object: &Object, selector: &FieldSelector) -> Result<Vec<Path>> {
+    let Some(field) = &selector.path else { return Ok(vec![Path::default()]) };
+    let (found, lacking): (Vec<_>, Vec<_>) =
+        field.reach(&object.root).into_iter().partition(|reach| reach.missing.is_empty());
+    if let (None, Some(reach)) = (found.first(), lacking.first()) {
+        return Err(missed(selector, object, reach, ""));
+    }
+    let Some(flag) = &selector.flag else {
+        return Ok(found.into_iter().map(|reach| reach.path).collect());
+    };
+
+    let mut paths = Vec::new();
+    for reach in found {
+        let uses = find_flag(&flag.value, &reach.path, reach.node, false);
+        if uses.is_empty() {
+            return Err(missed_flag(flag, object, &reach.path, reach.node, ""));
         }
-        for reach in found {
-            let Some(flag) = &rule.selector.flag else {
-                fields.push(index.at(reach.path));
-                continue;
-            };
-            let uses = find_flag(&flag.value, &reach.path, reach.node, false);
-            if uses.is_empty() {
-                return Err(missed_flag(flag, object, &reach.path, reach.node, ""));
-            }
-            for flag in uses {
-                let separate_value =
-                    flag.value.map(|(item, _)| item).filter(|item| *item != flag.item);
-                fields.extend(
-                    [flag.item].into_iter().chain(separate_value).map(|item| index.at(item)),
-                );
-            }
+        for flag in uses {
+            let separate_value = flag.value.map(|(item, _)| item).filter(|item| *item != flag.item);
+            paths.extend([flag.item].into_iter().chain(separate_value));
         }
     }
-    Ok(fields)
+    Ok(paths)
 }
 
 /// An object that several components bring is there while any of them is.

@@ -60,9 +60,8 @@ impl DefaultValue {
             return pairs
                 .fold(value, |text, [old, new]| Expr::Call("replace", vec![old, new, text]));
         }
-        let with = Expr::Call("dict", pairs.flatten().collect());
-        let json = Expr::helper("fill", [("value", value), ("with", with)]);
-        json.pipe(if self.node.is_list() { "fromJsonArray" } else { "fromJson" })
+        let parser = if self.node.is_list() { "fromJsonArray" } else { "fromJson" };
+        Filling { value, pairs: pairs.collect(), parser }.into_expr()
     }
 
     /// The default with its placeholders filled in, as a part of a template.
@@ -125,5 +124,28 @@ impl DefaultValue {
                 written.clone()
             }
         }
+    }
+}
+
+/// A map or list whose placeholders are filled in.
+pub struct Filling {
+    pub value: Expr,
+    /// Each placeholder, with its text.
+    pub pairs: Vec<[Expr; 2]>,
+    /// The function that turns the filled JSON back into a map or list.
+    pub parser: &'static str,
+}
+
+impl Filling {
+    pub fn into_expr(self) -> Expr {
+        let with = Expr::Call("dict", self.pairs.into_iter().flatten().collect());
+        Expr::helper("fill", [("value", self.value), ("with", with)]).pipe(self.parser)
+    }
+
+    pub fn from_expr(expr: &Expr) -> Option<Self> {
+        let Expr::Pipe(call, parser) = expr else { return None };
+        let Expr::Helper { name: "fill", argument, .. } = &**call else { return None };
+        let [value, Expr::Call("dict", pairs)] = argument.operands()[..] else { return None };
+        Some(Self { value: value.clone(), pairs: pairs.as_chunks().0.to_vec(), parser })
     }
 }

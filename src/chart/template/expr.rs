@@ -37,7 +37,7 @@ pub enum Expr<V = Key> {
 }
 
 /// A tree that is printed as a named template.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Definition {
     pub name: String,
     pub about: String,
@@ -114,7 +114,7 @@ impl<V: Clone + PartialEq> Expr<V> {
         Self::arguments(arguments).through(name)
     }
 
-    fn arguments(named: impl IntoIterator<Item = (&'static str, Self)>) -> Self {
+    pub fn arguments(named: impl IntoIterator<Item = (&'static str, Self)>) -> Self {
         let says_something = |argument: &Self| match argument {
             Self::Constant(value) => value.is_string() || is_truthy(value),
             _ => true,

@@ -10,9 +10,9 @@ mod print;
 mod text;
 mod tree;
 
-pub use default::{DefaultValue, extract_default};
+pub use default::{DefaultValue, Filling, extract_default};
 pub use escape::escape;
 pub use expr::{Definition, Expr, is_truthy};
-pub use print::{Printer, TargetChart};
+pub use print::{Merged, Printer, TargetChart};
 pub use text::{Escaping, Piece, Text};
 pub use tree::{Collection, Entry, Quoting, Tree, WhenEmpty};

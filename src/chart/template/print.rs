@@ -1,6 +1,6 @@
 //! Prints a tree as a Go template.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::escape::{constant, escape, has_action, quoted};
@@ -17,6 +17,16 @@ pub struct TargetChart<'a> {
     pub prefix: &'a str,
     /// A subchart sees the values below its name as its own.
     pub subchart: Option<&'a str>,
+    pub merged: Option<&'a Merged>,
+}
+
+/// What the trees do not show of a chart's options.
+#[derive(Debug, Default)]
+pub struct Merged {
+    /// The values whose defaults an option changes. Templates read these from `.Effective`.
+    pub keys: Vec<Key>,
+    /// A tree calls one variant's version of a definition. These hold for all, and are printed in its place.
+    pub definitions: HashMap<String, Arc<Definition>>,
 }
 
 pub struct Printer<'a> {
@@ -28,6 +38,8 @@ pub struct Printer<'a> {
     bound: Option<Expr>,
     /// Within `with`, the dot is no longer the top-level context.
     is_within_with: bool,
+    /// Whether the current template reads `.Effective`, which a helper has to work out first.
+    reads_effective: bool,
     /// The definitions that the current file calls.
     definitions: Vec<Arc<Definition>>,
     /// The helpers that the printed templates call.
@@ -52,6 +64,7 @@ impl<'a> Printer<'a> {
             is_rendered: true,
             bound: None,
             is_within_with: false,
+            reads_effective: false,
             definitions: Vec::new(),
             helpers: BTreeSet::new(),
         }
@@ -59,7 +72,7 @@ impl<'a> Printer<'a> {
 
     /// The template of an object, followed by the definitions that it calls.
     pub fn file(&mut self, tree: &Tree) -> String {
-        self.children(tree, 0, false);
+        self.body(|printer| printer.children(tree, 0, false));
         self.finish()
     }
 
@@ -72,7 +85,17 @@ impl<'a> Printer<'a> {
     /// The code that renders a named template of another file.
     pub fn inclusion(&mut self, condition: &Expr, name: &str) -> String {
         let call = format!("{{{{ include {} $ }}}}\n", self.full_name(name));
-        self.within_if(condition, 0, |printer| printer.yaml.out.push_str(&call));
+        self.body(|printer| {
+            printer.within_if(condition, 0, |printer| printer.yaml.out.push_str(&call))
+        });
+        self.finish()
+    }
+
+    /// The code that stops a render with a message while a condition holds.
+    pub fn refusal(&mut self, condition: &Expr, message: &str) -> String {
+        self.within_if(condition, 0, |printer| {
+            printer.line(&format!("fail {}", quoted(message)), 0)
+        });
         self.finish()
     }
 
@@ -102,33 +125,59 @@ impl<'a> Printer<'a> {
     fn definition(&mut self, name: &str, about: &str, tree: &Tree) {
         self.yaml.out.extend(["{{- /* ", &about.replace("*/", "* /"), " */}}\n"]);
         self.line(&format!("define {}", self.full_name(name)), 0);
-        self.children(tree, 0, false);
+        self.body(|printer| printer.children(tree, 0, false));
         self.line("end", 0);
     }
 
+    /// Prints the whole of one template.
+    fn body(&mut self, print: impl FnOnce(&mut Self)) {
+        let start = self.yaml.out.len();
+        print(self);
+        if std::mem::take(&mut self.reads_effective) {
+            let call = self.code(&Expr::Root.through("withOptions"));
+            self.yaml.out.insert_str(start, &format!("{{{{- {call} }}}}\n"));
+        }
+    }
+
     /// Prints the entries of a map, or the items of a list.
-    fn children(&mut self, tree: &Tree, indent: usize, mut is_on_open_line: bool) {
-        let mut slot =
-            |key| Slot { key, indent, is_on_open_line: std::mem::take(&mut is_on_open_line) };
+    fn children(&mut self, tree: &Tree, indent: usize, is_on_open_line: bool) {
+        let first = Slot { key: None, indent, is_on_open_line };
         match tree {
             Tree::Absent => {}
             Tree::Literal(node) => {
-                self.literally(|yaml| yaml.children(node, indent, slot(None).is_on_open_line))
+                self.literally(|yaml| yaml.children(node, indent, is_on_open_line))
             }
             Tree::Map(entries) => {
-                for (key, tree) in entries.iter().filter(|(_, tree)| !tree.is_absent()) {
-                    self.entry(slot(key.as_deref()), tree);
-                }
+                self.entries(entries.iter().map(|(key, tree)| (key.as_deref(), tree)), first)
             }
-            Tree::List(items) => {
-                for item in items.iter().filter(|item| !item.is_absent()) {
-                    self.entry(slot(None), item);
-                }
-            }
+            Tree::List(items) => self.entries(items.iter().map(|item| (None, item)), first),
             Tree::OnlyWhen(condition, tree) => {
                 self.within_if(condition, indent, |printer| printer.children(tree, indent, false))
             }
             computed => self.children(&Tree::Map(computed.clone().into_entries()), indent, false),
+        }
+    }
+
+    /// Neighbours that have the same condition share one `if`. `first` is where the first of them starts.
+    fn entries<'t>(
+        &mut self,
+        entries: impl Iterator<Item = (Option<&'t str>, &'t Tree<'t>)>,
+        first: Slot,
+    ) {
+        let Slot { indent, mut is_on_open_line, .. } = first;
+        let entries: Vec<_> = entries
+            .filter(|(_, tree)| !tree.is_absent())
+            .map(|(key, tree)| (tree.own_condition(), key, tree.unconditional()))
+            .collect();
+        for alike in entries.chunk_by(|a, b| a.0 == b.0) {
+            self.within_if(&alike[0].0, indent, |printer| {
+                for &(_, key, tree) in alike {
+                    printer.entry(
+                        Slot { key, indent, is_on_open_line: std::mem::take(&mut is_on_open_line) },
+                        tree,
+                    );
+                }
+            });
         }
     }
 
@@ -141,8 +190,15 @@ impl<'a> Printer<'a> {
             }
             Tree::Choice { when, then, otherwise } => self.within_if(when, indent, |printer| {
                 printer.entry(slot, then);
+                let mut rest = &**otherwise;
+                while let Tree::Choice { when, then, otherwise } = rest {
+                    let code = format!("else if {}", printer.code(when));
+                    printer.line(&code, indent);
+                    printer.entry(slot, then);
+                    rest = otherwise;
+                }
                 printer.line("else", indent);
-                printer.entry(slot, otherwise);
+                printer.entry(slot, rest);
             }),
             Tree::Splice(computed) => self.collection(computed, None, indent),
             Tree::Collection(computed) => self.collection(computed, Some(slot), indent),
@@ -325,6 +381,9 @@ impl<'a> Printer<'a> {
                 format!("include {} {}", self.full_name(name), self.argument(argument))
             }
             Expr::Defined(definition) => {
+                let merged =
+                    self.chart.merged.and_then(|merged| merged.definitions.get(&definition.name));
+                let definition = merged.unwrap_or(definition);
                 if !self.definitions.contains(definition) {
                     self.definitions.push(Arc::clone(definition));
                 }
@@ -343,17 +402,23 @@ impl<'a> Printer<'a> {
         if code.contains(' ') && !is_string { format!("({code})") } else { code }
     }
 
-    fn value_code(&self, root: &str, key: &Key) -> String {
+    fn value_code(&mut self, root: &str, key: &Key) -> String {
+        let is_changed = self
+            .chart
+            .merged
+            .is_some_and(|merged| merged.keys.iter().any(|changed| changed.overlaps(key)));
+        self.reads_effective |= is_changed;
+        let values = if is_changed { "Effective" } else { "Values" };
         let parts = &key.parts()[usize::from(self.chart.subchart == Some(key.first()))..];
         let is_identifier = |part: &String| {
             part.starts_with(|c: char| c.is_ascii_lowercase())
                 && part.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
         };
         match parts.iter().all(is_identifier) {
-            true => format!("{root}.Values.{}", parts.join(".")),
+            true => format!("{root}.{values}.{}", parts.join(".")),
             false => parts
                 .iter()
-                .fold(format!("index {root}.Values"), |code, part| code + " " + &quoted(part)),
+                .fold(format!("index {root}.{values}"), |code, part| code + " " + &quoted(part)),
         }
     }
 }

@@ -34,6 +34,7 @@ pub enum Escaping {
     Json,
 }
 
+#[derive(PartialEq)]
 pub enum Part<'a> {
     Written(&'a str),
     Computed(&'a Piece),
@@ -56,6 +57,13 @@ impl<V> Piece<V> {
     }
 }
 
+/// What was written in the place of a piece is no difference.
+impl PartialEq for Text {
+    fn eq(&self, other: &Self) -> bool {
+        self.parts() == other.parts()
+    }
+}
+
 impl Text {
     pub fn new(written: &str) -> Self {
         Self { written: written.to_owned(), computed: Vec::new() }
@@ -64,6 +72,10 @@ impl Text {
     /// A string that is computed as a whole.
     pub fn of(piece: Piece) -> Self {
         Self { written: String::new(), computed: vec![(0..0, piece)] }
+    }
+
+    pub fn written(&self) -> &str {
+        &self.written
     }
 
     fn position_of(&self, range: &Range<usize>) -> usize {

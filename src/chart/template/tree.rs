@@ -7,7 +7,7 @@ use crate::kube::Shape;
 use crate::yaml::Node;
 
 /// A tree borrows whatever no edit touches from the manifests, so no field can be lost.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub enum Tree<'a> {
     /// The field or item is not there.
     #[default]
@@ -36,7 +36,7 @@ pub enum Tree<'a> {
 /// An entry of a map. Only a splice has no key.
 pub type Entry<'a> = (Option<String>, Tree<'a>);
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Collection {
     pub content: Expr,
     /// This turns the content, which it calls [`Expr::Bound`], into YAML text.
@@ -149,6 +149,14 @@ impl<'a> Tree<'a> {
                     Expr::all([when.clone().negated(), otherwise]),
                 ]),
             },
+            _ => Expr::ALWAYS,
+        }
+    }
+
+    /// The condition that [`Tree::unconditional`] takes off.
+    pub fn own_condition(&self) -> Expr {
+        match self {
+            Self::OnlyWhen(condition, tree) => Expr::all([condition.clone(), tree.own_condition()]),
             _ => Expr::ALWAYS,
         }
     }

@@ -3,6 +3,7 @@
 pub mod content;
 mod crds;
 mod objects;
+pub mod options;
 mod permissions;
 mod release;
 mod schema;
@@ -35,6 +36,9 @@ pub struct Finding {
     pub object: String,
     /// The version, field, permission or value within it; empty for all of it.
     pub item: String,
+    /// The setting of an option that it takes, as `KEY=VALUE`, unless it shows with the default values.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub with: Option<String>,
     /// The reason for which `release.toml` waives it.
     pub waived: Option<String>,
 }
@@ -56,6 +60,7 @@ impl Findings {
             kind,
             object: object.to_string(),
             item: item.to_string(),
+            with: None,
             waived: None,
         });
     }
@@ -63,6 +68,25 @@ impl Findings {
 
 /// The findings, breaks first.
 pub fn compare(old: &Release, new: &Release, waivers: &[Waiver]) -> Vec<Finding> {
+    let mut findings = differences(old, new);
+    for (name, old) in &old.with_options {
+        let Some(new) = new.with_options.get(name) else { continue };
+        let mut own = differences(old, new);
+        own.retain(|finding| !findings.iter().any(|known| known.id() == finding.id()));
+        findings
+            .extend(own.into_iter().map(|finding| Finding { with: Some(name.clone()), ..finding }));
+    }
+    findings.sort();
+    for finding in &mut findings {
+        finding.waived = waivers
+            .iter()
+            .find(|waiver| matches_with_stars(&waiver.finding, &finding.id()))
+            .map(|waiver| waiver.reason.to_string());
+    }
+    findings
+}
+
+fn differences(old: &Release, new: &Release) -> Vec<Finding> {
     let mut findings = Findings::default();
     crds::compare(old, new, &mut findings);
     permissions::compare(old, new, &mut findings);
@@ -71,12 +95,6 @@ pub fn compare(old: &Release, new: &Release, waivers: &[Waiver]) -> Vec<Finding>
     let Findings(mut findings) = findings;
     findings.sort();
     findings.dedup();
-    for finding in &mut findings {
-        finding.waived = waivers
-            .iter()
-            .find(|waiver| matches_with_stars(&waiver.finding, &finding.id()))
-            .map(|waiver| waiver.reason.to_string());
-    }
     findings
 }
 

@@ -21,6 +21,8 @@ pub struct Release {
     pub(super) objects: BTreeMap<Id, Object>,
     /// What only a chart has.
     pub(super) chart: Option<ChartFacts>,
+    /// The release with each setting of an option that the other side has too, by that setting.
+    pub with_options: BTreeMap<String, Release>,
 }
 
 #[derive(Debug)]
@@ -64,13 +66,13 @@ impl Release {
             .filter(|object| !object.is(kube::NAMESPACE) || Some(&object.id.name) != main.as_ref())
         {
             forget_what_a_chart_adds(&mut object.root);
-            let stable = Id { name: object.id.stable_name().to_owned(), ..object.id.clone() };
+            let stable = object.id.stable();
             objects.insert(
                 if objects.contains_key(&stable) { object.id.clone() } else { stable },
                 object,
             );
         }
-        Ok(Self { version: None, objects, chart: None })
+        Ok(Self { objects, ..Self::default() })
     }
 
     /// Adds what the files of a chart say about it.

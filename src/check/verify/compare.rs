@@ -6,7 +6,6 @@ use serde_json::Value;
 
 use super::evaluate::Evaluator;
 use super::footprint::runs_along;
-use super::values::{default_values, merged};
 use super::{Finding, ReleaseId, Render};
 use crate::chart::{Blueprint, Change, Effect, Original};
 use crate::helm::Rendered;
@@ -21,8 +20,7 @@ pub fn findings(
     values: &Value,
     render: &Render,
 ) -> Vec<Finding> {
-    let evaluator =
-        Evaluator { release: *release, values: merged(&default_values(blueprint), values) };
+    let evaluator = Evaluator::new(blueprint, *release, values);
     let expected = expected_roots(blueprint, &evaluator);
     [unlike_objects(blueprint, release, &expected, &render.0), dangling(blueprint, release, render)]
         .concat()

@@ -6,7 +6,7 @@
 use serde_json::Value;
 
 use super::bench::ReleaseId;
-use super::values::get;
+use super::values::{default_values, get, merged};
 use crate::chart::template::{Expr, is_truthy};
 use crate::chart::{Blueprint, Change};
 use crate::helm::Key;
@@ -21,7 +21,11 @@ pub struct Evaluator<'a> {
     pub values: Value,
 }
 
-impl Evaluator<'_> {
+impl<'a> Evaluator<'a> {
+    pub fn new(blueprint: &Blueprint, release: ReleaseId<'a>, given: &Value) -> Self {
+        Self { release, values: merged(&default_values(blueprint), given) }
+    }
+
     pub fn holds(&self, condition: &Expr) -> Option<bool> {
         self.value(condition).as_ref().map(is_truthy)
     }

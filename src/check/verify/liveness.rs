@@ -30,8 +30,9 @@ pub fn check(
 ) -> Result<Outcome> {
     let values = all_on(tested.blueprint, |_| true);
     let probes = probe::all(tested.blueprint, defaults, &tested.evaluator(&values).values);
+    let open = || probes.iter().filter(|probe| !tested.blueprint.settled.contains(&probe.key));
     let mut outcome = Outcome {
-        values: probes.iter().map(|probe| &probe.key).collect::<HashSet<_>>().len(),
+        values: open().map(|probe| &probe.key).collect::<HashSet<_>>().len(),
         ..Outcome::default()
     };
 
@@ -47,7 +48,7 @@ pub fn check(
         probe.landings.iter().any(|landing| crds.contains_key(&landing.object))
             || readers.any(|file| crds.values().any(|placed| placed.file == *file))
     };
-    let (on_crds, others): (Vec<&Probe>, Vec<&Probe>) = probes.iter().partition(reaches_a_crd);
+    let (on_crds, others): (Vec<&Probe>, Vec<&Probe>) = open().partition(reaches_a_crd);
     let with_crds = whole.with_files(&files)?;
     for placed in crds.values() {
         files.remove(&placed.file);

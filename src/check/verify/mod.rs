@@ -6,6 +6,7 @@ mod evaluate;
 mod finding;
 mod footprint;
 mod liveness;
+mod options;
 mod probe;
 mod soundness;
 mod trial;
@@ -15,7 +16,7 @@ use serde_json::Value;
 
 use self::soundness::Soundness;
 use self::trial::TestedChart;
-use self::values::{merged, original_values};
+use self::values::original_values;
 use crate::chart::{Blueprint, Chart, Original};
 use crate::config::Settings;
 use crate::helm::{self, ChartYaml, files};
@@ -31,7 +32,7 @@ pub use self::bench::{Bench, ReleaseId, Render};
 pub use self::finding::{Check, Finding};
 
 pub use self::footprint::{Changed, changes};
-pub use self::values::{all_on, default_values, required_values};
+pub use self::values::{all_on, default_values, merged, required_values, set};
 
 /// Helm allows no longer name.
 const LONG_RELEASE: &str = "verify-with-a-release-name-that-is-as-long-as-allowed";
@@ -56,15 +57,7 @@ pub fn verify(
     };
     let moved = ReleaseId { name: LONG_RELEASE, namespace: OTHER_NAMESPACE, ..at_home };
 
-    let judge = |release: &ReleaseId| match bench.render(release, &values) {
-        Ok(render) => (
-            blueprint.map_or(Vec::new(), |blueprint| {
-                compare::findings(blueprint, release, &values, &render)
-            }),
-            Some(render),
-        ),
-        Err(error) => (vec![Finding::of_failure(error)], None),
-    };
+    let judge = |release| render_and_compare(&bench, blueprint, release, &values);
     let (of_lint, ((mut of_home, home), (mut of_moved, _))) = parallel::join(
         || lint(&bench, blueprint, &values),
         || parallel::join(|| judge(&at_home), || judge(&moved)),
@@ -94,18 +87,34 @@ pub fn verify(
 
     if let (Some(blueprint), Some(home), true) = (blueprint, home, is_right_at_home) {
         let soundness = Soundness::new(blueprint, &home, at_home.namespace);
-        let tested = TestedChart {
-            blueprint,
-            soundness: &soundness,
-            release: at_home,
-            readers: probe::readers(files),
-        };
+        let tested = TestedChart::new(blueprint, &soundness, at_home, files);
         checks.extend(with_other_values(&tested, &bench, files, &home)?);
+        if !blueprint.variants.is_empty() {
+            checks.push(options::check(blueprint, &bench, files, [&at_home, &moved])?);
+        }
     }
     if let Some(arguments) = cluster {
         checks.push(dry_run(&bench, blueprint, &at_home, &values, arguments)?);
     }
     Ok(checks)
+}
+
+/// How a render differs from the manifests, and that render unless it has failed.
+fn render_and_compare(
+    bench: &Bench,
+    blueprint: Option<&Blueprint>,
+    release: &ReleaseId,
+    values: &Value,
+) -> (Vec<Finding>, Option<Render>) {
+    match bench.render(release, values) {
+        Ok(render) => (
+            blueprint.map_or(Vec::new(), |blueprint| {
+                compare::findings(blueprint, release, values, &render)
+            }),
+            Some(render),
+        ),
+        Err(error) => (vec![Finding::of_failure(error)], None),
+    }
 }
 
 fn lint(bench: &Bench, blueprint: Option<&Blueprint>, values: &Value) -> Result<Vec<Finding>> {
@@ -168,8 +177,11 @@ fn with_other_values(
     }
     for found in parallel::map(sets, |(name, own)| {
         let values = if own.is_object() { merged(&required, &own) } else { required.clone() };
+        let given = tested.evaluator(&values);
         let findings = match bench.render(&tested.release, &values) {
-            Ok(render) => tested.soundness.findings(&render, &tested.evaluator(&values)),
+            // An option may remove what the plain manifests rely on. Each is held to its own build.
+            Ok(_) if has_an_option_on(blueprint, &given.values) => Vec::new(),
+            Ok(render) => tested.soundness.findings(&render, &given),
             Err(error) => vec![Finding::of_failure(error)],
         };
         findings.into_iter().map(|finding| finding.under(name)).collect::<Vec<_>>()
@@ -183,6 +195,12 @@ fn with_other_values(
 Check { name: "values", about, findings: [changed_defaults(blueprint, &defaults), tried.astray].concat() },
 Check { name: "sound", about: "selectors, references and keep policies hold under each switch, choice and new name".into(), findings: unsound },
 ])
+}
+
+fn has_an_option_on(blueprint: &Blueprint, values: &Value) -> bool {
+    blueprint.values.iter().any(|(spec, _)| {
+        spec.is_option() && *values::get(values, &spec.key) != Value::from(spec.written())
+    })
 }
 
 /// A generated chart has to keep the promise. A hand-written one has made none: it may be a library

@@ -72,7 +72,7 @@ pub fn all<'a>(blueprint: &'a Blueprint, defaults: &Node, current: &Value) -> Ve
     let undeclared = undeclared(blueprint, defaults);
     let declared = blueprint.values.iter().map(|(spec, landings)| (spec, landings.as_slice()));
     let own = declared.chain(undeclared.iter().map(|spec| (spec, &[][..]))).filter(|(spec, _)| {
-        !matches!(spec.origin, Origin::Foreign(_))
+        !matches!(spec.origin, Origin::Foreign(_) | Origin::Option(_))
             && !blueprint.foreign_groups.iter().any(|group| spec.key.is_within(group))
     });
     let mut probes = Vec::new();
@@ -99,7 +99,9 @@ pub fn all<'a>(blueprint: &'a Blueprint, defaults: &Node, current: &Value) -> Ve
             let is_name = value.is_string() && is_a_name(spec, landings);
             add(value, if is_name { ProbeKind::Name } else { ProbeKind::Mark(mark) });
         }
-        for member in others {
+        // While an option has changed a default, setting the value to the old one is no change.
+        let published = blueprint.published.get(&spec.key).map(Value::from);
+        for member in others.into_iter().filter(|member| Some(member) != published.as_ref()) {
             add(member, ProbeKind::Choice);
         }
     }

@@ -10,9 +10,10 @@ use super::evaluate::Evaluator;
 use super::footprint::{self, Changed};
 use super::probe::{self, Probe, ProbeKind};
 use super::soundness::Soundness;
-use super::values::{default_values, merged, set};
+use super::values::set;
 use crate::chart::{Blueprint, Landing, Role};
 use crate::support::diagnostic::Result;
+use crate::support::files::Files;
 use crate::support::parallel;
 
 /// What all trials of one chart share.
@@ -40,9 +41,18 @@ pub enum ProbeResult {
     Unsound(String),
 }
 
-impl TestedChart<'_> {
+impl<'a> TestedChart<'a> {
+    pub fn new(
+        blueprint: &'a Blueprint,
+        soundness: &'a Soundness<'a>,
+        release: ReleaseId<'a>,
+        files: &'a Files,
+    ) -> Self {
+        Self { blueprint, soundness, release, readers: probe::readers(files) }
+    }
+
     pub fn evaluator(&self, values: &Value) -> Evaluator<'_> {
-        Evaluator { release: self.release, values: merged(&default_values(self.blueprint), values) }
+        Evaluator::new(self.blueprint, self.release, values)
     }
 
     fn describe(&self, change: &Changed) -> String {

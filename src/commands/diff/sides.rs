@@ -16,8 +16,9 @@ use crate::project::version;
 use crate::publish;
 use crate::support::diagnostic::{Error, Lint, Result, Warning};
 use crate::support::files::Files;
+use crate::support::parallel;
 use crate::system::git::Repository;
-use crate::system::helm::Staged;
+use crate::system::helm::{Helm, Staged};
 use crate::system::{chart_folder, output};
 
 pub struct Sides<'a> {
@@ -228,11 +229,17 @@ impl<'a> Sides<'a> {
                 [verify::required_values(Some(blueprint)), verify::default_values(blueprint)]
             })
             .collect();
+        let with_options = match &sides {
+            [Side::Chart(old, _), Side::Chart(new, _)] => compat::options::settings(old, new)?,
+            _ => Vec::new(),
+        };
         let [old, new] = sides.map(|side| match side {
             Side::Manifests(objects) => Release::of_objects(objects, Some(namespace.clone())),
             // By the promise, such a chart renders its manifests, so Helm is not needed.
             Side::Chart(files, Some(blueprint))
-                if blueprint.renders_its_manifests() && self.helm_arguments.is_empty() =>
+                if blueprint.renders_its_manifests()
+                    && self.helm_arguments.is_empty()
+                    && with_options.is_empty() =>
             {
                 Release::of_objects(
                     blueprint.manifests.objects.clone(),
@@ -240,38 +247,57 @@ impl<'a> Sides<'a> {
                 )?
                 .with_chart(&files)
             }
-            Side::Chart(files, _) => Release::of_objects(
-                self.render(&files, &namespace, &known, session)?,
-                Some(namespace.clone()),
-            )?
-            .with_chart(&files),
+            Side::Chart(files, _) => {
+                self.render(&files, &namespace, &known, &with_options, &session.helm)
+            }
         });
         Ok([old?, new?])
     }
 
+    /// Renders a chart with its defaults, and with each of some settings of its options.
     fn render(
         &self,
         files: &Files,
         namespace: &str,
         known: &[Value],
-        session: &Session,
-    ) -> Result<Vec<Object>> {
-        session.helm.version()?;
+        with_options: &[(String, Value)],
+        helm: &Helm,
+    ) -> Result<Release> {
+        helm.version()?;
         let staged = Staged::new(files)?;
-        let release = self
+        let name = self
             .project
             .map_or("release".to_owned(), |(_, settings)| helm::release_name(&settings.name));
         let stand_ins =
             compat::stand_ins(&compat::marked_schema(files), &known.iter().collect::<Vec<_>>())
                 .unwrap_or(json!({}));
-        let values = staged.attach_values(&stand_ins)?;
-        let own = ["--namespace".to_owned(), namespace.to_owned(), "--values".to_owned(), values];
-        let text = (session.helm.template(
-            &release,
-            &staged.path(),
-            &[&own[..], &session.helm.kube_version_arguments(files)?, self.helm_arguments].concat(),
-        ))
-        .map_err(|error| error.help("give the values that the chart needs after `--`"))?;
-        Ok(helm::objects(&text)?.into_iter().map(|rendered| rendered.object).collect())
+        let (kube_version, given) = (helm.kube_version_arguments(files)?, self.helm_arguments);
+        let render = |values: &Value| {
+            let own = [
+                "--namespace".to_owned(),
+                namespace.to_owned(),
+                "--values".to_owned(),
+                staged.attach_values(values)?,
+            ];
+            let text = helm
+                .template(&name, &staged.path(), &[&own[..], &kube_version, given].concat())
+                .map_err(|error| error.help("give the values that the chart needs after `--`"))?;
+            let objects =
+                helm::objects(&text)?.into_iter().map(|rendered| rendered.object).collect();
+            Release::of_objects(objects, Some(namespace.to_owned()))?.with_chart(files)
+        };
+        let mut release = render(&stand_ins)?;
+        for ((setting, _), rendered) in
+            with_options.iter().zip(parallel::map(with_options, |(_, values)| {
+                render(&verify::merged(&stand_ins, values))
+            }))
+        {
+            match rendered {
+                // An option that the user has turned on after `--` may conflict with this one.
+                Err(_) if !given.is_empty() => {}
+                rendered => _ = release.with_options.insert(setting.clone(), rendered?),
+            }
+        }
+        Ok(release)
     }
 }

@@ -48,10 +48,13 @@ fn group(findings: &[&Finding], is_in_full: bool) -> Group {
             findings.iter().filter_map(|finding| finding.item.parse::<usize>().ok()).sum();
         return Group { kind, lines: vec![(count.to_string(), Vec::new())] };
     }
-    let by = |sides: fn(&Finding) -> (&String, &String)| {
+    let by = |sides: for<'s> fn(&'s String, &'s String) -> (&'s String, &'s String)| {
         let mut lines: BTreeMap<String, Vec<String>> = BTreeMap::new();
         for finding in findings {
-            let (lead, other) = sides(finding);
+            let object = finding.with.as_ref().map_or(finding.object.clone(), |setting| {
+                format!("{} with {setting}", finding.object)
+            });
+            let (lead, other) = sides(&object, &finding.item);
             let lead = finding
                 .waived
                 .as_ref()
@@ -63,10 +66,8 @@ fn group(findings: &[&Finding], is_in_full: bool) -> Group {
         }
         Vec::from_iter(lines)
     };
-    let (by_object, by_item) = (
-        by(|finding| (&finding.object, &finding.item)),
-        by(|finding| (&finding.item, &finding.object)),
-    );
+    let (by_object, by_item) =
+        (by(|object, item| (object, item)), by(|object, item| (item, object)));
     let mut lines = if by_item.len() < by_object.len() && !findings[0].item.is_empty() {
         by_item
     } else {

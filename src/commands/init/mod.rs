@@ -1,12 +1,15 @@
 //! `kustochart init`: looks at the repository and writes a `release.toml`.
 
 mod guess;
+mod options;
 mod workflow;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use self::options::Candidate;
 use self::workflow::Workflow;
 use super::{Outcome, Session};
 use crate::config::{self, Input, Overrides, Project};
@@ -15,6 +18,7 @@ use crate::project::{main_namespace, version};
 use crate::support::diagnostic::{Error, Lint, Result, Warning, listing};
 use crate::support::source::Source;
 use crate::system::git::Repository;
+use crate::system::kustomize;
 
 /// Some kubebuilder projects leave their CRDs out of `config/default`.
 const CRD_BASES: &str = "config/crd/bases";
@@ -37,6 +41,8 @@ pub struct Initialised {
     name: String,
     manifests: Vec<String>,
     namespace: Option<String>,
+    /// The keys of the options.
+    options: Vec<String>,
     workflow: Option<String>,
     /// Whether `release.toml` was there already, and only the workflow was written.
     #[serde(skip)]
@@ -91,30 +97,59 @@ pub fn run(flags: &Overrides, ci: Option<Ci>, session: &mut Session) -> Result<I
 
     // What is written is known to build.
     let publish = if ci.is_some() { TO_GITHUB } else { TO_NOWHERE_YET };
-    let project = Project::parse(
-        Source::new(path.display().to_string(), format!("{chart}{publish}")),
-        root,
-        &Overrides::default(),
-    )?;
-    session.generate_all(&project)?;
+    let parse = |tables: &str| {
+        Project::parse(
+            Source::new(path.display().to_string(), format!("{chart}{tables}{publish}")),
+            root,
+            &Overrides::default(),
+        )
+    };
+    let mut candidates = options::find(root, &manifests);
+    let project = build_with_options(&mut candidates, parse, session)?;
     let workflow = ci.map(|Ci::Github| Workflow::plan(&project, &path)).transpose()?;
-    let text = chart + &hints(&session.warnings, &name) + publish;
+    let text = chart + &hints(&session.warnings, &name) + &options::to_toml(&candidates) + publish;
     std::fs::write(&path, text).map_err(|cause| Error::unwritable(&path, &cause))?;
     Ok(Initialised {
         path: path.display().to_string(),
         name,
         manifests,
         namespace: namespace.map(str::to_owned),
+        options: candidates
+            .iter()
+            .filter(|found| found.obstacle.is_none())
+            .map(|found| found.key.clone())
+            .collect(),
         workflow: workflow.map(Workflow::write).transpose()?,
         was_kept: false,
         has_destinations: ci.is_some(),
     })
 }
 
+/// Builds the chart with all the options that it can have. The others get their obstacle.
+fn build_with_options(
+    candidates: &mut [Candidate],
+    parse: impl Fn(&str) -> Result<Project>,
+    session: &mut Session,
+) -> Result<Project> {
+    let warned = session.warnings.len();
+    loop {
+        let built = parse(&options::to_toml(candidates))
+            .and_then(|project| session.generate_all(&project).map(|_| project));
+        let Err(error) = built else { return built };
+        let blamed = |candidate: &&mut Candidate| {
+            candidate.obstacle.is_none() && candidate.is_blamed_by(&error)
+        };
+        let Some(candidate) = candidates.iter_mut().rfind(blamed) else { return Err(error) };
+        candidate.obstacle = Some(kustomize::cause_in(&error.diagnostic.message));
+        session.warnings.truncate(warned);
+    }
+}
+
 /// The lines that would settle the warnings, as comments.
 fn hints(warnings: &[Warning], name: &str) -> String {
     let mut lints: Vec<Lint> = warnings.iter().map(|warning| warning.lint).collect();
-    lints.dedup();
+    let mut seen = HashSet::new();
+    lints.retain(|lint| seen.insert(lint.to_string()));
     let mut text = String::new();
     if lints.contains(&Lint::PlaceholderImage) {
         lints.retain(|lint| *lint != Lint::PlaceholderImage);
@@ -140,6 +175,13 @@ fn add_workflow(path: &Path, flags: &Overrides) -> Result<Initialised> {
         name: first.name.clone(),
         manifests: first.inputs.iter().map(|input| input.pattern.clone()).collect(),
         namespace: first.namespace.as_ref().map(|namespace| namespace.value.clone()),
+        options: first
+            .rules
+            .options
+            .values
+            .iter()
+            .map(|value| value.key.value.to_string())
+            .collect(),
         workflow: Some(Workflow::plan(&project, path)?.write()?),
         was_kept: true,
         has_destinations: project.publish.has_destinations(),
@@ -244,6 +286,11 @@ impl Outcome for Initialised {
                 "Wrote {workflow}.\nNext, run `kustochart build` and commit dist/{name} too. After the first release, turn on GitHub Pages for gh-pages.\n"
             ),
         };
-        if self.was_kept { next } else { wrote + &next }
+        let options = if self.options.is_empty() {
+            String::new()
+        } else {
+            format!("Its options start out off: {}.\n", listing(&self.options))
+        };
+        if self.was_kept { next } else { wrote + &options + &next }
     }
 }

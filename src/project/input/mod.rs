@@ -2,6 +2,7 @@
 
 mod files;
 mod origins;
+mod recipe;
 
 use std::collections::HashMap;
 use std::io::IsTerminal;
@@ -27,7 +28,7 @@ enum Address {
 
 /// The documents at one address.
 #[derive(Clone)]
-pub struct Stream {
+struct Stream {
     source: Arc<Source>,
     origins: Option<Arc<Origins>>,
 }
@@ -69,9 +70,11 @@ impl Loader {
             Address::Stdin => plain(read_stdin()?),
             Address::File(path) => plain(Source::read(path)?),
             Address::Kustomization(folder) => {
-                Stream::with_origins(folder, Extras::default(), flags, || {
-                    kustomize::build(folder, flags)
-                })?
+                let (source, origins) = parallel::join(
+                    || kustomize::build(folder, flags),
+                    || Origins::find(Some(folder), &Extras::default(), flags),
+                );
+                Stream { source: source?, origins: Some(Arc::new(origins)) }
             }
         };
         self.streams.insert(key, stream.clone());
@@ -79,31 +82,11 @@ impl Loader {
     }
 }
 
-impl Stream {
-    /// Runs a build, and beside it one that says where the objects are from.
-    fn with_origins(
-        folder: &std::path::Path,
-        extras: Extras,
-        flags: &[String],
-        build: impl FnOnce() -> Result<Arc<Source>> + Send,
-    ) -> Result<Self> {
-        let (source, origins) = parallel::join(build, || {
-            let annotated = kustomize::build_with(
-                Some(folder),
-                &Extras { reports_origins: true, ..extras },
-                flags,
-            );
-            Origins::of(folder, annotated.ok().as_ref())
-        });
-        Ok(Self { source: source?, origins: Some(Arc::new(origins)) })
-    }
-}
-
 fn addresses(input: &Input) -> Result<Vec<Address>> {
     if input.pattern == "-" { Ok(vec![Address::Stdin]) } else { files::expand(input) }
 }
 
-pub fn objects_in(streams: &[Stream], warnings: &mut Vec<Warning>) -> Result<Vec<Object>> {
+fn objects_in(streams: &[Stream], warnings: &mut Vec<Warning>) -> Result<Vec<Object>> {
     let read = |stream: &Stream| {
         let mut own_warnings = Vec::new();
         (objects_of(&stream.source, &mut own_warnings), own_warnings)

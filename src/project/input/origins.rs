@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::kube::{Id, Object, OriginFile};
 use crate::support::source::Source;
-use crate::system::kustomize::{self, ORIGIN_ANNOTATION};
+use crate::system::kustomize::{self, Extras, ORIGIN_ANNOTATION};
 use crate::yaml;
 
 /// The files of the objects of one build.
@@ -17,26 +17,32 @@ pub struct Origins {
 }
 
 impl Origins {
-    /// `annotated` is a second build of the folder, with the origins. It is never used for its
-    /// content, so asking for origins cannot change a chart.
-    pub fn of(folder: &Path, annotated: Option<&Arc<Source>>) -> Self {
+    /// Builds the folder a second time, with the origins. That build is never used for its content,
+    /// so asking for origins cannot change a chart, nor fail it.
+    pub fn find(folder: Option<&Path>, extras: &Extras, flags: &[String]) -> Self {
+        let annotated = kustomize::build_with(
+            folder,
+            &Extras { reports_origins: true, ..extras.clone() },
+            flags,
+        )
+        .ok();
         let mut files: HashMap<PathBuf, Option<Arc<OriginFile>>> = HashMap::new();
-        let mut open = |path: PathBuf| {
-            files
-                .entry(path)
-                .or_insert_with_key(|path| Source::read(&shortest(path)).ok().map(OriginFile::new))
-                .clone()
-        };
-        let objects = annotated.and_then(|source| super::objects_of(source, &mut Vec::new()).ok());
+        let mut open =
+            |path: PathBuf| files.entry(path).or_insert_with_key(|path| open_file(path)).clone();
+        let objects = annotated.and_then(|source| super::objects_of(&source, &mut Vec::new()).ok());
         let mut by_object = HashMap::new();
         for object in objects.unwrap_or_default() {
             if let Some(file) =
-                reported_path(&object).and_then(|path| open(kustomize::origin_path(folder, &path)))
+                reported_path(&object).and_then(|path| open(extras.real_path(folder, &path)))
             {
                 by_object.insert(object.id, file);
             }
         }
-        Self { by_object, kustomization: kustomize::file_in(folder).and_then(open) }
+        Self { by_object, kustomization: folder.and_then(kustomize::file_in).and_then(open) }
+    }
+
+    pub fn has(&self, id: &Id) -> bool {
+        self.by_object.contains_key(id)
     }
 
     pub fn file_of(&self, id: &Id) -> Option<Arc<OriginFile>> {
@@ -55,9 +61,8 @@ fn reported_path(object: &Object) -> Option<String> {
     origin["path"].as_str().or(origin["configuredIn"].as_str()).map(str::to_owned)
 }
 
-/// A path from the current folder, if the file is within that.
-fn shortest(path: &Path) -> PathBuf {
-    let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let here = Path::new(".").canonicalize().unwrap_or_default();
-    real.strip_prefix(here).unwrap_or(&real).to_owned()
+/// The file is named by its path from the current folder, if it is within that.
+fn open_file(path: &Path) -> Option<Arc<OriginFile>> {
+    let (real, here) = (path.canonicalize().ok()?, Path::new(".").canonicalize().ok()?);
+    Source::read(real.strip_prefix(here).unwrap_or(&real)).ok().map(OriginFile::new)
 }

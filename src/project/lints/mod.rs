@@ -115,9 +115,10 @@ const LINTS: [(Lint, &str, &str, Finder); 12] = [
     ),
 ];
 
-pub fn check(subject: &Subject) -> Vec<Warning> {
+/// The subjects are the plain manifests, and those with each option on.
+pub fn check(subjects: &[Subject]) -> Vec<Warning> {
     let warn = |(lint, problem, cure, find): (Lint, &str, &str, Finder)| {
-        let hits = find(subject);
+        let hits: Vec<Hit> = subjects.iter().flat_map(find).collect();
         let labels: BTreeSet<&str> = hits.iter().map(|hit| hit.label.as_str()).collect();
         hits.first().map(|first| {
             Warning::new(lint, format!("{problem}: {}", listing(labels)))

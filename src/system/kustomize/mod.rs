@@ -65,11 +65,6 @@ pub fn build_with(folder: Option<&Path>, extras: &Extras, flags: &[String]) -> R
     })
 }
 
-/// Where the path of an origin leads, if [`build_with`] has reported it for a folder.
-pub fn origin_path(folder: &Path, reported: &str) -> PathBuf {
-    stand_in::real_path(folder, reported)
-}
-
 /// `folder` is what messages call the kustomization at `path`.
 fn run(path: &Path, folder: &Path, flags: &[String]) -> Result<Arc<Source>> {
     for (builder, verb) in BUILDERS {
@@ -85,6 +80,13 @@ fn run(path: &Path, folder: &Path, flags: &[String]) -> Result<Arc<Source>> {
         folder.display()
     ))
     .help("install one of them, or pass manifests that are already built"))
+}
+
+/// The innermost cause in the message of a failed build. kustomize wraps it once for each folder on the way.
+pub fn cause_in(message: &str) -> String {
+    let last = message.lines().next_back().unwrap_or_default().trim_start_matches("Error: ");
+    let innermost = last.rsplit("': ").next().unwrap_or(last);
+    innermost.split("; ").next().unwrap_or(innermost).replace(['\\', '"'], "")
 }
 
 fn with_cure(error: Error, flags: &[String]) -> Error {

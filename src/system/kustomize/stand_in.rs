@@ -44,7 +44,7 @@ const PATH_FIELDS: [&str; 22] = [
 const PLUGIN_FIELDS: [&str; 3] = ["generators", "transformers", "validators"];
 
 /// What a build has besides the entries of its kustomization.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Extras {
     /// A Component is listed under `components`, and any other kustomization under `resources`.
     pub folders: Vec<PathBuf>,
@@ -52,6 +52,23 @@ pub struct Extras {
     pub files: Vec<Arc<Source>>,
     /// Whether each object gets the [`ORIGIN_ANNOTATION`].
     pub reports_origins: bool,
+}
+
+impl Extras {
+    /// The file that a path means which kustomize has reported from the stand-in for a folder.
+    pub fn real_path(&self, folder: Option<&Path>, reported: &str) -> PathBuf {
+        let added =
+            self.files.iter().enumerate().find(|(number, _)| name_of_added(*number) == reported);
+        match (added, reported.trim_start_matches("../")) {
+            (Some((_, file)), _) => PathBuf::from(&file.name),
+            (None, inward) if inward == reported => folder.unwrap_or(Path::new("")).join(inward),
+            (None, from_root) => Path::new("/").join(from_root),
+        }
+    }
+}
+
+fn name_of_added(number: usize) -> String {
+    format!("kustochart-added-{number}.yaml")
 }
 
 struct StandIn {
@@ -75,7 +92,7 @@ pub fn write(scratch: &Path, folder: Option<&Path>, extras: &Extras) -> Result<P
         append(&mut root, list, &stand_in.way_to(&canonical(folder)?));
     }
     for (number, file) in extras.files.iter().enumerate() {
-        let name = format!("kustochart-added-{number}.yaml");
+        let name = name_of_added(number);
         stand_in.create(&name, file.text.as_bytes())?;
         append(&mut root, "resources", &name);
     }
@@ -192,14 +209,6 @@ fn is_inward(path: &str) -> bool {
     Path::new(path)
         .components()
         .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
-}
-
-/// The file that a path means which kustomize has reported from the stand-in for a folder.
-pub fn real_path(folder: &Path, reported: &str) -> PathBuf {
-    match reported.trim_start_matches("../") {
-        inward if inward == reported => folder.join(inward),
-        from_root => Path::new("/").join(from_root),
-    }
 }
 
 /// Rewrites a message of kustomize's, so that it speaks of the user's folder.

@@ -40,8 +40,8 @@ pub enum Footing {
 }
 
 pub fn locate<'a>(context: &Context<'a>, rule: &'a Expose) -> Result<Vec<Site<'a>>> {
-    let mut sites = Vec::new();
-    for (index, object) in context.targets_of(&rule.selector)? {
+    context.in_each_target(&rule.selector, |index, object| {
+        let mut sites = Vec::new();
         let mut add = |(path, footing), entry| {
             sites.push(Site { rule, object, field: index.at(path), footing, entry })
         };
@@ -61,8 +61,8 @@ pub fn locate<'a>(context: &Context<'a>, rule: &'a Expose) -> Result<Vec<Site<'a
                 add(field(rule, object, &reach)?, None);
             }
         }
-    }
-    Ok(sites)
+        Ok(sites)
+    })
 }
 
 fn footing(object: &Object, path: &Path, node: &Node) -> Footing {

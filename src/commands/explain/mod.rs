@@ -1,9 +1,12 @@
 //! `kustochart explain`: which value sets which field, and what was changed or left alone.
 
+mod options;
+
 use std::collections::BTreeSet;
 
 use serde::Serialize;
 
+use self::options::OptionChanges;
 use super::{Outcome, Session};
 use crate::chart::release_size::RELEASE_LIMIT;
 use crate::chart::template::Expr;
@@ -25,6 +28,7 @@ struct Explanation {
     #[serde(flatten)]
     identity: Identity,
     values: Vec<ValueUse>,
+    options: Vec<OptionChanges>,
     differences: Vec<String>,
     rewrites: Vec<Rewrite>,
     mentions: Vec<Mention>,
@@ -38,6 +42,8 @@ struct Explanation {
 struct ValueUse {
     key: String,
     fields: Vec<String>,
+    #[serde(skip)]
+    is_option: bool,
 }
 
 /// A word within free text that is taken for a reference, and changes with what it names.
@@ -81,19 +87,14 @@ pub fn run(project: &Project, session: &mut Session) -> Result<Explained> {
 
 fn explain(chart: Chart, settings: &Settings) -> Explanation {
     let blueprints = || chart.blueprint.iter();
-    let value = |blueprint: &Blueprint, (spec, landings): &(ValueSpec, Vec<Landing>)| ValueUse {
-        key: spec.key.to_string(),
-        fields: blueprint.describe(landings).into_iter().collect(),
-    };
     let mention = |doubt: &Doubt| Mention {
         form: doubt.form.clone(),
         places: doubt.places.clone(),
         rule: format!("follow = [{}]", toml::Value::from(doubt.form.as_str())),
     };
     Explanation {
-        values: blueprints()
-            .flat_map(|blueprint| blueprint.values.iter().map(|found| value(blueprint, found)))
-            .collect(),
+        values: blueprints().flat_map(values).collect(),
+        options: blueprints().flat_map(options::of_chart).collect(),
         rewrites: blueprints().flat_map(rewrites).collect(),
         differences: blueprints()
             .flat_map(|blueprint| differences(blueprint, settings, &chart.image_flags))
@@ -105,6 +106,21 @@ fn explain(chart: Chart, settings: &Settings) -> Explanation {
         release_limit: RELEASE_LIMIT,
         identity: chart.identity,
     }
+}
+
+/// A value's fields are those that it reaches with any one option on, or with none.
+fn values(plain: &Blueprint) -> Vec<ValueUse> {
+    let describe = |(position, (spec, _)): (usize, &(ValueSpec, Vec<Landing>))| {
+        let all = [plain].into_iter().chain(plain.singles());
+        let fields: BTreeSet<String> =
+            all.flat_map(|blueprint| blueprint.describe(&blueprint.values[position].1)).collect();
+        ValueUse {
+            key: spec.key.to_string(),
+            fields: fields.into_iter().collect(),
+            is_option: spec.is_option(),
+        }
+    };
+    plain.values.iter().enumerate().map(describe).collect()
 }
 
 fn differences(blueprint: &Blueprint, settings: &Settings, image_flags: &[String]) -> Vec<String> {
@@ -178,7 +194,16 @@ fn rewrites(blueprint: &Blueprint) -> Vec<Rewrite> {
             source: object.place_of(&field.path).to_string(),
         })
     };
-    blueprint.effects.iter().filter_map(rewrite).collect()
+    let mut found: Vec<Rewrite> = blueprint.effects.iter().filter_map(rewrite).collect();
+    for of_option in blueprint.singles().flat_map(rewrites) {
+        if !found
+            .iter()
+            .any(|known| (&known.object, &known.text) == (&of_option.object, &of_option.text))
+        {
+            found.push(of_option);
+        }
+    }
+    found
 }
 
 fn crds(blueprint: &Blueprint, settings: &Settings) -> Vec<Crd> {
@@ -214,8 +239,9 @@ impl Outcome for Explained {
         let mut text = String::new();
         for chart in &self.charts {
             let width = chart.values.iter().map(|value| value.key.len()).max().unwrap_or(0).min(60);
-            let value = |ValueUse { key, fields }: &ValueUse| {
+            let value = |ValueUse { key, fields, is_option }: &ValueUse| {
                 let fields = match fields.len() {
+                    0 if *is_option => "(see the options below)".to_owned(),
                     0 => "(no field of the manifests)".to_owned(),
                     1..=5 => fields.join(&format!("\n  {:width$}  ", "")),
                     many => format!("{}, such as {}", counted(many, "field"), fields[0]),
@@ -232,8 +258,9 @@ impl Outcome for Explained {
                 format!("{object} {field}: `{text}` follows {}", follows.join(", "))
             };
             let share = chart.release_bytes * 100 / chart.release_limit;
-            let sections: [(&str, Vec<String>); 7] = [
+            let sections: [(&str, Vec<String>); 8] = [
                 ("Values", chart.values.iter().map(value).collect()),
+                ("Options", chart.options.iter().map(ToString::to_string).collect()),
                 ("Differences from the manifests", chart.differences.clone()),
                 ("Rewritten within free text", chart.rewrites.iter().map(rewrite).collect()),
                 (

@@ -1,0 +1,25 @@
+//! `[[chart.option]]`: the switches and enums. What they do is merged in later, by [`crate::chart::options`].
+
+use super::Context;
+use crate::chart::plan::Plan;
+use crate::chart::{Origin, Original, ValueSpec};
+use crate::kube::Shape;
+use crate::support::diagnostic::Result;
+
+pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
+    for value in &context.settings.rules.options.values {
+        let shape = if value.members.is_empty() { Shape::Bool } else { Shape::Str };
+        let spec = ValueSpec {
+            origin: Origin::Option(value.key.place.clone()),
+            choices: value.members.iter().map(|member| member.as_str().into()).collect(),
+            original: if value.default == value.off {
+                Original::Default
+            } else {
+                Original::Other((&value.off).into())
+            },
+            ..ValueSpec::new(value.key.value.clone(), shape, &value.description)
+        };
+        plan.declare_part(spec.with_default(&value.default).never_null());
+    }
+    Ok(())
+}

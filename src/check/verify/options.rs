@@ -1,0 +1,95 @@
+//! Holds the chart with its options on against what kustomize builds with them.
+
+use super::bench::{Bench, ReleaseId};
+use super::finding::{Check, Finding};
+use super::soundness::Soundness;
+use super::trial::TestedChart;
+use super::values::{original_values, set};
+use super::{liveness, render_and_compare};
+use crate::chart::Blueprint;
+use crate::config::ChartOption;
+use crate::support::diagnostic::{Error, Result, counted, listing};
+use crate::support::files::Files;
+use crate::support::parallel;
+use crate::yaml::Node;
+
+/// `releases` are the one at home, and one that is moved.
+pub fn check(
+    plain: &Blueprint,
+    bench: &Bench,
+    files: &Files,
+    releases: [&ReleaseId; 2],
+) -> Result<Check> {
+    let mut findings = Vec::new();
+    for (variant, found) in plain.variants.iter().zip(parallel::map(&plain.variants, |variant| {
+        check_variant(variant, bench, files, releases)
+    })) {
+        // What is wrong with one option is wrong with each pair that has it, and need not be said again.
+        if variant.options.len() == 1 || findings.is_empty() {
+            findings.extend(
+                found?.into_iter().map(|finding| finding.under(&variant.options.join(", "))),
+            );
+        }
+    }
+    findings.extend(
+        parallel::map(&plain.conflicts, |conflict| unrefused(plain, conflict, bench, releases[0]))
+            .into_iter()
+            .flatten(),
+    );
+
+    let singles = plain.singles().count();
+    let about = match plain.variants.len() - singles {
+        0 => format!("gives what kustomize builds with each of {}", counted(singles, "option")),
+        sets => format!(
+            "gives what kustomize builds with each of {singles} options, and with {} of them",
+            counted(sets, "combination")
+        ),
+    };
+    Ok(Check { name: "options", about, findings })
+}
+
+/// A single option is also moved, and the values that it brings or changes are tried.
+fn check_variant(
+    variant: &Blueprint,
+    bench: &Bench,
+    files: &Files,
+    [at_home, moved]: [&ReleaseId; 2],
+) -> Result<Vec<Finding>> {
+    let values = original_values(Some(variant));
+    let home = match render_and_compare(bench, Some(variant), at_home, &values) {
+        (findings, Some(home)) if findings.is_empty() && variant.options.len() == 1 => home,
+        (findings, _) => return Ok(findings),
+    };
+    let (of_moved, _) = render_and_compare(bench, Some(variant), moved, &values);
+    let soundness = Soundness::new(variant, &home, at_home.namespace);
+    let tested = TestedChart::new(variant, &soundness, *at_home, files);
+    let tried = liveness::check(&tested, bench, files, &Node::default())?;
+    Ok([
+        of_moved,
+        soundness.findings(&home, &tested.evaluator(&values)),
+        tried.astray,
+        tried.unsound,
+    ]
+    .concat())
+}
+
+fn unrefused(
+    plain: &Blueprint,
+    conflict: &[ChartOption],
+    bench: &Bench,
+    release: &ReleaseId,
+) -> Option<Finding> {
+    let mut values = original_values(Some(plain));
+    for option in conflict {
+        set(&mut values, &option.key.value, option.on());
+    }
+    let names: Vec<String> = conflict.iter().map(ChartOption::to_string).collect();
+    let names_all = |error: Error| names.iter().all(|name| error.diagnostic.message.contains(name));
+    let is_refused = bench.render(release, &values).is_err_and(names_all);
+    (!is_refused).then(|| {
+        Finding::new(format!(
+            "the chart does not refuse {}, which cannot be on together",
+            listing(&names)
+        ))
+    })
+}

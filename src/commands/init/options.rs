@@ -1,0 +1,147 @@
+//! Finds the optional parts of a kustomize project: its Components, and the folders that it has commented out.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use crate::helm::key;
+use crate::project::keys;
+use crate::support::diagnostic::Error;
+use crate::support::source::Source;
+use crate::system::kustomize;
+
+/// kubebuilder's folders that only work along with patches which it has commented out elsewhere.
+const NEED_PATCHES: [&str; 2] = ["certmanager", "webhook"];
+
+/// The folders of other people's code, and of what is built.
+const FOREIGN: [&str; 5] = ["dist", "node_modules", "target", "testdata", "vendor"];
+
+pub struct Candidate {
+    pub key: String,
+    /// The folder, as `release.toml` spells it.
+    folder: String,
+    /// Why it cannot be an option as it is.
+    pub obstacle: Option<String>,
+}
+
+/// `manifests` are the chart's inputs.
+pub fn find(root: &Path, manifests: &[String]) -> Vec<Candidate> {
+    let Ok(root) = Path::new(".").join(root).canonicalize() else { return Vec::new() };
+    let hosts: Vec<PathBuf> = manifests
+        .iter()
+        .filter_map(|pattern| root.join(pattern).canonicalize().ok())
+        .filter(|path| kustomize::is_kustomization(path))
+        .collect();
+    let Some(host) = hosts.first() else { return Vec::new() };
+    let commented = commented_out(host);
+
+    // What the chart builds already is no option.
+    let mut seen = HashSet::new();
+    for host in &hosts {
+        collect_used(host, &mut seen);
+    }
+    let mut folders: Vec<PathBuf> = commented.iter().cloned().chain(components(&root)).collect();
+    folders.retain(|folder| seen.insert(folder.clone()));
+
+    let name =
+        |folder: &Path| folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let wish = |folder: &PathBuf| {
+        let with_parent =
+            format!("{}-{}", folder.parent().map(name).unwrap_or_default(), name(folder));
+        [name(folder), with_parent].map(|words| key::camel_case(&words)).into()
+    };
+    let keys = keys::distinct(&folders.iter().map(wish).collect::<Vec<_>>());
+    let candidate = |(folder, key): (&PathBuf, String)| {
+        let needs_patches =
+            commented.contains(folder) && NEED_PATCHES.contains(&name(folder).as_str());
+        Some(Candidate {
+            key: format!("{key}.enabled"),
+            folder: folder.strip_prefix(&root).ok()?.to_str()?.replace('\\', "/"),
+            obstacle: needs_patches.then(|| "it needs the patches that are commented out too; put them into a Component with it".to_owned()),
+        })
+    };
+    folders.iter().zip(keys).filter_map(candidate).collect()
+}
+
+/// The kustomizations that a folder's own lists in a comment, as in `#- ../prometheus`.
+fn commented_out(host: &Path) -> Vec<PathBuf> {
+    let source = kustomize::file_in(host).and_then(|file| Source::read(&file).ok());
+    let lines = source.iter().flat_map(|source| source.text.lines());
+    let items = lines.filter_map(|line| {
+        line.trim_start()
+            .strip_prefix('#')?
+            .trim_start()
+            .strip_prefix("- ")?
+            .split_whitespace()
+            .next()
+    });
+    let folders =
+        items.filter_map(|item| host.join(item.trim_matches(['"', '\''])).canonicalize().ok());
+    folders.filter(|folder| kustomize::is_kustomization(folder)).collect()
+}
+
+fn components(root: &Path) -> impl Iterator<Item = PathBuf> {
+    let is_own = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0
+            || entry.file_type().is_dir()
+                && !name.starts_with('.')
+                && !FOREIGN.contains(&name.as_ref())
+    };
+    let folders =
+        WalkDir::new(root).max_depth(6).sort_by_file_name().into_iter().filter_entry(is_own);
+    folders
+        .flatten()
+        .map(walkdir::DirEntry::into_path)
+        .filter(|folder| kustomize::is_component(folder))
+}
+
+fn collect_used(folder: &Path, used: &mut HashSet<PathBuf>) {
+    if !used.insert(folder.to_owned()) {
+        return;
+    }
+    let kustomization = kustomize::read(folder);
+    for entry in
+        ["bases", "components", "resources"].iter().flat_map(|list| kustomization[*list].items())
+    {
+        if let Ok(path) = folder.join(entry.text()).canonicalize() {
+            collect_used(&path, used);
+        }
+    }
+}
+
+impl Candidate {
+    /// Its table. One with an obstacle is commented out.
+    pub fn to_toml(&self) -> String {
+        let (key, add) =
+            (toml::Value::from(self.key.as_str()), toml::Value::from(vec![self.folder.as_str()]));
+        let table = format!("[[chart.option]]\nvalue = {key}\nadd = {add}\ndefault = false\n");
+        match &self.obstacle {
+            None => format!("\n{table}"),
+            Some(obstacle) => {
+                table.lines().fold(format!("\n# Not an option yet: {obstacle}.\n"), |text, line| {
+                    format!("{text}# {line}\n")
+                })
+            }
+        }
+    }
+
+    /// Whether an error points at the line of this option's `value`.
+    pub fn is_blamed_by(&self, error: &Error) -> bool {
+        error
+            .diagnostic
+            .places
+            .iter()
+            .any(|place| place.source.text[place.span.clone()].trim_matches('"') == self.key)
+    }
+}
+
+pub fn to_toml(candidates: &[Candidate]) -> String {
+    let heading = if candidates.is_empty() {
+        ""
+    } else {
+        "\n# Each option is a switch. With it on, the chart renders what kustomize builds with that folder added."
+    };
+    candidates.iter().fold(heading.to_owned(), |text, candidate| text + &candidate.to_toml())
+}

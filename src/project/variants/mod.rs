@@ -1,0 +1,158 @@
+//! Builds the manifests with options on, and finds the options that cannot be on together.
+//!
+//! What two options do together need not follow from what each does, and only kustomize can tell.
+//! But it is slow to start, so not even every pair is built:
+//!
+//! 1. Each option is built alone, and each pair that touches a common object.
+//! 2. The other pairs are expected to keep out of each other's way. A few large sets that hold
+//!    them all are built to check that. Only if one of those is a surprise are its pairs built too.
+//! 3. Larger sets are left to compose field by field. The largest is kept, to show whether they do.
+
+mod builds;
+
+use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
+
+use self::builds::Builds;
+use super::assembler::Assembler;
+use super::input::Loader;
+use crate::config::{OptionSet, Options, Settings};
+use crate::kube::Manifests;
+use crate::support::diagnostic::{Error, Lint, Result, Warning};
+use crate::system::kustomize;
+
+/// The manifests with some options on.
+pub struct Variant<M = Arc<Manifests>> {
+    pub on: OptionSet,
+    pub manifests: M,
+    /// Whether kustomize has built exactly this set. If not, it is put together from its options' builds.
+    pub is_built: bool,
+}
+
+#[derive(Default)]
+pub struct Variants {
+    /// The smaller sets come first.
+    pub list: Vec<Variant<Manifests>>,
+    /// The options that cannot be on together.
+    pub conflicts: Vec<OptionSet>,
+}
+
+pub fn build(
+    settings: &Settings,
+    loader: &mut Loader,
+    assembler: &Assembler,
+    warnings: &mut Vec<Warning>,
+) -> Result<Variants> {
+    let (options, mut variants) = (&settings.rules.options, Variants::default());
+    if options.list.is_empty() {
+        return Ok(variants);
+    }
+    let mut builds = Builds::start(settings, loader)?;
+    // Members of one enum are never on together.
+    let mut pairs = pairs_in(&options.positions().collect());
+    pairs.retain(|pair| {
+        pair.iter().map(|&option| &options[option].key.value).collect::<HashSet<_>>().len() == 2
+    });
+    let are_whole_builds = |on: &OptionSet| {
+        on.iter().filter(|&&option| !options[option].manifests.is_empty()).count() > 1
+    };
+    build_pairs(
+        &mut builds,
+        options,
+        pairs.iter().filter(|pair| !are_whole_builds(pair)).cloned().collect(),
+    )?;
+
+    let assemble = |builds: &Builds, on: &OptionSet| {
+        let build = builds
+            .get(on)
+            .cloned()
+            .or_else(|| builds.expected(on).filter(|_| !are_whole_builds(on)).map(Ok));
+        let objects = build.unwrap_or_else(|| Err(Error::input("each is a whole other build")))?;
+        let manifests = assembler.variant(objects.into_values().flatten().collect())?;
+        Ok(Variant { on: on.clone(), manifests, is_built: builds.get(on).is_some() })
+    };
+    for on in options.positions().map(|option| [option].into()) {
+        variants.list.push(assemble(&builds, &on).map_err(|error| options.blame(&on, error))?);
+    }
+    for pair in pairs {
+        variants.add(assemble(&builds, &pair), pair, options, warnings);
+    }
+    let largest = grown(
+        OptionSet::new(),
+        options,
+        &variants.list.iter().map(|variant| variant.on.clone()).collect(),
+    );
+    if largest.len() > 2 {
+        builds.run([largest.clone()])?;
+        variants.add(assemble(&builds, &largest), largest, options, warnings);
+    }
+    Ok(variants)
+}
+
+/// Where two pairs disagree, the later option wins, so the order goes by the later of each.
+fn pairs_in(set: &OptionSet) -> Vec<OptionSet> {
+    set.iter()
+        .flat_map(|&later| set.range(..later).map(move |&earlier| [earlier, later].into()))
+        .collect()
+}
+
+/// Adds each option to a set that makes one of the `allowed` pairs with all those in it.
+fn grown(mut set: OptionSet, options: &Options, allowed: &BTreeSet<OptionSet>) -> OptionSet {
+    for option in options.positions() {
+        if set.iter().all(|&other| allowed.contains(&[other, option].into())) {
+            set.insert(option);
+        }
+    }
+    set
+}
+
+/// Builds the pairs whose result cannot be told without.
+fn build_pairs(
+    builds: &mut Builds,
+    options: &Options,
+    mut pairs: BTreeSet<OptionSet>,
+) -> Result<()> {
+    let (sharing, mut apart): (BTreeSet<_>, BTreeSet<_>) =
+        pairs.iter().cloned().partition(|pair| builds.share_an_object(pair));
+    builds.run(sharing)?;
+    pairs.retain(|pair| builds.get(pair).is_none_or(Result::is_ok));
+
+    let mut samples = Vec::new();
+    while let Some(pair) = apart.pop_first() {
+        let sample = grown(pair, options, &pairs);
+        apart.retain(|pair| !pair.is_subset(&sample));
+        samples.push(sample);
+    }
+    let parts: Vec<OptionSet> = samples.iter().flat_map(|sample| builds.parts_of(sample)).collect();
+    builds.run(samples.iter().cloned().chain(parts))?;
+
+    let doubtful: Vec<OptionSet> =
+        samples.iter().filter(|sample| !builds.is_as_expected(sample)).flat_map(pairs_in).collect();
+    builds.run(doubtful)
+}
+
+impl Variants {
+    fn add(
+        &mut self,
+        variant: Result<Variant<Manifests>>,
+        on: OptionSet,
+        options: &Options,
+        warnings: &mut Vec<Warning>,
+    ) {
+        match variant {
+            Ok(variant) => self.list.push(variant),
+            Err(error) => {
+                let cause = kustomize::cause_in(&error.diagnostic.message);
+                let warning = Warning::new(
+                    Lint::OptionConflict,
+                    format!("{} cannot be on together: {cause}", options.describe(&on)),
+                );
+                let warning = on.iter().fold(warning, |warning, &option| {
+                    warning.at(options[option].key.place.clone())
+                });
+                warnings.push(warning.help("the chart refuses that; if they are alternatives, give them one `value`, and each an `is`"));
+                self.conflicts.push(on);
+            }
+        }
+    }
+}
