@@ -1,4 +1,4 @@
-{{- range .Values.extraObjects }}
+{{- range <@ standard.extraObjects.code @> }}
 ---
 {{ include "<@ prefix @>.yaml" . }}
 {{- end }}

@@ -10,7 +10,7 @@ use super::plan::Remark;
 use super::template::Expr;
 use super::variant::Variant;
 use super::{Landing, Notes, Original, ValueSpec, options};
-use crate::config::{ChartOption, OptionSet};
+use crate::config::{ChartOption, Condition, OptionSet};
 use crate::helm::Key;
 use crate::kube::{FieldRef, Id, Manifests, Object, ObjectIdx};
 use crate::project::Analysis;
@@ -25,6 +25,8 @@ pub struct Blueprint {
     /// The objects that the chart can render: those of the manifests, and those that rules add.
     pub objects: BTreeMap<ObjectIdx, ChartObject>,
     pub effects: Vec<Effect>,
+    /// The `when` of each toggle.
+    pub conditions: Vec<Vec<Condition>>,
     /// Each value, with the fields that it reaches.
     pub values: Vec<(ValueSpec, Vec<Landing>)>,
     /// The groups of values that belong to other charts, or to hand-written templates.
@@ -149,6 +151,7 @@ impl Blueprint {
                 .filter_map(placed)
                 .collect(),
             effects,
+            conditions: variant.conditions.to_vec(),
             values,
             foreign_groups: draft.values.open_groups(),
             notes: variant.notes.clone(),
@@ -172,6 +175,7 @@ impl Blueprint {
     pub fn renders_its_manifests(&self) -> bool {
         let reads_release_name = |effect: &Effect| matches!(&effect.change, Change::Part(_, expr) if expr.uses(&|read| *read == Expr::Context("Release.Name")));
         self.hand_written.is_empty()
+            && self.conditions.is_empty()
             && self.values.iter().all(|(spec, _)| matches!(spec.original, Original::Default))
             && !self.effects.iter().any(reads_release_name)
     }

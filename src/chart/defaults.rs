@@ -1,8 +1,8 @@
-//! The maintainer's last word on values: dependencies' values, the overlay's, `values` and `drop`.
+//! The maintainer's last word on values: dependencies' values, the overlay's, and `values`.
 
 use std::collections::HashMap;
 
-use super::plan::Plan;
+use super::named_keys::no_such_value;
 use super::template::{Escaping, Expr, Piece};
 use super::values::{Member, Values};
 use super::{Landing, Origin, Original, Role, ValueSpec};
@@ -10,7 +10,7 @@ use crate::config;
 use crate::helm::Key;
 use crate::kube::Shape;
 use crate::project::{Analysis, Overlay};
-use crate::support::diagnostic::{Error, Lint, Result, Warning, by_likeness, listing};
+use crate::support::diagnostic::{Error, Lint, Result, Warning};
 use crate::support::source::{Located, Place};
 use crate::yaml::{Data, Node};
 
@@ -32,23 +32,6 @@ pub fn lay_over(analysis: &Analysis, values: &mut Values, has_crds: bool) -> Res
                 if analysis.is_for_other_charts(&name.place)
                     && values.member(&name.value).is_none() => {}
             laid => laid?,
-        }
-    }
-    Ok(())
-}
-
-/// A pattern of `drop` has to match a key in the plan of some variant.
-pub fn require_drops_to_match(analysis: &Analysis, plans: &[Plan], values: &Values) -> Result<()> {
-    for (position, pattern) in analysis.settings.rules.drops.iter().enumerate() {
-        if !plans.iter().any(|plan| plan.drops[position].1)
-            && !analysis.is_for_other_charts(&pattern.place)
-        {
-            return Err(no_such_value(
-                &pattern.value,
-                "standard value that can be dropped",
-                values,
-            )
-            .at(pattern.place.clone()));
         }
     }
     Ok(())
@@ -111,12 +94,6 @@ pub fn warn_of_hidden_values(
         }
     }
     warnings
-}
-
-fn no_such_value(key: &str, what: &str, values: &Values) -> Error {
-    let keys = by_likeness(key, values.all().into_iter().map(|value| value.key.to_string()));
-    Error::input(format!("`{key}` matches no {what}"))
-        .help(format!("mend or remove it; the nearest: {}", listing(keys.iter().take(3))))
 }
 
 fn declare_dependencies(analysis: &Analysis, values: &mut Values, has_crds: bool) -> Result<()> {

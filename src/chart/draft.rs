@@ -5,7 +5,7 @@ use super::plan::Plan;
 use super::template::Tree;
 use super::values::Values;
 use super::variant::Variant;
-use super::{Notes, Placement, defaults, inventory};
+use super::{Notes, Placement, defaults, inventory, named_keys};
 use crate::config::OptionSet;
 use crate::helm::Key;
 use crate::kube::{Id, ObjectIdx};
@@ -41,7 +41,7 @@ impl<'a> Draft<'a> {
         }
         let notes = inventory::of_all(&variants);
         defaults::lay_over(analysis, &mut values, !notes.crds.is_empty())?;
-        defaults::require_drops_to_match(analysis, plans, &values)?;
+        named_keys::require_to_match(analysis, plans, &values)?;
         warnings.extend(defaults::warn_of_hidden_values(&values, &variants[0].landings));
         let combined = options::combine(&mut variants, &mut values, warnings)?;
         Ok(Self { variants, combined, values, notes })

@@ -22,14 +22,12 @@ pub fn take(analysis: &Analysis, templates: &[Template], notes: &mut Notes) {
         notes.crds.push(describe(crd, template.placement == Placement::Crd));
     }
 
+    let mode = Expr::Value(analysis.settings.rules.renames.of_value(&Key::of("certificates.mode")));
     let mut foreign: BTreeMap<&str, Vec<&Template>> = BTreeMap::new();
     for (object, template) in written() {
         let group = object.id.group.as_str();
         // The README has a section for those that `certificates.mode` switches.
-        let has_section = template
-            .tree
-            .presence()
-            .uses(&|expr| *expr == Expr::Value(Key::of("certificates.mode")));
+        let has_section = template.tree.presence().uses(&|expr| *expr == mode);
         if !kube::is_built_in(group) && !defined.contains(group) && !has_section {
             foreign.entry(group).or_default().push(template);
         }
@@ -54,6 +52,7 @@ pub fn of_all(variants: &[Variant]) -> Notes {
     let (options, mut all) = (&settings.rules.options, variants[0].notes.clone());
     for Variant { analysis, notes, .. } in &variants[1..] {
         all.has_certificates |= notes.has_certificates;
+        all.certificates.extend(notes.certificates.iter().cloned());
         all.has_workloads |= notes.has_workloads;
         all.images.extend(notes.images.iter().cloned());
         all.displaced.extend(notes.displaced.iter().cloned());

@@ -189,9 +189,9 @@ impl Layout<'_> {
             shared += &format!("\n{}", main.definition_file(name, about, tree));
         }
         add(options::FILE.into(), self.draft.combined.print(&mut main));
-        if self.draft.values.member("extraObjects").is_some() {
+        if self.draft.values.all().iter().any(|spec| spec.has_own_template) {
             main.helpers.insert("yaml");
-            add("templates/extra-objects.yaml".into(), text_files::extra_objects(&identity.name)?);
+            add("templates/extra-objects.yaml".into(), text_files::extra_objects(self)?);
         }
         let helpers = |chart: TargetChart, called: &BTreeSet<&str>| {
             text_files::helpers(self, chart.prefix, called)

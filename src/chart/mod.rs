@@ -16,6 +16,7 @@ mod inventory;
 mod landing;
 mod layout;
 pub mod markdown;
+mod named_keys;
 mod notes;
 mod options;
 mod placement;

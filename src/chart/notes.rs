@@ -16,6 +16,9 @@ pub struct Notes {
     pub crds_installed_once: Vec<String>,
     pub foreign_apis: Vec<ForeignApi>,
     pub has_certificates: bool,
+    /// The standard key of each certificate.
+    #[serde(skip)]
+    pub certificates: BTreeSet<Key>,
     pub has_workloads: bool,
     pub images: BTreeSet<String>,
     pub options: Vec<OptionNote>,

@@ -1,12 +1,13 @@
 //! The files of a chart that are not objects, made from the Tera templates in `templates/`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
 use super::layout::Layout;
 use super::{ValueSpec, markdown};
-use crate::chart::template;
+use crate::chart::template::{self, Printer};
+use crate::helm::Key;
 use crate::project::Analysis;
 use crate::support::diagnostic::Result;
 use crate::support::shell;
@@ -31,6 +32,7 @@ const HELPERS: &[(&str, &str)] = helpers![
     "annotations",
     "strings",
     "name",
+    "scheme",
     "instance",
     "image",
     "mirror",
@@ -42,12 +44,28 @@ const HELPERS: &[(&str, &str)] = helpers![
     "securityContext",
     "certificate",
     "generateCertificates",
+    "inFile",
     "merge",
     "field",
     "fill",
     "text",
     "yaml",
     "json"
+];
+
+/// The standard values that these files spell out themselves.
+const NAMED_VALUES: [&str; 11] = [
+    "certificates.issuerRef",
+    "certificates.mode",
+    "certificates.validityDays",
+    "crds.keep",
+    "extraObjects",
+    "fullnameOverride",
+    "global.commonAnnotations",
+    "global.commonLabels",
+    "global.imagePullSecrets",
+    "global.imageRegistry",
+    "nameOverride",
 ];
 
 const FILTERS: [Filter; 5] = [
@@ -57,6 +75,38 @@ const FILTERS: [Filter; 5] = [
     ("prose", markdown::prose),
     ("code", markdown::code),
 ];
+
+/// How a file names a value, which may have been renamed.
+#[derive(Serialize)]
+struct NamedValue {
+    key: String,
+    /// This code reads it where the dot is the top-level context.
+    code: String,
+    /// This code reads it in a helper that gets that context as `root`.
+    of_root: String,
+}
+
+/// What all the files know. A value is there under the last part of its standard key.
+fn context(layout: &Layout) -> tera::Context {
+    let named = |key: Key| {
+        let new = layout.analysis.settings.rules.renames.of_value(&key);
+        let [code, of_root] = ["", ".root"].map(|root| Printer::code_of_optional(root, &new));
+        (key.last().to_owned(), NamedValue { key: new.to_string(), code, of_root })
+    };
+    let of_certificate = |key: &Key| {
+        (
+            key.last().to_owned(),
+            BTreeMap::from(["caBundle", "secretName"].map(|name| named(key.child(name)))),
+        )
+    };
+    let mut context = tera::Context::new();
+    context.insert("standard", &BTreeMap::from(NAMED_VALUES.map(Key::of).map(named)));
+    context.insert(
+        "certificates",
+        &layout.draft.notes.certificates.iter().map(of_certificate).collect::<BTreeMap<_, _>>(),
+    );
+    context
+}
 
 /// `_helpers.tpl`, with the helpers that are called and those that they call in turn.
 pub fn helpers(layout: &Layout, prefix: &str, called: &BTreeSet<&str>) -> Result<String> {
@@ -70,15 +120,15 @@ pub fn helpers(layout: &Layout, prefix: &str, called: &BTreeSet<&str>) -> Result
             needed.push(text);
         }
     }
-    let mut context = tera::Context::new();
+    let mut context = context(layout);
     context.insert("prefix", prefix);
     context.insert("name", &layout.identity.name);
     render("_helpers.tpl", &needed.join("\n"), &context, &[])
 }
 
-pub fn extra_objects(prefix: &str) -> Result<String> {
-    let mut context = tera::Context::new();
-    context.insert("prefix", prefix);
+pub fn extra_objects(layout: &Layout) -> Result<String> {
+    let mut context = context(layout);
+    context.insert("prefix", &layout.identity.name);
     render("extra-objects.yaml", EXTRA_OBJECTS, &context, &[])
 }
 
@@ -108,7 +158,7 @@ fn row(value: &ValueSpec) -> Row<'_> {
 pub fn documents(layout: &Layout) -> Result<Vec<(String, String)>> {
     let Layout { analysis: Analysis { settings, overlay, .. }, identity, draft, .. } = layout;
     let release = crate::helm::release_name(&identity.name);
-    let mut context = tera::Context::new();
+    let mut context = context(layout);
     context.insert("chart", identity);
     context.insert("metadata", &settings.metadata);
     context.insert("notes", &draft.notes);

@@ -16,6 +16,8 @@ pub struct ValueSpec {
     /// The value may only be one of these. If there are none, it may be any.
     pub choices: Vec<Node>,
     pub origin: Origin,
+    /// The standard key of a renamed value, with the line that renames it.
+    pub renamed_from: Option<Located<Key>>,
     pub offer: Offer,
     pub original: Original,
     /// `verify` sets the value to this, if some member of an enum cannot be rendered without it.
@@ -70,6 +72,7 @@ impl ValueSpec {
             shape,
             choices: Vec::new(),
             origin: Origin::Standard,
+            renamed_from: None,
             offer: Offer::Offered,
             original: Original::Default,
             sample: None,
@@ -100,6 +103,21 @@ impl ValueSpec {
         matches!(self.origin, Origin::Standard)
     }
 
+    /// The key that says what the value is for, wherever it has been moved to.
+    pub fn standard_key(&self) -> &Key {
+        self.renamed_from.as_ref().map_or(&self.key, |old| &old.value)
+    }
+
+    /// All that the value may be, if it is a switch or an enum.
+    pub fn members(&self) -> Vec<Node> {
+        match self.shape {
+            _ if !self.choices.is_empty() => self.choices.clone(),
+            Shape::OneOf(members) => members.iter().map(|&member| member.into()).collect(),
+            Shape::Bool => vec![true.into(), false.into()],
+            _ => Vec::new(),
+        }
+    }
+
     pub fn is_option(&self) -> bool {
         matches!(self.origin, Origin::Option(_))
     }
@@ -115,7 +133,7 @@ impl ValueSpec {
     /// The line that asks for the value, if one does.
     pub fn place(&self) -> Option<Place> {
         match &self.origin {
-            Origin::Standard => None,
+            Origin::Standard => self.renamed_from.as_ref().and_then(|old| old.place.clone()),
             Origin::Rule(place) | Origin::Option(place) | Origin::Foreign(place) => place.clone(),
         }
     }

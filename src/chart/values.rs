@@ -58,7 +58,7 @@ impl Values {
                 .at(rival.and_then(|rival| rival.place()))
                 .at(spec.place())
                 .help(
-                    "choose another key; to free the key of a standard value, `drop` it or the group that it is in",
+                    "choose another key; to free the key of a standard value, `rename` or `drop` it or the group that it is in",
                 ));
         }
         if let Some(group) = self.group(&key.parts()[..key.parts().len() - 1]) {

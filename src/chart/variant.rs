@@ -9,6 +9,7 @@ use super::plan::Plan;
 use super::resolve::{self, Resolved};
 use super::template::Definition;
 use super::{Effect, Notes, ValueSpec, inventory};
+use crate::config::Condition;
 use crate::helm::Key;
 use crate::project::Analysis;
 use crate::support::diagnostic::Result;
@@ -25,6 +26,8 @@ pub struct Variant<'a> {
     /// The fields that each value reaches.
     pub landings: HashMap<Key, Vec<Landing>>,
     pub effects: Vec<Effect>,
+    /// The `when` of each toggle.
+    pub conditions: &'a [Vec<Condition>],
     pub notes: Notes,
 }
 
@@ -48,7 +51,17 @@ impl<'a> Variant<'a> {
         let mut notes = plan.notes.clone();
         notes.displaced.extend(displaced);
         inventory::take(analysis, &templates, &mut notes);
-        Ok(Self { analysis, templates, definitions, specs, positions, landings, effects, notes })
+        Ok(Self {
+            analysis,
+            templates,
+            definitions,
+            specs,
+            positions,
+            landings,
+            effects,
+            conditions: &plan.conditions,
+            notes,
+        })
     }
 
     pub fn spec(&self, key: &Key) -> Option<&ValueSpec> {

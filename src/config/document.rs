@@ -179,6 +179,9 @@ fn reword(message: &str) -> (String, String) {
     );
     let Some(((typed, expected), noun)) = unknown else {
         let help = match message.contains("expected a sequence") {
+            _ if message.contains("invalid type: map, expected a string") => {
+                "put quotes around a key that has dots in it"
+            }
             true => "write a list: `[…]` around values, and `[[…]]` around the name of a table",
             false => "mend this line; text needs quotes, and a Windows path needs 'single' ones",
         };

@@ -96,12 +96,20 @@ pub struct Chart {
     pub namespaces: BTreeMap<Text, NamespaceValue>,
     /// New defaults, laid out as in values.yaml.
     pub values: BTreeMap<Text, serde_json::Value>,
+    /// New keys for standard values, or for groups of them. An empty one is the top level.
+    pub rename: BTreeMap<Text, Text>,
     /// Standard values not to offer. `*` matches any text.
     pub drop: Vec<Text>,
     /// Starts the names of objects with the release's.
     pub release_names: Option<At<bool>>,
     /// KIND/NAME globs of objects that keep their names all the same.
     pub keep_names: Vec<Text>,
+    /// Whether pods get a label with their release, and are selected by it. Default: as `release-names`.
+    pub release_selectors: Option<At<bool>>,
+    /// Names by KIND/NAME, made of text and {release}, {chart}, {name} and {fullname} as in `helm create`.
+    pub names: BTreeMap<Text, Text>,
+    /// The same for the values of labels, by LABEL or LABEL=VALUE. Selectors follow.
+    pub labels: BTreeMap<Text, Text>,
     /// A folder of hand-written files. Without manifests, it is the whole chart.
     pub overlay: Option<Text>,
     /// The generated files that the overlay may replace.
@@ -165,8 +173,15 @@ pub struct Expose {
     /// The same, for several globs.
     #[serde(default)]
     pub targets: Vec<Text>,
-    /// The field, in kustomize's fieldPath syntax.
-    pub path: Text,
+    /// The field, in kustomize's fieldPath syntax. It may go on into a YAML or JSON file within a string.
+    pub path: Option<Text>,
+    /// A part of a string: each occurrence at or below `path`, or else in the whole object.
+    pub text: Option<Text>,
+    /// Add the value to the list or map, in place of replacing that.
+    #[serde(default)]
+    pub append: bool,
+    /// For the name of an object: what references name while that object is switched off.
+    pub otherwise: Option<Text>,
     /// One flag within the list of arguments at that path.
     pub flag: Option<Text>,
     /// What the value is for.
@@ -198,7 +213,10 @@ pub enum ValueType {
 #[serde(deny_unknown_fields)]
 pub struct Toggle {
     /// The switch's key, with dots between its parts. Rules may share one.
-    pub value: Text,
+    pub value: Option<Text>,
+    /// Conditions on values that exist, all of which have to hold: KEY, !KEY, KEY=TEXT or KEY!=TEXT.
+    #[serde(default)]
+    pub when: Vec<Text>,
     /// The objects, as a KIND/NAME glob.
     pub target: Option<Text>,
     /// The same, for several globs.

@@ -1,10 +1,13 @@
 //! What to build: `release.toml`, with the flags laid over it.
 
+mod condition;
 mod document;
 mod file;
 mod metadata;
+mod naming;
 mod options;
 pub mod publish;
+mod renames;
 mod rules;
 mod settings;
 
@@ -16,11 +19,16 @@ use crate::helm::Key;
 use crate::support::diagnostic::{Error, Result, listing};
 use crate::support::source::{Located, Place, Source};
 
+pub use condition::Condition;
 pub use file::{CrdMode, Waiver, schema};
 pub use metadata::Metadata;
+pub use naming::{LabelRule, Scheme};
 pub use options::{ChartOption, OptionIdx, OptionSet, Options, changes_nothing};
 pub use publish::Publish;
-pub use rules::{Expose, FieldSelector, MentionRule, NamespaceRule, Rules, Toggle, value_key};
+pub use renames::Renames;
+pub use rules::{
+    Conditional, Expose, FieldSelector, MentionRule, NamespaceRule, Rules, Toggle, value_key,
+};
 pub use settings::{ImageOverride, Settings, VersionSource};
 
 pub const FILE_NAME: &str = "release.toml";

@@ -3,7 +3,8 @@
 use super::document::{At, Document};
 use super::file::{self, NamespaceValue, Text, ValueType};
 use super::inputs;
-use crate::config::{Input, Options};
+use super::naming::Naming;
+use crate::config::{Condition, Input, Options, Renames};
 use crate::helm::Key;
 use crate::helm::key::{self, RESERVED};
 use crate::kube::{FieldPath, Selector, Shape};
@@ -12,10 +13,13 @@ use crate::support::limits;
 use crate::support::source::{Located, Place};
 use crate::yaml::Node;
 
+const HOW_KEYS_LOOK: &str = "write camelCase words with dots between them, like `metrics.port`";
+
 #[derive(Debug, Clone, Default)]
 pub struct Rules {
     pub exposes: Vec<Expose>,
     pub toggles: Vec<Toggle>,
+    pub conditionals: Vec<Conditional>,
     pub components: Vec<Component>,
     pub options: Options,
     pub namespaces: Vec<NamespaceRule>,
@@ -24,8 +28,8 @@ pub struct Rules {
     pub values: Vec<(Located, Node)>,
     /// Patterns of the standard values not to offer.
     pub drops: Vec<Located>,
-    pub release_names: bool,
-    pub keep_names: Vec<Selector>,
+    pub renames: Renames,
+    pub naming: Naming,
 }
 
 /// What a rule applies to: some objects, a field of them, or one flag in that field.
@@ -45,6 +49,9 @@ pub struct Expose {
     pub shape: Option<Shape>,
     pub is_required: bool,
     pub choices: Vec<Node>,
+    pub text: Option<Located>,
+    pub appends: bool,
+    pub otherwise: Option<Located>,
 }
 
 #[derive(Debug, Clone)]
@@ -53,6 +60,13 @@ pub struct Toggle {
     pub selector: FieldSelector,
     pub description: Option<String>,
     pub default: Option<bool>,
+}
+
+/// A toggle that has `when`.
+#[derive(Debug, Clone)]
+pub struct Conditional {
+    pub selector: FieldSelector,
+    pub when: Vec<Condition>,
 }
 
 #[derive(Debug, Clone)]
@@ -90,24 +104,18 @@ impl Rules {
     }
 
     pub(super) fn resolve(chart: &file::Chart, document: &Document) -> Result<Self> {
-        let release_names = chart.release_names.as_deref() == Some(&true);
         let mentions = [(&chart.mentions.follow, true), (&chart.mentions.stay, false)];
-        if let Some(keep) = chart.keep_names.first().filter(|_| !release_names) {
-            return Err(Error::input("`keep-names` does nothing, since all names are kept")
-                .at(document.place(keep))
-                .help("add `release-names = true`, or remove it"));
-        }
+        let toggles =
+            chart.toggle.iter().map(|rule| toggle(rule, document)).collect::<Result<Vec<_>>>()?;
+        let (toggles, conditionals): (Vec<_>, Vec<_>) = toggles.into_iter().unzip();
         Ok(Self {
             exposes: chart
                 .expose
                 .iter()
                 .map(|rule| expose(rule, document))
                 .collect::<Result<_>>()?,
-            toggles: chart
-                .toggle
-                .iter()
-                .map(|rule| toggle(rule, document))
-                .collect::<Result<_>>()?,
+            toggles: toggles.into_iter().flatten().collect(),
+            conditionals: conditionals.into_iter().flatten().collect(),
             components: chart
                 .component
                 .iter()
@@ -133,14 +141,24 @@ impl Rules {
                 .map(|(key, value)| (document.setting(key), value.into()))
                 .collect(),
             drops: chart.drop.iter().map(|pattern| document.setting(pattern)).collect(),
-            release_names,
-            keep_names: document.selectors(&chart.keep_names)?,
+            renames: Renames::resolve(&chart.rename, document)?,
+            naming: Naming::resolve(chart, document)?,
         })
     }
 }
 
 /// A key of the maintainer's choice.
 pub fn value_key(text: &str, place: Option<Place>) -> Result<Located<Key>> {
+    if RESERVED.contains(&text) {
+        return Err(Error::input(format!("`{text}` is a reserved value key"))
+            .at(place)
+            .help(HOW_KEYS_LOOK));
+    }
+    any_key(text, place)
+}
+
+/// A key that may be a standard one.
+pub(super) fn any_key(text: &str, place: Option<Place>) -> Result<Located<Key>> {
     if text.split('.').count() > limits::KEY_PARTS {
         return Err(Error::input(format!(
             "this value key has more than {} parts",
@@ -149,14 +167,12 @@ pub fn value_key(text: &str, place: Option<Place>) -> Result<Located<Key>> {
         .at(place)
         .help("nest it less deeply"));
     }
-    let problem = match text.split('.').all(key::is_valid) {
-        false => "is not a valid value key",
-        true if RESERVED.contains(&text) => "is a reserved value key",
-        true => return Ok(Located { value: Key::of(text), place }),
-    };
-    Err(Error::input(format!("`{text}` {problem}"))
-        .at(place)
-        .help("write camelCase words with dots between them, like `metrics.port`"))
+    if !text.split('.').all(key::is_valid) {
+        return Err(Error::input(format!("`{text}` is not a valid value key"))
+            .at(place)
+            .help(HOW_KEYS_LOOK));
+    }
+    Ok(Located { value: Key::of(text), place })
 }
 
 fn field_selector(
@@ -188,11 +204,57 @@ fn field_selector(
     })
 }
 
-fn expose(rule: &At<file::Expose>, document: &Document) -> Result<Expose> {
+/// Refuses the keys of an `expose` that contradict each other, or that leave its field open.
+fn require_consistent(rule: &At<file::Expose>, document: &Document) -> Result<()> {
     if let Some(default) = rule.default.as_ref().filter(|_| rule.required) {
         return Err(Error::input("a required value cannot have a default")
             .at(document.place(default))
             .help("remove one of the two"));
+    }
+    let keys = [
+        ("append", rule.append),
+        ("otherwise", rule.otherwise.is_some()),
+        ("text", rule.text.is_some()),
+        ("flag", rule.flag.is_some()),
+        ("required", rule.required),
+        ("enum", !rule.r#enum.is_empty()),
+    ];
+    let given: Vec<&str> =
+        keys.iter().filter(|(_, is_given)| *is_given).map(|(key, _)| *key).collect();
+    let (problem, help) = match given[..] {
+        [first @ ("append" | "otherwise"), second, ..] => {
+            (format!("`{first}` does not go with `{second}`"), "remove one of the two")
+        }
+        ["otherwise"] if rule.default.as_ref().is_some_and(|default| **default != "") => (
+            "a name with `otherwise` starts out empty".to_owned(),
+            "remove `default`, and name the object in the manifests or under [chart.names]",
+        ),
+        ["otherwise"] if rule.path.as_ref().is_none_or(|path| path.as_str() != "metadata.name") => {
+            (
+                "`otherwise` is only for the name of an object".to_owned(),
+                "set `path = \"metadata.name\"`, or remove it",
+            )
+        }
+        _ if rule.text.as_ref().is_some_and(|text| text.is_empty()) => {
+            ("`text` is empty".to_owned(), "write the part of the string that becomes the value")
+        }
+        _ if rule.path.is_none() && rule.text.is_none() => (
+            "this rule has no `path`".to_owned(),
+            "add `path` for a field, or `text` for a part of a string",
+        ),
+        _ => return Ok(()),
+    };
+    Err(Error::input(problem).at(document.place(rule)).help(help))
+}
+
+fn expose(rule: &At<file::Expose>, document: &Document) -> Result<Expose> {
+    require_consistent(rule, document)?;
+    if let Some(name) =
+        rule.otherwise.as_ref().filter(|name| !Shape::Name.admits(&name.as_str().into()))
+    {
+        return Err(Error::input(format!("`{name}` is not the name of an object"))
+            .at(document.place(name))
+            .help("use lower-case letters and digits, with dashes or dots between them"));
     }
     let shape = |kind| match kind {
         ValueType::String => Shape::Str,
@@ -207,7 +269,7 @@ fn expose(rule: &At<file::Expose>, document: &Document) -> Result<Expose> {
         selector: field_selector(
             document.place(rule),
             rule.target.iter().chain(&rule.targets).collect(),
-            Some(&rule.path),
+            rule.path.as_ref(),
             &rule.flag,
             document,
         )?,
@@ -219,22 +281,46 @@ fn expose(rule: &At<file::Expose>, document: &Document) -> Result<Expose> {
         shape: rule.r#type.map(shape),
         is_required: rule.required,
         choices: rule.r#enum.iter().map(Node::from).collect(),
+        text: rule.text.as_ref().map(|text| document.setting(text)),
+        appends: rule.append,
+        otherwise: rule.otherwise.as_ref().map(|name| document.setting(name)),
     })
 }
 
-fn toggle(rule: &At<file::Toggle>, document: &Document) -> Result<Toggle> {
-    Ok(Toggle {
-        key: value_key(&rule.value, document.place(&rule.value))?,
-        selector: field_selector(
-            document.place(rule),
-            rule.target.iter().chain(&rule.targets).collect(),
-            rule.path.as_ref(),
-            &rule.flag,
-            document,
-        )?,
+/// A rule may have a switch of its own, conditions, or both.
+fn toggle(
+    rule: &At<file::Toggle>,
+    document: &Document,
+) -> Result<(Option<Toggle>, Option<Conditional>)> {
+    let refusal =
+        |problem: &str, help: &str| Err(Error::input(problem).at(document.place(rule)).help(help));
+    if rule.value.is_none() && rule.when.is_empty() {
+        return refusal(
+            "this rule has no switch",
+            "add `value` for a new one, or `when` for values that exist",
+        );
+    } else if rule.value.is_none() && (rule.default.is_some() || rule.description.is_some()) {
+        return refusal(
+            "this rule has no `value` for its `default` or `description`",
+            "remove that; [chart.values] sets the default of a value that exists",
+        );
+    }
+    let key = rule.value.as_ref().map(|key| value_key(key, document.place(key))).transpose()?;
+    let targets = rule.target.iter().chain(&rule.targets).collect();
+    let selector =
+        field_selector(document.place(rule), targets, rule.path.as_ref(), &rule.flag, document)?;
+    let when = rule
+        .when
+        .iter()
+        .map(|text| Condition::parse(document.setting(text)))
+        .collect::<Result<Vec<_>>>()?;
+    let own = key.map(|key| Toggle {
+        key,
+        selector: selector.clone(),
         description: rule.description.clone(),
         default: rule.default,
-    })
+    });
+    Ok((own, (!when.is_empty()).then_some(Conditional { selector, when })))
 }
 
 fn component(table: &file::Component, document: &Document) -> Result<Component> {

@@ -307,12 +307,15 @@ fn require_no_shaping(chart: &Chart, document: &Document) -> Result<()> {
                 .keys()
                 .chain(chart.main_containers.keys())
                 .chain(chart.namespaces.keys())
-                .chain(chart.values.keys()),
+                .chain(chart.values.keys())
+                .chain(chart.rename.keys())
+                .chain(chart.names.keys())
+                .chain(chart.labels.keys()),
         )
         .chain(chart.expose.iter().map(|rule| &rule.value))
-        .chain(chart.toggle.iter().map(|rule| &rule.value))
+        .chain(chart.toggle.iter().flat_map(|rule| rule.value.iter().chain(&rule.when)))
         .chain(chart.option.iter().map(|option| &option.value));
-    let switches = (chart.release_names.iter().filter(|on| ***on))
+    let switches = (chart.release_names.iter().chain(&chart.release_selectors).filter(|on| ***on))
         .chain(chart.crd_descriptions.iter().filter(|on| !***on));
     let mut places = (texts.map(|text| document.place(text)))
         .chain(switches.map(|switch| document.place(switch)))

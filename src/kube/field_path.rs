@@ -45,9 +45,7 @@ impl FieldPath {
     }
 
     pub fn reach<'a>(&'a self, root: &'a Node) -> Vec<Reach<'a>> {
-        let mut reached = Vec::new();
-        Reach { path: Path::default(), node: root, missing: &self.segments }.follow(&mut reached);
-        reached
+        Reach { path: Path::default(), node: root, missing: &self.segments }.within(root)
     }
 }
 
@@ -128,6 +126,16 @@ impl<'a> Reach<'a> {
             return reached.push(self);
         }
         children.into_iter().for_each(|(path, node)| Self { path, node, missing }.follow(reached));
+    }
+
+    /// Follows the segments that are left in another tree.
+    pub fn within<'r>(&self, root: &'r Node) -> Vec<Reach<'r>>
+    where
+        'a: 'r,
+    {
+        let mut reached = Vec::new();
+        Reach { path: Path::default(), node: root, missing: self.missing }.follow(&mut reached);
+        reached
     }
 
     /// What the first missing segment could have been.

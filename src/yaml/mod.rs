@@ -14,6 +14,7 @@ mod node;
 mod path;
 mod read;
 mod scalar;
+mod slot;
 mod write;
 
 pub use json::escape_json_for_yaml;
@@ -21,4 +22,5 @@ pub use node::{Data, NULL, Node};
 pub use path::{Path, Step};
 pub use read::{read, read_one};
 pub use scalar::resolve;
+pub use slot::{Slot, document, slot};
 pub use write::Writer;

@@ -7,7 +7,7 @@ use compact_str::CompactString;
 use super::node::NULL;
 use super::{Data, Node};
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Step {
     Key(CompactString),
     Index(usize),
@@ -111,6 +111,20 @@ impl Node {
         }
         if let (Some(map), Some(Step::Key(key))) = (self.find_mut(&parent), path.0.last()) {
             map.set(key, node);
+        }
+    }
+
+    /// Takes out the entry or item at a path. The empty path leaves null.
+    pub fn remove_at(&mut self, path: &Path) {
+        match (self.find_mut(&path.parent()), path.0.last()) {
+            (Some(map), Some(Step::Key(key))) => drop(map.remove(key)),
+            (Some(Node { data: Data::List(items), .. }), Some(&Step::Index(index)))
+                if index < items.len() =>
+            {
+                drop(items.remove(index))
+            }
+            (Some(root), None) => *root = Node::default(),
+            _ => {}
         }
     }
 

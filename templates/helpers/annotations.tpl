@@ -1,6 +1,6 @@
 {{/*
-The annotations that an object gains: global.commonAnnotations, then `extra`, less those named in `own`.
+The annotations that an object gains: <@ standard.commonAnnotations.key @>, then `extra`, less those named in `own`.
 */}}
 {{- define "<@ prefix @>.annotations" -}}
-{{- include "<@ prefix @>.strings" (dict "common" (list (.root.Values.global).commonAnnotations) "extra" .extra "own" .own) -}}
+{{- include "<@ prefix @>.strings" (dict "common" (list <@ standard.commonAnnotations.of_root @>) "extra" .extra "own" .own) -}}
 {{- end }}

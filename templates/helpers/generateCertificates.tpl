@@ -14,7 +14,7 @@ are kept if all are there and were made for the same names. If not, a new CA sig
     {{- end -}}
   {{- end -}}
   {{- if ne (len $found) (len $wanted) -}}
-    {{- $days := int .Values.certificates.validityDays -}}
+    {{- $days := int <@ standard.validityDays.code @> -}}
     {{- $ca := genCA "<@ name @>-ca" $days -}}
     {{- range $name, $one := $wanted -}}
       {{- $hosts := $one.dnsNames | default (list $one.commonName | compact) -}}

@@ -11,6 +11,6 @@ A repository that starts with a host brings its own registry.
 {{- $repository := .image.repository -}}
 {{- $host := regexFind "^(localhost|[^/]*[.:][^/]*)/" $repository -}}
 {{- if and $host (ne $repository (.defaultRepository | default "")) }}{{ $registry = $host }}{{ $repository = trimPrefix $host $repository }}{{ end -}}
-{{- with (.root.Values.global).imageRegistry | default $registry }}{{ trimSuffix "/" . }}/{{ end -}}
+{{- with <@ standard.imageRegistry.of_root @> | default $registry }}{{ trimSuffix "/" . }}/{{ end -}}
 {{ $repository }}{{ with $tag }}:{{ . }}{{ end }}{{ with $digest }}@{{ . }}{{ end -}}
 {{- end }}

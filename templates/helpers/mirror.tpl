@@ -1,8 +1,8 @@
 {{/*
-A whole image `reference`, moved to global.imageRegistry if that is set.
+A whole image `reference`, moved to <@ standard.imageRegistry.key @> if that is set.
 */}}
 {{- define "<@ prefix @>.mirror" -}}
-{{- with (.root.Values.global).imageRegistry -}}
+{{- with <@ standard.imageRegistry.of_root @> -}}
   {{- trimSuffix "/" . }}/{{ regexReplaceAll "^(localhost|[^/]*[.:][^/]*)/" $.reference "" -}}
 {{- else -}}
   {{- .reference -}}

@@ -3,11 +3,11 @@ The name of an object: the release's full name, then `suffix`. One that is longe
 in a hash of all of it, so that it stays distinct.
 */}}
 {{- define "<@ prefix @>.name" -}}
-{{- $chart := .root.Values.nameOverride | default .root.Chart.Name | lower | replace "_" "-" -}}
+{{- $chart := <@ standard.nameOverride.of_root @> | default .root.Chart.Name | lower | replace "_" "-" -}}
 {{- $release := .root.Release.Name -}}
 {{- /* Two aliases of this chart may both occur in the release's name, so each is always spelt out. */ -}}
-{{- $isSaid := and (contains $chart $release) (or .root.Values.nameOverride (eq .root.Chart.Name "<@ name @>")) | empty | not -}}
-{{- $start := .root.Values.fullnameOverride | default ($isSaid | ternary $release (print $release "-" $chart)) -}}
+{{- $isSaid := and (contains $chart $release) (or <@ standard.nameOverride.of_root @> (eq .root.Chart.Name "<@ name @>")) | empty | not -}}
+{{- $start := <@ standard.fullnameOverride.of_root @> | default ($isSaid | ternary $release (print $release "-" $chart)) -}}
 {{- /* A Service's name has no dots, and starts with a letter. */ -}}
 {{- $start = regexReplaceAll "^([0-9])" (replace "." "-" $start) "r${1}" -}}
 {{- $name := list $start .suffix | compact | join "-" -}}

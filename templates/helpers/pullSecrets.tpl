@@ -1,9 +1,9 @@
 {{/*
-global.imagePullSecrets as list items, less those named in `own`. Each is a name or {name: …}.
+<@ standard.imagePullSecrets.key @> as list items, less those named in `own`. Each is a name or {name: …}.
 */}}
 {{- define "<@ prefix @>.pullSecrets" -}}
 {{- $secrets := list -}}
-{{- range (.root.Values.global).imagePullSecrets -}}
+{{- range <@ standard.imagePullSecrets.of_root @> -}}
   {{- $secret := kindIs "map" . | ternary . (dict "name" .) -}}
   {{- if not (has $secret.name ($.own | default list)) }}{{ $secrets = append $secrets $secret }}{{ end -}}
 {{- end -}}

@@ -7,7 +7,7 @@ use crate::chart::template::{Expr, Piece, Quoting, WhenEmpty};
 use crate::helm::Key;
 use crate::kube::FieldRef;
 use crate::support::source::Place;
-use crate::yaml::Node;
+use crate::yaml::{Node, Slot};
 
 #[derive(Debug)]
 pub struct Edit {
@@ -42,6 +42,8 @@ pub enum Yields {
 pub enum Remark {
     /// The object differs from the manifests, and is listed under this heading.
     Difference(&'static str),
+    /// The condition is that of a `when`, which no default of ours makes hold.
+    When,
     /// A word within free text is taken for a reference.
     Rewrite,
 }
@@ -110,12 +112,16 @@ pub enum Form {
     Stringified,
     /// The value is a string that the manifests have, or a range of one.
     Substring(Range<usize>),
-    /// The value is that of a flag, and so may lie within another value of the maintainer's.
-    FlagValue(Range<usize>),
+    /// The value is that of a flag, or other text that is a thing of its own. So it may lie within another value of the maintainer's.
+    Fragment(Range<usize>),
+    /// The value is a field of a YAML or JSON file within the string. The node is what the file has there.
+    InFile(Slot, Node),
     /// The value is plain text, and the field holds it in base64.
     Base64,
     /// The value is the name of an object. If other edits compute that name, the empty value stands for theirs.
     Name,
+    /// The same, but the empty value stands for this name while the object is off.
+    NameOr(String),
 }
 
 #[derive(Debug)]
@@ -124,6 +130,8 @@ pub enum Addition {
     Item(FieldRef),
     /// The list gains the items of a computed list.
     Items(Formula),
+    /// The map gains the entries of a computed map. Those that it has already keep their values.
+    Entries(Formula),
     /// The list gains items that a helper gives as YAML.
     Yaml(Formula),
     /// The map gains entries that a helper gives as YAML. A value on the map does not replace the
@@ -152,8 +160,8 @@ pub enum Input {
     Value(ValueIdx),
     /// Whether the installer has set a value, or its default has.
     IsSet(ValueIdx),
-    /// A map of values, such as the parts of an image.
-    Group(Key),
+    /// Whatever values.yaml has at a key: a group such as the parts of an image, or any value.
+    Key(Key),
     /// The scalar in a field, after all edits.
     Field(FieldRef),
     /// What a value puts into a field, or null if none does.
@@ -184,7 +192,12 @@ impl Owner {
 
 impl Form {
     pub fn range(&self) -> Option<&Range<usize>> {
-        if let Self::Substring(range) | Self::FlagValue(range) = self { Some(range) } else { None }
+        match self {
+            Self::Substring(range)
+            | Self::Fragment(range)
+            | Self::InFile(Slot { range, .. }, _) => Some(range),
+            _ => None,
+        }
     }
 }
 

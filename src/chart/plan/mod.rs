@@ -9,7 +9,7 @@ mod offer;
 use std::collections::HashMap;
 
 use super::{Notes, Placement, ValueSpec};
-use crate::config::Rules;
+use crate::config::{Condition, Rules};
 use crate::helm::Key;
 use crate::kube::{FieldRef, Id, Manifests, ObjectIdx};
 use crate::support::diagnostic::Warning;
@@ -35,6 +35,8 @@ pub struct Plan<'a> {
     /// The patterns of `drop`, each with whether it has matched a key.
     pub(super) drops: Vec<(&'a Located, bool)>,
     rules: &'a Rules,
+    /// The `when` of each toggle that has found something to switch.
+    pub conditions: Vec<Vec<Condition>>,
     /// The owner of the edits that are stated next.
     pub owner: Owner,
     pub notes: Notes,
@@ -69,6 +71,7 @@ impl<'a> Plan<'a> {
             headings: Vec::new(),
             drops: rules.drops.iter().map(|pattern| (pattern, false)).collect(),
             rules,
+            conditions: Vec::new(),
             owner: Owner::Maintainer(None),
             notes: Notes { namespace: manifests.namespace.clone(), ..Notes::default() },
             warnings: Vec::new(),

@@ -1,18 +1,26 @@
-//! How rules declare values, and tie them to fields.
+//! How rules declare values, and tie them to fields. Rules use standard keys, which are renamed here.
 
-use super::{Addition, Binding, Form, Formula, Input, Operation, Plan, ValueIdx};
+use super::{Addition, Binding, Edit, Form, Formula, Input, Operation, Plan, ValueIdx};
 use crate::chart::{Offer, Origin, ValueSpec};
 use crate::helm::Key;
 use crate::kube::{FieldRef, Shape};
+use crate::support::source::Located;
 use crate::support::wildcard::matches_with_stars;
 use crate::yaml::Step;
 
 impl Plan<'_> {
-    /// Whether `drop` names a standard value, or a group that it is in.
+    /// The key that a standard value has in values.yaml.
+    pub fn renamed(&self, key: &Key) -> Key {
+        self.rules.renames.of_value(key)
+    }
+
+    /// Whether `drop` names a standard value, or a group that it is in, by its old key or its new.
     pub fn is_dropped(&mut self, key: &Key) -> bool {
-        let mut is_dropped = false;
+        let (keys, mut is_dropped) = ([key, &self.renamed(key)], false);
         for (pattern, has_matched) in &mut self.drops {
-            let mut starts = (1..=key.parts().len()).map(|length| key.parts()[..length].join("."));
+            let mut starts = keys.iter().flat_map(|key| {
+                (1..=key.parts().len()).map(|length| key.parts()[..length].join("."))
+            });
             if starts.any(|start| matches_with_stars(&pattern.value, &start)) {
                 (is_dropped, *has_matched) = (true, true);
             }
@@ -20,9 +28,11 @@ impl Plan<'_> {
         is_dropped
     }
 
-    /// Whether a key of the maintainer's leaves no room for a standard value.
+    /// Whether a key of the maintainer's leaves no room for a standard value. One that is renamed by
+    /// name does not step aside, so two claims on its key are an error.
     pub fn is_taken(&self, key: &Key) -> bool {
-        self.rules.keys().any(|taken| taken.value.overlaps(key))
+        let new = self.renamed(key);
+        !self.rules.renames.names(key) && self.rules.keys().any(|taken| taken.value.overlaps(&new))
     }
 
     /// Declares a value that cannot be dropped alone, since a helper reads it with its neighbours.
@@ -34,7 +44,18 @@ impl Plan<'_> {
             Origin::Rule(_) | Origin::Option(_) | Origin::Foreign(_) => next,
         };
         if value == next {
-            self.values.push(spec);
+            let rename = self.rules.renames.rule_for(&spec.key).filter(|_| spec.is_standard());
+            self.values.push(match rename {
+                Some(rule) => ValueSpec {
+                    key: self.renamed(&spec.key),
+                    renamed_from: Some(Located {
+                        value: spec.key.clone(),
+                        place: rule.from.place.clone(),
+                    }),
+                    ..spec
+                },
+                None => spec,
+            });
         }
         value
     }
@@ -45,10 +66,11 @@ impl Plan<'_> {
             return Formula::Constant((&spec.default).into());
         }
         // An option is often named like the switch that its objects would get, and then it is that switch.
+        let key = self.renamed(&spec.key);
         if spec.is_standard()
-            && self.rules.options.values.iter().any(|option| option.key.value.overlaps(&spec.key))
+            && self.rules.options.values.iter().any(|option| option.key.value.overlaps(&key))
         {
-            self.notes.displaced.insert(spec.key);
+            self.notes.displaced.insert(key);
             return Formula::Constant((&spec.default).into());
         }
         Input::Value(self.declare_part(spec)).into()
@@ -60,7 +82,9 @@ impl Plan<'_> {
 
     /// Gives a group of values its comment in values.yaml.
     pub fn heading(&mut self, key: &Key, heading: impl Into<String>) {
-        self.headings.push((key.clone(), heading.into()));
+        if let Some(key) = self.rules.renames.of_group(key) {
+            self.headings.push((key, heading.into()));
+        }
     }
 
     /// Makes a field a standard value whose default is what the manifests say. The field need not
@@ -110,6 +134,24 @@ impl Plan<'_> {
     pub fn offer_items(&mut self, list: FieldRef, spec: ValueSpec) {
         let items = self.declare(spec);
         self.edit(list, Operation::Add(Addition::Items(items)));
+    }
+
+    /// Lets the values of fields step aside for those that are renamed, by name, to their keys.
+    pub fn make_room_for_renames(&mut self) {
+        let is_named =
+            |spec: &ValueSpec| spec.is_standard() && self.rules.renames.names(spec.standard_key());
+        let claimed: Vec<Key> =
+            self.values.iter().filter(|spec| is_named(spec)).map(|spec| spec.key.clone()).collect();
+        for Binding { value, .. } in self.edits.iter().filter_map(Edit::binding) {
+            let spec = &mut self.values[value.0];
+            if spec.is_standard()
+                && spec.offer == Offer::Offered
+                && !is_named(spec)
+                && claimed.iter().any(|key| key.is_within(&spec.key))
+            {
+                spec.offer = Offer::Displaced;
+            }
+        }
     }
 
     /// Whether a field exists, or could be added along with any maps on the way.

@@ -28,8 +28,14 @@ impl<'a> Resolver<'a> {
             .collect();
         // The chart's own items come before those that the installer adds.
         additions.sort_by_key(|(_, addition)| !matches!(addition, Addition::Item(_)));
+        // The first addition of entries takes the others along, and a merge takes them all.
+        let mut is_taken_along = self.index.merge_on(field).is_some();
+        additions.retain(|(_, addition)| {
+            !matches!(addition, Addition::Entries(_))
+                || !std::mem::replace(&mut is_taken_along, true)
+        });
         for (edit, addition) in additions {
-            let is_for_map = matches!(addition, Addition::Merged { .. });
+            let is_for_map = matches!(addition, Addition::Merged { .. } | Addition::Entries(_));
             if written.is_null() || if is_for_map { written.is_map() } else { written.is_list() } {
                 tree = self.with_addition(edit, addition, tree)?;
             }
@@ -46,6 +52,7 @@ impl<'a> Resolver<'a> {
     ) -> Result<Tree<'a>> {
         own.retain(|(_, tree)| !tree.is_absent());
         if let Operation::Add(Addition::Merged { formula, when_empty, .. }) = &edit.operation {
+            let given = self.with_appended(&edit.field, given)?;
             let keys = own.iter().filter_map(|(key, _)| key.clone()).collect();
             let yaml =
                 self.bind(formula, &EditContext::of(edit).about(given).with_own_keys(keys))?;
@@ -56,6 +63,47 @@ impl<'a> Resolver<'a> {
             own.push((None, Tree::Splice(more)));
         }
         Ok(Tree::Map(own))
+    }
+
+    /// A computed map, with the entries that are appended to its field. Its own entries win.
+    pub(super) fn with_appended(&mut self, field: &FieldRef, own: Expr) -> Result<Expr> {
+        let mut maps = Vec::new();
+        for edit in self.index.on(field) {
+            if let Operation::Add(Addition::Entries(formula)) = &edit.operation {
+                maps.push(self.bind(formula, &EditContext::of(edit))?);
+            }
+        }
+        maps.extend(Some(own).filter(|own| *own != Expr::NULL));
+        Ok(match maps.len() {
+            0 | 1 => maps.pop().unwrap_or(Expr::NULL),
+            _ => {
+                let empty = || Expr::Call("dict", Vec::new());
+                let copies = maps.into_iter().map(|map| map.or_else(empty()).pipe("deepCopy"));
+                Expr::Call("mergeOverwrite", copies.collect())
+            }
+        })
+    }
+
+    fn with_entries(&mut self, field: &FieldRef, tree: Tree<'a>) -> Result<Tree<'a>> {
+        let more = self.with_appended(field, Expr::NULL)?;
+        if let Tree::Collection(own) = tree.unconditional() {
+            let content = self.with_appended(field, own.content.clone())?;
+            return Ok(Tree::Collection(Collection { content, ..own.clone() })
+                .only_when(Expr::any([tree.own_condition(), more])));
+        }
+        let entries = tree.clone().into_entries();
+        if entries.is_empty() {
+            return Ok(tree
+                .unless(more.clone(), Tree::Collection(Collection::of(more, WhenEmpty::Printed))));
+        }
+        let keys = entries.iter().filter_map(|(key, _)| key.as_deref()).map(Expr::str);
+        let new = Expr::Call(
+            "omit",
+            [more.or_else(Expr::Call("dict", Vec::new()))].into_iter().chain(keys).collect(),
+        );
+        let presence = Expr::any([tree.presence(), new.clone()]);
+        let splice = (None, Tree::Splice(Collection::of(new, WhenEmpty::LeftOut)));
+        Ok(Tree::Map(entries.into_iter().chain([splice]).collect()).only_when(presence))
     }
 
     fn with_addition(
@@ -80,6 +128,7 @@ impl<'a> Resolver<'a> {
                     _ => appended(tree, Tree::Splice(Collection::of(more, WhenEmpty::LeftOut))),
                 }
             }
+            Addition::Entries(_) => self.with_entries(field, tree)?,
             Addition::Yaml(formula) => {
                 let more = Collection::of_yaml(self.bind(formula, &context)?, WhenEmpty::LeftOut);
                 appended(tree, Tree::Splice(more))

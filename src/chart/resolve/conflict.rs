@@ -64,7 +64,11 @@ fn require_one_value(plan: &Plan, index: &Index, field: &FieldRef) -> Result<()>
     let ties = index.values_on(field);
     for (position, tie) in ties.iter().enumerate() {
         let overlaps = |other: &&Tie| match (tie.binding.form.range(), other.binding.form.range()) {
-            (Some(a), Some(b)) => a == b || a.start < b.end && b.start < a.end,
+            // Several new keys of a file may start at one place.
+            (Some(a), Some(b)) if a.is_empty() && b.is_empty() => {
+                a == b && tie.binding.form == other.binding.form
+            }
+            (Some(a), Some(b)) => a.contains(&b.start) || b.contains(&a.start),
             _ => true,
         };
         if let Some(earlier) = ties[..position].iter().find(overlaps) {
@@ -76,7 +80,7 @@ fn require_one_value(plan: &Plan, index: &Index, field: &FieldRef) -> Result<()>
         };
         let mut outer = host.ancestors().filter_map(|above| index.whole_value_on(&above));
         if let Some(outer) = outer.find(|outer| outer.edit.owner.is_maintainer())
-            && !matches!(tie.binding.form, Form::FlagValue(_))
+            && !matches!(tie.binding.form, Form::Fragment(_) | Form::InFile(..))
         {
             return refusal(&outer, tie);
         }

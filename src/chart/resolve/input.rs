@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::Resolver;
-use crate::chart::ValueSpec;
 use crate::chart::plan::{Edit, Formula, Input, Link, Operation, Owner, ValueIdx};
 use crate::chart::template::{DefaultValue, Escaping, Expr, Piece, Quoting, Tree, extract_default};
+use crate::chart::{Offer, ValueSpec};
 use crate::helm::required;
 use crate::kube::{FieldRef, Shape};
 use crate::support::diagnostic::Result;
@@ -38,9 +38,18 @@ impl<'a> Resolver<'a> {
             Ok(match input {
                 Input::Value(value) => self.read(*value),
                 Input::IsSet(value) => self.is_set(*value)?,
-                Input::Group(key) => Expr::Value(key.clone()),
+                Input::Key(key) => {
+                    let value = self
+                        .values
+                        .iter()
+                        .position(|spec| spec.key == *key && spec.offer == Offer::Offered);
+                    value.map_or(Expr::Value(key.clone()), |value| self.read(ValueIdx(value)))
+                }
                 Input::Field(field) => self.scalar_in(field)?,
-                Input::Given(field) => self.given_to(field)?.unwrap_or(Expr::NULL),
+                Input::Given(field) => {
+                    let given = self.given_to(field)?.unwrap_or(Expr::NULL);
+                    self.with_appended(field, given)?
+                }
                 Input::Exists(field) => self.conditions_on(field, Some(context.owner))?,
                 Input::Subject => context.subject.clone(),
                 Input::OwnKeys(more) => {
@@ -98,7 +107,11 @@ impl<'a> Resolver<'a> {
     }
 
     /// The conditions on exactly this field, less those of one built-in rule.
-    fn conditions_on(&mut self, field: &FieldRef, except: Option<&Owner>) -> Result<Expr> {
+    pub(super) fn conditions_on(
+        &mut self,
+        field: &FieldRef,
+        except: Option<&Owner>,
+    ) -> Result<Expr> {
         let mut conditions = Vec::new();
         for edit in self.index.on(field) {
             let is_excepted = matches!((&edit.owner, except), (Owner::BuiltIn(a), Some(Owner::BuiltIn(b))) if a == b);

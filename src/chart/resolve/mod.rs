@@ -17,6 +17,7 @@ mod content;
 mod guarantee;
 mod index;
 mod input;
+mod text_value;
 mod value;
 mod within_value;
 

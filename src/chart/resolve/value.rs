@@ -3,12 +3,12 @@
 use super::{EditContext, Resolver};
 use crate::chart::plan::{Addition, Form, Operation, ValueIdx};
 use crate::chart::template::{
-    Collection, DefaultValue, Entry, Escaping, Expr, Piece, Quoting, Text, Tree, WhenEmpty,
+    Collection, DefaultValue, Entry, Escaping, Expr, Piece, Quoting, Tree, WhenEmpty,
     extract_default,
 };
 use crate::kube::{FieldRef, Shape};
 use crate::support::diagnostic::Result;
-use crate::yaml::{Node, Path};
+use crate::yaml::Node;
 
 impl<'a> Resolver<'a> {
     /// Puts in the value that is the whole field. A map that merges its value gets it as an addition.
@@ -24,8 +24,10 @@ impl<'a> Resolver<'a> {
             return Ok(content);
         };
         let value = tie.binding.value;
-        if tie.binding.form == Form::Name {
-            return Ok(self.name(value, &content));
+        match &tie.binding.form {
+            Form::Name => return Ok(self.name(value, &content)),
+            Form::NameOr(stand_in) => return self.name_or(field, value, &content, stand_in),
+            _ => {}
         }
         let (inside, outside) = self.split(field, content);
         let given = self.given(field, tie, inside)?;
@@ -103,47 +105,25 @@ impl<'a> Resolver<'a> {
         Tree::piece(piece)
     }
 
-    /// Puts in the values that are ranges of a string.
-    pub(super) fn with_text_values(&mut self, field: &FieldRef, mut text: Text) -> Result<Text> {
-        for tie in self.index.values_on(field).to_vec() {
-            let Some(range) = tie.binding.form.range() else { continue };
-            let (value, current) = (tie.binding.value, text.slice(range));
-            let (default, own) = (self.default_of(value)?, self.text_default(current.clone()));
-            let given = self.read(value).through("text");
-            let spec = &mut self.values[value.0];
-            let mut expr = default.filled(given.clone());
-            if !spec.is_from_fields {
-                if own.placeholders().next().is_some() {
-                    spec.lose_original();
-                }
-            } else if current.pieces().count() > default.placeholders().count()
-                || !own.is_same_as(&default) && current.pieces().next().is_some()
-            {
-                // The default cannot spell all of the pieces, so they hold while the value is unchanged.
-                let unchanged = given.is(&spec.default.scalar_text().unwrap_or_default());
-                expr = Expr::Call("ternary", vec![current.to_expr(), expr, unchanged]);
-            }
-            let mut piece = Piece::of_value(&spec.key, expr, Escaping::Json);
-            // Installers have copied defaults with the placeholder of an object's name in them, so exposing the name keeps that.
-            if let Some(name) = current.only_piece().filter(|_| {
-                field.path == Path::of("metadata.name")
-                    && self.index.standard_value_on(field).is_none()
-            }) && name.expr.depends_on_release()
-            {
-                piece.placeholder.clone_from(&name.placeholder);
-            }
-            text.compute(range.clone(), piece);
-        }
-        Ok(text)
-    }
-
-    /// A string's default reads better without a placeholder for what is the same by default anyway.
-    fn text_default(&self, mut text: Text) -> DefaultValue {
-        let mut written = text.clone();
-        written.retain(|_| false);
-        text.retain(|piece| !self.is_as_written_by_default(&piece.expr));
-        let written = extract_default(&Tree::Text(written), &Node::default()).node;
-        extract_default(&Tree::Text(text), &written)
+    fn name_or(
+        &mut self,
+        field: &FieldRef,
+        value: ValueIdx,
+        content: &Tree,
+        stand_in: &str,
+    ) -> Result<Tree<'a>> {
+        let is_off = Expr::Call("empty", vec![self.conditions_on(&field.object.into(), None)?]);
+        let own = Expr::Call(
+            "ternary",
+            vec![Expr::str(stand_in), content.to_expr().unwrap_or(Expr::NULL), is_off],
+        );
+        let name = self.read(value).or_else(own);
+        let escaping = if Shape::Name.admits(self.plan.written(field)) {
+            Escaping::None
+        } else {
+            Escaping::Json
+        };
+        Ok(Tree::piece(Piece::of_value(&self.values[value.0].key, name, escaping)))
     }
 
     /// Divides a field's content into what its value replaces, and what stays in the template.
@@ -212,20 +192,22 @@ impl<'a> Resolver<'a> {
             let written = self.plan.written(&field);
             let tie =
                 self.index.values_on(&field).iter().find(|tie| tie.binding.value == value).copied();
-            let (default, written) =
-                match (tie.and_then(|tie| tie.binding.form.range()), written.as_str()) {
-                    (Some(range), Some(string)) => {
-                        let text = self.with_parts(&field, string)?.0.slice(range);
-                        (
-                            self.text_default(text),
-                            string.get(range.clone()).unwrap_or_default().into(),
-                        )
-                    }
-                    _ => {
-                        let content = self.content(&field, written)?;
-                        (extract_default(&self.split(&field, content).0, written), written.clone())
-                    }
-                };
+            let form = tie.map(|tie| &tie.binding.form);
+            let (default, written) = match (form, form.and_then(Form::range), written.as_str()) {
+                (Some(form), Some(range), Some(string)) => {
+                    let text = self.with_parts(&field, string)?.0.slice(range);
+                    let written = if let Form::InFile(_, node) = form {
+                        node.clone()
+                    } else {
+                        text.written().into()
+                    };
+                    (self.range_default(form, text), written)
+                }
+                _ => {
+                    let content = self.content(&field, written)?;
+                    (extract_default(&self.split(&field, content).0, written), written.clone())
+                }
+            };
             let is_nothing = written.is_null()
                 && !default.node.has_children()
                 && default.node.scalar_text().is_none();

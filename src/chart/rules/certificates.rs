@@ -72,6 +72,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     validity(plan);
     for certificate in &certificates {
         let Certificate { index, object, key, .. } = certificate;
+        plan.notes.certificates.insert(key.clone());
         plan.heading(key, format!("The Certificate {}.", object.id.name));
         let description =
             "The Secret that holds it, as tls.crt and tls.key. Pods follow this name.";

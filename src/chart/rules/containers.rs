@@ -28,14 +28,10 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
                 ValueSpec::new(container.key.child(name), shape, description)
             };
 
-            plan.offer(
-                field.key("args"),
-                spec(
-                    "args",
-                    Shape::STRINGS,
-                    "Arguments of the container. To add to them, use `extraArgs`.",
-                ),
-            );
+            let extra = plan.renamed(&container.key.child("extraArgs"));
+            let description =
+                format!("Arguments of the container. To add to them, use `{}`.", extra.last());
+            plan.offer(field.key("args"), spec("args", Shape::STRINGS, &description));
             plan.offer_items(
                 field.key("args"),
                 spec("extraArgs", Shape::STRINGS, "More arguments, after the others."),

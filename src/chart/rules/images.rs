@@ -95,7 +95,7 @@ fn offer_container(field: FieldRef, container: &Container, plan: &mut Plan) {
             .reading([global_registry(plan)]);
     plan.edit(
         field.key("image"),
-        Operation::Wrap(Piece::of_value(&key, mirrored, Escaping::Quotes)),
+        Operation::Wrap(Piece::of_value(&plan.renamed(&key), mirrored, Escaping::Quotes)),
     );
 
     let description = "Always, IfNotPresent or Never. Empty leaves that to Kubernetes.";
@@ -111,7 +111,7 @@ fn declare(key: &Key, written: &str, plan: &mut Plan) -> Piece<Input> {
     let image = Image::split(written);
     let mut about_digest =
         "Digest of the image, as `sha256:…`. It takes precedence over the tag.".to_owned();
-    let mut arguments = vec![("root", Formula::Root), ("image", Input::Group(key.clone()).into())];
+    let mut arguments = Vec::new();
     if image
         .repository
         .split_once('/')
@@ -146,10 +146,20 @@ fn declare(key: &Key, written: &str, plan: &mut Plan) -> Piece<Input> {
             &image.digest,
         ),
     ];
-    let parts = parts.map(|spec| Input::Value(plan.declare_part(spec)).into());
+    let group = plan.renamed(key);
+    let is_together =
+        parts.iter().all(|spec| plan.renamed(&spec.key) == group.child(spec.key.last()));
+    let parts = parts.map(|spec| Formula::from(Input::Value(plan.declare_part(spec))));
+    let image = match is_together {
+        true => Input::Key(group.clone()).into(),
+        false => Formula::arguments(
+            ["registry", "repository", "tag", "digest"].into_iter().zip(parts.clone()),
+        ),
+    };
+    let arguments = [("root", Formula::Root), ("image", image)].into_iter().chain(arguments);
     let reference =
         Formula::helper("image", arguments).reading(parts).reading([global_registry(plan)]);
-    Piece::of_value(key, reference, Escaping::Quotes)
+    Piece::of_value(&group, reference, Escaping::Quotes)
 }
 
 /// Settings of one name that hold one image share its value.
@@ -215,7 +225,11 @@ fn offer_helpers(context: &Context, helpers: &[Helper], plan: &mut Plan) {
                 );
                 let value =
                     Input::Value(plan.declare_part(spec.with_default(policy.value).never_null()));
-                let piece = Piece::of_value(&key.child("pullPolicy"), value.into(), Escaping::None);
+                let piece = Piece::of_value(
+                    &plan.renamed(&key.child("pullPolicy")),
+                    value.into(),
+                    Escaping::None,
+                );
                 compute(index.at(policy.path.clone()), policy.range.clone(), piece, plan);
             }
         }

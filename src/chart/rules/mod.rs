@@ -18,6 +18,7 @@ mod options;
 mod persistence;
 mod pods;
 mod references;
+mod release_labels;
 mod release_names;
 mod security_contexts;
 mod selectors;
@@ -53,6 +54,7 @@ const RULES: &[(&str, Rule)] = &[
     ("Namespace objects", namespace_object::state),
     ("namespaces", namespaces::state),
     ("`release-names`", release_names::state),
+    ("`[chart.labels]`", release_labels::state),
     ("labels and annotations", metadata::state),
     ("references", references::state),
     ("selectors", selectors::state),
@@ -85,6 +87,7 @@ pub fn plan<'a>(analysis: &'a Analysis<'a>, placements: &[Placement]) -> Result<
         plan.owner = Owner::BuiltIn(name);
         rule(&Context { analysis, placements }, &mut plan)?;
     }
+    plan.make_room_for_renames();
     Ok(plan)
 }
 

@@ -30,11 +30,14 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     let mut objects = context.keyed(kube::VOLUME, GROUP, &[], plan)?;
     objects.extend(context.keyed(kube::CLAIM, GROUP, &[], plan)?);
     let keys: Vec<&str> = objects.iter().map(|(_, _, key)| key.last()).collect();
-    let is_free = !is_group_taken(context, &keys);
+    let is_taken = is_group_taken(context, &keys);
     for (index, object, key) in &objects {
+        let is_free = !is_taken || plan.renamed(key).first() != GROUP;
         let mut keep = Formula::ALWAYS;
         if is_free && !plan.is_taken(&key.child("keep")) {
-            plan.heading(&Key::top(GROUP), "Storage that outlives the release.");
+            if !is_taken {
+                plan.heading(&Key::top(GROUP), "Storage that outlives the release.");
+            }
             plan.heading(key, format!("The {} {}.", object.id.kind, object.id.name));
             keep = plan.switch(
                 key.child("keep"),

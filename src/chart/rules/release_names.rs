@@ -1,15 +1,17 @@
-//! `release-names`: names that start with the release's, so that two releases fit in one cluster.
+//! `release-names` and `[chart.names]`: names that are made from the release's, so that two releases fit in one cluster.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Context, selectors};
+use super::{Context, release_labels};
 use crate::chart::ValueSpec;
-use crate::chart::plan::{Content, Formula, Input, Operation, Plan, Remark};
+use crate::chart::plan::{Formula, Input, Operation, Plan, Remark};
+use crate::chart::resolve::claimed_twice;
 use crate::chart::template::{Escaping, Piece};
+use crate::config::Scheme;
 use crate::helm::Key;
-use crate::kube::{self, FieldRef, Object, ObjectIdx, Shape};
+use crate::kube::{self, Id, Object, ObjectIdx, Shape};
 use crate::project::references::Target;
-use crate::support::diagnostic::{Lint, Result, Warning, listing};
+use crate::support::diagnostic::{Error, Lint, Result, Warning, listing};
 use crate::yaml::Node;
 
 /// Kinds whose name is fixed by what they describe.
@@ -20,44 +22,42 @@ const LENGTH_LIMITS: [(&str, usize); 4] =
     [("CronJob", 52), ("Job", 63), ("Service", 63), ("StatefulSet", 52)];
 
 pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
-    if !context.settings.rules.release_names {
-        return Ok(());
-    }
     let renamed = renamed_targets(context)?;
-    if renamed.is_empty() {
-        return Ok(());
+    let mut names: BTreeMap<Target, Piece<Input>> = BTreeMap::new();
+    for target in &renamed {
+        names.insert(target.clone(), piece(context, target, &renamed, plan));
     }
-    let overrides = [
-        ("nameOverride", "Replaces the chart's name within the names of objects."),
-        ("fullnameOverride", "Replaces the release's and the chart's name at the start of names."),
-    ]
-    .map(|(key, description)| {
-        let spec = ValueSpec::new(
-            Key::top(key),
-            Shape::Either(&Shape::OneOf(&[""]), &Shape::Label),
-            description,
-        );
-        Formula::from(Input::Value(plan.declare_part(spec.with_default(""))))
-    });
+    for (target, scheme) in schemes(context)? {
+        let placeholder = placeholder(&target);
+        names.insert(target, Piece { placeholder, ..piece_of_scheme(scheme, plan) });
+    }
 
     let mut free_text: BTreeMap<&str, BTreeSet<ObjectIdx>> = BTreeMap::new();
     for (index, object) in context.manifests.iter() {
-        let own = Some(Target::of(object)).filter(|own| renamed.contains(own));
-        if let Some(target) = own {
-            let name = piece(context, &target, &renamed, &overrides);
-            plan.edit(index.field("metadata.name"), Operation::Part(0..target.name.len(), name))
-                .remarked(Remark::Difference("Named after the release"));
+        if let Some(name) = names.get(&Target::of(object)) {
+            plan.edit(
+                index.field("metadata.name"),
+                Operation::Part(0..object.id.name.len(), name.clone()),
+            )
+            .remarked(Remark::Difference("Named after the release"));
             free_text
                 .entry(&object.id.name)
                 .or_default()
                 .extend(context.references.in_free_text(&object.id.name));
         }
-        if let Some(secret) = Target::secret_of(object).filter(|secret| renamed.contains(secret)) {
-            let name = piece(context, &secret, &renamed, &overrides);
-            plan.edit(index.field("spec.secretName"), Operation::Part(0..secret.name.len(), name));
+        if let Some((secret, name)) =
+            Target::secret_of(object).and_then(|secret| names.get_key_value(&secret))
+        {
+            plan.edit(
+                index.field("spec.secretName"),
+                Operation::Part(0..secret.name.len(), name.clone()),
+            );
         }
     }
-    separate_pods(context, plan);
+    if context.settings.rules.naming.release_selectors {
+        release_labels::separate_pods(context, plan);
+    }
+
     for (name, users) in free_text.into_iter().filter(|(_, users)| !users.is_empty()) {
         let users: Vec<&Object> =
             users.into_iter().map(|index| &context.manifests[index]).collect();
@@ -70,7 +70,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
                 ),
             )
             .at(users[0].place())
-            .help(format!("if that text means the object, add \"*/{name}\" to `keep-names`")),
+            .help(format!("if that text means the object, add \"*/{name}\" to `keep-names`, and keep it out of [chart.names]")),
         );
     }
     Ok(())
@@ -78,7 +78,11 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
 
 /// The objects that get a new name, and the Secrets that cert-manager will make for them.
 fn renamed_targets(context: &Context) -> Result<BTreeSet<Target>> {
-    let kept = context.pick(&context.settings.rules.keep_names)?;
+    let naming = &context.settings.rules.naming;
+    if !naming.release_names {
+        return Ok(BTreeSet::new());
+    }
+    let kept = context.pick(&naming.keep_names)?;
     let renamed = context
         .objects(|object| !is_exempt(context, object))
         .filter(|(index, _)| kept.binary_search(index).is_err());
@@ -100,7 +104,7 @@ fn piece(
     context: &Context,
     target: &Target,
     renamed: &BTreeSet<Target>,
-    overrides: &[Formula],
+    plan: &mut Plan,
 ) -> Piece<Input> {
     let prefix = &context.settings.name_prefix;
     let short = match target.name == prefix.trim_end_matches('-') {
@@ -120,15 +124,128 @@ fn piece(
     ];
     Piece {
         expr: Formula::helper("name", arguments)
-            .reading(overrides.to_vec())
+            .reading([name_override(plan), fullname_override(plan)])
             .reading([Formula::Context("Release.Name")]),
         escaping: if Shape::Name.admits(&target.name.as_str().into()) {
             Escaping::None
         } else {
             Escaping::Json
         },
-        placeholder: format!("{{{{ name of {} {} }}}}", target.kind, target.name),
+        placeholder: placeholder(target),
     }
+}
+
+fn placeholder(target: &Target) -> String {
+    format!("{{{{ name of {} {} }}}}", target.kind, target.name)
+}
+
+fn name_override(plan: &mut Plan) -> Formula {
+    declare_override("nameOverride", "Replaces the chart's name within the names of objects.", plan)
+}
+
+fn fullname_override(plan: &mut Plan) -> Formula {
+    declare_override(
+        "fullnameOverride",
+        "Replaces the release's and the chart's name at the start of names.",
+        plan,
+    )
+}
+
+fn declare_override(key: &str, description: &str, plan: &mut Plan) -> Formula {
+    let spec = ValueSpec::new(
+        Key::top(key),
+        Shape::Either(&Shape::OneOf(&[""]), &Shape::Label),
+        description,
+    );
+    Input::Value(plan.declare_part(spec.with_default(""))).into()
+}
+
+pub fn piece_of_scheme(scheme: &Scheme, plan: &mut Plan) -> Piece<Input> {
+    let text = &scheme.0.value;
+    let mut reads = vec![Formula::Context("Release.Name")];
+    if scheme.reads_name_override() {
+        reads.push(name_override(plan));
+    }
+    if scheme.reads_fullname_override() {
+        reads.push(fullname_override(plan));
+    }
+    Piece {
+        expr: Formula::helper("scheme", [("root", Formula::Root), ("scheme", Formula::str(text))])
+            .reading(reads),
+        escaping: if Shape::Name.admits(&scheme.sample().as_str().into()) {
+            Escaping::None
+        } else {
+            Escaping::Json
+        },
+        placeholder: format!("{{{{ named {text} }}}}"),
+    }
+}
+
+/// What `[chart.names]` names: objects, and the Secrets that cert-manager will make.
+fn schemes<'c>(context: &Context<'c>) -> Result<BTreeMap<Target, &'c Scheme>> {
+    let (settings, home) = (context.analysis.settings, context.manifests.namespace.as_deref());
+    let mut schemes: BTreeMap<Target, &Scheme> = BTreeMap::new();
+    for (selector, scheme) in &settings.rules.naming.names {
+        let is_picked = |Target { kind, name, namespace }: &Target| {
+            selector.matches(
+                &Id {
+                    kind: kind.clone(),
+                    name: name.clone(),
+                    group: String::new(),
+                    namespace: namespace.clone(),
+                },
+                home,
+            )
+        };
+        let mut targets: BTreeSet<Target> = context
+            .manifests
+            .objects
+            .iter()
+            .filter_map(Target::secret_of)
+            .filter(is_picked)
+            .collect();
+        if !targets.is_empty() {
+            settings.misses.note(&selector.place, Ok(()))?;
+        }
+        let picked = if targets.is_empty() {
+            context.pick(std::slice::from_ref(selector))?
+        } else {
+            context
+                .objects(|object| selector.matches(&object.id, home))
+                .map(|(index, _)| index)
+                .collect()
+        };
+        for object in picked.into_iter().map(|index| &context.manifests[index]) {
+            if EXEMPT_KINDS.contains(&object.id.kind.as_str()) {
+                return Err(Error::input(format!("{} has to keep its name", object.id))
+                    .at(selector.place.clone())
+                    .help("narrow or remove the rule"));
+            }
+            targets.insert(Target::of(object));
+        }
+        for target in targets {
+            let is_twin = |(other, own): &(&Target, &&Scheme)| {
+                (&other.kind, &other.namespace, &own.0.value)
+                    == (&target.kind, &target.namespace, &scheme.0.value)
+            };
+            if let Some(earlier) = schemes.get(&target) {
+                return Err(claimed_twice(
+                    &format!("the name of {}/{}", target.kind, target.name),
+                    earlier.0.place.clone(),
+                    scheme.0.place.clone(),
+                ));
+            } else if let Some((other, _)) = schemes.iter().find(is_twin) {
+                return Err(Error::input(format!(
+                    "{0}/{1} and {0}/{2} would have one name",
+                    target.kind, other.name, target.name
+                ))
+                .at(scheme.0.place.clone())
+                .help("give each a line and a name of its own"));
+            }
+            schemes.insert(target, scheme);
+        }
+    }
+    Ok(schemes)
 }
 
 fn is_exempt(context: &Context, object: &Object) -> bool {
@@ -153,35 +270,4 @@ fn is_exempt(context: &Context, object: &Object) -> bool {
         || crds
             .flat_map(|(_, crd)| crd.root.select("spec.versions.*.schema.openAPIV3Schema"))
             .any(|(_, schema)| demands_a_name(schema))
-}
-
-/// Labels pods with their release, and selects by that too. Otherwise two releases in one
-/// namespace would answer each other's Services.
-fn separate_pods(context: &Context, plan: &mut Plan) {
-    const INSTANCE: &str = "app.kubernetes.io/instance";
-    let is_taken = context
-        .workloads
-        .iter()
-        .any(|workload| workload.pod_field("metadata.labels").get(INSTANCE).is_some());
-    let label = if is_taken { "helm.sh/release" } else { INSTANCE };
-    let release = Piece::release("Release.Name");
-    let instance = Piece {
-        expr: Formula::Root.through("instance").reading([release.expr.clone()]),
-        ..release
-    };
-    let mut add = |field: FieldRef, is_guaranteed: bool| {
-        plan.set(field.clone(), Content::Text(instance.clone()));
-        if is_guaranteed {
-            plan.edit(field, Operation::Guarantee { needed_by: None });
-        }
-    };
-    for workload in &context.workloads {
-        add(selectors::pod_label(workload, label), true);
-        if workload.object.root["spec"]["selector"].is_map() {
-            add(workload.index.field("spec.selector.matchLabels").key(label), true);
-        }
-    }
-    for (selector, _) in selectors::pod_selectors(context) {
-        add(selector.key(label), false);
-    }
 }

@@ -64,10 +64,24 @@ impl<'a> Context<'a> {
         Ok(picked.into_iter().map(|index| (index, &self.analysis.manifests[index])).collect())
     }
 
+    /// Whether references name something else while an object is off.
+    pub(super) fn has_stand_in(&self, index: ObjectIdx) -> bool {
+        let rules = self.settings.rules.exposes.iter().filter(|rule| rule.otherwise.is_some());
+        rules.flat_map(|rule| &rule.selector.targets).any(|target| {
+            target.matches(&self.manifests[index].id, self.manifests.namespace.as_deref())
+        })
+    }
+
     /// Whether `[[chart.expose]]` names a field, or one around it.
     pub(super) fn is_exposed(&self, index: ObjectIdx, path: &Path) -> bool {
         let (object, home) = (&self.manifests[index], self.manifests.namespace.as_deref());
-        let selectors = self.settings.rules.exposes.iter().map(|rule| &rule.selector);
+        let selectors = self
+            .settings
+            .rules
+            .exposes
+            .iter()
+            .filter(|rule| !rule.appends)
+            .map(|rule| &rule.selector);
         selectors
             .filter(|selector| {
                 selector.targets.iter().any(|target| target.matches(&object.id, home))

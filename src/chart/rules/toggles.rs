@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::targets::{find_flag, missed, missed_flag};
 use super::{Context, selectors};
-use crate::chart::plan::{Formula, Owner, Plan};
+use crate::chart::plan::{Formula, Input, Owner, Plan, Remark};
 use crate::chart::resolve::claimed_twice;
 use crate::chart::{Original, ValueSpec};
-use crate::config::{self, FieldSelector, Toggle};
+use crate::config::{self, Condition, Conditional, FieldSelector, Toggle};
 use crate::helm::Key;
 use crate::kube::{CONTAINER_LISTS, FieldRef, Object, ObjectIdx, Shape};
 use crate::project::references::{Target, is_needed};
@@ -20,7 +20,8 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     for rules in config::by_key(&context.settings.rules.toggles, |rule| &rule.key) {
         let mut switched = Vec::new();
         for rule in &rules {
-            switched.extend(locate(context, rule)?.into_iter().map(|field| (field, rule)));
+            switched
+                .extend(locate(context, &rule.selector)?.into_iter().map(|field| (field, rule)));
         }
         if switched.is_empty() {
             continue;
@@ -37,7 +38,23 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
         }
         warn_of_dangling(context, &rules[0].key, &fields, plan);
     }
+    for Conditional { selector, when } in &context.settings.rules.conditionals {
+        let fields = locate(context, selector)?;
+        if !fields.is_empty() {
+            plan.conditions.push(when.clone());
+        }
+        plan.owner = Owner::Maintainer(when[0].key.place.clone());
+        for field in fields {
+            plan.only_when(field, Formula::all(when.iter().map(formula))).remarked(Remark::When);
+        }
+    }
     Ok(())
+}
+
+fn formula(Condition { key, equals, is_negated }: &Condition) -> Formula {
+    let value = Formula::from(Input::Key(key.value.clone()));
+    let holds = equals.as_ref().map_or(value.clone(), |text| value.through("text").is(text));
+    if *is_negated { holds.negated() } else { holds }
 }
 
 /// The manifests come back with every switch on.
@@ -67,9 +84,9 @@ fn describe(context: &Context, FieldRef { object, path }: &FieldRef) -> String {
     if path.0.is_empty() { id.to_string() } else { format!("{path} of {id}") }
 }
 
-fn locate(context: &Context, rule: &Toggle) -> Result<Vec<FieldRef>> {
-    context.in_each_target(&rule.selector, |index, object| {
-        Ok(paths_in(object, &rule.selector)?.into_iter().map(|path| index.at(path)).collect())
+fn locate(context: &Context, selector: &FieldSelector) -> Result<Vec<FieldRef>> {
+    context.in_each_target(selector, |index, object| {
+        Ok(paths_in(object, selector)?.into_iter().map(|path| index.at(path)).collect())
     })
 }
 
@@ -143,6 +160,7 @@ fn warn_of_dangling(context: &Context, key: &Located<Key>, switched: &[FieldRef]
     for field in switched {
         let object = &context.manifests[field.object];
         let users: Vec<FieldRef> = match field.path.0.is_empty() {
+            true if context.has_stand_in(field.object) => Vec::new(),
             true => {
                 let targets =
                     [Some(Target::of(object)), Target::secret_of(object)].into_iter().flatten();

@@ -4,9 +4,11 @@
 //! it through `tpl`, which would run whatever else the string holds as code. Here, a computed part
 //! becomes a placeholder, and the template replaces exactly that text and no other.
 
+use serde_json::Value;
+
 use super::text::Part;
 use super::{Expr, Piece, Text, Tree};
-use crate::yaml::Node;
+use crate::yaml::{self, Node};
 
 #[derive(Debug, Clone)]
 pub struct DefaultValue {
@@ -41,6 +43,22 @@ pub fn extract_default(tree: &Tree, written: &Node) -> DefaultValue {
 impl DefaultValue {
     pub fn plain(node: Node) -> Self {
         Self { node, pieces: Vec::new(), is_complete: true }
+    }
+
+    /// Reads a default that is the text of some YAML.
+    pub fn parsed(&self) -> Option<Self> {
+        // A placeholder has braces, so a plain word stands in for it while the text is parsed.
+        let words = || {
+            self.placeholders()
+                .enumerate()
+                .map(|(number, placeholder)| (placeholder, format!("kustochartpiece{number}x")))
+        };
+        let text = words().fold(self.node.text().to_owned(), |text, (placeholder, word)| {
+            text.replace(placeholder, &word)
+        });
+        let json = Value::from(&yaml::document(&text)?).to_string();
+        let json = words().fold(json, |json, (placeholder, word)| json.replace(&word, placeholder));
+        Some(Self { node: (&serde_json::from_str::<Value>(&json).ok()?).into(), ..self.clone() })
     }
 
     /// Whether two fields can share this default.

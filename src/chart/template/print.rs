@@ -104,6 +104,18 @@ impl<'a> Printer<'a> {
         Self::new(TargetChart::default()).argument(expr)
     }
 
+    /// The code of a value whose group may be missing. `root` is the code of the top-level context.
+    pub fn code_of_optional(root: &str, key: &Key) -> String {
+        let step =
+            |(code, is_group): (String, bool), part: &String| match (is_identifier(part), is_group)
+            {
+                (true, false) => (format!("{code}.{part}"), true),
+                (true, true) => (format!("({code}).{part}"), true),
+                (false, _) => (format!("(index ({code} | default dict) {})", quoted(part)), true),
+            };
+        key.parts().iter().fold((format!("{root}.Values"), false), step).0
+    }
+
     /// The YAML of a tree that computes nothing, for a file that Helm does not render.
     pub fn untemplated(tree: &Tree) -> String {
         Self { is_rendered: false, ..Self::new(TargetChart::default()) }.file(tree)
@@ -410,17 +422,18 @@ impl<'a> Printer<'a> {
         self.reads_effective |= is_changed;
         let values = if is_changed { "Effective" } else { "Values" };
         let parts = &key.parts()[usize::from(self.chart.subchart == Some(key.first()))..];
-        let is_identifier = |part: &String| {
-            part.starts_with(|c: char| c.is_ascii_lowercase())
-                && part.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-        };
-        match parts.iter().all(is_identifier) {
+        match parts.iter().all(|part| is_identifier(part)) {
             true => format!("{root}.{values}.{}", parts.join(".")),
             false => parts
                 .iter()
                 .fold(format!("index {root}.{values}"), |code, part| code + " " + &quoted(part)),
         }
     }
+}
+
+fn is_identifier(part: &str) -> bool {
+    part.starts_with(|c: char| c.is_ascii_lowercase())
+        && part.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
 /// Whether an entry starts with its key, and not with a line of code.

@@ -88,6 +88,18 @@ impl Text {
         (taken.start < range.end || taken == range).then_some(piece)
     }
 
+    /// What was written for a piece that lies partly within a range, and partly outside.
+    pub fn piece_across(&self, range: &Range<usize>) -> Option<&str> {
+        let crosses = |taken: &&Range<usize>| {
+            [range.start, range.end].iter().any(|&edge| taken.start < edge && edge < taken.end)
+        };
+        self.computed
+            .iter()
+            .map(|(taken, _)| taken)
+            .find(crosses)
+            .map(|taken| &self.written[taken.clone()])
+    }
+
     /// Puts a piece in the place of a range, and of any pieces that reach into it.
     pub fn compute(&mut self, range: Range<usize>, piece: Piece) {
         let position = self.position_of(&range);

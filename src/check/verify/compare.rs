@@ -4,11 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::evaluate::Evaluator;
+use super::conditions::switched_off;
+use super::evaluate::{Conditions, Evaluator};
 use super::footprint::runs_along;
 use super::{Finding, ReleaseId, Render};
-use crate::chart::{Blueprint, Change, Effect, Original};
-use crate::helm::Rendered;
+use crate::chart::{Blueprint, Change, Effect, Original, Remark};
+use crate::helm::{Key, Rendered};
 use crate::kube::{self, Id, Manifests, Object, ObjectIdx, Scope, Scopes};
 use crate::project::references::{References, Target};
 use crate::yaml::{Data, Node, Path};
@@ -22,8 +23,44 @@ pub fn findings(
 ) -> Vec<Finding> {
     let evaluator = Evaluator::new(blueprint, *release, values);
     let expected = expected_roots(blueprint, &evaluator);
-    [unlike_objects(blueprint, release, &expected, &render.0), dangling(blueprint, release, render)]
-        .concat()
+    [
+        unlike_objects(blueprint, release, &expected, &render.0),
+        dangling(blueprint, release, &expected, render),
+    ]
+    .concat()
+}
+
+/// Compares some objects alone, and leaves out the fields that some `varied` values reach.
+pub fn of_objects(
+    blueprint: &Blueprint,
+    given: &Evaluator,
+    objects: &[ObjectIdx],
+    varied: &[Key],
+    render: &Render,
+) -> Vec<Finding> {
+    let (expected, conditions) = (expected_roots(blueprint, given), Conditions::of(blueprint));
+    let mut findings = Vec::new();
+    for (index, object) in
+        blueprint.rendered_manifests().filter(|(index, _)| objects.contains(index))
+    {
+        let file = &blueprint.objects[&index].file;
+        if blueprint.is_hand_written(file)
+            || given.is_there(&conditions, &index.into()) != Some(true)
+        {
+            continue;
+        }
+        match render.of_file(file) {
+            Some(rendered) => findings.extend(differences(
+                blueprint,
+                index,
+                &expected[index.0],
+                &rendered.object.root,
+                varied,
+            )),
+            None => findings.push(about(object, None, "is missing from the render")),
+        }
+    }
+    findings
 }
 
 fn unlike_objects(
@@ -54,12 +91,14 @@ fn unlike_objects(
     }
 
     let mut unmatched = Vec::new();
-    for (index, object) in blueprint.rendered_manifests() {
+    for (index, object) in
+        blueprint.rendered_manifests().filter(|(index, _)| !expected[index.0].is_null())
+    {
         let (file, expected) = (&blueprint.objects[&index].file, &expected[index.0]);
         match found.remove(&identify(&object.id, expected)) {
             _ if blueprint.is_hand_written(file) => {}
             Some(rendered) => {
-                findings.extend(differences(blueprint, index, expected, &rendered.object.root))
+                findings.extend(differences(blueprint, index, expected, &rendered.object.root, &[]))
             }
             None => unmatched.push((index, file, expected)),
         }
@@ -70,7 +109,7 @@ fn unlike_objects(
             found.iter().find(|(_, rendered)| rendered.file == *file).map(|(id, _)| id.clone());
         match stray.and_then(|id| found.remove(&id)) {
             Some(rendered) => {
-                findings.extend(differences(blueprint, index, expected, &rendered.object.root))
+                findings.extend(differences(blueprint, index, expected, &rendered.object.root, &[]))
             }
             None => findings.push(about(&manifests[index], None, "is missing from the render")),
         }
@@ -97,6 +136,7 @@ fn about(object: &Object, field: Option<&Path>, problem: &str) -> Finding {
 }
 
 /// The manifests, with the edits that are meant to show by default: what depends on the release, and added fields.
+/// An object that a `when` has switched off is null.
 fn expected_roots(blueprint: &Blueprint, evaluator: &Evaluator) -> Vec<Node> {
     let mut roots: Vec<Node> =
         blueprint.manifests.objects.iter().map(|object| object.root.clone()).collect();
@@ -127,6 +167,13 @@ fn expected_roots(blueprint: &Blueprint, evaluator: &Evaluator) -> Vec<Node> {
             _ => {}
         }
     }
+    // Items go from the end of each list, so that the positions before stay true.
+    let mut off = switched_off(blueprint, evaluator);
+    off.sort_by(|a, b| (b.object, &b.path.0).cmp(&(a.object, &a.path.0)));
+    off.dedup();
+    for field in off {
+        roots[field.object.0].remove_at(&field.path);
+    }
     roots
 }
 
@@ -135,19 +182,46 @@ fn differences(
     index: ObjectIdx,
     expected: &Node,
     found: &Node,
+    varied: &[Key],
 ) -> Vec<Finding> {
     let object = &blueprint.manifests[index];
     let mut paths = expected.differences(found);
-    let lost =
-        blueprint.values.iter().filter(|(spec, _)| matches!(spec.original, Original::Lost(_)));
-    let excused: Vec<_> =
-        lost.flat_map(|(_, landings)| landings).filter(|landing| landing.object == index).collect();
+    let lost = blueprint.values.iter().filter(|(spec, _)| {
+        matches!(spec.original, Original::Lost(_)) || varied.contains(&spec.key)
+    });
+    let excused: Vec<_> = lost
+        .flat_map(|(_, landings)| landings)
+        .filter(|landing| {
+            landing.object == index && (varied.is_empty() || !landing.path.is_empty())
+        })
+        .collect();
     let is_excused = |path: &Path| {
         excused
             .iter()
             .any(|landing| [expected, found].iter().any(|root| runs_along(landing, root, path)))
     };
-    paths.retain(|path| !is_excused(path) && !is_promised(path, expected.at(path), found.at(path)));
+    // A `when` may leave a map or list empty, or with the entries that nothing switches off.
+    let is_remnant = |path: &Path| {
+        let mut toggled = blueprint
+            .effects
+            .iter()
+            .filter(|effect| effect.remark == Some(Remark::When) && effect.field.object == index)
+            .map(|effect| &effect.field.path);
+        toggled.any(|field| match field.parent() == *path {
+            true => found.at(path).is_null() && !expected.at(path).has_children(),
+            false => {
+                path.0.starts_with(&field.0)
+                    && expected.find(field).is_none()
+                    && found.at(field).is_map()
+                    && object.root.at(field) != found.at(field)
+            }
+        })
+    };
+    paths.retain(|path| {
+        !is_excused(path)
+            && !is_remnant(path)
+            && !is_promised(path, expected.at(path), found.at(path))
+    });
 
     let show = |node: &Node, path: &Path| match object.is(kube::SECRET)
         && matches!(path.keys().next(), Some("data" | "stringData"))
@@ -174,20 +248,33 @@ fn is_promised(path: &Path, expected: &Node, found: &Node) -> bool {
 }
 
 /// References to objects that the manifests have, and the render does not.
-fn dangling(blueprint: &Blueprint, release: &ReleaseId, render: &Render) -> Vec<Finding> {
+fn dangling(
+    blueprint: &Blueprint,
+    release: &ReleaseId,
+    expected: &[Node],
+    render: &Render,
+) -> Vec<Finding> {
     let objects: Vec<Object> = render.objects().cloned().collect();
     let scopes = Scopes::of(&objects);
     let Ok(rendered) = Manifests::new(objects, Some(release.namespace.to_owned()), scopes) else {
         return Vec::new();
     };
     let references = References::find(&rendered);
-    let existing: HashSet<Target> = rendered.objects.iter().map(Target::of).collect();
+    let existing: HashSet<Target> = rendered
+        .objects
+        .iter()
+        .flat_map(|object| [Some(Target::of(object)), Target::secret_of(object)])
+        .flatten()
+        .collect();
+    let is_needed = |(index, _): &(ObjectIdx, &Object)| {
+        !(blueprint.allows_dangling && expected[index.0].is_null())
+    };
     let mut findings = Vec::new();
     for target in blueprint
         .manifests
-        .objects
         .iter()
-        .map(Target::of)
+        .filter(is_needed)
+        .map(|(_, object)| Target::of(object))
         .filter(|target| !existing.contains(target))
     {
         let problem =

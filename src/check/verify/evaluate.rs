@@ -19,11 +19,19 @@ pub struct Evaluator<'a> {
     pub release: ReleaseId<'a>,
     /// The values in force, with the defaults merged in.
     pub values: Value,
+    /// The values `nameOverride` and `fullnameOverride`, if they are set.
+    overrides: [Option<String>; 2],
 }
 
 impl<'a> Evaluator<'a> {
     pub fn new(blueprint: &Blueprint, release: ReleaseId<'a>, given: &Value) -> Self {
-        Self { release, values: merged(&default_values(blueprint), given) }
+        let values = merged(&default_values(blueprint), given);
+        let overrides = ["nameOverride", "fullnameOverride"].map(Key::top).map(|key| {
+            let (spec, _) =
+                blueprint.values.iter().find(|(spec, _)| *spec.standard_key() == key)?;
+            get(&values, &spec.key).as_str().filter(|text| !text.is_empty()).map(str::to_owned)
+        });
+        Self { release, values, overrides }
     }
 
     pub fn holds(&self, condition: &Expr) -> Option<bool> {
@@ -55,6 +63,9 @@ impl<'a> Evaluator<'a> {
             }
             Expr::Helper { name: "text", argument, .. } => self.text(argument)?.into(),
             Expr::Helper { name: "name", argument, .. } => self.name(argument)?.into(),
+            Expr::Helper { name: "scheme", argument, .. } => {
+                self.scheme(&self.text(argument.operands().last()?)?).into()
+            }
             Expr::Call(function, arguments) => self.call(function, arguments)?,
             _ => return None,
         })
@@ -69,6 +80,7 @@ impl<'a> Evaluator<'a> {
             ("not", [operand]) => (!self.holds(operand)?).into(),
             ("eq", [a, b]) => (self.value(a)? == self.value(b)?).into(),
             ("ne", [a, b]) => (self.value(a)? != self.value(b)?).into(),
+            ("empty", [operand]) => (!self.holds(operand)?).into(),
             ("kindIs", [_, value]) => self.value(value)?.is_null().into(),
             ("required", [_, value]) => self.value(value)?,
             ("default", [fallback, value]) => {
@@ -87,18 +99,31 @@ impl<'a> Evaluator<'a> {
         })
     }
 
+    fn scheme(&self, scheme: &str) -> String {
+        let (ReleaseId { name: release, chart, .. }, [name, fullname]) =
+            (self.release, &self.overrides);
+        let name = name.as_deref().unwrap_or(chart);
+        let joined =
+            if release.contains(name) { release.to_owned() } else { format!("{release}-{name}") };
+        let cut = |text: &str| {
+            let start = text.get(..63).unwrap_or(text);
+            start.strip_suffix('-').unwrap_or(start).to_owned()
+        };
+        let text = scheme.replace("{release}", release).replace("{chart}", chart);
+        text.replace("{name}", &cut(name))
+            .replace("{fullname}", &cut(fullname.as_ref().unwrap_or(&joined)))
+    }
+
     /// What the `name` helper is to give, for a release whose name has only letters and dashes.
     fn name(&self, arguments: &Expr) -> Option<String> {
         let Expr::Arguments(named) = arguments else { return None };
         let argument = |wanted: &str| {
             named.iter().find(|(name, _)| *name == wanted).and_then(|(_, expr)| self.value(expr))
         };
-        let given =
-            |key: &str| get(&self.values, &Key::top(key)).as_str().filter(|text| !text.is_empty());
-        let (release, chart) =
-            (self.release.name, given("nameOverride").unwrap_or(self.release.chart));
+        let [name, fullname] = self.overrides.each_ref().map(Option::as_deref);
+        let (release, chart) = (self.release.name, name.unwrap_or(self.release.chart));
         let chart = chart.to_lowercase().replace('_', "-");
-        let start = match given("fullnameOverride") {
+        let start = match fullname {
             Some(start) => start.to_owned(),
             None if release.contains(&chart) => release.to_owned(),
             None => format!("{release}-{}", chart.replace('.', "-")),

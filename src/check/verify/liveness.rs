@@ -121,8 +121,13 @@ fn judge<'p, 'b>(
 
     // Some values only matter along with a switch, a member of an enum, a new name, or other values.
     let may_wake = |other: &&Probe| !other.is_mark() && idle.iter().any(|probe| probe.meets(other));
-    let companions: Vec<Vec<&Probe>> =
-        all.iter().filter(may_wake).map(|other| vec![other]).chain([marks]).collect();
+    let of_conditions =
+        probe::of_conditions(tested.blueprint, &tested.evaluator(&trial.values).values);
+    let of_conditions = of_conditions.iter().map(|probes| probes.iter().collect());
+    let companions: Vec<Vec<&Probe>> = of_conditions
+        .chain(all.iter().filter(may_wake).map(|other| vec![other]))
+        .chain([marks])
+        .collect();
     for companions in companions {
         if idle.is_empty() {
             break;

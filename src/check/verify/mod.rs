@@ -2,6 +2,7 @@
 
 mod bench;
 mod compare;
+mod conditions;
 mod evaluate;
 mod finding;
 mod footprint;
@@ -69,6 +70,9 @@ pub fn verify(
         })
     });
     of_home.extend(wrong_identity(expected, files)?);
+    if let Some(blueprint) = blueprint.filter(|_| of_home.is_empty()) {
+        of_home = conditions::findings(blueprint, &bench, &at_home, &values);
+    }
     let outcome = if blueprint.is_some() { "gives the manifests back" } else { "renders" };
     let mut checks = vec![
         Check { name: "lint", about: "helm lint --strict".into(), findings: of_lint? },

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::{Value, json};
 
+use super::conditions;
 use super::soundness::Soundness;
 use super::values::get;
 use crate::chart::{Blueprint, Landing, Origin, Role, ValueSpec};
@@ -88,10 +89,8 @@ pub fn all<'a>(blueprint: &'a Blueprint, defaults: &Node, current: &Value) -> Ve
             })
         };
         let members: Vec<Value> = match spec.shape {
-            _ if !spec.choices.is_empty() => spec.choices.iter().map(Value::from).collect(),
-            Shape::OneOf(members) => members.iter().map(|member| json!(member)).collect(),
-            Shape::Bool => vec![json!(*current != true)],
-            _ => Vec::new(),
+            Shape::Bool if spec.choices.is_empty() => vec![json!(*current != true)],
+            _ => spec.members().iter().map(Value::from).collect(),
         };
         let others: Vec<Value> = members.into_iter().filter(|member| member != current).collect();
         if others.is_empty() {
@@ -106,6 +105,23 @@ pub fn all<'a>(blueprint: &'a Blueprint, defaults: &Node, current: &Value) -> Ve
         }
     }
     probes
+}
+
+/// For each `when` that does not hold, the probes that together make it hold.
+pub fn of_conditions(blueprint: &Blueprint, current: &Value) -> Vec<Vec<Probe<'static>>> {
+    let probe = |(key, value)| Probe {
+        key,
+        value,
+        landings: &[],
+        kind: ProbeKind::Choice,
+        is_standard: false,
+    };
+    let settings =
+        blueprint.conditions.iter().map(|when| conditions::fulfilling(blueprint, when, current));
+    settings
+        .filter(|settings| !settings.is_empty())
+        .map(|settings| settings.into_iter().map(probe).collect())
+        .collect()
 }
 
 /// Whether a value names an object or a whole namespace. One that moves a single object out of its

@@ -244,7 +244,9 @@ impl<'a> Soundness<'a> {
         });
         let is_handed_over =
             switches.clone().any(|(spec, _)| match get(&given.values, &spec.key) {
-                Value::Bool(false) => spec.key.last().starts_with("create"),
+                Value::Bool(false) => [&spec.key, spec.standard_key()]
+                    .iter()
+                    .any(|key| key.last().starts_with("create")),
                 Value::String(mode) => mode.starts_with("existing"),
                 _ => false,
             });

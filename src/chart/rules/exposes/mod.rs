@@ -13,7 +13,10 @@ use crate::kube::Shape;
 use crate::support::diagnostic::{Error, Result, listing};
 use crate::yaml::{self, Data, Node};
 
+mod appending;
+mod in_file;
 mod site;
+mod text;
 
 pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     for rules in config::by_key(&context.settings.rules.exposes, |rule| &rule.key) {
@@ -47,7 +50,7 @@ fn narrow_addresses(sites: &mut [Site]) -> Result<()> {
         );
     }
     for port in &ports {
-        for site in sites.iter_mut() {
+        for site in sites.iter_mut().filter(|site| site.rule.text.is_none()) {
             site.narrow_to_port(port);
         }
     }
@@ -55,6 +58,58 @@ fn narrow_addresses(sites: &mut [Site]) -> Result<()> {
 }
 
 fn value_spec(rules: &[&Expose], key: Key, sites: &[&Site]) -> Result<ValueSpec> {
+    let kind = |site: &Site| {
+        (
+            if let Footing::Appended(shape) = site.footing { Some(shape.name()) } else { None },
+            site.rule.otherwise.is_some(),
+        )
+    };
+    if let Some(other) = sites.iter().find(|site| kind(site) != kind(sites[0])) {
+        return Err(claimed_twice(
+            &format!("`{key}`, for different kinds of thing"),
+            sites[0].rule.key.place.clone(),
+            other.rule.key.place.clone(),
+        ));
+    }
+    match (&sites[0].footing, &sites[0].rule.otherwise) {
+        (Footing::Appended(shape), _) => appended_value(rules, *shape, sites),
+        (_, Some(stand_in)) => {
+            agreed_content(
+                &key,
+                &sites
+                    .iter()
+                    .map(|site| (*site, site.object.id.name.as_str().into()))
+                    .collect::<Vec<_>>(),
+            )?;
+            let description = format!(
+                "{} Empty means the chart's own name, or `{}` while the chart does not create it.",
+                description(rules, sites, &[], false),
+                stand_in.value
+            );
+            Ok(ValueSpec::own(
+                &rules[0].key,
+                Shape::Either(&Shape::OneOf(&[""]), &Shape::Name),
+                description,
+            )
+            .with_default(""))
+        }
+        _ => value_of_fields(rules, key, sites),
+    }
+}
+
+fn appended_value(rules: &[&Expose], shape: Shape, sites: &[&Site]) -> Result<ValueSpec> {
+    let mut spec = ValueSpec::own(&rules[0].key, shape, description(rules, sites, &[], false));
+    if let Some(default) = agreed_default(rules)?.filter(|default| **default != spec.default) {
+        spec = ValueSpec {
+            original: Original::Other(shape.empty()),
+            ..spec.with_default(default.clone())
+        };
+    }
+    spec.check(rules.iter().find_map(|rule| rule.default.as_ref()?.place.clone()))?;
+    Ok(spec)
+}
+
+fn value_of_fields(rules: &[&Expose], key: Key, sites: &[&Site]) -> Result<ValueSpec> {
     let mut written = Vec::new();
     for site in sites {
         written.extend(site.written()?.map(|node| (*site, node)));
@@ -119,8 +174,10 @@ fn description(
     must_be_given: bool,
 ) -> String {
     let described = rules.iter().find_map(|rule| rule.description.clone());
-    let mut description = described
-        .unwrap_or_else(|| format!("Sets {}.", listing(sites.iter().map(|site| site.describe()))));
+    let mut places: Vec<String> = sites.iter().map(|site| site.describe()).collect();
+    places.dedup();
+    let verb = if rules[0].appends { "Adds to" } else { "Sets" };
+    let mut description = described.unwrap_or_else(|| format!("{verb} {}.", listing(places)));
     if !choices.is_empty() {
         description += &format!(
             " One of: {}.",

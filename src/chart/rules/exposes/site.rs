@@ -4,20 +4,21 @@ use std::ops::Range;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
+use super::{appending, in_file, text};
 use crate::chart::plan::{Binding, Form, Input, Operation, Owner, Plan, ValueIdx};
 use crate::chart::rules::Context;
 use crate::chart::rules::targets::{find_flag, flag_names, is_misspelling, missed, missed_flag};
 use crate::config::Expose;
 use crate::kube::{self, FieldRef, Object, Reach, Segment, Shape};
 use crate::support::diagnostic::{Error, Result};
-use crate::yaml::{Node, Path};
+use crate::yaml::{Node, Path, Slot};
 
-const IF_NEW: &str = "; to add what the manifests lack, give the rule a `type` or a `default`";
+pub const IF_NEW: &str = "; to add what the manifests lack, give the rule a `type` or a `default`";
 
 pub struct Site<'a> {
     pub rule: &'a Expose,
-    object: &'a Object,
-    field: FieldRef,
+    pub object: &'a Object,
+    pub field: FieldRef,
     pub footing: Footing,
     /// If a Secret's data is exposed as a whole, this is the key of one entry.
     pub entry: Option<String>,
@@ -37,18 +38,42 @@ pub enum Footing {
     NewItem { key: String, name: String, field: String },
     /// A list that lacks this flag.
     NewFlag(String),
+    /// A field of a YAML or JSON file within the string, with what the file has there.
+    InFile(Slot, Node),
+    /// A list or map of this shape, to which the value is added.
+    Appended(Shape),
 }
 
 pub fn locate<'a>(context: &Context<'a>, rule: &'a Expose) -> Result<Vec<Site<'a>>> {
-    context.in_each_target(&rule.selector, |index, object| {
+    let sites = context.in_each_target(&rule.selector, |index, object| {
         let mut sites = Vec::new();
         let mut add = |(path, footing), entry| {
             sites.push(Site { rule, object, field: index.at(path), footing, entry })
         };
-        for reach in rule.selector.path.iter().flat_map(|path| path.reach(&object.root)) {
+        if rule.selector.path.is_none() {
+            add((Path::default(), Footing::Field), None);
+        }
+        let mut reaches: Vec<Reach> =
+            rule.selector.path.iter().flat_map(|path| path.reach(&object.root)).collect();
+        // `text` looks in what exists, and adds no field.
+        let exists = |reach: &Reach| reach.missing.is_empty() || reach.node.as_str().is_some();
+        if rule.text.is_some() && reaches.iter().any(exists) {
+            reaches.retain(exists);
+        }
+        for reach in reaches {
             let is_secret_data = object.is(kube::SECRET)
                 && matches!(reach.path.keys().collect::<Vec<_>>()[..], ["data" | "stringData"]);
-            if is_secret_data && reach.missing.is_empty() && reach.node.has_children() {
+            if let Some(found) = in_file::locate(rule, object, &reach)? {
+                for footing in found {
+                    add((reach.path.clone(), footing), None);
+                }
+            } else if rule.appends {
+                add(appending::locate(rule, object, &reach)?, None);
+            } else if is_secret_data
+                && reach.missing.is_empty()
+                && reach.node.has_children()
+                && rule.text.is_none()
+            {
                 for (key, node) in reach.node.entries() {
                     let path = reach.path.key(key);
                     add((path.clone(), footing(object, &path, node)), Some(key.to_string()));
@@ -62,7 +87,11 @@ pub fn locate<'a>(context: &Context<'a>, rule: &'a Expose) -> Result<Vec<Site<'a
             }
         }
         Ok(sites)
-    })
+    })?;
+    match &rule.text {
+        Some(wanted) => text::narrow(context, wanted, sites),
+        None => Ok(sites),
+    }
 }
 
 fn footing(object: &Object, path: &Path, node: &Node) -> Footing {
@@ -74,12 +103,12 @@ fn footing(object: &Object, path: &Path, node: &Node) -> Footing {
     }
 }
 
-fn is_explicit(rule: &Expose) -> bool {
+pub fn is_explicit(rule: &Expose) -> bool {
     rule.shape.is_some() || rule.default.is_some() || rule.is_required || !rule.choices.is_empty()
 }
 
 /// The path with its missing keys added, if only keys are missing and the rule surely means to add them.
-fn extended(reach: &Reach, is_explicit: bool) -> Option<Path> {
+pub fn extended(reach: &Reach, is_explicit: bool) -> Option<Path> {
     let keys = reach
         .missing
         .iter()
@@ -159,6 +188,9 @@ fn flags(rule: &Expose, object: &Object, reach: &Reach) -> Result<Vec<(Path, Foo
 
 impl Site<'_> {
     pub fn describe(&self) -> String {
+        if let Some(text) = &self.rule.text {
+            return format!("`{}` in {}", text.value, self.object.id);
+        }
         match (&self.rule.selector.flag, &self.rule.selector.path) {
             (Some(flag), _) => format!("`{}` of {}", flag.value, self.object.id),
             (None, Some(path)) if self.entry.is_none() => format!("`{path}` of {}", self.object.id),
@@ -172,6 +204,7 @@ impl Site<'_> {
         Ok(match &self.footing {
             Footing::Text(range) => Some(node.text()[range.clone()].into()),
             Footing::BareFlag => Some(true.into()),
+            Footing::InFile(_, node) if !node.is_null() => Some(node.clone()),
             Footing::Field if !node.is_null() => Some(node.clone()),
             Footing::Encoded if !node.is_null() => {
                 let bytes = BASE64_STANDARD.decode(node.text()).ok();
@@ -206,8 +239,16 @@ impl Site<'_> {
         plan.owner = Owner::Maintainer(self.rule.key.place.clone());
         let own = self.field.clone();
         let (field, form) = match &self.footing {
-            Footing::Text(range) if self.rule.selector.flag.is_some() => {
-                (own, Form::FlagValue(range.clone()))
+            _ if self.rule.otherwise.is_some() => (
+                own,
+                Form::NameOr(self.rule.otherwise.iter().map(|name| name.value.as_str()).collect()),
+            ),
+            Footing::Appended(shape) => return appending::feed(own, *shape, value, plan),
+            Footing::InFile(slot, node) => (own, Form::InFile(slot.clone(), node.clone())),
+            Footing::Text(range)
+                if self.rule.selector.flag.is_some() || self.rule.text.is_some() =>
+            {
+                (own, Form::Fragment(range.clone()))
             }
             Footing::Text(range) => (own, Form::Substring(range.clone())),
             Footing::Encoded => (own, Form::Base64),
@@ -224,7 +265,7 @@ impl Site<'_> {
             Footing::NewFlag(flag) => {
                 let item = plan.add_item(own, format!("{flag}=").as_str().into());
                 plan.only_when(item.clone(), Input::IsSet(value).into());
-                (item, Form::FlagValue(flag.len() + 1..flag.len() + 1))
+                (item, Form::Fragment(flag.len() + 1..flag.len() + 1))
             }
         };
         plan.edit(field, Operation::Value(Binding { value, form }));

@@ -1,0 +1,32 @@
+//! One entry of a toggle's `when`.
+
+use super::rules::any_key;
+use crate::helm::Key;
+use crate::support::diagnostic::{Error, Result};
+use crate::support::source::Located;
+
+/// `KEY`, `!KEY`, `KEY=TEXT` or `KEY!=TEXT`.
+#[derive(Debug, Clone)]
+pub struct Condition {
+    pub key: Located<Key>,
+    /// Without this, the value has to be true, or not empty.
+    pub equals: Option<String>,
+    pub is_negated: bool,
+}
+
+impl Condition {
+    pub(super) fn parse(Located { value: text, place }: Located) -> Result<Self> {
+        let (key, equals) = text
+            .split_once('=')
+            .map_or((text.as_str(), None), |(key, text)| (key, Some(text.trim().to_owned())));
+        let bare = key.strip_prefix('!').or(key.strip_suffix('!').filter(|_| equals.is_some()));
+        match any_key(bare.unwrap_or(key).trim(), place.clone()) {
+            Ok(key) if equals.as_ref().is_none_or(|text| !text.starts_with(['=', '"', '\''])) => {
+                Ok(Self { key, equals, is_negated: bare.is_some() })
+            }
+            _ => Err(Error::input(format!("`{text}` is not a condition"))
+                .at(place)
+                .help("write KEY, !KEY, KEY=TEXT or KEY!=TEXT, with no quotes around the text")),
+        }
+    }
+}
