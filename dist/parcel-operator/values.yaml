@@ -264,6 +264,16 @@ certificates:
     # Secret's ca.crt.
     caBundle: ""
 
+# Objects for the Prometheus Operator.
+monitoring:
+  # Scraping through Services.
+  serviceMonitor:
+    # -- Have the Prometheus Operator scrape the metrics.
+    enabled: false
+    # -- More labels for them, such as the one that your Prometheus selects by. Only with
+    # `monitoring.serviceMonitor.enabled`.
+    labels: {}
+
 # Limits on the pods' traffic.
 networkPolicies:
   # -- Create the NetworkPolicies.

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::layout::Layout;
 use super::{ValueSpec, markdown};
-use crate::chart::template::{self, Printer};
+use crate::chart::template::{self, Expr, Printer};
 use crate::helm::Key;
 use crate::project::Analysis;
 use crate::support::diagnostic::Result;
@@ -82,7 +82,7 @@ struct NamedValue {
     key: String,
     /// This code reads it where the dot is the top-level context.
     code: String,
-    /// This code reads it in a helper that gets that context as `root`.
+    /// This code reads it in a helper that gets that context as `root`, even if the chart lacks it.
     of_root: String,
 }
 
@@ -90,7 +90,8 @@ struct NamedValue {
 fn context(layout: &Layout) -> tera::Context {
     let named = |key: Key| {
         let new = layout.analysis.settings.rules.renames.of_value(&key);
-        let [code, of_root] = ["", ".root"].map(|root| Printer::code_of_optional(root, &new));
+        let (code, of_root) =
+            (Printer::code_of(&Expr::Value(new.clone())), Printer::code_of_optional(&new));
         (key.last().to_owned(), NamedValue { key: new.to_string(), code, of_root })
     };
     let of_certificate = |key: &Key| {

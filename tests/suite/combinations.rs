@@ -7,13 +7,16 @@ use serde_json::{Value, json};
 use crate::expose::example_with;
 use crate::support::{Helm, Need, Objects, Sandbox, Test, seed};
 
-const DRAWS: u64 = 40;
+const DRAWS: u64 = 48;
 
 pub fn tests() -> Vec<Test> {
     let draw = |number| {
-        Test::new(module_path!(), &format!("draw_{number:02}"), &[Need::Helm], move || {
-            one_draw(number)
-        })
+        Test::new(
+            module_path!(),
+            &format!("draw_{number:02}"),
+            &[Need::Helm, Need::Kustomize],
+            move || one_draw(number),
+        )
     };
     (0..DRAWS).map(draw).collect()
 }
@@ -69,6 +72,19 @@ fn rules() -> Vec<Rule> {
         ("expose", "CustomResourceDefinition/depots*", "metadata", "", json!({"annotations": {"a": "trace", "helm.sh/resource-policy": "no"}}), "trace"),
         ("expose", "CustomResourceDefinition/depots*", "metadata.annotations", "type = 'object'", json!({"a": "trace", "helm.sh/resource-policy": null}), "trace"),
         ("expose", HOOKS, "webhooks.0.clientConfig", "", json!({"service": {"path": "/trace"}}), "trace"),
+        ("expose", D, "", "text = '8081'", json!(4242), "4242"),
+        ("expose", D, "^.spec.containers", "text = '127.0.0.1'", json!("trace"), "trace"),
+        ("expose", D, "~.args", "append = true", json!(["--trace"]), "trace"),
+        ("expose", D, "~.env", "append = true", json!([{"name": "MORE", "value": "trace"}]), "trace"),
+        ("expose", D, "^.metadata.labels", "append = true", json!({"control-plane": "other", "more": "trace"}), "trace"),
+        ("expose", D, "~.resources.limits", "append = true", json!({"more": "trace"}), "trace"),
+        ("expose", "Service/*", "metadata.annotations", "append = true", json!({"more": "trace"}), "trace"),
+        ("expose", "ServiceAccount/*", "metadata.name", "otherwise = 'default'", json!("trace"), "trace"),
+        ("expose", "ConfigMap/*", "data.file.peer", "", json!({"host": "trace"}), "trace"),
+        ("expose", "ConfigMap/*", "data.file.level", "", json!("trace"), "trace"),
+        ("expose", "ConfigMap/*", "data", "", json!({"more": "trace"}), "trace"),
+        ("toggle", D, "~.readinessProbe", "when = ['!openshift.enabled']", off(), "/readyz"),
+        ("toggle", "NetworkPolicy/*", "", "when = ['certificates.mode=certManager', 'rbac.create']", off(), "podSelector"),
         ("toggle", D, "^.metadata.labels", "", off(), ""),
         ("toggle", D, "^.metadata.labels.control-plane", "", off(), ""),
         ("toggle", D, "^.spec.volumes", "", off(), "defaultMode"),
@@ -88,12 +104,68 @@ fn rules() -> Vec<Rule> {
     )| {
         let path =
             path.replace('~', "^.spec.containers.[name=manager]").replace('^', "spec.template");
+        let path = if path.is_empty() { path } else { format!("path = '{path}'") };
         let toml = format!(
-            "[[chart.{table}]]\nvalue = 'v{number}'\ntarget = '{target}'\npath = '{path}'\n{more}\n"
+            "[[chart.{table}]]\nvalue = 'v{number}'\ntarget = '{target}'\n{path}\n{more}\n"
         );
         Rule { key: format!("v{number}"), toml, given, trace }
     };
     table.into_iter().enumerate().map(rule).collect()
+}
+
+/// Rules that are one line of the chart's own table.
+fn renames_and_names() -> Vec<Rule> {
+    let rule = |toml: &str, key: &str, given, trace| Rule {
+        key: key.into(),
+        toml: format!("{toml}\n"),
+        given,
+        trace,
+    };
+    vec![
+        rule("rename.'global.commonLabels' = 'labels'", "labels", json!({"a": "trace"}), "trace"),
+        rule(
+            "rename.'controllerManager.podLabels' = 'podLabels'",
+            "podLabels",
+            json!({"a": "trace"}),
+            "trace",
+        ),
+        rule("rename.'images.sorter.tag' = 'sorterTag'", "sorterTag", json!("trace"), "trace"),
+        rule("rename.'controllerManager.extraArgs' = 'args'", "args", json!(["--trace"]), "trace"),
+        rule(
+            "names.'Service/*-webhook-service' = '{fullname}-hooks'",
+            "fullnameOverride",
+            json!("trace"),
+            "trace",
+        ),
+        rule("labels.'app.kubernetes.io/name' = '{name}'", "nameOverride", json!("trace"), "trace"),
+    ]
+}
+
+/// Each Component, with its trace. They change different lists, so their order decides nothing.
+const COMPONENTS: [(&str, &str); 4] = [
+    (
+        "patches: [{target: {kind: Deployment}, patch: '[{\"op\": \"add\", \"path\": \"/spec/template/spec/containers/0/args/0\", \"value\": \"--peer=trace.parcel-system.svc\"}, {\"op\": \"replace\", \"path\": \"/spec/replicas\", \"value\": 2}]'}]",
+        "trace",
+    ),
+    (
+        "patches: [{target: {kind: Deployment}, patch: '{kind: Deployment, metadata: {name: any}, spec: {template: {spec: {containers: [{name: manager, env: [{name: LOG_LEVEL, value: trace}, {name: POD_NAME, $patch: delete}], resources: {limits: {cpu: 1}}}, {name: helper, image: \"helper:1\"}]}}}}'}]",
+        "trace",
+    ),
+    ("labels: [{pairs: {edition: trace}, includeSelectors: true}]", "trace"),
+    (
+        "resources: [secret.yaml]\nimages: [{name: registry.example.com/parcel/metrics-proxy, newTag: v2}]",
+        "trace",
+    ),
+];
+
+fn options() -> Vec<Rule> {
+    let rule = |(number, (_, trace))| Rule {
+        key: format!("o{number}"),
+        toml: format!("[[chart.option]]\nvalue = 'o{number}'\nadd = ['o{number}']\n"),
+        given: json!(true),
+        trace,
+    };
+    COMPONENTS.into_iter().enumerate().map(rule).collect()
 }
 
 /// The standard values that meet those rules.
@@ -116,27 +188,46 @@ fn standard_values() -> Vec<(&'static str, Value)> {
     ]
 }
 
-/// The example's CRDs have no annotations for a toggle to take away.
+/// The example, with what it lacks for some rules: annotations on a CRD, a file, and Components.
 fn annotated_example(settings: &str) -> Sandbox {
     let sandbox = example_with(settings);
     for file in ["manifests/crds.yaml", "in.yaml"] {
         sandbox.replace(file, "\n  name: depots.", "\n  annotations: {note: a}\n  name: depots.");
     }
+    let file = "{apiVersion: v1, kind: ConfigMap, metadata: {name: settings, namespace: parcel-system}, data: {file: \"level: low\\npeer:\\n  host: parcel-metrics.parcel-system.svc\\n\"}}\n";
+    sandbox.write("manifests/settings.yaml", file);
+    sandbox.append("in.yaml", &format!("---\n{}", sandbox.read("manifests/settings.yaml")));
+    for (number, (body, _)) in COMPONENTS.iter().enumerate() {
+        sandbox.write(
+            &format!("o{number}/kustomization.yaml"),
+            format!("apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\n{body}\n"),
+        );
+    }
+    sandbox.write(
+        "o3/secret.yaml",
+        "{apiVersion: v1, kind: Secret, metadata: {name: trace, namespace: parcel-system}}",
+    );
     sandbox
 }
 
 fn one_draw(number: u64) {
     let mut random = Rng::with_seed(u64::from(seed()) * DRAWS + number);
-    let mut drawn = rules();
-    random.shuffle(&mut drawn);
-    drawn.truncate(random.usize(2..7));
+    let mut drawn = Vec::new();
+    for (mut kind, count) in [(rules(), 2..7), (renames_and_names(), 0..3), (options(), 0..3)] {
+        random.shuffle(&mut kind);
+        drawn.extend(kind.into_iter().take(random.usize(count)));
+    }
     let has_release_names = random.bool();
     let settings = format!(
         "release-names = {has_release_names}\ncrds = '{}'\nallow = ['dangling-reference']\n",
         random.choice(["templates", "subchart"]).unwrap()
     );
     let project = |rules: &mut dyn Iterator<Item = &Rule>| {
-        annotated_example(&rules.fold(settings.clone(), |text, rule| text + &rule.toml))
+        let (tables, lines): (Vec<&Rule>, Vec<&Rule>) =
+            rules.partition(|rule| rule.toml.starts_with('['));
+        annotated_example(
+            &lines.iter().chain(&tables).fold(settings.clone(), |text, rule| text + &rule.toml),
+        )
     };
     let (sandbox, reversed) = (project(&mut drawn.iter()), project(&mut drawn.iter().rev()));
     let shown = sandbox.read("release.toml");
@@ -150,7 +241,7 @@ fn one_draw(number: u64) {
         let owners = error["places"].as_array().unwrap().len() + usize::from(is_against_a_built_in);
         return assert_eq!(owners, 2, "{error}\n{shown}");
     }
-    if !has_release_names {
+    if !has_release_names && !shown.contains("name}") {
         Helm::V3.assert_renders_back(&sandbox, "in.yaml", "dist/demo", "parcel-system");
     }
 

@@ -10,6 +10,7 @@ mod chart;
 mod cluster;
 mod combinations;
 mod composition;
+mod conditions;
 mod corpus;
 mod corpus_on_a_cluster;
 mod crds;
@@ -18,6 +19,7 @@ mod diff;
 mod docs;
 mod escapes;
 mod expose;
+mod expose_parts;
 mod findings;
 mod folder;
 mod images;
@@ -27,6 +29,10 @@ mod install;
 mod layers;
 mod limits;
 mod namespaces;
+mod naming;
+mod options;
+mod options_of_the_corpus;
+mod origins;
 mod overlay;
 mod persistence;
 mod preview;
@@ -34,6 +40,7 @@ mod recipes;
 mod release;
 mod release_size;
 mod released;
+mod renames;
 mod round_trip;
 mod shaping;
 mod values;
@@ -52,37 +59,44 @@ fn main() {
         cluster::tests,
         combinations::tests,
         composition::tests,
+        conditions::tests,
         corpus::tests,
         corpus_on_a_cluster::tests,
         crds::tests,
-        install::tests,
-        preview::tests,
-        verify::tests,
-        warnings::tests,
         dependencies::tests,
         diff::tests,
         docs::tests,
         escapes::tests,
         expose::tests,
+        expose_parts::tests,
         findings::tests,
         folder::tests,
-        overlay::tests,
-        recipes::tests,
-        shaping::tests,
         images::tests,
         init::tests,
         input::tests,
+        install::tests,
         layers::tests,
         limits::tests,
         namespaces::tests,
-        release::tests,
+        naming::tests,
+        options::tests,
+        options_of_the_corpus::tests,
+        origins::tests,
+        overlay::tests,
         persistence::tests,
+        preview::tests,
+        recipes::tests,
+        release::tests,
         release_size::tests,
         released::tests,
+        renames::tests,
         round_trip::tests,
+        shaping::tests,
         values::tests,
         values_of_the_example::tests,
+        verify::tests,
         versions::tests,
+        warnings::tests,
         workloads::tests,
     ];
     support::run(modules.iter().flat_map(|tests| tests()).collect());

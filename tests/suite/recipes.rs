@@ -7,18 +7,24 @@ use serde_json::json;
 use crate::support::{Helm, Sandbox, corpus, repository};
 
 tests! {
-    [Helm]: release_names;
+    [Helm]: release_names, parts_of_strings_and_lists, conditions, a_field_of_a_file;
     [Helm, Corpus]: fission_in_two_flavours, a_kubeflow_stack;
-    [Helm, Corpus, Kustomize]: the_flink_operator_keeps_its_keys;
+    [Helm, Corpus, Kustomize]: the_flink_operator_keeps_its_keys, features_in_kustomize;
+}
+
+fn recipe(heading: &str) -> String {
+    let page = fs::read_to_string(repository("docs/recipes.md")).unwrap();
+    let (_, section) = page.split_once(&format!("## {heading}\n")).unwrap();
+    section.split("```toml\n").nth(1).unwrap().split("```").next().unwrap().to_owned()
+}
+
+/// A recipe without the lines that say where its chart is from.
+pub fn rules_of(heading: &str) -> String {
+    recipe(heading).split_once("\n\n").unwrap().1.to_owned()
 }
 
 fn follow_recipe(sandbox: &Sandbox, heading: &str) {
-    let page = fs::read_to_string(repository("docs/recipes.md")).unwrap();
-    let (_, section) = page.split_once(&format!("## {heading}\n")).unwrap();
-    sandbox.write(
-        "release.toml",
-        section.split("```toml\n").nth(1).unwrap().split("```").next().unwrap(),
-    );
+    sandbox.write("release.toml", recipe(heading));
     sandbox.run("build").ok();
 }
 
@@ -149,4 +155,69 @@ fn a_kubeflow_stack() {
                 .collect::<Vec<_>>()
         );
     }
+}
+
+fn parts_of_strings_and_lists() {
+    let sandbox = Sandbox::example();
+    follow_recipe(&sandbox, "One port, and more labels");
+    let rendered =
+        Helm::V4.render(&sandbox, "dist/parcel", "--set metrics.port=9000,service.labels.team=a");
+    let proxy = rendered.container("metrics-proxy");
+    assert_eq!(
+        json!([
+            proxy["args"][0],
+            proxy["ports"][0]["containerPort"],
+            rendered["Service/parcel-metrics"]["metadata"]["labels"]["team"]
+        ]),
+        json!(["--listen=:9000", 9000, "a"])
+    );
+}
+
+fn conditions() {
+    let sandbox = Sandbox::example();
+    follow_recipe(&sandbox, "What depends on several values");
+    Helm::V4.drive(&sandbox, "verify").ok();
+    let has_role = |flags| {
+        Helm::V4
+            .render(&sandbox, "dist/parcel", flags)
+            .names()
+            .contains(&"Role/parcel-leader-election")
+    };
+    assert_eq!(
+        ["", "--set leaderElection=false", "--set controllerManager.enabled=false"].map(has_role),
+        [true, false, false]
+    );
+}
+
+fn a_field_of_a_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "manifests/config.yaml",
+        crate::support::config_map(
+            "demo-config",
+            "{config.yaml: \"clientConnection:\\n  qps: 50 # each second\\n\"}",
+        ),
+    );
+    follow_recipe(&sandbox, "A setting in a configuration file");
+    assert_eq!(
+        sandbox.render("--set clientConnection.qps=9")["ConfigMap/demo-config"]["data"]["config.yaml"],
+        "clientConnection:\n  qps: 9 # each second\n"
+    );
+}
+
+fn features_in_kustomize() {
+    let sandbox = Sandbox::new();
+    sandbox.copy(&corpus().unwrap().join("options/online-boutique"), ".");
+    follow_recipe(&sandbox, "Features that are written in kustomize");
+    let has =
+        |flags, name| Helm::V4.render(&sandbox, "dist/boutique", flags).names().contains(&name);
+    assert_eq!(
+        ["", "--set database=spanner"].map(|flags| has(flags, "Deployment/redis-cart")),
+        [true, false]
+    );
+    assert_eq!(
+        ["", "--set networkPolicies.enabled=true"]
+            .map(|flags| has(flags, "NetworkPolicy/deny-all")),
+        [false, true]
+    );
 }

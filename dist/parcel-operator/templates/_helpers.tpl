@@ -145,8 +145,10 @@ A security context: without fixed ids if `openshift`, and without a profile's fi
 One `file` (ca.crt, tls.crt or tls.key) of the certificate with the key `name`, in base64.
 */}}
 {{- define "parcel-operator.certificate" -}}
-{{- $values := index .root.Values.certificates .name -}}
-{{- if eq .root.Values.certificates.mode "generated" -}}
+{{- $all := dict -}}
+{{- $_ := set $all "servingCert" (dict "caBundle" ((.root.Values.certificates).servingCert).caBundle "caKey" "certificates.servingCert.caBundle" "secretKey" "certificates.servingCert.secretName") -}}
+{{- $values := index $all .name -}}
+{{- if eq (.root.Values.certificates).mode "generated" -}}
   {{- include "parcel-operator.generateCertificates" .root -}}
   {{- dig .name .file "" .root.certificates -}}
 {{- else if $values.caBundle -}}
@@ -155,9 +157,9 @@ One `file` (ca.crt, tls.crt or tls.key) of the certificate with the key `name`, 
   {{- $wanted := index (include "parcel-operator.wantedCertificates" .root | fromYaml) .name | default dict -}}
   {{- $secret := lookup "v1" "Secret" ($wanted.namespace | default .root.Release.Namespace) ($wanted.secretName | default "-") -}}
   {{- if dig "metadata" "annotations" "checksum/certificates" "" $secret -}}
-    {{- fail (printf "this upgrade would delete the generated Secret %s: set certificates.%s.secretName to a Secret of your own" $wanted.secretName .name) -}}
+    {{- fail (printf "this upgrade would delete the generated Secret %s: set %s to a Secret of your own" $wanted.secretName $values.secretKey) -}}
   {{- end -}}
-  {{- $message := printf "no CA: set certificates.%s.caBundle, or create the Secret %s with a ca.crt before you install" .name $wanted.secretName -}}
+  {{- $message := printf "no CA: set %s, or create the Secret %s with a ca.crt before you install" $values.caKey $wanted.secretName -}}
   {{- dig "data" "ca.crt" "" $secret | required $message -}}
 {{- end -}}
 {{- end }}

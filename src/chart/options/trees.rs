@@ -112,11 +112,13 @@ impl Merger<'_> {
         let when_empty = common(&each(&parts, |own| own.when_empty))
             .copied()
             .or(is_splice.then_some(WhenEmpty::LeftOut))?;
-        let (content, yaml) = (
-            self.expr(&each(&parts, |own| own.content.clone())),
-            self.expr(&each(&parts, |own| own.yaml.clone())),
-        );
-        let merged = Collection { content, yaml, when_empty };
+        // Contents that are printed differently may be of different types.
+        let yaml = (*common(&each(&parts, |own| &own.yaml))?).clone();
+        let merged = Collection {
+            content: self.expr(&each(&parts, |own| own.content.clone())),
+            yaml,
+            when_empty,
+        };
         Some(if is_splice { Tree::Splice(merged) } else { Tree::Collection(merged) })
     }
 

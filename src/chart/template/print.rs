@@ -104,8 +104,8 @@ impl<'a> Printer<'a> {
         Self::new(TargetChart::default()).argument(expr)
     }
 
-    /// The code of a value whose group may be missing. `root` is the code of the top-level context.
-    pub fn code_of_optional(root: &str, key: &Key) -> String {
+    /// The code of a value whose group may be missing, in a helper that gets the top-level context as `root`.
+    pub fn code_of_optional(key: &Key) -> String {
         let step =
             |(code, is_group): (String, bool), part: &String| match (is_identifier(part), is_group)
             {
@@ -113,7 +113,7 @@ impl<'a> Printer<'a> {
                 (true, true) => (format!("({code}).{part}"), true),
                 (false, _) => (format!("(index ({code} | default dict) {})", quoted(part)), true),
             };
-        key.parts().iter().fold((format!("{root}.Values"), false), step).0
+        key.parts().iter().fold((".root.Values".to_owned(), false), step).0
     }
 
     /// The YAML of a tree that computes nothing, for a file that Helm does not render.

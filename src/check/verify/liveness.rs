@@ -44,7 +44,7 @@ pub fn check(
     let crds: BTreeMap<_, _> =
         tested.blueprint.objects.iter().filter(|(_, placed)| placed.id.is(kube::CRD)).collect();
     let reaches_a_crd = |probe: &&Probe| {
-        let mut readers = tested.readers.get(probe.key.to_string().as_str()).into_iter().flatten();
+        let mut readers = tested.readers.get(&probe.key.to_string()).into_iter().flatten();
         probe.landings.iter().any(|landing| crds.contains_key(&landing.object))
             || readers.any(|file| crds.values().any(|placed| placed.file == *file))
     };
@@ -152,7 +152,7 @@ fn wake<'p, 'b>(
         // Every render differs here, so no probe can be judged. A value that feeds the random fields
         // is taken to work if a template spells it out, and the others wait for other companions.
         idle.retain(|probe| {
-            !probe.is_random() || !tested.readers.contains_key(probe.key.to_string().as_str())
+            !probe.is_random() || !tested.readers.contains_key(&probe.key.to_string())
         });
         return Vec::new();
     }

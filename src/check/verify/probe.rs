@@ -179,13 +179,21 @@ pub fn marks_in(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// For each dotted key, the templates that spell it out. A chart that was edited may read a value anywhere.
-pub fn readers(files: &Files) -> HashMap<&str, HashSet<&str>> {
-    let mut readers: HashMap<&str, HashSet<&str>> = HashMap::new();
+pub fn readers(files: &Files) -> HashMap<String, HashSet<&str>> {
+    let mut readers: HashMap<String, HashSet<&str>> = HashMap::new();
     for (path, content) in
         files.iter().filter(|(path, _)| path.contains("templates/") && !path.ends_with("NOTES.txt"))
     {
-        for rest in str::from_utf8(content).unwrap_or_default().split(".Values.").skip(1) {
-            readers.entry(words::leading(rest, words::is_name_char)).or_default().insert(path);
+        for rest in str::from_utf8(content).unwrap_or_default().split(".Values").skip(1) {
+            // A key that is no identifier is spelt `index .Values "a" "b-c"`.
+            let key = match rest.strip_prefix('.') {
+                Some(dotted) => words::leading(dotted, words::is_name_char).to_owned(),
+                None => words::leading(rest, |c| words::is_name_char(c) || " \"".contains(c))
+                    .replace("\" \"", ".")
+                    .trim_matches([' ', '"'])
+                    .to_owned(),
+            };
+            readers.entry(key).or_default().insert(path);
         }
     }
     readers
@@ -202,7 +210,7 @@ pub fn batches<'p, 'a>(
     probes: &[&'p Probe<'a>],
     blueprint: &Blueprint,
     soundness: &Soundness,
-    readers: &HashMap<&str, HashSet<&str>>,
+    readers: &HashMap<String, HashSet<&str>>,
 ) -> Vec<Vec<&'p Probe<'a>>> {
     let (mut shared, mut alone): (Vec<Batch>, _) = (Vec::new(), Vec::new());
     for &probe in probes {
@@ -211,7 +219,7 @@ pub fn batches<'p, 'a>(
             .iter()
             .filter_map(|landing| Some(blueprint.objects.get(&landing.object)?.file.as_str()))
             .collect();
-        let mut spelt_in = readers.get(probe.key.to_string().as_str()).into_iter().flatten();
+        let mut spelt_in = readers.get(&probe.key.to_string()).into_iter().flatten();
         let is_read_elsewhere = spelt_in.any(|file| !files.contains(file) && !file.contains("/_"));
         // A switch of the maintainer's can take away anything, such as a port that a Service needs.
         let is_own_switch = !probe.is_standard

@@ -21,7 +21,7 @@ pub struct TestedChart<'a> {
     pub blueprint: &'a Blueprint,
     pub soundness: &'a Soundness<'a>,
     pub release: ReleaseId<'a>,
-    pub readers: HashMap<&'a str, HashSet<&'a str>>,
+    pub readers: HashMap<String, HashSet<&'a str>>,
 }
 
 /// A chart under the values that probes are laid over.

@@ -73,6 +73,24 @@ impl Helm {
         )
     }
 
+    /// Checks the promise like [`Helm::assert_renders_back`], with some more flags for Helm.
+    #[track_caller]
+    pub fn assert_renders_back_with(
+        self,
+        sandbox: &Sandbox,
+        manifests: &str,
+        chart: &str,
+        namespace: &str,
+        flags: &str,
+    ) {
+        let script = format!("{manifests}.helm");
+        sandbox.write_script(
+            &format!("./{script}"),
+            &format!("exec {} \"$@\" {flags}", self.program().display()),
+        );
+        compare_render(sandbox, [manifests, chart, namespace], &sandbox.path(&script));
+    }
+
     /// Checks the promise with a script that shares no code with kustochart.
     #[track_caller]
     pub fn assert_renders_back(
@@ -82,10 +100,17 @@ impl Helm {
         chart: &str,
         namespace: &str,
     ) {
-        let mut compare = sandbox.command(&*PYTHON, "");
-        compare.arg(repository("tests/tools/compare-render")).args([manifests, chart, namespace]);
-        Run::of(compare.env("HELM", self.program())).ok();
+        compare_render(sandbox, [manifests, chart, namespace], &self.program());
     }
+}
+
+#[track_caller]
+fn compare_render(sandbox: &Sandbox, arguments: [&str; 3], helm: &std::path::Path) {
+    let mut compare = sandbox.command(&*PYTHON, "");
+    Run::of(
+        compare.arg(repository("tests/tools/compare-render")).args(arguments).env("HELM", helm),
+    )
+    .ok();
 }
 
 impl Sandbox {

@@ -90,7 +90,7 @@ impl Run {
             line.starts_with([' ', '-'])
                 || SKETCHY.iter().any(|name| line.starts_with(&format!("warning[{name}]")))
         };
-        assert!(self.stderr.lines().all(is_expected), "{}", self.stderr);
+        assert!(self.stderr.lines().all(is_expected), "{}{}", self.stdout, self.stderr);
         self.ok()
     }
 
@@ -122,15 +122,24 @@ impl Sandbox {
         sandbox
     }
 
-    /// A copy of the repository's example, with its manifests also joined in `in.yaml`.
-    pub fn example() -> Self {
+    /// A copy of the repository's example, with its plain manifests also joined in `in.yaml`.
+    pub fn whole_example() -> Self {
         let sandbox = Self::new();
         sandbox.copy(&repository("manifests"), "manifests");
         sandbox.write("release.toml", fs::read(repository("release.toml")).unwrap());
+        let plain = sandbox.files("manifests").into_iter().filter(|(path, _)| !path.contains('/'));
+        sandbox.write("in.yaml", plain.map(|(_, text)| text).collect::<Vec<_>>().join("---\n"));
+        sandbox
+    }
+
+    /// The same without its option, so that a test can append keys to the chart's table.
+    pub fn example() -> Self {
+        let sandbox = Self::whole_example();
         sandbox.write(
-            "in.yaml",
-            sandbox.files("manifests").into_values().collect::<Vec<_>>().join("---\n"),
+            "release.toml",
+            sandbox.read("release.toml").split("\n# A folder").next().unwrap(),
         );
+        fs::remove_dir_all(sandbox.path("manifests/monitoring")).unwrap();
         sandbox
     }
 

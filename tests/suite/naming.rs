@@ -1,0 +1,119 @@
+//! Names and labels by a scheme, with a chart from `helm create` as the judge.
+
+use serde_json::{Value, json};
+
+use crate::expose::example_with;
+use crate::support::{Helm, Objects, Sandbox};
+
+tests! {
+    [Helm]: the_identity_of_a_created_chart_is_kept, selectors_may_stay_as_written, references_follow_a_scheme;
+    []: a_bad_scheme_is_an_error_at_its_line;
+}
+
+/// What an upgrade has to find unchanged.
+fn identity(rendered: &Objects) -> Value {
+    let of_object = |(name, object): (&String, &Value)| {
+        let (pod, labels) = (&object["spec"]["template"], &object["metadata"]["labels"]);
+        json!([
+            name,
+            object["spec"]["selector"],
+            pod["spec"]["serviceAccountName"],
+            pod["metadata"]["labels"]["app.kubernetes.io/name"],
+            labels["app.kubernetes.io/name"],
+            labels["app.kubernetes.io/instance"]
+        ])
+    };
+    rendered.0.iter().map(of_object).collect()
+}
+
+fn the_identity_of_a_created_chart_is_kept() {
+    let sandbox = Sandbox::new();
+    sandbox.write("old/.keep", "");
+    Helm::V3.run(&sandbox, "create old/demo").ok();
+    sandbox.write(
+        "in.yaml",
+        Helm::V3.run(&sandbox, "template demo old/demo --skip-tests").ok().stdout,
+    );
+    sandbox.configure(
+        &crate::recipes::rules_of("Keep the names and keys of a chart from `helm create`")
+            .replace("operator", "demo"),
+    );
+    sandbox.run("build").ok();
+    Helm::V4.drive(&sandbox, "verify").ok();
+
+    let long = "a-release-name-that-is-as-long-as-it-may-possibly-be1";
+    for arguments in [
+        "one",
+        "my-demo",
+        "one --set nameOverride=other",
+        &format!("{long} --set nameOverride=longer-than-fits"),
+        "one --set fullnameOverride=whole",
+        "one --set serviceAccount.create=false",
+        "one --set serviceAccount.create=false,serviceAccount.name=mine",
+        "one --set serviceAccount.name=mine",
+    ] {
+        let (release, flags) = arguments.split_once(' ').unwrap_or((arguments, ""));
+        let [old, new] = ["old", "dist"].map(|folder| {
+            Objects::decode(
+                &Helm::V4
+                    .run(
+                        &sandbox,
+                        &format!("template {release} {folder}/demo --skip-tests {flags}"),
+                    )
+                    .ok()
+                    .stdout,
+            )
+        });
+        assert_eq!(identity(&new), identity(&old), "{arguments}");
+    }
+}
+
+fn selectors_may_stay_as_written() {
+    let sandbox = example_with("release-names = true\nrelease-selectors = false");
+    sandbox.run("build").quiet();
+    let (rendered, written) =
+        (sandbox.render("--set nameOverride=x"), Objects::decode(&sandbox.read("in.yaml")));
+    for (new, old) in [
+        ("Deployment/test-x-controller-manager", "Deployment/parcel-controller-manager"),
+        ("Service/test-x-metrics", "Service/parcel-metrics"),
+    ] {
+        assert_eq!(rendered[new]["spec"]["selector"], written[old]["spec"]["selector"]);
+    }
+    Helm::V4.drive(&sandbox, "verify").quiet();
+}
+
+fn references_follow_a_scheme() {
+    let names = "'ClusterRole/*' = 'system:{fullname}'\n'Service/*-webhook-service' = '{release}-hooks'\n'Secret/parcel-webhook-tls' = '{chart}-{name}-tls'";
+    let sandbox = example_with(&format!(
+        "release-names = true\n[chart.labels]\n'app.kubernetes.io/name' = '{{name}}'\n[chart.names]\n{names}"
+    ));
+    sandbox.run("build").quiet();
+    let rendered = sandbox.render("--set nameOverride=x,certificates.mode=generated");
+    assert_eq!(rendered.unsound(), [""; 0]);
+    assert_eq!(
+        rendered["ClusterRoleBinding/test-x-manager"]["roleRef"]["name"],
+        rendered["ClusterRole/system:test-x"]["metadata"]["name"]
+    );
+    assert_eq!(
+        rendered.pod("Deployment/test-x-controller-manager")["volumes"][0]["secret"]["secretName"],
+        rendered["Secret/demo-x-tls"]["metadata"]["name"]
+    );
+    assert_eq!(rendered["Service/test-hooks"]["spec"]["selector"]["app.kubernetes.io/name"], "x");
+    Helm::V4.drive(&sandbox, "verify").quiet();
+}
+
+fn a_bad_scheme_is_an_error_at_its_line() {
+    for (table, message) in [
+        ("names]\n'Role/*' = '{relase}-x'", "is not a scheme for a name"),
+        ("names]\n'Role/none' = 'x'", "matches no object"),
+        ("names]\n'Service/*' = '{fullname}'", "would have one name"),
+        ("names]\n'Role/*' = 'a'\n'Role/parcel-*' = 'b'", "two rules claim the name of Role/"),
+        ("names]\n'CustomResourceDefinition/depots*' = 'x'", "has to keep its name"),
+        ("labels]\nnone = '{name}'", "no object has the label `none`"),
+    ] {
+        example_with(&format!("[chart.{table}")).run("build").exits(2, &[message, "release.toml:"]);
+    }
+    let sandbox = example_with("[chart.labels]\n'app.kubernetes.io/name' = '{name}'");
+    sandbox.replace("manifests/metrics.yaml", "name: parcel-operator", "name: other");
+    sandbox.run("build").exits(2, &["has several values", "app.kubernetes.io/name=other"]);
+}
