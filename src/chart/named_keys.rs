@@ -30,7 +30,7 @@ pub fn require_to_match(analysis: &Analysis, plans: &[Plan], values: &Values) ->
     for rule in
         rules.renames.0.iter().filter(|rule| !analysis.is_for_other_charts(&rule.from.place))
     {
-        require_renamed(&rule.from, rule.to.is_none(), &all)?;
+        require_renamed(&rule.from, rule.to.is_none(), &all, plans)?;
     }
     let is_used = |condition: &&Condition| {
         plans.iter().any(|plan| {
@@ -60,6 +60,7 @@ fn require_renamed(
     Located { value: from, place }: &Located<Key>,
     is_lifted: bool,
     all: &[&ValueSpec],
+    plans: &[Plan],
 ) -> Result<()> {
     let standard: Vec<&Key> =
         all.iter().filter(|spec| spec.is_standard()).map(|spec| spec.standard_key()).collect();
@@ -69,6 +70,16 @@ fn require_renamed(
             .help(format!("to lift it to the top level, write \"{}\"", from.last())));
     } else if standard.iter().any(|key| key.is_within(from)) {
         return Ok(());
+    } else if plans
+        .iter()
+        .flat_map(|plan| &plan.values)
+        .any(|spec| spec.is_standard() && spec.standard_key().is_within(from))
+    {
+        return Err(Error::input(format!(
+            "`{from}` is a standard value that the chart does not offer"
+        ))
+        .at(place.clone())
+        .help("remove this line, or the `drop` or `expose` that takes its field"));
     }
     let with_groups = standard
         .iter()

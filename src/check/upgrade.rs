@@ -19,7 +19,7 @@ use crate::system::helm::Helm;
 use crate::yaml::{Node, Writer};
 
 /// The kustochart that made a chart, if that is not this one.
-pub fn other_maker(chart: &Files) -> Option<Version> {
+fn other_maker(chart: &Files) -> Option<Version> {
     let maker = header::made_by(&String::from_utf8_lossy(chart.get("Chart.yaml")?));
     (maker != header::this_version()).then_some(maker)
 }

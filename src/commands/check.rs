@@ -14,6 +14,9 @@ use crate::support::files::Files;
 use crate::support::text_diff::{self, Difference};
 use crate::system::output;
 
+const ONLY_OLDER: &str =
+    "an older kustochart made it, and building it again would refresh its templates";
+
 #[derive(Serialize)]
 pub struct Checked {
     charts: Vec<Folder>,
@@ -54,8 +57,12 @@ pub fn run(project: &Project, session: &mut Session, mend: String) -> Result<Che
         if is_only_older {
             differences.clear();
         }
-        charts.push(Folder { note: match is_only_older { true => Some("an older kustochart made it, and building it again would refresh its templates".into()),
-false => upgrade::possible_cause(&found, &chart).filter(|_| !differences.is_empty()) },
+        let note = match is_only_older {
+            true => Some(ONLY_OLDER.to_owned()),
+            false => upgrade::possible_cause(&found, &chart).filter(|_| !differences.is_empty()),
+        };
+        charts.push(Folder {
+            note,
             identity: chart.identity,
             path,
             up_to_date: differences.is_empty(),

@@ -141,7 +141,7 @@ fn renames_and_names() -> Vec<Rule> {
     ]
 }
 
-/// Each Component, with its trace. They change different lists, so their order decides nothing.
+/// Each Component, with its trace.
 const COMPONENTS: [(&str, &str); 4] = [
     (
         "patches: [{target: {kind: Deployment}, patch: '[{\"op\": \"add\", \"path\": \"/spec/template/spec/containers/0/args/0\", \"value\": \"--peer=trace.parcel-system.svc\"}, {\"op\": \"replace\", \"path\": \"/spec/replicas\", \"value\": 2}]'}]",
@@ -229,7 +229,11 @@ fn one_draw(number: u64) {
             &lines.iter().chain(&tables).fold(settings.clone(), |text, rule| text + &rule.toml),
         )
     };
-    let (sandbox, reversed) = (project(&mut drawn.iter()), project(&mut drawn.iter().rev()));
+    // Options apply in their order, as Components do.
+    let (of_options, others): (Vec<&Rule>, Vec<&Rule>) =
+        drawn.iter().partition(|rule| rule.toml.contains("chart.option"));
+    let (sandbox, reversed) =
+        (project(&mut drawn.iter()), project(&mut others.iter().rev().chain(&of_options).copied()));
     let shown = sandbox.read("release.toml");
 
     let built = sandbox.run("build --json");
@@ -237,7 +241,9 @@ fn one_draw(number: u64) {
     if built.code != 0 {
         let error = &built.exits(2, &[]).json()["error"];
         let is_against_a_built_in =
-            error["message"].as_str().unwrap().contains("the built-in rule for");
+            ["the built-in rule for", "is a standard value that the chart does not offer"]
+                .iter()
+                .any(|words| error["message"].as_str().unwrap().contains(words));
         let owners = error["places"].as_array().unwrap().len() + usize::from(is_against_a_built_in);
         return assert_eq!(owners, 2, "{error}\n{shown}");
     }
