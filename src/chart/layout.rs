@@ -91,7 +91,9 @@ pub fn assemble(
 
     let assembly = layout.assemble(&sections, printed)?;
     size::require_loadable(&assembly.files)?;
-    let files = File::all_of(&assembly.files, Some((analysis.manifests, &assembly.objects)));
+    let mut plain = assembly.objects.clone();
+    plain.retain(|&object, _| !layout.is_of_an_option(object));
+    let files = File::all_of(&assembly.files, Some((analysis.manifests, &plain)));
     let exceeding =
         |effort| Some(release_size::total(&files, effort)).filter(|bytes| *bytes > RELEASE_LIMIT);
     if may_not_fit
@@ -125,6 +127,11 @@ impl Layout<'_> {
             .collect()
     }
 
+    /// A release has to fit with its options on, so their objects count as rendered.
+    fn is_of_an_option(&self, object: ObjectIdx) -> bool {
+        object.0 >= self.draft.variants[0].templates.len()
+    }
+
     /// The files that decide the size of the release.
     fn measured<'p>(&'p self, sections: &[Section], printed: &'p [Printed]) -> Vec<File<'p>> {
         let own = self.analysis.overlay.files().map(|(path, content)| File {
@@ -135,7 +142,7 @@ impl Layout<'_> {
         let mut files: Vec<File> = own.collect();
         for (section, printed) in sections.iter().zip(printed) {
             let renders = match section {
-                Section::Object(_, template) => {
+                Section::Object(_, template) if !self.is_of_an_option(template.object) => {
                     Renders::of(template.object, self.analysis.manifests)
                 }
                 _ => Renders::Unknown,

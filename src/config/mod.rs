@@ -2,6 +2,7 @@
 
 mod condition;
 mod document;
+mod field_rules;
 mod file;
 mod metadata;
 mod naming;
@@ -20,15 +21,14 @@ use crate::support::diagnostic::{Error, Result, listing};
 use crate::support::source::{Located, Place, Source};
 
 pub use condition::Condition;
+pub use field_rules::{Conditional, Expose, FieldSelector, Toggle};
 pub use file::{CrdMode, Waiver, schema};
 pub use metadata::Metadata;
 pub use naming::{LabelRule, Scheme};
 pub use options::{ChartOption, OptionIdx, OptionSet, Options, changes_nothing};
 pub use publish::Publish;
 pub use renames::Renames;
-pub use rules::{
-    Conditional, Expose, FieldSelector, MentionRule, NamespaceRule, Rules, Toggle, value_key,
-};
+pub use rules::{MentionRule, NamespaceRule, Rules, value_key};
 pub use settings::{ImageOverride, Settings, VersionSource};
 
 pub const FILE_NAME: &str = "release.toml";

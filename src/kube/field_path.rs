@@ -36,12 +36,17 @@ pub struct Reach<'a> {
 
 impl FieldPath {
     pub fn parse(text: &str, place: Option<Place>) -> Result<Self> {
-        match segments(text) { Some(segments) if segments.len() > limits::KEY_PARTS => Err(Error::input(format!("this field path has more than {} parts", limits::KEY_PARTS)).at(place).help("name a field that is nested less deeply")),
-            Some(segments) => Ok(Self { text: text.to_owned(), segments, place }),
-            None => Err(Error::input(format!("`{text}` is not a field path"))
+        let Some(segments) = segments(text) else {
+            let help = "write it like spec.containers.[name=manager].args, or metadata.annotations.[example.com/key]";
+            return Err(Error::input(format!("`{text}` is not a field path")).at(place).help(help));
+        };
+        if segments.len() > limits::KEY_PARTS {
+            let message = format!("this field path has more than {} parts", limits::KEY_PARTS);
+            return Err(Error::input(message)
                 .at(place)
-                .help("write it like spec.containers.[name=manager].args, or metadata.annotations.[example.com/key]")),
+                .help("name a field that is nested less deeply"));
         }
+        Ok(Self { text: text.to_owned(), segments, place })
     }
 
     pub fn reach<'a>(&'a self, root: &'a Node) -> Vec<Reach<'a>> {

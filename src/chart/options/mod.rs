@@ -82,7 +82,8 @@ pub fn combine<'a>(
     if let Some(idle) =
         options.positions().find(|&option| !merger.deciding.contains(&[option].into()))
     {
-        return Err(config::changes_nothing(&options[idle]).help("remove it; if it only changes what another option adds, list both folders in its `add`"));
+        let help = "remove it; if it only changes what another option adds, list both folders in its `add`";
+        return Err(config::changes_nothing(&options[idle]).help(help));
     }
     if let Some(largest) = merger.deciding.iter().find(|set| set.len() > 2) {
         warnings.push(interaction(options, largest));
@@ -145,11 +146,7 @@ impl<'a> Combined<'a> {
             if template.placement == Placement::InstalledOnce
                 && let Some((on, _)) = cases.iter().find(|(_, tree)| *tree != cases[0].1)
             {
-                let error = Error::input(format!(
-                    "the CRD {} would change, but it is in the crds/ folder, which Helm does not template",
-                    template.id.name
-                ));
-                return Err(options.blame(on, error.help("take that change out of the option, or let the release manage the CRD: set `crds = \"auto\"`, and `exclude` its instances")));
+                return Err(options.blame(on, untemplated(&template.id)));
             }
             template.tree = merger.tree(cases);
         }
@@ -192,6 +189,13 @@ fn called_definitions(variant: &Variant) -> Vec<Definition> {
         });
     }
     called.into_inner()
+}
+
+fn untemplated(crd: &Id) -> Error {
+    let help = "take that change out of the option, or let the release manage the CRD: \
+                set `crds = \"auto\"`, and `exclude` its instances";
+    let problem = "would change, but it is in the crds/ folder, which Helm does not template";
+    Error::input(format!("the CRD {} {problem}", crd.name)).help(help)
 }
 
 fn interaction(options: &Options, largest: &OptionSet) -> Warning {

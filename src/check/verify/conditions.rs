@@ -56,7 +56,10 @@ pub fn fulfilling(blueprint: &Blueprint, when: &[Condition], current: &Value) ->
 
 /// The fields that a `when` has switched off.
 pub fn switched_off<'a>(blueprint: &'a Blueprint, given: &Evaluator) -> Vec<&'a FieldRef> {
-    let is_off = |effect: &&Effect| matches!((&effect.change, effect.remark), (Change::OnlyWhen(condition), Some(Remark::When)) if given.holds(condition) == Some(false));
+    let is_off = |effect: &&Effect| match (&effect.change, effect.remark) {
+        (Change::OnlyWhen(condition), Some(Remark::When)) => given.holds(condition) == Some(false),
+        _ => false,
+    };
     blueprint.effects.iter().filter(is_off).map(|effect| &effect.field).collect()
 }
 

@@ -195,10 +195,13 @@ fn with_other_values(
 
     let about =
         format!("each of {} values changes the render, in its own fields alone", tried.values);
+    let astray = [changed_defaults(blueprint, &defaults), tried.astray].concat();
+    let about_sound =
+        "selectors, references and keep policies hold under each switch, choice and new name";
     Ok([
-Check { name: "values", about, findings: [changed_defaults(blueprint, &defaults), tried.astray].concat() },
-Check { name: "sound", about: "selectors, references and keep policies hold under each switch, choice and new name".into(), findings: unsound },
-])
+        Check { name: "values", about, findings: astray },
+        Check { name: "sound", about: about_sound.into(), findings: unsound },
+    ])
 }
 
 fn has_an_option_on(blueprint: &Blueprint, values: &Value) -> bool {

@@ -14,6 +14,9 @@ use crate::system::kustomize;
 /// kubebuilder's folders that only work along with patches which it has commented out elsewhere.
 const NEED_PATCHES: [&str; 2] = ["certmanager", "webhook"];
 
+const LACKS_PATCHES: &str =
+    "it needs the patches that are commented out too; put them into a Component with it";
+
 /// The folders of other people's code, and of what is built.
 const FOREIGN: [&str; 5] = ["dist", "node_modules", "target", "testdata", "vendor"];
 
@@ -58,7 +61,7 @@ pub fn find(root: &Path, manifests: &[String]) -> Vec<Candidate> {
         Some(Candidate {
             key: format!("{key}.enabled"),
             folder: folder.strip_prefix(&root).ok()?.to_str()?.replace('\\', "/"),
-            obstacle: needs_patches.then(|| "it needs the patches that are commented out too; put them into a Component with it".to_owned()),
+            obstacle: needs_patches.then(|| LACKS_PATCHES.to_owned()),
         })
     };
     folders.iter().zip(keys).filter_map(candidate).collect()

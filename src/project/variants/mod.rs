@@ -143,14 +143,12 @@ impl Variants {
             Ok(variant) => self.list.push(variant),
             Err(error) => {
                 let cause = kustomize::cause_in(&error.diagnostic.message);
-                let warning = Warning::new(
-                    Lint::OptionConflict,
-                    format!("{} cannot be on together: {cause}", options.describe(&on)),
-                );
-                let warning = on.iter().fold(warning, |warning, &option| {
+                let message = format!("{} cannot be on together: {cause}", options.describe(&on));
+                let help = "the chart refuses that; if they are alternatives, give them one `value`, and each an `is`";
+                let warning = Warning::new(Lint::OptionConflict, message).help(help);
+                warnings.push(on.iter().fold(warning, |warning, &option| {
                     warning.at(options[option].key.place.clone())
-                });
-                warnings.push(warning.help("the chart refuses that; if they are alternatives, give them one `value`, and each an `is`"));
+                }));
                 self.conflicts.push(on);
             }
         }

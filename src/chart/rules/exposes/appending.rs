@@ -43,7 +43,10 @@ pub fn locate(rule: &Expose, object: &Object, reach: &Reach) -> Result<(Path, Fo
     };
     let path = path.ok_or_else(|| missed(&rule.selector, object, reach, ""))?;
     let written = object.root.at(&path);
-    let known = KNOWN.iter().filter(|(_, fields)| matches!(path.0.last(), Some(Step::Key(key)) if fields.contains(&key.as_str()))).map(|(shape, _)| *shape);
+    let is_named = |field: &&str| path.0.last() == Some(&Step::Key((*field).into()));
+    let known =
+        KNOWN.iter().filter(|(_, fields)| fields.iter().any(is_named)).map(|(shape, _)| *shape);
+    // A list takes items of the kind that it has.
     let any = [Shape::STRINGS, Shape::OBJECTS, Shape::List(&Shape::Any), Shape::OBJECT]
         .into_iter()
         .skip(if written.has_children() { 0 } else { 2 });

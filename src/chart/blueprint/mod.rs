@@ -1,0 +1,117 @@
+//! What a chart was made from and what its edits do, for `explain` and `verify`.
+
+mod of_draft;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::chart::plan::Remark;
+use crate::chart::template::Expr;
+use crate::chart::{Landing, Notes, Original, ValueSpec};
+use crate::config::{ChartOption, Condition};
+use crate::helm::Key;
+use crate::kube::{FieldRef, Id, Manifests, Object, ObjectIdx};
+use crate::yaml::Node;
+
+#[derive(Debug)]
+pub struct Blueprint {
+    /// The options that are on, as a message names them.
+    pub options: Vec<String>,
+    pub manifests: Arc<Manifests>,
+    /// The objects that the chart can render: those of the manifests, and those that rules add.
+    pub objects: BTreeMap<ObjectIdx, ChartObject>,
+    pub effects: Vec<Effect>,
+    /// The `when` of each toggle.
+    pub conditions: Vec<Vec<Condition>>,
+    /// Each value, with the fields that it reaches.
+    pub values: Vec<(ValueSpec, Vec<Landing>)>,
+    /// The groups of values that belong to other charts, or to hand-written templates.
+    pub foreign_groups: Vec<Key>,
+    pub notes: Notes,
+    /// The files that are the overlay's, and the folders of other charts.
+    pub hand_written: Vec<String>,
+    pub has_subchart: bool,
+    /// Whether the size of the release decides if there is a subchart.
+    pub may_move_crds: bool,
+    /// Whether the maintainer lets a switch take away what something else needs.
+    pub allows_dangling: bool,
+    /// The values that do nothing with these options on, or nothing that they do not in the plain chart.
+    pub settled: HashSet<Key>,
+    /// The default in values.yaml of each value whose default these options change.
+    pub published: HashMap<Key, Node>,
+    /// The plain blueprint has one for each set of options that kustomize has built.
+    pub variants: Vec<Blueprint>,
+    /// The sets of options that cannot be on together.
+    pub conflicts: Vec<Vec<ChartOption>>,
+}
+
+#[derive(Debug, Clone)]
+pub struct ChartObject {
+    pub id: Id,
+    /// The path of the file that renders the object.
+    pub file: String,
+}
+
+/// What one edit does to a field, once the resolver has looked up its inputs.
+#[derive(Debug)]
+pub struct Effect {
+    pub field: FieldRef,
+    pub change: Change,
+    pub remark: Option<Remark>,
+}
+
+#[derive(Debug)]
+pub enum Change {
+    /// A range of the written string is computed.
+    Part(Range<usize>, Expr),
+    /// The field has other content while a condition holds. Only a scalar's content is recorded.
+    Instead {
+        when: Expr,
+        content: Option<Expr>,
+    },
+    OnlyWhen(Expr),
+}
+
+impl Blueprint {
+    /// The blueprints with one option on.
+    pub fn singles(&self) -> impl Iterator<Item = &Self> {
+        self.variants.iter().filter(|variant| variant.options.len() == 1)
+    }
+
+    /// Whether the default render is the manifests, with nothing changed or added on purpose.
+    pub fn renders_its_manifests(&self) -> bool {
+        let is_release_name = |read: &Expr| *read == Expr::Context("Release.Name");
+        let reads_release_name = |effect: &Effect| match &effect.change {
+            Change::Part(_, expr) => expr.uses(&is_release_name),
+            _ => false,
+        };
+        self.hand_written.is_empty()
+            && self.conditions.is_empty()
+            && self.values.iter().all(|(spec, _)| matches!(spec.original, Original::Default))
+            && !self.effects.iter().any(reads_release_name)
+    }
+
+    /// The objects of the manifests that a default render gives back. Helm owns the main Namespace.
+    pub fn rendered_manifests(&self) -> impl Iterator<Item = (ObjectIdx, &Object)> {
+        self.manifests.iter().filter(|(index, object)| {
+            self.objects.contains_key(index) && !self.manifests.is_main_namespace_object(object)
+        })
+    }
+
+    pub fn is_hand_written(&self, file: &str) -> bool {
+        self.hand_written.iter().any(|start| file.starts_with(start))
+    }
+
+    /// Names the fields that a value reaches, each with its object.
+    pub fn describe(&self, landings: &[Landing]) -> BTreeSet<String> {
+        let describe = |landing: &Landing| {
+            Some(
+                format!("{} {landing}", self.objects.get(&landing.object)?.id)
+                    .trim_end()
+                    .to_owned(),
+            )
+        };
+        landings.iter().filter_map(describe).collect()
+    }
+}
