@@ -7,10 +7,11 @@ use super::values::Values;
 use crate::chart::ValueSpec;
 use crate::config::Condition;
 use crate::helm::Key;
+use crate::kube::Shape;
 use crate::project::Analysis;
 use crate::support::diagnostic::{Error, Result, by_likeness, listing};
 use crate::support::source::Located;
-use crate::yaml::Node;
+use crate::yaml::{self, Node};
 
 /// There is a plan for each variant.
 pub fn require_to_match(analysis: &Analysis, plans: &[Plan], values: &Values) -> Result<()> {
@@ -46,7 +47,19 @@ pub fn require_to_match(analysis: &Analysis, plans: &[Plan], values: &Values) ->
 }
 
 pub fn no_such_value(key: &str, what: &str, values: &Values) -> Error {
-    unmatched(key, what, values.all().into_iter().map(|value| value.key.to_string()))
+    let (all, written) = (values.all(), Key::of(key));
+    let error = unmatched(key, what, all.iter().map(|value| value.key.to_string()));
+    match all
+        .iter()
+        .find(|spec| spec.renamed_from.is_some() && spec.standard_key().is_within(&written))
+    {
+        Some(spec) => error.help(format!(
+            "use the new keys: `{}` is renamed to `{}`",
+            spec.standard_key(),
+            spec.key
+        )),
+        None => error,
+    }
 }
 
 fn unmatched(key: &str, what: &str, known: impl IntoIterator<Item = String>) -> Error {
@@ -123,6 +136,15 @@ fn require_testable(
                 .at(place.clone())
                 .help(format!("use one of: {}", listing(members))))
         }
+        Some(text) if spec.key == *key && !may_be(spec.shape, text) => {
+            Err(Error::input(format!("`{key}` is never `{text}`"))
+                .at(place.clone())
+                .help(format!("its type is {}", spec.shape.name())))
+        }
         _ => Ok(()),
     }
+}
+
+fn may_be(shape: Shape, text: &str) -> bool {
+    shape.admits(&text.into()) || yaml::resolve(text).is_some_and(|data| shape.admits(&data.into()))
 }

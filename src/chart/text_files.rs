@@ -44,6 +44,7 @@ const HELPERS: &[(&str, &str)] = helpers![
     "securityContext",
     "certificate",
     "generateCertificates",
+    "encoded",
     "inFile",
     "merge",
     "field",

@@ -15,6 +15,20 @@ pub struct Condition {
 }
 
 impl Condition {
+    /// Whether two conditions can never both hold.
+    pub(super) fn excludes(&self, other: &Self) -> bool {
+        let are_two_texts = !self.is_negated
+            && !other.is_negated
+            && self.equals.is_some()
+            && other.equals.is_some();
+        self.key.value == other.key.value
+            && if self.equals == other.equals {
+                self.is_negated != other.is_negated
+            } else {
+                are_two_texts
+            }
+    }
+
     pub(super) fn parse(Located { value: text, place }: Located) -> Result<Self> {
         let (key, equals) = text
             .split_once('=')

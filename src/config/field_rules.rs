@@ -185,6 +185,13 @@ pub(super) fn toggle(
         .iter()
         .map(|text| Condition::parse(document.setting(text)))
         .collect::<Result<Vec<_>>>()?;
+    let switch = key.clone().map(|key| Condition { key, equals: None, is_negated: false });
+    if when.iter().any(|one| when.iter().chain(&switch).any(|other| one.excludes(other))) {
+        return refusal(
+            "these conditions never hold together",
+            "all of `when` have to hold, and `value` too; remove one",
+        );
+    }
     let own = key.map(|key| Toggle {
         key,
         selector: selector.clone(),

@@ -22,5 +22,5 @@ pub use node::{Data, NULL, Node};
 pub use path::{Path, Step};
 pub use read::{read, read_one};
 pub use scalar::resolve;
-pub use slot::{Slot, document, slot};
+pub use slot::{Slot, document, key_text, slot};
 pub use write::Writer;

@@ -25,6 +25,13 @@ pub fn document(text: &str) -> Option<Node> {
     Some(document)
 }
 
+/// What an unquoted key is read as.
+pub fn key_text(written: &str) -> String {
+    super::resolve(written)
+        .and_then(|data| Node::from(data).scalar_text())
+        .unwrap_or_else(|| written.to_owned())
+}
+
 /// The slot of a field, or of a key that its map lacks. There is none where changing the text would
 /// change more than that field, as it would behind an alias.
 pub fn slot(text: &str, path: &Path) -> Option<Slot> {
@@ -96,7 +103,7 @@ impl<'a> Events<'a> {
             match step {
                 Step::Index(index) => (0..*index).try_for_each(|_| self.skip().map(drop))?,
                 Step::Key(key) => {
-                    while !matches!(&self.tokens.get(self.at)?.0, Token::Scalar { text, .. } if text == key)
+                    while !matches!(&self.tokens.get(self.at)?.0, Token::Scalar { text, .. } if text == key || key_text(text) == *key)
                     {
                         self.skip()?;
                         self.skip()?;
@@ -194,6 +201,7 @@ mod tests {
             ("a:\n- 1\n- [2, 3] # stays\n", "a.1", "a:\n- 1\n- X # stays\n"),
             ("a:\n- b: 1\n  c: 2\n- 3\n", "a.0", "a:\n-  X\n- 3\n"),
             ("a: |\n  one\n  two\n\nb: 1\n", "a", "a: X\n\nb: 1\n"),
+            ("on: 1\n", "true", "on: X\n"),
             ("a:\nb: 1\n", "a", "a: X\nb: 1\n"),
             ("a: one\n  two\nb: 1\n", "a", "a: X\nb: 1\n"),
             ("{\n\t\"a\": {\"b\": [1]},\n\t\"c\":2\n}", "a", "{\n\t\"a\": X,\n\t\"c\":2\n}"),

@@ -108,6 +108,8 @@ fn a_bad_condition_is_an_error_at_its_line() {
         ("when = ['rbac.creat']", &["matches no value", "rbac.create"][..]),
         ("when = ['certificates']", &["matches no value"]),
         ("when = ['certificates.mode=helm']", &["is never `helm`", "generated"]),
+        ("when = ['controllerManager.replicas=abc']", &["is never `abc`"]),
+        ("value = 'x'\nwhen = ['!x']", &["never hold together"]),
         ("when = ['a == b']", &["is not a condition"]),
         ("when = ['rbac.create']\ndefault = false", &["has no `value` for its `default`"]),
         ("", &["has no switch"]),

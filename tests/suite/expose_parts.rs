@@ -6,7 +6,7 @@ use crate::expose::{example_with, faithful_example};
 use crate::support::{Helm, Sandbox, config_map, object, workload};
 
 tests! {
-    [Helm]: one_port_keeps_its_type_everywhere, text_is_any_part_of_a_string, a_field_of_a_file_changes_and_nothing_else, any_value_is_quoted_rightly_in_a_file, appended_values_join_what_is_there;
+    [Helm]: one_port_keeps_its_type_everywhere, text_is_any_part_of_a_string, a_field_of_a_file_changes_and_nothing_else, any_value_is_quoted_rightly_in_a_file, appended_values_join_what_is_there, what_is_appended_to_a_secret_is_encoded, a_number_stays_one_whatever_the_rule_says;
     []: a_bad_rule_is_an_error_at_its_line;
 }
 
@@ -192,10 +192,44 @@ fn appended_values_join_what_is_there() {
     );
 }
 
+fn what_is_appended_to_a_secret_is_encoded() {
+    let sandbox = Sandbox::built(
+        &object("v1", "Secret", "key", "data: {own: eA==}"),
+        &rule("more", "Secret/*", "path = 'data'\nappend = true"),
+    );
+    Helm::V4.drive(&sandbox, "verify").quiet();
+    assert_eq!(
+        sandbox.render_with(json!({"more": {"a": "hello", "b": 1}}))["Secret/key"]["data"],
+        json!({"own": "eA==", "a": "aGVsbG8=", "b": "MQ=="})
+    );
+}
+
+fn a_number_stays_one_whatever_the_rule_says() {
+    let web = workload(
+        "Deployment",
+        "web",
+        "{name: app, image: 'app:1', args: ['--bind=:80'], ports: [{containerPort: 80}]}",
+    );
+    let manifests = web + &config_map("files", "{c: \"on: ':80'\\nother: 80\"}");
+    for more in ["required = true", "default = '90'", ""] {
+        let rules = rule("port", "Deployment/*", &format!("text = '80'\n{more}"))
+            + &rule("port", "ConfigMap/*", "path = 'data.c.on'\ntext = '80'");
+        let sandbox = Sandbox::built(&manifests, &rules);
+        Helm::V4.drive(&sandbox, "verify").quiet();
+        let rendered = sandbox.render("--set port=7");
+        assert_eq!(
+            json!([rendered.container("app")["ports"], rendered["ConfigMap/files"]["data"]["c"]]),
+            json!([[{"containerPort": 7}], "on: ':7'\nother: 80"])
+        );
+        sandbox.refusal_of(json!({"port": null}));
+    }
+}
+
 fn a_bad_rule_is_an_error_at_its_line() {
     for (rest, message) in [
         ("text = '808'", "`808` does not occur"),
         ("text = 'system'", "would be a part of `parcel-system`"),
+        ("text = 'v0.1.0'", "is a part of the image"),
         ("", "has no `path`"),
         ("path = 'spec.replicas'\nappend = true", "which is a number"),
         ("path = 'spec.other'\nappend = true", "say `type = \"array\"`"),
@@ -207,8 +241,12 @@ fn a_bad_rule_is_an_error_at_its_line() {
             .run("build")
             .exits(2, &[message, "release.toml:"]);
     }
-    let manifests = config_map("files", &json!({"c": "a: &a {qps: 1}\nb: *a\n"}).to_string());
-    for (path, message) in [("a.qsp", "the nearest: qps"), ("b.qps", "cannot be changed alone")] {
+    let manifests = config_map("files", &json!({"c": "a: &a {qps: 1}\nb: *a\nd: x\n"}).to_string());
+    for (path, message) in [
+        ("a.qsp", "the nearest: qps"),
+        ("b.qps", "cannot be changed alone"),
+        ("d'\ntext = 'x", "only a number"),
+    ] {
         Sandbox::with(&manifests, &rule("x", "ConfigMap/*", &format!("path = 'data.c.{path}'")))
             .run("build")
             .exits(2, &[message]);

@@ -83,13 +83,14 @@ fn selectors_may_stay_as_written() {
 }
 
 fn references_follow_a_scheme() {
-    let names = "'ClusterRole/*' = 'system:{fullname}'\n'Service/*-webhook-service' = '{release}-hooks'\n'Secret/parcel-webhook-tls' = '{chart}-{name}-tls'";
+    let names = "'ClusterRole/*' = 'system:{fullname}'\n'N*/*' = '{release}-policy'\n'Service/*-webhook-service' = '{release}-hooks'\n'Secret/parcel-webhook-tls' = '{chart}-{name}-tls'";
     let sandbox = example_with(&format!(
         "release-names = true\n[chart.labels]\n'app.kubernetes.io/name' = '{{name}}'\n[chart.names]\n{names}"
     ));
     sandbox.run("build").quiet();
     let rendered = sandbox.render("--set nameOverride=x,certificates.mode=generated");
     assert_eq!(rendered.unsound(), [""; 0]);
+    assert!(rendered.names().contains(&"NetworkPolicy/test-policy"));
     assert_eq!(
         rendered["ClusterRoleBinding/test-x-manager"]["roleRef"]["name"],
         rendered["ClusterRole/system:test-x"]["metadata"]["name"]
@@ -109,6 +110,7 @@ fn a_bad_scheme_is_an_error_at_its_line() {
         ("names]\n'Service/*' = '{fullname}'", "would have one name"),
         ("names]\n'Role/*' = 'a'\n'Role/parcel-*' = 'b'", "two rules claim the name of Role/"),
         ("names]\n'CustomResourceDefinition/depots*' = 'x'", "has to keep its name"),
+        ("names]\n'Service/*-metrics' = 'a.{release}'", "is no name for a Service"),
         ("labels]\nnone = '{name}'", "no object has the label `none`"),
     ] {
         example_with(&format!("[chart.{table}")).run("build").exits(2, &[message, "release.toml:"]);

@@ -113,6 +113,10 @@ fn a_bad_rename_is_an_error_at_its_line() {
             "'controllerManager.imag' = 'image'",
             &["matches no standard value or group", "controllerManager.image"][..],
         ),
+        (
+            "controllerManager = 'm'\n[chart.values]\ncontrollerManager.replicas = 2",
+            &["use the new keys", "is renamed to `m."],
+        ),
         ("'controllerManager.replicas' = ''", &["is one value", "\"replicas\""]),
         ("'controllerManager.replicas' = 'a b'", &["not a valid value key"]),
         ("controllerManager.replicas = 'replicas'", &["put quotes around a key"]),

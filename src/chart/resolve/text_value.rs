@@ -96,8 +96,17 @@ impl Resolver<'_> {
             spec.lose_original();
         }
         let stays_text = written.as_str().is_some() || spec.shape == Shape::Text;
-        let new =
-            default.filled(if stays_text { given.clone().through("text") } else { given.clone() });
+        let new = match stays_text {
+            true => Expr::Call(
+                "ternary",
+                vec![
+                    default.filled(given.clone().through("text")),
+                    Expr::NULL,
+                    given.clone().not_null(),
+                ],
+            ),
+            false => default.filled(given.clone()),
+        };
         let unchanged =
             if written.is_null() && spec.is_from_fields { &default.node } else { &own.node };
         Ok(Expr::helper(

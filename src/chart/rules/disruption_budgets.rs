@@ -103,7 +103,8 @@ fn offer_bounds(budget: ObjectIdx, key: &Key, plan: &mut Plan) {
     {
         let mut description = purpose.to_owned();
         if !written.is_null() {
-            description += &format!(" Ignored if `{other}` is set.");
+            description +=
+                &format!(" Ignored if `{}` is set.", plan.renamed(&key.child(other)).last());
             plan.only_when(
                 field(name),
                 Formula::from(Input::Field(field(other))).not_null().negated(),

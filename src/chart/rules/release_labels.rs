@@ -53,7 +53,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
                     place.clone(),
                 ));
             }
-            compute(field, value, scheme, plan);
+            compute(field, label, value, scheme, plan);
         }
     }
 
@@ -62,16 +62,20 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
         let scheme = Scheme(Located { value: "{name}".into(), place: None });
         for (field, value) in occurrences(context, NAME, Some(&context.settings.name)) {
             if !claimed.contains_key(&field) {
-                compute(field, value, &scheme, plan);
+                compute(field, NAME, value, &scheme, plan);
             }
         }
     }
     Ok(())
 }
 
-fn compute(field: FieldRef, written: &str, scheme: &Scheme, plan: &mut Plan) {
+fn compute(field: FieldRef, label: &str, written: &str, scheme: &Scheme, plan: &mut Plan) {
     if scheme.0.value != written {
-        let piece = release_names::piece_of_scheme(scheme, plan);
+        let piece = release_names::piece_of_scheme(
+            scheme,
+            format!("{{{{ value of the label {label} }}}}"),
+            plan,
+        );
         plan.edit(field, Operation::Part(0..written.len(), piece));
     }
 }

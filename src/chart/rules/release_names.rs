@@ -9,7 +9,7 @@ use crate::chart::resolve::claimed_twice;
 use crate::chart::template::{Escaping, Piece};
 use crate::config::Scheme;
 use crate::helm::Key;
-use crate::kube::{self, Id, Object, ObjectIdx, Shape};
+use crate::kube::{self, Id, Object, ObjectIdx, Selector, Shape};
 use crate::project::references::Target;
 use crate::support::diagnostic::{Error, Lint, Result, Warning, listing};
 use crate::yaml::Node;
@@ -28,8 +28,8 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
         names.insert(target.clone(), piece(context, target, &renamed, plan));
     }
     for (target, scheme) in schemes(context)? {
-        let placeholder = placeholder(&target);
-        names.insert(target, Piece { placeholder, ..piece_of_scheme(scheme, plan) });
+        let piece = piece_of_scheme(scheme, placeholder(&target), plan);
+        names.insert(target, piece);
     }
 
     let mut free_text: BTreeMap<&str, BTreeSet<ObjectIdx>> = BTreeMap::new();
@@ -61,16 +61,18 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     for (name, users) in free_text.into_iter().filter(|(_, users)| !users.is_empty()) {
         let users: Vec<&Object> =
             users.into_iter().map(|index| &context.manifests[index]).collect();
+        let message = format!(
+            "`{name}` is renamed, but stays as it is in the text of {}",
+            listing(users.iter().map(|user| user.id.to_string()))
+        );
+        let cure = match renamed.iter().any(|target| target.name == name) {
+            true => format!("add \"*/{name}\" to `keep-names`"),
+            false => "leave it out of [chart.names]".to_owned(),
+        };
         plan.warnings.push(
-            Warning::new(
-                Lint::NameInText,
-                format!(
-                    "`{name}` is renamed, but stays as it is in the text of {}",
-                    listing(users.iter().map(|user| user.id.to_string()))
-                ),
-            )
-            .at(users[0].place())
-            .help(format!("if that text means the object, add \"*/{name}\" to `keep-names`, and keep it out of [chart.names]")),
+            Warning::new(Lint::NameInText, message)
+                .at(users[0].place())
+                .help(format!("if that text means the object, {cure}")),
         );
     }
     Ok(())
@@ -160,7 +162,7 @@ fn declare_override(key: &str, description: &str, plan: &mut Plan) -> Formula {
     Input::Value(plan.declare_part(spec.with_default(""))).into()
 }
 
-pub fn piece_of_scheme(scheme: &Scheme, plan: &mut Plan) -> Piece<Input> {
+pub fn piece_of_scheme(scheme: &Scheme, placeholder: String, plan: &mut Plan) -> Piece<Input> {
     let text = &scheme.0.value;
     let mut reads = vec![Formula::Context("Release.Name")];
     if scheme.reads_name_override() {
@@ -177,53 +179,16 @@ pub fn piece_of_scheme(scheme: &Scheme, plan: &mut Plan) -> Piece<Input> {
         } else {
             Escaping::Json
         },
-        placeholder: format!("{{{{ named {text} }}}}"),
+        placeholder,
     }
 }
 
 /// What `[chart.names]` names: objects, and the Secrets that cert-manager will make.
 fn schemes<'c>(context: &Context<'c>) -> Result<BTreeMap<Target, &'c Scheme>> {
-    let (settings, home) = (context.analysis.settings, context.manifests.namespace.as_deref());
     let mut schemes: BTreeMap<Target, &Scheme> = BTreeMap::new();
-    for (selector, scheme) in &settings.rules.naming.names {
-        let is_picked = |Target { kind, name, namespace }: &Target| {
-            selector.matches(
-                &Id {
-                    kind: kind.clone(),
-                    name: name.clone(),
-                    group: String::new(),
-                    namespace: namespace.clone(),
-                },
-                home,
-            )
-        };
-        let mut targets: BTreeSet<Target> = context
-            .manifests
-            .objects
-            .iter()
-            .filter_map(Target::secret_of)
-            .filter(is_picked)
-            .collect();
-        if !targets.is_empty() {
-            settings.misses.note(&selector.place, Ok(()))?;
-        }
-        let picked = if targets.is_empty() {
-            context.pick(std::slice::from_ref(selector))?
-        } else {
-            context
-                .objects(|object| selector.matches(&object.id, home))
-                .map(|(index, _)| index)
-                .collect()
-        };
-        for object in picked.into_iter().map(|index| &context.manifests[index]) {
-            if EXEMPT_KINDS.contains(&object.id.kind.as_str()) {
-                return Err(Error::input(format!("{} has to keep its name", object.id))
-                    .at(selector.place.clone())
-                    .help("narrow or remove the rule"));
-            }
-            targets.insert(Target::of(object));
-        }
-        for target in targets {
+    for (selector, scheme) in &context.analysis.settings.rules.naming.names {
+        for target in targets_of(context, selector)? {
+            require_valid(&target, scheme)?;
             let is_twin = |(other, own): &(&Target, &&Scheme)| {
                 (&other.kind, &other.namespace, &own.0.value)
                     == (&target.kind, &target.namespace, &scheme.0.value)
@@ -246,6 +211,49 @@ fn schemes<'c>(context: &Context<'c>) -> Result<BTreeMap<Target, &'c Scheme>> {
         }
     }
     Ok(schemes)
+}
+
+/// A glob passes over the objects that have to keep their names, unless it picks nothing else.
+fn targets_of(context: &Context, selector: &Selector) -> Result<BTreeSet<Target>> {
+    let picks = |Target { kind, name, namespace }: &Target| {
+        let id = Id {
+            kind: kind.clone(),
+            name: name.clone(),
+            group: String::new(),
+            namespace: namespace.clone(),
+        };
+        selector.matches(&id, context.manifests.namespace.as_deref())
+    };
+    let all = context
+        .manifests
+        .objects
+        .iter()
+        .flat_map(|object| [Some(Target::of(object)), Target::secret_of(object)]);
+    let (fixed, targets): (BTreeSet<_>, BTreeSet<_>) = all
+        .flatten()
+        .filter(picks)
+        .partition(|target| EXEMPT_KINDS.contains(&target.kind.as_str()));
+    match (targets.is_empty(), fixed.first()) {
+        (true, Some(Target { kind, name, .. })) => {
+            return Err(Error::input(format!("{kind}/{name} has to keep its name"))
+                .at(selector.place.clone())
+                .help("narrow or remove the rule"));
+        }
+        (true, None) => _ = context.pick(std::slice::from_ref(selector))?,
+        (false, _) => _ = context.settings.misses.note(&selector.place, Ok(()))?,
+    }
+    Ok(targets)
+}
+
+/// Only roles and their bindings may have names that are not for DNS.
+fn require_valid(target: &Target, scheme: &Scheme) -> Result<()> {
+    let shape = if target.kind == kube::SERVICE.name { Shape::Label } else { Shape::Name };
+    if target.kind.contains("Role") || shape.admits(&scheme.sample().as_str().into()) {
+        return Ok(());
+    }
+    Err(Error::input(format!("`{}` is no name for a {}", scheme.0.value, target.kind))
+        .at(scheme.0.place.clone())
+        .help("use lower-case letters and digits, with dashes between them"))
 }
 
 fn is_exempt(context: &Context, object: &Object) -> bool {

@@ -95,7 +95,12 @@ fn paths_in(object: &Object, selector: &FieldSelector) -> Result<Vec<Path>> {
     let (found, lacking): (Vec<_>, Vec<_>) =
         field.reach(&object.root).into_iter().partition(|reach| reach.missing.is_empty());
     if let (None, Some(reach)) = (found.first(), lacking.first()) {
-        return Err(missed(selector, object, reach, ""));
+        let more_help = if reach.node.as_str().is_some() {
+            ", and a toggle does not reach into a file"
+        } else {
+            ""
+        };
+        return Err(missed(selector, object, reach, more_help));
     }
     let Some(flag) = &selector.flag else {
         return Ok(found.into_iter().map(|reach| reach.path).collect());

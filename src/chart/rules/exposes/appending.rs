@@ -4,7 +4,7 @@ use super::site::{Footing, extended, is_explicit};
 use crate::chart::plan::{Addition, Formula, Input, Operation, Plan, ValueIdx};
 use crate::chart::rules::targets::missed;
 use crate::config::Expose;
-use crate::kube::{FieldRef, Object, Reach, Shape};
+use crate::kube::{self, FieldRef, Object, Reach, Shape};
 use crate::support::diagnostic::{Error, Result};
 use crate::yaml::{Path, Step};
 
@@ -12,7 +12,7 @@ use crate::yaml::{Path, Step};
 const KNOWN: [(Shape, &[&str]); 3] = [
     (
         Shape::TEXT_MAP,
-        &["annotations", "data", "labels", "matchLabels", "nodeSelector", "stringData"],
+        &["annotations", "data", "labels", "matchLabels", "nodeSelector", "selector", "stringData"],
     ),
     (Shape::STRINGS, &["args", "command"]),
     (
@@ -74,10 +74,13 @@ pub fn locate(rule: &Expose, object: &Object, reach: &Reach) -> Result<(Path, Fo
     }
 }
 
-pub fn feed(field: FieldRef, shape: Shape, value: ValueIdx, plan: &mut Plan) {
+pub fn feed(object: &Object, field: FieldRef, shape: Shape, value: ValueIdx, plan: &mut Plan) {
     let given = Formula::from(Input::Value(value));
     let addition = match shape {
         Shape::List(_) => Addition::Items(given),
+        _ if object.is(kube::SECRET) && field.path == Path::of("data") => {
+            Addition::Entries(given.through("encoded").pipe("fromJson"))
+        }
         // `--set` makes numbers and booleans of some strings, which the helper turns back.
         Shape::TEXT_MAP => {
             Addition::Entries(Formula::helper("strings", [("extra", given)]).pipe("fromYaml"))

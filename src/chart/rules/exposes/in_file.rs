@@ -5,7 +5,7 @@ use crate::chart::rules::targets::missed;
 use crate::config::Expose;
 use crate::kube::{self, Object, Reach, Segment};
 use crate::support::diagnostic::{Error, Result};
-use crate::yaml::{self, Path};
+use crate::yaml::{self, Data, Path};
 
 /// The fields that the rest of a path reaches, if it has come to a string that holds such a file.
 pub fn locate(rule: &Expose, object: &Object, reach: &Reach) -> Result<Option<Vec<Footing>>> {
@@ -27,7 +27,7 @@ pub fn locate(rule: &Expose, object: &Object, reach: &Reach) -> Result<Option<Ve
     let file = file.ok_or_else(|| {
         refusal(
             "is a string that holds no YAML or JSON document",
-            "end the path there; `text` makes a part of any string a value",
+            "end the path there, or write a first key into the file; `text` makes a part of any string a value",
         )
     })?;
     if rule.appends || rule.selector.flag.is_some() {
@@ -38,7 +38,20 @@ pub fn locate(rule: &Expose, object: &Object, reach: &Reach) -> Result<Option<Ve
     }
 
     let mut found = Vec::new();
-    for inner in reach.within(&file) {
+    // A file's key `on` has been read as `true`.
+    let as_read = |segment: &Segment| match segment {
+        Segment::Key(key) if matches!(yaml::resolve(key), Some(Data::Bool(_))) => {
+            Segment::Key(yaml::key_text(key))
+        }
+        other => other.clone(),
+    };
+    let segments: Vec<Segment> = reach.missing.iter().map(as_read).collect();
+    let mut reached =
+        Reach { path: Path::default(), node: &file, missing: &segments }.within(&file);
+    if reached.iter().any(|inner| !inner.missing.is_empty()) {
+        reached = reach.within(&file);
+    }
+    for inner in reached {
         let path = match inner.missing {
             [] => inner.path.clone(),
             [Segment::Key(key)] if inner.node.is_map() && is_explicit(rule) => inner.path.key(key),
@@ -56,7 +69,7 @@ pub fn locate(rule: &Expose, object: &Object, reach: &Reach) -> Result<Option<Ve
         let slot = yaml::slot(text, &path).ok_or_else(|| {
             refusal(
                 &format!("is a file in which `{path}` cannot be changed alone"),
-                "write the field out once, with no anchor or alias, or expose the map around it",
+                "expose the map around it; a field cannot be shared by an alias, nor a new key go into an empty map",
             )
         })?;
         found.push(Footing::InFile(slot, file.at(&path).clone()));

@@ -131,9 +131,17 @@ fn value_of_fields(rules: &[&Expose], key: Key, sites: &[&Site]) -> Result<Value
         .find(|choices| !choices.is_empty())
         .cloned()
         .unwrap_or_default();
+    // Where `text` is a number in a field or a file, no string may take its place.
+    let is_number = |(site, node): &(&Site, Node)| {
+        site.rule.text.is_some()
+            && (matches!(node.data, Data::Int(_))
+                || matches!(site.footing, Footing::NumberInFile(_)))
+    };
+    let of_text = written.iter().any(is_number).then_some(Shape::INTEGER);
     let shape = rules
         .iter()
         .find_map(|rule| rule.shape)
+        .or(of_text)
         .unwrap_or_else(|| shape_of(choices.first().unwrap_or(&content), sites));
     let default = match content {
         _ if must_be_given => Node::default(),
@@ -160,9 +168,20 @@ fn value_of_fields(rules: &[&Expose], key: Key, sites: &[&Site]) -> Result<Value
         }
     };
 
+    // A part of a string cannot be left out.
+    let is_never_null = !must_be_given && rules.iter().any(|rule| rule.text.is_some());
     let own =
         ValueSpec::own(&rules[0].key, shape, description(rules, sites, &choices, must_be_given));
-    let spec = ValueSpec { key, default, choices, must_be_given, original, is_from_fields, ..own };
+    let spec = ValueSpec {
+        key,
+        default,
+        choices,
+        must_be_given,
+        original,
+        is_from_fields,
+        is_never_null,
+        ..own
+    };
     spec.check(rules.iter().find_map(|rule| rule.default.as_ref()?.place.clone()))?;
     Ok(spec)
 }

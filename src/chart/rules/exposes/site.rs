@@ -11,7 +11,7 @@ use crate::chart::rules::targets::{find_flag, flag_names, is_misspelling, missed
 use crate::config::Expose;
 use crate::kube::{self, FieldRef, Object, Reach, Segment, Shape};
 use crate::support::diagnostic::{Error, Result};
-use crate::yaml::{Node, Path, Slot};
+use crate::yaml::{self, Node, Path, Slot};
 
 pub const IF_NEW: &str = "; to add what the manifests lack, give the rule a `type` or a `default`";
 
@@ -40,6 +40,8 @@ pub enum Footing {
     NewFlag(String),
     /// A field of a YAML or JSON file within the string, with what the file has there.
     InFile(Slot, Node),
+    /// A number within a field of such a file.
+    NumberInFile(Range<usize>),
     /// A list or map of this shape, to which the value is added.
     Appended(Shape),
 }
@@ -203,6 +205,9 @@ impl Site<'_> {
         let node = self.object.root.at(&self.field.path);
         Ok(match &self.footing {
             Footing::Text(range) => Some(node.text()[range.clone()].into()),
+            Footing::NumberInFile(range) => {
+                yaml::resolve(&node.text()[range.clone()]).map(Node::from)
+            }
             Footing::BareFlag => Some(true.into()),
             Footing::InFile(_, node) if !node.is_null() => Some(node.clone()),
             Footing::Field if !node.is_null() => Some(node.clone()),
@@ -243,7 +248,10 @@ impl Site<'_> {
                 own,
                 Form::NameOr(self.rule.otherwise.iter().map(|name| name.value.as_str()).collect()),
             ),
-            Footing::Appended(shape) => return appending::feed(own, *shape, value, plan),
+            Footing::NumberInFile(range) => (own, Form::Fragment(range.clone())),
+            Footing::Appended(shape) => {
+                return appending::feed(self.object, own, *shape, value, plan);
+            }
             Footing::InFile(slot, node) => (own, Form::InFile(slot.clone(), node.clone())),
             Footing::Text(range)
                 if self.rule.selector.flag.is_some() || self.rule.text.is_some() =>

@@ -6,9 +6,10 @@ use std::ops::Range;
 use super::site::{Footing, Site};
 use crate::chart::rules::Context;
 use crate::kube;
+use crate::project::images;
 use crate::support::diagnostic::{Error, Result, listing};
 use crate::support::source::Located;
-use crate::yaml::{self, Path};
+use crate::yaml::Path;
 
 /// Narrows each site to the occurrences at or below it.
 pub fn narrow<'a>(
@@ -18,39 +19,8 @@ pub fn narrow<'a>(
 ) -> Result<Vec<Site<'a>>> {
     let mut found = Vec::new();
     for site in &sites {
-        let mut add = |path: &Path, footing| {
-            found.push(Site {
-                field: site.field.object.at(path.clone()),
-                footing,
-                entry: None,
-                ..*site
-            })
-        };
-        let node = site.object.root.at(&site.field.path);
-        match &site.footing {
-            Footing::Text(range) | Footing::InFile(yaml::Slot { range, .. }, _) => {
-                for own in occurrences(&wanted.value, node.text())
-                    .filter(|own| range.start <= own.start && own.end <= range.end)
-                {
-                    add(&site.field.path, Footing::Text(own));
-                }
-            }
-            Footing::Field => node.walk(&mut |below, node| {
-                let path = Path([&site.field.path.0[..], &below.0].concat());
-                match path.keys().next() {
-                    Some("apiVersion" | "kind") => return false,
-                    Some("data") if site.object.is(kube::SECRET) => return false,
-                    _ if node.as_str().is_none()
-                        && node.scalar_text().as_ref() == Some(&wanted.value) =>
-                    {
-                        add(&path, Footing::Field)
-                    }
-                    _ => occurrences(&wanted.value, node.text())
-                        .for_each(|own| add(&path, Footing::Text(own))),
-                }
-                true
-            }),
-            _ => {}
+        for (path, footing) in within(site, wanted)? {
+            found.push(Site { field: site.field.object.at(path), footing, entry: None, ..*site });
         }
     }
     if !sites.is_empty() {
@@ -59,11 +29,57 @@ pub fn narrow<'a>(
         let missed = || {
             Error::input(format!("`{}` does not occur there in {}", wanted.value, listing(objects)))
                 .at(wanted.place.clone())
-                .help("write it exactly as the manifests have it, or mend `path`")
+                .help("write it as the manifests have it, or mend `path`; the base64 `data` of a Secret is not searched")
         };
         context.settings.misses.note(&wanted.place, found.first().ok_or_else(missed))?;
     }
     Ok(found)
+}
+
+fn within(site: &Site, Located { value: wanted, place }: &Located) -> Result<Vec<(Path, Footing)>> {
+    let (object, start) = (site.object, &site.field.path);
+    let refusal =
+        |problem: String, help: &str| Err(Error::input(problem).at(place.clone()).help(help));
+    let in_range = |range: &Range<usize>, footing: fn(Range<usize>) -> Footing| {
+        let inside = occurrences(wanted, object.root.at(start).text())
+            .filter(|own| range.start <= own.start && own.end <= range.end);
+        Ok(inside.map(|own| (start.clone(), footing(own))).collect())
+    };
+    match &site.footing {
+Footing::Text(range) => return in_range(range, Footing::Text),
+Footing::InFile(slot, _) if wanted.parse::<u32>().is_ok_and(|number| number.to_string() == *wanted) => return in_range(&slot.range, Footing::NumberInFile),
+Footing::InFile(..) => return refusal("within a field of a file, only a number can be a value, since other text could break its quotes".into(), "remove `text`, to expose the whole field"),
+Footing::Field => {}
+_ => return Ok(Vec::new()),
+}
+
+    let mut found = Vec::new();
+    object.root.at(start).walk(&mut |below, node| {
+        let path = Path([&start.0[..], &below.0].concat());
+        match path.keys().next() {
+            Some("apiVersion" | "kind") => return false,
+            Some("data") if object.is(kube::SECRET) => return false,
+            _ if node.as_str().is_none() && node.scalar_text().as_ref() == Some(wanted) => {
+                found.push((path.clone(), Footing::Field))
+            }
+            _ => found.extend(
+                occurrences(wanted, node.text()).map(|own| (path.clone(), Footing::Text(own))),
+            ),
+        }
+        true
+    });
+    // A value on an image takes the place of the image's own values, which has to be asked for.
+    let images = images::occurrences(object);
+    match found.iter().find(|(path, _)| images.iter().any(|(image, ..)| image == path)) {
+        Some((path, _)) => refusal(
+            format!(
+                "`{wanted}` is a part of the image in `{path}` of {}, whose parts are values already",
+                object.id
+            ),
+            "narrow the rule with `path`; [chart.rename] gives an image's parts other keys",
+        ),
+        None => Ok(found),
+    }
 }
 
 /// A number does not occur within a longer one: 80 is in neither 8080 nor 10.80.0.1.
