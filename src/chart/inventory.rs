@@ -71,7 +71,7 @@ pub fn of_all(variants: &[Variant]) -> Notes {
             }
         }
     }
-    for option in options.positions() {
+    for option in sources.options() {
         let conflicts = sources.conflicts.iter().filter(|conflict| conflict.contains(&option));
         all.options.push(OptionNote {
             setting: format!(

@@ -67,11 +67,9 @@ impl<'a> Placements<'a> {
         };
         let reasons: Vec<_> = objects.iter().map(reason).collect();
         let may_be_created = |namespace: &Object| {
-            settings
-                .rules
-                .namespaces
-                .iter()
-                .any(|rule| rule.namespace.value == namespace.id.name && rule.create.is_some())
+            settings.rules.namespaces.iter().any(|rule| {
+                analysis.namespace_of(rule) == namespace.id.name && rule.create.is_some()
+            })
         };
         let place = |(object, reason): (&Object, &Option<Reason>)| match reason {
             Some(_) => Placement::InstalledOnce,

@@ -25,7 +25,7 @@ pub use field_rules::{Conditional, Expose, FieldSelector, Toggle};
 pub use file::{CrdMode, Waiver, schema};
 pub use metadata::Metadata;
 pub use naming::{LabelRule, Scheme};
-pub use options::{ChartOption, OptionIdx, OptionSet, Options, changes_nothing};
+pub use options::{ChartOption, OptionIdx, OptionSet, OptionValue, Options, changes_nothing};
 pub use publish::Publish;
 pub use renames::Renames;
 pub use rules::{MentionRule, NamespaceRule, Rules, value_key};

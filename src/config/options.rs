@@ -104,11 +104,14 @@ impl Options {
         }
     }
 
+    /// How a message starts that is only given with some options on.
+    pub fn lead_in(&self, set: &OptionSet) -> String {
+        if set.is_empty() { String::new() } else { format!("with {} on, ", self.describe(set)) }
+    }
+
     /// Adds to an error that it only arises with some options on.
     pub fn blame(&self, set: &OptionSet, mut error: Error) -> Error {
-        if !set.is_empty() {
-            error.diagnostic.message.insert_str(0, &format!("with {} on, ", self.describe(set)));
-        }
+        error.diagnostic.message.insert_str(0, &self.lead_in(set));
         set.iter().fold(error, |error, &option| error.at(self[option].key.place.clone()))
     }
 }

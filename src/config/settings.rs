@@ -240,7 +240,9 @@ impl Settings {
         let picks = |id: &Id| is_such(id) && selector.matches(id, manifests.namespace.as_deref());
         let picked: Vec<_> = manifests
             .iter()
-            .filter(|(_, object)| picks(&object.id))
+            .filter(|(_, object)| {
+                is_such(&object.id) && selector.picks(object, manifests.namespace.as_deref())
+            })
             .map(|(index, _)| index)
             .collect();
         let outcome = match picked.is_empty()

@@ -64,6 +64,8 @@ pub struct Object {
     /// The fields that the cluster owns.
     pub left_out: Vec<Path>,
     pub source: Arc<Source>,
+    /// Its name without the prefix or suffix that an option has put to it, if one has.
+    pub plain_name: Option<String>,
     /// The file that kustomize has made it from.
     pub origin: Option<Arc<OriginFile>>,
     /// The positions of the components that bring it; none if the chart always has it.
@@ -108,6 +110,7 @@ impl Object {
             root,
             left_out,
             source: Arc::clone(source),
+            plain_name: None,
             origin: None,
             components: Vec::new(),
         })
@@ -115,6 +118,11 @@ impl Object {
 
     pub fn is(&self, kind: Kind) -> bool {
         self.id.is(kind)
+    }
+
+    /// What identifies the object whichever options are on.
+    pub fn plain_id(&self) -> Id {
+        Id { name: self.plain_name.as_ref().unwrap_or(&self.id.name).clone(), ..self.id.clone() }
     }
 
     pub fn labels(&self) -> &Node {

@@ -3,6 +3,7 @@
 use glob::{MatchOptions, Pattern};
 
 use super::Id;
+use crate::kube::Object;
 use crate::support::diagnostic::{Error, Result, by_likeness, listing};
 use crate::support::source::Place;
 
@@ -42,6 +43,12 @@ impl Selector {
         self.kind.matches_with(&id.kind, any_case)
             && (self.name.matches(&id.name) || self.name.matches(id.stable_name()))
             && self.namespace.as_ref().is_none_or(|pattern| pattern.matches(namespace))
+    }
+
+    /// An object that an option has renamed is still picked by its plain name.
+    pub fn picks(&self, object: &Object, main_namespace: Option<&str>) -> bool {
+        self.matches(&object.id, main_namespace)
+            || object.plain_name.is_some() && self.matches(&object.plain_id(), main_namespace)
     }
 
     /// The error for a selector that matches none of `candidates`, each of which is a `what`.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::references::References;
 use super::workloads::{self, Workload};
 use super::{Overlay, Sources, keys, lints};
-use crate::config::{OptionSet, Settings};
+use crate::config::{NamespaceRule, OptionSet, Settings};
 use crate::kube::Manifests;
 use crate::support::diagnostic::{Result, Warning};
 use crate::support::parallel;
@@ -33,10 +33,10 @@ impl<'a> Analysis<'a> {
     ) -> Result<Self> {
         let one = |on: &OptionSet,
                    manifests: &'a Arc<Manifests>,
-                   plain: &[Workload],
+                   earlier: &[&Workload],
                    warnings: &mut Vec<Warning>| {
             keys::require_pins_to_match(settings, manifests)?;
-            let workloads = workloads::find(settings, manifests, plain, warnings)?;
+            let workloads = workloads::find(settings, manifests, earlier, warnings)?;
             let (references, overlay) = (References::find(manifests), &sources.overlay);
             Ok(Self {
                 settings,
@@ -50,10 +50,19 @@ impl<'a> Analysis<'a> {
             })
         };
         let mut plain = one(&OptionSet::new(), &sources.manifests, &[], warnings)?;
-        let sets = sources.variants.iter().map(|variant| (&variant.on, variant));
-        plain.variants = in_variants(settings, sets, warnings, |variant, warnings| {
-            one(&variant.on, &variant.manifests, &plain.workloads, warnings)
-        })?;
+        let (singles, larger): (Vec<_>, Vec<_>) =
+            sources.variants.iter().partition(|variant| variant.on.len() == 1);
+        for variants in [singles, larger] {
+            let sets = variants.into_iter().map(|variant| (&variant.on, variant));
+            let analysed = in_variants(settings, sets, warnings, |variant, warnings| {
+                let earlier = plain
+                    .all()
+                    .filter(|other| other.on.is_subset(&variant.on))
+                    .flat_map(|other| &other.workloads);
+                one(&variant.on, &variant.manifests, &earlier.collect::<Vec<_>>(), warnings)
+            })?;
+            plain.variants.extend(analysed);
+        }
         let subjects =
             plain.all().filter(|analysis| analysis.on.len() < 2).map(|analysis| lints::Subject {
                 manifests: analysis.manifests,
@@ -67,6 +76,12 @@ impl<'a> Analysis<'a> {
     /// This analysis, and those of its variants.
     pub fn all(&self) -> impl Iterator<Item = &Self> {
         [self].into_iter().chain(&self.variants)
+    }
+
+    /// The namespace that a rule is about. An overlay may have given the main one another name.
+    pub fn namespace_of(&self, rule: &'a NamespaceRule) -> &'a str {
+        let is_main = self.sources.manifests.namespace.as_ref() == Some(&rule.namespace.value);
+        self.manifests.namespace.as_ref().filter(|_| is_main).unwrap_or(&rule.namespace.value)
     }
 
     /// Whether a setting that finds nothing is meant for objects that only other charts take.
@@ -96,7 +111,10 @@ pub fn in_variants<'v, T: Send, R: Send>(
         own.retain(|new| {
             on.is_empty() || on.len() == 1 && !warnings.iter().any(|old| is_repeated(old, new))
         });
-        warnings.extend(own);
+        for mut warning in own {
+            warning.diagnostic.message.insert_str(0, &settings.rules.options.lead_in(on));
+            warnings.push(warning);
+        }
         results.push(result.map_err(|error| settings.rules.options.blame(on, error))?);
     }
     Ok(results)
@@ -105,5 +123,6 @@ pub fn in_variants<'v, T: Send, R: Send>(
 fn is_repeated(old: &Warning, new: &Warning) -> bool {
     let [here, there] =
         [old, new].map(|warning| warning.diagnostic.places.first().map(ToString::to_string));
-    old.lint == new.lint && (here == there || old.diagnostic.message == new.diagnostic.message)
+    old.lint == new.lint
+        && (here == there || old.diagnostic.message.ends_with(&new.diagnostic.message))
 }

@@ -1,9 +1,11 @@
 //! Makes the manifests of a chart from the objects that have been read.
 
+use std::collections::BTreeSet;
+
 use super::input::Loader;
 use super::main_namespace;
 use crate::config::Settings;
-use crate::kube::{self, Id, Manifests, Object, Scopes, Selector};
+use crate::kube::{self, Id, Manifests, Object, Scope, Scopes, Selector};
 use crate::support::diagnostic::{Error, Result, Warning};
 
 /// What the plain manifests and all their variants have in common.
@@ -11,6 +13,8 @@ pub struct Assembler<'a> {
     settings: &'a Settings,
     /// The objects of `[[chart.component]]`. They are only kept if there are variants to make.
     of_components: Vec<Object>,
+    /// The objects of the plain build, those that the chart leaves out too.
+    plain: Vec<Id>,
     namespace: Option<String>,
 }
 
@@ -35,6 +39,7 @@ impl<'a> Assembler<'a> {
             objects[own_count..].to_vec()
         };
 
+        let plain = objects.iter().map(|object| object.id.stable()).collect();
         let scopes = Scopes::of(&objects);
         // Charts that are cut from one source share its namespace, whichever objects each keeps.
         let namespace = match &settings.namespace {
@@ -45,22 +50,43 @@ impl<'a> Assembler<'a> {
         let (objects, left_out) = filter(settings, objects, known)?;
         let namespace = namespace.or_else(|_| main_namespace::find(&objects, &scopes))?;
 
-        let assembler = Self { settings, of_components, namespace };
-        let manifests = assembler.finish(objects, left_out, scopes)?;
+        let assembler = Self { settings, of_components, plain, namespace: namespace.clone() };
+        let manifests = assembler.finish(objects, left_out, namespace, scopes)?;
         Ok((assembler, manifests))
     }
 
-    /// The manifests of another build. Its main namespace is that of the plain one.
-    pub fn variant(&self, mut objects: Vec<Object>) -> Result<Manifests> {
+    /// The manifests of another build. `alone` are those with each of its options on alone.
+    pub fn variant(&self, mut objects: Vec<Object>, alone: &[&Manifests]) -> Result<Manifests> {
         objects.extend(self.of_components.iter().cloned());
+        let added = alone
+            .iter()
+            .flat_map(|manifests| &manifests.objects)
+            .filter(|object| object.plain_name.is_none());
+        find_plain_names(&mut objects, self.plain.iter().chain(added.map(|object| &object.id)));
         let scopes = Scopes::of(&objects);
-        let (objects, left_out) = filter(self.settings, objects, self.namespace.as_deref())?;
-        self.finish(objects, left_out, scopes)
+        // An overlay that moves everything to another namespace is written for that one.
+        let is_at_home = |object: &Object| {
+            object.id.namespace == self.namespace
+                && scopes.get(&object.id) == Some(Scope::Namespaced)
+        };
+        let elsewhere = if objects.iter().any(is_at_home) {
+            None
+        } else {
+            main_namespace::find(&objects, &scopes).ok().flatten()
+        };
+        let namespace = elsewhere.or(self.namespace.clone());
+        let (objects, left_out) = filter(self.settings, objects, namespace.as_deref())?;
+        self.finish(objects, left_out, namespace, scopes)
     }
 
-    fn finish(&self, objects: Vec<Object>, left_out: Vec<Id>, scopes: Scopes) -> Result<Manifests> {
-        let mut manifests =
-            Manifests { left_out, ..Manifests::new(objects, self.namespace.clone(), scopes)? };
+    fn finish(
+        &self,
+        objects: Vec<Object>,
+        left_out: Vec<Id>,
+        namespace: Option<String>,
+        scopes: Scopes,
+    ) -> Result<Manifests> {
+        let mut manifests = Manifests { left_out, ..Manifests::new(objects, namespace, scopes)? };
         if let [only] = manifests.objects.as_slice()
             && manifests.is_main_namespace_object(only)
         {
@@ -79,6 +105,38 @@ impl<'a> Assembler<'a> {
     }
 }
 
+/// A new object is a renamed one if an object of its kind is gone, and its name has only gained some text.
+fn find_plain_names<'a>(objects: &mut [Object], earlier: impl Iterator<Item = &'a Id>) {
+    let kind_and_name = |id: &Id| (id.kind.clone(), id.stable_name().to_owned());
+    let before: BTreeSet<_> = earlier.map(kind_and_name).collect();
+    let now: BTreeSet<_> = objects.iter().map(|object| kind_and_name(&object.id)).collect();
+    let mut gone: Vec<&(String, String)> = before.difference(&now).collect();
+    // `web-cache` has to find its own before `web` takes that.
+    gone.sort_by_key(|(_, name)| std::cmp::Reverse(name.len()));
+    for (kind, name) in gone {
+        let is_new = |object: &&mut Object| {
+            object.id.kind == *kind
+                && object.plain_name.is_none()
+                && !before.contains(&kind_and_name(&object.id))
+        };
+        let renamed = objects
+            .iter_mut()
+            .filter(is_new)
+            .filter(|object| has_grown_from(object.id.stable_name(), name));
+        if let Some(object) = renamed.min_by_key(|object| object.id.name.len()) {
+            object.plain_name = Some(name.clone());
+        }
+    }
+}
+
+/// A Component's prefix goes between the kustomization's own and the rest of the name.
+fn has_grown_from(new: &str, old: &str) -> bool {
+    let is_cut_at = |(at, _): (usize, &str)| {
+        new.starts_with(&old[..=at]) && new[at + 1..].contains(&old[at + 1..])
+    };
+    new.contains(old) || old.match_indices('-').any(is_cut_at)
+}
+
 /// The objects that `include` picks (all, if it is empty) and `exclude` does not, and the rest.
 fn filter(
     settings: &Settings,
@@ -91,12 +149,11 @@ fn filter(
         let matched = ids().find(|id| selector.matches(id, namespace));
         misses.note(&selector.place, matched.ok_or_else(|| selector.unmatched("object", ids())))?;
     }
-    let picks = |selectors: &[Selector], id: &Id| {
-        selectors.iter().any(|selector| selector.matches(id, namespace))
+    let picks = |selectors: &[Selector], object: &Object| {
+        selectors.iter().any(|selector| selector.picks(object, namespace))
     };
-    let is_taken = |object: &Object| {
-        (include.is_empty() || picks(include, &object.id)) && !picks(exclude, &object.id)
-    };
+    let is_taken =
+        |object: &Object| (include.is_empty() || picks(include, object)) && !picks(exclude, object);
     let (objects, rest): (Vec<_>, Vec<_>) = objects.into_iter().partition(is_taken);
     if objects.is_empty() {
         return Err(Error::input("`include` and `exclude` leave no object for the chart")

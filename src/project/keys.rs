@@ -58,7 +58,7 @@ impl Keys<'_> {
     pub fn assign(&self, objects: &[&Object], warnings: &mut Vec<Warning>) -> Result<Vec<String>> {
         let pins = objects.iter().map(|object| self.pin(object)).collect::<Result<Vec<_>>>()?;
         let mut order: Vec<usize> = (0..objects.len()).collect();
-        let settled = |at: usize| self.settled.get(&objects[at].id).cloned();
+        let settled = |at: usize| self.settled.get(&objects[at].plain_id()).cloned();
         order.sort_by_key(|&at| {
             (pins[at].is_none(), settled(at).is_none(), objects[at].id.namespace.is_some())
         });
@@ -110,7 +110,7 @@ impl Keys<'_> {
     fn pin(&self, object: &Object) -> Result<Option<&Located>> {
         let namespace = self.manifests.namespace.as_deref();
         let mut pins =
-            self.settings.keys.iter().filter(|(target, _)| target.matches(&object.id, namespace));
+            self.settings.keys.iter().filter(|(target, _)| target.picks(object, namespace));
         let Some((_, pin)) = pins.next() else { return Ok(None) };
         if let Some((_, rival)) = pins.next() {
             return Err(Error::input(format!("{} is given two keys", object.id))

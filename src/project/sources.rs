@@ -7,7 +7,7 @@ use super::dependencies::{self, Bundle, Request, Supply};
 use super::input::Loader;
 use super::variants::{self, Variant, Variants};
 use super::{Overlay, images};
-use crate::config::{OptionSet, Settings};
+use crate::config::{OptionIdx, OptionSet, Settings};
 use crate::kube::Manifests;
 use crate::support::diagnostic::{Result, Warning};
 use crate::support::files::Files;
@@ -35,6 +35,14 @@ pub enum UnusedImage {
 }
 
 impl Sources {
+    /// The options that the chart has. One of `[shared]` may be for other charts alone.
+    pub fn options(&self) -> impl Iterator<Item = OptionIdx> {
+        self.variants
+            .iter()
+            .filter(|variant| variant.on.len() == 1)
+            .flat_map(|variant| variant.on.iter().copied())
+    }
+
     pub fn read(
         settings: &Settings,
         loader: &mut Loader,
@@ -44,7 +52,7 @@ impl Sources {
     ) -> Result<Self> {
         let (assembler, mut manifests) = Assembler::read(settings, loader, warnings)?;
         let Variants { mut list, conflicts } =
-            variants::build(settings, loader, &assembler, warnings)?;
+            variants::build(settings, loader, &assembler, &manifests, warnings)?;
         let image_flags = replace_images(settings, &mut manifests, &mut list, unused_image)?;
         let variants = list
             .into_iter()

@@ -49,11 +49,12 @@ impl Container<'_> {
     }
 }
 
-/// The workloads, with the main one first. One that is among those of the `plain` manifests keeps its keys.
+/// The workloads, with the main one first. One that is among the `earlier` ones, which are those
+/// with fewer options on, keeps its keys.
 pub fn find<'a>(
     settings: &Settings,
     manifests: &'a Manifests,
-    plain: &[Workload],
+    earlier: &[&Workload],
     warnings: &mut Vec<Warning>,
 ) -> Result<Vec<Workload<'a>>> {
     let mut found: Vec<_> = manifests
@@ -73,17 +74,17 @@ pub fn find<'a>(
         WORKLOAD_KINDS.iter().position(|known| known.name == kind.name)
     });
     let objects: Vec<&Object> = found.iter().map(|(_, object, _)| *object).collect();
-    let plain: HashMap<&Id, &Workload> =
-        plain.iter().map(|workload| (&workload.object.id, workload)).collect();
+    let earlier: HashMap<Id, &Workload> =
+        earlier.iter().rev().map(|&workload| (workload.object.plain_id(), workload)).collect();
     let settled =
-        &plain.iter().map(|(id, workload)| (*id, workload.key.first().to_owned())).collect();
+        &earlier.iter().map(|(id, workload)| (id, workload.key.first().to_owned())).collect();
     let keys = Keys { settings, manifests, reserved: &key::RESERVED, settled }
         .assign(&objects, warnings)?;
-    let main = match plain.is_empty() {
+    let main = match earlier.is_empty() {
         true => main_workload(settings, manifests, &objects)?,
-        false => objects
-            .iter()
-            .position(|object| plain.get(&object.id).is_some_and(|workload| workload.is_main)),
+        false => objects.iter().position(|object| {
+            earlier.get(&object.plain_id()).is_some_and(|workload| workload.is_main)
+        }),
     };
 
     let mut chosen = Vec::new();
@@ -97,7 +98,7 @@ pub fn find<'a>(
     for (position, ((index, object, kind), key)) in found.into_iter().zip(keys).enumerate() {
         let key = Key::top(&key);
         let main_name = chosen.iter().find(|(other, _)| *other == index).map(|(_, name)| *name);
-        let settled = plain.get(&object.id).map(|workload| workload.containers[0].name());
+        let settled = earlier.get(&object.plain_id()).map(|workload| workload.containers[0].name());
         let main_container = main_container(settings, object, kind, main_name, settled)?;
         let containers = containers(object, kind, &key, main_container, warnings);
         workloads.push(Workload {

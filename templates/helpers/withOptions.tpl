@@ -15,12 +15,12 @@ Puts the values into .Effective, once for all templates, with the defaults that 
 
 {{/*
 Changes a `key` of a `group` from its `default` to what is `current`, wherever the installer has left it
-unchanged. As in Helm, maps are taken key by key, and lists as a whole.
+unchanged. As in Helm, maps are taken key by key, and lists as a whole. So is a map that an option removes.
 */}}
 {{- define "<@ prefix @>.withNewDefault" -}}
 {{- $given := index .group .key -}}
 {{- $default := .default | default dict -}}
-{{- $current := .current | default dict -}}
+{{- $current := .current -}}
 {{- if eq (toJson $given) (toJson .default) -}}
   {{- $_ := set .group .key .current -}}
   {{- if kindIs "invalid" .current }}{{ $_ := unset .group .key }}{{ end -}}

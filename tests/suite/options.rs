@@ -5,12 +5,11 @@ use serde_json::{Value, json};
 use crate::support::{Helm, Objects, Sandbox, assert_contains};
 
 tests! {
-    [Helm]: the_example_has_an_option;
-    [Helm, Kustomize]: any_set_renders_what_kustomize_builds, an_option_may_patch_what_another_adds, a_changed_value_wins_over_an_option,
-        rules_reach_what_options_bring, an_enum_picks_one_of_several, another_overlay_is_an_option, options_that_conflict_are_named_and_refused,
-        a_generated_name_follows_its_content, keys_stay_with_their_objects, a_component_patches_plain_manifests, verify_finds_a_broken_option, diff_compares_with_each_option_on;
-    [Kustomize]: a_bad_option_is_an_error_at_its_line, explain_shows_what_each_changes, init_finds_the_optional_parts;
-}
+[Helm]: the_example_has_an_option;
+[Helm, Kustomize]: any_set_renders_what_kustomize_builds, an_option_may_patch_what_another_adds, a_changed_value_wins_over_an_option,
+    rules_reach_what_options_bring, an_enum_picks_one_of_several, another_overlay_is_an_option, options_that_conflict_are_named_and_refused,
+    a_generated_name_follows_its_content, keys_stay_with_their_objects, values_and_rules_follow_a_renamed_object, an_overlays_namespace_follows_the_release, a_handler_that_the_installer_changes_stays_whole, a_component_patches_plain_manifests, verify_finds_a_broken_option, diff_compares_with_each_option_on;
+[Kustomize]: a_bad_option_is_an_error_at_its_line, explain_shows_what_each_changes, init_finds_the_optional_parts, a_shared_option_is_skipped_where_it_does_nothing; }
 
 const MANAGER: &str = "
 apiVersion: apps/v1
@@ -59,7 +58,10 @@ fn component(name: &str) -> String {
         "moved" => pod_patch("{containers: [{name: app, env: [{name: C, value: new}, {name: D, value: d}, {name: A, $patch: delete}]}]}"),
         "sidecar" => pod_patch("{volumes: [{name: tmp, emptyDir: {}}], containers: [{name: proxy, image: \"registry.example.com/proxy:v2\"}]}"),
         "labelled" => "labels: [{pairs: {tier: gold}, includeSelectors: true}]".into(),
-        "worker" => "resources: [worker.yaml]".into(),
+        "renamed" => "namePrefix: x-\nnameSuffix: -y".into(),
+"beside" => component("sidecar").replace("name: manager", "name: any").replace("[{patch", "[{target: {kind: Deployment}, patch"),
+"tcp" => json_patch("{op: replace, path: ~/livenessProbe, value: {tcpSocket: {port: 2}}}"),
+"worker" => "resources: [worker.yaml]".into(),
         "private" | "headless" => "patches: [{patch: '{apiVersion: v1, kind: Service, metadata: {name: web}, $patch: delete}'}]".into(),
         "tuned" => "configMapGenerator: [{name: settings, behavior: merge, literals: [speed=high]}]".into(),
         other => panic!("{other}"),
@@ -371,6 +373,86 @@ fn keys_stay_with_their_objects() {
     assert_eq!(
         [&containers[0]["image"], &containers[1]["image"]],
         ["registry.example.com/proxy:v2", "registry.example.com/app:v8"]
+    );
+}
+
+fn values_and_rules_follow_a_renamed_object() {
+    let rule = "[[chart.expose]]\nvalue = 'count'\ntarget = 'Deployment/demo-manager'\npath = 'spec.replicas'";
+    let all = ["worker", "beside", "renamed"];
+    let sandbox = project(&all, rule);
+    sandbox.run("build").quiet();
+    assert_every_set_like_kustomize(&sandbox, &all);
+    let on = json!({"on": true});
+    let rendered = sandbox
+        .render_with(json!({"renamed": on, "count": 4, "manager": {"image": {"tag": "v8"}}}));
+    assert_eq!(
+        json!([
+            rendered["Deployment/demo-x-manager-y"]["spec"]["replicas"],
+            rendered.container("app")["image"]
+        ]),
+        json!([4, "registry.example.com/app:v8"])
+    );
+
+    // What one option adds keeps its main container when another puts a sidecar first.
+    let rendered =
+        sandbox.render_with(json!({"beside": on, "worker": {"on": true, "image": {"tag": "v9"}}}));
+    assert_eq!(
+        rendered.pod("Deployment/demo-worker")["containers"][1]["image"],
+        "registry.example.com/worker:v9"
+    );
+}
+
+fn an_overlays_namespace_follows_the_release() {
+    let sandbox = project(
+        &["worker"],
+        "namespaces.demo-system = 'home'\n[[chart.option]]\nvalue = 'prod'\nmanifests = ['prod']",
+    );
+    sandbox.write(
+        "prod/kustomization.yaml",
+        "resources: [../base]\nnamespace: production\nreplicas: [{name: manager, count: 5}]\n",
+    );
+    sandbox.run("build").quiet();
+    Helm::V4.drive(&sandbox, "verify").quiet();
+    for (flags, namespace) in [("", "elsewhere"), (",worker.on=true,home=own", "own")] {
+        let rendered = sandbox.render(&format!("--set prod=true{flags}"));
+        assert!(rendered.0.values().all(|object| object["metadata"]["namespace"] == namespace));
+        assert_eq!(rendered["Deployment/demo-manager"]["spec"]["replicas"], 5);
+    }
+}
+
+fn a_handler_that_the_installer_changes_stays_whole() {
+    let sandbox = project(&["tcp"], "");
+    sandbox.replace(
+        "base/own/manager.yaml",
+        "        args:",
+        "        livenessProbe: {httpGet: {path: /, port: 1}}\n        args:",
+    );
+    sandbox.run("build").quiet();
+    let probe = |flags: &str| {
+        sandbox.render(&format!("--set tcp.on=true,manager.livenessProbe.{flags}")).container("app")
+            ["livenessProbe"]
+            .clone()
+    };
+    assert_eq!(probe("periodSeconds=3"), json!({"tcpSocket": {"port": 2}, "periodSeconds": 3}));
+    assert_eq!(probe("httpGet.path=/own"), json!({"httpGet": {"path": "/own", "port": 1}}));
+}
+
+fn a_shared_option_is_skipped_where_it_does_nothing() {
+    let sandbox = project(&["ha"], "");
+    let charts = "[[chart]]\nname = 'app'\nexclude = ['Service/*']\n[[chart]]\nname = 'web'\ninclude = ['Service/*']\n";
+    sandbox.write(
+        "release.toml",
+        sandbox
+            .read("release.toml")
+            .replace("[[chart]]\nname = 'demo'", "[shared]")
+            .replace("chart.option", "shared.option")
+            + charts,
+    );
+    sandbox.run("build").quiet();
+    assert_eq!(
+        ["app", "web"]
+            .map(|chart| sandbox.read(&format!("dist/{chart}/README.md")).contains("ha.on")),
+        [true, false]
     );
 }
 

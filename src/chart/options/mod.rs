@@ -28,7 +28,7 @@ use super::template::{Definition, Expr, Merged, Printer, Tree};
 use super::values::Values;
 use super::variant::Variant;
 use crate::config::{self, ChartOption, OptionSet, Options};
-use crate::kube::{Id, ObjectIdx};
+use crate::kube::{Id, Object, ObjectIdx};
 use crate::project::Analysis;
 use crate::support::diagnostic::{Error, Lint, Result, Warning};
 
@@ -80,7 +80,7 @@ pub fn combine<'a>(
     combined.merge_objects(&mut merger, options, variants)?;
 
     if let Some(idle) =
-        options.positions().find(|&option| !merger.deciding.contains(&[option].into()))
+        sources.options().find(|&option| !merger.deciding.contains(&[option].into()))
     {
         let help = "remove it; if it only changes what another option adds, list both folders in its `add`";
         return Err(config::changes_nothing(&options[idle]).help(help));
@@ -123,8 +123,9 @@ impl<'a> Combined<'a> {
         for (case, variant) in variants.iter_mut().enumerate() {
             let (mut namesakes, mut own) = (HashMap::new(), Vec::new());
             for template in &mut variant.templates {
-                // The hash in the name of a generated ConfigMap changes with its content.
-                let stable = template.id.stable();
+                // An option may rename an object, or change the hash in a generated one's name.
+                let written = variant.analysis.manifests.objects.get(template.object.0);
+                let stable = written.map_or(template.id.clone(), Object::plain_id).stable();
                 let number =
                     *namesakes.entry(stable.clone()).and_modify(|count| *count += 1).or_insert(0);
                 let object = *positions.entry((stable, number)).or_insert(ObjectIdx(trees.len()));
@@ -205,7 +206,7 @@ fn interaction(options: &Options, largest: &OptionSet) -> Warning {
     );
     Warning::new(Lint::OptionsInteract, message)
         .at(largest.last().and_then(|&option| options[option].key.place.clone()))
-        .help("join the options that change one string or one generated object, or make them members of one enum")
+        .help("look for a field that three of them change; join those options, or make them members of one enum")
 }
 
 fn require_off_by_default(

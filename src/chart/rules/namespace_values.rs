@@ -25,7 +25,7 @@ pub fn name<V: Clone + PartialEq>(
 }
 
 fn is_main(context: &Context, rule: &NamespaceRule) -> bool {
-    context.manifests.namespace.as_ref() == Some(&rule.namespace.value)
+    context.manifests.namespace.as_deref() == Some(context.namespace_of(rule))
 }
 
 impl NamespaceValues {
@@ -65,7 +65,7 @@ impl NamespaceValues {
         name: &Piece<Input>,
         plan: &mut Plan,
     ) {
-        let written = &rule.namespace.value;
+        let written = context.namespace_of(rule);
         let existing = context
             .objects(|object| object.is(kube::NAMESPACE) && object.id.name == *written)
             .next();

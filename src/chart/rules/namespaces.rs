@@ -19,7 +19,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     let main = context.manifests.namespace.as_deref();
     let rules = &context.settings.rules.namespaces;
     let others =
-        rules.iter().map(|rule| rule.namespace.value.as_str()).filter(|name| Some(*name) != main);
+        rules.iter().map(|rule| context.namespace_of(rule)).filter(|name| Some(*name) != main);
     let moving: Vec<&str> = main.into_iter().chain(others).collect();
     let mut found: Vec<Vec<Mention>> =
         moving.iter().map(|namespace| mentions::find(context.manifests, namespace)).collect();
@@ -28,8 +28,10 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     let mut values = NamespaceValues::default();
     let (mut home, mut home_value) = (Piece::release_namespace(), None);
     for (&namespace, mentions) in moving.iter().zip(&mut found) {
-        let (rule, is_main) =
-            (rules.iter().find(|rule| rule.namespace.value == namespace), Some(namespace) == main);
+        let (rule, is_main) = (
+            rules.iter().find(|rule| context.namespace_of(rule) == namespace),
+            Some(namespace) == main,
+        );
         settle(&context.settings.rules.mentions, mentions)?;
         let (doubtful, sure): (Vec<_>, Vec<_>) =
             mentions.drain(..).partition(|mention| mention.doubt.is_some());

@@ -3,11 +3,16 @@
 use super::Context;
 use crate::chart::plan::Plan;
 use crate::chart::{Origin, Original, ValueSpec};
+use crate::config::OptionValue;
 use crate::kube::Shape;
 use crate::support::diagnostic::Result;
 
 pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
-    for value in &context.settings.rules.options.values {
+    let options = &context.settings.rules.options;
+    let is_used = |value: &&OptionValue| {
+        context.sources.options().any(|option| options[option].key.value == value.key.value)
+    };
+    for value in options.values.iter().filter(is_used) {
         let shape = if value.members.is_empty() { Shape::Bool } else { Shape::Str };
         let spec = ValueSpec {
             origin: Origin::Option(value.key.place.clone()),

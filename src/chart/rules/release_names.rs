@@ -215,24 +215,24 @@ fn schemes<'c>(context: &Context<'c>) -> Result<BTreeMap<Target, &'c Scheme>> {
 
 /// A glob passes over the objects that have to keep their names, unless it picks nothing else.
 fn targets_of(context: &Context, selector: &Selector) -> Result<BTreeSet<Target>> {
+    let home = context.manifests.namespace.as_deref();
     let picks = |Target { kind, name, namespace }: &Target| {
-        let id = Id {
-            kind: kind.clone(),
-            name: name.clone(),
-            group: String::new(),
-            namespace: namespace.clone(),
-        };
-        selector.matches(&id, context.manifests.namespace.as_deref())
+        selector.matches(
+            &Id {
+                kind: kind.clone(),
+                name: name.clone(),
+                group: String::new(),
+                namespace: namespace.clone(),
+            },
+            home,
+        )
     };
-    let all = context
-        .manifests
-        .objects
-        .iter()
-        .flat_map(|object| [Some(Target::of(object)), Target::secret_of(object)]);
-    let (fixed, targets): (BTreeSet<_>, BTreeSet<_>) = all
-        .flatten()
-        .filter(picks)
-        .partition(|target| EXEMPT_KINDS.contains(&target.kind.as_str()));
+    let secrets = context.manifests.objects.iter().filter_map(Target::secret_of).filter(picks);
+    let picked = context
+        .objects(|object| selector.picks(object, home))
+        .map(|(_, object)| Target::of(object));
+    let (fixed, targets): (BTreeSet<_>, BTreeSet<_>) =
+        picked.chain(secrets).partition(|target| EXEMPT_KINDS.contains(&target.kind.as_str()));
     match (targets.is_empty(), fixed.first()) {
         (true, Some(Target { kind, name, .. })) => {
             return Err(Error::input(format!("{kind}/{name} has to keep its name"))

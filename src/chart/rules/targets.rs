@@ -67,9 +67,9 @@ impl<'a> Context<'a> {
     /// Whether references name something else while an object is off.
     pub(super) fn has_stand_in(&self, index: ObjectIdx) -> bool {
         let rules = self.settings.rules.exposes.iter().filter(|rule| rule.otherwise.is_some());
-        rules.flat_map(|rule| &rule.selector.targets).any(|target| {
-            target.matches(&self.manifests[index].id, self.manifests.namespace.as_deref())
-        })
+        rules
+            .flat_map(|rule| &rule.selector.targets)
+            .any(|target| target.picks(&self.manifests[index], self.manifests.namespace.as_deref()))
     }
 
     /// Whether `[[chart.expose]]` names a field, or one around it.
@@ -83,9 +83,7 @@ impl<'a> Context<'a> {
             .filter(|rule| !rule.appends)
             .map(|rule| &rule.selector);
         selectors
-            .filter(|selector| {
-                selector.targets.iter().any(|target| target.matches(&object.id, home))
-            })
+            .filter(|selector| selector.targets.iter().any(|target| target.picks(object, home)))
             .flat_map(|selector| selector.path.iter().flat_map(|field| field.reach(&object.root)))
             .any(|reach| reach.missing.is_empty() && path.0.starts_with(&reach.path.0))
     }

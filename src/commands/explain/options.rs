@@ -58,7 +58,7 @@ pub fn of_chart(plain: &Blueprint) -> Vec<OptionChanges> {
 }
 
 fn by_stable_name(blueprint: &Blueprint) -> BTreeMap<Id, &Object> {
-    blueprint.manifests.objects.iter().map(|object| (object.id.stable(), object)).collect()
+    blueprint.manifests.objects.iter().map(|object| (object.plain_id().stable(), object)).collect()
 }
 
 /// `at` is how the fields below start. Contents are left out, since they may be a Secret's.

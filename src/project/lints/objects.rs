@@ -33,9 +33,7 @@ fn is_withheld(subject: &Subject, secret: &Object, path: &Path) -> bool {
     let namespace = subject.manifests.namespace.as_deref();
     exposes
         .iter()
-        .filter(|rule| {
-            rule.selector.targets.iter().any(|target| target.matches(&secret.id, namespace))
-        })
+        .filter(|rule| rule.selector.targets.iter().any(|target| target.picks(secret, namespace)))
         .filter(|rule| replaces_content(rule) && !rule.appends && rule.text.is_none())
         .flat_map(|rule| rule.selector.path.iter().flat_map(|field| field.reach(&secret.root)))
         .any(|reach| reach.missing.is_empty() && path.0.starts_with(&reach.path.0))

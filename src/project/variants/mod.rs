@@ -41,6 +41,7 @@ pub fn build(
     settings: &Settings,
     loader: &mut Loader,
     assembler: &Assembler,
+    plain: &Manifests,
     warnings: &mut Vec<Warning>,
 ) -> Result<Variants> {
     let (options, mut variants) = (&settings.rules.options, Variants::default());
@@ -48,43 +49,59 @@ pub fn build(
         return Ok(variants);
     }
     let mut builds = Builds::start(settings, loader)?;
-    // Members of one enum are never on together.
-    let mut pairs = pairs_in(&options.positions().collect());
-    pairs.retain(|pair| {
-        pair.iter().map(|&option| &options[option].key.value).collect::<HashSet<_>>().len() == 2
-    });
     let are_whole_builds = |on: &OptionSet| {
         on.iter().filter(|&&option| !options[option].manifests.is_empty()).count() > 1
     };
-    build_pairs(
-        &mut builds,
-        options,
-        pairs.iter().filter(|pair| !are_whole_builds(pair)).cloned().collect(),
-    )?;
-
-    let assemble = |builds: &Builds, on: &OptionSet| {
+    let assemble = |builds: &Builds, variants: &Variants, on: &OptionSet| {
         let build = builds
             .get(on)
             .cloned()
             .or_else(|| builds.expected(on).filter(|_| !are_whole_builds(on)).map(Ok));
         let objects = build.unwrap_or_else(|| Err(Error::input("each is a whole other build")))?;
-        let manifests = assembler.variant(objects.into_values().flatten().collect())?;
+        let alone = variants
+            .list
+            .iter()
+            .filter(|variant| variant.on.len() == 1 && variant.on.is_subset(on));
+        let alone: Vec<&Manifests> = alone.map(|variant| &variant.manifests).collect();
+        let manifests = assembler.variant(objects.into_values().flatten().collect(), &alone)?;
         Ok(Variant { on: on.clone(), manifests, is_built: builds.get(on).is_some() })
     };
-    for on in options.positions().map(|option| [option].into()) {
-        variants.list.push(assemble(&builds, &on).map_err(|error| options.blame(&on, error))?);
+    let mut own = OptionSet::new();
+    for option in options.positions() {
+        let on = OptionSet::from([option]);
+        let variant =
+            assemble(&builds, &variants, &on).map_err(|error| options.blame(&on, error))?;
+        let [before, after] = [plain, &variant.manifests]
+            .map(|manifests| manifests.objects.iter().map(|object| &object.root));
+        if !(settings.is_for_other_charts(&options[option].key.place, &variant.manifests)
+            && before.eq(after))
+        {
+            own.insert(option);
+            variants.list.push(variant);
+        }
     }
+
+    // Members of one enum are never on together.
+    let mut pairs = pairs_in(&own);
+    pairs.retain(|pair| {
+        pair.iter().map(|&option| &options[option].key.value).collect::<HashSet<_>>().len() == 2
+    });
+    build_pairs(
+        &mut builds,
+        &own,
+        pairs.iter().filter(|pair| !are_whole_builds(pair)).cloned().collect(),
+    )?;
     for pair in pairs {
-        variants.add(assemble(&builds, &pair), pair, options, warnings);
+        variants.add(assemble(&builds, &variants, &pair), pair, options, warnings);
     }
     let largest = grown(
         OptionSet::new(),
-        options,
+        &own,
         &variants.list.iter().map(|variant| variant.on.clone()).collect(),
     );
     if largest.len() > 2 {
         builds.run([largest.clone()])?;
-        variants.add(assemble(&builds, &largest), largest, options, warnings);
+        variants.add(assemble(&builds, &variants, &largest), largest, options, warnings);
     }
     Ok(variants)
 }
@@ -97,8 +114,8 @@ fn pairs_in(set: &OptionSet) -> Vec<OptionSet> {
 }
 
 /// Adds each option to a set that makes one of the `allowed` pairs with all those in it.
-fn grown(mut set: OptionSet, options: &Options, allowed: &BTreeSet<OptionSet>) -> OptionSet {
-    for option in options.positions() {
+fn grown(mut set: OptionSet, options: &OptionSet, allowed: &BTreeSet<OptionSet>) -> OptionSet {
+    for &option in options {
         if set.iter().all(|&other| allowed.contains(&[other, option].into())) {
             set.insert(option);
         }
@@ -109,7 +126,7 @@ fn grown(mut set: OptionSet, options: &Options, allowed: &BTreeSet<OptionSet>) -
 /// Builds the pairs whose result cannot be told without.
 fn build_pairs(
     builds: &mut Builds,
-    options: &Options,
+    options: &OptionSet,
     mut pairs: BTreeSet<OptionSet>,
 ) -> Result<()> {
     let (sharing, mut apart): (BTreeSet<_>, BTreeSet<_>) =
