@@ -235,13 +235,17 @@ fn a_bad_rule_is_an_error_at_its_line() {
         ("path = 'spec.other'\nappend = true", "say `type = \"array\"`"),
         ("path = '~.args'\nappend = true\nflag = '--a'", "`append` does not go with `flag`"),
         ("path = 'spec.replicas'\notherwise = 'a'", "only for the name"),
-        ("path = '~.image.tag'", "holds no YAML or JSON"),
     ] {
         example_with(&rule("x", "Deployment/*", rest))
             .run("build")
             .exits(2, &[message, "release.toml:"]);
     }
     let manifests = config_map("files", &json!({"c": "a: &a {qps: 1}\nb: *a\nd: x\n"}).to_string());
+    let prose = Sandbox::with(
+        &config_map("files", "{c: two words}"),
+        &rule("x", "ConfigMap/*", "path = 'data.c.a'"),
+    );
+    prose.run("build").exits(2, &["holds no YAML or JSON"]);
     for (path, message) in [
         ("a.qsp", "the nearest: qps"),
         ("b.qps", "cannot be changed alone"),

@@ -28,7 +28,7 @@ fn the_committed_schema_is_up_to_date() {
         std::fs::read_to_string(repository("docs/release.schema.json")).unwrap(),
         "run `cargo run -- schema`"
     );
-    assert_eq!(printed.json()["definitions"]["Expose"]["required"], json!(["value", "path"]));
+    assert_eq!(printed.json()["definitions"]["Expose"]["required"], json!(["value"]));
 }
 
 fn a_setting_that_misses_is_refused() {

@@ -16,8 +16,8 @@ enum Container {
 impl Merger<'_> {
     /// A variant that lacks the field has an absent tree.
     pub fn tree<'t>(&mut self, mut cases: Cases<Tree<'t>>) -> Tree<'t> {
-        if let Some(same) = common(&cases) {
-            return same.clone();
+        if common(&cases).is_some() {
+            return cases.swap_remove(0).1;
         }
         let is_there = self.presence(&each(&cases, |tree| !tree.is_absent()));
         cases.retain(|(_, tree)| !tree.is_absent());

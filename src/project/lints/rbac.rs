@@ -37,11 +37,12 @@ pub fn wildcards<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
         .collect()
 }
 
-/// Whether a rule gives all verbs on a project's own kinds, in a role that the chart grants to nobody.
+/// Whether a rule gives all verbs on a project's own kinds, in an admin role that the chart grants to nobody.
 /// kubebuilder scaffolds such roles for a cluster's admin to hand out.
 fn is_admin_helper(subject: &Subject, role: &Object, rule: &Node) -> bool {
     let is_own_group = |group: &Node| group.text() != "*" && !kube::is_built_in(group.text());
-    rule["apiGroups"].items().iter().all(is_own_group)
+    role.id.name.contains("admin")
+        && rule["apiGroups"].items().iter().all(is_own_group)
         && rule["resources"].items().iter().all(|resource| resource.text() != "*")
         && role.labels().keys().all(|label| !label.contains("aggregate-to"))
         && subject.references.to(&Target::of(role)).is_empty()

@@ -24,6 +24,10 @@ pub fn locate(rule: &Expose, object: &Object, reach: &Reach) -> Result<Option<Ve
         ));
     }
     let file = yaml::document(text).filter(|file| file.is_map() || file.is_list());
+    if file.is_none() && text.split_whitespace().count() == 1 {
+        // One word was never meant as a file, so the path is simply wrong.
+        return Ok(None);
+    }
     let file = file.ok_or_else(|| {
         refusal(
             "is a string that holds no YAML or JSON document",
