@@ -31,6 +31,7 @@ mod limits;
 mod namespaces;
 mod naming;
 mod options;
+mod options_in_commands;
 mod options_of_the_corpus;
 mod origins;
 mod overlay;
@@ -80,6 +81,7 @@ fn main() {
         namespaces::tests,
         naming::tests,
         options::tests,
+        options_in_commands::tests,
         options_of_the_corpus::tests,
         origins::tests,
         overlay::tests,

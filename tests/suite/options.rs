@@ -8,8 +8,8 @@ tests! {
 [Helm]: the_example_has_an_option;
 [Helm, Kustomize]: any_set_renders_what_kustomize_builds, an_option_may_patch_what_another_adds, a_changed_value_wins_over_an_option,
     rules_reach_what_options_bring, an_enum_picks_one_of_several, another_overlay_is_an_option, options_that_conflict_are_named_and_refused,
-    a_generated_name_follows_its_content, keys_stay_with_their_objects, values_and_rules_follow_a_renamed_object, an_overlays_namespace_follows_the_release, a_handler_that_the_installer_changes_stays_whole, a_component_patches_plain_manifests, verify_finds_a_broken_option, diff_compares_with_each_option_on;
-[Kustomize]: a_bad_option_is_an_error_at_its_line, explain_shows_what_each_changes, init_finds_the_optional_parts, a_shared_option_is_skipped_where_it_does_nothing; }
+    a_generated_name_follows_its_content, keys_stay_with_their_objects, values_and_rules_follow_a_renamed_object, an_overlays_namespace_follows_the_release, a_handler_that_the_installer_changes_stays_whole, a_component_patches_plain_manifests;
+[Kustomize]: a_bad_option_is_an_error_at_its_line, a_shared_option_is_skipped_where_it_does_nothing; }
 
 const MANAGER: &str = "
 apiVersion: apps/v1
@@ -68,7 +68,7 @@ fn component(name: &str) -> String {
     }
 }
 
-fn write_component(sandbox: &Sandbox, name: &str, body: &str) {
+pub fn write_component(sandbox: &Sandbox, name: &str, body: &str) {
     sandbox.write(
         &format!("parts/{name}/kustomization.yaml"),
         format!("apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\n{body}\n"),
@@ -76,7 +76,7 @@ fn write_component(sandbox: &Sandbox, name: &str, body: &str) {
 }
 
 /// A kustomization with a prefix and a namespace, and each of some components as a switch.
-fn project(components: &[&str], settings: &str) -> Sandbox {
+pub fn project(components: &[&str], settings: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("base/own/manager.yaml", MANAGER);
     sandbox.write(
@@ -466,40 +466,6 @@ fn a_component_patches_plain_manifests() {
     );
 }
 
-fn verify_finds_a_broken_option() {
-    let sandbox = project(&["ha", "private", "headless"], "allow = ['option-conflict']");
-    for (old, new, finding) in [
-        ("current: 3", "current: 4", "spec.replicas differs (with ha.on)"),
-        ("- fail ", "- $_ := ", "does not refuse private.on, headless.on"),
-    ] {
-        sandbox.run("build").quiet();
-        sandbox.replace("dist/demo/templates/options.yaml", old, new);
-        assert_contains(
-            &Helm::V4.drive(&sandbox, "verify dist/demo").exits(1, &[]).stdout,
-            &[finding],
-        );
-    }
-}
-
-fn diff_compares_with_each_option_on() {
-    let sandbox = project(&["ha", "worker"], "");
-    sandbox.run("package --out old").quiet();
-    assert_eq!(
-        Helm::V4.drive(&sandbox, "diff old/demo-1.0.0.tgz --json").ok().json()["bump"],
-        "none"
-    );
-
-    sandbox.replace("parts/worker/worker.yaml", "app: worker", "app: other");
-    sandbox.run("package --out new").quiet();
-    for sides in ["old/demo-1.0.0.tgz", "old/demo-1.0.0.tgz new/demo-1.0.0.tgz"] {
-        let compared = Helm::V4.drive(&sandbox, &format!("diff {sides} --json")).ok().json();
-        assert_eq!(
-            [&compared["bump"], &compared["findings"][0]["with"]],
-            ["major", "worker.on=true"]
-        );
-    }
-}
-
 fn a_bad_option_is_an_error_at_its_line() {
     let crd = "---\n{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: things.example.com}, spec: {group: example.com, names: {kind: Thing}}}\n";
     for (settings, body, code, message) in [
@@ -546,50 +512,4 @@ fn a_bad_option_is_an_error_at_its_line() {
             .run("build")
             .exits(2, &[message, "release.toml:"]);
     }
-}
-
-fn explain_shows_what_each_changes() {
-    let explained = project(&["moved", "private", "worker"], "").run("explain --json").ok().json();
-    let (chart, env) = (
-        &explained["charts"][0],
-        "Deployment/demo-manager spec.template.spec.containers.[name=app].env",
-    );
-    assert_eq!(
-        chart["options"][0]["changes"],
-        json!([
-            format!("{env}.[name=A] (removed)"),
-            format!("{env}.[name=C].value (changed)"),
-            format!("{env}.[name=D] (added)")
-        ])
-    );
-    assert_eq!(
-        [&chart["options"][1]["removes"][0], &chart["options"][2]["adds"][0]],
-        ["Service/demo-web", "Deployment/demo-worker"]
-    );
-    assert_eq!(
-        chart["images"],
-        json!(["registry.example.com/app:v1", "registry.example.com/worker:v3"])
-    );
-}
-
-fn init_finds_the_optional_parts() {
-    let sandbox = project(&["ha", "debug"], "");
-    std::fs::remove_file(sandbox.path("release.toml")).unwrap();
-    write_component(&sandbox, "broken", "resources: [gone.yaml]");
-    sandbox.write("network-policy/kustomization.yaml", "resources: [policy.yaml]");
-    sandbox.write("network-policy/policy.yaml", "{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: deny}, spec: {podSelector: {}}}");
-    sandbox.append(
-        "base/kustomization.yaml",
-        "#- ../network-policy\n#- ../missing\ncomponents: [../parts/debug]\n",
-    );
-    assert_eq!(
-        sandbox.run("init -f base --json").ok().json()["options"],
-        json!(["networkPolicy.enabled", "ha.enabled"])
-    );
-    assert_contains(
-        &sandbox.read("release.toml"),
-        &["# Not an option yet:", "# add = [\"parts/broken\"]"],
-    );
-    sandbox.run("build").quiet();
-    assert_eq!(sandbox.yaml("dist/demo/values.yaml")["ha"], json!({"enabled": false}));
 }

@@ -57,9 +57,7 @@ impl Blueprint {
         let (mut values, mut settled, mut published) = (Vec::new(), HashSet::new(), HashMap::new());
         for of_chart in draft.values.all() {
             let spec = spec_in(variant, of_chart, &draft.variants);
-            if spec.is_option()
-                || variant.spec(&spec.key).is_none() && !landings.contains_key(&spec.key)
-            {
+            if variant.spec(&spec.key).is_none() && !landings.contains_key(&spec.key) {
                 settled.insert(spec.key.clone());
             }
             if spec.default != of_chart.default {

@@ -167,8 +167,7 @@ fn warn_of_dangling(context: &Context, key: &Located<Key>, switched: &[FieldRef]
         let users: Vec<FieldRef> = match field.path.0.is_empty() {
             true if context.has_stand_in(field.object) => Vec::new(),
             true => {
-                let targets =
-                    [Some(Target::of(object)), Target::secret_of(object)].into_iter().flatten();
+                let targets = Target::all_of(object);
                 targets
                     .flat_map(|target| context.references.to(&target))
                     .map(|reference| reference.field.clone())

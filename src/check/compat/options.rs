@@ -37,7 +37,7 @@ pub fn settings(old: &Files, new: &Files) -> Result<Vec<(String, Value)>> {
     }
     let mut settings = Vec::new();
     for option in &shared {
-        let default = option.key.parts().iter().fold(&defaults, |map, part| &map[part]);
+        let default = verify::get(&defaults, &option.key);
         for member in option.members().into_iter().filter(|member| member != default) {
             let name =
                 format!("{}={}", option.key, Node::from(&member).scalar_text().unwrap_or_default());

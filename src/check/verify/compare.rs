@@ -260,12 +260,7 @@ fn dangling(
         return Vec::new();
     };
     let references = References::find(&rendered);
-    let existing: HashSet<Target> = rendered
-        .objects
-        .iter()
-        .flat_map(|object| [Some(Target::of(object)), Target::secret_of(object)])
-        .flatten()
-        .collect();
+    let existing: HashSet<Target> = rendered.objects.iter().flat_map(Target::all_of).collect();
     let is_needed = |(index, _): &(ObjectIdx, &Object)| {
         !(blueprint.allows_dangling && expected[index.0].is_null())
     };

@@ -71,7 +71,8 @@ pub fn findings(
     values: &Value,
 ) -> Vec<Finding> {
     let given = Evaluator::new(blueprint, *release, values);
-    let hidden = switched_off(blueprint, &given);
+    let whole = switched_off(blueprint, &given).into_iter().filter(|field| field.path.0.is_empty());
+    let hidden: Vec<ObjectIdx> = whole.map(|field| field.object).collect();
     let of_one = |when: &Vec<Condition>| {
         let (settings, mut values) = (fulfilling(blueprint, when, &given.values), values.clone());
         for (key, value) in &settings {
@@ -79,19 +80,14 @@ pub fn findings(
         }
         let varied: Vec<Key> = settings.into_iter().map(|(key, _)| key).collect();
         let given = Evaluator::new(blueprint, *release, &values);
-        let shown: Vec<ObjectIdx> = hidden
-            .iter()
-            .filter(|field| field.path.0.is_empty())
-            .map(|field| field.object)
-            .collect();
         // An option changes the manifests themselves, and is compared in its own variant.
         let has_option =
             blueprint.values.iter().any(|(spec, _)| spec.is_option() && varied.contains(&spec.key));
-        if varied.is_empty() || shown.is_empty() || has_option {
+        if varied.is_empty() || hidden.is_empty() || has_option {
             return Vec::new();
         }
         let findings = match bench.render(release, &values) {
-            Ok(render) => compare::of_objects(blueprint, &given, &shown, &varied, &render),
+            Ok(render) => compare::of_objects(blueprint, &given, &hidden, &varied, &render),
             Err(error) => vec![Finding::of_failure(error)],
         };
         findings

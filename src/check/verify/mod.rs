@@ -33,7 +33,7 @@ pub use self::bench::{Bench, ReleaseId, Render};
 pub use self::finding::{Check, Finding};
 
 pub use self::footprint::{Changed, changes};
-pub use self::values::{all_on, default_values, merged, required_values, set};
+pub use self::values::{all_on, default_values, get, merged, required_values, set};
 
 /// Helm allows no longer name.
 const LONG_RELEASE: &str = "verify-with-a-release-name-that-is-as-long-as-allowed";
@@ -205,9 +205,10 @@ fn with_other_values(
 }
 
 fn has_an_option_on(blueprint: &Blueprint, values: &Value) -> bool {
-    blueprint.values.iter().any(|(spec, _)| {
-        spec.is_option() && *values::get(values, &spec.key) != Value::from(spec.written())
-    })
+    blueprint
+        .values
+        .iter()
+        .any(|(spec, _)| spec.is_option() && *get(values, &spec.key) != Value::from(spec.written()))
 }
 
 /// A generated chart has to keep the promise. A hand-written one has made none: it may be a library

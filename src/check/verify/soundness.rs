@@ -93,9 +93,7 @@ impl<'a> Soundness<'a> {
         let (references, mut links) = (References::find(&rendered), Vec::new());
         let position = |object: &Object| object.components.first().copied().map(ObjectIdx);
         for object in &rendered.objects {
-            for target in
-                [Some(Target::of(object)), Target::secret_of(object)].into_iter().flatten()
-            {
+            for target in Target::all_of(object) {
                 for reference in references.to(&target) {
                     let (user, path) =
                         (&rendered[reference.field.object], reference.field.path.clone());
@@ -212,11 +210,9 @@ impl<'a> Soundness<'a> {
     }
 
     fn dangling(&self, render: &Render, given: &Evaluator) -> Vec<Finding> {
-        let targets = render
-            .objects()
-            .flat_map(|object| [Some(Target::of(object)), Target::secret_of(object)]);
+        let targets = render.objects().flat_map(Target::all_of);
         let existing: HashSet<(String, String)> =
-            targets.flatten().map(|target| (target.kind, target.name)).collect();
+            targets.map(|target| (target.kind, target.name)).collect();
         let rendered =
             |object: ObjectIdx| render.of_file(&self.blueprint.objects.get(&object)?.file);
         let finding = |link: &Link| {

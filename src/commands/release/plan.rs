@@ -44,6 +44,16 @@ pub struct Refusal {
 }
 
 impl ReleasePlan {
+    fn accepted(
+        chart: Chart,
+        mut package: Package,
+        changes: Option<Changes>,
+        steps: Vec<Step>,
+    ) -> Self {
+        package.notes = notes::markdown(&package, changes.as_ref());
+        Self { chart, package: Some(package), changes, steps, refusal: None }
+    }
+
     pub fn has_work(&self) -> bool {
         self.steps.iter().any(|step| !step.adds.is_empty())
     }
@@ -127,17 +137,10 @@ impl Planner<'_> {
             let refusal = candidate.refusal(message, &changes, notes::diffs(&changes.differences));
             return Ok(ReleasePlan::refused(candidate.chart, Some(changes), refusal));
         }
-        let (mut package, steps) = self.package(&candidate, archive)?;
+        let (package, steps) = self.package(&candidate, archive)?;
         let has_work = steps.iter().any(|step| !step.adds.is_empty());
         let changes = if has_work { self.changes_since_last(&candidate)? } else { None };
-        package.notes = notes::markdown(&package, changes.as_ref());
-        Ok(ReleasePlan {
-            chart: candidate.chart,
-            package: Some(package),
-            changes,
-            steps,
-            refusal: None,
-        })
+        Ok(ReleasePlan::accepted(candidate.chart, package, changes, steps))
     }
 
     fn release_anew(&mut self, candidate: Candidate) -> Result<ReleasePlan> {
@@ -180,16 +183,9 @@ impl Planner<'_> {
         }
 
         let files = notes::annotate(&candidate.chart.files, changes.as_ref())?;
-        let (mut package, steps) =
+        let (package, steps) =
             self.package(&candidate, archive::pack(name, &files, archive::timestamp()?)?)?;
-        package.notes = notes::markdown(&package, changes.as_ref());
-        Ok(ReleasePlan {
-            chart: candidate.chart,
-            package: Some(package),
-            changes,
-            steps,
-            refusal: None,
-        })
+        Ok(ReleasePlan::accepted(candidate.chart, package, changes, steps))
     }
 
     /// A release follows the last release below it, whatever prereleases there were between.

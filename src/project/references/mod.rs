@@ -29,6 +29,11 @@ impl Target {
         }
     }
 
+    /// What exists because an object does: itself, and the Secret of a Certificate.
+    pub fn all_of(object: &Object) -> impl Iterator<Item = Self> {
+        [Self::of(object)].into_iter().chain(Self::secret_of(object))
+    }
+
     /// The Secret that cert-manager makes for a Certificate.
     pub fn secret_of(certificate: &Object) -> Option<Self> {
         let name = certificate.root["spec"]["secretName"]
@@ -62,12 +67,7 @@ pub struct References {
 impl References {
     pub fn find(manifests: &Manifests) -> Self {
         let mut known: HashMap<String, Vec<Target>> = HashMap::new();
-        for target in manifests
-            .objects
-            .iter()
-            .flat_map(|object| [Some(Target::of(object)), Target::secret_of(object)])
-            .flatten()
-        {
+        for target in manifests.objects.iter().flat_map(Target::all_of) {
             let namesakes = known.entry(target.name.clone()).or_default();
             if !namesakes.contains(&target) {
                 namesakes.push(target);
