@@ -1,3 +1,4 @@
+{{- include "<@ prefix @>.restoreGroups" $ }}
 {{- range <@ standard.extraObjects.code @> }}
 ---
 {{ include "<@ prefix @>.yaml" . }}

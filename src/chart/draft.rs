@@ -9,6 +9,7 @@ use super::{Notes, Placement, defaults, inventory, named_keys};
 use crate::config::OptionSet;
 use crate::helm::Key;
 use crate::kube::{Id, ObjectIdx};
+use crate::project::workloads;
 use crate::support::diagnostic::{Result, Warning};
 
 pub struct Draft<'a> {
@@ -39,6 +40,9 @@ impl<'a> Draft<'a> {
         for (key, heading) in plans.iter().rev().flat_map(|plan| &plan.headings) {
             values.describe(key, heading.clone());
         }
+        values.put_in_order(workloads::in_reading_order(
+            analysis.all().flat_map(|variant| &variant.workloads),
+        ));
         let notes = inventory::of_all(&variants);
         defaults::lay_over(analysis, &mut values, !notes.crds.is_empty())?;
         named_keys::require_to_match(analysis, plans, &values)?;

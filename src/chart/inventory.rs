@@ -57,6 +57,9 @@ pub fn of_all(variants: &[Variant]) -> Notes {
         all.images.extend(notes.images.iter().cloned());
         all.displaced.extend(notes.displaced.iter().cloned());
         add_new(&mut all.crds, &notes.crds, |crd| &crd.name);
+        add_new(&mut all.fixed_images, &notes.fixed_images, |image| &image.text);
+        add_new(&mut all.instances, &notes.instances, |instance| &instance.name);
+        add_new(&mut all.converted_crds, &notes.converted_crds, |name| name);
         add_new(&mut all.doubts, &notes.doubts, |doubt| &doubt.form);
         for api in notes.foreign_apis.iter().filter(|_| analysis.on.len() == 1) {
             let own = options.describe(&analysis.on);

@@ -28,12 +28,15 @@ pub enum Role {
     Content,
     /// The field's content is made from the value and from chance.
     Random,
+    /// The field holds a hash, which changes with the value.
+    Checksum,
 }
 
 impl Landing {
     /// Whether two landings are on one field, or one lies within the other. A whole object only meets itself.
     pub fn meets(&self, other: &Self) -> bool {
         self.object == other.object
+            && ![self.role, other.role].contains(&Role::Checksum)
             && self.path.is_empty() == other.path.is_empty()
             && self.path.iter().zip(&other.path).all(|(a, b)| a == b)
     }
@@ -113,7 +116,8 @@ impl Walker<'_> {
 
     fn expr(&mut self, expr: &Expr, mut role: Role) {
         match expr {
-            Expr::Value(key) => {
+            Expr::Value(key) | Expr::WithDefault(key) => {
+                let role = if matches!(expr, Expr::Value(_)) { role } else { Role::Checksum };
                 let landing = Landing { object: self.object, path: self.path.clone(), role };
                 let known = self.landings.entry(key.clone()).or_default();
                 if known.last() != Some(&landing) {
@@ -121,6 +125,8 @@ impl Walker<'_> {
                 }
             }
             Expr::Helper { name, .. } if RANDOM_HELPERS.contains(name) => role = Role::Random,
+            // A name that only says where to look is no part of what is found there.
+            Expr::Helper { name: "liveField", .. } => role = Role::Condition,
             Expr::Defined(definition) => match &definition.tree {
                 Tree::Map(versions) if definition.holds_versions => {
                     versions.iter().for_each(|(_, version)| self.tree(version))

@@ -2,17 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::release_size::{self, Effort, File, RELEASE_LIMIT, Renders};
+use super::release_size::{Effort, File, RELEASE_LIMIT, Renders};
 use super::sections::{Printed, Section};
 use super::template::{Definition, Printer, TargetChart};
-use super::values::{self, Member};
+use super::values::Member;
 use super::{
-    ChartObject, Draft, Identity, Placement, Template, chart_yaml, file_names, options, size,
-    text_files,
+    ChartObject, Draft, Identity, Placement, Template, chart_yaml, file_names, group_defaults,
+    options, release_size, size, text_files, values_yaml,
 };
 use crate::config::{CrdMode, Settings};
-use crate::helm::Dependency;
-use crate::helm::lock::{self, Resolved};
+use crate::helm::lock::Resolved;
+use crate::helm::{Dependency, lock};
 use crate::kube::ObjectIdx;
 use crate::project::Analysis;
 use crate::support::diagnostic::{Lint, Result, Warning};
@@ -22,6 +22,9 @@ use crate::support::parallel;
 /// The subchart is named after the key of its values, so it receives them with no wiring.
 pub const SUBCHART: &str = "crds";
 pub const SUBCHART_FOLDER: &str = "charts/crds/";
+const HELPERS_FILE: &str = "templates/_helpers.tpl";
+pub const SPARE_HELPERS_FILE: &str = "templates/_kustochart.tpl";
+
 /// `auto` leaves this much of the release Secret to the estimate's error and the installer's values.
 const HEADROOM: usize = RELEASE_LIMIT / 5;
 
@@ -48,11 +51,13 @@ pub fn assemble(
             prefix: &identity.name,
             subchart: None,
             merged: Some(&draft.combined.merged),
+            values: Some(&draft.values),
         },
         TargetChart {
             prefix: &subchart_prefix,
             subchart: Some(SUBCHART),
             merged: Some(&draft.combined.merged),
+            values: Some(&draft.values),
         },
     ];
     let mut layout = Layout {
@@ -127,6 +132,11 @@ impl Layout<'_> {
             .collect()
     }
 
+    /// Whether the overlay has a file in the place of a generated one.
+    pub fn is_replaced(&self, path: &str) -> bool {
+        self.analysis.settings.replace.iter().any(|replaced| replaced.value == path)
+    }
+
     /// A release has to fit with its options on, so their objects count as rendered.
     fn is_of_an_option(&self, object: ObjectIdx) -> bool {
         object.0 >= self.draft.variants[0].templates.len()
@@ -195,8 +205,11 @@ impl Layout<'_> {
         for Definition { name, about, tree, .. } in &self.draft.combined.definitions {
             shared += &format!("\n{}", main.definition_file(name, about, tree));
         }
+        shared += &format!("\n{}", group_defaults::print(&self.draft.values, &mut main));
+        // NOTES.txt calls these.
+        main.helpers.extend(["restoreGroups", "text"]);
         add(options::FILE.into(), self.draft.combined.print(&mut main));
-        if self.draft.values.all().iter().any(|spec| spec.has_own_template) {
+        if self.draft.values.standard("extraObjects").is_some() {
             main.helpers.insert("yaml");
             add("templates/extra-objects.yaml".into(), text_files::extra_objects(self)?);
         }
@@ -225,7 +238,12 @@ impl Layout<'_> {
         }
         add("Chart.yaml".into(), chart_yaml::main(self, &entries));
         add(".helmignore".into(), text_files::HELMIGNORE.into());
-        add("templates/_helpers.tpl".into(), helpers(self.charts[0], &main.helpers)? + &shared);
+        let own_helpers = helpers(self.charts[0], &main.helpers)? + &shared;
+        // A copy in the overlay may lack newer helpers. Helm lets the file that sorts first win.
+        if self.is_replaced(HELPERS_FILE) {
+            add(SPARE_HELPERS_FILE.into(), own_helpers.clone());
+        }
+        add(HELPERS_FILE.into(), own_helpers);
         files.retain(|_, content| !content.is_empty());
         files.extend(bundle.files.clone());
         overlay.lay_over(&mut files, settings)?;
@@ -239,7 +257,7 @@ impl Layout<'_> {
             _ => None,
         };
         let global = self.draft.values.member("global").map(|member| ("global", member));
-        values::to_yaml(global.into_iter().chain(own.into_iter().flatten()))
+        values_yaml::text(global.into_iter().chain(own.into_iter().flatten()))
     }
 }
 

@@ -7,10 +7,13 @@
 //! 5. The [`draft`] holds that, with the maintainer's defaults, and the [`layout`] prints its files.
 
 mod blueprint;
+mod cautions;
 mod chart_yaml;
 mod defaults;
 mod draft;
+mod examples;
 mod file_names;
+mod group_defaults;
 pub mod hand_written;
 mod inventory;
 mod landing;
@@ -33,6 +36,7 @@ mod tests;
 mod text_files;
 mod value_spec;
 mod values;
+mod values_yaml;
 mod variant;
 
 use draft::{Draft, Template};
@@ -47,12 +51,15 @@ use crate::project::{Analysis, in_variants, workloads};
 use crate::support::diagnostic::{Result, Warning};
 use crate::support::files::Files;
 
-pub use layout::{SUBCHART, SUBCHART_FOLDER};
+pub use layout::{SPARE_HELPERS_FILE, SUBCHART, SUBCHART_FOLDER};
 
 pub use blueprint::{Blueprint, Change, ChartObject, Effect};
 pub use landing::{Landing, Role};
-pub use notes::{CrdNote, Doubt, ForeignApi, NamespaceMark, Notes, OptionNote};
+pub use notes::{
+    CrdNote, Doubt, FixedImage, ForeignApi, Instance, NamespaceMark, Notes, OptionNote,
+};
 pub use plan::Remark;
+pub use rules::jobs::RECREATE;
 pub use schema::OPTION_KEYWORD;
 pub use value_spec::{Offer, Origin, Original, ValueSpec};
 
@@ -119,7 +126,11 @@ pub fn generate(
     let tag = workloads::main_image(&analysis.workloads)
         .map(|image| Image::split(image).tag)
         .filter(|tag| !tag.is_empty());
-    let app_version = settings.app_version.clone().or(tag).unwrap_or_else(|| version.to_string());
+    let app_version = settings.app_version.clone().or(tag).unwrap_or_else(|| {
+        warnings.extend(cautions::of_app_version(analysis, &version));
+        version.to_string()
+    });
+    warnings.extend(cautions::of_jobs(&draft));
     let identity = Identity { name: settings.name.clone(), version, app_version };
     let Assembly { files, objects, has_subchart } =
         layout::assemble(analysis, &identity, &draft, warnings)?;

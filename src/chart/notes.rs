@@ -21,6 +21,13 @@ pub struct Notes {
     pub certificates: BTreeSet<Key>,
     pub has_workloads: bool,
     pub images: BTreeSet<String>,
+    /// The registries of the images that mirrors move.
+    #[serde(skip)]
+    pub registries: BTreeSet<String>,
+    pub fixed_images: Vec<FixedImage>,
+    pub instances: Vec<Instance>,
+    /// The CRDs whose versions a Service of the chart converts.
+    pub converted_crds: Vec<String>,
     pub options: Vec<OptionNote>,
     /// The standard values that step aside for keys of the maintainer's.
     #[serde(skip)]
@@ -79,4 +86,22 @@ pub struct OptionNote {
     pub description: String,
     /// The options that it cannot be on with.
     pub conflicts: Vec<String>,
+}
+
+/// What looks like an image, and does not move to a mirror.
+#[derive(Debug, Clone, Serialize)]
+pub struct FixedImage {
+    pub text: String,
+    pub object: String,
+}
+
+/// An object of a kind that the chart itself defines.
+#[derive(Debug, Clone, Serialize)]
+pub struct Instance {
+    /// The name of its CRD, by which kubectl knows the kind.
+    pub resource: String,
+    pub name: String,
+    pub is_namespaced: bool,
+    /// Its namespace, unless that is the release's.
+    pub namespace: Option<String>,
 }

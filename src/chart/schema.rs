@@ -1,123 +1,109 @@
 //! values.schema.json. Draft-07 is the newest that every supported Helm treats alike.
 
-use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
 
-use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Map, Value, json};
 
-use super::ValueSpec;
+use super::layout::{Layout, SUBCHART};
+use super::rules::patches;
+use super::value_spec::ValueSpec;
 use super::values::{Member, Values};
+use crate::helm::files::SHARED_DEFINITION;
+use crate::helm::key;
 
 /// The keyword that marks the value of an option, so that `diff` finds those of a published chart.
 pub const OPTION_KEYWORD: &str = "x-kustochart-option";
 
-/// `subchart` is the key below which Helm keeps the values of the embedded chart.
-pub fn to_json(values: &Values, subchart: Option<&str>) -> String {
-    let definitions = RefCell::default();
-    let root = Schema { of: Subject::Root(values, subchart), definitions: &definitions };
-    serde_json::to_string_pretty(&root).unwrap_or_default() + "\n"
+pub fn to_json(layout: &Layout) -> String {
+    let mut builder = Builder::default();
+    let values = &layout.draft.values;
+    let mut root = json!({"$schema": "http://json-schema.org/draft-07/schema#"});
+    builder.fill(&mut root, values, true);
+    root["type"] = json!("object");
+
+    let properties = &mut root["properties"];
+    let about_enabled = "For a parent chart's `condition`.";
+    put_if_absent(properties, "enabled", json!({"description": about_enabled, "type": "boolean"}));
+    put_if_absent(properties, "global", json!({"type": ["object", "null"], "properties": {}}));
+    // `global` is shared with every other chart of a release, so it may hold anything.
+    if let Some(global) = properties["global"].as_object_mut() {
+        global
+            .retain(|keyword, _| !["additionalProperties", "required"].contains(&keyword.as_str()));
+    }
+    if layout.has_subchart {
+        put_if_absent(properties, SUBCHART, json!({"type": "object"}));
+        // Helm hands a subchart `global` too.
+        if let Some(own) = properties[SUBCHART].get_mut("properties") {
+            put_if_absent(own, "global", json!({"type": "object"}));
+        }
+    }
+    if let Some(spec) = values.standard(patches::KEY) {
+        let schema =
+            spec.key.parts().iter().fold(&mut root, |group, part| &mut group["properties"][part]);
+        schema["propertyNames"] =
+            json!({"enum": patches::all_targets(&layout.draft.combined.templates)});
+    }
+    root["definitions"] = builder.definitions.into();
+    with_short_references(&serde_json::to_string_pretty(&root).unwrap_or_default())
 }
 
-/// It is written as it is made, since the whole would take many times the memory of the values.
-#[derive(Clone, Copy)]
-struct Schema<'a> {
-    of: Subject<'a>,
-    definitions: &'a RefCell<Map<String, Value>>,
-}
-
-#[derive(Clone, Copy)]
-enum Subject<'a> {
-    Root(&'a Values, Option<&'a str>),
-    Group(&'a Values),
-    /// Helm hands it `global` too.
-    Subchart(&'a Values),
-    /// It is shared with every other chart of a release, so it may hold anything.
-    Global(&'a Values),
-}
-
-/// The `properties` of a schema.
-struct Properties<'a>(Schema<'a>);
-
-impl<'a> Subject<'a> {
-    fn values(self) -> &'a Values {
-        let (Self::Root(values, _)
-        | Self::Group(values)
-        | Self::Subchart(values)
-        | Self::Global(values)) = self;
-        values
+fn put_if_absent(properties: &mut Value, name: &str, schema: Value) {
+    if properties.get(name).is_none() {
+        properties[name] = schema;
     }
 }
 
-impl Serialize for Schema<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let values = self.of.values();
-        let (is_root, is_global) =
-            (matches!(self.of, Subject::Root(..)), matches!(self.of, Subject::Global(_)));
-        let is_required = |(_, member): &(&str, &Member)| match member {
-            Member::Value(spec) => spec.is_never_null,
-            Member::Group(group) => !group.is_open,
-        };
-        let required: Vec<&str> =
-            values.members().filter(is_required).map(|(name, _)| name).collect();
-
-        let mut schema = serializer.serialize_map(None)?;
-        if is_root {
-            schema.serialize_entry("$schema", "http://json-schema.org/draft-07/schema#")?;
-        }
-        schema.serialize_entry("type", "object")?;
-        if !is_global {
-            schema.serialize_entry("additionalProperties", &values.is_open)?;
-        }
-        schema.serialize_entry("properties", &Properties(*self))?;
-        if !required.is_empty() && !is_global {
-            schema.serialize_entry("required", &required)?;
-        }
-        if is_root {
-            schema.serialize_entry("definitions", &*self.definitions.borrow())?;
-        }
-        schema.end()
-    }
+/// A schema is spelt out where it first occurs, and its repetitions share a definition.
+#[derive(Default)]
+struct Builder {
+    definitions: Map<String, Value>,
+    seen: HashSet<String>,
+    /// The name of each shared definition, by its text.
+    names: HashMap<String, String>,
 }
 
-impl Serialize for Properties<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Schema { of, definitions } = self.0;
-        let mut properties = serializer.serialize_map(None)?;
-        for (name, member) in of.values().members() {
-            let of = match (member, of) {
-                (Member::Value(spec), _) => {
-                    properties
-                        .serialize_entry(name, &value(spec, &mut definitions.borrow_mut()))?;
-                    continue;
-                }
-                (Member::Group(group), Subject::Root(..)) if name == "global" => {
-                    Subject::Global(group)
-                }
-                (Member::Group(group), Subject::Root(_, subchart)) if subchart == Some(name) => {
-                    Subject::Subchart(group)
-                }
-                (Member::Group(group), _) => Subject::Group(group),
-            };
-            properties.serialize_entry(name, &Schema { of, definitions })?;
+impl Builder {
+    /// A group may be null, since the templates restore one that is emptied.
+    fn fill(&mut self, schema: &mut Value, group: &Values, is_root: bool) {
+        let mut properties = Map::new();
+        let mut required = Vec::new();
+        for (name, member) in group.members() {
+            let mut own = json!({});
+            match member {
+                Member::Group(group) => self.fill(&mut own, group, false),
+                Member::Value(spec) => own = value(spec, &mut self.definitions),
+            }
+            if matches!(member, Member::Value(spec) if spec.is_never_null) {
+                required.push(name);
+            }
+            let is_special = is_root && ["global", SUBCHART].contains(&name);
+            properties
+                .insert(name.to_owned(), if is_special { own } else { self.shared(name, own) });
         }
-        let from_helm = match of {
-            Subject::Root(_, subchart) => vec![
-                Some((
-                    "enabled",
-                    json!({"description": "For a parent chart's `condition`.", "type": "boolean"}),
-                )),
-                Some(("global", json!({"type": "object", "properties": {}}))),
-                subchart.map(|name| (name, json!({"type": "object"}))),
-            ],
-            Subject::Subchart(_) => vec![Some(("global", json!({"type": "object"})))],
-            _ => Vec::new(),
-        };
-        for (name, schema) in
-            from_helm.into_iter().flatten().filter(|(name, _)| of.values().member(name).is_none())
-        {
-            properties.serialize_entry(name, &schema)?;
+        schema["type"] = json!(["object", "null"]);
+        schema["additionalProperties"] = group.is_open.into();
+        schema["properties"] = properties.into();
+        if !required.is_empty() {
+            schema["required"] = required.into();
         }
-        properties.end()
+    }
+
+    fn shared(&mut self, key: &str, schema: Value) -> Value {
+        let text = schema.to_string();
+        if self.seen.insert(text.clone()) {
+            return schema;
+        }
+        let definitions = &mut self.definitions;
+        let number = self.names.len();
+        let name = self.names.entry(text).or_insert_with(|| {
+            let mut name = format!("{SHARED_DEFINITION}{}", key::camel_case(key));
+            if definitions.contains_key(&name) {
+                name += &format!(".{number}");
+            }
+            definitions.insert(name.clone(), schema);
+            name
+        });
+        json!({"$ref": format!("#/definitions/{name}")})
     }
 }
 
@@ -143,4 +129,27 @@ fn value(spec: &ValueSpec, definitions: &mut Map<String, Value>) -> Value {
         schema[OPTION_KEYWORD] = json!({"off": Value::from(spec.written())});
     }
     schema
+}
+
+/// Puts each object that has nothing but a `$ref` on one line.
+fn with_short_references(json: &str) -> String {
+    let lines: Vec<&str> = json.lines().collect();
+    let (mut text, mut rest) = (String::new(), lines.as_slice());
+    loop {
+        rest = match rest {
+            [open, only, close, rest @ ..]
+                if open.ends_with('{')
+                    && only.trim_start().starts_with("\"$ref\": \"")
+                    && !only.ends_with(',') =>
+            {
+                text.extend([*open, only.trim_start(), close.trim_start(), "\n"]);
+                rest
+            }
+            [line, rest @ ..] => {
+                text.extend([*line, "\n"]);
+                rest
+            }
+            [] => return text,
+        };
+    }
 }

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::layout::{Layout, SUBCHART, SUBCHART_FOLDER};
-use super::{Placement, Template, schema, text_files};
+use super::rules::patches;
+use super::{Placement, Template, schema, text_files, values_yaml};
 use crate::chart::template::{Expr, Printer};
 use crate::support::diagnostic::Result;
 
@@ -36,14 +37,11 @@ impl Section<'_> {
         let mut printers = layout.charts.map(Printer::new);
         let files = match self {
             Self::Documents => text_files::documents(layout)?,
-            Self::Schema => vec![(
-                "values.schema.json".into(),
-                schema::to_json(&draft.values, layout.has_subchart.then_some(SUBCHART)),
-            )],
-            Self::Values => vec![("values.yaml".into(), draft.values.to_yaml())],
-            Self::Object(path, template) => {
-                object(path, template, layout.has_subchart, &mut printers)
+            Self::Schema => vec![("values.schema.json".into(), schema::to_json(layout))],
+            Self::Values => {
+                vec![("values.yaml".into(), values_yaml::text(draft.values.top_level()))]
             }
+            Self::Object(path, template) => object(path, template, layout, &mut printers),
         };
         Ok(Printed { files, helpers: printers.map(|printer| printer.helpers) })
     }
@@ -52,15 +50,21 @@ impl Section<'_> {
 fn object(
     path: &str,
     template: &Template,
-    has_subchart: bool,
+    layout: &Layout,
     [main, subchart]: &mut [Printer; 2],
 ) -> Vec<(String, String)> {
-    let tree = &template.tree;
+    let (tree, has_subchart) = (&template.tree, layout.has_subchart);
+    let patched =
+        layout.draft.values.standard(patches::KEY).map(|_| patches::applied_to(&template.id));
+    let is_replaced = layout.is_replaced(&format!("{SUBCHART_FOLDER}templates/{path}"));
     let home = if has_subchart { SUBCHART_FOLDER } else { "" };
     match template.placement {
         Placement::InstalledOnce => vec![(format!("{home}{path}"), Printer::untemplated(tree))],
-        Placement::Crd if has_subchart && !needs_parent_values(template) => {
-            vec![(format!("{home}templates/{path}"), subchart.file(tree))]
+        Placement::Crd
+            if has_subchart
+                && (is_replaced || patched.is_none() && !needs_parent_values(template)) =>
+        {
+            vec![(format!("{home}templates/{path}"), subchart.object(tree, None))]
         }
         // A subchart cannot see its parent's values, but the parent can render what it defines.
         Placement::Crd if has_subchart => {
@@ -73,10 +77,13 @@ fn object(
                     format!("{home}templates/{}", path.replacen('/', "/_", 1)),
                     main.definition_file(&defined, &about, tree.unconditional()),
                 ),
-                (format!("templates/{path}"), main.inclusion(&tree.presence(), &defined)),
+                (
+                    format!("templates/{path}"),
+                    main.inclusion(&tree.presence(), &defined, patched.as_ref()),
+                ),
             ]
         }
-        _ => vec![(format!("templates/{path}"), main.file(tree))],
+        _ => vec![(format!("templates/{path}"), main.object(tree, patched.as_ref()))],
     }
 }
 

@@ -1,14 +1,15 @@
 //! The files of a chart that are not objects, made from the Tera templates in `templates/`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde::Serialize;
 
 use super::layout::Layout;
-use super::{ValueSpec, markdown};
+use super::{ValueSpec, cautions, markdown};
 use crate::chart::template::{self, Expr, Printer};
+use crate::chart::values::Values;
 use crate::helm::Key;
-use crate::project::Analysis;
+use crate::project::{Analysis, words};
 use crate::support::diagnostic::Result;
 use crate::support::shell;
 use crate::support::text_template::{Filter, render};
@@ -26,24 +27,38 @@ macro_rules! helpers {
 
 /// Each helper comes before those that it calls.
 const HELPERS: &[(&str, &str)] = helpers![
+    "applyPatches",
+    "patchesFor",
     "withOptions",
+    "restoreGroups",
     "labels",
     "podLabels",
     "annotations",
+    "annotationsOfPods",
     "strings",
     "name",
     "scheme",
     "instance",
+    "hashedName",
+    "recreatedName",
     "image",
     "mirror",
+    "inMirror",
     "pullSecrets",
     "env",
+    "withFlags",
     "concat",
+    "setFields",
     "probe",
     "strategy",
     "securityContext",
+    "configData",
+    "mergePatch",
+    "blockYaml",
     "certificate",
     "generateCertificates",
+    "liveField",
+    "ifChanged",
     "encoded",
     "inFile",
     "merge",
@@ -55,7 +70,7 @@ const HELPERS: &[(&str, &str)] = helpers![
 ];
 
 /// The standard values that these files spell out themselves.
-const NAMED_VALUES: [&str; 11] = [
+const NAMED_VALUES: [&str; 14] = [
     "certificates.issuerRef",
     "certificates.mode",
     "certificates.validityDays",
@@ -64,9 +79,12 @@ const NAMED_VALUES: [&str; 11] = [
     "fullnameOverride",
     "global.commonAnnotations",
     "global.commonLabels",
+    "global.imageMirrors",
     "global.imagePullSecrets",
     "global.imageRegistry",
     "nameOverride",
+    "namespaceOverride",
+    "patches",
 ];
 
 const FILTERS: [Filter; 5] = [
@@ -85,15 +103,18 @@ struct NamedValue {
     code: String,
     /// This code reads it in a helper that gets that context as `root`, even if the chart lacks it.
     of_root: String,
+    /// Whether the chart has the value. If it has stepped aside, its key means something else.
+    is_offered: bool,
 }
 
 /// What all the files know. A value is there under the last part of its standard key.
 fn context(layout: &Layout) -> tera::Context {
     let named = |key: Key| {
         let new = layout.analysis.settings.rules.renames.of_value(&key);
+        let is_offered = layout.draft.values.standard(&key.to_string()).is_some();
         let (code, of_root) =
             (Printer::code_of(&Expr::Value(new.clone())), Printer::code_of_optional(&new));
-        (key.last().to_owned(), NamedValue { key: new.to_string(), code, of_root })
+        (key.last().to_owned(), NamedValue { key: new.to_string(), code, of_root, is_offered })
     };
     let of_certificate = |key: &Key| {
         (
@@ -142,6 +163,8 @@ struct Row<'a> {
     default: Option<String>,
     description: &'a str,
     required: bool,
+    /// Whether the built-in README has a row for it.
+    is_shown: bool,
 }
 
 fn row(value: &ValueSpec) -> Row<'_> {
@@ -153,7 +176,41 @@ fn row(value: &ValueSpec) -> Row<'_> {
             .filter(|default| default.len() <= MAX_DEFAULT),
         description: &value.description,
         required: value.must_be_given,
+        is_shown: value.is_listed(),
     }
+}
+
+/// Helm refuses a large file, so a long table leaves out the rows that repeat. The second result says if it does.
+fn rows(values: &Values) -> (Vec<Row<'_>>, bool) {
+    const MOST_ROWS: usize = 2000;
+    let mut rows: Vec<Row> = values.all().into_iter().map(row).collect();
+    let (is_abridged, mut seen) = (rows.len() > MOST_ROWS, HashSet::new());
+    for row in rows.iter_mut().filter(|_| is_abridged) {
+        row.is_shown &= seen.insert((row.description, row.default.clone()));
+    }
+    (rows, is_abridged)
+}
+
+/// The value of the main image's tag, for NOTES.txt.
+#[derive(Serialize)]
+struct MainTag {
+    key: String,
+    code: String,
+    default: String,
+}
+
+fn main_tag(Layout { analysis, draft, .. }: &Layout) -> Option<MainTag> {
+    let main = analysis.workloads.iter().find(|workload| workload.is_main)?;
+    let spec = draft.values.standard(&format!("{}.image.tag", main.key))?;
+    let default = spec
+        .default
+        .scalar_text()
+        .filter(|tag| !tag.is_empty() && tag.chars().all(words::is_name_char))?;
+    Some(MainTag {
+        key: spec.key.to_string(),
+        code: Printer::code_of(&Expr::Value(spec.key.clone())),
+        default,
+    })
 }
 
 /// README.md and NOTES.txt, by their paths in the chart.
@@ -166,7 +223,14 @@ pub fn documents(layout: &Layout) -> Result<Vec<(String, String)>> {
     context.insert("notes", &draft.notes);
     context.insert("namespace", draft.notes.namespace.as_ref().unwrap_or(&release));
     context.insert("release", &release);
-    context.insert("values", &draft.values.all().into_iter().map(row).collect::<Vec<_>>());
+    let (rows, is_abridged) = rows(&draft.values);
+    context.insert("values", &rows);
+    context.insert("is_abridged", &is_abridged);
+    context.insert("main_tag", &main_tag(layout));
+    let recreate_keys = cautions::jobs_that_fail_upgrades(draft)
+        .into_iter()
+        .filter_map(|(_, key)| Some(key?.to_string()));
+    context.insert("recreate_keys", &recreate_keys.collect::<Vec<_>>());
     let make = |(path, built_in): (&str, &str)| {
         let (name, text) = overlay
             .template_for(path)

@@ -30,6 +30,15 @@ pub struct ValueSpec {
     pub is_from_fields: bool,
     /// Whether a file of `templates/` reads the value, in place of a field.
     pub has_own_template: bool,
+    /// The value steps aside if this standard key, its own or its group's, means something else.
+    /// Every value that the first charts lacked has one.
+    pub claim: Option<Key>,
+    /// Whether the value is a switch that puts something in the place of what the manifests have.
+    pub is_alternative: bool,
+    /// Whether the value is of no use to its workload, and only stays because charts have had it.
+    pub is_vestigial: bool,
+    /// These lines follow the value in values.yaml, as a comment.
+    pub illustration: Vec<String>,
 }
 
 /// Who asks for a value.
@@ -80,6 +89,10 @@ impl ValueSpec {
             must_be_given: false,
             is_from_fields: false,
             has_own_template: false,
+            claim: None,
+            is_alternative: false,
+            is_vestigial: false,
+            illustration: Vec::new(),
         }
     }
 
@@ -97,6 +110,24 @@ impl ValueSpec {
 
     pub fn never_null(self) -> Self {
         Self { is_never_null: true, ..self }
+    }
+
+    pub fn stepping_aside(self) -> Self {
+        Self { claim: Some(self.key.clone()), ..self }
+    }
+
+    /// Lets the value step aside along with all others of a group.
+    pub fn stepping_aside_with(self, group: &Key) -> Self {
+        Self { claim: Some(group.clone()), ..self }
+    }
+
+    pub fn alternative(self) -> Self {
+        Self { is_alternative: true, ..self }
+    }
+
+    /// Whether values.yaml and the README show the value. The schema accepts it either way.
+    pub fn is_listed(&self) -> bool {
+        !self.is_vestigial || self.default.has_children() || self.renamed_from.is_some()
     }
 
     pub fn is_standard(&self) -> bool {
@@ -141,7 +172,8 @@ impl ValueSpec {
     /// Sets the default, and tells the installer of any placeholders in it.
     pub fn set_default(&mut self, default: &DefaultValue) {
         self.default = default.node.clone();
-        let placeholders: Vec<_> = default.placeholders().map(|text| format!("`{text}`")).collect();
+        let placeholders: Vec<_> =
+            default.visible_placeholders().map(|text| format!("`{text}`")).collect();
         if !placeholders.is_empty() {
             self.description += &format!(
                 " The chart fills in {}, and no other template text.",

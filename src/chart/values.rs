@@ -1,4 +1,4 @@
-//! The tree of a chart's values, and values.yaml.
+//! The tree of a chart's values.
 
 use std::collections::HashMap;
 
@@ -6,16 +6,27 @@ use super::ValueSpec;
 use crate::helm::Key;
 use crate::helm::key::RESERVED;
 use crate::support::diagnostic::{Error, Result};
-use crate::yaml::Writer;
+
+/// The top-level keys that are not reserved, each with the reserved one that it follows.
+const NEWER_GROUPS: [(&str, &str); 4] = [
+    ("namespaceOverride", "fullnameOverride"),
+    ("configMaps", "images"),
+    ("persistence", "images"),
+    ("patches", "extraObjects"),
+];
 
 /// A map of values.yaml, in the order of spec.
 #[derive(Debug, Default)]
 pub struct Values {
-    description: Option<String>,
+    pub description: Option<String>,
     /// Whether it may hold keys that are not declared: those of another chart, or of hand-written templates.
     pub is_open: bool,
     members: Vec<(String, Member)>,
     positions: HashMap<String, usize>,
+    /// The keys of the workloads, in the order in which a reader wants them.
+    workloads: Vec<Key>,
+    /// The key of each standard value that is renamed, by its standard key.
+    renamed: HashMap<Key, Key>,
 }
 
 #[derive(Debug)]
@@ -34,7 +45,7 @@ impl Member {
         }
     }
 
-    fn specs(&self) -> Vec<&ValueSpec> {
+    pub fn specs(&self) -> Vec<&ValueSpec> {
         match self {
             Self::Value(spec) => vec![spec],
             Self::Group(group) => group.members().flat_map(|(_, member)| member.specs()).collect(),
@@ -61,6 +72,9 @@ impl Values {
                     "choose another key; to free the key of a standard value, `rename` or `drop` it or the group that it is in",
                 ));
         }
+        if let Some(old) = &spec.renamed_from {
+            self.renamed.insert(old.value.clone(), key.clone());
+        }
         if let Some(group) = self.group(&key.parts()[..key.parts().len() - 1]) {
             group.add(key.last(), Member::Value(spec));
         }
@@ -74,6 +88,17 @@ impl Values {
             Member::Group(group) => group.member_at(rest),
             Member::Value(_) => None,
         }
+    }
+
+    pub fn spec(&self, key: &Key) -> Option<&ValueSpec> {
+        if let Member::Value(spec) = self.member_at(key.parts())? { Some(spec) } else { None }
+    }
+
+    /// The standard value with a dotted key, wherever it has been moved to, if the chart offers it.
+    pub fn standard(&self, key: &str) -> Option<&ValueSpec> {
+        let key = Key::of(key);
+        self.spec(self.renamed.get(&key).unwrap_or(&key))
+            .filter(|spec| spec.is_standard() && *spec.standard_key() == key)
     }
 
     pub fn find(&mut self, key: &Key) -> Option<&mut Member> {
@@ -149,11 +174,30 @@ impl Values {
             .filter(|member| member.holds_a_value())
     }
 
-    /// The top-level members, with the chart-wide switches above the workloads.
-    fn top_level(&self) -> Vec<(&str, &Member)> {
-        let rank = |name: &str| RESERVED.iter().position(|reserved| *reserved == name);
+    pub fn put_in_order(&mut self, workloads: Vec<Key>) {
+        self.workloads = workloads;
+    }
+
+    /// The top-level members: the first workload, the chart-wide switches, the other workloads, and the rest.
+    pub fn top_level(&self) -> Vec<(&str, &Member)> {
+        let workloads: HashMap<&str, usize> =
+            self.workloads.iter().map(Key::first).zip(0..).collect();
+        let reserved = |name: &str| RESERVED.iter().position(|reserved| *reserved == name);
+        let rank = |(name, member): &(&str, &Member)| {
+            let standard = member.specs().into_iter().find(|spec| spec.is_standard());
+            let group = standard.map_or(*name, |spec| spec.standard_key().first());
+            match (reserved(name), workloads.get(group)) {
+                (Some(position), _) => (Some(position), 0),
+                (None, Some(0)) => (None, 0),
+                (None, Some(position)) => (reserved("rbac"), 1 + position),
+                (None, None) => match NEWER_GROUPS.iter().find(|(newer, _)| *newer == group) {
+                    Some((_, before)) => (reserved(before), 1),
+                    None => (reserved("rbac"), 1),
+                },
+            }
+        };
         let mut members: Vec<_> = self.members().collect();
-        members.sort_by_key(|(name, _)| (rank(name).or(rank("rbac")), rank(name).is_none()));
+        members.sort_by_cached_key(rank);
         members
     }
 
@@ -169,76 +213,4 @@ impl Values {
         members.sort_by_key(|(name, _)| *name == "containers");
         members.into_iter().filter(|(_, member)| member.holds_a_value())
     }
-
-    pub fn to_yaml(&self) -> String {
-        to_yaml(self.top_level())
-    }
-}
-
-/// values.yaml, with comments in the form that helm-docs reads.
-pub fn to_yaml<'a>(members: impl IntoIterator<Item = (&'a str, &'a Member)>) -> String {
-    let mut writer = Writer::default();
-    for (name, member) in members {
-        if !writer.out.is_empty() {
-            writer.out.push('\n');
-        }
-        write_member(&mut writer, name, member, 0);
-    }
-    if writer.out.is_empty() { "{}\n".to_owned() } else { writer.out }
-}
-
-fn write_member(writer: &mut Writer, name: &str, member: &Member, indent: usize) {
-    match member {
-        Member::Value(value) => {
-            // helm-docs cannot tell the type of a null.
-            let hint = if value.default.is_null() {
-                format!("({}) ", value.shape.name())
-            } else {
-                String::new()
-            };
-            writer.comment(&format!("-- {hint}{}", value.description), indent);
-            writer.indent(indent);
-            writer.key(name, indent);
-            writer.value(&value.default, indent);
-        }
-        Member::Group(group) => {
-            if let Some(description) =
-                group.description.as_deref().or_else(|| heading(name, indent))
-            {
-                writer.comment(description, indent);
-            }
-            writer.indent(indent);
-            writer.key(name, indent);
-            writer.out.push_str(if group.members().next().is_some() { "\n" } else { " {}\n" });
-            group
-                .members()
-                .for_each(|(name, member)| write_member(writer, name, member, indent + 2));
-        }
-    }
-}
-
-/// The heading of a group that every chart spells the same.
-fn heading(name: &str, indent: usize) -> Option<&'static str> {
-    Some(match (name, indent) {
-        ("global", 0) => {
-            "Settings for the whole release, shared with a parent chart and its other charts."
-        }
-        ("components", 0) => "The parts of the chart.",
-        ("crds", 0) => "The custom resource definitions.",
-        ("rbac", 0) => "The permissions of the application.",
-        ("serviceAccounts", 0) => "The identities that the pods run as.",
-        ("images", 0) => "Images that the application starts by itself.",
-        ("services", 0) => "How the application is reached.",
-        ("admissionWebhooks", 0) => "How the API server calls the application.",
-        ("certificates", 0) => "The TLS certificates.",
-        ("monitoring", 0) => "Objects for the Prometheus Operator.",
-        ("networkPolicies", 0) => "Limits on the pods' traffic.",
-
-        ("openshift", 0) => "Settings for OpenShift.",
-        ("serviceMonitor", 2) => "Scraping through Services.",
-        ("podMonitor", 2) => "Scraping of pods.",
-        ("prometheusRule", 2) => "Alerts and recording rules.",
-        ("containers", 2) => "Its other containers, init containers too.",
-        _ => return None,
-    })
 }

@@ -6,11 +6,11 @@
 use std::collections::{HashMap, HashSet};
 
 use semver::Version;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::compat::content;
 use super::verify::{self, Bench, Changed, ReleaseId, Render};
-use crate::chart::{Blueprint, Chart, Role, SUBCHART, SUBCHART_FOLDER};
+use crate::chart::{Blueprint, Chart, Role, SPARE_HELPERS_FILE, SUBCHART, SUBCHART_FOLDER};
 use crate::helm::{KEEP_POLICY, Key, files, header};
 use crate::kube;
 use crate::support::diagnostic::Result;
@@ -56,7 +56,7 @@ pub fn is_only_older(helm: &Helm, old: &Files, new: &Chart) -> Result<bool> {
     };
     let Ok(differing) = content::differences(&plain_old, &plain_new) else { return Ok(false) };
     if !differing.iter().all(|difference| may_improve(&difference.file, blueprint))
-        || !only_gains_values(&plain_old, &old_defaults, &plain_new, blueprint)?
+        || !only_gains_values(&plain_old, &old_defaults, &plain_new, blueprint)
     {
         return Ok(false);
     }
@@ -99,8 +99,17 @@ fn without_subchart(chart: &Files) -> Files {
 /// Whether a file is one that kustochart writes from the manifests and the values.
 fn may_improve(path: &str, blueprint: &Blueprint) -> bool {
     let inner = outside_subchart(path);
-    let is_generated = ["values.yaml", "values.schema.json", "README.md", "templates/_helpers.tpl"]
-        .contains(&inner)
+    let is_generated = [
+        "values.yaml",
+        "values.schema.json",
+        "README.md",
+        "templates/_helpers.tpl",
+        "templates/extra-objects.yaml",
+        "templates/options.yaml",
+        SPARE_HELPERS_FILE,
+    ]
+    .contains(&inner)
+        || inner == "templates/NOTES.txt" && !blueprint.has_own_notes
         || inner.starts_with("templates/crds/_")
         || blueprint.objects.values().any(|placed| outside_subchart(&placed.file) == inner);
     is_generated && !blueprint.is_hand_written(path)
@@ -119,25 +128,51 @@ fn only_gains_values(
     old_defaults: &Value,
     new: &Files,
     blueprint: &Blueprint,
-) -> Result<bool> {
-    let mut has_gained = false;
+) -> bool {
+    let old_schema = files::values_schema(old);
+    let mut new_defaults = json!({});
     for (spec, _) in &blueprint.values {
+        let default = Value::from(&spec.default);
+        let described =
+            spec.key.parts().iter().fold(&old_schema, |group, part| &group["properties"][part]);
+        // What the chart says of its standard values is kustochart's to improve.
+        let is_described_alike =
+            spec.is_standard() || described["description"] == spec.description.as_str();
         match lookup(old_defaults, &spec.key) {
-            Some(default) if *default == Value::from(&spec.default) => {}
-            None if spec.is_standard() => has_gained = true,
-            _ => return Ok(false),
+            Some(old) if *old == default && is_described_alike => {}
+            None if spec.is_standard() => {}
+            _ => return false,
+        }
+        verify::set(&mut new_defaults, &spec.key, default);
+    }
+    for group in &blueprint.foreign_groups {
+        if lookup(&new_defaults, group).is_none() {
+            verify::set(&mut new_defaults, group, json!({}));
         }
     }
-    let lines = |chart: &Files| -> HashSet<String> {
-        String::from_utf8_lossy(chart.get("README.md").map_or(&[], Vec::as_slice))
-            .lines()
-            .map(str::to_owned)
-            .collect()
-    };
-    let (old_lines, new_lines) = (lines(old), lines(new));
-    Ok((old_lines == new_lines || has_gained && old_lines.is_subset(&new_lines))
-        && is_part_of(old_defaults, &(&files::document(new, "values.yaml")?).into())
-        && is_part_of(&files::values_schema(old), &files::values_schema(new)))
+    is_part_of(old_defaults, &new_defaults)
+        && prose(old).is_subset(&prose(new))
+        && keeps_choices(&old_schema, &files::values_schema(new))
+}
+
+/// The lines of a chart's README, but for the rows of its table of values.
+fn prose(chart: &Files) -> HashSet<String> {
+    let text = String::from_utf8_lossy(chart.get("README.md").map_or(&[], Vec::as_slice));
+    let is_a_row = |line: &str| line.starts_with("| `") && line.matches(" | ").count() >= 3;
+    text.lines().filter(|line| !is_a_row(line)).map(str::to_owned).collect()
+}
+
+/// Whether a schema has each key of an older one, with the same members and at least the same types.
+fn keeps_choices(old: &Value, new: &Value) -> bool {
+    let mut properties = old["properties"].as_object().into_iter().flatten();
+    let keeps_types = !old["type"].is_array()
+        || !new["type"].is_array()
+        || is_part_of(&old["type"], &new["type"]);
+    old["enum"] == new["enum"]
+        && keeps_types
+        && properties.all(|(name, own)| {
+            new["properties"].get(name).is_some_and(|twin| keeps_choices(own, twin))
+        })
 }
 
 /// Whether everything in one document is in another too, in any order.
@@ -187,7 +222,9 @@ fn are_alike(blueprint: &Blueprint, mut before: Render, after: &Render) -> bool 
     }
     before.0.sort_by(|a, b| a.file.cmp(&b.file));
     let landings = blueprint.values.iter().flat_map(|(_, landings)| landings);
-    let random: Vec<_> = landings.filter(|landing| landing.role == Role::Random).collect();
+    // A checksum shows as soon as a value that has to be given is.
+    let random: Vec<_> =
+        landings.filter(|landing| matches!(landing.role, Role::Random | Role::Checksum)).collect();
     let gains_keep_policy = |change: &Changed| {
         let is_storage = blueprint
             .objects

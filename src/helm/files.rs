@@ -1,5 +1,7 @@
 //! The files of any chart, ours or not, and what can be read from them.
 
+use serde_json::{Map, Value};
+
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
 use crate::support::source::Source;
@@ -16,12 +18,42 @@ pub fn document(files: &Files, path: &str) -> Result<Node> {
     Ok(documents(files, path)?.pop().unwrap_or_default())
 }
 
+/// How the name of a definition starts that several values of a generated schema share.
+pub const SHARED_DEFINITION: &str = "shared.";
+const MOST_SPELT_OUT: usize = 64 << 20;
+const DEEPEST_SPELT_OUT: usize = 32;
+
 /// Null if there is none, or Helm could not read it either.
-pub fn values_schema(files: &Files) -> serde_json::Value {
-    files
-        .get("values.schema.json")
-        .and_then(|bytes| serde_json::from_slice(bytes).ok())
-        .unwrap_or_default()
+pub fn values_schema(files: &Files) -> Value {
+    let json = files.get("values.schema.json");
+    let mut schema: Value =
+        json.and_then(|bytes| serde_json::from_slice(bytes).ok()).unwrap_or_default();
+    if let Some(definitions) = schema.get_mut("definitions").and_then(Value::as_object_mut) {
+        let (shared, own): (Map<_, _>, Map<_, _>) = std::mem::take(definitions)
+            .into_iter()
+            .partition(|(name, _)| name.starts_with(SHARED_DEFINITION));
+        *definitions = own;
+        spell_out(&mut schema, &shared, 0, &mut { MOST_SPELT_OUT });
+    }
+    schema
+}
+
+/// Replaces the references to shared definitions. The limits are for a schema that refers to itself.
+fn spell_out(schema: &mut Value, shared: &Map<String, Value>, depth: usize, budget: &mut usize) {
+    let name =
+        schema.get("$ref").and_then(Value::as_str).and_then(|to| to.strip_prefix("#/definitions/"));
+    if let Some(definition) = name.and_then(|name| shared.get(name)) {
+        let Some(left) =
+            budget.checked_sub(definition.to_string().len()).filter(|_| depth < DEEPEST_SPELT_OUT)
+        else {
+            return;
+        };
+        (*schema, *budget) = (definition.clone(), left);
+    }
+    let properties = schema.get_mut("properties").and_then(Value::as_object_mut);
+    for property in properties.into_iter().flat_map(Map::values_mut) {
+        spell_out(property, shared, depth + 1, budget);
+    }
 }
 
 /// Whether Helm installs the file at a path as an untemplated CRD, of the chart or of a subchart.

@@ -53,6 +53,11 @@ impl Key {
         self.is_within(other) || other.is_within(self)
     }
 
+    /// The groups that this key lies within, the outermost first.
+    pub fn groups(&self) -> impl DoubleEndedIterator<Item = Self> {
+        (1..self.0.len()).map(|length| Self(self.0[..length].to_vec()))
+    }
+
     pub fn last(&self) -> &str {
         &self.0[self.0.len() - 1]
     }
@@ -64,7 +69,9 @@ impl Key {
 
 impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.join("."))
+        // A dot within a part is spelt as `--set` takes it.
+        let parts: Vec<String> = self.0.iter().map(|part| part.replace('.', "\\.")).collect();
+        f.write_str(&parts.join("."))
     }
 }
 

@@ -17,18 +17,23 @@ pub const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
 const ADMISSION_GROUP: &str = "admissionregistration.k8s.io";
 
 pub const API_SERVICE: Kind = kind("apiregistration.k8s.io", "APIService");
+pub const AUTOSCALER: Kind = kind("autoscaling", "HorizontalPodAutoscaler");
 pub const CERTIFICATE: Kind = kind(CERT_MANAGER_GROUP, "Certificate");
 pub const CLAIM: Kind = kind("", "PersistentVolumeClaim");
 pub const CLUSTER_ROLE: Kind = kind(RBAC_GROUP, "ClusterRole");
+pub const CLUSTER_ROLE_BINDING: Kind = kind(RBAC_GROUP, "ClusterRoleBinding");
 pub const CONFIG_MAP: Kind = kind("", "ConfigMap");
 pub const CRD: Kind = kind("apiextensions.k8s.io", "CustomResourceDefinition");
 pub const DISRUPTION_BUDGET: Kind = kind("policy", "PodDisruptionBudget");
 pub const MUTATING_WEBHOOKS: Kind = kind(ADMISSION_GROUP, "MutatingWebhookConfiguration");
 pub const NAMESPACE: Kind = kind("", "Namespace");
+pub const NETWORK_POLICY: Kind = kind("networking.k8s.io", "NetworkPolicy");
+pub const ROLE: Kind = kind(RBAC_GROUP, "Role");
 pub const ROLE_BINDING: Kind = kind(RBAC_GROUP, "RoleBinding");
 pub const SECRET: Kind = kind("", "Secret");
 pub const SERVICE: Kind = kind("", "Service");
 pub const SERVICE_ACCOUNT: Kind = kind("", "ServiceAccount");
+pub const SERVICE_MONITOR: Kind = kind(MONITORING_GROUP, "ServiceMonitor");
 pub const VALIDATING_WEBHOOKS: Kind = kind(ADMISSION_GROUP, "ValidatingWebhookConfiguration");
 pub const VOLUME: Kind = kind("", "PersistentVolume");
 

@@ -11,6 +11,7 @@ mod image;
 mod kinds;
 mod object;
 mod origin;
+pub mod resources;
 mod selector;
 mod set;
 mod shape;

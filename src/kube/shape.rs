@@ -28,6 +28,7 @@ pub enum Shape {
     List(&'static Shape),
     /// A map with known keys. The name is that of its definition in the schema.
     Struct(&'static str, &'static [(&'static str, Shape)]),
+    /// The first is the usual one.
     Either(&'static Shape, &'static Shape),
 }
 
@@ -49,12 +50,13 @@ impl Shape {
         match self {
             Self::Map(_) | Self::Struct(..) => Node::empty_map(),
             Self::List(_) => Node::empty_list(),
+            Self::Either(usual, _) => usual.empty(),
             _ => Node::default(),
         }
     }
 
     pub fn is_collection(self) -> bool {
-        matches!(self, Self::Map(_) | Self::Struct(..) | Self::List(_))
+        !self.empty().is_null()
     }
 
     /// Whether a node has this shape, and would come through values.yaml unchanged.
@@ -153,6 +155,7 @@ impl Shape {
             Self::Number => "float",
             Self::Map(_) | Self::Struct(..) => "object",
             Self::List(_) => "list",
+            Self::Either(usual, _) if usual.is_collection() => usual.name(),
             Self::Any
             | Self::Str
             | Self::Name

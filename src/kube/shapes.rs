@@ -100,9 +100,20 @@ pub const VOLUME_MOUNTS: Shape = List(&Struct("volumeMount", &[
     ("subPath", Str), ("subPathExpr", Str),
 ]));
 
-/// Variables by name: the text of each, or the fields of an `env` entry.
-pub const ENV: Shape =
-    Map(&Either(&Text, &Struct("variable", &[("value", Text), ("valueFrom", OBJECT)])));
+const VARIABLE: Shape = Struct("variable", &[("value", Text), ("valueFrom", OBJECT)]);
+const NAMED_VARIABLE: Shape =
+    Struct("namedVariable", &[("name", Str), ("value", Text), ("valueFrom", OBJECT)]);
+
+/// Variables by name, each as text or as the fields of an `env` entry; or a list of such entries.
+pub const ENV: Shape = Either(&Map(&Either(&Text, &VARIABLE)), &List(&NAMED_VARIABLE));
+
+#[rustfmt::skip]
+pub const POLICY_RULES: Shape = List(&Struct("policyRule", &[
+    ("apiGroups", STRINGS), ("nonResourceURLs", STRINGS), ("resourceNames", STRINGS),
+    ("resources", STRINGS), ("verbs", STRINGS),
+]));
+
+pub const HOST_ALIASES: Shape = List(&Struct("hostAlias", &[("hostnames", STRINGS), ("ip", Str)]));
 
 pub const ISSUER_REF: Shape = Struct("issuerRef", &[("group", Str), ("kind", Str), ("name", Str)]);
 

@@ -9,8 +9,11 @@ use crate::yaml::Path;
 pub const PULL_POLICIES: [&str; 3] = ["Always", "IfNotPresent", "Never"];
 
 /// Words in the name of a setting that is about another kind of image, or only about pulling one.
-const OTHER_IMAGES: [&str; 9] =
+pub const OTHER_IMAGES: [&str; 9] =
     ["boot", "disk", "icon", "logo", "machine", "os", "pull", "skip", "vm"];
+
+/// Words in the name of a setting that says where images are.
+pub const REGISTRY_WORDS: [&str; 3] = ["registry", "repo", "repository"];
 
 /// A variable, flag or field, and its value.
 #[derive(Debug, Clone)]
@@ -28,6 +31,8 @@ pub struct ProgramSetting<'a> {
 pub struct HelperImage<'a> {
     pub image: ProgramSetting<'a>,
     pub pull_policy: Option<ProgramSetting<'a>>,
+    /// The setting that the program puts before an image which has no registry.
+    pub registry: Option<ProgramSetting<'a>>,
 }
 
 impl ProgramSetting<'_> {
@@ -41,6 +46,10 @@ impl ProgramSetting<'_> {
             .cloned()
             .collect::<Vec<_>>()
             .join("-")
+    }
+
+    fn has_word(&self, wanted: &[&str]) -> bool {
+        self.name.iter().any(|word| wanted.contains(&word.as_str()))
     }
 
     fn is_image(&self) -> bool {
@@ -75,6 +84,30 @@ impl ProgramSetting<'_> {
         }
     }
 
+    /// Whether it holds the registry of an image, with or without a path. It may be for all images.
+    fn is_registry_of(&self, image: &Self) -> bool {
+        const NOISE: [&str; 6] = ["container", "default", "docker", "host", "prefix", "url"];
+
+        let has_registry =
+            |text: &str| Image::parse(text).is_some_and(|image| !image.registry.is_empty());
+        let subject = self.subject();
+        let subject: Vec<&str> = subject
+            .split('-')
+            .filter(|word| {
+                !word.is_empty() && !REGISTRY_WORDS.contains(word) && !NOISE.contains(word)
+            })
+            .collect();
+        let is_for_it = if subject.is_empty() {
+            self.has_word(&["image", "registry"])
+        } else {
+            subject.join("-") == image.subject()
+        };
+        self.scope == image.scope
+            && is_for_it
+            && !has_registry(image.value)
+            && has_registry(&format!("{}/image", self.value.trim_end_matches('/')))
+    }
+
     fn is_pull_policy(&self) -> bool {
         self.name.concat().contains("pullpolicy") && PULL_POLICIES.contains(&self.value)
     }
@@ -83,6 +116,8 @@ impl ProgramSetting<'_> {
 pub fn find(object: &Object) -> Vec<HelperImage<'_>> {
     let settings = settings(object);
     let policies: Vec<_> = settings.iter().filter(|setting| setting.is_pull_policy()).collect();
+    let registries: Vec<_> =
+        settings.iter().filter(|setting| setting.has_word(&REGISTRY_WORDS)).collect();
     let policy_of = |image: &ProgramSetting| {
         let own = policies
             .iter()
@@ -92,7 +127,14 @@ pub fn find(object: &Object) -> Vec<HelperImage<'_>> {
     settings
         .iter()
         .filter(|setting| setting.is_image())
-        .map(|image| HelperImage { image: image.clone(), pull_policy: policy_of(image) })
+        .map(|image| HelperImage {
+            image: image.clone(),
+            pull_policy: policy_of(image),
+            registry: registries
+                .iter()
+                .find(|setting| setting.is_registry_of(image))
+                .map(|&setting| setting.clone()),
+        })
         .collect()
 }
 

@@ -31,8 +31,14 @@ pub fn distinct(wishes: &[Vec<String>]) -> Vec<String> {
 }
 
 fn has_key(id: &Id) -> bool {
-    let kinds =
-        [kube::CERTIFICATE, kube::CLAIM, kube::SERVICE, kube::SERVICE_ACCOUNT, kube::VOLUME];
+    let kinds = [
+        kube::CERTIFICATE,
+        kube::CLAIM,
+        kube::CONFIG_MAP,
+        kube::SERVICE,
+        kube::SERVICE_ACCOUNT,
+        kube::VOLUME,
+    ];
     kube::workload_kind(id).is_some() || kinds.into_iter().any(|kind| id.is(kind))
 }
 
@@ -131,8 +137,9 @@ impl Keys<'_> {
 
     fn wishes(&self, object: &Object) -> Vec<String> {
         let id = &object.id;
-        let short = id.name.strip_prefix(&self.settings.name_prefix).unwrap_or(&id.name);
-        let mut names = [short, &id.name, &id.kind].into_iter().map(camel_case);
+        let name = id.stable_name();
+        let short = name.strip_prefix(&self.settings.name_prefix).unwrap_or(name);
+        let mut names = [short, name, &id.kind].into_iter().map(camel_case);
         let key = names.find(|key| !key.is_empty()).unwrap_or_default();
         let with_kind = format!("{key}{}", id.kind);
         let with_namespace =

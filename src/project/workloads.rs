@@ -37,6 +37,11 @@ impl Workload<'_> {
         self.index.field(self.kind.pod_template)
     }
 
+    /// Whether its pods stay, and are replaced when their template changes.
+    pub fn keeps_running(&self) -> bool {
+        !self.kind.name.ends_with("Job")
+    }
+
     /// A field of its pod template, or null.
     pub fn pod_field(&self, dotted: &str) -> &Node {
         self.object.root.at(&self.pod().join(dotted).path)
@@ -134,6 +139,16 @@ impl<'w, 'a> Pods<'w, 'a> {
         Self { workloads, by_label }
     }
 
+    /// The workloads whose pods a Service reaches.
+    pub fn behind(&self, service: &Object) -> Vec<&'w Workload<'a>> {
+        let labels = &service.root["spec"]["selector"];
+        if labels.has_children() {
+            self.selected_by(service, &Node::map([("matchLabels", labels.clone())]))
+        } else {
+            Vec::new()
+        }
+    }
+
     /// The workloads that a selector picks, in the namespace of the object that has it.
     pub fn selected_by(&self, object: &Object, selector: &Node) -> Vec<&'w Workload<'a>> {
         let labels = selector["matchLabels"].entries().iter();
@@ -150,6 +165,24 @@ impl<'w, 'a> Pods<'w, 'a> {
         });
         found
     }
+}
+
+/// The keys of workloads as a reader looks for them: the main one, what may be an operator, and Jobs last.
+pub fn in_reading_order<'w>(workloads: impl Iterator<Item = &'w Workload<'w>>) -> Vec<Key> {
+    let mut workloads: Vec<_> = workloads.collect();
+    workloads.sort_by_key(|workload| {
+        let is_operator = ["operator", "controller", "manager"]
+            .iter()
+            .any(|end| workload.object.id.name.ends_with(end));
+        (!workload.is_main, !workload.keeps_running(), !is_operator)
+    });
+    let mut seen = HashSet::new();
+    workloads
+        .iter()
+        .map(|workload| &workload.key)
+        .filter(|key| seen.insert(*key))
+        .cloned()
+        .collect()
 }
 
 /// The image of the main workload's main container.

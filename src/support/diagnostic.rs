@@ -76,6 +76,7 @@ impl Error {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Lint {
+    AppVersion,
     ClusterAdmin,
     CrdNotUpgraded,
     DanglingReference,
@@ -83,7 +84,9 @@ pub enum Lint {
     EscalatingRbac,
     FloatingImage,
     HelmHook,
+    ImageNotMirrored,
     InvalidObject,
+    JobUpgrade,
     KeyCollision,
     LiveObject,
     MissingReference,
@@ -98,6 +101,7 @@ pub enum Lint {
     ReleaseTooLarge,
     RemovedApi,
     SecretData,
+    UninstallOrder,
     UnresolvedVariable,
     ValueHidden,
     WebhookBlocksInstall,

@@ -23,4 +23,4 @@ pub use path::{Path, Step};
 pub use read::{read, read_one};
 pub use scalar::resolve;
 pub use slot::{Slot, document, key_text, slot};
-pub use write::Writer;
+pub use write::{Writer, is_printable};

@@ -1,9 +1,12 @@
 {{/*
-A whole image `reference`, moved to <@ standard.imageRegistry.key @> if that is set.
+A whole image `reference`, moved to the mirror of its registry, or else to <@ standard.imageRegistry.key @> if that is set.
 */}}
 {{- define "<@ prefix @>.mirror" -}}
-{{- with <@ standard.imageRegistry.of_root @> -}}
-  {{- trimSuffix "/" . }}/{{ regexReplaceAll "^(localhost|[^/]*[.:][^/]*)/" $.reference "" -}}
+{{- $mirrored := include "<@ prefix @>.inMirror" . -}}
+{{- if $mirrored -}}
+  {{- $mirrored -}}
+{{- else if <@ standard.imageRegistry.of_root @> -}}
+  {{- trimSuffix "/" <@ standard.imageRegistry.of_root @> }}/{{ regexReplaceAll "^(localhost|[^/]*[.:][^/]*)/" .reference "" -}}
 {{- else -}}
   {{- .reference -}}
 {{- end -}}

@@ -1,7 +1,12 @@
 {{/*
 A probe. Helm merges a new handler with the `default` one, and a probe may have only one.
+`port` has the port of the default handler, and the one that this has moved to.
 */}}
 {{- define "<@ prefix @>.probe" -}}
 {{- $others := omit (pick .probe "exec" "grpc" "httpGet" "tcpSocket") .default | values | compact -}}
-{{- include "<@ prefix @>.yaml" (empty $others | ternary .probe (omit .probe .default)) -}}
+{{- $probe := empty $others | ternary .probe (omit .probe .default) | deepCopy -}}
+{{- range and .port (pick $probe "grpc" "httpGet" "tcpSocket" | values | compact) -}}
+  {{- if eq (toJson .port) (toJson (first $.port)) }}{{ $_ := set . "port" (last $.port) }}{{ end -}}
+{{- end -}}
+{{- include "<@ prefix @>.yaml" $probe -}}
 {{- end }}

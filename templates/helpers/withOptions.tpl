@@ -3,6 +3,7 @@ Puts the values into .Effective, once for all templates, with the defaults that 
 */}}
 {{- define "<@ prefix @>.withOptions" -}}
 {{- if not (hasKey . "Effective") -}}
+  {{- include "<@ prefix @>.restoreGroups" . -}}
   {{- $values := deepCopy .Values -}}
   {{- range include "<@ prefix @>.optionDefaults" . | default "[]" | fromYamlArray -}}
     {{- $group := $values -}}

@@ -1,4 +1,69 @@
 {{/*
+The object of the calling file with patches applied, or nothing if no patch is for it.
+The argument is a list: the top-level context, then the object as KIND/NAME.
+The file is rendered once more with .isUnpatched set, and then takes its `else` branch.
+*/}}
+{{- define "parcel-operator.applyPatches" -}}
+{{- $root := first . -}}
+{{- include "parcel-operator.restoreGroups" $root -}}
+{{- with and (not $root.isUnpatched) (include "parcel-operator.patchesFor" .) -}}
+  {{- $patches := . -}}
+  {{- $_ := set $root "isUnpatched" true -}}
+  {{- $text := include $root.Template.Name $root -}}
+  {{- $_ := unset $root "isUnpatched" -}}
+  {{- print "# Patched by patches." -}}
+  {{- range splitList "\n---\n" $text -}}
+    {{- $object := print . "\n" | fromYaml -}}
+    {{- with and (not $object.kind) $object.Error }}{{ fail . }}{{ end -}}
+    {{- $keys := dict "ports" (eq (toString $object.kind) "Service" | ternary "port" "containerPort") -}}
+    {{- $keys = merge $keys (dict "volumeMounts" "mountPath" "volumeDevices" "devicePath" "hostAliases" "ip") -}}
+    {{- $keys = merge $keys (dict "topologySpreadConstraints" "topologyKey" "ownerReferences" "uid") -}}
+    {{- range list "containers" "initContainers" "env" "volumes" "imagePullSecrets" "secrets" "webhooks"
+      "matchConditions" "resourceClaims" "schedulingGates" "variables" -}}
+      {{- $_ := set $keys . "name" -}}
+    {{- end -}}
+    {{- $file := dict "object" $object -}}
+    {{- range fromJsonArray $patches -}}
+      {{- if $file.object }}{{ include "parcel-operator.mergePatch" (dict "to" $file "patch" (dict "object" .) "keys" $keys) }}{{ end -}}
+    {{- end -}}
+    {{- with $file.object }}{{ print "\n---\n" (include "parcel-operator.blockYaml" .) }}{{ end -}}
+  {{- end -}}
+{{- end -}}
+{{- end }}
+
+{{/*
+The patches for an object as a JSON list, those for its whole kind first. Gives nothing if there are none.
+The argument is a list: the top-level context, then each KIND/NAME that the object goes by.
+*/}}
+{{- define "parcel-operator.patchesFor" -}}
+{{- $targets := rest . -}}
+{{- with first . -}}
+  {{- with $all := .Values.patches -}}
+    {{- $patches := list -}}
+    {{- range prepend $targets (regexReplaceAll "/.*" (first $targets) "/*") -}}
+      {{- with index $all . }}{{ $patches = append $patches . }}{{ end -}}
+    {{- end -}}
+    {{- with $patches }}{{ toJson . }}{{ end -}}
+  {{- end -}}
+{{- end -}}
+{{- end }}
+
+{{/*
+Gives each emptied group of values its defaults back, once for all templates.
+Helm deletes a group whose values are all commented out, and its defaults with it.
+*/}}
+{{- define "parcel-operator.restoreGroups" -}}
+{{- if not (hasKey . "hasAllGroups") -}}
+  {{- $_ := set . "hasAllGroups" true -}}
+  {{- range $path, $defaults := print (include "parcel-operator.groupDefaults" .) "\n" | fromYaml -}}
+    {{- $above := $.Values -}}
+    {{- range splitList "/" $path | initial }}{{ $above = index $above . }}{{ end -}}
+    {{- if kindIs "invalid" (index $above (base $path)) }}{{ $_ := set $above (base $path) $defaults }}{{ end -}}
+  {{- end -}}
+{{- end -}}
+{{- end }}
+
+{{/*
 The labels that an object gains: the standard ones, then global.commonLabels, then `extra`.
 Those named in `own` are left out, since the object sets them itself.
 */}}
@@ -51,18 +116,40 @@ Nulls and the keys named in `own` are left out. Gives nothing if nothing is left
 {{/*
 The reference of `image`, a map with registry, repository, tag and digest.
 The digest of the default tag would override any other tag, so it is dropped along with that tag.
-A repository that starts with a host brings its own registry.
+With neither a tag nor a digest, the defaults hold. A repository that starts with a host brings its own registry.
+An image that `staysPut` has its registry in another setting, so no mirror applies.
 */}}
 {{- define "parcel-operator.image" -}}
 {{- $tag := include "parcel-operator.text" .image.tag -}}
 {{- $digest := .image.digest | default "" -}}
 {{- if and $tag .defaultDigest (eq $digest .defaultDigest) (ne $tag .defaultTag) }}{{ $digest = "" }}{{ end -}}
-{{- $registry := .image.registry -}}
+{{- if not (or $tag $digest) }}{{ $tag = .defaultTag }}{{ $digest = and (not $tag) .defaultDigest }}{{ end -}}
+{{- $registry := .image.registry | default "" -}}
 {{- $repository := .image.repository -}}
 {{- $host := regexFind "^(localhost|[^/]*[.:][^/]*)/" $repository -}}
 {{- if and $host (ne $repository (.defaultRepository | default "")) }}{{ $registry = $host }}{{ $repository = trimPrefix $host $repository }}{{ end -}}
-{{- with (.root.Values.global).imageRegistry | default $registry }}{{ trimSuffix "/" . }}/{{ end -}}
-{{ $repository }}{{ with $tag }}:{{ . }}{{ end }}{{ with $digest }}@{{ . }}{{ end -}}
+{{- $name := list (trimSuffix "/" $registry) $repository | compact | join "/" -}}
+{{- if not .staysPut -}}
+  {{- $mirrored := include "parcel-operator.inMirror" (dict "root" .root "reference" $name) -}}
+  {{- with (.root.Values.global).imageRegistry }}{{ $name = print (trimSuffix "/" .) "/" $repository }}{{ end -}}
+  {{- $name = $mirrored | default $name -}}
+{{- end -}}
+{{ $name }}{{ with $tag }}:{{ . }}{{ end }}{{ with $digest }}@{{ . }}{{ end -}}
+{{- end }}
+
+{{/*
+An image `reference` in the mirror that global.imageMirrors has for its registry, or nothing if there is none.
+Docker Hub fills in library/ for its official images, and a mirror does not.
+*/}}
+{{- define "parcel-operator.inMirror" -}}
+{{- with $mirrors := (.root.Values.global).imageMirrors -}}
+  {{- $host := regexFind "^(localhost|[^/]*[.:][^/]*)/" $.reference -}}
+  {{- $path := trimPrefix $host $.reference -}}
+  {{- $isHub := regexMatch `^((index\.|registry-1\.)?docker\.io/)?$` $host -}}
+  {{- with get $mirrors (trimSuffix "/" $host) | default (and $isHub (get $mirrors "docker.io")) -}}
+    {{- trimSuffix "/" . }}/{{ if and $isHub $path (not (contains "/" $path)) }}library/{{ end }}{{ $path -}}
+  {{- end -}}
+{{- end -}}
 {{- end }}
 
 {{/*
@@ -78,31 +165,127 @@ global.imagePullSecrets as list items, less those named in `own`. Each is a name
 {{- end }}
 
 {{/*
-A container's variables. `own` is the YAML list that the chart sets, and `given` the map from the
-values: each of those replaces its namesake in place, or is appended. Null removes one.
+A container's variables. `own` is the YAML list that the chart sets. Each of `given` replaces its namesake
+in place, or is appended, and null removes one. Those of `common` are added if neither has their names.
+Both are maps by name, or lists as in a pod. Nothing here grows a list, which would take quadratic time.
 */}}
 {{- define "parcel-operator.env" -}}
-{{- $given := .given | default dict -}}
-{{- $own := .own | default "[]" | fromYamlArray -}}
-{{- range keys $given | sortAlpha }}{{ $own = append $own (dict "name" .) }}{{ end -}}
-{{- $variables := list -}}
-{{- $done := dict -}}
-{{- range $own -}}
-  {{- $name := toString .name -}}
-  {{- $value := index $given $name -}}
-  {{- if not (hasKey $given $name) -}}
-    {{- $variables = append $variables . -}}
-  {{- else if not (or (hasKey $done $name) (kindIs "invalid" $value)) -}}
-    {{- $_ := set $done $name true -}}
-    {{- $fields := kindIs "map" $value | ternary $value (dict "value" $value) -}}
-    {{- if $fields.valueFrom -}}
-      {{- $variables = append $variables (dict "name" $name "valueFrom" $fields.valueFrom) -}}
+{{- $own := print (.own | default "[]") "\n" | fromYamlArray -}}
+{{- if or .given .common -}}
+  {{- $all := dict -}}
+  {{- $order := dict -}}
+  {{- range $position, $variable := $own -}}
+    {{- $entry := dict "variable" $variable "position" $position -}}
+    {{- $_ := set $order (printf "%09d" $position) $entry -}}
+    {{- $first := index $all (toString $variable.name) -}}
+    {{- if $first -}}
+      {{- $_ := set $entry "first" $first -}}
     {{- else -}}
-      {{- $variables = append $variables (dict "name" $name "value" (include "parcel-operator.text" $fields.value)) -}}
+      {{- $_ := set $all (toString $variable.name) $entry -}}
+    {{- end -}}
+  {{- end -}}
+  {{- range $layer, $variables := list .common .given -}}
+    {{- range $name, $value := has (kindOf $variables) (list "map" "slice") | ternary $variables list -}}
+      {{- if kindIs "slice" $variables }}{{ $name = $value.name }}{{ end -}}
+      {{- $name = toString $name -}}
+      {{- if not (hasKey $all $name) -}}
+        {{- $_ := set $all $name (dict "isNew" true "position" (len $order)) -}}
+        {{- $_ := set $order (printf "%09d" (len $order)) (index $all $name) -}}
+      {{- end -}}
+      {{- $entry := index $all $name -}}
+      {{- if or $layer $entry.isNew -}}
+        {{- $fields := kindIs "map" $value | ternary $value (dict "value" $value) -}}
+        {{- $variable := dict "name" $name "value" (include "parcel-operator.text" $fields.value) -}}
+        {{- with $fields.valueFrom }}{{ $variable = dict "name" $name "valueFrom" . }}{{ end -}}
+        {{- $_ := set (set $entry "isGiven" true) "variable" (kindIs "invalid" $value | ternary dict $variable) -}}
+      {{- end -}}
+    {{- end -}}
+  {{- end -}}
+  {{- $state := dict "all" $all "separator" "" -}}
+  {{- range $order -}}
+    {{- if not (.first).isGiven }}{{ template "parcel-operator.envEntry" (dict "entry" . "state" $state) }}{{ end -}}
+  {{- end -}}
+{{- else if $own -}}
+  {{- include "parcel-operator.yaml" $own -}}
+{{- end -}}
+{{- end }}
+
+{{/*
+One of those variables, after the ones that it uses as $(NAME). The chart's own keep their order among
+themselves. This uses `template`, since Helm limits how deep `include` may go.
+*/}}
+{{- define "parcel-operator.envEntry" -}}
+{{- $entry := .entry -}}
+{{- $state := .state -}}
+{{- if and $entry.variable (not $entry.isDone) -}}
+  {{- $_ := set $entry "isDone" true -}}
+  {{- range regexFindAll `\$\$|\$\([^)]+\)` (toString $entry.variable.value) -1 -}}
+    {{- with index $state.all (trimPrefix "$(" . | trimSuffix ")") -}}
+      {{- if or $entry.isGiven .isNew (lt .position $entry.position) -}}
+        {{- template "parcel-operator.envEntry" (dict "entry" . "state" $state) -}}
+      {{- end -}}
+    {{- end -}}
+  {{- end -}}
+  {{- $state.separator }}{{ include "parcel-operator.yaml" (list $entry.variable) -}}
+  {{- $_ := set $state "separator" "\n" -}}
+{{- end -}}
+{{- end }}
+
+{{/*
+The list of arguments `own` with the map `flags` laid over it, then `extra`, as YAML. A flag keeps its place
+and its spelling, null removes it, and a list repeats it. A new one is appended, unless `isClosed` is set
+or it is `elsewhere`. `ports` has the old port and the new for each flag that holds one.
+*/}}
+{{- define "parcel-operator.withFlags" -}}
+{{- $words := .own | default list -}}
+{{- $ports := .ports | default dict -}}
+{{- $flags := dict -}}
+{{- range $name, $value := .flags }}{{ $_ := set $flags (regexReplaceAll "^-+" $name "") $value }}{{ end -}}
+{{- $result := $words -}}
+{{- if or $flags $ports -}}
+  {{- $result = list -}}
+  {{- $seen := list -}}
+  {{- $hasNext := false -}}
+  {{- range $at, $word := $words -}}
+    {{- $flag := regexFind "^--?[A-Za-z][^= ]*(=|$)" (toString $word) | trimSuffix "=" -}}
+    {{- $name := trimPrefix "-" $flag | trimPrefix "-" -}}
+    {{- if $hasNext -}}
+      {{- $hasNext = false -}}
+    {{- else if and $flag (or (hasKey $flags $name) (hasKey $ports $name)) -}}
+      {{- $new := index $flags $name -}}
+      {{- $next := index (append $words "--") (add1 $at) | toString -}}
+      {{- /* The word after a lone flag is its value, unless the flag is a switch. */ -}}
+      {{- $takesIt := or (not (kindIs "bool" $new)) (has $next (list "true" "false")) -}}
+      {{- $hasNext = and (eq $flag $word) $takesIt (not (regexMatch "^(--?[A-Za-z]|--$)" $next)) -}}
+      {{- if not (hasKey $flags $name) -}}
+        {{- $port := index $ports $name -}}
+        {{- $old := $hasNext | ternary $next (trimPrefix (print $flag "=") $word) -}}
+        {{- $new = regexReplaceAll (printf "(^|:)%d($|/)" (first $port)) $old (printf "${1}%d${2}" (last $port | int64)) -}}
+      {{- else if has $name $seen -}}
+        {{- $new = list -}}
+      {{- end -}}
+      {{- $seen = append $seen $name -}}
+      {{- range without (kindIs "slice" $new | ternary $new (list $new)) nil -}}
+        {{- $text := include "parcel-operator.text" . -}}
+        {{- if $hasNext -}}
+          {{- $result = concat $result (list $flag $text) -}}
+        {{- else -}}
+          {{- $result = append $result (and (eq $flag $word) (eq $text "true") | ternary $flag (print $flag "=" $text)) -}}
+        {{- end -}}
+      {{- end -}}
+    {{- else -}}
+      {{- $result = append $result $word -}}
+    {{- end -}}
+  {{- end -}}
+  {{- range $name, $new := $flags -}}
+    {{- if not (or $.isClosed (has $name $seen) (has $name ($.elsewhere | default list))) -}}
+      {{- range without (kindIs "slice" $new | ternary $new (list $new)) nil -}}
+        {{- $result = append $result (print ($.dashes | default "--") $name "=" (include "parcel-operator.text" .)) -}}
+      {{- end -}}
     {{- end -}}
   {{- end -}}
 {{- end -}}
-{{- with $variables }}{{ include "parcel-operator.yaml" . }}{{ end -}}
+{{- with concat $result (.extra | default list) }}{{ include "parcel-operator.yaml" . }}{{ end -}}
 {{- end }}
 
 {{/*
@@ -115,11 +298,27 @@ The items of a list of lists, as YAML. Gives nothing if there are none.
 {{- end }}
 
 {{/*
+The entries of a map that are set, as YAML. Null and an empty map or list are not; zero and false are.
+*/}}
+{{- define "parcel-operator.setFields" -}}
+{{- $fields := dict -}}
+{{- range $name, $value := . -}}
+  {{- if or $value (not (has (kindOf $value) (list "invalid" "map" "slice"))) }}{{ $_ := set $fields $name $value }}{{ end -}}
+{{- end -}}
+{{- with $fields }}{{ include "parcel-operator.yaml" . }}{{ end -}}
+{{- end }}
+
+{{/*
 A probe. Helm merges a new handler with the `default` one, and a probe may have only one.
+`port` has the port of the default handler, and the one that this has moved to.
 */}}
 {{- define "parcel-operator.probe" -}}
 {{- $others := omit (pick .probe "exec" "grpc" "httpGet" "tcpSocket") .default | values | compact -}}
-{{- include "parcel-operator.yaml" (empty $others | ternary .probe (omit .probe .default)) -}}
+{{- $probe := empty $others | ternary .probe (omit .probe .default) | deepCopy -}}
+{{- range and .port (pick $probe "grpc" "httpGet" "tcpSocket" | values | compact) -}}
+  {{- if eq (toJson .port) (toJson (first $.port)) }}{{ $_ := set . "port" (last $.port) }}{{ end -}}
+{{- end -}}
+{{- include "parcel-operator.yaml" $probe -}}
 {{- end }}
 
 {{/*
@@ -139,6 +338,81 @@ A security context: without fixed ids if `openshift`, and without a profile's fi
   {{- if has .type (list "RuntimeDefault" "Unconfined") }}{{ $_ := unset . "localhostProfile" }}{{ end -}}
 {{- end -}}
 {{- include "parcel-operator.yaml" $context -}}
+{{- end }}
+
+{{/*
+Merges the map `patch` into the map `to`. Null and {$patch: delete} remove, and {$patch: replace} starts anew.
+The items of a list merge by the field that `keys` has for it. Any other list is replaced.
+*/}}
+{{- define "parcel-operator.mergePatch" -}}
+{{- range $field, $new := omit .patch "$patch" -}}
+  {{- $old := index $.to $field -}}
+  {{- $directive := and (kindIs "map" $new) (index $new "$patch") | default "" | toString -}}
+  {{- if not (has $directive (list "" "delete" "replace")) -}}
+    {{- fail (printf "$patch may be delete or replace, and not %s" $directive) -}}
+  {{- else if or (kindIs "invalid" $new) (eq $directive "delete") -}}
+    {{- $_ := unset $.to $field -}}
+  {{- else if kindIs "map" $new -}}
+    {{- if or $directive (not (kindIs "map" $old)) }}{{ $_ := set $.to $field dict }}{{ end -}}
+    {{- include "parcel-operator.mergePatch" (dict "to" (index $.to $field) "patch" $new "keys" $.keys) -}}
+  {{- else if and (kindIs "slice" $new) $.keys -}}
+    {{- include "parcel-operator.mergePatchList" (dict "to" $.to "field" $field "patch" $new "keys" $.keys) -}}
+  {{- else -}}
+    {{- $_ := set $.to $field $new -}}
+  {{- end -}}
+{{- end -}}
+{{- end }}
+
+{{/*
+The same for the list in one `field` of `to`. New items come last.
+*/}}
+{{- define "parcel-operator.mergePatchList" -}}
+{{- $key := get .keys .field -}}
+{{- $restart := dict "$patch" "replace" -}}
+{{- $items := index .to .field | default list -}}
+{{- $isMerged := and $key .patch (kindIs "slice" $items) (not (has $restart .patch)) -}}
+{{- if $isMerged -}}
+  {{- range $items }}{{ $isMerged = and $isMerged (kindIs "map" .) (hasKey . $key) }}{{ end -}}
+{{- end -}}
+{{- if not $isMerged }}{{ $items = list }}{{ end -}}
+{{- $isMerged = and $isMerged $items -}}
+{{- range $item := without .patch $restart -}}
+  {{- $isMap := kindIs "map" $item -}}
+  {{- $by := and $isMap (hasKey $item $key) | ternary $key "name" -}}
+  {{- if and $isMerged (not (and $isMap (hasKey $item $by))) -}}
+    {{- fail (printf "each item of a patch to %s needs its %s" $.field $key) -}}
+  {{- else if and $isMap (hasKey $item "$patch") (not $key) -}}
+    {{- fail (printf "a patch replaces the whole of %s, so list the items to keep" $.field) -}}
+  {{- end -}}
+  {{- $result := list -}}
+  {{- $isFound := false -}}
+  {{- range $items -}}
+    {{- $slot := dict "item" . -}}
+    {{- if and $isMerged (eq (toJson (index . $by)) (toJson (index $item $by))) -}}
+      {{- $isFound = true -}}
+      {{- include "parcel-operator.mergePatch" (dict "to" $slot "patch" (dict "item" $item) "keys" $.keys) -}}
+    {{- end -}}
+    {{- $result = concat $result (values $slot) -}}
+  {{- end -}}
+  {{- $slot := dict -}}
+  {{- if not $isFound }}{{ include "parcel-operator.mergePatch" (dict "to" $slot "patch" (dict "item" $item) "keys" $.keys) }}{{ end -}}
+  {{- $items = concat $result (values $slot) -}}
+{{- end -}}
+{{- $_ := set .to .field ($items | default list) -}}
+{{- end }}
+
+{{/*
+A map as YAML in which text of several lines stays readable, unless Helm would damage it so.
+A comment at the end keeps Helm from trimming the final newline of such a text.
+*/}}
+{{- define "parcel-operator.blockYaml" -}}
+{{- $text := toYaml . -}}
+{{- if ne (toJson (fromYaml (trim $text))) (toJson .) }}{{ $text = print $text "\n#" }}{{ end -}}
+{{- if and (eq (toJson (fromYaml $text)) (toJson .)) (not (contains "<no value>" $text)) -}}
+  {{- $text -}}
+{{- else -}}
+  {{- include "parcel-operator.yaml" . -}}
+{{- end -}}
 {{- end }}
 
 {{/*
@@ -245,9 +519,149 @@ Any value on one line, as JSON. The few characters that JSON allows and YAML doe
 {{- /* What each certificate has to be valid for, by its key under `certificates`. */}}
 {{- define "parcel-operator.wantedCertificates" }}
 servingCert:
-  namespace: {{ .Release.Namespace | quote }}
+  namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
   secretName: {{ .Values.certificates.servingCert.secretName | quote }}
   dnsNames:
-    - "parcel-webhook-service.{{ .Release.Namespace }}.svc"
-    - "parcel-webhook-service.{{ .Release.Namespace }}.svc.cluster.local"
+    - "parcel-webhook-service.{{ default .Release.Namespace .Values.namespaceOverride }}.svc"
+    - "parcel-webhook-service.{{ default .Release.Namespace .Values.namespaceOverride }}.svc.{{ default "cluster.local"
+      .Values.global.clusterDomain }}"
+{{- end }}
+
+{{- /* What each group of values is restored to if it is emptied. Values that start out empty are left out. */}}
+{{- define "parcel-operator.groupDefaults" }}
+global:
+  imageRegistry: ""
+  clusterDomain: cluster.local
+crds:
+  enabled: true
+  keep: true
+rbac:
+  create: true
+  namespaced: false
+networkPolicies:
+  enabled: true
+monitoring: {}
+monitoring/serviceMonitor:
+  enabled: false
+serviceAccounts: {}
+serviceAccounts/controllerManager:
+  create: true
+  name: parcel-controller-manager
+certificates:
+  mode: certManager
+  validityDays: 3650
+certificates/servingCert:
+  secretName: parcel-webhook-tls
+  caBundle: ""
+controllerManager:
+  enabled: true
+  replicas: 1
+  strategy:
+    type: RollingUpdate
+    rollingUpdate:
+      maxUnavailable: 0
+  args:
+    - --leader-elect
+    - --leader-election-namespace={{`{{ .Release.Namespace }}`}}
+    - --metrics-bind-address=127.0.0.1:8080
+  resources:
+    limits:
+      memory: 128Mi
+    requests:
+      cpu: 10m
+      memory: 64Mi
+  livenessProbe:
+    httpGet:
+      path: /healthz
+      port: 8081
+    periodSeconds: 20
+  readinessProbe:
+    httpGet:
+      path: /readyz
+      port: 8081
+  securityContext:
+    allowPrivilegeEscalation: false
+    capabilities:
+      drop:
+        - ALL
+    readOnlyRootFilesystem: true
+  podSecurityContext:
+    fsGroup: 65532
+    runAsNonRoot: true
+    runAsUser: 65532
+    seccompProfile:
+      type: RuntimeDefault
+  podAnnotations:
+    kubectl.kubernetes.io/default-container: manager
+  terminationGracePeriodSeconds: 10
+controllerManager/image:
+  registry: registry.example.com
+  repository: parcel/operator
+  tag: v0.1.0
+  digest: ""
+  pullPolicy: ""
+controllerManager/ports:
+  metrics: 8080
+  webhook: 9443
+  health: 8081
+controllerManager/podDisruptionBudget:
+  enabled: false
+  maxUnavailable: 1
+controllerManager/autoscaling:
+  enabled: false
+  minReplicas: 1
+  maxReplicas: 3
+  targetCPUUtilizationPercentage: 80
+controllerManager/containers: {}
+controllerManager/containers/metricsProxy:
+  args:
+    - --listen=:8443
+    - --upstream=http://127.0.0.1:8080
+  securityContext:
+    allowPrivilegeEscalation: false
+    capabilities:
+      drop:
+        - ALL
+    runAsUser: 65534
+controllerManager/containers/metricsProxy/image:
+  registry: registry.example.com
+  repository: parcel/metrics-proxy
+  tag: v1.3.0
+  digest: ""
+  pullPolicy: ""
+controllerManager/containers/metricsProxy/ports:
+  metrics: 8443
+images: {}
+images/sorter:
+  registry: registry.example.com
+  repository: parcel/sorter
+  tag: v2.4.0
+  digest: ""
+openshift:
+  enabled: false
+services: {}
+services/metrics:
+  type: ClusterIP
+services/webhookService:
+  type: ClusterIP
+admissionWebhooks:
+  enabled: true
+admissionWebhooks/mutating:
+  failurePolicy: Fail
+admissionWebhooks/mutating/webhooks: {}
+admissionWebhooks/mutating/webhooks/default.depots.parcel.example.com:
+  enabled: true
+admissionWebhooks/validating:
+  failurePolicy: Fail
+  timeoutSeconds: 5
+  namespaceSelector:
+    matchExpressions:
+      - key: kubernetes.io/metadata.name
+        operator: NotIn
+        values:
+          - kube-system
+          - "{{`{{ .Release.Namespace }}`}}"
+admissionWebhooks/validating/webhooks: {}
+admissionWebhooks/validating/webhooks/validate.depots.parcel.example.com:
+  enabled: true
 {{- end }}

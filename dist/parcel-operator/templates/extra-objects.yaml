@@ -1,3 +1,4 @@
+{{- include "parcel-operator.restoreGroups" $ }}
 {{- range .Values.extraObjects }}
 ---
 {{ include "parcel-operator.yaml" . }}

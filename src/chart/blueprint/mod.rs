@@ -31,6 +31,8 @@ pub struct Blueprint {
     pub notes: Notes,
     /// The files that are the overlay's, and the folders of other charts.
     pub hand_written: Vec<String>,
+    /// Whether the overlay has the template of NOTES.txt.
+    pub has_own_notes: bool,
     pub has_subchart: bool,
     /// Whether the size of the release decides if there is a subchart.
     pub may_move_crds: bool,

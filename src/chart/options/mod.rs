@@ -15,7 +15,6 @@ mod exprs;
 mod slots;
 mod trees;
 
-use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -179,17 +178,16 @@ fn merge_definitions(
 }
 
 fn called_definitions(variant: &Variant) -> Vec<Definition> {
-    let called = RefCell::new(Vec::new());
+    let mut called = Vec::new();
     let trees = variant.templates.iter().map(|template| &template.tree);
     for tree in trees.chain(variant.definitions.iter().map(|definition| &definition.tree)) {
-        tree.uses(&|expr| {
+        tree.visit(|expr| {
             if let Expr::Defined(definition) = expr {
-                called.borrow_mut().push(Definition::clone(definition));
+                called.push(Definition::clone(definition));
             }
-            false
         });
     }
-    called.into_inner()
+    called
 }
 
 fn untemplated(crd: &Id) -> Error {

@@ -60,6 +60,9 @@ pub enum Operation {
     Instead(Formula, Content),
     /// The field is a value.
     Value(Binding),
+    /// The field has other content while a condition holds, whatever its value says. So the
+    /// condition may read that value.
+    Override(Formula, Content),
     /// If a value sets the map or list, this formula prints it in place of the plain `yaml` helper.
     Format(Formula),
     /// Unless a built-in part computes the whole string, the string passes through this piece.
@@ -91,6 +94,8 @@ pub enum Content {
     Scalar(Formula, Quoting),
     /// A computed map or list.
     Collection(Formula),
+    /// A map or list that a helper gives as YAML.
+    Yaml(Formula),
 }
 
 /// Ties a field to a value.
@@ -142,10 +147,12 @@ pub enum Addition {
         /// Whether the written entries stay in the template, where no value can change them.
         keeps_written: bool,
     },
-    /// The whole list goes to a helper as YAML, which lays the installer's changes over it.
+    /// The whole map or list goes to a helper, which lays the installer's changes over it.
     Overlaid {
         formula: Formula,
-        /// The list is printed as a definition with this name and comment.
+        /// Whether the helper takes a list, and not the YAML text of one.
+        takes_list: bool,
+        /// What is not a value is printed as a definition with this name and comment.
         name: String,
         about: String,
     },
@@ -168,10 +175,22 @@ pub enum Input {
     Given(FieldRef),
     /// Whether an object is rendered, leaving aside the conditions of the rule that asks.
     Exists(FieldRef),
+    /// Text that is blank until the installer changes a value that reaches one of some fields.
+    Changes(Changes),
     /// The content that the edit formats, wraps or merges.
     Subject,
     /// The keys that the edited map has by itself, followed by these.
     OwnKeys(Vec<String>),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Changes {
+    pub fields: Vec<FieldRef>,
+    /// More text that counts as a change.
+    pub more: Vec<Formula>,
+    /// The text is printed as a definition with this name and comment.
+    pub name: String,
+    pub about: String,
 }
 
 impl From<Input> for Formula {

@@ -5,8 +5,9 @@
 
 mod edit;
 mod offer;
+mod step_aside;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{Notes, Placement, ValueSpec};
 use crate::config::{Condition, Rules};
@@ -26,6 +27,7 @@ pub struct Plan<'a> {
     pub(super) manifests: &'a Manifests,
     /// The objects that rules have added. Their positions follow those of the manifests.
     pub(super) skeletons: Vec<Skeleton>,
+    added_ids: HashSet<Id>,
     pub(super) edits: Vec<Edit>,
     /// The values are in the order in which values.yaml lists them.
     pub(super) values: Vec<ValueSpec>,
@@ -65,6 +67,7 @@ impl<'a> Plan<'a> {
         Self {
             manifests,
             skeletons: Vec::new(),
+            added_ids: HashSet::new(),
             edits: Vec::new(),
             values: Vec::new(),
             standard_values: HashMap::new(),
@@ -106,7 +109,16 @@ impl<'a> Plan<'a> {
         self.edit(field, Operation::Follows(Link { source, range, is_mutual }))
     }
 
+    /// Whether an identity is taken, so that a new object needs another name.
+    pub fn has_object(&self, id: &Id) -> bool {
+        self.added_ids.contains(id)
+            || self.manifests.named(&id.kind, &id.name).any(|(_, object)| object.id == *id)
+    }
+
     pub fn add(&mut self, root: Node, purpose: Purpose) -> ObjectIdx {
+        if let Purpose::Object(id, _) = &purpose {
+            self.added_ids.insert(id.clone());
+        }
         self.skeletons.push(Skeleton { root, purpose });
         ObjectIdx(self.manifests.objects.len() + self.skeletons.len() - 1)
     }

@@ -36,7 +36,11 @@ impl<'a> Resolver<'a> {
         });
         for (edit, addition) in additions {
             let is_for_map = matches!(addition, Addition::Merged { .. } | Addition::Entries(_));
-            if written.is_null() || if is_for_map { written.is_map() } else { written.is_list() } {
+            let is_for_both = matches!(addition, Addition::Overlaid { takes_list: false, .. });
+            if written.is_null()
+                || written.is_map() && (is_for_map || is_for_both)
+                || written.is_list() && !is_for_map
+            {
                 tree = self.with_addition(edit, addition, tree)?;
             }
         }
@@ -141,11 +145,22 @@ impl<'a> Resolver<'a> {
                 }
                 None => self.merged(edit, tree.into_entries(), Expr::NULL)?,
             },
-            Addition::Overlaid { formula, name, about } => {
-                let own = match &tree {
+            Addition::Overlaid { formula, takes_list, name, about } => {
+                let own = match tree.unconditional() {
                     Tree::Absent => Expr::NULL,
+
                     Tree::Literal(node) if !node.has_children() => Expr::NULL,
-                    _ => Expr::Defined(Arc::new(Definition::new(name, about, tree))),
+                    Tree::Collection(own) if *takes_list && is_always_printed(&tree, own) => {
+                        own.content.clone()
+                    }
+                    _ => {
+                        let text = Expr::Defined(Arc::new(Definition::new(name, about, tree)));
+                        if *takes_list {
+                            Expr::Call("print", vec![text, Expr::str("\n")]).pipe("fromYamlArray")
+                        } else {
+                            text
+                        }
+                    }
                 };
                 Tree::Collection(Collection::of_yaml(
                     self.bind(formula, &context.about(own))?,
@@ -154,6 +169,12 @@ impl<'a> Resolver<'a> {
             }
         })
     }
+}
+
+/// Whether a computed list is all that there is to its field.
+fn is_always_printed(tree: &Tree, own: &Collection) -> bool {
+    own.yaml == Expr::Bound.yaml()
+        && [Expr::ALWAYS, own.content.clone().not_null()].contains(&tree.own_condition())
 }
 
 fn appended<'a>(list: Tree<'a>, item: Tree<'a>) -> Tree<'a> {

@@ -27,12 +27,22 @@ enum Precedence {
     OwnPart,
     Reference,
     StandardValue,
+    Verbatim,
+}
+
+/// Where a choice stands to the value of its field.
+#[derive(Clone, Copy)]
+pub enum Layer {
+    WithinValue,
+    AboveValue,
 }
 
 impl<'a> Resolver<'a> {
     pub(super) fn content(&mut self, field: &FieldRef, written: &'a Node) -> Result<Tree<'a>> {
         self.open_fields.push(field.clone());
-        let tree = self.own_content(field, written).and_then(|tree| self.with_choices(field, tree));
+        let tree = self
+            .own_content(field, written)
+            .and_then(|tree| self.with_choices(field, tree, Layer::WithinValue));
         self.open_fields.pop();
         tree
     }
@@ -150,6 +160,7 @@ impl<'a> Resolver<'a> {
 
     fn precedence(&self, Candidate { edit, piece, .. }: &Candidate) -> Precedence {
         match edit.operation {
+            Operation::Part(..) if piece.is_verbatim() => Precedence::Verbatim,
             _ if edit.yields != Yields::Never => Precedence::StandardValue,
             _ if self.maintainers_value_in(&piece.expr).is_some() => Precedence::MaintainersValue,
             Operation::Follows(_) => Precedence::Reference,
@@ -173,7 +184,9 @@ impl<'a> Resolver<'a> {
         // Helm does not render a crds/ folder. An object there can do without a standard value.
         let is_untemplated =
             self.placements.get(edit.field.object.0) == Some(&Placement::InstalledOnce);
-        let is_needless = is_untemplated && self.is_as_written_by_default(&piece.expr);
+        let is_constant = piece.expr == Expr::str(&piece.placeholder);
+        let is_needless =
+            is_constant || is_untemplated && self.is_as_written_by_default(&piece.expr);
         Ok((!is_needless).then(|| Candidate { edit, range: range.clone(), piece, expected }))
     }
 
@@ -191,9 +204,18 @@ impl<'a> Resolver<'a> {
         Ok(text)
     }
 
-    fn with_choices(&mut self, field: &FieldRef, mut tree: Tree<'a>) -> Result<Tree<'a>> {
+    pub(super) fn with_choices(
+        &mut self,
+        field: &FieldRef,
+        mut tree: Tree<'a>,
+        layer: Layer,
+    ) -> Result<Tree<'a>> {
         for edit in self.index.on(field) {
-            let Operation::Instead(when, content) = &edit.operation else { continue };
+            let (when, content) = match (&edit.operation, layer) {
+                (Operation::Instead(when, content), Layer::WithinValue)
+                | (Operation::Override(when, content), Layer::AboveValue) => (when, content),
+                _ => continue,
+            };
             let context = EditContext::of(edit);
             let when = self.bind(when, &context)?;
             let other = match content {
@@ -205,6 +227,10 @@ impl<'a> Resolver<'a> {
                 Content::Collection(formula) => Tree::Collection(Collection::of(
                     self.bind(formula, &context)?,
                     WhenEmpty::Printed,
+                )),
+                Content::Yaml(formula) => Tree::Collection(Collection::of_yaml(
+                    self.bind(formula, &context)?,
+                    WhenEmpty::LeftOut,
                 )),
             };
             if when.truth() != Some(false) {

@@ -51,6 +51,7 @@ impl<'a> Resolver<'a> {
                     self.with_appended(field, given)?
                 }
                 Input::Exists(field) => self.conditions_on(field, Some(context.owner))?,
+                Input::Changes(changes) => self.changes(changes, context)?,
                 Input::Subject => context.subject.clone(),
                 Input::OwnKeys(more) => {
                     Expr::strings(context.own_keys.iter().chain(more).map(String::as_str))
@@ -74,6 +75,9 @@ impl<'a> Resolver<'a> {
 
     /// Reads a value as the installer gives it, with no placeholder filled in.
     pub(super) fn read(&mut self, value: ValueIdx) -> Expr {
+        if self.values[value.0].offer != Offer::Offered {
+            return Expr::Constant((&self.values[value.0].default).into());
+        }
         self.read_values.insert(value);
         let ValueSpec { key, must_be_given, .. } = &self.values[value.0];
         let expr = Expr::Value(key.clone());

@@ -4,7 +4,7 @@
 //!
 //! 1. its content: a copy, the edits on the fields below it, and parts of its text ([`content`]);
 //! 2. choices between that and other content;
-//! 3. its value, whose default is all of the above ([`value`]);
+//! 3. its value, whose default is all of the above ([`value`]), and choices that override it;
 //! 4. additions ([`addition`]);
 //! 5. conditions.
 //!
@@ -12,6 +12,7 @@
 //! are refused before any of this ([`conflict`]).
 
 mod addition;
+mod changes;
 mod conflict;
 mod content;
 mod guarantee;
@@ -23,6 +24,7 @@ mod within_value;
 
 use std::collections::{BTreeSet, HashMap};
 
+use self::content::Layer;
 use self::index::Index;
 use self::input::EditContext;
 use super::plan::{Edit, Operation, Plan, Purpose, ValueIdx};
@@ -109,7 +111,9 @@ pub fn resolve<'a>(plan: &'a Plan<'a>, placements: &'a [Placement]) -> Result<Re
         })
         .collect();
     let is_wanted = |(position, spec): &(usize, ValueSpec)| {
-        read_values.contains(&ValueIdx(*position)) || !spec.is_standard() || spec.has_own_template
+        read_values.contains(&ValueIdx(*position))
+            || !spec.is_standard()
+            || spec.has_own_template && spec.offer == Offer::Offered
     };
     let values = values.into_iter().enumerate().filter(is_wanted).map(|(_, spec)| spec).collect();
     Ok(Resolved { templates, definitions, values, displaced, effects })
@@ -123,6 +127,7 @@ impl<'a> Resolver<'a> {
         }
         let content = self.content(field, written)?;
         let tree = self.with_value(field, content, written)?;
+        let tree = self.with_choices(field, tree, Layer::AboveValue)?;
         let tree = self.with_additions(field, tree, written)?;
         self.with_conditions(field, tree)
     }

@@ -17,6 +17,7 @@ impl Resolver<'_> {
     pub(super) fn with_text_values(&mut self, field: &FieldRef, mut text: Text) -> Result<Text> {
         for tie in self.index.values_on(field).to_vec() {
             let Some(range) = tie.binding.form.range() else { continue };
+            text.make_room_for(range);
             self.require_whole_pieces(field, tie, &text, range)?;
             let (value, current) = (tie.binding.value, text.slice(range));
             if let Form::InFile(slot, written) = &tie.binding.form {

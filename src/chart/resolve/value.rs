@@ -212,7 +212,8 @@ impl<'a> Resolver<'a> {
                 && !default.node.has_children()
                 && default.node.scalar_text().is_none();
             if !is_nothing {
-                differs |= default.node.difference(&written).is_some();
+                differs |= default.node.difference(&written).is_some()
+                    || default.placeholders().next().is_some();
                 found.push(default);
             }
         }

@@ -1,6 +1,6 @@
 //! `serviceAccounts`: each account can be renamed, annotated, or left to the installer.
 
-use super::{Context, metadata};
+use super::{Context, extra_rules, metadata, namespaced_rights};
 use crate::chart::ValueSpec;
 use crate::chart::plan::{Content, Form, Formula, Input, Operation, Plan};
 use crate::chart::template::Quoting;
@@ -9,6 +9,7 @@ use crate::kube::{self, FieldRef, Object, Shape};
 use crate::support::diagnostic::Result;
 
 pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
+    let grants = namespaced_rights::Grants::of(context);
     for (index, account, key) in
         context.keyed(kube::SERVICE_ACCOUNT, "serviceAccounts", &[], plan)?
     {
@@ -37,6 +38,9 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             description,
             plan,
         );
+        let labels = ValueSpec::new(key.child("labels"), Shape::TEXT_MAP, "More labels for it.");
+        metadata::offer_entries(index.field("metadata.labels"), labels.stepping_aside(), plan);
+        extra_rules::offer(context, index, &key, &grants, plan);
     }
     Ok(())
 }

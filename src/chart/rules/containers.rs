@@ -1,18 +1,13 @@
-//! The values of each container, but for its image and security context.
+//! The resources, probes and mounts of each container.
 
-use super::Context;
+use super::{Context, ports};
 use crate::chart::ValueSpec;
-use crate::chart::plan::{Addition, Formula, Input, Operation, Plan};
-use crate::kube::{FieldRef, Shape, shapes};
-use crate::project::workloads::Container;
+use crate::chart::plan::{Formula, Input, Operation, Plan};
+use crate::kube::{FieldRef, shapes};
+use crate::project;
+use crate::project::ports::Port;
+use crate::project::workloads::{Container, Workload};
 use crate::support::diagnostic::Result;
-
-/// Fields of a container. Each value is named like its field, and `{name}` stands for the container's.
-const CONTAINER_FIELDS: &[(&str, Shape, &str)] = &[(
-    "resources",
-    shapes::RESOURCES,
-    "CPU and memory requests and limits of the {name} container.",
-)];
 
 const PROBES: [(&str, &str); 3] = [
     ("livenessProbe", "Restarts the container when it fails."),
@@ -27,26 +22,27 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             let spec = |name: &str, shape, description: &str| {
                 ValueSpec::new(container.key.child(name), shape, description)
             };
-
-            let extra = plan.renamed(&container.key.child("extraArgs"));
-            let description =
-                format!("Arguments of the container. To add to them, use `{}`.", extra.last());
-            plan.offer(field.key("args"), spec("args", Shape::STRINGS, &description));
-            plan.offer_items(
-                field.key("args"),
-                spec("extraArgs", Shape::STRINGS, "More arguments, after the others."),
+            plan.offer(
+                field.key("resources"),
+                spec(
+                    "resources",
+                    shapes::RESOURCES,
+                    "CPU and memory requests and limits of the container.",
+                ),
             );
-            offer_env(field.key("env"), container, plan);
-            for &(name, shape, description) in CONTAINER_FIELDS {
-                plan.offer(
-                    field.key(name),
-                    spec(name, shape, &description.replace("{name}", container.name())),
-                );
-            }
             for (name, purpose) in PROBES.into_iter().filter(|_| may_have_probes(container)) {
-                let description = format!("{purpose} A new handler replaces the old.");
-                plan.offer(field.key(name), spec(name, shapes::PROBE, &description));
-                drop_old_handler(field.key(name), plan);
+                let spec = spec(
+                    name,
+                    shapes::PROBE,
+                    &format!("{purpose} A new handler replaces the old."),
+                );
+                offer_probe(
+                    context,
+                    workload,
+                    field.key(name),
+                    ValueSpec { is_vestigial: !workload.keeps_running(), ..spec },
+                    plan,
+                );
             }
             plan.offer_items(
                 field.key("volumeMounts"),
@@ -64,38 +60,30 @@ fn may_have_probes(container: &Container) -> bool {
 }
 
 /// Helm merges a new handler with the default one, and a probe may have only one.
-fn drop_old_handler(probe: FieldRef, plan: &mut Plan) {
+fn offer_probe(
+    context: &Context,
+    workload: &Workload,
+    probe: FieldRef,
+    spec: ValueSpec,
+    plan: &mut Plan,
+) {
+    let is_offered = plan.offer(probe.clone(), spec);
+    let written = workload.object.root.at(&probe.path);
     let handlers: Vec<_> =
-        plan.written(&probe).keys().filter(|key| shapes::PROBE_HANDLERS.contains(key)).collect();
-    if let [handler] = handlers[..] {
-        let arguments = [("probe", Input::Subject.into()), ("default", Formula::str(handler))];
-        plan.edit(probe, Operation::Format(Formula::helper("probe", arguments)));
+        written.keys().filter(|key| shapes::PROBE_HANDLERS.contains(key)).collect();
+    let [handler] = handlers[..] else { return };
+    let is_probed =
+        |port: &&Port| project::ports::number(&written[handler]["port"]) == Some(port.number);
+    let mut the_move = Formula::NULL;
+    if let Some(port) = context.ports_of(workload).iter().find(is_probed)
+        && let Some(value) = ports::value(context, workload, port, plan)
+    {
+        if !is_offered {
+            ports::follow(probe.key(handler).key("port"), port, &value, plan);
+        }
+        the_move = ports::the_move(port, value);
     }
-}
-
-/// The variables stay in the template: Helm would merge two `valueFrom` maps into nonsense, and a
-/// map would lose their order, on which `$(VAR)` depends.
-fn offer_env(field: FieldRef, container: &Container, plan: &mut Plan) {
-    let (key, written) = (container.key.child("env"), &container.node["env"]);
-    if !Shape::OBJECTS.admits(written) || plan.is_dropped(&key) {
-        return;
-    }
-    let mut description =
-        "Variables by name: each is text or `{valueFrom: …}`, and null removes one.".to_owned();
-    if written.has_children() {
-        let names: Vec<_> =
-            written.items().iter().map(|variable| variable["name"].text()).collect();
-        description +=
-            &format!(" Those that the chart sets keep their place: {}.", names.join(", "));
-    }
-    let given = plan.declare(ValueSpec::new(key.clone(), shapes::ENV, description));
-    let addition = Addition::Overlaid {
-        formula: Formula::helper("env", [("given", given), ("own", Input::Subject.into())]),
-        name: key.to_string(),
-        about: format!(
-            "The variables of the {} container, before those of the values are laid over them.",
-            container.name()
-        ),
-    };
-    plan.edit(field, Operation::Add(addition));
+    let arguments =
+        [("probe", Input::Subject.into()), ("default", Formula::str(handler)), ("port", the_move)];
+    plan.edit(probe, Operation::Format(Formula::helper("probe", arguments)));
 }

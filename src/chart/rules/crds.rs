@@ -1,10 +1,10 @@
 //! Gives the CRDs that the release manages `crds.enabled` and `crds.keep`.
 
 use super::{Context, metadata};
-use crate::chart::Placement;
 use crate::chart::plan::{Formula, Plan};
+use crate::chart::{Placement, ValueSpec};
 use crate::helm::Key;
-use crate::kube;
+use crate::kube::{self, Shape};
 use crate::support::diagnostic::Result;
 
 pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
@@ -24,6 +24,14 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
         plan.only_when(index, enabled);
         let keep = plan.switch(Key::of("crds.keep"), true, about_keep);
         metadata::keep_on_uninstall(index, keep, plan);
+        for map in ["annotations", "labels"] {
+            let spec = ValueSpec::new(
+                Key::top("crds").child(map),
+                Shape::TEXT_MAP,
+                format!("More {map} for the CRDs."),
+            );
+            metadata::offer_entries(index.field("metadata").key(map), spec.stepping_aside(), plan);
+        }
     }
     for (index, crd) in installed_once {
         metadata::keep_on_uninstall(index, Formula::ALWAYS, plan);

@@ -1,17 +1,17 @@
 //! A PodDisruptionBudget for each workload with replicas: the manifests' own, or an optional new one.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use serde_json::json;
 
-use super::{Context, metadata, workloads};
-use crate::chart::plan::{Form, Formula, Input, Link, Operation, Plan, Purpose};
-use crate::chart::{Placement, ValueSpec};
+use super::companions::{self, Companion};
+use super::{Context, workloads};
+use crate::chart::ValueSpec;
+use crate::chart::plan::{Form, Formula, Input, Plan};
 use crate::helm::Key;
-use crate::kube::{self, Id, ObjectIdx, Shape};
+use crate::kube::{self, ObjectIdx, Shape};
 use crate::project::workloads::{Pods, Workload};
 use crate::support::diagnostic::Result;
-use crate::yaml::Node;
 
 /// A budget has one of the two.
 const BOUNDS: [(&str, &str); 2] = [
@@ -23,13 +23,12 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     let pods = Pods::of(&context.workloads);
     // This has the budgets of each workload, each with whether it is that workload's alone.
     let mut budgets: HashMap<ObjectIdx, Vec<(ObjectIdx, bool)>> = HashMap::new();
-    let mut existing = HashSet::new();
+
     for (index, budget) in context.objects(|object| object.is(kube::DISRUPTION_BUDGET)) {
         let covered = pods.selected_by(budget, &budget.root["spec"]["selector"]);
         for workload in &covered {
             budgets.entry(workload.index).or_default().push((index, covered.len() == 1));
         }
-        existing.insert(budget.id.clone());
     }
     for workload in context.workloads.iter().filter(|workload| workload.kind.has_replicas) {
         let key = workload.key.child("podDisruptionBudget");
@@ -37,16 +36,16 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             continue;
         }
         // Eviction refuses a pod that has two budgets, and a shared one is not this workload's to change.
-        let (budget, is_installed, is_written) =
-            match budgets.get(&workload.index).map(Vec::as_slice) {
-                None => (
-                    add(workload, &mut existing, plan),
-                    Input::Exists(workload.index.into()).into(),
-                    false,
-                ),
-                Some([(index, true)]) => (*index, workloads::enabled(workload, plan), true),
-                _ => continue,
-            };
+        let (budget, is_installed, is_written) = match budgets
+            .get(&workload.index)
+            .map(Vec::as_slice)
+        {
+            None => {
+                (add(context, workload, plan), Input::Exists(workload.index.into()).into(), false)
+            }
+            Some([(index, true)]) => (*index, workloads::enabled(workload, plan), true),
+            _ => continue,
+        };
         plan.heading(&key, "Limits how many of the pods a drain may evict.");
         let enabled =
             plan.switch(key.child("enabled"), is_written, "Create a PodDisruptionBudget.");
@@ -56,36 +55,17 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     Ok(())
 }
 
-fn add(workload: &Workload, existing: &mut HashSet<Id>, plan: &mut Plan) -> ObjectIdx {
-    let (kind, own) = (kube::DISRUPTION_BUDGET, &workload.object.id);
-    let mut id = Id { kind: kind.name.into(), group: kind.group.into(), ..own.clone() };
-    if existing.contains(&id) {
-        id.name += &format!("-{}", workload.kind.name.to_lowercase());
+fn add(context: &Context, workload: &Workload, plan: &mut Plan) -> ObjectIdx {
+    let body = json!({"spec": {"selector": null, "maxUnavailable": 1}});
+    let budget = Companion {
+        kind: kube::DISRUPTION_BUDGET,
+        version: "v1",
+        of: workload.index,
+        suffix: "",
+        body,
     }
-    existing.insert(id.clone());
-    let skeleton = json!({
-        "apiVersion": "policy/v1",
-        "kind": kind.name,
-        "metadata": {"name": id.name},
-        "spec": {"selector": null, "maxUnavailable": 1},
-    });
-    let budget = plan.add(Node::from(&skeleton), Purpose::Object(id, Placement::Template));
-    let link = Link {
-        source: workload.index.field("metadata.name"),
-        range: Some(0..own.name.len()),
-        is_mutual: false,
-    };
-    plan.edit(budget.field("metadata.name"), Operation::Follows(link));
-    plan.edit(
-        budget.field("metadata.namespace"),
-        Operation::Copy(workload.index.field("metadata.namespace")),
-    );
-    let (selector, source) = match workload.object.root["spec"]["selector"].is_null() {
-        true => ("spec.selector.matchLabels", workload.pod().join("metadata.labels")),
-        false => ("spec.selector", workload.index.field("spec.selector")),
-    };
-    plan.edit(budget.field(selector), Operation::Copy(source));
-    metadata::add_common(budget, plan);
+    .add(context, plan);
+    companions::select_pods(budget.field("spec.selector"), workload, plan);
     budget
 }
 

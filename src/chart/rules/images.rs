@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::Context;
+use super::{Context, mirrors};
 use crate::chart::ValueSpec;
 use crate::chart::plan::{Form, Formula, Input, Link, Operation, Plan, Yields};
 use crate::chart::template::{Escaping, Piece};
@@ -68,13 +68,6 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     Ok(())
 }
 
-fn global_registry(plan: &mut Plan) -> Formula {
-    let description = "A registry, such as a mirror, to pull the images of these values from in place of their own.";
-    plan.declare(
-        ValueSpec::new(Key::of("global.imageRegistry"), Shape::Str, description).with_default(""),
-    )
-}
-
 /// Computes a range of a string, unless the maintainer has made that string a value.
 fn compute(field: FieldRef, range: Range<usize>, piece: Piece<Input>, plan: &mut Plan) {
     plan.edit(field, Operation::Part(range, piece)).yielding(Yields::ToAnyValue);
@@ -85,14 +78,12 @@ fn offer_container(field: FieldRef, container: &Container, plan: &mut Plan) {
     let Some(written) = container.node["image"].as_str() else { return };
     plan.notes.images.insert(written.to_owned());
     if !plan.is_dropped(&key) {
-        plan.heading(&key, format!("The image of the {} container.", container.name()));
-        let piece = declare(&key, written, plan);
+        plan.heading(&key, "The image of the container.");
+        let piece = declare(&key, written, false, plan);
         compute(field.key("image"), 0..written.len(), piece, plan);
     }
     // An image whose parts are no values still moves with `global.imageRegistry`.
-    let mirrored =
-        Formula::helper("mirror", [("root", Formula::Root), ("reference", Input::Subject.into())])
-            .reading([global_registry(plan)]);
+    let mirrored = mirrors::moved(written, Input::Subject.into(), plan);
     plan.edit(
         field.key("image"),
         Operation::Wrap(Piece::of_value(&plan.renamed(&key), mirrored, Escaping::Quotes)),
@@ -107,7 +98,8 @@ fn offer_container(field: FieldRef, container: &Container, plan: &mut Plan) {
 }
 
 /// Declares the parts of an image, and gives the piece that puts them together.
-fn declare(key: &Key, written: &str, plan: &mut Plan) -> Piece<Input> {
+/// An image that `stays_put` has its registry in another setting.
+fn declare(key: &Key, written: &str, stays_put: bool, plan: &mut Plan) -> Piece<Input> {
     let image = Image::split(written);
     let mut about_digest =
         "Digest of the image, as `sha256:…`. It takes precedence over the tag.".to_owned();
@@ -119,13 +111,15 @@ fn declare(key: &Key, written: &str, plan: &mut Plan) -> Piece<Input> {
     {
         arguments.push(("defaultRepository", Formula::str(&image.repository)));
     }
+    if !image.tag.is_empty() || !image.digest.is_empty() {
+        arguments.push(("defaultTag", Formula::str(&image.tag)));
+    }
     if !image.digest.is_empty() {
         about_digest += " This default is dropped if you change the tag.";
-        arguments.extend([
-            ("defaultTag", Formula::str(&image.tag)),
-            ("defaultDigest", Formula::str(&image.digest)),
-        ]);
+        arguments.push(("defaultDigest", Formula::str(&image.digest)));
     }
+    arguments.push(("staysPut", Formula::Constant(stays_put.into())));
+    let not_empty = if image.repository.is_empty() { Shape::Str } else { Shape::Matching(".") };
     let part = |name, shape, description, default: &str| {
         ValueSpec::new(key.child(name), shape, description).with_default(default)
     };
@@ -133,12 +127,17 @@ fn declare(key: &Key, written: &str, plan: &mut Plan) -> Piece<Input> {
         part("registry", Shape::Str, "Registry of the image.", &image.registry),
         part(
             "repository",
-            Shape::Str,
+            not_empty,
             "Repository of the image. One that starts with a host replaces the registry too.",
             &image.repository,
         )
         .never_null(),
-        part("tag", Shape::IntOrString, "Tag of the image.", &image.tag),
+        part(
+            "tag",
+            Shape::IntOrString,
+            "Tag of the image. Empty means the one that the chart came with.",
+            &image.tag,
+        ),
         part(
             "digest",
             Shape::Matching("^([a-z0-9]+:[0-9a-fA-F]{32,})?$"),
@@ -157,8 +156,11 @@ fn declare(key: &Key, written: &str, plan: &mut Plan) -> Piece<Input> {
         ),
     };
     let arguments = [("root", Formula::Root), ("image", image)].into_iter().chain(arguments);
-    let reference =
-        Formula::helper("image", arguments).reading(parts).reading([global_registry(plan)]);
+    let reference = Formula::helper("image", arguments).reading(parts).reading(if stays_put {
+        Vec::new()
+    } else {
+        mirrors::values(written, plan)
+    });
     Piece::of_value(&group, reference, Escaping::Quotes)
 }
 
@@ -168,7 +170,7 @@ fn offer_helpers(context: &Context, helpers: &[Helper], plan: &mut Plan) {
     let mut wishes: Vec<Vec<String>> = Vec::new();
     let mut positions = HashMap::new();
     for helper in helpers {
-        let (_, object, HelperImage { image, pull_policy }) = helper;
+        let (_, object, HelperImage { image, pull_policy, .. }) = helper;
         let owner = object.id.stable_name();
         let owner = owner.strip_prefix(&context.settings.name_prefix).unwrap_or(owner);
         let container = object.root.at(&image.scope)["name"].text();
@@ -192,7 +194,7 @@ fn offer_helpers(context: &Context, helpers: &[Helper], plan: &mut Plan) {
     }
 
     for ((group, name), wishes) in groups.iter().zip(keys::distinct(&wishes)).zip(&wishes) {
-        let (index, object, HelperImage { image, .. }) = group[0];
+        let (index, object, HelperImage { image, registry, .. }) = group[0];
         let key = Key::top("images").child(&name);
         plan.notes.images.insert(image.value.to_owned());
         if plan.is_dropped(&key) || plan.is_taken(&key) {
@@ -214,8 +216,8 @@ fn offer_helpers(context: &Context, helpers: &[Helper], plan: &mut Plan) {
             &key,
             format!("An image that the {} {} is told to use.", object.id.kind, object.id.name),
         );
-        let piece = declare(&key, image.value, plan);
-        for (index, _, HelperImage { image, pull_policy }) in group {
+        let piece = declare(&key, image.value, registry.is_some(), plan);
+        for (index, _, HelperImage { image, pull_policy, .. }) in group {
             compute(index.at(image.path.clone()), image.range.clone(), piece.clone(), plan);
             if let Some(policy) = pull_policy {
                 let spec = ValueSpec::new(

@@ -10,7 +10,7 @@ use crate::helm::{KEEP_POLICY, Key};
 use crate::kube::{FieldRef, ObjectIdx, Shape};
 use crate::support::diagnostic::Result;
 
-const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
+pub const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
 
 pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     for (index, _) in
@@ -66,6 +66,12 @@ pub fn offer_labels(objects: &[ObjectIdx], key: Key, of_what: &str, plan: &mut P
         ValueSpec::new(key, Shape::TEXT_MAP, format!("More labels for {of_what}.")),
         Form::Field,
     );
+}
+
+/// Lets the installer add entries to a map, whichever value sets the others.
+pub fn offer_entries(map: FieldRef, spec: ValueSpec, plan: &mut Plan) {
+    let entries = plan.declare(spec);
+    plan.edit(map, Operation::Add(Addition::Entries(entries)));
 }
 
 /// Lets the installer change the annotations in a field.

@@ -1,31 +1,51 @@
 //! The features of a chart. Each rule declares values, and states edits on fields.
 
 mod accounts;
+mod autoscaling;
 mod certificates;
+mod cluster_domain;
+mod companions;
+mod config_maps;
 mod containers;
 mod crds;
 mod disruption_budgets;
 mod exposes;
 mod extra_objects;
+mod extra_rules;
+mod flags;
 mod generated_certificates;
 mod hooks;
+mod illustration;
 mod images;
+pub mod jobs;
+mod live;
 mod metadata;
+mod mirrors;
 mod namespace_object;
 mod namespace_values;
+mod namespaced_rights;
 mod namespaces;
+mod network_policies;
 mod options;
+pub mod patches;
 mod persistence;
+mod placeholder_secrets;
 mod pods;
+mod ports;
 mod references;
 mod release_labels;
 mod release_names;
+mod restarts;
 mod security_contexts;
 mod selectors;
+mod service_monitors;
 mod services;
 mod switches;
 mod targets;
 mod toggles;
+mod uninstall;
+mod variables;
+mod webhook_switches;
 mod webhooks;
 mod workloads;
 
@@ -35,8 +55,10 @@ use super::Placement;
 use super::plan::{Owner, Plan};
 use crate::helm::Key;
 use crate::kube::{Kind, Object, ObjectIdx};
-use crate::project::Analysis;
 use crate::project::keys::Keys;
+use crate::project::ports::Port;
+use crate::project::workloads::Workload;
+use crate::project::{self, Analysis};
 use crate::support::diagnostic::Result;
 
 /// What the rules read.
@@ -44,6 +66,8 @@ pub struct Context<'a> {
     analysis: &'a Analysis<'a>,
     /// There is one for each object of the manifests.
     placements: &'a [Placement],
+    /// The ports of each workload.
+    ports: &'a HashMap<ObjectIdx, Vec<Port>>,
 }
 
 type Rule = fn(&Context, &mut Plan) -> Result<()>;
@@ -65,17 +89,33 @@ const RULES: &[(&str, Rule)] = &[
     ("toggles", toggles::state),
     ("exposed fields", exposes::state),
     ("accounts", accounts::state),
+    ("`rbac.namespaced`", namespaced_rights::state),
     ("certificates", certificates::state),
     ("workloads", workloads::state),
+    ("Jobs", jobs::state),
     ("images", images::state),
+    ("mirrors", mirrors::state),
+    ("the cluster's domain", cluster_domain::state),
+    ("flags", flags::state),
+    ("variables", variables::state),
+    ("ports", ports::state),
     ("containers", containers::state),
     ("security contexts", security_contexts::state),
     ("pods", pods::state),
     ("disruption budgets", disruption_budgets::state),
+    ("autoscaling", autoscaling::state),
+    ("network policies", network_policies::state),
+    ("ConfigMaps", config_maps::state),
+    ("hashed names", restarts::state),
+    ("placeholder Secrets", placeholder_secrets::state),
     ("claims and volumes", persistence::state),
     ("Services", services::state),
+    ("switches of webhooks", webhook_switches::state),
     ("webhooks", webhooks::state),
+    ("ServiceMonitors", service_monitors::state),
+    ("uninstalling", uninstall::state),
     ("extra objects", extra_objects::state),
+    ("patches", patches::state),
 ];
 
 /// Has every rule state its edits.
@@ -83,11 +123,13 @@ pub fn plan<'a>(analysis: &'a Analysis<'a>, placements: &[Placement]) -> Result<
     let rules = &analysis.settings.rules;
 
     let mut plan = Plan::new(analysis.manifests, rules);
+    let ports = &project::ports::find(analysis.manifests, &analysis.workloads);
     for (name, rule) in RULES {
         plan.owner = Owner::BuiltIn(name);
-        rule(&Context { analysis, placements }, &mut plan)?;
+        rule(&Context { analysis, placements, ports }, &mut plan)?;
     }
     plan.make_room_for_renames();
+    plan.step_aside(analysis);
     Ok(plan)
 }
 
@@ -106,6 +148,10 @@ impl<'a> Context<'a> {
         test: impl Fn(&Object) -> bool,
     ) -> impl Iterator<Item = (ObjectIdx, &'a Object)> {
         self.analysis.manifests.iter().filter(move |(_, object)| test(object))
+    }
+
+    fn ports_of(&self, workload: &Workload) -> &'a [Port] {
+        self.ports.get(&workload.index).map_or(&[], Vec::as_slice)
     }
 
     fn placement(&self, object: ObjectIdx) -> Placement {

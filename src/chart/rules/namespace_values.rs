@@ -7,6 +7,7 @@ use crate::chart::plan::{Formula, Input, Operation, Plan, Purpose};
 use crate::chart::template::{Escaping, Expr, Piece};
 use crate::chart::{Placement, ValueSpec};
 use crate::config::NamespaceRule;
+use crate::helm::Key;
 use crate::kube::{self, Id, ObjectIdx, Shape};
 use crate::yaml::Node;
 
@@ -22,6 +23,21 @@ pub fn name<V: Clone + PartialEq>(
     value: Expr<V>,
 ) -> Expr<V> {
     if is_main(context, rule) { value.or_else(Piece::release_namespace().expr) } else { value }
+}
+
+/// `namespaceOverride`, for a main namespace that no rule gives a value. The results are what
+/// mentions of the namespace become, and that value.
+pub fn offer_override(plan: &mut Plan) -> (Piece<Input>, Option<Formula>) {
+    let description =
+        "The namespace to install into, if that is not the release's. It has to exist.";
+    let spec = ValueSpec::new(
+        Key::top("namespaceOverride"),
+        Shape::Either(&Shape::OneOf(&[""]), &Shape::Label),
+        description,
+    );
+    let (value, release) =
+        (plan.declare(spec.with_default("").stepping_aside()), Piece::release_namespace());
+    (Piece { expr: value.clone().or_else(release.expr), ..release }, Some(value))
 }
 
 fn is_main(context: &Context, rule: &NamespaceRule) -> bool {

@@ -26,7 +26,11 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     require_rules_to_match(context, &found)?;
 
     let mut values = NamespaceValues::default();
-    let (mut home, mut home_value) = (Piece::release_namespace(), None);
+    let has_own_value = rules.iter().any(|rule| Some(context.namespace_of(rule)) == main);
+    let (mut home, mut home_value) = match has_own_value {
+        true => (Piece::release_namespace(), None),
+        false => namespace_values::offer_override(plan),
+    };
     for (&namespace, mentions) in moving.iter().zip(&mut found) {
         let (rule, is_main) = (
             rules.iter().find(|rule| context.namespace_of(rule) == namespace),
@@ -45,7 +49,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
                 (piece, Some(value))
             }
             Some(_) => continue,
-            None => (Piece::release_namespace(), None),
+            None => (home.clone(), home_value.clone()),
         };
         if is_main {
             warn_if_unused(context, namespace, &sure, plan);

@@ -2,9 +2,11 @@
 
 use super::{Context, metadata};
 use crate::chart::ValueSpec;
-use crate::chart::plan::{Formula, Plan};
-use crate::helm::Key;
-use crate::kube::{self, Shape};
+use crate::chart::plan::{Content, Formula, Operation, Plan, Yields};
+use crate::helm::{Key, key};
+use crate::kube::{self, FieldRef, Shape};
+use crate::project::keys;
+use crate::project::workloads::Workload;
 use crate::support::diagnostic::Result;
 
 const GROUP: &str = "persistence";
@@ -29,7 +31,13 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     // A claim and a volume of one name belong together, and share a key.
     let mut objects = context.keyed(kube::VOLUME, GROUP, &[], plan)?;
     objects.extend(context.keyed(kube::CLAIM, GROUP, &[], plan)?);
-    let keys: Vec<&str> = objects.iter().map(|(_, _, key)| key.last()).collect();
+    let templates = claim_templates(context, objects.iter().map(|(_, _, key)| key));
+    let keys: Vec<&str> = objects
+        .iter()
+        .map(|(_, _, key)| key)
+        .chain(templates.iter().map(|(_, _, key)| key))
+        .map(Key::last)
+        .collect();
     let is_taken = is_group_taken(context, &keys);
     for (index, object, key) in &objects {
         let is_free = !is_taken || plan.renamed(key).first() != GROUP;
@@ -52,7 +60,71 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             }
         }
     }
+    for (workload, template, key) in templates
+        .iter()
+        .filter(|(_, _, key)| !is_taken || plan.renamed(key).first() != GROUP)
+        .collect::<Vec<_>>()
+    {
+        offer_template(workload, template, key, plan);
+    }
     Ok(())
+}
+
+/// The claim templates of StatefulSets, each with a key that no claim or volume has.
+fn claim_templates<'c, 'k>(
+    context: &'c Context,
+    taken: impl Iterator<Item = &'k Key>,
+) -> Vec<(&'c Workload<'c>, FieldRef, Key)> {
+    let mut wishes: Vec<Vec<String>> = taken.map(|key| vec![key.last().to_owned()]).collect();
+    let (start, mut templates) = (wishes.len(), Vec::new());
+    for workload in context.workloads.iter().filter(|workload| workload.kind.name == "StatefulSet")
+    {
+        for (path, template) in workload.object.root.select("spec.volumeClaimTemplates.*") {
+            let name = template["metadata"]["name"].text();
+            let keys = [name, &format!("{}-{name}", workload.key)].map(key::camel_case);
+            if !keys[0].is_empty() {
+                wishes.push(keys.into());
+                templates.push((workload, workload.index.at(path)));
+            }
+        }
+    }
+    let keys =
+        keys::distinct(&wishes).into_iter().skip(start).map(|key| Key::top(GROUP).child(&key));
+    templates
+        .into_iter()
+        .zip(keys)
+        .map(|((workload, template), key)| (workload, template, key))
+        .collect()
+}
+
+fn offer_template(workload: &Workload, template: &FieldRef, key: &Key, plan: &mut Plan) {
+    let spec = |name: &str, shape, description: &str| {
+        ValueSpec::new(key.child(name), shape, description).stepping_aside()
+    };
+    plan.heading(&Key::top(GROUP), "Storage that outlives the release.");
+    plan.heading(key, format!("The claim that each pod of the StatefulSet {} gets. Only a first install can change its size or class.", workload.object.id.name));
+    // Kubernetes keeps or deletes all the claims of a StatefulSet, so one of several has no say.
+    let policy = workload.index.field("spec.persistentVolumeClaimRetentionPolicy.whenDeleted");
+    if workload.object.root["spec"]["volumeClaimTemplates"].items().len() == 1 {
+        let is_kept = plan.written(&policy).text() != "Delete";
+        let keep = plan.declare(
+            spec(
+                "keep",
+                Shape::Bool,
+                "Leave the claims in place on uninstall. Deleting them may delete their data.",
+            )
+            .with_default(is_kept)
+            .never_null(),
+        );
+        let (when, word) = if is_kept { (keep.negated(), "Delete") } else { (keep, "Retain") };
+        plan.edit(policy, Operation::Instead(when, Content::Literal(word.into())))
+            .yielding(Yields::ToAnyValue);
+    }
+    for (&(name, path, shape, _), description) in
+        CLAIM_FIELDS.iter().zip(["How much storage to ask for.", "The StorageClass."])
+    {
+        plan.offer(template.join(path), spec(name, shape, description));
+    }
 }
 
 /// The key is not reserved, so a workload, a dependency or the overlay may have it. These values then step aside.

@@ -1,11 +1,11 @@
 //! The values of each workload's pods, and its labels and annotations.
 
-use super::{Context, metadata};
+use super::{Context, jobs, metadata, mirrors, ports, restarts};
 use crate::chart::ValueSpec;
-use crate::chart::plan::{Addition, Form, Formula, Input, Operation, Plan};
-use crate::chart::template::WhenEmpty;
+use crate::chart::plan::{Addition, Content, Form, Formula, Input, Operation, Plan, Yields};
+use crate::chart::template::{Quoting, WhenEmpty};
 use crate::helm::Key;
-use crate::kube::{Shape, shapes};
+use crate::kube::{FieldRef, ObjectIdx, Shape, shapes};
 use crate::project::workloads::Workload;
 use crate::support::diagnostic::Result;
 
@@ -26,10 +26,18 @@ const POD_FIELDS: &[(&str, Shape, &str)] = &[
     (
         "hostNetwork",
         Shape::Bool,
-        "Use the node's network. Usually goes with the dnsPolicy ClusterFirstWithHostNet.",
+        "Use the node's network. Unless a dnsPolicy is set, it becomes ClusterFirstWithHostNet.",
     ),
     ("dnsPolicy", DNS_POLICIES, "ClusterFirst, ClusterFirstWithHostNet, Default or None."),
     ("dnsConfig", shapes::DNS_CONFIG, "Name servers, search domains and resolver options."),
+];
+
+/// The same, for those that the first charts lacked.
+const NEWER_POD_FIELDS: [(&str, Shape, &str); 4] = [
+    ("hostAliases", shapes::HOST_ALIASES, "Entries for the pods' /etc/hosts."),
+    ("runtimeClassName", Shape::Str, "RuntimeClass of the pods."),
+    ("automountServiceAccountToken", Shape::Bool, "Give the pods their account's token."),
+    ("terminationGracePeriodSeconds", Shape::COUNT, "How long a pod may take to stop."),
 ];
 
 /// Values that add items to a list of the pod.
@@ -39,14 +47,22 @@ const POD_LISTS: [(&str, &str, &str); 2] = [
 ];
 
 pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
+    let read = restarts::read_by(context);
     for workload in &context.workloads {
         let spec = workload.pod().key("spec");
-        add_pull_secrets(workload, plan);
+        mirrors::add_pull_secrets(spec.key("imagePullSecrets"), plan);
+        let read = read.get(&workload.index).map_or(&[][..], Vec::as_slice);
         offer_metadata(workload, plan);
+        offer_pod_annotations(context, workload, read, plan);
         for &(name, shape, description) in POD_FIELDS {
+            // There is nothing to spread about a pod that runs once.
+            let is_vestigial = name == "topologySpreadConstraints" && !workload.keeps_running();
             plan.offer(
                 spec.key(name),
-                ValueSpec::new(workload.key.child(name), shape, description),
+                ValueSpec {
+                    is_vestigial,
+                    ..ValueSpec::new(workload.key.child(name), shape, description)
+                },
             );
             // `--set` makes numbers and booleans of some strings, which the helper turns back.
             if shape == Shape::TEXT_MAP {
@@ -59,36 +75,70 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
                 );
             }
         }
+        for (name, shape, description) in NEWER_POD_FIELDS {
+            plan.offer(
+                spec.key(name),
+                ValueSpec::new(workload.key.child(name), shape, description).stepping_aside(),
+            );
+        }
+        add_global_scheduling(&spec, plan);
+        follow_host_network(&spec, plan);
         for (name, list, description) in POD_LISTS {
             plan.offer_items(
                 spec.key(list),
                 ValueSpec::new(workload.key.child(name), Shape::OBJECTS, description),
             );
         }
+        let description = "More init containers for the pods, after their own.";
+        plan.offer_items(
+            spec.key("initContainers"),
+            ValueSpec::new(workload.key.child("extraInitContainers"), Shape::OBJECTS, description)
+                .stepping_aside(),
+        );
     }
     Ok(())
 }
 
-fn add_pull_secrets(workload: &Workload, plan: &mut Plan) {
-    let description =
-        "Names of Secrets that the workloads' pods may pull images with, besides their own.";
-    let global = plan.declare(ValueSpec::new(
-        Key::of("global.imagePullSecrets"),
-        shapes::PULL_SECRETS,
-        description,
+fn add_global_scheduling(spec: &FieldRef, plan: &mut Plan) {
+    let global = |name: &str, shape, description| {
+        ValueSpec::new(Key::top("global").child(name), shape, description).stepping_aside()
+    };
+    let labels = plan.declare(global(
+        "nodeSelector",
+        Shape::TEXT_MAP,
+        "Node labels for every pod. A workload's own win.",
     ));
-    let own = workload
-        .pod_field("spec.imagePullSecrets")
-        .items()
-        .iter()
-        .map(|secret| secret["name"].text());
-    let secrets =
-        Formula::helper("pullSecrets", [("root", Formula::Root), ("own", Formula::strings(own))])
-            .reading([global]);
-    plan.edit(
-        workload.pod().join("spec.imagePullSecrets"),
-        Operation::Add(Addition::Yaml(secrets)),
+    plan.edit(spec.key("nodeSelector"), Operation::Add(Addition::Entries(labels)));
+    plan.offer_items(
+        spec.key("tolerations"),
+        global("tolerations", shapes::TOLERATIONS, "Tolerations for every pod, besides its own."),
     );
+    let class = plan.declare(global(
+        "priorityClassName",
+        Shape::Str,
+        "PriorityClass of every pod that has none.",
+    ));
+    let field = spec.key("priorityClassName");
+    let is_needed = Formula::all([class.clone(), is_unset(&field)]);
+    plan.edit(field, Operation::Override(is_needed, Content::Scalar(class, Quoting::Json)))
+        .yielding(Yields::ToOuterValue);
+}
+
+/// On the host's network, a pod would no longer find the cluster's Services.
+fn follow_host_network(spec: &FieldRef, plan: &mut Plan) {
+    let (network, policy) = (spec.key("hostNetwork"), spec.key("dnsPolicy"));
+    if plan.written(&network).is_null() || *plan.written(&network) == false.into() {
+        let is_needed = Formula::all([Input::Field(network).into(), is_unset(&policy)]);
+        plan.edit(
+            policy,
+            Operation::Override(is_needed, Content::Literal("ClusterFirstWithHostNet".into())),
+        )
+        .yielding(Yields::ToOuterValue);
+    }
+}
+
+fn is_unset(field: &FieldRef) -> Formula {
+    Formula::from(Input::Field(field.clone())).not_null().negated()
 }
 
 fn offer_metadata(workload: &Workload, plan: &mut Plan) {
@@ -112,13 +162,20 @@ fn offer_metadata(workload: &Workload, plan: &mut Plan) {
     // A selector may also ask for a label to be absent.
     let expressions = workload.object.root["spec"]["selector"]["matchExpressions"].items();
     let selected = expressions.iter().map(|expression| expression["key"].text().to_owned());
-    let arguments = [
-        ("root", Formula::Root),
-        ("extra", Input::Subject.into()),
-        ("selector", Input::Given(index.field("spec.selector.matchLabels")).into()),
-        ("own", Input::OwnKeys(selected.collect()).into()),
-    ];
-    let formula = Formula::helper("podLabels", arguments).reading([metadata::common_labels(plan)]);
+    let (extra, own) = (Formula::from(Input::Subject), Input::OwnKeys(selected.collect()).into());
+    let selector = Input::Given(index.field("spec.selector.matchLabels")).into();
+    let formula = match jobs::is_upgraded(workload) {
+        // The pods of a Job cannot change, so the common labels would make an upgrade fail.
+        true => Formula::helper(
+            "strings",
+            [("common", Formula::Call("list", vec![extra])), ("extra", selector), ("own", own)],
+        ),
+        false => Formula::helper(
+            "podLabels",
+            [("root", Formula::Root), ("extra", extra), ("selector", selector), ("own", own)],
+        )
+        .reading([metadata::common_labels(plan)]),
+    };
     plan.edit(
         labels,
         Operation::Add(Addition::Merged {
@@ -127,18 +184,31 @@ fn offer_metadata(workload: &Workload, plan: &mut Plan) {
             keeps_written: true,
         }),
     );
+}
 
-    let annotations = workload.pod().join("metadata.annotations");
+/// `read` are the ConfigMaps and Secrets that the pods read.
+fn offer_pod_annotations(
+    context: &Context,
+    workload: &Workload,
+    read: &[ObjectIdx],
+    plan: &mut Plan,
+) {
+    let (key, annotations) = (&workload.key, workload.pod().join("metadata.annotations"));
     metadata::offer_annotations(
         annotations.clone(),
         key.child("podAnnotations"),
         "Annotations of the pods.",
         plan,
     );
-    let formula = Formula::helper(
-        "strings",
-        [("extra", Input::Subject.into()), ("own", Input::OwnKeys(Vec::new()).into())],
-    );
+    let arguments = [("extra", Input::Subject.into()), ("own", Input::OwnKeys(Vec::new()).into())];
+    let computed = [
+        ("changes", restarts::changes_for(context, workload, read)),
+        ("scraped", ports::scraped(context, workload, plan)),
+    ];
+    let computed: Vec<_> =
+        computed.into_iter().filter_map(|(name, formula)| Some((name, formula?))).collect();
+    let helper = if computed.is_empty() { "strings" } else { "annotationsOfPods" };
+    let formula = Formula::helper(helper, arguments.into_iter().chain(computed));
     plan.edit(
         annotations,
         Operation::Add(Addition::Merged {

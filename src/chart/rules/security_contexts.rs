@@ -14,7 +14,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     let mut contexts = Vec::new();
     for workload in &context.workloads {
         for container in &workload.containers {
-            let description = format!("Security context of the {} container.", container.name());
+            let description = "Security context of the container.";
             let spec = ValueSpec::new(
                 container.key.child("securityContext"),
                 shapes::SECURITY_CONTEXT,

@@ -1,7 +1,7 @@
 //! Switches for the kinds of object that not every cluster wants or can take.
 
 use super::{Context, metadata};
-use crate::chart::plan::Plan;
+use crate::chart::plan::{Formula, Plan};
 use crate::helm::Key;
 use crate::kube::{MONITORING_GROUP, RBAC_GROUP};
 use crate::support::diagnostic::Result;
@@ -75,4 +75,10 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The switch for roles and bindings, which those that the chart adds obey too.
+pub fn create_rbac(plan: &mut Plan) -> Formula {
+    let [rbac, ..] = &SWITCHES;
+    plan.switch(Key::of(rbac.key), true, rbac.description)
 }

@@ -2,14 +2,16 @@
 
 use super::Context;
 use crate::chart::ValueSpec;
-use crate::chart::plan::{Content, Form, Operation, Plan, Yields};
+use crate::chart::plan::{Content, Form, Formula, Operation, Plan, Yields};
 use crate::chart::template::Quoting;
 use crate::helm::Key;
 use crate::kube::{self, FieldRef, Kind, Shape, shapes};
 use crate::support::diagnostic::Result;
+use crate::yaml::Node;
 
-/// Each kind has one group of values, and not each webhook, so the keys outlive any renaming or regrouping.
-const GROUPS: [(&str, Kind); 2] =
+/// Each kind has one group of values, with each webhook's own below it. No key names a configuration,
+/// so the keys outlive any regrouping.
+pub const GROUPS: [(&str, Kind); 2] =
     [("mutating", kube::MUTATING_WEBHOOKS), ("validating", kube::VALIDATING_WEBHOOKS)];
 
 const FIELDS: &[(&str, Shape, &str)] = &[
@@ -49,18 +51,58 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
                 override_each(fields, ValueSpec::new(key.child(name), shape, description), plan);
             }
         }
+        for hook in &hooks {
+            offer_own(hook, &key.child("webhooks"), plan);
+        }
     }
     Ok(())
+}
+
+/// The values of one webhook. Null leaves a field to the shared value, so `{}` can clear a selector.
+fn offer_own(hook: &FieldRef, group: &Key, plan: &mut Plan) {
+    let Some(key) = plan
+        .written(&hook.key("name"))
+        .as_str()
+        .filter(|name| Shape::Name.admits(&(*name).into()))
+        .map(|name| group.child(name))
+    else {
+        return;
+    };
+    plan.heading(group, "Each by its name. What is set here wins over the values above. With --set, write each dot of a name as `\\.`.");
+    let spec = |name: &str, shape, description: &str| {
+        ValueSpec::new(key.child(name), shape, description).stepping_aside_with(group)
+    };
+    let enabled =
+        plan.declare(spec("enabled", Shape::Bool, "Register this webhook.").with_default(true));
+    plan.only_when(hook.clone(), enabled).yielding(Yields::ToOuterValue);
+    let of_objects = (
+        "objectSelector",
+        shapes::LABEL_SELECTOR,
+        "The labels of the objects that the webhook sees.",
+    );
+    for &(name, shape, description) in FIELDS.iter().chain([&of_objects]) {
+        let value = plan.declare(spec(name, shape, description).with_default(Node::default()));
+        plan.edit(
+            hook.key(name),
+            Operation::Override(value.clone().not_null(), content(value, shape)),
+        )
+        .yielding(Yields::ToOuterValue);
+    }
+}
+
+fn content(value: Formula, shape: Shape) -> Content {
+    if shape.is_collection() {
+        Content::Collection(value)
+    } else {
+        Content::Scalar(value, Quoting::of(shape))
+    }
 }
 
 fn override_each(fields: Vec<FieldRef>, spec: ValueSpec, plan: &mut Plan) {
     let shape = spec.shape;
     let value = plan.declare(spec);
     for field in fields {
-        let content = match shape.is_collection() {
-            true => Content::Collection(value.clone()),
-            false => Content::Scalar(value.clone(), Quoting::of(shape)),
-        };
-        plan.edit(field, Operation::Instead(value.clone(), content)).yielding(Yields::ToAnyValue);
+        plan.edit(field, Operation::Instead(value.clone(), content(value.clone(), shape)))
+            .yielding(Yields::ToAnyValue);
     }
 }

@@ -57,6 +57,14 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
                 drop_unfit_rolling_update(field, plan);
             }
         }
+        if workload.keeps_running() {
+            let spec = ValueSpec::new(
+                workload.key.child("revisionHistoryLimit"),
+                Shape::COUNT,
+                "How many old revisions to keep for a rollback.",
+            );
+            plan.offer(workload.index.field("spec.revisionHistoryLimit"), spec.stepping_aside());
+        }
     }
     Ok(())
 }

@@ -70,6 +70,14 @@ impl DefaultValue {
         self.pieces.iter().map(|piece| piece.placeholder.as_str())
     }
 
+    /// The placeholders that are not simply what the manifests say.
+    pub fn visible_placeholders(&self) -> impl Iterator<Item = &str> {
+        self.pieces
+            .iter()
+            .filter(|piece| !piece.is_verbatim())
+            .map(|piece| piece.placeholder.as_str())
+    }
+
     /// Fills in the placeholders of a value that has this default.
     pub fn filled(&self, value: Expr) -> Expr {
         let pairs =

@@ -18,6 +18,12 @@ pub enum Expr<V = Key> {
     /// A field of the top-level context, such as `Release.Name`.
     Context(&'static str),
     Value(V),
+    /// A list of two: a value as the installer has it, and its default in values.yaml.
+    WithDefault(Key),
+    /// An item of a list. An object that uses this is rendered once for each item.
+    Each(Box<Self>),
+    /// A variable that the file has bound.
+    Variable(&'static str),
     Constant(Value),
     /// `FUNCTION ARGUMENTS…`
     Call(&'static str, Vec<Self>),
@@ -98,6 +104,9 @@ impl<V: Clone + PartialEq> Expr<V> {
             ("ne", [Self::Constant(a), Self::Constant(b)]) => Self::Constant((a != b).into()),
             ("kindIs", [kind, Self::Constant(value)]) if *kind == Self::str("invalid") => {
                 Self::Constant(value.is_null().into())
+            }
+            ("ternary", [_, _, Self::Constant(value)]) => {
+                arguments.remove(usize::from(!is_truthy(value)))
             }
             ("default", [_, Self::Constant(value)]) => {
                 arguments.remove(usize::from(is_truthy(value)))
@@ -229,6 +238,9 @@ impl<V: Clone + PartialEq> Expr<V> {
             Self::Root => Expr::Root,
             Self::Bound => Expr::Bound,
             Self::Context(field) => Expr::Context(field),
+            Self::WithDefault(key) => Expr::WithDefault(key.clone()),
+            Self::Each(list) => Expr::Each(Box::new(list.bind(look_up)?)),
+            Self::Variable(name) => Expr::Variable(name),
             Self::Constant(value) => Expr::Constant(value.clone()),
             Self::Defined(definition) => Expr::Defined(Arc::clone(definition)),
             Self::Value(input) => look_up(input)?,
@@ -249,7 +261,7 @@ impl<V: Clone + PartialEq> Expr<V> {
     pub fn operands(&self) -> Vec<&Self> {
         match self {
             Self::Call(_, arguments) => arguments.iter().collect(),
-            Self::Pipe(input, _) => vec![input],
+            Self::Pipe(input, _) | Self::Each(input) => vec![input],
             Self::Arguments(named) => named.iter().map(|(_, value)| value).collect(),
             Self::Helper { argument, reads, .. } => {
                 [&**argument].into_iter().chain(reads).collect()

@@ -51,6 +51,16 @@ impl<V> Piece<V> {
         Self { expr: Expr::Context(field), escaping: Escaping::None, placeholder }
     }
 
+    /// A piece that stands in a default as the text that it gives by default. So that default
+    /// reads as the manifests do, and an installer's copy of it follows too.
+    pub fn verbatim(written: &str, expr: Expr<V>) -> Self {
+        Self { expr, escaping: Escaping::None, placeholder: written.to_owned() }
+    }
+
+    pub fn is_verbatim(&self) -> bool {
+        !self.placeholder.starts_with("{{")
+    }
+
     /// A piece that is made from the value with a key.
     pub fn of_value(key: &Key, expr: Expr<V>, escaping: Escaping) -> Self {
         Self { expr, escaping, placeholder: format!("{{{{ .Values.{key} }}}}") }
@@ -90,14 +100,13 @@ impl Text {
 
     /// What was written for a piece that lies partly within a range, and partly outside.
     pub fn piece_across(&self, range: &Range<usize>) -> Option<&str> {
-        let crosses = |taken: &&Range<usize>| {
-            [range.start, range.end].iter().any(|&edge| taken.start < edge && edge < taken.end)
-        };
-        self.computed
-            .iter()
-            .map(|(taken, _)| taken)
-            .find(crosses)
-            .map(|taken| &self.written[taken.clone()])
+        let (taken, _) = self.computed.iter().find(|(taken, _)| crosses(taken, range))?;
+        Some(&self.written[taken.clone()])
+    }
+
+    /// Turns the verbatim pieces that a range would cut in two back into what was written.
+    pub fn make_room_for(&mut self, range: &Range<usize>) {
+        self.computed.retain(|(taken, piece)| !(piece.is_verbatim() && crosses(taken, range)));
     }
 
     /// Puts a piece in the place of a range, and of any pieces that reach into it.
@@ -158,4 +167,8 @@ impl Text {
             several => Expr::Call("print", several.iter().map(part).collect()),
         }
     }
+}
+
+fn crosses(taken: &Range<usize>, range: &Range<usize>) -> bool {
+    [range.start, range.end].iter().any(|&edge| taken.start < edge && edge < taken.end)
 }

@@ -1,8 +1,11 @@
 //! An object, or a part of one, in which some fields are computed or conditional.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 
 use super::{Expr, Piece, Text};
+use crate::helm::Key;
 use crate::kube::Shape;
 use crate::yaml::Node;
 
@@ -229,6 +232,26 @@ impl<'a> Tree<'a> {
                 Tree::Choice { when, then: boxed(then), otherwise: boxed(otherwise) }
             }
         }
+    }
+
+    /// Visits each expression that the tree depends on.
+    pub fn visit(&self, visit: impl FnMut(&Expr)) {
+        let visit = RefCell::new(visit);
+        self.uses(&|expr| {
+            visit.borrow_mut()(expr);
+            false
+        });
+    }
+
+    /// The values that the tree reads.
+    pub fn keys(&self) -> BTreeSet<Key> {
+        let mut keys = BTreeSet::new();
+        self.visit(|expr| {
+            if let Expr::Value(key) = expr {
+                keys.insert(key.clone());
+            }
+        });
+        keys
     }
 
     /// Whether any expression in the tree passes a test.

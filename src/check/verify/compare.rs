@@ -8,7 +8,7 @@ use super::conditions::switched_off;
 use super::evaluate::{Conditions, Evaluator};
 use super::footprint::runs_along;
 use super::{Finding, ReleaseId, Render};
-use crate::chart::{Blueprint, Change, Effect, Original, Remark};
+use crate::chart::{Blueprint, Change, Effect, Original, Remark, Role};
 use crate::helm::{Key, Rendered};
 use crate::kube::{self, Id, Manifests, Object, ObjectIdx, Scope, Scopes};
 use crate::project::references::{References, Target};
@@ -189,8 +189,14 @@ fn differences(
     let lost = blueprint.values.iter().filter(|(spec, _)| {
         matches!(spec.original, Original::Lost(_)) || varied.contains(&spec.key)
     });
+    // The original of a value whose default release.toml changes counts as a change.
+    let changed =
+        blueprint.values.iter().filter(|(spec, _)| matches!(spec.original, Original::Other(_)));
+    let checksums =
+        changed.flat_map(|(_, landings)| landings).filter(|landing| landing.role == Role::Checksum);
     let excused: Vec<_> = lost
         .flat_map(|(_, landings)| landings)
+        .chain(checksums)
         .filter(|landing| {
             landing.object == index && (varied.is_empty() || !landing.path.is_empty())
         })

@@ -62,6 +62,10 @@ impl<'a> Evaluator<'a> {
                 self.release.name.into()
             }
             Expr::Helper { name: "text", argument, .. } => self.text(argument)?.into(),
+            // These names only differ from the one that they are given once a value is changed.
+            Expr::Helper { name: "hashedName" | "recreatedName", argument, .. } => {
+                self.argument(argument, "name")?
+            }
             Expr::Helper { name: "name", argument, .. } => self.name(argument)?.into(),
             Expr::Helper { name: "scheme", argument, .. } => {
                 self.scheme(&self.text(argument.operands().last()?)?).into()
@@ -114,12 +118,14 @@ impl<'a> Evaluator<'a> {
             .replace("{fullname}", &cut(fullname.as_ref().unwrap_or(&joined)))
     }
 
+    fn argument(&self, arguments: &Expr, wanted: &str) -> Option<Value> {
+        let Expr::Arguments(named) = arguments else { return None };
+        self.value(&named.iter().find(|(name, _)| *name == wanted)?.1)
+    }
+
     /// What the `name` helper is to give, for a release whose name has only letters and dashes.
     fn name(&self, arguments: &Expr) -> Option<String> {
-        let Expr::Arguments(named) = arguments else { return None };
-        let argument = |wanted: &str| {
-            named.iter().find(|(name, _)| *name == wanted).and_then(|(_, expr)| self.value(expr))
-        };
+        let argument = |wanted| self.argument(arguments, wanted);
         let [name, fullname] = self.overrides.each_ref().map(Option::as_deref);
         let (release, chart) = (self.release.name, name.unwrap_or(self.release.chart));
         let chart = chart.to_lowercase().replace('_', "-");

@@ -1,6 +1,7 @@
 //! Matches the fields of a render with those that a value is meant to reach.
 
 use super::bench::Render;
+use super::probe;
 use crate::chart::{Blueprint, Landing};
 use crate::kube::{ObjectIdx, Segment};
 use crate::yaml::{Node, Path, Step};
@@ -53,6 +54,16 @@ pub fn changes<'r>(
 }
 
 impl Changed<'_> {
+    /// Works like [`Changed::is_at`], but a list that has lost items only shows the switches of those items.
+    pub fn shows(&self, landing: &Landing) -> bool {
+        let is_still_there = || self.roots.iter().all(|root| has_field(root, &landing.path));
+        self.is_at(landing)
+            && !(self.is_resized
+                && probe::is_switch_of_item(landing)
+                && landing.path.len() > self.path.0.len()
+                && is_still_there())
+    }
+
     /// Whether the change is at a landing, below it, or in a map or list that has come or gone with it.
     pub fn is_at(&self, landing: &Landing) -> bool {
         // A switch on a whole object does not account for a change within it.

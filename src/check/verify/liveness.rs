@@ -1,5 +1,7 @@
 //! Tries every value of a chart: each has to do something, in its own fields alone, and soundly.
 
+use serde_json::Value;
+
 use std::collections::{BTreeMap, HashSet};
 
 use super::Finding;
@@ -46,6 +48,7 @@ pub fn check(
     let reaches_a_crd = |probe: &&Probe| {
         let mut readers = tested.readers.get(&probe.key.to_string()).into_iter().flatten();
         probe.landings.iter().any(|landing| crds.contains_key(&landing.object))
+            || probe.lands_anywhere && crds.len() == tested.blueprint.objects.len()
             || readers.any(|file| crds.values().any(|placed| placed.file == *file))
     };
     let (on_crds, others): (Vec<&Probe>, Vec<&Probe>) = open().partition(reaches_a_crd);
@@ -124,7 +127,20 @@ fn judge<'p, 'b>(
     let of_conditions =
         probe::of_conditions(tested.blueprint, &tested.evaluator(&trial.values).values);
     let of_conditions = of_conditions.iter().map(|probes| probes.iter().collect());
+    let alternatives: Vec<&Probe> = all.iter().filter(|probe| probe.is_alternative).collect();
+    // A value for the whole chart may only show where a workload's own is unset.
+    let hides = |other: &&Probe| {
+        other.is_mark()
+            && other.value.is_string()
+            && idle.iter().any(|probe| probe.key.first() == "global" && probe.meets(other))
+    };
+    let unset: Vec<Probe> = all
+        .iter()
+        .filter(hides)
+        .map(|other| Probe { value: Value::Null, ..other.clone() })
+        .collect();
     let companions: Vec<Vec<&Probe>> = of_conditions
+        .chain([alternatives, unset.iter().collect()].into_iter().filter(|some| !some.is_empty()))
         .chain(all.iter().filter(may_wake).map(|other| vec![other]))
         .chain([marks])
         .collect();

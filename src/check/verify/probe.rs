@@ -1,5 +1,6 @@
 //! The changes of value that `verify` tries, and which of them can share a render.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use serde_json::{Value, json};
@@ -26,6 +27,10 @@ pub struct Probe<'a> {
     pub landings: &'a [Landing],
     pub kind: ProbeKind,
     pub is_standard: bool,
+    /// Whether it is a switch that stays off while the other values are tried.
+    pub is_alternative: bool,
+    /// Whether it may change any field, as a patch does.
+    pub lands_anywhere: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -38,10 +43,19 @@ pub enum ProbeKind {
     Mark(String),
 }
 
-impl Probe<'_> {
+impl<'a> Probe<'a> {
     /// Whether the value feeds a field that may differ in every render.
     pub fn is_random(&self) -> bool {
         self.landings.iter().any(|landing| landing.role == Role::Random)
+    }
+
+    /// The fields that show whether the value works. A checksum changes with many values.
+    pub fn own_landings(&self) -> impl Iterator<Item = &'a Landing> + use<'a> {
+        self.landings.iter().filter(|landing| landing.role != Role::Checksum)
+    }
+
+    fn switches_an_item(&self) -> bool {
+        self.kind == ProbeKind::Choice && self.landings.iter().any(is_switch_of_item)
     }
 
     /// Whether another value reaches a field of this one's.
@@ -68,6 +82,11 @@ impl Probe<'_> {
     }
 }
 
+/// Whether a value decides if a list has an item with some name.
+pub fn is_switch_of_item(landing: &Landing) -> bool {
+    landing.role == Role::Condition && matches!(landing.path.last(), Some(Segment::Item { .. }))
+}
+
 /// The probes for each value of a chart. `current` are the values that they are laid over.
 pub fn all<'a>(blueprint: &'a Blueprint, defaults: &Node, current: &Value) -> Vec<Probe<'a>> {
     let undeclared = undeclared(blueprint, defaults);
@@ -86,6 +105,8 @@ pub fn all<'a>(blueprint: &'a Blueprint, defaults: &Node, current: &Value) -> Ve
                 landings,
                 kind,
                 is_standard: spec.is_standard(),
+                is_alternative: spec.is_alternative,
+                lands_anywhere: is(spec, "patches"),
             })
         };
         let members: Vec<Value> = match spec.shape {
@@ -95,6 +116,7 @@ pub fn all<'a>(blueprint: &'a Blueprint, defaults: &Node, current: &Value) -> Ve
         let others: Vec<Value> = members.into_iter().filter(|member| member != current).collect();
         if others.is_empty() {
             let (value, mark) = marked(number, spec.shape);
+            let value = with_known_keys(spec, &mark, blueprint).unwrap_or(value);
             let is_name = value.is_string() && is_a_name(spec, landings);
             add(value, if is_name { ProbeKind::Name } else { ProbeKind::Mark(mark) });
         }
@@ -107,6 +129,26 @@ pub fn all<'a>(blueprint: &'a Blueprint, defaults: &Node, current: &Value) -> Ve
     probes
 }
 
+fn is(spec: &ValueSpec, standard_key: &str) -> bool {
+    spec.is_standard() && *spec.standard_key() == Key::of(standard_key)
+}
+
+/// A marked value for a map that does nothing unless its keys name something of the chart.
+fn with_known_keys(spec: &ValueSpec, mark: &str, blueprint: &Blueprint) -> Option<Value> {
+    if is(spec, "patches") {
+        let patch = json!({"metadata": {"annotations": {mark: mark}}});
+        return Some(
+            blueprint
+                .objects
+                .values()
+                .map(|placed| (format!("{}/*", placed.id.kind), patch.clone()))
+                .collect(),
+        );
+    }
+    is(spec, "global.imageMirrors")
+        .then(|| blueprint.notes.registries.iter().map(|host| (host, mark)).collect())
+}
+
 /// For each `when` that does not hold, the probes that together make it hold.
 pub fn of_conditions(blueprint: &Blueprint, current: &Value) -> Vec<Vec<Probe<'static>>> {
     let probe = |(key, value)| Probe {
@@ -115,6 +157,8 @@ pub fn of_conditions(blueprint: &Blueprint, current: &Value) -> Vec<Vec<Probe<'s
         landings: &[],
         kind: ProbeKind::Choice,
         is_standard: false,
+        is_alternative: false,
+        lands_anywhere: false,
     };
     let settings =
         blueprint.conditions.iter().map(|when| conditions::fulfilling(blueprint, when, current));
@@ -162,6 +206,7 @@ fn marked(number: usize, shape: Shape) -> (Value, String) {
     let (word, digits) = (format!("mrk{number:07}"), 7_300_000_000 + number as u64);
     let value = match shape {
         Shape::Int(..) | Shape::Number => return (json!(digits), digits.to_string()),
+        Shape::Either(usual, _) if usual.is_collection() => return marked(number, *usual),
         Shape::Map(_) | Shape::Struct(..) => json!({&word: word}),
         Shape::List(Shape::Map(_) | Shape::Struct(..)) => {
             json!([{"apiVersion": "v1", "kind": "Mark", "name": word, "metadata": {"name": word}}])
@@ -184,7 +229,9 @@ pub fn readers(files: &Files) -> HashMap<String, HashSet<&str>> {
     for (path, content) in
         files.iter().filter(|(path, _)| path.contains("templates/") && !path.ends_with("NOTES.txt"))
     {
-        for rest in str::from_utf8(content).unwrap_or_default().split(".Values").skip(1) {
+        for rest in
+            without_variables(str::from_utf8(content).unwrap_or_default()).split(".Values").skip(1)
+        {
             // A key that is no identifier is spelt `index .Values "a" "b-c"`.
             let key = match rest.strip_prefix('.') {
                 Some(dotted) => words::leading(dotted, words::is_name_char).to_owned(),
@@ -199,11 +246,32 @@ pub fn readers(files: &Files) -> HashMap<String, HashSet<&str>> {
     readers
 }
 
+/// A template in which the variables that stand for groups of values are spelt out.
+fn without_variables(template: &str) -> Cow<'_, str> {
+    let (mut text, mut done) = (Cow::Borrowed(template), 0);
+    while let Some(start) = text[done..].find("{{- $").map(|at| done + at + "{{- ".len()) {
+        done = start;
+        let binding = text[start..]
+            .lines()
+            .next()
+            .and_then(|line| line.strip_suffix(" }}")?.split_once(" := "));
+        if let Some((variable, group)) =
+            binding.filter(|(_, group)| group.starts_with(".Values.") && !group.contains(' '))
+        {
+            let rest = text[start..].replace(&format!("{variable}."), &format!("{group}."));
+            text = Cow::Owned(format!("{}{rest}", &text[..start]));
+        }
+    }
+    text
+}
+
 /// Probes that share a render, since none can hide what another does.
 #[derive(Default)]
 struct Batch<'p, 'a> {
     probes: Vec<&'p Probe<'a>>,
     fields: HashMap<ObjectIdx, Vec<&'a [Segment]>>,
+    /// A list that loses an item hides the changes within its others.
+    switches_items: bool,
 }
 
 pub fn batches<'p, 'a>(
@@ -241,15 +309,19 @@ pub fn batches<'p, 'a>(
             .filter(|link| switched.contains(&link.to))
             .map(|link| (link.from, WATCHED.as_slice()));
         let fields: Vec<(ObjectIdx, &[Segment])> = probe
-            .landings
-            .iter()
+            .own_landings()
             .map(|landing| (landing.object, landing.path.as_slice()))
             .chain(users)
             .collect();
-        let position =
-            shared.iter().position(|batch| !batch.overlaps(&fields)).unwrap_or(shared.len());
+        let position = shared
+            .iter()
+            .position(|batch| {
+                batch.switches_items == probe.switches_an_item() && !batch.overlaps(&fields)
+            })
+            .unwrap_or(shared.len());
         shared.resize_with(shared.len().max(position + 1), Batch::default);
         shared[position].probes.push(probe);
+        shared[position].switches_items = probe.switches_an_item();
         for (object, path) in fields {
             shared[position].fields.entry(object).or_default().push(path);
         }

@@ -32,6 +32,7 @@ pub struct Trial<'a> {
     pub before: Render,
 }
 
+#[derive(Clone)]
 pub enum ProbeResult {
     Works,
     /// The render is as it was.
@@ -96,49 +97,63 @@ impl<'a> Trial<'a> {
         parallel::map(batches, |batch| self.judge_batch(&batch)).into_iter().flatten().collect()
     }
 
-    /// If anything is amiss, the halves are tried apart, until one probe is to blame.
+    /// Probes that do not show in the render are tried again without the rest. If anything else is
+    /// amiss, the halves are tried apart, until one probe is to blame.
     fn judge_batch<'p, 'b>(&self, batch: &[&'p Probe<'b>]) -> Vec<(&'p Probe<'b>, ProbeResult)> {
-        match (self.examine(batch), batch) {
-            (ProbeResult::Works, _) => {
-                batch.iter().map(|probe| (*probe, ProbeResult::Works)).collect()
+        let all = |probes: &[&'p Probe<'b>], verdict: ProbeResult| -> Vec<_> {
+            probes.iter().map(|probe| (*probe, verdict.clone())).collect()
+        };
+        let halves =
+            || batch.chunks(batch.len().div_ceil(2)).flat_map(|half| self.judge_batch(half));
+        let after = match (self.render(batch), batch) {
+            (Ok(after), _) if after.is_same_as(&self.before) => {
+                return all(batch, ProbeResult::Idle);
             }
-            (verdict, [only]) => vec![(*only, verdict)],
-            _ => batch
-                .chunks(batch.len().div_ceil(2))
-                .flat_map(|half| self.judge_batch(half))
-                .collect(),
+            (Ok(after), _) => after,
+            // A mark is no valid value, and one that the chart trips over is at least read.
+            (Err(_), [only]) if only.is_mark() => return all(batch, ProbeResult::Works),
+            (Err(error), [_]) => {
+                let problem = format!("breaks the render: {}", error.diagnostic.message);
+                return all(batch, ProbeResult::Astray(problem));
+            }
+            (Err(_), _) => return halves().collect(),
+        };
+        let changes = footprint::changes(self.tested.blueprint, &self.before, &after);
+        let (shown, hidden): (Vec<&Probe>, Vec<&Probe>) = batch.iter().partition(|probe| {
+            let has_checksum = probe.own_landings().count() < probe.landings.len();
+            batch.len() == 1 && !has_checksum
+                || probe.own_landings().any(|own| changes.iter().any(|change| change.shows(own)))
+        });
+        let verdict = match shown.is_empty() {
+            true => ProbeResult::Idle,
+            false => self.examine(&shown, batch, &changes, &after),
+        };
+        match verdict {
+            ProbeResult::Works if !hidden.is_empty() => {
+                [all(&shown, verdict), self.judge_batch(&hidden)].concat()
+            }
+            ProbeResult::Works => all(batch, verdict),
+            _ if batch.len() == 1 => all(batch, verdict),
+            _ => halves().collect(),
         }
     }
 
-    fn examine(&self, batch: &[&Probe]) -> ProbeResult {
+    /// Whether the probes that have `shown`, of those in a `batch`, account for a render's changes.
+    fn examine(
+        &self,
+        shown: &[&Probe],
+        batch: &[&Probe],
+        changes: &[Changed],
+        after: &Render,
+    ) -> ProbeResult {
         let TestedChart { blueprint, soundness, .. } = self.tested;
-        let is_valid = batch.iter().all(|probe| !probe.is_mark());
-        let after = match self.render(batch) {
-            Ok(after) => after,
-            Err(error) if is_valid => {
-                return ProbeResult::Astray(format!(
-                    "breaks the render: {}",
-                    error.diagnostic.message
-                ));
-            }
-            // A mark is no valid value, and one that the chart trips over is at least read.
-            Err(_) if batch.len() == 1 => return ProbeResult::Works,
-            Err(_) => return ProbeResult::Idle,
-        };
-        let changes = footprint::changes(blueprint, &self.before, &after);
-        let shows = |probe: &&Probe| {
-            changes.iter().any(|change| probe.landings.iter().any(|landing| change.is_at(landing)))
-        };
-        if after.is_same_as(&self.before) || batch.len() > 1 && !batch.iter().all(shows) {
-            return ProbeResult::Idle;
-        }
         let random = blueprint
             .values
             .iter()
             .flat_map(|(_, landings)| landings)
             .filter(|landing| landing.role == Role::Random);
         let landings: Vec<&Landing> =
-            batch.iter().flat_map(|probe| probe.landings).chain(random).collect();
+            shown.iter().flat_map(|probe| probe.landings).chain(random).collect();
         if let Some(stray) =
             changes.iter().find(|change| !landings.iter().any(|landing| change.is_at(landing)))
         {
@@ -149,15 +164,15 @@ impl<'a> Trial<'a> {
         }
         let given = self.tested.evaluator(&with_probes(&self.values, batch));
         if let Some(missed) =
-            batch.iter().find_map(|probe| self.missed_landing(probe, &changes, &after, &given))
+            shown.iter().find_map(|probe| self.missed_landing(probe, changes, after, &given))
         {
             return ProbeResult::Astray(format!("does not reach {missed}"));
         }
-        if !is_valid {
+        if batch.iter().any(|probe| probe.is_mark()) {
             return ProbeResult::Works;
         }
         soundness
-            .findings(&after, &given)
+            .findings(after, &given)
             .first()
             .map_or(ProbeResult::Works, |finding: &Finding| ProbeResult::Unsound(finding.summary()))
     }
@@ -171,6 +186,13 @@ impl<'a> Trial<'a> {
         given: &Evaluator,
     ) -> Option<String> {
         let TestedChart { blueprint, soundness, .. } = self.tested;
+        // The value may only be in what a field holds while such a switch is on.
+        let has_an_alternative = |landing: &Landing| {
+            let switches = blueprint.values.iter().filter(|(spec, _)| spec.is_alternative);
+            switches
+                .flat_map(|(_, landings)| landings)
+                .any(|own| own.role == Role::Condition && own.meets(landing))
+        };
         let is_missed = |landing: &&Landing| {
             let Some(placed) = blueprint
                 .objects
@@ -189,6 +211,7 @@ impl<'a> Trial<'a> {
                 {
                     footprint::has_field(&before.object.root, &landing.path)
                         && !changes.iter().any(|change| change.is_at(landing))
+                        && !has_an_alternative(landing)
                 }
                 _ => false,
             }
@@ -259,7 +282,9 @@ impl<'a> Trial<'a> {
                             && !landing.path.is_empty()
                             && footprint::runs_along(landing, root, path)
                     };
-                    if probes[position].landings.iter().any(is_meant) {
+                    if probes[position].lands_anywhere
+                        || probes[position].landings.iter().any(is_meant)
+                    {
                         seen.entry(position).or_insert(ProbeResult::Works);
                     } else {
                         seen.insert(

@@ -64,14 +64,17 @@ pub fn default_values(blueprint: &Blueprint) -> Value {
     values
 }
 
-/// The original values with every switch but the options on, so that the chart renders all that it can. Only the values that pass a test are set.
+/// The original values with every switch on but the options and the alternatives, so that the chart
+/// renders all that it can. Only the values that pass a test are set.
 pub fn all_on(blueprint: &Blueprint, test: impl Fn(&ValueSpec) -> bool) -> Value {
     let specs = || specs(Some(blueprint)).filter(|spec| test(spec));
     let mut values = originals(specs());
     for spec in
         specs().filter(|spec| !matches!(spec.origin, Origin::Foreign(_) | Origin::Option(_)))
     {
-        if let Data::Bool(_) = spec.default.data {
+        if let Data::Bool(_) = spec.default.data
+            && !spec.is_alternative
+        {
             set(&mut values, &spec.key, json!(true));
         } else if let Some(sample) = spec.sample {
             set(&mut values, &spec.key, json!(sample));

@@ -12,6 +12,7 @@ use serde::Serialize;
 use self::options::Candidate;
 use self::workflow::Workflow;
 use super::{Outcome, Session};
+use crate::chart::{self, Chart};
 use crate::config::{self, Input, Overrides, Project};
 use crate::kube::{self, Scopes};
 use crate::project::{main_namespace, version};
@@ -105,9 +106,14 @@ pub fn run(flags: &Overrides, ci: Option<Ci>, session: &mut Session) -> Result<I
         )
     };
     let mut candidates = options::find(root, &manifests);
-    let project = build_with_options(&mut candidates, parse, session)?;
+    let (project, charts) = build_with_options(&mut candidates, parse, session)?;
+    let values = recreate_jobs(&charts, &mut session.warnings);
     let workflow = ci.map(|Ci::Github| Workflow::plan(&project, &path)).transpose()?;
-    let text = chart + &hints(&session.warnings, &name) + &options::to_toml(&candidates) + publish;
+    let text = chart
+        + &hints(&session.warnings, &name)
+        + &values
+        + &options::to_toml(&candidates)
+        + publish;
     std::fs::write(&path, text).map_err(|cause| Error::unwritable(&path, &cause))?;
     Ok(Initialised {
         path: path.display().to_string(),
@@ -130,11 +136,11 @@ fn build_with_options(
     candidates: &mut [Candidate],
     parse: impl Fn(&str) -> Result<Project>,
     session: &mut Session,
-) -> Result<Project> {
+) -> Result<(Project, Vec<Chart>)> {
     let warned = session.warnings.len();
     loop {
         let built = parse(&options::to_toml(candidates))
-            .and_then(|project| session.generate_all(&project).map(|_| project));
+            .and_then(|project| session.generate_all(&project).map(|charts| (project, charts)));
         let Err(error) = built else { return built };
         let blamed = |candidate: &&mut Candidate| {
             candidate.obstacle.is_none() && candidate.is_blamed_by(&error)
@@ -143,6 +149,22 @@ fn build_with_options(
         candidate.obstacle = Some(kustomize::cause_in(&error.diagnostic.message));
         session.warnings.truncate(warned);
     }
+}
+
+/// The table that has each changed Job made anew, which settles the warning about them.
+fn recreate_jobs(charts: &[Chart], warnings: &mut Vec<Warning>) -> String {
+    let values =
+        charts.iter().flat_map(|chart| &chart.blueprint).flat_map(|blueprint| &blueprint.values);
+    let switches =
+        values.filter(|(spec, _)| spec.is_standard() && spec.key.last() == chart::RECREATE);
+    let lines: String = switches.map(|(spec, _)| format!("{} = true\n", spec.key)).collect();
+    if lines.is_empty() {
+        return lines;
+    }
+    warnings.retain(|warning| warning.lint != Lint::JobUpgrade);
+    format!(
+        "\n# Kubernetes refuses to change a Job, so a changed one gets a new name and runs again.\n[chart.values]\n{lines}"
+    )
 }
 
 /// The lines that would settle the warnings, as comments.

@@ -1,9 +1,10 @@
-{{- if eq .Values.certificates.mode "certManager" }}
+{{- if $patched := include "parcel-operator.applyPatches" (list $ "Certificate/parcel-serving-cert") }}{{ $patched }}
+{{- else if eq .Values.certificates.mode "certManager" }}
 apiVersion: cert-manager.io/v1
 kind: Certificate
 metadata:
   name: parcel-serving-cert
-  namespace: {{ .Release.Namespace | quote }}
+  namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
   labels:
     {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
   {{- with include "parcel-operator.annotations" (dict "root" $) }}
@@ -12,8 +13,9 @@ metadata:
   {{- end }}
 spec:
   dnsNames:
-    - "parcel-webhook-service.{{ .Release.Namespace }}.svc"
-    - "parcel-webhook-service.{{ .Release.Namespace }}.svc.cluster.local"
+    - "parcel-webhook-service.{{ default .Release.Namespace .Values.namespaceOverride }}.svc"
+    - "parcel-webhook-service.{{ default .Release.Namespace .Values.namespaceOverride }}.svc.{{ default "cluster.local"
+      .Values.global.clusterDomain }}"
   {{- if .Values.certificates.issuerRef }}
   issuerRef:
     {{- include "parcel-operator.yaml" .Values.certificates.issuerRef | nindent 4 }}

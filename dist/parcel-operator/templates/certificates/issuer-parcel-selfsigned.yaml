@@ -1,9 +1,10 @@
-{{- if and (eq .Values.certificates.mode "certManager") (not .Values.certificates.issuerRef) }}
+{{- if $patched := include "parcel-operator.applyPatches" (list $ "Issuer/parcel-selfsigned") }}{{ $patched }}
+{{- else if and (eq .Values.certificates.mode "certManager") (not .Values.certificates.issuerRef) }}
 apiVersion: cert-manager.io/v1
 kind: Issuer
 metadata:
   name: parcel-selfsigned
-  namespace: {{ .Release.Namespace | quote }}
+  namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
   labels:
     {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
   {{- with include "parcel-operator.annotations" (dict "root" $) }}

@@ -1,9 +1,10 @@
-{{- if eq .Values.certificates.mode "generated" }}
+{{- if $patched := include "parcel-operator.applyPatches" (list $ "Secret/parcel-webhook-tls-generated") }}{{ $patched }}
+{{- else if eq .Values.certificates.mode "generated" }}
 apiVersion: v1
 kind: Secret
 metadata:
   name: {{ .Values.certificates.servingCert.secretName | quote }}
-  namespace: {{ .Release.Namespace | quote }}
+  namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
   labels:
     {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
   annotations:

@@ -1,15 +1,17 @@
-{{- if .Values.crds.enabled }}
+{{- if $patched := include "parcel-operator.applyPatches" (list $ "CustomResourceDefinition/depots.parcel.example.com") }}{{ $patched }}
+{{- else if .Values.crds.enabled }}
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: depots.parcel.example.com
   labels:
-    {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
+    {{- include "parcel-operator.labels" (dict "root" $ "extra" .Values.crds.labels) | nindent 4 }}
   annotations:
     {{- if .Values.crds.keep }}
     helm.sh/resource-policy: keep
     {{- end }}
-    {{- with include "parcel-operator.annotations" (dict "root" $ "own" (list "helm.sh/resource-policy")) }}
+    {{- with include "parcel-operator.annotations" (dict "root" $ "extra" .Values.crds.annotations
+        "own" (list "helm.sh/resource-policy")) }}
     {{- . | nindent 4 }}
     {{- end }}
 spec:

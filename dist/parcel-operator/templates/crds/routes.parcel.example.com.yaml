@@ -1,20 +1,22 @@
-{{- if .Values.crds.enabled }}
+{{- if $patched := include "parcel-operator.applyPatches" (list $ "CustomResourceDefinition/routes.parcel.example.com") }}{{ $patched }}
+{{- else if .Values.crds.enabled }}
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  name: routes.parcel.example.com
   annotations:
     {{- if eq .Values.certificates.mode "certManager" }}
-    cert-manager.io/inject-ca-from: "{{ .Release.Namespace }}/parcel-serving-cert"
+    cert-manager.io/inject-ca-from: "{{ default .Release.Namespace .Values.namespaceOverride }}/parcel-serving-cert"
     {{- end }}
     {{- if .Values.crds.keep }}
     helm.sh/resource-policy: keep
     {{- end }}
-    {{- with include "parcel-operator.annotations" (dict "root" $ "own" (list "cert-manager.io/inject-ca-from" "helm.sh/resource-policy")) }}
+    {{- with include "parcel-operator.annotations" (dict "root" $ "extra" .Values.crds.annotations
+        "own" (list "cert-manager.io/inject-ca-from" "helm.sh/resource-policy")) }}
     {{- . | nindent 4 }}
     {{- end }}
-  name: routes.parcel.example.com
   labels:
-    {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
+    {{- include "parcel-operator.labels" (dict "root" $ "extra" .Values.crds.labels) | nindent 4 }}
 spec:
   conversion:
     strategy: Webhook
@@ -22,7 +24,7 @@ spec:
       clientConfig:
         service:
           name: parcel-webhook-service
-          namespace: {{ .Release.Namespace | quote }}
+          namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
           path: /convert
         {{- if ne .Values.certificates.mode "certManager" }}
         caBundle: {{ include "parcel-operator.certificate" (dict "root" $ "name" "servingCert" "file" "ca.crt") }}

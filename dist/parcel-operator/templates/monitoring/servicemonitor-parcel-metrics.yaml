@@ -1,9 +1,11 @@
-{{- if .Values.monitoring.serviceMonitor.enabled }}
+{{- if $patched := include "parcel-operator.applyPatches" (list $ "ServiceMonitor/parcel-metrics") }}{{ $patched }}
+{{- else if .Values.monitoring.serviceMonitor.enabled }}
+{{- $selectorLabels := dict "app.kubernetes.io/component" "metrics" "app.kubernetes.io/name" "parcel-operator" }}
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
 metadata:
   name: parcel-metrics
-  namespace: {{ .Release.Namespace | quote }}
+  namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
   labels:
     {{- include "parcel-operator.labels" (dict "root" $ "extra" .Values.monitoring.serviceMonitor.labels) | nindent 4 }}
   {{- with include "parcel-operator.annotations" (dict "root" $) }}
@@ -15,9 +17,8 @@ spec:
     - port: metrics
   namespaceSelector:
     matchNames:
-      - {{ .Release.Namespace | quote }}
+      - {{ default .Release.Namespace .Values.namespaceOverride | quote }}
   selector:
     matchLabels:
-      app.kubernetes.io/component: metrics
-      app.kubernetes.io/name: parcel-operator
+      {{- toYaml $selectorLabels | nindent 6 }}
 {{- end }}

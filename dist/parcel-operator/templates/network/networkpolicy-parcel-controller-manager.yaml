@@ -1,9 +1,10 @@
-{{- if .Values.networkPolicies.enabled }}
+{{- if $patched := include "parcel-operator.applyPatches" (list $ "NetworkPolicy/parcel-controller-manager") }}{{ $patched }}
+{{- else if .Values.networkPolicies.enabled }}
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
   name: parcel-controller-manager
-  namespace: {{ .Release.Namespace | quote }}
+  namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
   labels:
     {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
   {{- with include "parcel-operator.annotations" (dict "root" $) }}

@@ -1,12 +1,14 @@
+{{- if $patched := include "parcel-operator.applyPatches" (list $ "Service/parcel-metrics") }}{{ $patched }}
+{{- else }}
 apiVersion: v1
 kind: Service
 metadata:
+  name: parcel-metrics
+  namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
   labels:
     app.kubernetes.io/component: metrics
     app.kubernetes.io/name: parcel-operator
     {{- include "parcel-operator.labels" (dict "root" $ "own" (list "app.kubernetes.io/component" "app.kubernetes.io/name")) | nindent 4 }}
-  name: parcel-metrics
-  namespace: {{ .Release.Namespace | quote }}
   {{- with include "parcel-operator.annotations" (dict "root" $ "extra" .Values.services.metrics.annotations) }}
   annotations:
     {{- . | nindent 4 }}
@@ -22,10 +24,7 @@ spec:
   {{- if ne .Values.services.metrics.type "ClusterIP" }}
   type: {{ .Values.services.metrics.type | quote }}
   {{- end }}
-  {{- if not (kindIs "invalid" .Values.services.metrics.ipFamilyPolicy) }}
-  ipFamilyPolicy: {{ .Values.services.metrics.ipFamilyPolicy | quote }}
+  {{- with include "parcel-operator.setFields" (pick .Values.services.metrics "ipFamilyPolicy" "ipFamilies") }}
+  {{- . | nindent 2 }}
   {{- end }}
-  {{- with .Values.services.metrics.ipFamilies }}
-  ipFamilies:
-    {{- include "parcel-operator.yaml" . | nindent 4 }}
-  {{- end }}
+{{- end }}

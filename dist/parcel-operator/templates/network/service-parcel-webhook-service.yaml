@@ -1,8 +1,10 @@
+{{- if $patched := include "parcel-operator.applyPatches" (list $ "Service/parcel-webhook-service") }}{{ $patched }}
+{{- else }}
 apiVersion: v1
 kind: Service
 metadata:
   name: parcel-webhook-service
-  namespace: {{ .Release.Namespace | quote }}
+  namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
   labels:
     {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
   {{- with include "parcel-operator.annotations" (dict "root" $ "extra" .Values.services.webhookService.annotations) }}
@@ -19,10 +21,7 @@ spec:
   {{- if ne .Values.services.webhookService.type "ClusterIP" }}
   type: {{ .Values.services.webhookService.type | quote }}
   {{- end }}
-  {{- if not (kindIs "invalid" .Values.services.webhookService.ipFamilyPolicy) }}
-  ipFamilyPolicy: {{ .Values.services.webhookService.ipFamilyPolicy | quote }}
+  {{- with include "parcel-operator.setFields" (pick .Values.services.webhookService "ipFamilyPolicy" "ipFamilies") }}
+  {{- . | nindent 2 }}
   {{- end }}
-  {{- with .Values.services.webhookService.ipFamilies }}
-  ipFamilies:
-    {{- include "parcel-operator.yaml" . | nindent 4 }}
-  {{- end }}
+{{- end }}

@@ -1,9 +1,11 @@
-{{- if and .Values.controllerManager.enabled .Values.controllerManager.podDisruptionBudget.enabled }}
+{{- if $patched := include "parcel-operator.applyPatches" (list $ "PodDisruptionBudget/parcel-controller-manager") }}{{ $patched }}
+{{- else if and .Values.controllerManager.enabled .Values.controllerManager.podDisruptionBudget.enabled }}
+{{- $selectorLabels := dict "app.kubernetes.io/name" "parcel-operator" "control-plane" "controller-manager" }}
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:
   name: parcel-controller-manager
-  namespace: {{ .Release.Namespace | quote }}
+  namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
   labels:
     {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
   {{- with include "parcel-operator.annotations" (dict "root" $) }}
@@ -13,9 +15,9 @@ metadata:
 spec:
   selector:
     matchLabels:
-      app.kubernetes.io/name: parcel-operator
-      control-plane: controller-manager
-  {{- if and (kindIs "invalid" .Values.controllerManager.podDisruptionBudget.minAvailable) (not (kindIs "invalid" .Values.controllerManager.podDisruptionBudget.maxUnavailable)) }}
+      {{- toYaml $selectorLabels | nindent 6 }}
+  {{- if and (kindIs "invalid" .Values.controllerManager.podDisruptionBudget.minAvailable)
+    (not (kindIs "invalid" .Values.controllerManager.podDisruptionBudget.maxUnavailable)) }}
   maxUnavailable: {{ include "parcel-operator.json" .Values.controllerManager.podDisruptionBudget.maxUnavailable }}
   {{- end }}
   {{- if not (kindIs "invalid" .Values.controllerManager.podDisruptionBudget.minAvailable) }}

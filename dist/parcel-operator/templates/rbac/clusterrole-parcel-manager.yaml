@@ -1,4 +1,5 @@
-{{- if .Values.rbac.create }}
+{{- if $patched := include "parcel-operator.applyPatches" (list $ "ClusterRole/parcel-manager") }}{{ $patched }}
+{{- else if and .Values.rbac.create (not .Values.rbac.namespaced) }}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

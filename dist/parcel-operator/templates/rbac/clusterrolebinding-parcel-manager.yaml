@@ -1,4 +1,5 @@
-{{- if .Values.rbac.create }}
+{{- if $patched := include "parcel-operator.applyPatches" (list $ "ClusterRoleBinding/parcel-manager") }}{{ $patched }}
+{{- else if and .Values.rbac.create (not .Values.rbac.namespaced) }}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
@@ -14,7 +15,7 @@ roleRef:
   kind: ClusterRole
   name: parcel-manager
 subjects:
-  - kind: ServiceAccount
-    name: {{ .Values.serviceAccounts.controllerManager.name | quote }}
-    namespace: {{ .Release.Namespace | quote }}
+  - name: {{ .Values.serviceAccounts.controllerManager.name | quote }}
+    namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
+    kind: ServiceAccount
 {{- end }}

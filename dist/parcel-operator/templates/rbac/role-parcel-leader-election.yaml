@@ -1,9 +1,10 @@
-{{- if .Values.rbac.create }}
+{{- if $patched := include "parcel-operator.applyPatches" (list $ "Role/parcel-leader-election") }}{{ $patched }}
+{{- else if .Values.rbac.create }}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: parcel-leader-election
-  namespace: {{ .Release.Namespace | quote }}
+  namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
   labels:
     {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
   {{- with include "parcel-operator.annotations" (dict "root" $) }}

@@ -1,9 +1,10 @@
-{{- if .Values.rbac.create }}
+{{- if $patched := include "parcel-operator.applyPatches" (list $ "RoleBinding/parcel-leader-election") }}{{ $patched }}
+{{- else if .Values.rbac.create }}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   name: parcel-leader-election
-  namespace: {{ .Release.Namespace | quote }}
+  namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
   labels:
     {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
   {{- with include "parcel-operator.annotations" (dict "root" $) }}
@@ -15,7 +16,7 @@ roleRef:
   kind: Role
   name: parcel-leader-election
 subjects:
-  - kind: ServiceAccount
-    name: {{ .Values.serviceAccounts.controllerManager.name | quote }}
-    namespace: {{ .Release.Namespace | quote }}
+  - name: {{ .Values.serviceAccounts.controllerManager.name | quote }}
+    namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
+    kind: ServiceAccount
 {{- end }}

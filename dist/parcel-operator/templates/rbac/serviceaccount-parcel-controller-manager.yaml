@@ -1,11 +1,12 @@
-{{- if .Values.serviceAccounts.controllerManager.create }}
+{{- if $patched := include "parcel-operator.applyPatches" (list $ "ServiceAccount/parcel-controller-manager") }}{{ $patched }}
+{{- else if .Values.serviceAccounts.controllerManager.create }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: {{ .Values.serviceAccounts.controllerManager.name | quote }}
-  namespace: {{ .Release.Namespace | quote }}
+  namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
   labels:
-    {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
+    {{- include "parcel-operator.labels" (dict "root" $ "extra" .Values.serviceAccounts.controllerManager.labels) | nindent 4 }}
   {{- with include "parcel-operator.annotations" (dict "root" $ "extra" .Values.serviceAccounts.controllerManager.annotations) }}
   annotations:
     {{- . | nindent 4 }}

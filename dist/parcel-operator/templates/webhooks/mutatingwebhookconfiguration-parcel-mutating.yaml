@@ -1,30 +1,36 @@
+{{- if $patched := include "parcel-operator.applyPatches" (list $ "MutatingWebhookConfiguration/parcel-mutating") }}{{ $patched }}
+{{- else if and .Values.controllerManager.enabled .Values.admissionWebhooks.enabled }}
+{{- $values := .Values.admissionWebhooks.mutating }}
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
 metadata:
+  name: parcel-mutating
   annotations:
     {{- if eq .Values.certificates.mode "certManager" }}
-    cert-manager.io/inject-ca-from: "{{ .Release.Namespace }}/parcel-serving-cert"
+    cert-manager.io/inject-ca-from: "{{ default .Release.Namespace .Values.namespaceOverride }}/parcel-serving-cert"
     {{- end }}
     {{- with include "parcel-operator.annotations" (dict "root" $ "own" (list "cert-manager.io/inject-ca-from")) }}
     {{- . | nindent 4 }}
     {{- end }}
-  name: parcel-mutating
   labels:
     {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
 webhooks:
+  {{- if index $values "webhooks" "default.depots.parcel.example.com" "enabled" }}
   - name: default.depots.parcel.example.com
     admissionReviewVersions:
       - v1
     clientConfig:
       service:
         name: parcel-webhook-service
-        namespace: {{ .Release.Namespace | quote }}
+        namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
         path: /default-depot
       {{- if ne .Values.certificates.mode "certManager" }}
       caBundle: {{ include "parcel-operator.certificate" (dict "root" $ "name" "servingCert" "file" "ca.crt") }}
       {{- end }}
-    {{- if not (kindIs "invalid" .Values.admissionWebhooks.mutating.failurePolicy) }}
-    failurePolicy: {{ .Values.admissionWebhooks.mutating.failurePolicy | quote }}
+    {{- if not (kindIs "invalid" (index $values "webhooks" "default.depots.parcel.example.com" "failurePolicy")) }}
+    failurePolicy: {{ index $values "webhooks" "default.depots.parcel.example.com" "failurePolicy" | quote }}
+    {{- else if not (kindIs "invalid" $values.failurePolicy) }}
+    failurePolicy: {{ $values.failurePolicy | quote }}
     {{- end }}
     rules:
       - apiGroups:
@@ -37,10 +43,23 @@ webhooks:
         resources:
           - depots
     sideEffects: None
-    {{- if not (kindIs "invalid" .Values.admissionWebhooks.mutating.timeoutSeconds) }}
-    timeoutSeconds: {{ .Values.admissionWebhooks.mutating.timeoutSeconds | int64 }}
+    {{- if not (kindIs "invalid" (index $values "webhooks" "default.depots.parcel.example.com" "timeoutSeconds")) }}
+    timeoutSeconds: {{ index $values "webhooks" "default.depots.parcel.example.com" "timeoutSeconds" | int64 }}
+    {{- else if not (kindIs "invalid" $values.timeoutSeconds) }}
+    timeoutSeconds: {{ $values.timeoutSeconds | int64 }}
     {{- end }}
-    {{- with .Values.admissionWebhooks.mutating.namespaceSelector }}
+    {{- if not (kindIs "invalid" (index $values "webhooks" "default.depots.parcel.example.com" "namespaceSelector")) }}
+    namespaceSelector:
+      {{- include "parcel-operator.yaml" (index $values "webhooks" "default.depots.parcel.example.com" "namespaceSelector") | nindent 6 }}
+    {{- else }}
+    {{- with $values.namespaceSelector }}
     namespaceSelector:
       {{- include "parcel-operator.yaml" . | nindent 6 }}
     {{- end }}
+    {{- end }}
+    {{- if not (kindIs "invalid" (index $values "webhooks" "default.depots.parcel.example.com" "objectSelector")) }}
+    objectSelector:
+      {{- include "parcel-operator.yaml" (index $values "webhooks" "default.depots.parcel.example.com" "objectSelector") | nindent 6 }}
+    {{- end }}
+  {{- end }}
+{{- end }}

@@ -1,34 +1,46 @@
+{{- if $patched := include "parcel-operator.applyPatches" (list $ "ValidatingWebhookConfiguration/parcel-validating") }}{{ $patched }}
+{{- else if and .Values.controllerManager.enabled .Values.admissionWebhooks.enabled }}
+{{- $values := .Values.admissionWebhooks.validating }}
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 metadata:
+  name: parcel-validating
   annotations:
     {{- if eq .Values.certificates.mode "certManager" }}
-    cert-manager.io/inject-ca-from: "{{ .Release.Namespace }}/parcel-serving-cert"
+    cert-manager.io/inject-ca-from: "{{ default .Release.Namespace .Values.namespaceOverride }}/parcel-serving-cert"
     {{- end }}
     {{- with include "parcel-operator.annotations" (dict "root" $ "own" (list "cert-manager.io/inject-ca-from")) }}
     {{- . | nindent 4 }}
     {{- end }}
-  name: parcel-validating
   labels:
     {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
 webhooks:
+  {{- if index $values "webhooks" "validate.depots.parcel.example.com" "enabled" }}
   - name: validate.depots.parcel.example.com
     admissionReviewVersions:
       - v1
     clientConfig:
       service:
         name: parcel-webhook-service
-        namespace: {{ .Release.Namespace | quote }}
+        namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
         path: /validate-depot
       {{- if ne .Values.certificates.mode "certManager" }}
       caBundle: {{ include "parcel-operator.certificate" (dict "root" $ "name" "servingCert" "file" "ca.crt") }}
       {{- end }}
-    {{- if not (kindIs "invalid" .Values.admissionWebhooks.validating.failurePolicy) }}
-    failurePolicy: {{ .Values.admissionWebhooks.validating.failurePolicy | quote }}
+    {{- if not (kindIs "invalid" (index $values "webhooks" "validate.depots.parcel.example.com" "failurePolicy")) }}
+    failurePolicy: {{ index $values "webhooks" "validate.depots.parcel.example.com" "failurePolicy" | quote }}
+    {{- else if not (kindIs "invalid" $values.failurePolicy) }}
+    failurePolicy: {{ $values.failurePolicy | quote }}
     {{- end }}
-    {{- with include "parcel-operator.fill" (dict "value" .Values.admissionWebhooks.validating.namespaceSelector "with" (dict "{{ .Release.Namespace }}" .Release.Namespace)) | fromJson }}
+    {{- if not (kindIs "invalid" (index $values "webhooks" "validate.depots.parcel.example.com" "namespaceSelector")) }}
+    namespaceSelector:
+      {{- include "parcel-operator.yaml" (index $values "webhooks" "validate.depots.parcel.example.com" "namespaceSelector") | nindent 6 }}
+    {{- else }}
+    {{- with include "parcel-operator.fill" (dict "value" $values.namespaceSelector
+        "with" (dict "{{ .Release.Namespace }}" (default .Release.Namespace .Values.namespaceOverride))) | fromJson }}
     namespaceSelector:
       {{- include "parcel-operator.yaml" . | nindent 6 }}
+    {{- end }}
     {{- end }}
     rules:
       - apiGroups:
@@ -41,6 +53,14 @@ webhooks:
         resources:
           - depots
     sideEffects: None
-    {{- if not (kindIs "invalid" .Values.admissionWebhooks.validating.timeoutSeconds) }}
-    timeoutSeconds: {{ .Values.admissionWebhooks.validating.timeoutSeconds | int64 }}
+    {{- if not (kindIs "invalid" (index $values "webhooks" "validate.depots.parcel.example.com" "timeoutSeconds")) }}
+    timeoutSeconds: {{ index $values "webhooks" "validate.depots.parcel.example.com" "timeoutSeconds" | int64 }}
+    {{- else if not (kindIs "invalid" $values.timeoutSeconds) }}
+    timeoutSeconds: {{ $values.timeoutSeconds | int64 }}
     {{- end }}
+    {{- if not (kindIs "invalid" (index $values "webhooks" "validate.depots.parcel.example.com" "objectSelector")) }}
+    objectSelector:
+      {{- include "parcel-operator.yaml" (index $values "webhooks" "validate.depots.parcel.example.com" "objectSelector") | nindent 6 }}
+    {{- end }}
+  {{- end }}
+{{- end }}

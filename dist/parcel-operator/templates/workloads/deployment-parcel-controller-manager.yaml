@@ -1,69 +1,77 @@
-{{- if .Values.controllerManager.enabled }}
+{{- if $patched := include "parcel-operator.applyPatches" (list $ "Deployment/parcel-controller-manager") }}{{ $patched }}
+{{- else if .Values.controllerManager.enabled }}
+{{- $values := .Values.controllerManager }}
+{{- $metricsProxy := $values.containers.metricsProxy }}
+{{- $selectorLabels := dict "app.kubernetes.io/name" "parcel-operator" "control-plane" "controller-manager" }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
-  labels:
-    app.kubernetes.io/name: parcel-operator
-    control-plane: controller-manager
-    {{- include "parcel-operator.labels" (dict "root" $ "extra" .Values.controllerManager.labels "own" (list "app.kubernetes.io/name" "control-plane")) | nindent 4 }}
   name: parcel-controller-manager
-  namespace: {{ .Release.Namespace | quote }}
-  {{- with include "parcel-operator.annotations" (dict "root" $ "extra" .Values.controllerManager.annotations) }}
+  namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
+  labels:
+    {{- toYaml $selectorLabels | nindent 4 }}
+    {{- include "parcel-operator.labels" (dict "root" $ "extra" $values.labels "own" (keys $selectorLabels)) | nindent 4 }}
+  {{- with include "parcel-operator.annotations" (dict "root" $ "extra" $values.annotations) }}
   annotations:
     {{- . | nindent 4 }}
   {{- end }}
 spec:
-  {{- if not (kindIs "invalid" .Values.controllerManager.replicas) }}
-  replicas: {{ .Values.controllerManager.replicas | int64 }}
+  {{- if and (not $values.autoscaling.enabled) (not (kindIs "invalid" $values.replicas)) }}
+  replicas: {{ $values.replicas | int64 }}
   {{- end }}
   selector:
     matchLabels:
-      app.kubernetes.io/name: parcel-operator
-      control-plane: controller-manager
-  {{- with .Values.controllerManager.strategy }}
+      {{- toYaml $selectorLabels | nindent 6 }}
+  {{- with $values.strategy }}
   strategy:
     {{- include "parcel-operator.strategy" . | nindent 4 }}
   {{- end }}
   template:
     metadata:
-      {{- with include "parcel-operator.strings" (dict "extra" .Values.controllerManager.podAnnotations) }}
+      {{- with include "parcel-operator.strings" (dict "extra" $values.podAnnotations) }}
       annotations:
         {{- . | nindent 8 }}
       {{- end }}
       labels:
-        app.kubernetes.io/name: parcel-operator
-        control-plane: controller-manager
-        {{- with include "parcel-operator.podLabels" (dict "root" $ "extra" .Values.controllerManager.podLabels "own" (list "app.kubernetes.io/name" "control-plane")) }}
+        {{- toYaml $selectorLabels | nindent 8 }}
+        {{- with include "parcel-operator.podLabels" (dict "root" $ "extra" $values.podLabels "own" (keys $selectorLabels)) }}
         {{- . | nindent 8 }}
         {{- end }}
     spec:
       containers:
         - name: manager
-          image: {{ include "parcel-operator.image" (dict "root" $ "image" .Values.controllerManager.image) | quote }}
-          {{- with include "parcel-operator.concat" (list (include "parcel-operator.fill" (dict "value" .Values.controllerManager.args "with" (dict "{{ .Release.Namespace }}" .Release.Namespace)) | fromJsonArray) .Values.controllerManager.extraArgs) }}
+          image: {{ include "parcel-operator.image" (dict "root" $ "image" $values.image "defaultTag" "v0.1.0") | quote }}
+          {{- with include "parcel-operator.withFlags" (dict
+              "own" (include "parcel-operator.fill" (dict "value" $values.args
+                  "with" (dict "{{ .Release.Namespace }}" (default .Release.Namespace
+                      .Values.namespaceOverride))) | fromJsonArray) "flags" $values.flags
+              "ports" (dict "metrics-bind-address" (list 8080 $values.ports.metrics)) "extra" $values.extraArgs) }}
           args:
             {{- . | nindent 12 }}
           {{- end }}
-          {{- with include "parcel-operator.env" (dict "given" .Values.controllerManager.env "own" (include "parcel-operator.controllerManager.env" $)) }}
+          {{- with include "parcel-operator.env" (dict "own" (include "parcel-operator.controllerManager.env" $)
+              "given" $values.env "common" .Values.global.env) }}
           env:
             {{- . | nindent 12 }}
           {{- end }}
           ports:
-            - containerPort: 9443
-              name: webhook
-          {{- with .Values.controllerManager.livenessProbe }}
+            - name: webhook
+              containerPort: {{ $values.ports.webhook | int64 }}
+          {{- with $values.livenessProbe }}
           livenessProbe:
-            {{- include "parcel-operator.probe" (dict "probe" . "default" "httpGet") | nindent 12 }}
+            {{- include "parcel-operator.probe" (dict "probe" . "default" "httpGet"
+                "port" (list 8081 $values.ports.health)) | nindent 12 }}
           {{- end }}
-          {{- with .Values.controllerManager.readinessProbe }}
+          {{- with $values.readinessProbe }}
           readinessProbe:
-            {{- include "parcel-operator.probe" (dict "probe" . "default" "httpGet") | nindent 12 }}
+            {{- include "parcel-operator.probe" (dict "probe" . "default" "httpGet"
+                "port" (list 8081 $values.ports.health)) | nindent 12 }}
           {{- end }}
-          {{- with .Values.controllerManager.resources }}
+          {{- with $values.resources }}
           resources:
             {{- include "parcel-operator.yaml" . | nindent 12 }}
           {{- end }}
-          {{- with .Values.controllerManager.securityContext }}
+          {{- with $values.securityContext }}
           securityContext:
             {{- include "parcel-operator.securityContext" (dict "context" . "openshift" $.Values.openshift.enabled) | nindent 12 }}
           {{- end }}
@@ -71,106 +79,97 @@ spec:
             - mountPath: /var/run/webhook-certs
               name: webhook-certs
               readOnly: true
-            {{- with .Values.controllerManager.extraVolumeMounts }}
+            {{- with $values.extraVolumeMounts }}
             {{- include "parcel-operator.yaml" . | nindent 12 }}
             {{- end }}
-          {{- if .Values.controllerManager.image.pullPolicy }}
-          imagePullPolicy: {{ .Values.controllerManager.image.pullPolicy | quote }}
+          {{- if $values.image.pullPolicy }}
+          imagePullPolicy: {{ $values.image.pullPolicy | quote }}
           {{- end }}
-          {{- with .Values.controllerManager.startupProbe }}
-          startupProbe:
-            {{- include "parcel-operator.yaml" . | nindent 12 }}
+          {{- with include "parcel-operator.setFields" (pick $values "envFrom" "startupProbe") }}
+          {{- . | nindent 10 }}
           {{- end }}
         - name: metrics-proxy
-          image: {{ include "parcel-operator.image" (dict "root" $ "image" .Values.controllerManager.containers.metricsProxy.image) | quote }}
-          {{- with include "parcel-operator.concat" (list .Values.controllerManager.containers.metricsProxy.args .Values.controllerManager.containers.metricsProxy.extraArgs) }}
+          image: {{ include "parcel-operator.image" (dict "root" $ "image" $metricsProxy.image "defaultTag" "v1.3.0") | quote }}
+          {{- with include "parcel-operator.withFlags" (dict "own" $metricsProxy.args "flags" $metricsProxy.flags
+              "ports" (dict "listen" (list 8443 $metricsProxy.ports.metrics)
+                "upstream" (list 8080 $values.ports.metrics)) "extra" $metricsProxy.extraArgs) }}
           args:
             {{- . | nindent 12 }}
           {{- end }}
           ports:
-            - containerPort: 8443
-              name: metrics
-          {{- with .Values.controllerManager.containers.metricsProxy.securityContext }}
+            - name: metrics
+              containerPort: {{ $metricsProxy.ports.metrics | int64 }}
+          {{- with $metricsProxy.securityContext }}
           securityContext:
             {{- include "parcel-operator.securityContext" (dict "context" . "openshift" $.Values.openshift.enabled) | nindent 12 }}
           {{- end }}
-          {{- if .Values.controllerManager.containers.metricsProxy.image.pullPolicy }}
-          imagePullPolicy: {{ .Values.controllerManager.containers.metricsProxy.image.pullPolicy | quote }}
+          {{- if $metricsProxy.image.pullPolicy }}
+          imagePullPolicy: {{ $metricsProxy.image.pullPolicy | quote }}
           {{- end }}
-          {{- with include "parcel-operator.env" (dict "given" .Values.controllerManager.containers.metricsProxy.env) }}
+          {{- with include "parcel-operator.env" (dict "given" $metricsProxy.env "common" .Values.global.env) }}
           env:
             {{- . | nindent 12 }}
           {{- end }}
-          {{- with .Values.controllerManager.containers.metricsProxy.resources }}
-          resources:
-            {{- include "parcel-operator.yaml" . | nindent 12 }}
-          {{- end }}
-          {{- with .Values.controllerManager.containers.metricsProxy.livenessProbe }}
-          livenessProbe:
-            {{- include "parcel-operator.yaml" . | nindent 12 }}
-          {{- end }}
-          {{- with .Values.controllerManager.containers.metricsProxy.readinessProbe }}
-          readinessProbe:
-            {{- include "parcel-operator.yaml" . | nindent 12 }}
-          {{- end }}
-          {{- with .Values.controllerManager.containers.metricsProxy.startupProbe }}
-          startupProbe:
-            {{- include "parcel-operator.yaml" . | nindent 12 }}
-          {{- end }}
-          {{- with .Values.controllerManager.containers.metricsProxy.extraVolumeMounts }}
+          {{- with $metricsProxy.extraVolumeMounts }}
           volumeMounts:
             {{- include "parcel-operator.yaml" . | nindent 12 }}
           {{- end }}
-        {{- with .Values.controllerManager.extraContainers }}
+          {{- with include "parcel-operator.setFields" (pick $metricsProxy "envFrom" "resources" "livenessProbe"
+              "readinessProbe" "startupProbe") }}
+          {{- . | nindent 10 }}
+          {{- end }}
+        {{- with $values.extraContainers }}
         {{- include "parcel-operator.yaml" . | nindent 8 }}
         {{- end }}
-      {{- with .Values.controllerManager.podSecurityContext }}
+      {{- with $values.podSecurityContext }}
       securityContext:
         {{- include "parcel-operator.securityContext" (dict "context" . "openshift" $.Values.openshift.enabled) | nindent 8 }}
       {{- end }}
       serviceAccountName: {{ .Values.serviceAccounts.controllerManager.name | quote }}
-      terminationGracePeriodSeconds: 10
+      {{- if not (kindIs "invalid" $values.terminationGracePeriodSeconds) }}
+      terminationGracePeriodSeconds: {{ $values.terminationGracePeriodSeconds | int64 }}
+      {{- end }}
       volumes:
         - name: webhook-certs
           secret:
             defaultMode: 288
             secretName: {{ .Values.certificates.servingCert.secretName | quote }}
-        {{- with .Values.controllerManager.extraVolumes }}
+        {{- with $values.extraVolumes }}
         {{- include "parcel-operator.yaml" . | nindent 8 }}
         {{- end }}
       {{- with include "parcel-operator.pullSecrets" (dict "root" $) }}
       imagePullSecrets:
         {{- . | nindent 8 }}
       {{- end }}
-      {{- with .Values.controllerManager.nodeSelector }}
+      {{- with mergeOverwrite (default dict .Values.global.nodeSelector | deepCopy) (default dict $values.nodeSelector | deepCopy) }}
       nodeSelector:
         {{- include "parcel-operator.strings" (dict "extra" .) | nindent 8 }}
       {{- end }}
-      {{- with .Values.controllerManager.tolerations }}
+      {{- with include "parcel-operator.concat" (list $values.tolerations .Values.global.tolerations) }}
       tolerations:
+        {{- . | nindent 8 }}
+      {{- end }}
+      {{- if and .Values.global.priorityClassName (kindIs "invalid" $values.priorityClassName) }}
+      priorityClassName: {{ include "parcel-operator.json" .Values.global.priorityClassName }}
+      {{- else if not (kindIs "invalid" $values.priorityClassName) }}
+      priorityClassName: {{ include "parcel-operator.json" $values.priorityClassName }}
+      {{- end }}
+      {{- if and $values.hostNetwork (kindIs "invalid" $values.dnsPolicy) }}
+      dnsPolicy: ClusterFirstWithHostNet
+      {{- else if not (kindIs "invalid" $values.dnsPolicy) }}
+      dnsPolicy: {{ $values.dnsPolicy | quote }}
+      {{- end }}
+      {{- with $values.extraInitContainers }}
+      initContainers:
         {{- include "parcel-operator.yaml" . | nindent 8 }}
       {{- end }}
-      {{- with .Values.controllerManager.affinity }}
-      affinity:
-        {{- include "parcel-operator.yaml" . | nindent 8 }}
+      {{- with include "parcel-operator.setFields" (pick $values "affinity" "topologySpreadConstraints" "hostNetwork"
+          "dnsConfig" "hostAliases" "runtimeClassName" "automountServiceAccountToken") }}
+      {{- . | nindent 6 }}
       {{- end }}
-      {{- with .Values.controllerManager.topologySpreadConstraints }}
-      topologySpreadConstraints:
-        {{- include "parcel-operator.yaml" . | nindent 8 }}
-      {{- end }}
-      {{- if not (kindIs "invalid" .Values.controllerManager.priorityClassName) }}
-      priorityClassName: {{ include "parcel-operator.json" .Values.controllerManager.priorityClassName }}
-      {{- end }}
-      {{- if not (kindIs "invalid" .Values.controllerManager.hostNetwork) }}
-      hostNetwork: {{ .Values.controllerManager.hostNetwork }}
-      {{- end }}
-      {{- if not (kindIs "invalid" .Values.controllerManager.dnsPolicy) }}
-      dnsPolicy: {{ .Values.controllerManager.dnsPolicy | quote }}
-      {{- end }}
-      {{- with .Values.controllerManager.dnsConfig }}
-      dnsConfig:
-        {{- include "parcel-operator.yaml" . | nindent 8 }}
-      {{- end }}
+  {{- if not (kindIs "invalid" $values.revisionHistoryLimit) }}
+  revisionHistoryLimit: {{ $values.revisionHistoryLimit | int64 }}
+  {{- end }}
 {{- end }}
 
 {{- /* The variables of the manager container, before those of the values are laid over them. */}}
@@ -182,5 +181,5 @@ spec:
 - name: LOG_LEVEL
   value: info
 - name: RELATED_IMAGE_SORTER
-  value: {{ include "parcel-operator.image" (dict "root" $ "image" .Values.images.sorter) | quote }}
+  value: {{ include "parcel-operator.image" (dict "root" $ "image" .Values.images.sorter "defaultTag" "v2.4.0") | quote }}
 {{- end }}

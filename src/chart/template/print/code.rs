@@ -1,7 +1,11 @@
 //! Prints an expression as the code of an action.
 
+use serde_json::Value;
+
 use std::sync::Arc;
 
+use super::object::EACH;
+use super::wrap::{self, BREAK, DEEPER, SHALLOWER};
 use super::{Printer, TargetChart};
 use crate::chart::template::Expr;
 use crate::chart::template::escape::{constant, quoted};
@@ -10,7 +14,7 @@ use crate::helm::Key;
 impl Printer<'_> {
     /// The code of an expression that calls no helper, for the templates that are text.
     pub fn code_of(expr: &Expr) -> String {
-        Self::new(TargetChart::default()).argument(expr)
+        wrap::on_one_line(&Self::new(TargetChart::default()).argument(expr))
     }
 
     /// The code of a value whose group may be missing, in a helper that gets the top-level context as `root`.
@@ -26,20 +30,44 @@ impl Printer<'_> {
     }
 
     pub(super) fn code(&mut self, expr: &Expr) -> String {
-        let root = if self.is_within_with { "$" } else { "" };
+        let root = if self.is_within_with || self.is_within_range { "$" } else { "" };
         match expr {
             Expr::Root => "$".to_owned(),
             Expr::Bound => self.bound.clone().map_or(".".to_owned(), |bound| self.code(&bound)),
             Expr::Context(field) => format!("{root}.{field}"),
             Expr::Value(key) => self.value_code(root, key),
+            Expr::WithDefault(key) => {
+                let default = self
+                    .chart
+                    .values
+                    .and_then(|values| values.spec(key))
+                    .map(|spec| Value::from(&spec.default));
+                let json = Value::from_iter([default.unwrap_or_default()]).to_string();
+                format!(
+                    "list {} {}",
+                    parenthesised(path_code(&format!("{root}.Values"), key.parts())),
+                    quoted(&json)
+                )
+            }
+            Expr::Each(_) => EACH.to_owned(),
+            Expr::Variable(name) => (*name).to_owned(),
             Expr::Constant(value) => constant(value),
-            Expr::Call(function, arguments) => arguments
-                .iter()
-                .fold(function.to_string(), |code, argument| code + " " + &self.argument(argument)),
+            // A key stays on the line of its value.
+            Expr::Call("dict", arguments) => {
+                arguments.chunks(2).fold("dict".to_owned(), |code, pair| {
+                    let pair: Vec<String> = pair.iter().map(|half| self.argument(half)).collect();
+                    format!("{code}{BREAK}{}", pair.join(" "))
+                })
+            }
+            Expr::Call(function, arguments) => {
+                arguments.iter().fold(function.to_string(), |code, argument| {
+                    format!("{code}{BREAK}{}", self.argument(argument))
+                })
+            }
             Expr::Pipe(input, function) => format!("{} | {function}", self.code(input)),
             Expr::Arguments(named) => {
                 named.iter().fold("dict".to_owned(), |code, (name, value)| {
-                    format!("{code} {} {}", quoted(name), self.argument(value))
+                    format!("{code}{BREAK}{} {}", quoted(name), self.argument(value))
                 })
             }
             Expr::Helper { name, argument, .. } => {
@@ -64,28 +92,54 @@ impl Printer<'_> {
 
     fn argument(&mut self, expr: &Expr) -> String {
         let code = self.code(expr);
-        let is_string = matches!(expr, Expr::Constant(value) if value.is_string());
-        if code.contains(' ') && !is_string { format!("({code})") } else { code }
+        if matches!(expr, Expr::Constant(value) if value.is_string()) {
+            code
+        } else {
+            parenthesised(code)
+        }
     }
 
     fn value_code(&mut self, root: &str, key: &Key) -> String {
-        let is_changed = self
-            .chart
-            .merged
-            .is_some_and(|merged| merged.keys.iter().any(|changed| changed.overlaps(key)));
-        self.reads_effective |= is_changed;
-        let values = if is_changed { "Effective" } else { "Values" };
         let parts = &key.parts()[usize::from(self.chart.subchart == Some(key.first()))..];
-        match parts.iter().all(|part| is_identifier(part)) {
-            true => format!("{root}.{values}.{}", parts.join(".")),
-            false => parts
-                .iter()
-                .fold(format!("index {root}.{values}"), |code, part| code + " " + &quoted(part)),
+        if self.is_changed_by_options(key) {
+            self.reads_effective = true;
+            return path_code(&format!("{root}.Effective"), parts);
+        }
+        match self.bindings.iter().rfind(|(group, _)| key.is_within(group)) {
+            Some((group, variable)) => path_code(variable, &key.parts()[group.parts().len()..]),
+            None => path_code(&format!("{root}.Values"), parts),
+        }
+    }
+
+    pub(super) fn is_changed_by_options(&self, key: &Key) -> bool {
+        self.chart
+            .merged
+            .is_some_and(|merged| merged.keys.iter().any(|changed| changed.overlaps(key)))
+    }
+
+    /// The code of a group as the installer has it, whatever options change within it.
+    pub(super) fn group_code(&self, group: &Key) -> String {
+        match self.bindings.iter().rfind(|(outer, _)| group.is_within(outer)) {
+            Some((outer, variable)) => path_code(variable, &group.parts()[outer.parts().len()..]),
+            None => path_code(".Values", group.parts()),
         }
     }
 }
 
-fn is_identifier(part: &str) -> bool {
+fn path_code(start: &str, parts: &[String]) -> String {
+    match parts.iter().all(|part| is_identifier(part)) {
+        true => parts.iter().fold(start.to_owned(), |code, part| code + "." + part),
+        false => {
+            parts.iter().fold(format!("index {start}"), |code, part| code + " " + &quoted(part))
+        }
+    }
+}
+
+fn parenthesised(code: String) -> String {
+    if code.contains([' ', BREAK]) { format!("({DEEPER}{code}{SHALLOWER})") } else { code }
+}
+
+pub(super) fn is_identifier(part: &str) -> bool {
     part.starts_with(|c: char| c.is_ascii_lowercase())
         && part.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }

@@ -1,6 +1,9 @@
 //! Prints a tree as a Go template.
 
 mod code;
+mod object;
+mod tidy;
+mod wrap;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
@@ -10,6 +13,7 @@ use crate::chart::template::text::Part;
 use crate::chart::template::{
     Collection, Definition, Escaping, Expr, Quoting, Text, Tree, WhenEmpty,
 };
+use crate::chart::values::Values;
 use crate::helm::Key;
 use crate::support::limits;
 use crate::yaml::Writer;
@@ -22,6 +26,7 @@ pub struct TargetChart<'a> {
     /// A subchart sees the values below its name as its own.
     pub subchart: Option<&'a str>,
     pub merged: Option<&'a Merged>,
+    pub values: Option<&'a Values>,
 }
 
 /// What the trees do not show of a chart's options.
@@ -42,6 +47,10 @@ pub struct Printer<'a> {
     bound: Option<Expr>,
     /// Within `with`, the dot is no longer the top-level context.
     is_within_with: bool,
+    /// Within `range`, the same holds.
+    is_within_range: bool,
+    /// The groups of values that the current template has bound, each with its variable.
+    bindings: Vec<(Key, String)>,
     /// Whether the current template reads `.Effective`, which a helper has to work out first.
     reads_effective: bool,
     /// The definitions that the current file calls.
@@ -68,16 +77,12 @@ impl<'a> Printer<'a> {
             is_rendered: true,
             bound: None,
             is_within_with: false,
+            is_within_range: false,
+            bindings: Vec::new(),
             reads_effective: false,
             definitions: Vec::new(),
             helpers: BTreeSet::new(),
         }
-    }
-
-    /// The template of an object, followed by the definitions that it calls.
-    pub fn file(&mut self, tree: &Tree) -> String {
-        self.body(|printer| printer.children(tree, 0, false));
-        self.finish()
     }
 
     /// A named template, followed by the definitions that it calls.
@@ -86,17 +91,9 @@ impl<'a> Printer<'a> {
         self.finish()
     }
 
-    /// The code that renders a named template of another file.
-    pub fn inclusion(&mut self, condition: &Expr, name: &str) -> String {
-        let call = format!("{{{{ include {} $ }}}}\n", self.full_name(name));
-        self.body(|printer| {
-            printer.within_if(condition, 0, |printer| printer.yaml.out.push_str(&call))
-        });
-        self.finish()
-    }
-
     /// The code that stops a render with a message while a condition holds.
     pub fn refusal(&mut self, condition: &Expr, message: &str) -> String {
+        self.restore_groups();
         self.within_if(condition, 0, |printer| {
             printer.line(&format!("fail {}", quoted(message)), 0)
         });
@@ -105,7 +102,9 @@ impl<'a> Printer<'a> {
 
     /// The YAML of a tree that computes nothing, for a file that Helm does not render.
     pub fn untemplated(tree: &Tree) -> String {
-        Self { is_rendered: false, ..Self::new(TargetChart::default()) }.file(tree)
+        let mut printer = Self { is_rendered: false, ..Self::new(TargetChart::default()) };
+        printer.children(tree, 0, false);
+        printer.finish()
     }
 
     fn finish(&mut self) -> String {
@@ -117,8 +116,9 @@ impl<'a> Printer<'a> {
             printed += 1;
         }
         self.definitions.clear();
-        self.yaml.out.shrink_to_fit();
-        std::mem::take(&mut self.yaml.out)
+        let mut text = wrap::long_lines(std::mem::take(&mut self.yaml.out));
+        text.shrink_to_fit();
+        text
     }
 
     fn definition(&mut self, name: &str, about: &str, tree: &Tree) {
@@ -168,13 +168,21 @@ impl<'a> Printer<'a> {
             .filter(|(_, tree)| !tree.is_absent())
             .map(|(key, tree)| (tree.own_condition(), key, tree.unconditional()))
             .collect();
-        for alike in entries.chunk_by(|a, b| a.0 == b.0) {
-            self.within_if(&alike[0].0, indent, |printer| {
-                for &(_, key, tree) in alike {
-                    printer.entry(
-                        Slot { key, indent, is_on_open_line: std::mem::take(&mut is_on_open_line) },
-                        tree,
-                    );
+        let mut print = |printer: &mut Self, alike: &[(Expr, Option<&str>, &Tree)]| {
+            for &(_, key, tree) in alike {
+                let is_on_open_line = std::mem::take(&mut is_on_open_line);
+                printer.entry(Slot { key, indent, is_on_open_line }, tree);
+            }
+        };
+        let mut runs = entries.chunk_by(|a, b| a.0 == b.0).peekable();
+        while let Some(alike) = runs.next() {
+            let condition = &alike[0].0;
+            let opposite = runs.next_if(|next| next[0].0 == condition.clone().negated());
+            self.within_if(condition, indent, |printer| {
+                print(printer, alike);
+                if let Some(opposite) = opposite {
+                    printer.line("else", indent);
+                    print(printer, opposite);
                 }
             });
         }
@@ -191,13 +199,12 @@ impl<'a> Printer<'a> {
                 printer.entry(slot, then);
                 let mut rest = &**otherwise;
                 while let Tree::Choice { when, then, otherwise } = rest {
-                    let code = format!("else if {}", printer.code(when));
-                    printer.line(&code, indent);
+                    printer.otherwise(when, indent);
                     printer.entry(slot, then);
                     rest = otherwise;
                 }
-                printer.line("else", indent);
-                printer.entry(slot, rest);
+                printer.otherwise(&rest.own_condition(), indent);
+                printer.entry(slot, rest.unconditional());
             }),
             Tree::Splice(computed) => self.collection(computed, None, indent),
             Tree::Collection(computed) => self.collection(computed, Some(slot), indent),
@@ -350,6 +357,15 @@ impl<'a> Printer<'a> {
         self.line(&code, indent);
         print(self);
         self.line("end", indent);
+    }
+
+    /// Prints `else`, with a condition unless that always holds.
+    fn otherwise(&mut self, condition: &Expr, indent: usize) {
+        let code = match condition.truth() {
+            Some(true) => "else".to_owned(),
+            _ => format!("else if {}", self.code(condition)),
+        };
+        self.line(&code, indent);
     }
 
     /// Prints an action on a line of its own, which leaves no trace in the output.

@@ -1,0 +1,24 @@
+{{- if $patched := include "parcel-operator.applyPatches" (list $ "ClusterRole/parcel-manager-cluster-wide") }}{{ $patched }}
+{{- else if and .Values.rbac.create .Values.rbac.namespaced }}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: parcel-manager-cluster-wide
+  labels:
+    {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
+  {{- with include "parcel-operator.annotations" (dict "root" $) }}
+  annotations:
+    {{- . | nindent 4 }}
+  {{- end }}
+rules:
+  - apiGroups:
+      - parcel.example.com
+    resources:
+      - routes
+    verbs:
+      - get
+      - list
+      - patch
+      - update
+      - watch
+{{- end }}

@@ -1,0 +1,21 @@
+{{- if $patched := include "parcel-operator.applyPatches" (list $ "ClusterRoleBinding/parcel-manager-cluster-wide") }}{{ $patched }}
+{{- else if and .Values.rbac.create .Values.rbac.namespaced }}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: parcel-manager-cluster-wide
+  labels:
+    {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
+  {{- with include "parcel-operator.annotations" (dict "root" $) }}
+  annotations:
+    {{- . | nindent 4 }}
+  {{- end }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: parcel-manager-cluster-wide
+subjects:
+  - name: {{ .Values.serviceAccounts.controllerManager.name | quote }}
+    namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
+    kind: ServiceAccount
+{{- end }}

@@ -1,0 +1,25 @@
+{{- if $patched := include "parcel-operator.applyPatches" (list $ "RoleBinding/parcel-manager") }}{{ $patched }}
+{{- else if and .Values.rbac.create .Values.rbac.namespaced }}
+{{- range $namespace := default (list (default .Release.Namespace .Values.namespaceOverride)) .Values.rbac.namespaces | uniq }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: parcel-manager
+  namespace: {{ $namespace | quote }}
+  labels:
+    {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
+  {{- with include "parcel-operator.annotations" (dict "root" $) }}
+  annotations:
+    {{- . | nindent 4 }}
+  {{- end }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: parcel-manager
+subjects:
+  - name: {{ $.Values.serviceAccounts.controllerManager.name | quote }}
+    namespace: {{ default $.Release.Namespace $.Values.namespaceOverride | quote }}
+    kind: ServiceAccount
+{{- end }}
+{{- end }}

@@ -1,0 +1,66 @@
+//! The warnings that depend on the whole chart, with its final defaults.
+
+use std::collections::HashSet;
+
+use semver::Version;
+
+use super::draft::Draft;
+use super::rules::jobs;
+use crate::helm::Key;
+use crate::kube::Object;
+use crate::project::Analysis;
+use crate::support::diagnostic::{Lint, Warning, listing};
+
+/// Each Job that keeps its name when it changes, with the value that would have it made anew.
+pub fn jobs_that_fail_upgrades<'d>(draft: &'d Draft) -> Vec<(&'d Object, Option<&'d Key>)> {
+    let workloads = draft.variants.iter().flat_map(|variant| &variant.analysis.workloads);
+    let (mut found, mut seen) = (Vec::new(), HashSet::new());
+    for job in
+        workloads.filter(|workload| jobs::is_upgraded(workload) && seen.insert(&workload.key))
+    {
+        let recreate = draft.values.standard(&format!("{}.{}", job.key, jobs::RECREATE));
+        if !recreate.is_some_and(|spec| spec.default.is_true()) {
+            found.push((job.object, recreate.map(|spec| &spec.key)));
+        }
+    }
+    found
+}
+
+pub fn of_jobs(draft: &Draft) -> Option<Warning> {
+    let jobs = jobs_that_fail_upgrades(draft);
+    let (first, _) = jobs.first()?;
+    let names = listing(jobs.iter().map(|(job, _)| job.id.to_string()));
+    let lines: String =
+        jobs.iter().filter_map(|(_, key)| Some(format!("\n{} = true", (*key)?))).collect();
+    let help = match lines.is_empty() {
+        true => "stop dropping `recreate`, or delete the Job before each upgrade".to_owned(),
+        false => format!(
+            "to have a changed Job made anew, write this in release.toml:\n[chart.values]{lines}"
+        ),
+    };
+    let message = format!(
+        "Kubernetes refuses to change a Job, so an upgrade that changes one of these will fail: {names}"
+    );
+    Some(Warning::new(Lint::JobUpgrade, message).at(first.place()).help(help))
+}
+
+/// A chart that runs nothing has no application, and its own version serves well.
+pub fn of_app_version(analysis: &Analysis, version: &Version) -> Option<Warning> {
+    let first = analysis
+        .workloads
+        .iter()
+        .min_by_key(|workload| (!workload.is_main, !workload.keeps_running()))?;
+    let (cause, cure) = match first.is_main {
+        true => ("the main image has no tag", "give it one with --image".to_owned()),
+        false => (
+            "no workload is plainly the main one",
+            format!("name it in release.toml, as in `main = \"{}\"`", first.object.id),
+        ),
+    };
+    let message = format!("appVersion is the chart's own version {version}, since {cause}");
+    Some(
+        Warning::new(Lint::AppVersion, message)
+            .at(first.object.place())
+            .help(format!("{cure}; or set `app-version`")),
+    )
+}

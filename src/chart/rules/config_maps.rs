@@ -1,0 +1,55 @@
+//! `configMaps`: the entries of each ConfigMap. They stay in the template, and the value holds the changes.
+
+use super::{Context, illustration};
+use crate::chart::ValueSpec;
+use crate::chart::plan::{Addition, Content, Formula, Input, Operation, Plan, Yields};
+use crate::helm::Key;
+use crate::kube::{self, Shape};
+use crate::support::diagnostic::Result;
+
+const GROUP: &str = "configMaps";
+
+pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
+    // ConfigMaps of one name in several namespaces are no fault, and had no keys that could collide before.
+    let warned = plan.warnings.len();
+    let config_maps = context.keyed(kube::CONFIG_MAP, GROUP, &[], plan)?;
+    plan.warnings.truncate(warned);
+
+    for (index, object, key) in config_maps {
+        let (field, written) = (index.field("data"), &object.root["data"]);
+        if plan.is_dropped(&key.child("data")) {
+            continue;
+        }
+        let name = object.id.stable_name();
+        plan.heading(&key, format!("The ConfigMap {name}."));
+        let description = "Entries by name. Text replaces one, null removes it, and a map is merged into the YAML or JSON file that it holds.";
+        let spec = ValueSpec::new(
+            key.child("data"),
+            Shape::Map(&Shape::Either(&Shape::Text, &Shape::OBJECT)),
+            description,
+        );
+        let own = written.entries().iter().map(|(name, entry)| (name.as_str(), entry.clone()));
+        let given = plan.declare(ValueSpec {
+            illustration: illustration::of_entries(own),
+            ..spec.stepping_aside_with(&Key::top(GROUP))
+        });
+        let formula = Formula::helper(
+            "configData",
+            [("own", Input::Subject.into()), ("given", given.clone())],
+        );
+        // An empty map has to come back as it is written.
+        let operation = match written.is_map() && !written.has_children() {
+            true => Operation::Override(given, Content::Yaml(formula)),
+            false => Operation::Add(Addition::Overlaid {
+                formula,
+                takes_list: false,
+                name: format!("{key} data"),
+                about: format!(
+                    "The entries of the ConfigMap {name}, before those of the values are laid over them."
+                ),
+            }),
+        };
+        plan.edit(field, operation).yielding(Yields::ToAnyValue);
+    }
+    Ok(())
+}

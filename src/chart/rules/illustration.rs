@@ -1,0 +1,49 @@
+//! Shows in values.yaml what the chart has by itself, where a value only holds the changes to that.
+
+use serde_json::Value;
+
+use crate::support::diagnostic::counted;
+use crate::yaml::{self, Node, Writer};
+
+const MOST_ENTRIES: usize = 60;
+const LONGEST: usize = 120;
+
+/// The lines of a comment.
+pub fn of_entries<'a>(entries: impl ExactSizeIterator<Item = (&'a str, Node)>) -> Vec<String> {
+    let count = entries.len();
+    let shown = entries.take(MOST_ENTRIES).map(|(name, node)| {
+        let text = match node.as_str() {
+            Some(text) if text.len() > LONGEST || text.trim_end().contains('\n') => {
+                format!("… ({})", counted(text.lines().count(), "line"))
+            }
+            _ => in_flow_style(&node),
+        };
+        format!("{name}: {text}").replace(|c| !yaml::is_printable(c), " ")
+    });
+    let mut lines: Vec<String> = shown.collect();
+    if count > 0 {
+        lines.insert(0, "The chart sets:".into());
+    }
+    if count > MOST_ENTRIES {
+        lines.push(format!("… and {} more", count - MOST_ENTRIES));
+    }
+    lines
+}
+
+fn in_flow_style(node: &Node) -> String {
+    if node.is_map() {
+        let entries: Vec<_> = node
+            .entries()
+            .iter()
+            .map(|(key, child)| format!("{key}: {}", in_flow_style(child)))
+            .collect();
+        return format!("{{{}}}", entries.join(", "));
+    }
+    let mut writer = Writer::default();
+    writer.value(node, 0);
+    match writer.out.trim() {
+        "null" => "\"\"".to_owned(),
+        line if !line.contains('\n') => line.to_owned(),
+        _ => Value::from(node).to_string(),
+    }
+}

@@ -1,0 +1,62 @@
+//! `patches`: the installer's last word on any field. Each object's file hands itself to a helper.
+
+use std::collections::BTreeSet;
+
+use super::Context;
+use crate::chart::ValueSpec;
+use crate::chart::draft::Template;
+use crate::chart::plan::{Formula, Plan};
+use crate::chart::template::Expr;
+use crate::helm::Key;
+use crate::kube::{Id, Shape};
+use crate::support::diagnostic::Result;
+
+pub const KEY: &str = "patches";
+
+pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
+    let description = "For whatever has no value: by `KIND/NAME` or `KIND/*`, a patch that is merged into the object. Maps merge, lists merge by Kubernetes' keys, and `{$patch: delete}` removes. \
+        NAME is the name in the object's template.";
+    let spec =
+        ValueSpec::new(Key::top(KEY), Shape::Map(&Shape::OBJECT), description).stepping_aside();
+    if context.manifests.iter().any(|(index, _)| context.placement(index).is_templated()) {
+        plan.declare(ValueSpec { has_own_template: true, ..spec });
+    }
+    Ok(())
+}
+
+/// An object goes by its name in the manifests, with kustomize's hash or without.
+fn targets(id: &Id) -> Vec<String> {
+    let mut names = vec![id.stable_name(), &id.name];
+    names.dedup();
+    names.into_iter().map(|name| format!("{}/{name}", id.kind)).collect()
+}
+
+fn argument<V: Clone + PartialEq>(id: &Id) -> Expr<V> {
+    Expr::Call(
+        "list",
+        [Expr::Root]
+            .into_iter()
+            .chain(targets(id).iter().map(|target| Expr::str(target)))
+            .collect(),
+    )
+}
+
+/// The YAML of an object with its patches, or nothing while it has none.
+pub fn applied_to(id: &Id) -> Expr {
+    argument(id).through("applyPatches")
+}
+
+/// The patches for an object as text, or nothing while it has none.
+pub fn found_for(id: &Id) -> Formula {
+    argument(id).through("patchesFor")
+}
+
+/// All that a patch may be for.
+pub fn all_targets(templates: &[Template]) -> BTreeSet<String> {
+    let rendered = templates
+        .iter()
+        .filter(|template| template.placement.is_templated() && !template.tree.is_absent());
+    rendered
+        .flat_map(|Template { id, .. }| targets(id).into_iter().chain([format!("{}/*", id.kind)]))
+        .collect()
+}

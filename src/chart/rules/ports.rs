@@ -1,0 +1,164 @@
+//! `ports`: each port of a container is one value, which all that means the port follows.
+//!
+//! Flags, probes and annotations lie within other values, so their own rules hand the moves to their helpers.
+
+use serde_json::json;
+
+use std::collections::BTreeSet;
+
+use super::Context;
+use crate::chart::ValueSpec;
+use crate::chart::plan::{Content, Form, Formula, Input, Operation, Plan, Yields};
+use crate::chart::template::{Piece, Quoting};
+use crate::kube::{self, FieldRef, Shape};
+use crate::project::ports::{self, Port};
+use crate::project::workloads::{Pods, Workload};
+use crate::support::diagnostic::{Result, listing};
+use crate::yaml::{Data, Node, Path};
+
+const SHAPE: Shape = Shape::Int(1, 65535);
+
+pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
+    for workload in &context.workloads {
+        for port in context.ports_of(workload) {
+            let Some(spec) = spec(context, workload, port, plan) else { continue };
+            let fields: Vec<_> = port
+                .declared
+                .iter()
+                .map(|item| workload.index.at(item.key("containerPort")))
+                .collect();
+            plan.tie_part(&fields, spec.clone(), Form::Field);
+            let value = plan.declare(spec);
+            follow_in_pod(workload, port, &value, plan);
+            // The rule for selectors makes Services follow a port that the container declares.
+            for service in port.services.iter().filter(|_| port.declared.is_empty()) {
+                follow(service.key("targetPort"), port, &value, plan);
+            }
+        }
+    }
+    follow_in_policies(context, plan);
+    Ok(())
+}
+
+/// A port of which the maintainer has exposed anything is theirs to move.
+fn spec(context: &Context, workload: &Workload, port: &Port, plan: &mut Plan) -> Option<ValueSpec> {
+    let group = workload.containers[port.container].key.child("ports");
+    let key = group.child(port.name.as_ref().filter(|_| !port.is_shared)?);
+    let mut paths = port
+        .declared
+        .iter()
+        .map(|item| item.key("containerPort"))
+        .chain(port.settings.iter().map(|setting| setting.path.clone()));
+    if plan.is_dropped(&key) || paths.any(|path| context.is_exposed(workload.index, &path)) {
+        return None;
+    }
+    let description = match port.is_told() {
+        true => {
+            let names: BTreeSet<_> = port.settings.iter().map(|setting| format!("`{}`", setting.name)).collect();
+            format!("Also sets the port in {}.", listing(names))
+        }
+        false => "No flag or variable that the chart can see tells the program this port, so tell it too if you move it.".to_owned(),
+    };
+    Some(
+        ValueSpec::new(key, SHAPE, description)
+            .with_default(Data::Int(port.number))
+            .never_null()
+            .stepping_aside_with(&group),
+    )
+}
+
+/// The value of a port, if it has one.
+pub fn value(
+    context: &Context,
+    workload: &Workload,
+    port: &Port,
+    plan: &mut Plan,
+) -> Option<Formula> {
+    spec(context, workload, port, plan).map(|spec| plan.declare(spec))
+}
+
+/// What a helper needs to move a port: its old number and its new.
+pub fn the_move(port: &Port, value: Formula) -> Formula {
+    Formula::Call("list", vec![Formula::Constant(port.number.into()), value])
+}
+
+/// The move of the port that an annotation of the pods tells Prometheus, if there is one.
+pub fn scraped(context: &Context, workload: &Workload, plan: &mut Plan) -> Option<Formula> {
+    let told = workload.pod_field("metadata.annotations")["prometheus.io/port"].text();
+    let port = context.ports_of(workload).iter().find(|port| port.number.to_string() == told)?;
+    Some(the_move(port, value(context, workload, port, plan)?))
+}
+
+fn has_moved(port: &Port, value: &Formula) -> Formula {
+    value.clone().through("text").is(&port.number.to_string()).negated()
+}
+
+/// Makes a field that has a port's number, or means it by being absent, follow the value.
+pub fn follow(field: FieldRef, port: &Port, value: &Formula, plan: &mut Plan) {
+    let when =
+        if plan.written(&field).is_null() { has_moved(port, value) } else { Formula::ALWAYS };
+    plan.edit(field, Operation::Instead(when, Content::Scalar(value.clone(), Quoting::Integer)))
+        .yielding(Yields::ToAnyValue);
+}
+
+fn follow_in_pod(workload: &Workload, port: &Port, value: &Formula, plan: &mut Plan) {
+    let container = &workload.containers[port.container];
+    let hooks = container
+        .node
+        .select("lifecycle.*.*.port")
+        .into_iter()
+        .map(|(within, _)| Path([container.path.0.clone(), within.0].concat()));
+    for path in port.declared.iter().map(|item| item.key("hostPort")).chain(hooks) {
+        if ports::number(workload.object.root.at(&path)) == Some(port.number) {
+            follow(workload.index.at(path), port, value, plan);
+        }
+    }
+    let (written, text) = (port.number.to_string(), value.clone().through("text"));
+    for setting in port.settings.iter().filter(|setting| !setting.name.starts_with('-')) {
+        let piece = Piece::verbatim(&written, text.clone());
+        plan.edit(
+            workload.index.at(setting.path.clone()),
+            Operation::Part(setting.range.clone(), piece),
+        );
+    }
+}
+
+/// A policy for several workloads keeps the old port for the others, and gains the new.
+fn follow_in_policies(context: &Context, plan: &mut Plan) {
+    let pods = Pods::of(&context.workloads);
+    for (index, policy) in context.objects(|object| object.is(kube::NETWORK_POLICY)) {
+        let workloads = pods.selected_by(policy, &policy.root["spec"]["podSelector"]);
+        for (path, item) in policy.root.select("spec.ingress.*.ports.*") {
+            for workload in &workloads {
+                let admitted = context
+                    .ports_of(workload)
+                    .iter()
+                    .find(|port| ports::number(&item["port"]) == Some(port.number));
+                let Some((port, value)) =
+                    admitted.and_then(|port| Some((port, value(context, workload, port, plan)?)))
+                else {
+                    continue;
+                };
+                if workloads.len() == 1 && item["endPort"].is_null() {
+                    follow(index.at(path.key("port")), port, &value, plan);
+                    continue;
+                }
+                let protocol = item["protocol"].as_str().unwrap_or("TCP");
+                // The stand-in for the number tells this item from those of other ports.
+                let stand_in = format!("{}/{}", workload.key, port.number);
+                let new = plan.add_item(
+                    index.at(path.parent()),
+                    Node::from(&json!({"port": stand_in, "protocol": protocol})),
+                );
+                follow(new.key("port"), port, &value, plan);
+                plan.only_when(
+                    new,
+                    Formula::all([
+                        has_moved(port, &value),
+                        Input::Exists(index.at(path.clone())).into(),
+                    ]),
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! An optional ServiceMonitor for each workload with a metrics port, if the manifests have nothing that scrapes.
+
+use serde_json::json;
+
+use std::collections::HashSet;
+
+use super::companions::Companion;
+use super::{Context, metadata, ports};
+use crate::chart::ValueSpec;
+use crate::chart::plan::{Content, Form, Formula, Input, Operation, Plan};
+use crate::chart::template::Piece;
+use crate::helm::Key;
+use crate::kube::{self, FieldRef, MONITORING_GROUP, Object, ObjectIdx, Shape};
+use crate::project::ports::Port;
+use crate::project::words;
+use crate::project::workloads::Workload;
+use crate::support::diagnostic::Result;
+
+const GROUP: &str = "monitoring.serviceMonitor";
+const TOKEN_FILE: &str = "/var/run/secrets/kubernetes.io/serviceaccount/token";
+const COMPONENT: &str = "app.kubernetes.io/component";
+
+pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
+    let all = context
+        .sources
+        .variants
+        .iter()
+        .map(|variant| &variant.manifests)
+        .chain([&context.sources.manifests]);
+    let scrapes = |object: &Object| {
+        object.id.group == MONITORING_GROUP && object.id.kind.ends_with("Monitor")
+    };
+    if all.flat_map(|manifests| &manifests.objects).any(scrapes) {
+        return Ok(());
+    }
+    let mut monitored = HashSet::new();
+    for workload in context.workloads.iter().filter(|workload| workload.keeps_running()) {
+        let Some(port) =
+            context.ports_of(workload).iter().find(|port| serves_metrics(context, port))
+        else {
+            continue;
+        };
+        let (enabled, is_installed) = (
+            plan.declare(
+                spec(
+                    "enabled",
+                    Shape::Bool,
+                    "Create ServiceMonitors for the metrics. They need the Prometheus Operator.",
+                )
+                .with_default(false),
+            ),
+            Formula::from(Input::Exists(workload.index.into())),
+        );
+        let named =
+            port.services.iter().find(|item| !plan.written(&item.key("name")).text().is_empty());
+        let (of, item, is_there) = match named {
+            Some(item) if !monitored.insert(item.object) => continue,
+            Some(item) => (item.object, item.clone(), Input::Exists(item.object.into()).into()),
+            None => {
+                let Some(service) = add_service(context, workload, port, plan) else { continue };
+                plan.only_when(service, Formula::all([is_installed.clone(), enabled.clone()]));
+                (workload.index, service.field("spec.ports").index(0), is_installed)
+            }
+        };
+        let monitor = add_monitor(context, of, &item, port, plan);
+        plan.only_when(monitor, Formula::all([is_there, enabled]));
+    }
+    Ok(())
+}
+
+fn spec(name: &str, shape: Shape, description: &str) -> ValueSpec {
+    ValueSpec::new(Key::of(GROUP).child(name), shape, description)
+        .stepping_aside_with(&Key::of(GROUP))
+}
+
+fn serves_metrics(context: &Context, port: &Port) -> bool {
+    let says_so = |name: &str| {
+        words::words(name).iter().any(|word| ["metrics", "prometheus"].contains(&word.as_str()))
+    };
+    let is_for_metrics = |item: &FieldRef| {
+        let service = &context.manifests[item.object];
+        let is_all_for_metrics = service.root["spec"]["ports"].items().len() == 1
+            && service.id.name.trim_end_matches("-service").ends_with("-metrics");
+        says_so(service.root.at(&item.path)["name"].text()) || is_all_for_metrics
+    };
+    !port.is_local()
+        && (port.name.as_deref().is_some_and(says_so) || port.services.iter().any(is_for_metrics))
+}
+
+/// A Service for a port that none of the manifests names.
+fn add_service(
+    context: &Context,
+    workload: &Workload,
+    port: &Port,
+    plan: &mut Plan,
+) -> Option<ObjectIdx> {
+    const SUFFIX: &str = "-metrics";
+    let labels = &workload.object.root["spec"]["selector"]["matchLabels"];
+    if !labels.has_children()
+        || !kube::is_dns_label(&format!("{}{SUFFIX}", workload.object.id.name))
+    {
+        return None;
+    }
+    let body = json!({"spec": {"clusterIP": "None", "selector": null, "ports": [{"name": "metrics", "port": port.number}]}});
+    let service =
+        Companion { kind: kube::SERVICE, version: "v1", of: workload.index, suffix: SUFFIX, body }
+            .add(context, plan);
+    plan.set(service.field("metadata.labels").key(COMPONENT), Content::Literal("metrics".into()));
+    plan.edit(
+        service.field("spec.selector"),
+        Operation::Copy(workload.index.field("spec.selector.matchLabels")),
+    );
+    let field = service.field("spec.ports").index(0).key("port");
+    if let Some(item) = port.declared.first() {
+        plan.follow(field, workload.index.at(item.key("containerPort")), false);
+    } else if let Some(value) = ports::value(context, workload, port, plan) {
+        ports::follow(field, port, &value, plan);
+    }
+    Some(service)
+}
+
+/// `item` is the port of a Service, and `of` the object of the manifests that the monitor is named after.
+fn add_monitor(
+    context: &Context,
+    of: ObjectIdx,
+    item: &FieldRef,
+    port: &Port,
+    plan: &mut Plan,
+) -> ObjectIdx {
+    let (service, name) = (item.object, plan.written(&item.key("name")).text().to_owned());
+    // Other Services may have the same labels, so the name decides.
+    let only_this = json!({"action": "keep", "sourceLabels": ["__meta_kubernetes_service_name"], "regex": plan.written(&service.field("metadata.name")).text()});
+    let mut endpoint = json!({"port": name, "relabelings": [only_this]});
+    if name.contains("https") || port.number % 1000 == 443 {
+        endpoint["scheme"] = json!("https");
+        endpoint["bearerTokenFile"] = json!(TOKEN_FILE);
+        endpoint["tlsConfig"] = json!({"insecureSkipVerify": true});
+    }
+    let body = json!({"spec": {"selector": {"matchLabels": null}, "endpoints": [endpoint]}});
+    let monitor = Companion { kind: kube::SERVICE_MONITOR, version: "v1", of, suffix: "", body }
+        .add(context, plan);
+    select(monitor.field("spec.selector.matchLabels"), service, service == of, plan);
+    let endpoint = monitor.field("spec.endpoints").index(0);
+    plan.follow(endpoint.key("port"), item.key("name"), false);
+    plan.follow(
+        endpoint.key("relabelings").index(0).key("regex"),
+        service.field("metadata.name"),
+        false,
+    );
+    let labels = spec(
+        "labels",
+        Shape::TEXT_MAP,
+        "More labels for them, such as the one that your Prometheus selects by.",
+    );
+    plan.tie(&[monitor.field("metadata.labels")], labels, Form::Field);
+    plan.offer(
+        endpoint.key("interval"),
+        spec("interval", Shape::Str, "How often to scrape, such as `30s`."),
+    );
+    monitor
+}
+
+/// Every object of the chart has Helm's label, so a Service with none of its own is selected by that.
+fn select(selector: FieldRef, service: ObjectIdx, is_written: bool, plan: &mut Plan) {
+    let labels = service.field("metadata.labels");
+    let keys: Vec<String> = match is_written {
+        true => plan
+            .written(&labels)
+            .keys()
+            .filter(|key| *key != metadata::MANAGED_BY)
+            .map(str::to_owned)
+            .collect(),
+        false => vec![COMPONENT.to_owned()],
+    };
+    for key in &keys {
+        plan.edit(selector.key(key), Operation::Copy(labels.key(key)));
+    }
+    if keys.is_empty() {
+        plan.set(
+            selector.key(metadata::MANAGED_BY),
+            Content::Text(Piece::release("Release.Service")),
+        );
+    }
+}

@@ -1,0 +1,163 @@
+//! Webhooks go along with what serves them, since a dead one blocks the requests that it is for.
+
+use serde_json::json;
+
+use std::collections::{HashMap, HashSet};
+
+use super::{Context, webhooks, workloads};
+use crate::chart::ValueSpec;
+use crate::chart::plan::{Content, Formula, Operation, Plan, Yields};
+use crate::helm::Key;
+use crate::kube::{self, FieldRef, Object, ObjectIdx, Shape};
+use crate::project::references::Target;
+use crate::project::words;
+use crate::project::workloads::{Pods, Workload};
+use crate::support::diagnostic::Result;
+use crate::yaml::{Node, Path};
+
+/// Where kubebuilder's programs read their certificate. These obey [`KUBEBUILDER_SWITCH`] even if the manifests do not set it.
+const KUBEBUILDER_CERTIFICATES: &str = "/tmp/k8s-webhook-server/serving-certs";
+const KUBEBUILDER_SWITCH: &str = "ENABLE_WEBHOOKS";
+
+/// The workloads that answer each place at which the API server is told to call a Service.
+pub type Servers<'c> = HashMap<FieldRef, Vec<&'c Workload<'c>>>;
+
+pub fn servers<'c>(context: &'c Context) -> Servers<'c> {
+    let (pods, mut servers) = (Pods::of(&context.workloads), Servers::new());
+    for (_, service) in context.objects(|object| object.is(kube::SERVICE)) {
+        for to in context
+            .references
+            .to(&Target::of(service))
+            .iter()
+            .filter(|to| to.field.path.keys().rev().take(2).eq(["name", "service"]))
+        {
+            servers.insert(to.field.parent().parent(), pods.behind(service));
+        }
+    }
+    servers
+}
+
+fn is_configuration(object: &Object) -> bool {
+    webhooks::GROUPS.iter().any(|(_, kind)| object.is(*kind))
+}
+
+pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
+    let servers = servers(context);
+    for (index, object) in
+        context.objects(|object| is_configuration(object) || object.is(kube::API_SERVICE))
+    {
+        follow_servers(index, object, &servers, plan);
+    }
+    let configurations: Vec<_> = context.objects(is_configuration).collect();
+    let description = "Register the admission webhooks. Their Services and certificates stay, since the program or a conversion may need them.";
+    let enabled = plan.declare(
+        ValueSpec::new(Key::of("admissionWebhooks.enabled"), Shape::Bool, description)
+            .with_default(true)
+            .stepping_aside(),
+    );
+    let mut named_by = HashSet::new();
+    for (index, configuration) in &configurations {
+        plan.only_when(*index, enabled.clone());
+        named_by.extend(
+            context.references.to(&Target::of(configuration)).iter().map(|to| to.field.object),
+        );
+        named_by.extend(
+            context
+                .references
+                .in_free_text(&configuration.id.name)
+                .iter()
+                .filter(|user| is_told_of(&context.manifests[**user], configuration)),
+        );
+    }
+    let serves = |workload: &Workload, test: fn(&Object) -> bool| {
+        servers.iter().any(|(caller, workloads)| {
+            test(&context.manifests[caller.object])
+                && workloads.iter().any(|server| server.index == workload.index)
+        })
+    };
+    for workload in &context.workloads {
+        // A Job that is there to patch a configuration would fail without it.
+        if workload.kind.name == "Job" && named_by.contains(&workload.index) {
+            plan.only_when(workload.index, enabled.clone());
+        } else if serves(workload, is_configuration)
+            && !serves(workload, |caller| !is_configuration(caller))
+        {
+            tell_program(workload, &enabled, plan);
+        }
+    }
+    Ok(())
+}
+
+/// Whether a setting that is named for a webhook has the name of a configuration.
+fn is_told_of(user: &Object, configuration: &Object) -> bool {
+    let mut is_told = false;
+    user.root.walk(&mut |path, node| {
+        let (name, value) = words::setting(user, path, node.text());
+        is_told |=
+            node.text()[value] == configuration.id.name && name.to_lowercase().contains("webhook");
+        true
+    });
+    is_told
+}
+
+fn follow_servers(index: ObjectIdx, object: &Object, servers: &Servers, plan: &mut Plan) {
+    let mut conditions = Vec::new();
+    for path in kube::client_configs(&object.id, &object.root) {
+        let is_served = match servers.get(&index.at(path.clone())).map(Vec::as_slice) {
+            None | Some([]) => Formula::ALWAYS,
+            Some(servers) => {
+                Formula::any(servers.iter().map(|server| workloads::enabled(server, plan)))
+            }
+        };
+        conditions.push((index.at(path.parent()), is_served));
+    }
+    let Some((_, first)) = conditions.first().cloned() else { return };
+    plan.only_when(index, Formula::any(conditions.iter().map(|(_, is_served)| is_served.clone())));
+    if conditions.iter().any(|(_, is_served)| *is_served != first) {
+        for (hook, is_served) in conditions {
+            plan.only_when(hook, is_served).yielding(Yields::ToOuterValue);
+        }
+    }
+}
+
+/// Turns off the settings that surely switch a program's webhook server.
+fn tell_program(workload: &Workload, enabled: &Formula, plan: &mut Plan) {
+    for container in &workload.containers {
+        let mut has_setting = false;
+        for (within, node) in ["command.*", "args.*", "env.*.value"]
+            .into_iter()
+            .flat_map(|pattern| container.node.select(pattern))
+        {
+            let (path, text) = (Path([container.path.0.clone(), within.0].concat()), node.text());
+            let (name, value) = words::setting(workload.object, &path, text);
+            if is_the_switch(name) && text[value.clone()].eq_ignore_ascii_case("true") {
+                let off =
+                    Content::Literal(format!("{}false", &text[..value.start]).as_str().into());
+                plan.edit(
+                    workload.index.at(path.clone()),
+                    Operation::Instead(enabled.clone().negated(), off),
+                )
+                .yielding(Yields::ToAnyValue);
+            }
+            has_setting |= is_the_switch(name);
+        }
+        let has = |list: &str, field: &str, text: &str| {
+            container.node[list].items().iter().any(|item| item[field].text() == text)
+        };
+        if has("volumeMounts", "mountPath", KUBEBUILDER_CERTIFICATES)
+            && !has_setting
+            && !has("env", "name", KUBEBUILDER_SWITCH)
+        {
+            let variable = Node::from(&json!({"name": KUBEBUILDER_SWITCH, "value": "false"}));
+            let item = plan.add_item(workload.index.at(container.path.key("env")), variable);
+            plan.only_when(item, enabled.clone().negated());
+        }
+    }
+}
+
+fn is_the_switch(name: &str) -> bool {
+    let mut words = words::words(name);
+    words.retain(|word| word != "admission");
+    words.sort();
+    matches!(&words[..], [switch, subject] if ["enable", "enabled"].contains(&switch.as_str()) && ["webhook", "webhooks"].contains(&subject.as_str()))
+}

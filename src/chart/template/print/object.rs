@@ -1,0 +1,144 @@
+//! Prints what is around an object in its file: the patches, the variables and the repetition.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::code::is_identifier;
+use super::wrap::BREAK;
+use super::{Printer, tidy};
+use crate::chart::template::escape::quoted;
+use crate::chart::template::{Expr, Tree};
+use crate::helm::Key;
+
+/// The variable for [`Expr::Each`]. Only a namespace is ever what differs between the copies of an object.
+pub const EACH: &str = "$namespace";
+/// The variable for the group of values that an object reads most.
+const OWN_VALUES: &str = "$values";
+/// A group with fewer values in a file is spelt out.
+const LEAST_TO_BIND: usize = 4;
+
+impl Printer<'_> {
+    /// The template of an object, followed by the definitions that it calls. `patched` gives the
+    /// object with the installer's patches, if the chart offers those.
+    pub fn object(&mut self, tree: &Tree, patched: Option<&Expr>) -> String {
+        self.framed(&tree.own_condition(), patched, |printer| {
+            printer.contents(tree.unconditional())
+        })
+    }
+
+    /// The same for an object that is a named template of another file.
+    pub fn inclusion(&mut self, condition: &Expr, name: &str, patched: Option<&Expr>) -> String {
+        let call = format!("{{{{ include {} $ }}}}\n", self.full_name(name));
+        self.framed(condition, patched, |printer| printer.yaml.out.push_str(&call))
+    }
+
+    /// Prints the line that a file needs before it reads a value. A subchart's groups are Helm's to restore.
+    pub(super) fn restore_groups(&mut self) {
+        if self.chart.subchart.is_none() {
+            let code = self.code(&Expr::Root.through("restoreGroups"));
+            self.line(&code, 0);
+        }
+    }
+
+    fn framed(
+        &mut self,
+        condition: &Expr,
+        patched: Option<&Expr>,
+        print: impl FnOnce(&mut Self),
+    ) -> String {
+        self.body(|printer| match patched {
+            Some(patched) => {
+                let code = printer.code(patched);
+                printer.yaml.out.extend(["{{- if $patched := ", &code, " }}{{ $patched }}\n"]);
+                printer.otherwise(condition, 0);
+                print(printer);
+                printer.line("end", 0);
+            }
+            None => {
+                printer.restore_groups();
+                printer.within_if(condition, 0, print);
+            }
+        });
+        self.finish()
+    }
+
+    fn contents(&mut self, tree: &Tree) {
+        let mut tree = tidy::tidied(tree.clone(), &|key| self.is_unset(key));
+        self.bind_groups(&tree);
+        if let Some(labels) = tidy::take_out_selector_labels(&mut tree) {
+            let pairs = labels
+                .iter()
+                .map(|(key, value)| format!("{BREAK}{} {}", quoted(key), quoted(value)));
+            self.line(
+                &format!("{} := dict{}", tidy::SELECTOR_LABELS, pairs.collect::<String>()),
+                0,
+            );
+        }
+        match repetition(&tree) {
+            Some(list) => {
+                let code = format!("range {EACH} := {}", self.code(&list));
+                self.line(&code, 0);
+                self.yaml.out.push_str("---\n");
+                self.is_within_range = true;
+                self.children(&tree, 0, false);
+                self.is_within_range = false;
+                self.line("end", 0);
+            }
+            None => self.children(&tree, 0, false),
+        }
+        self.bindings.clear();
+    }
+
+    /// Whether a standard value is empty until the installer sets it.
+    fn is_unset(&self, key: &Key) -> bool {
+        let spec = self.chart.values.and_then(|values| values.spec(key));
+        !self.is_changed_by_options(key)
+            && self.chart.subchart.is_none()
+            && spec.is_some_and(|spec| spec.is_standard() && spec.default == spec.shape.empty())
+    }
+
+    fn bind_groups(&mut self, tree: &Tree) {
+        let mut keys = tree.keys();
+        keys.retain(|key| key.first() != "global" && !self.is_changed_by_options(key));
+        let Some(own) = most_read_group(&keys).filter(|_| self.chart.subchart.is_none()) else {
+            return;
+        };
+        let containers = own.child("containers");
+        let is_a_container = |group: &Key| group.groups().next_back().as_ref() == Some(&containers);
+        let others: BTreeSet<Key> =
+            keys.iter().flat_map(Key::groups).filter(is_a_container).collect();
+        self.bind(own, OWN_VALUES.to_owned());
+        for group in others.into_iter().filter(|group| is_identifier(group.last())) {
+            let variable = format!("${}", group.last());
+            if ![OWN_VALUES, EACH, "$patched", tidy::SELECTOR_LABELS].contains(&variable.as_str()) {
+                self.bind(group, variable);
+            }
+        }
+    }
+
+    fn bind(&mut self, group: Key, variable: String) {
+        self.line(&format!("{variable} := {}", self.group_code(&group)), 0);
+        self.bindings.push((group, variable));
+    }
+}
+
+/// The group with the most of some keys. Of two that have the same, it is the inner.
+fn most_read_group(keys: &BTreeSet<Key>) -> Option<Key> {
+    let mut counts: BTreeMap<Key, usize> = BTreeMap::new();
+    for group in keys.iter().flat_map(Key::groups) {
+        *counts.entry(group).or_default() += 1;
+    }
+    let (group, count) =
+        counts.into_iter().max_by_key(|(group, count)| (*count, group.parts().len()))?;
+    (count >= LEAST_TO_BIND).then_some(group)
+}
+
+/// The list for each of whose items an object is rendered.
+fn repetition(tree: &Tree) -> Option<Expr> {
+    let mut found = None;
+    tree.visit(|expr| {
+        if let Expr::Each(list) = expr {
+            found = Some((**list).clone());
+        }
+    });
+    found
+}

@@ -1,0 +1,110 @@
+//! Which resources of RBAC rules are cluster-wide, and rules divided by that.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Object;
+use crate::yaml::Node;
+
+/// The cluster-wide resources of Kubernetes 1.34 and of common add-ons, by API group.
+#[rustfmt::skip]
+const KNOWN: &[(&str, &str)] = &[
+    ("", "componentstatuses groups namespaces nodes persistentvolumes users"),
+    ("admissionregistration.k8s.io", "mutatingadmissionpolicies mutatingadmissionpolicybindings mutatingwebhookconfigurations"),
+    ("admissionregistration.k8s.io", "validatingadmissionpolicies validatingadmissionpolicybindings validatingwebhookconfigurations"),
+    ("apiextensions.k8s.io", "customresourcedefinitions"),
+    ("apiregistration.k8s.io", "apiservices"),
+    ("authentication.k8s.io", "selfsubjectreviews tokenreviews uids userextras"),
+    ("authorization.k8s.io", "selfsubjectaccessreviews selfsubjectrulesreviews subjectaccessreviews"),
+    ("cert-manager.io", "clusterissuers"),
+    ("certificates.k8s.io", "certificatesigningrequests clustertrustbundles signers"),
+    ("flowcontrol.apiserver.k8s.io", "flowschemas prioritylevelconfigurations"),
+    ("gateway.networking.k8s.io", "gatewayclasses"),
+    ("metrics.k8s.io", "nodes"),
+    ("networking.k8s.io", "ingressclasses ipaddresses servicecidrs"),
+    ("node.k8s.io", "runtimeclasses"),
+    ("rbac.authorization.k8s.io", "clusterrolebindings clusterroles"),
+    ("resource.k8s.io", "deviceclasses resourceslices"),
+    ("scheduling.k8s.io", "priorityclasses"),
+    ("snapshot.storage.k8s.io", "volumesnapshotclasses volumesnapshotcontents"),
+    ("storage.k8s.io", "csidrivers csinodes storageclasses volumeattachments volumeattributesclasses"),
+];
+
+/// The cluster-wide resources of each API group. One that is not known counts as namespaced.
+pub struct ClusterWide<'a>(BTreeMap<&'a str, BTreeSet<&'a str>>);
+
+/// What a rule grants on each side. A side that has all of the rule has it unchanged.
+#[derive(Default)]
+pub struct Divided {
+    pub namespaced: Vec<Node>,
+    pub cluster_wide: Vec<Node>,
+}
+
+impl<'a> ClusterWide<'a> {
+    /// Those that we know, and those that CRDs among some objects define.
+    pub fn of(objects: &'a [Object]) -> Self {
+        let mut all: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+        for (group, plurals) in KNOWN {
+            all.entry(group).or_default().extend(plurals.split(' '));
+        }
+        let specs =
+            objects.iter().filter(|object| object.is(super::CRD)).map(|crd| &crd.root["spec"]);
+        for spec in specs.filter(|spec| spec["scope"].text() == "Cluster") {
+            all.entry(spec["group"].text()).or_default().insert(spec["names"]["plural"].text());
+        }
+        Self(all)
+    }
+
+    pub fn divide(&self, rule: &Node) -> Divided {
+        // Each side has the resources of each group.
+        let [mut namespaced, mut cluster_wide] =
+            [(); 2].map(|()| BTreeMap::<&str, Vec<String>>::new());
+        for group in rule["apiGroups"].items().iter().map(Node::text) {
+            for resource in rule["resources"].items().iter().map(Node::text) {
+                let found = self.matching(group, resource);
+                if found.is_empty() || group == "*" || resource.starts_with('*') {
+                    namespaced.entry(group).or_default().push(resource.to_owned());
+                }
+                for (group, resource) in found {
+                    cluster_wide.entry(group).or_default().push(resource);
+                }
+            }
+        }
+        let narrowed = |(group, resources): (&str, Vec<String>)| {
+            let mut rule = rule.clone();
+            rule.set("apiGroups", Node::list([group.into()]));
+            rule.set(
+                "resources",
+                Node::list(resources.iter().map(|resource| resource.as_str().into())),
+            );
+            rule
+        };
+        match (namespaced.is_empty(), cluster_wide.is_empty()) {
+            // A rule for URLs has no resources.
+            (true, _) => Divided { cluster_wide: vec![rule.clone()], ..Divided::default() },
+            (false, true) => Divided { namespaced: vec![rule.clone()], ..Divided::default() },
+            (false, false) => Divided {
+                namespaced: namespaced.into_iter().map(narrowed).collect(),
+                cluster_wide: cluster_wide.into_iter().map(narrowed).collect(),
+            },
+        }
+    }
+
+    /// The cluster-wide resources that a group and a resource of a rule mean, each with its group.
+    fn matching(&self, group: &str, resource: &str) -> Vec<(&'a str, String)> {
+        let (plural, part) = resource.find('/').map_or((resource, ""), |at| resource.split_at(at));
+        // RBAC has no wildcard for the parts of one resource, so the usual ones are spelt out.
+        let parts = if resource == "*" { &["", "/status", "/finalizers"][..] } else { &[part][..] };
+        let mut found = Vec::new();
+        for (own, plurals) in self.0.iter().filter(|(own, _)| group == "*" || group == **own) {
+            // A wildcard grants what is stored, and not the right to impersonate.
+            let is_meant = |known: &&&str| {
+                plural == **known
+                    || plural == "*" && !["groups", "uids", "userextras", "users"].contains(known)
+            };
+            for known in plurals.iter().filter(is_meant) {
+                found.extend(parts.iter().map(|part| (*own, format!("{known}{part}"))));
+            }
+        }
+        found
+    }
+}

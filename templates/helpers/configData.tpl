@@ -1,0 +1,30 @@
+{{/*
+The entries of a ConfigMap. `own` is the YAML of those that the chart has. Each of `given` replaces its
+namesake, null removes it, and a map is merged into the YAML or JSON file that it holds.
+*/}}
+{{- define "<@ prefix @>.configData" -}}
+{{- $own := .own | default "" | trim -}}
+{{- if .given -}}
+  {{- $data := print $own "\n" | fromYaml -}}
+  {{- range $name, $new := .given -}}
+    {{- if kindIs "invalid" $new -}}
+      {{- $_ := unset $data $name -}}
+    {{- else if kindIs "map" $new -}}
+      {{- $text := get $data $name | toString -}}
+      {{- $file := fromYaml $text -}}
+      {{- if or $file.Error (regexMatch `(?m)^[^#\n-].*\n(.*\n)*?---\s*\n\s*\S` $text) -}}
+        {{- fail (printf "the ConfigMap's entry %s is not one YAML or JSON map, so give it as text" $name) -}}
+      {{- end -}}
+      {{- $file = $file | default dict -}}
+      {{- include "<@ prefix @>.mergePatch" (dict "to" $file "patch" $new) -}}
+      {{- $isJson := or (hasSuffix ".json" $name) (hasPrefix "{" (trim $text)) -}}
+      {{- $_ := set $data $name (print ($isJson | ternary (toPrettyJson $file) (toYaml $file)) "\n") -}}
+    {{- else -}}
+      {{- $_ := set $data $name (include "<@ prefix @>.text" $new) -}}
+    {{- end -}}
+  {{- end -}}
+  {{- with $data }}{{ include "<@ prefix @>.blockYaml" . }}{{ end -}}
+{{- else -}}
+  {{- $own -}}
+{{- end -}}
+{{- end }}
