@@ -51,12 +51,13 @@ controllerManager:
   # -- Variables by name, or as a pod lists them. Each changes one in place or is added; null
   # removes it.
   env: {}
-    # TZ: UTC
-    # TOKEN: {valueFrom: {secretKeyRef: {name: my-secret, key: token}}}
     # The chart sets:
     # POD_NAME: {valueFrom: {fieldRef: {fieldPath: metadata.name}}}
     # LOG_LEVEL: info
     # RELATED_IMAGE_SORTER: registry.example.com/parcel/sorter:v2.4.0
+    # For example, you could set:
+    # TZ: UTC
+    # TOKEN: {valueFrom: {secretKeyRef: {name: my-secret, key: token}}}
   # -- More Secrets and ConfigMaps whose entries become variables.
   envFrom: []
     # - secretRef: {name: my-secret}

@@ -37,12 +37,12 @@ pub fn tests() -> Vec<Test> {
     tests
 }
 
-fn read(name: &str) -> String {
+pub fn read(name: &str) -> String {
     fs::read_to_string(corpus().unwrap().join(format!("real/{name}.yaml"))).unwrap()
 }
 
 /// Adds the CRDs and namespaces that the manifests use, and do not bring.
-fn prepare(sandbox: &Sandbox, manifests: &str) {
+pub fn prepare(sandbox: &Sandbox, manifests: &str) {
     let objects = Objects::decode(manifests);
     let is_used = |crd: &serde_json::Value| {
         let is_instance = |object: &serde_json::Value| {

@@ -9,8 +9,10 @@ mod certificates;
 mod chart;
 mod cluster;
 mod combinations;
+mod companions;
 mod composition;
 mod conditions;
+mod configuration;
 mod corpus;
 mod corpus_on_a_cluster;
 mod crds;
@@ -21,13 +23,19 @@ mod escapes;
 mod expose;
 mod expose_parts;
 mod findings;
+mod flags;
 mod folder;
+mod globals;
 mod images;
 mod init;
 mod input;
 mod install;
+mod installers;
 mod layers;
+mod lifecycle;
 mod limits;
+mod mirrors;
+mod namespaced_rights;
 mod namespaces;
 mod naming;
 mod options;
@@ -35,8 +43,11 @@ mod options_in_commands;
 mod options_of_the_corpus;
 mod origins;
 mod overlay;
+mod patches;
 mod persistence;
+mod ports;
 mod preview;
+mod readable;
 mod recipes;
 mod release;
 mod release_size;
@@ -46,9 +57,11 @@ mod round_trip;
 mod shaping;
 mod values;
 mod values_of_the_example;
+mod variables;
 mod verify;
 mod versions;
 mod warnings;
+mod webhooks;
 mod workloads;
 
 fn main() {
@@ -59,8 +72,10 @@ fn main() {
         chart::tests,
         cluster::tests,
         combinations::tests,
+        companions::tests,
         composition::tests,
         conditions::tests,
+        configuration::tests,
         corpus::tests,
         corpus_on_a_cluster::tests,
         crds::tests,
@@ -71,13 +86,19 @@ fn main() {
         expose::tests,
         expose_parts::tests,
         findings::tests,
+        flags::tests,
         folder::tests,
+        globals::tests,
         images::tests,
         init::tests,
         input::tests,
         install::tests,
+        installers::tests,
         layers::tests,
+        lifecycle::tests,
         limits::tests,
+        mirrors::tests,
+        namespaced_rights::tests,
         namespaces::tests,
         naming::tests,
         options::tests,
@@ -85,8 +106,11 @@ fn main() {
         options_of_the_corpus::tests,
         origins::tests,
         overlay::tests,
+        patches::tests,
         persistence::tests,
+        ports::tests,
         preview::tests,
+        readable::tests,
         recipes::tests,
         release::tests,
         release_size::tests,
@@ -96,9 +120,11 @@ fn main() {
         shaping::tests,
         values::tests,
         values_of_the_example::tests,
+        variables::tests,
         verify::tests,
         versions::tests,
         warnings::tests,
+        webhooks::tests,
         workloads::tests,
     ];
     support::run(modules.iter().flat_map(|tests| tests()).collect());

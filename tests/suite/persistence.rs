@@ -2,14 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Helm, Sandbox, assert_contains, deployment, repository};
+use crate::support::{Helm, Sandbox, assert_contains, deployment, fault};
 
 tests! {
     [Helm]: claims_and_volumes_are_kept_unless_told_otherwise, the_values_step_aside_for_older_keys;
-}
-
-fn manifests() -> String {
-    std::fs::read_to_string(repository("tests/faults/claim-uninstall.yaml")).unwrap()
 }
 
 fn policy(object: &Value) -> &Value {
@@ -18,7 +14,7 @@ fn policy(object: &Value) -> &Value {
 
 fn claims_and_volumes_are_kept_unless_told_otherwise() {
     let volume = "---\n{apiVersion: v1, kind: PersistentVolume, metadata: {name: demo-disk}}\n";
-    let sandbox = Sandbox::built(&(manifests() + volume), "");
+    let sandbox = Sandbox::built(&(fault("claim-uninstall") + volume), "");
     sandbox.assert_renders_back();
     Helm::V4.drive(&sandbox, "verify").quiet();
     assert_contains(
@@ -52,7 +48,7 @@ fn the_values_step_aside_for_older_keys() {
         (String::new(), expose("persistence.data"), "/persistence/data/0"),
         (String::new(), "overlay = 'chart'".into(), "/persistence/enabled"),
     ] {
-        let sandbox = Sandbox::with(&(manifests() + &more), &settings);
+        let sandbox = Sandbox::with(&(fault("claim-uninstall") + &more), &settings);
         sandbox.write("chart/values.yaml", "persistence: {enabled: true}");
         sandbox.run("build").ok();
         let values = sandbox.yaml("dist/demo/values.yaml");

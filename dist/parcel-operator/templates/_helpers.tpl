@@ -186,7 +186,7 @@ Both are maps by name, or lists as in a pod. Nothing here grows a list, which wo
   {{- end -}}
   {{- range $layer, $variables := list .common .given -}}
     {{- range $name, $value := has (kindOf $variables) (list "map" "slice") | ternary $variables list -}}
-      {{- if kindIs "slice" $variables }}{{ $name = $value.name }}{{ end -}}
+      {{- if kindIs "slice" $variables }}{{ $name = required "each variable in a list needs its name" $value.name }}{{ end -}}
       {{- $name = toString $name -}}
       {{- if not (hasKey $all $name) -}}
         {{- $_ := set $all $name (dict "isNew" true "position" (len $order)) -}}

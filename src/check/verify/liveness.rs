@@ -123,7 +123,9 @@ fn judge<'p, 'b>(
     idle = [take_idle(&mut verdicts), rest].concat();
 
     // Some values only matter along with a switch, a member of an enum, a new name, or other values.
-    let may_wake = |other: &&Probe| !other.is_mark() && idle.iter().any(|probe| probe.meets(other));
+    let may_wake = |other: &&Probe| {
+        !other.is_mark() && !other.only_takes_away() && idle.iter().any(|probe| probe.meets(other))
+    };
     let of_conditions =
         probe::of_conditions(tested.blueprint, &tested.evaluator(&trial.values).values);
     let of_conditions = of_conditions.iter().map(|probes| probes.iter().collect());

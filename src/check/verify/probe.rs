@@ -58,6 +58,11 @@ impl<'a> Probe<'a> {
         self.kind == ProbeKind::Choice && self.landings.iter().any(is_switch_of_item)
     }
 
+    /// Whether it turns off one item of a list, which cannot give another value more to do.
+    pub fn only_takes_away(&self) -> bool {
+        self.is_standard && self.value == false && self.switches_an_item()
+    }
+
     /// Whether another value reaches a field of this one's.
     pub fn meets(&self, other: &Probe) -> bool {
         self.key != other.key

@@ -107,7 +107,7 @@ pub fn run(flags: &Overrides, ci: Option<Ci>, session: &mut Session) -> Result<I
     };
     let mut candidates = options::find(root, &manifests);
     let (project, charts) = build_with_options(&mut candidates, parse, session)?;
-    let values = recreate_jobs(&charts, &mut session.warnings);
+    let values = recreate_jobs(&charts);
     let workflow = ci.map(|Ci::Github| Workflow::plan(&project, &path)).transpose()?;
     let text = chart
         + &hints(&session.warnings, &name)
@@ -139,8 +139,13 @@ fn build_with_options(
 ) -> Result<(Project, Vec<Chart>)> {
     let warned = session.warnings.len();
     loop {
-        let built = parse(&options::to_toml(candidates))
-            .and_then(|project| session.generate_all(&project).map(|charts| (project, charts)));
+        let built = parse(&options::to_toml(candidates)).and_then(|mut project| {
+            // The file that is written has each Job made anew, so that warning does not apply to it.
+            for settings in &mut project.charts {
+                settings.allow.push(Lint::JobUpgrade);
+            }
+            session.generate_all(&project).map(|charts| (project, charts))
+        });
         let Err(error) = built else { return built };
         let blamed = |candidate: &&mut Candidate| {
             candidate.obstacle.is_none() && candidate.is_blamed_by(&error)
@@ -151,8 +156,8 @@ fn build_with_options(
     }
 }
 
-/// The table that has each changed Job made anew, which settles the warning about them.
-fn recreate_jobs(charts: &[Chart], warnings: &mut Vec<Warning>) -> String {
+/// The table that has each changed Job made anew.
+fn recreate_jobs(charts: &[Chart]) -> String {
     let values =
         charts.iter().flat_map(|chart| &chart.blueprint).flat_map(|blueprint| &blueprint.values);
     let switches =
@@ -161,7 +166,7 @@ fn recreate_jobs(charts: &[Chart], warnings: &mut Vec<Warning>) -> String {
     if lines.is_empty() {
         return lines;
     }
-    warnings.retain(|warning| warning.lint != Lint::JobUpgrade);
+
     format!(
         "\n# Kubernetes refuses to change a Job, so a changed one gets a new name and runs again.\n[chart.values]\n{lines}"
     )

@@ -47,6 +47,11 @@ pub fn case(name: &str) -> String {
     std::fs::read_to_string(repository(&format!("tests/cases/{name}.yaml"))).unwrap()
 }
 
+/// The manifests of `tests/faults`, which say the right result in their first comment.
+pub fn fault(name: &str) -> String {
+    std::fs::read_to_string(repository(&format!("tests/faults/{name}.yaml"))).unwrap()
+}
+
 /// A document in the namespace demo-system, with the rest of its fields as flow YAML.
 pub fn object(api_version: &str, kind: &str, name: &str, rest: &str) -> String {
     format!(

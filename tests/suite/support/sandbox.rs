@@ -122,6 +122,14 @@ impl Sandbox {
         sandbox
     }
 
+    /// Like [`Sandbox::built`], and verified.
+    #[track_caller]
+    pub fn verified(manifests: &str, settings: &str) -> Self {
+        let sandbox = Self::built(manifests, settings);
+        super::Helm::V4.drive(&sandbox, "verify").ok();
+        sandbox
+    }
+
     /// A copy of the repository's example, with its plain manifests also joined in `in.yaml`.
     pub fn whole_example() -> Self {
         let sandbox = Self::new();
