@@ -33,11 +33,11 @@ controllerManager:
   # -- Flags by name, without dashes. Each changes one in place or is appended; null removes it, and
   # a list repeats it.
   flags: {}
-    # log-level: debug
-    # unwanted-flag: null
+  #   log-level: debug
+  #   unwanted-flag: null
   # -- More arguments, after the others.
   extraArgs: []
-    # - --verbose
+  #   - --verbose
   # The ports. Probes, Services and network policies follow them.
   ports:
     # -- Also sets the port in `--metrics-bind-address`, `--upstream`.
@@ -51,16 +51,16 @@ controllerManager:
   # -- Variables by name, or as a pod lists them. Each changes one in place or is added; null
   # removes it.
   env: {}
-    # The chart sets:
-    # POD_NAME: {valueFrom: {fieldRef: {fieldPath: metadata.name}}}
-    # LOG_LEVEL: info
-    # RELATED_IMAGE_SORTER: registry.example.com/parcel/sorter:v2.4.0
-    # For example, you could set:
-    # TZ: UTC
-    # TOKEN: {valueFrom: {secretKeyRef: {name: my-secret, key: token}}}
+  #   The chart sets:
+  #   POD_NAME: {valueFrom: {fieldRef: {fieldPath: metadata.name}}}
+  #   LOG_LEVEL: info
+  #   RELATED_IMAGE_SORTER: registry.example.com/parcel/sorter:v2.4.0
+  #   For example, you could set:
+  #   TZ: UTC
+  #   TOKEN: {valueFrom: {secretKeyRef: {name: my-secret, key: token}}}
   # -- More Secrets and ConfigMaps whose entries become variables.
   envFrom: []
-    # - secretRef: {name: my-secret}
+  #   - secretRef: {name: my-secret}
   # -- CPU and memory requests and limits of the container.
   resources:
     limits:
@@ -81,11 +81,11 @@ controllerManager:
       port: 8081
   # -- Holds the other probes back until it passes. A new handler replaces the old.
   startupProbe: {}
-    # httpGet: {path: /healthz, port: 8080}
-    # failureThreshold: 30
+  #   httpGet: {path: /healthz, port: 8080}
+  #   failureThreshold: 30
   # -- More volume mounts.
   extraVolumeMounts: []
-    # - {name: my-ca, mountPath: /etc/my-ca, readOnly: true}
+  #   - {name: my-ca, mountPath: /etc/my-ca, readOnly: true}
   # -- Security context of the container.
   securityContext:
     allowPrivilegeEscalation: false
@@ -112,22 +112,22 @@ controllerManager:
     kubectl.kubernetes.io/default-container: manager
   # -- Labels that a node needs to run the pods.
   nodeSelector: {}
-    # kubernetes.io/os: linux
+  #   kubernetes.io/os: linux
   # -- Node taints that the pods tolerate.
   tolerations: []
-    # - {key: node-role.kubernetes.io/control-plane, effect: NoSchedule}
+  #   - {key: node-role.kubernetes.io/control-plane, effect: NoSchedule}
   # -- Nodes and pods to run near, or away from.
   affinity: {}
-    # nodeAffinity:
-    #   requiredDuringSchedulingIgnoredDuringExecution:
-    #     nodeSelectorTerms:
-    #       - matchExpressions: [{key: kubernetes.io/arch, operator: In, values: [amd64]}]
+  #   nodeAffinity:
+  #     requiredDuringSchedulingIgnoredDuringExecution:
+  #       nodeSelectorTerms:
+  #         - matchExpressions: [{key: kubernetes.io/arch, operator: In, values: [amd64]}]
   # -- How to spread the pods over zones or nodes.
   topologySpreadConstraints: []
-    # - maxSkew: 1
-    #   topologyKey: topology.kubernetes.io/zone
-    #   whenUnsatisfiable: ScheduleAnyway
-    #   labelSelector: {matchLabels: {app: mine}}
+  #   - maxSkew: 1
+  #     topologyKey: topology.kubernetes.io/zone
+  #     whenUnsatisfiable: ScheduleAnyway
+  #     labelSelector: {matchLabels: {app: mine}}
   # -- (string) PriorityClass of the pods.
   priorityClassName: null
   # -- (bool) Use the node's network. Unless a dnsPolicy is set, it becomes ClusterFirstWithHostNet.
@@ -136,10 +136,10 @@ controllerManager:
   dnsPolicy: null
   # -- Name servers, search domains and resolver options.
   dnsConfig: {}
-    # options: [{name: ndots, value: "2"}]
+  #   options: [{name: ndots, value: "2"}]
   # -- Entries for the pods' /etc/hosts.
   hostAliases: []
-    # - {ip: 192.0.2.10, hostnames: [db.example.com]}
+  #   - {ip: 192.0.2.10, hostnames: [db.example.com]}
   # -- (string) RuntimeClass of the pods.
   runtimeClassName: null
   # -- (bool) Give the pods their account's token.
@@ -148,10 +148,10 @@ controllerManager:
   terminationGracePeriodSeconds: 10
   # -- More volumes for the pods.
   extraVolumes: []
-    # - {name: my-ca, configMap: {name: my-ca}}
+  #   - {name: my-ca, configMap: {name: my-ca}}
   # -- More containers for the pods.
   extraContainers: []
-    # - {name: helper, image: registry.example.com/helper:1.0}
+  #   - {name: helper, image: registry.example.com/helper:1.0}
   # -- More init containers for the pods, after their own.
   extraInitContainers: []
   # Limits how many of the pods a drain may evict.
@@ -195,8 +195,8 @@ controllerManager:
       env: {}
       envFrom: []
       resources: {}
-        # requests: {cpu: 100m, memory: 128Mi}
-        # limits: {memory: 256Mi}
+      #   requests: {cpu: 100m, memory: 128Mi}
+      #   limits: {memory: 256Mi}
       livenessProbe: {}
       readinessProbe: {}
       startupProbe: {}
@@ -222,15 +222,15 @@ global:
   # -- A mirror for each registry, which wins over the one for all. Docker Hub is `docker.io`, and
   # its official images get their `library/`.
   imageMirrors: {}
-    # docker.io: cache.example.com/hub
+  #   docker.io: cache.example.com/hub
   # -- The DNS domain of the cluster, for addresses and certificates.
   clusterDomain: cluster.local
   # -- Variables for every container that does not set them itself, such as those for a proxy.
   env: {}
-    # HTTPS_PROXY: http://proxy.example.com:3128
+  #   HTTPS_PROXY: http://proxy.example.com:3128
   # -- Names of Secrets that every pod may pull images with, besides its own.
   imagePullSecrets: []
-    # - my-registry-login
+  #   - my-registry-login
   # -- Node labels for every pod. A workload's own win.
   nodeSelector: {}
   # -- Tolerations for every pod, besides its own.
@@ -246,7 +246,7 @@ crds:
   keep: true
   # -- More annotations for the CRDs.
   annotations: {}
-    # argocd.argoproj.io/sync-options: ServerSideApply=true
+  #   argocd.argoproj.io/sync-options: ServerSideApply=true
   # -- More labels for the CRDs.
   labels: {}
 
@@ -260,8 +260,8 @@ rbac:
   # -- Those namespaces, which have to exist. Empty means the release's alone; otherwise list it too
   # if the program keeps anything there.
   namespaces: []
-    # - team-a
-    # - team-b
+  #   - team-a
+  #   - team-b
 
 # The identities that the pods run as.
 serviceAccounts:
@@ -277,7 +277,7 @@ serviceAccounts:
     labels: {}
     # -- More rights for it, wherever its other rights hold.
     extraRules: []
-      # - {apiGroups: [""], resources: [secrets], verbs: [get, list]}
+    #   - {apiGroups: [""], resources: [secrets], verbs: [get, list]}
 
 # Images that the application starts by itself.
 images:
@@ -320,8 +320,8 @@ admissionWebhooks:
     timeoutSeconds: null
     # -- The namespaces whose objects the webhook sees.
     namespaceSelector: {}
-      # matchExpressions:
-      #   - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system]}
+    #   matchExpressions:
+    #     - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system]}
     # Each by its name. What is set here wins over the values above. With --set, write each dot of a
     # name as `\.`.
     webhooks:
@@ -333,7 +333,7 @@ admissionWebhooks:
         namespaceSelector: null
         # -- (object) The labels of the objects that the webhook sees.
         objectSelector: null
-          # matchLabels: {checked: "true"}
+        #   matchLabels: {checked: "true"}
   # All validating webhooks.
   validating:
     failurePolicy: Fail
@@ -363,8 +363,8 @@ certificates:
   # -- For the mode `certManager`: your own issuer, as `{kind: ClusterIssuer, name: …}`, in place
   # of the chart's.
   issuerRef: {}
-    # kind: ClusterIssuer
-    # name: my-issuer
+  #   kind: ClusterIssuer
+  #   name: my-issuer
   # -- For the mode `generated`: how long a new certificate is valid.
   validityDays: 3650
   # The Certificate parcel-serving-cert.
@@ -398,15 +398,15 @@ openshift:
 
 # -- More objects to install with the release, as they are: template text in them is not evaluated.
 extraObjects: []
-  # - {apiVersion: v1, kind: ConfigMap, metadata: {name: mine}, data: {key: value}}
+#   - {apiVersion: v1, kind: ConfigMap, metadata: {name: mine}, data: {key: value}}
 
 # -- For whatever has no value: by `KIND/NAME` or `KIND/*`, a patch that is merged into the object.
 # Maps merge, lists merge by Kubernetes' keys, and `{$patch: delete}` removes. NAME is the name in
 # the object's template.
 patches: {}
-  # Deployment/*:
-  #   spec:
-  #     minReadySeconds: 10
-  #     template:
-  #       spec:
-  #         volumes: [{name: unwanted, $patch: delete}]
+#   Deployment/*:
+#     spec:
+#       minReadySeconds: 10
+#       template:
+#         spec:
+#           volumes: [{name: unwanted, $patch: delete}]

@@ -29,6 +29,9 @@ const SAMPLE: usize = PIECE / 16;
 /// Helm stores these two files as the JSON that it has parsed.
 const PARSED: [&str; 2] = ["Chart.yaml", "values.yaml"];
 
+/// How the files start in which a subchart defines a CRD that its parent renders.
+const CRD_DEFINITIONS: &str = "templates/crds/_";
+
 /// What a release says about itself. Only the length and the variety of this text matter.
 const RECORD: &str = "{name:release,info:{first_deployed:2031-04-09T12:30:45.123456789Z,last_deployed:2031-04-09T12:30:45.123456789Z,\
                       description:Install complete,status:deployed,notes:},chart:{metadata:,lock:null,templates:[],values:,schema:,files:[]},\
@@ -99,7 +102,7 @@ impl<'a> File<'a> {
             }
             _ if !self.path.contains("templates/")
                 || self.path.ends_with(".tpl")
-                || self.path.contains("/_") =>
+                || self.path.contains("/_") && !self.path.contains(CRD_DEFINITIONS) =>
             {
                 Cow::default()
             }

@@ -27,6 +27,9 @@ spec:
 {apiVersion: v1, kind: Service, metadata: {name: web, namespace: home}, spec: {selector: {app: web}, ports: [{port: 1, targetPort: 80}]}}
 ";
 
+/// An autoscaler would put a condition of its own on `replicas`.
+const NO_SCALER: &str = "drop = ['web.autoscaling']\n";
+
 /// All files of the chart as one text, with no indentation.
 fn chart_text(manifests: &str, rules: &str) -> Result<String> {
     let toml = format!("[[chart]]\nname = 'c'\nversion = '1.0.0'\nmanifests = ['unread']\n{rules}");
@@ -74,8 +77,8 @@ fn a_field_becomes_a_standard_value() {
         WEB,
         "",
         &[
-            r#"{{- if not (kindIs "invalid" .Values.web.replicas) }}
-           replicas: {{ .Values.web.replicas | int64 }}
+            r#"{{- if and (not $values.autoscaling.enabled) (not (kindIs "invalid" $values.replicas)) }}
+           replicas: {{ $values.replicas | int64 }}
            {{- end }}"#,
             "# -- Number of pods. Null leaves that to an autoscaler.\nreplicas: 2",
         ],
@@ -84,7 +87,11 @@ fn a_field_becomes_a_standard_value() {
 
 #[test]
 fn a_dropped_value_leaves_its_field_as_written() {
-    assert_makes(WEB, "drop = ['web.replicas', 'web.enabled']", &["spec:\nreplicas: 2\nselector:"]);
+    assert_makes(
+        WEB,
+        "drop = ['web.replicas', 'web.autoscaling']",
+        &["spec:\nreplicas: 2\nselector:"],
+    );
     assert!(!chart_text(WEB, "drop = ['web.enabled']").unwrap().contains("web.enabled"));
 }
 
@@ -100,8 +107,11 @@ fn an_exposed_field_replaces_its_standard_value() {
 fn a_standard_value_steps_aside_for_a_key_of_the_maintainers() {
     assert_makes(
         WEB,
-        &rule("expose", "web.replicas", "spec.paused", "type = 'boolean'"),
-        &["spec:\nreplicas: 2\n", "paused: {{ .Values.web.replicas }}"],
+        &format!(
+            "{NO_SCALER}{}",
+            rule("expose", "web.replicas", "spec.paused", "type = 'boolean'")
+        ),
+        &["spec:\nreplicas: 2\n", "paused: {{ $values.replicas }}"],
     );
 }
 
@@ -112,7 +122,7 @@ fn conditions_and_a_value_compose_in_any_order() {
     for _ in 0..2 {
         assert_makes(
             WEB,
-            &rules.concat(),
+            &format!("{NO_SCALER}{}", rules.concat()),
             &[r#"{{- if and .Values.a (not (kindIs "invalid" .Values.count)) }}"#],
         );
         rules.reverse();
@@ -135,7 +145,10 @@ fn a_computed_part_becomes_a_placeholder_in_a_default() {
 fn a_conditional_item_stands_within_a_default() {
     assert_makes(
         WEB,
-        &rule("toggle", "quiet", "~.args", "flag = '--quiet'"),
+        &format!(
+            "drop = ['namespaceOverride']\n{}",
+            rule("toggle", "quiet", "~.args", "flag = '--quiet'")
+        ),
         &[r#"
         default:
           - --quiet
@@ -167,7 +180,7 @@ fn selectors_follow_a_label_and_services_a_port() {
     let text = chart_text(WEB, &rules).unwrap();
     assert_eq!(
         text.matches(r#"app: {{ include "c.json" (include "c.text" .Values.app) }}"#).count(),
-        4,
+        5,
         "{text}"
     );
     assert!(text.contains(r#"targetPort: {{ include "c.json" .Values.port }}"#));
@@ -188,7 +201,7 @@ fn a_choice_is_printed_with_else() {
         webhooks: [{name: a, timeoutSeconds: 1}, {name: b, timeoutSeconds: 2}]}";
     assert_makes(
         hooks,
-        "",
+        "drop = ['admissionWebhooks.mutating.webhooks']",
         &["
         {{- if .Values.admissionWebhooks.mutating.timeoutSeconds }}
         timeoutSeconds: {{ .Values.admissionWebhooks.mutating.timeoutSeconds | int64 }}
@@ -205,7 +218,7 @@ fn a_claim_gains_the_keep_policy() {
         "",
         &[
             "{{- if .Values.persistence.data.keep }}\nhelm.sh/resource-policy: keep\n{{- end }}",
-            "namespace: {{ .Release.Namespace | quote }}",
+            "namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}",
         ],
     );
 }

@@ -66,9 +66,10 @@ impl<'a> File<'a> {
             }
             lines.extend(example.lines());
         }
+        // yamllint wants a comment to start where its key does.
         for line in lines {
-            self.yaml.indent(indent + 2);
-            self.yaml.out.extend(["# ", line, "\n"]);
+            self.yaml.indent(indent);
+            self.yaml.out.extend(["#   ", line, "\n"]);
         }
     }
 }

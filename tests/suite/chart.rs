@@ -159,7 +159,8 @@ fn colliding_keys_warn_and_can_be_pinned() {
     );
 
     sandbox.configure(
-        &warning[warning.find("[chart.keys]").unwrap()..warning.find(" = note").unwrap()],
+        &warning
+            [warning.find("[chart.keys]").unwrap()..warning.find("warning[app-version]").unwrap()],
     );
     sandbox.run("build").quiet();
     assert_eq!(sandbox.read("dist/demo/values.yaml"), values);

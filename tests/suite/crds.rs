@@ -27,15 +27,15 @@ pub fn large_crd(kib: usize) -> String {
 
 fn managed_crds_obey_their_values() {
     for (mode, folder) in [
-        ("auto", "templates/crds"),
-        ("templates", "templates/crds"),
-        ("subchart", "charts/crds/templates/crds"),
+        ("auto", "templates/crds/"),
+        ("templates", "templates/crds/"),
+        ("subchart", "charts/crds/templates/crds/_"),
     ] {
         let sandbox = Sandbox::example();
         sandbox.append("release.toml", &format!("crds = '{mode}'\n"));
         sandbox.run("build --name demo").quiet();
         assert!(
-            sandbox.path(&format!("dist/demo/{folder}/depots.parcel.example.com.yaml")).exists()
+            sandbox.path(&format!("dist/demo/{folder}depots.parcel.example.com.yaml")).exists()
         );
         Helm::V3.assert_renders_back(&sandbox, "in.yaml", "dist/demo", "parcel-system");
         Helm::V4.run(&sandbox, "lint --strict --with-subcharts dist/demo").ok();
@@ -105,14 +105,14 @@ fn a_crd_that_needs_templating_cannot_be_installed_once() {
 
 fn auto_moves_large_crds_into_the_subchart() {
     for (kib, settings, path) in [
-        (100, "", "templates/crds"),
-        (500, "", "charts/crds/templates/crds"),
-        (1200, "crds = 'crds'", "charts/crds/crds"),
+        (100, "", "templates/crds/"),
+        (500, "", "charts/crds/templates/crds/_"),
+        (1200, "crds = 'crds'", "charts/crds/crds/"),
     ] {
         let sandbox = Sandbox::with(&large_crd(kib), settings);
         sandbox.run("build").quiet();
         assert!(
-            sandbox.path(&format!("dist/demo/{path}/routes.mail.example.com.yaml")).exists(),
+            sandbox.path(&format!("dist/demo/{path}routes.mail.example.com.yaml")).exists(),
             "{kib}"
         );
         sandbox.assert_renders_back();

@@ -72,6 +72,7 @@ fn project(is_initialised: bool) -> Sandbox {
     }
     if is_initialised {
         sandbox.run("init --name demo --version 1.2.0").ok();
+        sandbox.replace("release.toml", "# allow = ", "allow = ");
         sandbox.append("release.toml", "[publish.directory]\npath = 'site'\n");
         ["build", "package"].iter().for_each(|command| drop(sandbox.run(command).ok()));
     }

@@ -82,11 +82,7 @@ fn check_prints_the_diff_and_the_cure() {
     let run = sandbox.run("check --out public").exits(1, &["`kustochart build --out public`"]);
     assert_contains(
         &run.stdout,
-        &[
-            "+++ public/demo/templates/config/configmap-a.yaml",
-            "-  k: old\n+  k: new\n",
-            "-by: hand",
-        ],
+        &["+++ public/demo/templates/config/configmap-a.yaml", "-k: old\n+k: new\n", "-by: hand"],
     );
     assert_eq!(sandbox.run("check --out public --json").json()["charts"][0]["upToDate"], false);
     assert_eq!(sandbox.files(""), before);

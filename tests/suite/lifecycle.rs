@@ -70,7 +70,7 @@ fn the_build_warns_of_jobs_and_init_recreates_them() {
     std::fs::remove_file(sandbox.path("release.toml")).unwrap();
     sandbox.run("init -f in.yaml --name demo").ok();
     assert_contains(&sandbox.read("release.toml"), &["migrate.recreate = true"]);
-    assert!(!sandbox.run("build").ok().stderr.contains("job-upgrade"));
+    sandbox.run("build").quiet();
 }
 
 fn the_readme_gives_an_order_that_strands_nothing() {
@@ -126,5 +126,5 @@ fn a_chart_without_an_app_version_is_reported() {
         &["warning[app-version]", "the chart's own version 1.0.0", "main = \"Deployment/a\""],
     );
     sandbox.configure("main = \"Deployment/a\"");
-    sandbox.run("build").quiet();
+    sandbox.run("build --deny-warnings").ok();
 }

@@ -146,6 +146,6 @@ fn a_short_form_needs_more_than_its_names() {
     let rewrites = &sandbox.run("explain --json").ok().json()["charts"][0]["rewrites"];
     assert_eq!(
         *rewrites,
-        json!([{"object": "ConfigMap/settings", "field": "data.url", "text": "minio", "follows": [".Release.Namespace"], "source": "in.yaml:23"}])
+        json!([{"object": "ConfigMap/settings", "field": "data.url", "text": "minio", "follows": [".Release.Namespace", "namespaceOverride"], "source": "in.yaml:23"}])
     );
 }

@@ -52,7 +52,7 @@ fn readme_and_notes_can_be_overridden() {
     sandbox.run("build").quiet();
     assert_eq!(
         sandbox.read("dist/demo/README.md"),
-        "# demo\nglobal.commonLabels global.commonAnnotations extraObjects \n"
+        "# demo\nnamespaceOverride global.commonLabels global.commonAnnotations configMaps.a.data extraObjects patches \n"
     );
     assert_eq!(sandbox.notes(""), "1.0.0 in elsewhere\n");
     sandbox.write("chart/README.md.tera", "one\n<@ chart.nmae @>");

@@ -143,7 +143,7 @@ fn explain_maps_values_to_fields() {
             .filter(|value| value["fields"] == json!([]))
             .map(|value| &value["key"])
             .collect::<Vec<_>>(),
-        ["extraObjects"]
+        ["extraObjects", "patches"]
     );
     assert_contains(
         &sandbox.run("explain").quiet().stdout,

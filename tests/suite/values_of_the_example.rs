@@ -77,7 +77,6 @@ fn container_rows(key: &str, position: usize) -> Vec<Row> {
 fn workload_rows() -> Vec<Row> {
     let pair = json!({"k": "v"});
     let fields = [
-        ("enabled", "", json!(false)),
         ("replicas", "/spec/replicas", json!(0)),
         ("strategy", "/spec/strategy", json!({"type": "Recreate"})),
         ("labels", "/metadata/labels", pair.clone()),
@@ -104,6 +103,7 @@ fn workload_rows() -> Vec<Row> {
     rows.extend(pod_fields.map(|(name, value)| {
         row(format!("controllerManager.{name}"), value, [format!("{POD}/{name}")])
     }));
+    rows.push(row("controllerManager.enabled", json!(false), [DEPLOYMENT, MUTATING, VALIDATING]));
     rows.push(row("controllerManager.podDisruptionBudget.enabled", json!(true), [BUDGET]));
     for bound in ["minAvailable", "maxUnavailable"] {
         let under = json!({"controllerManager": {"podDisruptionBudget": {"enabled": true}}});

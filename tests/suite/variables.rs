@@ -20,7 +20,7 @@ fn names(variables: &Value) -> Vec<&str> {
 
 fn a_variable_comes_before_those_that_use_it() {
     let sandbox = Sandbox::built(&fault("env-dependency"), "");
-    assert_contains(&sandbox.read("dist/demo/values.yaml"), &["# JAVA_OPTS: -Xmx256m"]);
+    assert_contains(&sandbox.read("dist/demo/values.yaml"), &["#   JAVA_OPTS: -Xmx256m"]);
     sandbox.write("given.yaml", fault("env-dependency.values"));
     let rendered = sandbox.render_with(sandbox.yaml("given.yaml"));
     assert_eq!(

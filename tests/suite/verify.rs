@@ -55,10 +55,10 @@ fn a_damaged_chart_fails_at_the_right_field() {
         (role, apps_rule, "", "ClusterRole/parcel-manager", json!("rules.1")),
         (
             DEPLOYMENT,
-            "Seconds: 10",
-            "Seconds: '10'",
+            "Mode: 288",
+            "Mode: '288'",
             manager,
-            json!("spec.template.spec.terminationGracePeriodSeconds"),
+            json!("spec.template.spec.volumes.0.secret.defaultMode"),
         ),
         (
             hooks,
@@ -152,24 +152,24 @@ fn damage_that_the_defaults_hide_is_found() {
         ("dist/demo/Chart.yaml", "\"0.1.0\"", "\"0.1.1\"", "version", "differs"),
         (
             DEPLOYMENT,
-            "  priorityClassName: {{",
+            "  dnsPolicy: {{",
             "  otherName: {{",
-            "controllerManager.priorityClassName",
+            "controllerManager.dnsPolicy",
             "spec.template.spec.otherName",
         ),
         (
             DEPLOYMENT,
-            "  hostNetwork: {{",
-            "  otherSwitch: {{",
-            "controllerManager.hostNetwork",
-            "spec.template.spec.otherSwitch",
+            "(pick $values \"affinity\"",
+            "(pick $values \"suspend\"",
+            "controllerManager.affinity",
+            "changes nothing",
         ),
         (
             DEPLOYMENT,
-            "  nodeSelector:\n",
-            "  dnsConfig:\n",
-            "controllerManager.nodeSelector",
-            "spec.template.spec.dnsConfig",
+            "  initContainers:\n",
+            "  others:\n",
+            "controllerManager.extraInitContainers",
+            "spec.template.spec.others",
         ),
         (
             &crd,
@@ -321,24 +321,24 @@ fn a_narrow_kube_version_is_heeded() {
 
 fn the_report_gives_both_values_and_the_line() {
     let sandbox = built("");
-    sandbox.replace(DEPLOYMENT, "Seconds: 10", "Seconds: '10'");
+    sandbox.replace(DEPLOYMENT, "Mode: 288", "Mode: '288'");
     let line = 1 + sandbox
         .read("manifests/manager.yaml")
         .lines()
-        .position(|line| line.contains("terminationGrace"))
+        .position(|line| line.contains("defaultMode"))
         .unwrap();
     let report = Helm::V3.drive(&sandbox, "verify dist/demo").exits(1, &["1 fault"]).stdout;
     assert_contains(
         &report,
         &[
             "FAILED",
-            "expected 10\n",
-            "found    \"10\"\n",
+            "expected 288\n",
+            "found    \"288\"\n",
             &format!("manifests/manager.yaml:{line}\n"),
         ],
     );
 
-    sandbox.replace(DEPLOYMENT, "'10'", "{{ fail \"Helm's own words\" }}");
+    sandbox.replace(DEPLOYMENT, "'288'", "{{ fail \"Helm's own words\" }}");
     assert_contains(
         &Helm::V3.drive(&sandbox, "verify dist/demo").exits(1, &[]).stdout,
         &["Helm's own words"],

@@ -140,7 +140,7 @@ fn each_lint_warns_and_spares_its_twin() {
 fn a_large_input_gives_a_short_list() {
     let warnings = names(
         &(0..50).map(|n| deployment(&format!("w{n}"), &format!("image{n}"))).collect::<String>(),
-        "",
+        "app-version = '1'",
     );
     assert!(warnings.len() == 1 && warnings[0].ends_with("and 42 more"), "{warnings:?}");
 }
@@ -153,7 +153,7 @@ fn under_github_actions_they_are_annotations() {
     );
     let run = Run::of(
         sandbox
-            .kustochart("build -f a,b.yaml --name a --version 1.0.0")
+            .kustochart("build -f a,b.yaml --name a --version 1.0.0 --app-version 1")
             .env("GITHUB_ACTIONS", "true"),
     )
     .ok();

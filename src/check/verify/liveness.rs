@@ -128,8 +128,10 @@ fn judge<'p, 'b>(
     };
     let of_conditions =
         probe::of_conditions(tested.blueprint, &tested.evaluator(&trial.values).values);
-    let of_conditions = of_conditions.iter().map(|probes| probes.iter().collect());
     let alternatives: Vec<&Probe> = all.iter().filter(|probe| probe.is_alternative).collect();
+    let of_conditions = of_conditions.iter().flat_map(|probes| {
+        [probes.iter().collect(), probes.iter().chain(alternatives.iter().copied()).collect()]
+    });
     // A value for the whole chart may only show where a workload's own is unset.
     let hides = |other: &&Probe| {
         other.is_mark()
@@ -142,7 +144,11 @@ fn judge<'p, 'b>(
         .map(|other| Probe { value: Value::Null, ..other.clone() })
         .collect();
     let companions: Vec<Vec<&Probe>> = of_conditions
-        .chain([alternatives, unset.iter().collect()].into_iter().filter(|some| !some.is_empty()))
+        .chain(
+            [alternatives.clone(), unset.iter().collect()]
+                .into_iter()
+                .filter(|some| !some.is_empty()),
+        )
         .chain(all.iter().filter(may_wake).map(|other| vec![other]))
         .chain([marks])
         .collect();

@@ -48,7 +48,7 @@ fn a_published_version_never_changes() {
     let refused = sandbox
         .release("")
         .exits(1, &["1.0.0 is published with other content", "make the version 1.0.1"]);
-    assert_contains(&refused.stdout, &["configmap-a.yaml", "-  k: one\n+  k: two"]);
+    assert_contains(&refused.stdout, &["configmap-a.yaml", "-k: one\n+k: two"]);
     assert_eq!((sandbox.files("public"), sandbox.files("dist")), (public, dist));
     assert_eq!(sandbox.released("--version 1.0.1"), "released 1.0.1");
 }

@@ -12,8 +12,14 @@ use serde_json::Value;
 use super::harness::{is_in_cluster, which};
 use super::{assert_contains, repository};
 
-const SKETCHY: [&str; 4] =
-    ["floating-image", "placeholder-image", "secret-data", "webhook-without-crd"];
+const SKETCHY: [&str; 6] = [
+    "app-version",
+    "uninstall-order",
+    "floating-image",
+    "placeholder-image",
+    "secret-data",
+    "webhook-without-crd",
+];
 
 /// A command that sees none of the user's clusters, logins or settings.
 pub fn command(program: impl AsRef<OsStr>) -> Command {
@@ -140,12 +146,12 @@ impl Sandbox {
         sandbox
     }
 
-    /// The same without its option, so that a test can append keys to the chart's table.
+    /// The same without its `allow` and its option, so that a test can append keys to the chart's table.
     pub fn example() -> Self {
         let sandbox = Self::whole_example();
         sandbox.write(
             "release.toml",
-            sandbox.read("release.toml").split("\n# A folder").next().unwrap(),
+            sandbox.read("release.toml").split("# A CRD has").next().unwrap(),
         );
         fs::remove_dir_all(sandbox.path("manifests/monitoring")).unwrap();
         sandbox
