@@ -4,6 +4,7 @@
 //! group with its defaults, and no template can read values.yaml. So the chart has them once more.
 
 use super::template::{Printer, Tree};
+use super::value_spec::Listing;
 use super::value_spec::Origin;
 use super::values::{Member, Values};
 use crate::yaml::Node;
@@ -30,6 +31,7 @@ fn collect(values: &Values, start: &str, rows: &mut Vec<(String, Node)>) {
         let own = group.members().filter_map(|(name, member)| match member {
             Member::Value(spec)
                 if !spec.default.is_null()
+                    && spec.listing != Listing::Unset
                     && (!spec.is_standard() || spec.default != spec.shape.empty()) =>
             {
                 Some((name, spec.default.clone()))

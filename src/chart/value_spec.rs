@@ -35,8 +35,7 @@ pub struct ValueSpec {
     pub claim: Option<Key>,
     /// Whether the value is a switch that puts something in the place of what the manifests have.
     pub is_alternative: bool,
-    /// Whether the value is of no use to its workload, and only stays because charts have had it.
-    pub is_vestigial: bool,
+    pub listing: Listing,
     /// These lines follow the value in values.yaml, as a comment.
     pub illustration: Vec<String>,
 }
@@ -51,6 +50,19 @@ pub enum Origin {
     Option(Option<Place>),
     /// The overlay or a dependency does. No generated template reads the value.
     Foreign(Option<Place>),
+}
+
+/// How values.yaml shows a value.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Listing {
+    /// Its comment is left out where an earlier key of its name has the same.
+    ExplainedOnce,
+    /// Its comment says something about this very value, and is never left out.
+    Explained,
+    /// It is commented out, since a default would override that of a dependency or an overlay.
+    Unset,
+    /// It is of no use to its workload, and only stays because charts have had it.
+    Vestigial,
 }
 
 /// Whether a standard value is in the chart.
@@ -91,7 +103,7 @@ impl ValueSpec {
             has_own_template: false,
             claim: None,
             is_alternative: false,
-            is_vestigial: false,
+            listing: Listing::ExplainedOnce,
             illustration: Vec::new(),
         }
     }
@@ -125,9 +137,15 @@ impl ValueSpec {
         Self { is_alternative: true, ..self }
     }
 
+    pub fn vestigial_if(self, is_of_no_use: bool) -> Self {
+        if is_of_no_use { Self { listing: Listing::Vestigial, ..self } } else { self }
+    }
+
     /// Whether values.yaml and the README show the value. The schema accepts it either way.
     pub fn is_listed(&self) -> bool {
-        !self.is_vestigial || self.default.has_children() || self.renamed_from.is_some()
+        self.listing != Listing::Vestigial
+            || self.default.has_children()
+            || self.renamed_from.is_some()
     }
 
     pub fn is_standard(&self) -> bool {

@@ -3,9 +3,11 @@
 use std::collections::HashSet;
 
 use super::examples;
+use super::value_spec::Listing;
 use super::value_spec::ValueSpec;
 use super::values::Member;
 use crate::yaml::Writer;
+use serde_json::Value;
 
 pub fn text<'a>(members: impl IntoIterator<Item = (&'a str, &'a Member)>) -> String {
     let mut file = File::default();
@@ -47,7 +49,13 @@ impl<'a> File<'a> {
     }
 
     fn value(&mut self, name: &'a str, spec: &'a ValueSpec, indent: usize) {
-        if self.explained.insert((name, &spec.description)) || !spec.is_standard() {
+        if spec.listing == Listing::Unset {
+            self.yaml.comment(&spec.description, indent);
+            self.yaml.indent(indent);
+            return self.yaml.out.push_str(&format!("# {name}: {}\n", Value::from(&spec.default)));
+        }
+        let is_new = self.explained.insert((name, &spec.description));
+        if is_new || !spec.is_standard() || spec.listing == Listing::Explained {
             // helm-docs cannot tell the type of a null.
             let hint = if spec.default.is_null() {
                 format!("({}) ", spec.shape.name())

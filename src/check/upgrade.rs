@@ -111,7 +111,11 @@ fn may_improve(path: &str, blueprint: &Blueprint) -> bool {
     .contains(&inner)
         || inner == "templates/NOTES.txt" && !blueprint.has_own_notes
         || inner.starts_with("templates/crds/_")
-        || blueprint.objects.values().any(|placed| outside_subchart(&placed.file) == inner);
+        || [blueprint]
+            .into_iter()
+            .chain(&blueprint.variants)
+            .flat_map(|variant| variant.objects.values())
+            .any(|placed| outside_subchart(&placed.file) == inner);
     is_generated && !blueprint.is_hand_written(path)
 }
 
@@ -186,7 +190,7 @@ fn is_part_of(part: &Value, whole: &Value) -> bool {
     }
 }
 
-/// Renders both charts with their defaults, and with every switch on that both have.
+/// Renders both charts with their defaults, with every switch on that both have, and with their options.
 fn renders_the_same(
     helm: &Helm,
     old: &Files,
@@ -197,7 +201,11 @@ fn renders_the_same(
     let release = ReleaseId { chart: &new.identity.name, name: "compared", namespace: "compared" };
     let (old_bench, new_bench) = (Bench::new(helm, old)?, Bench::new(helm, &new.files)?);
     let all_on = verify::all_on(blueprint, |spec| lookup(old_defaults, &spec.key).is_some());
-    for values in [verify::required_values(Some(blueprint)), all_on] {
+    let plain =
+        [verify::required_values(Some(blueprint)), all_on].map(|values| (blueprint, values));
+    let with_options =
+        blueprint.variants.iter().map(|variant| (variant, verify::original_values(Some(variant))));
+    for (blueprint, values) in plain.into_iter().chain(with_options) {
         let after = new_bench.render(&release, &values)?;
         if !old_bench
             .render(&release, &values)

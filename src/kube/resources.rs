@@ -46,12 +46,20 @@ impl<'a> ClusterWide<'a> {
         for (group, plurals) in KNOWN {
             all.entry(group).or_default().extend(plurals.split(' '));
         }
-        let specs =
-            objects.iter().filter(|object| object.is(super::CRD)).map(|crd| &crd.root["spec"]);
-        for spec in specs.filter(|spec| spec["scope"].text() == "Cluster") {
-            all.entry(spec["group"].text()).or_default().insert(spec["names"]["plural"].text());
+        for spec in
+            objects.iter().filter(|object| object.is(super::CRD)).map(|crd| &crd.root["spec"])
+        {
+            let plurals = all.entry(spec["group"].text()).or_default();
+            if spec["scope"].text() == "Cluster" {
+                plurals.insert(spec["names"]["plural"].text());
+            }
         }
         Self(all)
+    }
+
+    /// Whether the scope of a group's resources is more than a guess. Kubernetes' own groups have no dot, or its domain.
+    pub fn knows(&self, group: &str) -> bool {
+        self.0.contains_key(group) || !group.contains('.') || group.ends_with(".k8s.io")
     }
 
     pub fn divide(&self, rule: &Node) -> Divided {

@@ -186,6 +186,16 @@ fn of_workload(workload: &Workload, served: &[Served]) -> Vec<Port> {
     ports
 }
 
+/// The port of its own pod that the handler of a probe calls. A command has it in an address.
+pub fn called_by(handler: &Node) -> Option<i64> {
+    let in_word = |word: &Node| {
+        let (_, rest) =
+            LOOPBACK.iter().find_map(|host| word.text().split_once(&format!("{host}:")))?;
+        words::leading(rest, |c| c.is_ascii_digit()).parse().ok()
+    };
+    number(&handler["port"]).or_else(|| handler["command"].items().iter().find_map(in_word))
+}
+
 /// The numbers of the ports that a container's probes call.
 fn probed<'a>(container: &Container<'a>) -> impl Iterator<Item = i64> + use<'a> {
     let probes = container.node.entries().iter().filter(|(key, _)| key.ends_with("Probe"));

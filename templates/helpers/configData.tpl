@@ -15,9 +15,13 @@ namesake, null removes it, and a map is merged into the YAML or JSON file that i
       {{- if or $file.Error (regexMatch `(?m)^[^#\n-].*\n(.*\n)*?---\s*\n\s*\S` $text) -}}
         {{- fail (printf "the ConfigMap's entry %s is not one YAML or JSON map, so give it as text" $name) -}}
       {{- end -}}
+      {{- $isJson := or (hasSuffix ".json" $name) (hasPrefix "{" (trim $text)) -}}
+      {{- $respelt := $isJson | ternary `-?\d{16,}` `-?\d{16,}|y|n|yes|no|on|off|0\d+|0[xo]\w+|-?\d+\.\d*0` -}}
+      {{- with regexFind (print `(?mi)^[^#\n]*?(^\s*|:\s+|":|- |[\[,]\s*)(` $respelt `) *(:\s|[,\]}#]|$)`) $text -}}
+        {{- fail (printf "merging into the ConfigMap's entry %s would change how `%s` is written, so give it as text" $name (trim .)) -}}
+      {{- end -}}
       {{- $file = $file | default dict -}}
       {{- include "<@ prefix @>.mergePatch" (dict "to" $file "patch" $new) -}}
-      {{- $isJson := or (hasSuffix ".json" $name) (hasPrefix "{" (trim $text)) -}}
       {{- $_ := set $data $name (print ($isJson | ternary (toPrettyJson $file) (toYaml $file)) "\n") -}}
     {{- else -}}
       {{- $_ := set $data $name (include "<@ prefix @>.text" $new) -}}

@@ -22,7 +22,7 @@ The items of a list merge by the field that `keys` has for it. Any other list is
 {{- end }}
 
 {{/*
-The same for the list in one `field` of `to`. New items come last.
+The same for the list in one `field` of `to`. New items come last, and a port with another protocol is a new one.
 */}}
 {{- define "<@ prefix @>.mergePatchList" -}}
 {{- $key := get .keys .field -}}
@@ -46,7 +46,8 @@ The same for the list in one `field` of `to`. New items come last.
   {{- $isFound := false -}}
   {{- range $items -}}
     {{- $slot := dict "item" . -}}
-    {{- if and $isMerged (eq (toJson (index . $by)) (toJson (index $item $by))) -}}
+    {{- if and $isMerged (eq (toJson (index . $by)) (toJson (index $item $by)))
+      (or (eq $by "name") (not $item.protocol) (eq $item.protocol (.protocol | default "TCP"))) -}}
       {{- $isFound = true -}}
       {{- include "<@ prefix @>.mergePatch" (dict "to" $slot "patch" (dict "item" $item) "keys" $.keys) -}}
     {{- end -}}

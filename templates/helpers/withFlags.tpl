@@ -2,6 +2,7 @@
 The list of arguments `own` with the map `flags` laid over it, then `extra`, as YAML. A flag keeps its place
 and its spelling, null removes it, and a list repeats it. A new one is appended, unless `isClosed` is set
 or it is `elsewhere`. `ports` has the old port and the new for each flag that holds one.
+What follows a `--` among the arguments is another program's.
 */}}
 {{- define "<@ prefix @>.withFlags" -}}
 {{- $words := .own | default list -}}
@@ -13,16 +14,21 @@ or it is `elsewhere`. `ports` has the old port and the new for each flag that ho
   {{- $result = list -}}
   {{- $seen := list -}}
   {{- $hasNext := false -}}
+  {{- $others := list -}}
   {{- range $at, $word := $words -}}
     {{- $flag := regexFind "^--?[A-Za-z][^= ]*(=|$)" (toString $word) | trimSuffix "=" -}}
     {{- $name := trimPrefix "-" $flag | trimPrefix "-" -}}
-    {{- if $hasNext -}}
+    {{- if or $others (and $at (not $.isClosed) (eq (toString $word) "--")) -}}
+      {{- $others = append $others $word -}}
+    {{- else if $hasNext -}}
       {{- $hasNext = false -}}
     {{- else if and $flag (or (hasKey $flags $name) (hasKey $ports $name)) -}}
       {{- $new := index $flags $name -}}
       {{- $next := index (append $words "--") (add1 $at) | toString -}}
       {{- /* The word after a lone flag is its value, unless the flag is a switch. */ -}}
-      {{- $takesIt := or (not (kindIs "bool" $new)) (has $next (list "true" "false")) -}}
+      {{- $soundsLikeOne := regexMatch "^(d|debug|verbose|quiet|dry-run|leader-elect|(enable|disable|no)-.*)$" $name -}}
+      {{- $isSwitch := or (kindIs "bool" $new) (and (kindIs "invalid" $new) $soundsLikeOne) -}}
+      {{- $takesIt := or (not $isSwitch) (has $next (list "true" "false")) -}}
       {{- $hasNext = and (eq $flag $word) $takesIt (not (regexMatch "^(--?[A-Za-z]|--$)" $next)) -}}
       {{- if not (hasKey $flags $name) -}}
         {{- $port := index $ports $name -}}
@@ -51,6 +57,7 @@ or it is `elsewhere`. `ports` has the old port and the new for each flag that ho
       {{- end -}}
     {{- end -}}
   {{- end -}}
+  {{- $result = concat $result $others -}}
 {{- end -}}
 {{- with concat $result (.extra | default list) }}{{ include "<@ prefix @>.yaml" . }}{{ end -}}
 {{- end }}

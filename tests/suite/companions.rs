@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use crate::support::{Sandbox, object, workload};
 
 tests! {
-    [Helm]: an_autoscaler_takes_over_the_count, a_monitor_and_a_policy_follow_the_ports;
+    [Helm]: the_metrics_service_fits_under_a_long_release_name,
+        an_autoscaler_takes_over_the_count, a_monitor_and_a_policy_follow_the_ports;
     []: nothing_is_offered_that_the_manifests_have;
 }
 
@@ -68,4 +69,19 @@ fn nothing_is_offered_that_the_manifests_have() {
     for key in [" autoscaling:", " networkPolicy:", " serviceMonitor:"] {
         assert!(!values.contains(key), "{key}");
     }
+}
+
+fn the_metrics_service_fits_under_a_long_release_name() {
+    let manifests = manifests().replace("name: 'a'", "name: 'demo-controller-manager'");
+    let sandbox = Sandbox::verified(&manifests, "release-names = true");
+    let rendered = sandbox.render(&format!(
+        "--set monitoring.serviceMonitor.enabled=true,fullnameOverride={}",
+        "a".repeat(50)
+    ));
+    let name = rendered.of_kind("Service")[0]["metadata"]["name"].as_str().unwrap();
+    assert!(name.len() == 63 && name.ends_with("-metrics"), "{name}");
+    assert_eq!(
+        rendered.of_kind("ServiceMonitor")[0]["spec"]["endpoints"][0]["relabelings"][0]["regex"],
+        name
+    );
 }

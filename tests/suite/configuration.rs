@@ -3,11 +3,12 @@
 use serde_json::{Value, json};
 
 use crate::support::{
-    Objects, Sandbox, assert_contains, config_map, deployment, fault, object, workload,
+    Helm, Objects, Sandbox, assert_contains, config_map, deployment, fault, object, workload,
 };
 
 tests! {
-    [Helm]: entries_are_replaced_removed_and_merged, a_changed_config_map_rolls_its_readers_alone,
+    [Helm]: a_merge_that_would_respell_other_fields_is_refused,
+        entries_are_replaced_removed_and_merged, a_changed_config_map_rolls_its_readers_alone,
         a_changed_secret_rolls_its_readers, a_hashed_name_changes_with_its_content;
 }
 
@@ -89,4 +90,26 @@ fn a_hashed_name_changes_with_its_content() {
             name
         });
     assert!(names[0] == hashed && names[1] != hashed && names[1] != names[2], "{names:?}");
+
+    // An entry that release.toml changes counts too, or a release that changes it would roll nothing.
+    sandbox.configure("values.configMaps.settings.data.A = '3'");
+    sandbox.run("build").ok();
+    Helm::V4.drive(&sandbox, "verify").ok();
+    assert_ne!(sandbox.render("").of_kind("ConfigMap")[0]["metadata"]["name"], hashed);
+}
+
+fn a_merge_that_would_respell_other_fields_is_refused() {
+    let data = json!({
+        "word": "a: 1\ncountry: no\n", "version": "v: [1.10]\n", "id.json": "{\"id\":9007199254740993}",
+        "safe": "# debug: on\na: 'no'\nb: 1.5\nc: turn it on\n",
+    });
+    let sandbox = Sandbox::built(&config_map("a", &data.to_string()), "");
+    let merge = |name: &str| json!({"configMaps": {"a": {"data": {name: {"x": 1}}}}});
+    for name in ["word", "version", "id.json"] {
+        assert_contains(&sandbox.refusal_of(merge(name)), &[name, "so give it as text"]);
+    }
+    assert_eq!(
+        sandbox.render_with(merge("safe"))["ConfigMap/a"]["data"]["safe"],
+        "a: \"no\"\nb: 1.5\nc: turn it on\nx: 1\n"
+    );
 }

@@ -5,7 +5,8 @@ use serde_json::json;
 use crate::support::{Sandbox, workload};
 
 tests! {
-    [Helm]: a_flag_keeps_its_place_and_spelling, flags_in_the_command_are_found,
+    [Helm]: subcommands_and_the_arguments_of_a_child_stay,
+        a_flag_keeps_its_place_and_spelling, flags_in_the_command_are_found,
         a_script_takes_no_flags;
 }
 
@@ -61,4 +62,14 @@ fn a_script_takes_no_flags() {
     let values =
         built("command: [sh, -c], args: ['run --level=info']").yaml("dist/demo/values.yaml");
     assert!(values["a"].get("flags").is_none() && values["a"].get("args").is_some());
+}
+
+fn subcommands_and_the_arguments_of_a_child_stay() {
+    let sandbox = built("args: [--verbose, serve, --port, '80', --, child, --port=1]");
+    let rendered =
+        sandbox.render_with(json!({"a": {"flags": {"verbose": null, "port": 2, "new": "x"}}}));
+    assert_eq!(
+        rendered.container("app")["args"],
+        json!(["serve", "--port", "2", "--new=x", "--", "child", "--port=1"])
+    );
 }

@@ -3,10 +3,11 @@
 use base64::prelude::*;
 use serde_json::json;
 
-use crate::support::{Sandbox, assert_contains, deployment, fault, object};
+use crate::support::{Helm, Sandbox, assert_contains, config_map, deployment, fault, object};
 
 tests! {
-    [Helm]: global_scheduling_is_below_a_workloads_own, the_cluster_domain_reaches_addresses_and_certificates,
+    [Helm]: a_dependency_keeps_its_own_global_defaults,
+        global_scheduling_is_below_a_workloads_own, the_cluster_domain_reaches_addresses_and_certificates,
         a_namespace_override_is_like_another_release_namespace, crds_take_annotations_wherever_they_are,
         pods_have_further_fields, a_claim_template_has_a_size_and_a_class;
 }
@@ -100,4 +101,29 @@ fn a_claim_template_has_a_size_and_a_class() {
         json!({"resources": {"requests": {"storage": "5Gi"}}, "storageClassName": "fast"})
     );
     assert_eq!(spec["persistentVolumeClaimRetentionPolicy"]["whenDeleted"], "Delete");
+}
+
+fn a_dependency_keeps_its_own_global_defaults() {
+    let sandbox = Sandbox::with(
+        &fault("cluster-domain"),
+        "[[chart.dependencies]]\nname = 'db'\nversion = '1.0.0'\nrepository = 'file://db'",
+    );
+    sandbox.write("db/Chart.yaml", "{apiVersion: v2, name: db, version: 1.0.0}");
+    sandbox.write("db/values.yaml", "global: {clusterDomain: corp.example, env: prod}");
+    sandbox.write(
+        "db/templates/seen.yaml",
+        config_map("seen", "{seen: '{{ .Values.global.clusterDomain }} {{ .Values.global.env }}'}"),
+    );
+    sandbox.run("build").ok();
+    Helm::V4.drive(&sandbox, "verify").ok();
+    assert_eq!(
+        sandbox.render_with(json!({}))["ConfigMap/seen"]["data"]["seen"],
+        "corp.example prod"
+    );
+    let rendered = sandbox.render("--set global.clusterDomain=own.example");
+    assert_eq!(rendered["ConfigMap/seen"]["data"]["seen"], "own.example prod");
+    assert_eq!(
+        rendered.container("manager")["args"][0],
+        "--peer=demo-webhook.elsewhere.svc.own.example:443"
+    );
 }

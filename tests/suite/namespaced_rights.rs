@@ -2,10 +2,11 @@
 
 use serde_json::json;
 
-use crate::support::{Helm, Run, Sandbox, fault};
+use crate::support::{Helm, Run, Sandbox, assert_contains, fault};
 
 tests! {
-    [Helm]: roles_take_the_place_of_the_cluster_wide_pair, the_program_is_told_what_to_watch;
+    [Helm]: the_comments_name_what_the_chart_cannot_know,
+        roles_take_the_place_of_the_cluster_wide_pair, the_program_is_told_what_to_watch;
     [Helm, Cluster]: the_api_server_grants_the_rights_in_the_listed_namespaces_alone;
 }
 
@@ -81,4 +82,19 @@ fn the_api_server_grants_the_rights_in_the_listed_namespaces_alone() {
         assert_eq!(may_list(), [true, true, true, false, false]);
         helm.run(&sandbox, "uninstall r").ok();
     }
+}
+
+fn the_comments_name_what_the_chart_cannot_know() {
+    let rules = "rules: [{apiGroups: [made.example.com], resources: ['*'], verbs: [get]},
+        {apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations], verbs: [patch]}, ";
+    let manifests = fault("namespaced-install").replace("rules: [", rules)
+        + "---\n"
+        + fault("host-network-ports").rsplit("---\n").next().unwrap();
+    assert_contains(
+        &Sandbox::built(&manifests, "").read("dist/demo/README.md"),
+        &[
+            "grant any that is not yourself: made.example.com.",
+            "a program may expect those to exist",
+        ],
+    );
 }

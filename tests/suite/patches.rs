@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use crate::support::{Helm, Sandbox, assert_contains, config_map, fault};
 
 tests! {
-    [Helm]: maps_merge_and_lists_merge_by_key, what_a_patch_does_not_name_stays_as_it_is,
+    [Helm]: a_port_with_another_protocol_is_added,
+        maps_merge_and_lists_merge_by_key, what_a_patch_does_not_name_stays_as_it_is,
         a_patch_that_cannot_apply_is_refused, patches_reach_crds_and_repeated_objects;
 }
 
@@ -87,4 +88,14 @@ fn patches_reach_crds_and_repeated_objects() {
             patched.iter().map(|object| &object["metadata"]["labels"]["patched"]).collect();
         assert_eq!(labels, ["yes"; 3], "{placement}");
     }
+}
+
+fn a_port_with_another_protocol_is_added() {
+    let quic = json!({"name": "quic", "port": 443, "protocol": "UDP"});
+    let rendered = Sandbox::built(&fault("host-network-ports"), "")
+        .render_with(json!({"patches": {"Service/*": {"spec": {"ports": [quic]}}}}));
+    assert_eq!(
+        rendered["Service/demo-webhook"]["spec"]["ports"],
+        json!([{"name": "https", "port": 443, "targetPort": 9443}, quic])
+    );
 }

@@ -5,7 +5,8 @@ use serde_json::json;
 use crate::support::{Sandbox, assert_contains, fault, object, workload};
 
 tests! {
-    [Helm]: a_port_moves_in_flags_probes_services_and_policies, the_hosts_network_keeps_cluster_dns,
+    [Helm]: commands_monitors_and_late_labels_follow_beside_an_exposed_flag,
+        a_port_moves_in_flags_probes_services_and_policies, the_hosts_network_keeps_cluster_dns,
         only_settings_that_mean_the_port_follow, a_port_moves_within_changed_arguments_and_probes,
         a_shared_policy_keeps_the_old_port_for_the_others;
 }
@@ -52,11 +53,15 @@ fn the_hosts_network_keeps_cluster_dns() {
         let rendered = sandbox.render_with(json!({"manager": values}));
         assert_eq!(rendered.pod(MANAGER)["dnsPolicy"], expected);
     }
+    let spelt_out = fault("host-network-ports")
+        .replace("containers:", "dnsPolicy: ClusterFirst\n      containers:");
+    let rendered = Sandbox::verified(&spelt_out, "").render("--set manager.hostNetwork=true");
+    assert_eq!(rendered.pod(MANAGER)["dnsPolicy"], "ClusterFirstWithHostNet");
 }
 
 fn only_settings_that_mean_the_port_follow() {
     let container = "{name: app, image: 'a:1', args: [--listen, ':8080', '--peer=db:8080', --batch=8080],
-        env: [{name: HTTP_PORT, value: '8080'}, {name: DB_PORT, value: '8080'}],
+        lifecycle: {preStop: {httpGet: {port: 8080}}}, env: [{name: HTTP_PORT, value: '8080'}, {name: DB_PORT, value: '8080'}],
         ports: [{name: http, containerPort: 8080, hostPort: 8080}, {name: untold, containerPort: 9000}]}";
     let service = object("v1", "Service", "a", "spec: {selector: {app: a}, ports: [{port: 8080}]}");
     let sandbox = Sandbox::verified(&(workload("Deployment", "a", container) + &service), "");
@@ -65,6 +70,7 @@ fn only_settings_that_mean_the_port_follow() {
     assert_eq!(app["args"], json!(["--listen", ":81", "--peer=db:8080", "--batch=8080"]));
     assert_eq!([&app["env"][0]["value"], &app["env"][1]["value"]], ["81", "8080"]);
     assert_eq!(app["ports"][0]["hostPort"], 81);
+    assert_eq!(app["lifecycle"]["preStop"]["httpGet"]["port"], 81);
     assert_eq!(rendered["Service/a"]["spec"]["ports"], json!([{"port": 8080, "targetPort": 81}]));
     assert_contains(
         &sandbox.read("dist/demo/values.yaml"),
@@ -98,4 +104,22 @@ fn a_shared_policy_keeps_the_old_port_for_the_others() {
         rendered["NetworkPolicy/demo-in"]["spec"]["ingress"][0]["ports"],
         json!([{"port": 9443}, {"port": 10250, "protocol": "TCP"}])
     );
+}
+
+fn commands_monitors_and_late_labels_follow_beside_an_exposed_flag() {
+    let probe = "exec: {command: [check, 'localhost:8081/ready', 'localhost:80810', 'db:8081']}";
+    let monitor = "spec: {selector: {matchLabels: {app: demo-manager}}, podMetricsEndpoints: [{portNumber: 8081}]}";
+    let manifests = fault("host-network-ports")
+        .replace("httpGet: {path: /readyz, port: 8081}", probe)
+        + &policy("{matchLabels: {set-at-run-time: 'true'}}")
+        + &object("monitoring.coreos.com/v1", "PodMonitor", "demo", monitor);
+    let expose = "[[chart.expose]]\nvalue = 'level'\ntarget = 'Deployment/*'\npath = 'spec.template.spec.containers.0.args'\nflag = '--level'";
+    let rendered = Sandbox::verified(&manifests, expose)
+        .render_with(json!({"manager": {"ports": {"webhook": 1443, "health": 1081}}}));
+    assert_eq!(
+        rendered.container("manager")["readinessProbe"]["exec"]["command"],
+        json!(["check", "localhost:1081/ready", "localhost:80810", "db:8081"])
+    );
+    assert_eq!(rendered["PodMonitor/demo"]["spec"]["podMetricsEndpoints"][0]["portNumber"], 1081);
+    assert_eq!(rendered["NetworkPolicy/demo-in"]["spec"]["ingress"][0]["ports"][1]["port"], 1443);
 }

@@ -12,6 +12,7 @@ tests! {
         a_new_release_joins_the_old_index, values_and_helpers_keep_their_meaning, every_value_key_stays,
         a_real_change_is_still_found, the_upgrade_is_named_where_it_is_the_cause, the_maker_is_no_part_of_the_content,
         crds_may_have_been_placed_otherwise;
+    [Helm, Kustomize]: the_objects_of_options_are_compared_by_their_render;
 }
 
 /// Each project, with its charts.
@@ -197,4 +198,19 @@ fn every_value_key_stays() {
     }
     let sandbox = rebuilt("operator");
     assert_eq!(sandbox.read("new/canal/README.md"), sandbox.read("dist/canal/README.md"));
+}
+
+fn the_objects_of_options_are_compared_by_their_render() {
+    let sandbox = Sandbox::whole_example();
+    sandbox.run("build --name demo").quiet();
+    sandbox.replace(
+        "dist/demo/Chart.yaml",
+        concat!("kustochart ", env!("CARGO_PKG_VERSION")),
+        "kustochart 0.2.0",
+    );
+    let monitor = "dist/demo/templates/monitoring/servicemonitor-parcel-metrics.yaml";
+    sandbox.replace(monitor, "\nkind:", "\n{{- /* An older template. */}}\nkind:");
+    Helm::V4.drive(&sandbox, "check --name demo").quiet();
+    sandbox.replace(monitor, "\nkind:", "\nedited: true\nkind:");
+    Helm::V4.drive(&sandbox, "check --name demo").exits(1, &["out of date"]);
 }

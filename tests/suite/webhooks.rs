@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use crate::support::{Objects, Sandbox, deployment, fault, object};
 
 tests! {
-    [Helm]: the_switch_takes_the_configurations_and_tells_the_program,
+    [Helm]: a_job_that_patches_a_configuration_goes_with_it,
+        the_switch_takes_the_configurations_and_tells_the_program,
         a_conversion_keeps_its_server_running, a_workload_takes_along_what_only_it_served,
         each_webhook_has_its_own_values;
 }
@@ -101,4 +102,19 @@ fn each_webhook_has_its_own_values() {
     assert_eq!(of_hooks(&rendered, "failurePolicy"), json!(["Ignore", "Fail"]));
     assert_eq!(of_hooks(&rendered, "timeoutSeconds"), json!([9, 3]));
     assert_eq!(of_hooks(&rendered, "namespaceSelector"), json!([selector, null]));
+}
+
+fn a_job_that_patches_a_configuration_goes_with_it() {
+    let container = "{name: patch, image: 'a:1', args: [--webhook-name=demo-validating]}";
+    let job = object(
+        "batch/v1",
+        "Job",
+        "patch",
+        &format!("spec: {{template: {{spec: {{containers: [{container}]}}}}}}"),
+    );
+    let sandbox = Sandbox::verified(&(fault("host-network-ports") + &job), "");
+    assert_eq!(sandbox.render("").of_kind("Job").len(), 1);
+    for switch in ["admissionWebhooks", "manager"] {
+        assert!(sandbox.render(&format!("--set {switch}.enabled=false")).of_kind("Job").is_empty());
+    }
 }

@@ -235,6 +235,7 @@ themselves. This uses `template`, since Helm limits how deep `include` may go.
 The list of arguments `own` with the map `flags` laid over it, then `extra`, as YAML. A flag keeps its place
 and its spelling, null removes it, and a list repeats it. A new one is appended, unless `isClosed` is set
 or it is `elsewhere`. `ports` has the old port and the new for each flag that holds one.
+What follows a `--` among the arguments is another program's.
 */}}
 {{- define "parcel-operator.withFlags" -}}
 {{- $words := .own | default list -}}
@@ -246,16 +247,21 @@ or it is `elsewhere`. `ports` has the old port and the new for each flag that ho
   {{- $result = list -}}
   {{- $seen := list -}}
   {{- $hasNext := false -}}
+  {{- $others := list -}}
   {{- range $at, $word := $words -}}
     {{- $flag := regexFind "^--?[A-Za-z][^= ]*(=|$)" (toString $word) | trimSuffix "=" -}}
     {{- $name := trimPrefix "-" $flag | trimPrefix "-" -}}
-    {{- if $hasNext -}}
+    {{- if or $others (and $at (not $.isClosed) (eq (toString $word) "--")) -}}
+      {{- $others = append $others $word -}}
+    {{- else if $hasNext -}}
       {{- $hasNext = false -}}
     {{- else if and $flag (or (hasKey $flags $name) (hasKey $ports $name)) -}}
       {{- $new := index $flags $name -}}
       {{- $next := index (append $words "--") (add1 $at) | toString -}}
       {{- /* The word after a lone flag is its value, unless the flag is a switch. */ -}}
-      {{- $takesIt := or (not (kindIs "bool" $new)) (has $next (list "true" "false")) -}}
+      {{- $soundsLikeOne := regexMatch "^(d|debug|verbose|quiet|dry-run|leader-elect|(enable|disable|no)-.*)$" $name -}}
+      {{- $isSwitch := or (kindIs "bool" $new) (and (kindIs "invalid" $new) $soundsLikeOne) -}}
+      {{- $takesIt := or (not $isSwitch) (has $next (list "true" "false")) -}}
       {{- $hasNext = and (eq $flag $word) $takesIt (not (regexMatch "^(--?[A-Za-z]|--$)" $next)) -}}
       {{- if not (hasKey $flags $name) -}}
         {{- $port := index $ports $name -}}
@@ -284,6 +290,7 @@ or it is `elsewhere`. `ports` has the old port and the new for each flag that ho
       {{- end -}}
     {{- end -}}
   {{- end -}}
+  {{- $result = concat $result $others -}}
 {{- end -}}
 {{- with concat $result (.extra | default list) }}{{ include "parcel-operator.yaml" . }}{{ end -}}
 {{- end }}
@@ -317,6 +324,10 @@ A probe. Helm merges a new handler with the `default` one, and a probe may have 
 {{- $probe := empty $others | ternary .probe (omit .probe .default) | deepCopy -}}
 {{- range and .port (pick $probe "grpc" "httpGet" "tcpSocket" | values | compact) -}}
   {{- if eq (toJson .port) (toJson (first $.port)) }}{{ $_ := set . "port" (last $.port) }}{{ end -}}
+{{- end -}}
+{{- with and .port ($probe.exec).command -}}
+  {{- $old := printf `(localhost|127\.0\.0\.1|\[::1\]):%d\b` (first $.port) -}}
+  {{- $_ := set $probe.exec "command" (printf "${1}:%d" (last $.port | int64) | regexReplaceAll $old (toJson .) | fromJsonArray) -}}
 {{- end -}}
 {{- include "parcel-operator.yaml" $probe -}}
 {{- end }}
@@ -364,7 +375,7 @@ The items of a list merge by the field that `keys` has for it. Any other list is
 {{- end }}
 
 {{/*
-The same for the list in one `field` of `to`. New items come last.
+The same for the list in one `field` of `to`. New items come last, and a port with another protocol is a new one.
 */}}
 {{- define "parcel-operator.mergePatchList" -}}
 {{- $key := get .keys .field -}}
@@ -388,7 +399,8 @@ The same for the list in one `field` of `to`. New items come last.
   {{- $isFound := false -}}
   {{- range $items -}}
     {{- $slot := dict "item" . -}}
-    {{- if and $isMerged (eq (toJson (index . $by)) (toJson (index $item $by))) -}}
+    {{- if and $isMerged (eq (toJson (index . $by)) (toJson (index $item $by)))
+      (or (eq $by "name") (not $item.protocol) (eq $item.protocol (.protocol | default "TCP"))) -}}
       {{- $isFound = true -}}
       {{- include "parcel-operator.mergePatch" (dict "to" $slot "patch" (dict "item" $item) "keys" $.keys) -}}
     {{- end -}}

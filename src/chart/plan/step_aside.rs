@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::Plan;
+use crate::chart::value_spec::Listing;
 use crate::chart::value_spec::{Offer, ValueSpec};
 use crate::helm::key::Key;
 use crate::project::Analysis;
@@ -21,6 +22,7 @@ impl TakenKeys {
 
 impl Plan<'_> {
     /// Displaces each value with a claim that is not free. A formula then reads it as its default.
+    /// One below `global` that other templates may read too is left unset.
     pub fn step_aside(&mut self, analysis: &Analysis) {
         let mut taken = self.older_keys(analysis);
         let mut is_foreign = HashMap::new();
@@ -35,6 +37,11 @@ impl Plan<'_> {
                 self.values[position].offer = Offer::Displaced;
                 self.notes.displaced.insert(key);
             } else {
+                let is_shared = !analysis.settings.dependencies.is_empty()
+                    || analysis.overlay.mentions(&format!(".{key}"));
+                if key.first() == "global" && is_shared {
+                    self.values[position].listing = Listing::Unset;
+                }
                 taken.0.insert(key);
             }
         }

@@ -21,7 +21,13 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             continue;
         }
         let name = object.id.stable_name();
-        plan.heading(&key, format!("The ConfigMap {name}."));
+        let is_frozen = object.root["immutable"].is_true() && name == object.id.name;
+        let caution = if is_frozen {
+            " It is immutable, so delete it before an upgrade that changes it."
+        } else {
+            ""
+        };
+        plan.heading(&key, format!("The ConfigMap {name}.{caution}"));
         let description = "Entries by name. Text replaces one, null removes it, and a map is merged into the YAML or JSON file that it holds.";
         let spec = ValueSpec::new(
             key.child("data"),

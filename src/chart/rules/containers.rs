@@ -40,7 +40,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
                     context,
                     workload,
                     field.key(name),
-                    ValueSpec { is_vestigial: !workload.keeps_running(), ..spec },
+                    spec.vestigial_if(!workload.keeps_running()),
                     plan,
                 );
             }
@@ -72,13 +72,13 @@ fn offer_probe(
     let handlers: Vec<_> =
         written.keys().filter(|key| shapes::PROBE_HANDLERS.contains(key)).collect();
     let [handler] = handlers[..] else { return };
-    let is_probed =
-        |port: &&Port| project::ports::number(&written[handler]["port"]) == Some(port.number);
+    let called = project::ports::called_by(&written[handler]);
+    let is_probed = |port: &&Port| called == Some(port.number);
     let mut the_move = Formula::NULL;
     if let Some(port) = context.ports_of(workload).iter().find(is_probed)
         && let Some(value) = ports::value(context, workload, port, plan)
     {
-        if !is_offered {
+        if !is_offered && handler != "exec" {
             ports::follow(probe.key(handler).key("port"), port, &value, plan);
         }
         the_move = ports::the_move(port, value);

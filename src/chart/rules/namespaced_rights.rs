@@ -1,6 +1,6 @@
 //! `rbac.namespaced`: the chart's accounts get their rights in some namespaces, and not in all.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde_json::{Value, json};
 
@@ -30,6 +30,8 @@ pub struct Grants {
     pub confinable: Vec<Grant>,
     /// The bindings that cannot be confined: their role is not known, or they are for others too.
     unconfined: Vec<String>,
+    /// The API groups of which neither we nor the manifests know the kinds.
+    unknown_groups: BTreeSet<String>,
 }
 
 pub struct Grant {
@@ -68,6 +70,11 @@ impl Grants {
             let name = root["roleRef"]["name"].text();
             let role = context.manifests.named(kube::CLUSTER_ROLE.name, name).next();
             let rules = role.map_or(Vec::new(), |(index, role)| rules_of(context, index, role));
+            let groups =
+                rules.iter().flat_map(|(_, rule)| rule["apiGroups"].items()).map(Node::text);
+            grants
+                .unknown_groups
+                .extend(groups.filter(|group| !resources.knows(group)).map(str::to_owned));
             let rules: Vec<_> =
                 rules.into_iter().map(|(field, rule)| (field, resources.divide(rule))).collect();
             let is_aggregated =
@@ -101,6 +108,12 @@ impl Grants {
         if !self.unconfined.is_empty() {
             description +=
                 &format!(" These bindings stay cluster-wide: {}.", listing(&self.unconfined));
+        }
+        if !self.unknown_groups.is_empty() {
+            description += &format!(
+                " All kinds of these groups are taken to be namespaced, so grant any that is not yourself: {}.",
+                listing(&self.unknown_groups)
+            );
         }
         plan.declare(
             ValueSpec::new(Key::of("rbac.namespaced"), Shape::Bool, description)

@@ -12,6 +12,8 @@ use crate::support::diagnostic::Result;
 const DNS_POLICIES: Shape =
     Shape::OneOf(&["ClusterFirst", "ClusterFirstWithHostNet", "Default", "None"]);
 
+const USUAL_DNS_POLICY: &str = "ClusterFirst";
+
 /// Fields of a pod's `spec`. Each value is named like its field.
 const POD_FIELDS: &[(&str, Shape, &str)] = &[
     ("nodeSelector", Shape::TEXT_MAP, "Labels that a node needs to run the pods."),
@@ -59,10 +61,8 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             let is_vestigial = name == "topologySpreadConstraints" && !workload.keeps_running();
             plan.offer(
                 spec.key(name),
-                ValueSpec {
-                    is_vestigial,
-                    ..ValueSpec::new(workload.key.child(name), shape, description)
-                },
+                ValueSpec::new(workload.key.child(name), shape, description)
+                    .vestigial_if(is_vestigial),
             );
             // `--set` makes numbers and booleans of some strings, which the helper turns back.
             if shape == Shape::TEXT_MAP {
@@ -128,7 +128,13 @@ fn add_global_scheduling(spec: &FieldRef, plan: &mut Plan) {
 fn follow_host_network(spec: &FieldRef, plan: &mut Plan) {
     let (network, policy) = (spec.key("hostNetwork"), spec.key("dnsPolicy"));
     if plan.written(&network).is_null() || *plan.written(&network) == false.into() {
-        let is_needed = Formula::all([Input::Field(network).into(), is_unset(&policy)]);
+        // Manifests often spell out Kubernetes' default, which is no choice of theirs.
+        let is_usual = match plan.written(&policy).text() {
+            USUAL_DNS_POLICY => Formula::from(Input::Field(policy.clone())).is(USUAL_DNS_POLICY),
+            _ => Formula::NEVER,
+        };
+        let is_open = Formula::any([is_unset(&policy), is_usual]);
+        let is_needed = Formula::all([Input::Field(network).into(), is_open]);
         plan.edit(
             policy,
             Operation::Override(is_needed, Content::Literal("ClusterFirstWithHostNet".into())),

@@ -10,6 +10,7 @@ use super::Context;
 use crate::chart::ValueSpec;
 use crate::chart::plan::{Content, Form, Formula, Input, Operation, Plan, Yields};
 use crate::chart::template::{Piece, Quoting};
+use crate::chart::value_spec::Listing;
 use crate::kube::{self, FieldRef, Shape};
 use crate::project::ports::{self, Port};
 use crate::project::workloads::{Pods, Workload};
@@ -17,6 +18,15 @@ use crate::support::diagnostic::{Result, listing};
 use crate::yaml::{Data, Node, Path};
 
 const SHAPE: Shape = Shape::Int(1, 65535);
+
+/// The fields of monitors that may have the number of a pod's port.
+const MONITORED: [&str; 3] = [
+    "spec.endpoints.*.targetPort",
+    "spec.podMetricsEndpoints.*.targetPort",
+    "spec.podMetricsEndpoints.*.portNumber",
+];
+/// The same for the hooks of a container.
+const HOOKS: [&str; 2] = ["lifecycle.postStart.httpGet.port", "lifecycle.preStop.httpGet.port"];
 
 pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     for workload in &context.workloads {
@@ -36,7 +46,9 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             }
         }
     }
-    follow_in_policies(context, plan);
+    let pods = Pods::of(&context.workloads);
+    follow_in_policies(context, &pods, plan);
+    follow_in_monitors(context, &pods, plan);
     Ok(())
 }
 
@@ -60,7 +72,7 @@ fn spec(context: &Context, workload: &Workload, port: &Port, plan: &mut Plan) ->
         false => "No flag or variable that the chart can see tells the program this port, so tell it too if you move it.".to_owned(),
     };
     Some(
-        ValueSpec::new(key, SHAPE, description)
+        ValueSpec { listing: Listing::Explained, ..ValueSpec::new(key, SHAPE, description) }
             .with_default(Data::Int(port.number))
             .never_null()
             .stepping_aside_with(&group),
@@ -103,11 +115,7 @@ pub fn follow(field: FieldRef, port: &Port, value: &Formula, plan: &mut Plan) {
 
 fn follow_in_pod(workload: &Workload, port: &Port, value: &Formula, plan: &mut Plan) {
     let container = &workload.containers[port.container];
-    let hooks = container
-        .node
-        .select("lifecycle.*.*.port")
-        .into_iter()
-        .map(|(within, _)| Path([container.path.0.clone(), within.0].concat()));
+    let hooks = HOOKS.map(|hook| Path([container.path.0.clone(), Path::of(hook).0].concat()));
     for path in port.declared.iter().map(|item| item.key("hostPort")).chain(hooks) {
         if ports::number(workload.object.root.at(&path)) == Some(port.number) {
             follow(workload.index.at(path), port, value, plan);
@@ -123,23 +131,66 @@ fn follow_in_pod(workload: &Workload, port: &Port, value: &Formula, plan: &mut P
     }
 }
 
-/// A policy for several workloads keeps the old port for the others, and gains the new.
-fn follow_in_policies(context: &Context, plan: &mut Plan) {
-    let pods = Pods::of(&context.workloads);
+/// A monitor may call a port of the pods by its number.
+fn follow_in_monitors(context: &Context, pods: &Pods, plan: &mut Plan) {
+    for (index, monitor) in context.objects(|object| object.id.group == kube::MONITORING_GROUP) {
+        let selector = &monitor.root["spec"]["selector"];
+        let workloads = match monitor.id.kind.as_str() {
+            "PodMonitor" => pods.selected_by(monitor, selector),
+            "ServiceMonitor" => context
+                .objects(|service| {
+                    service.is(kube::SERVICE) && kube::selects(selector, service.labels())
+                })
+                .flat_map(|(_, service)| pods.behind(service))
+                .collect(),
+            _ => continue,
+        };
+        let Some(workload) = workloads
+            .first()
+            .filter(|first| workloads.iter().all(|other| other.index == first.index))
+        else {
+            continue;
+        };
+        for (path, node) in MONITORED.into_iter().flat_map(|pattern| monitor.root.select(pattern)) {
+            if let Some((port, value)) = numbered(context, workload, node, plan) {
+                follow(index.at(path), port, &value, plan);
+            }
+        }
+    }
+}
+
+/// The port of a workload whose number a node has, with its value.
+fn numbered<'c>(
+    context: &'c Context,
+    workload: &Workload,
+    node: &Node,
+    plan: &mut Plan,
+) -> Option<(&'c Port, Formula)> {
+    let port =
+        context.ports_of(workload).iter().find(|port| ports::number(node) == Some(port.number))?;
+    Some((port, value(context, workload, port, plan)?))
+}
+
+/// A policy for several workloads keeps the old port for the others, and gains the new. So does
+/// one that selects no pod of the manifests, since a program may label its pods while it runs.
+fn follow_in_policies(context: &Context, pods: &Pods, plan: &mut Plan) {
     for (index, policy) in context.objects(|object| object.is(kube::NETWORK_POLICY)) {
-        let workloads = pods.selected_by(policy, &policy.root["spec"]["podSelector"]);
+        let mut workloads = pods.selected_by(policy, &policy.root["spec"]["podSelector"]);
+        let is_for_one = workloads.len() == 1;
+        if workloads.is_empty() {
+            workloads.extend(
+                context
+                    .workloads
+                    .iter()
+                    .filter(|workload| workload.object.id.namespace == policy.id.namespace),
+            );
+        }
         for (path, item) in policy.root.select("spec.ingress.*.ports.*") {
             for workload in &workloads {
-                let admitted = context
-                    .ports_of(workload)
-                    .iter()
-                    .find(|port| ports::number(&item["port"]) == Some(port.number));
-                let Some((port, value)) =
-                    admitted.and_then(|port| Some((port, value(context, workload, port, plan)?)))
-                else {
+                let Some((port, value)) = numbered(context, workload, &item["port"], plan) else {
                     continue;
                 };
-                if workloads.len() == 1 && item["endPort"].is_null() {
+                if is_for_one && item["endPort"].is_null() {
                     follow(index.at(path.key("port")), port, &value, plan);
                     continue;
                 }

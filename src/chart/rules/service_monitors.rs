@@ -13,6 +13,7 @@ use crate::helm::Key;
 use crate::kube::{self, FieldRef, MONITORING_GROUP, Object, ObjectIdx, Shape};
 use crate::project::ports::Port;
 use crate::project::words;
+use crate::project::workloads::Pods;
 use crate::project::workloads::Workload;
 use crate::support::diagnostic::Result;
 
@@ -33,7 +34,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     if all.flat_map(|manifests| &manifests.objects).any(scrapes) {
         return Ok(());
     }
-    let mut monitored = HashSet::new();
+    let (pods, mut monitored) = (Pods::of(&context.workloads), HashSet::new());
     for workload in context.workloads.iter().filter(|workload| workload.keeps_running()) {
         let Some(port) =
             context.ports_of(workload).iter().find(|port| serves_metrics(context, port))
@@ -55,7 +56,18 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             port.services.iter().find(|item| !plan.written(&item.key("name")).text().is_empty());
         let (of, item, is_there) = match named {
             Some(item) if !monitored.insert(item.object) => continue,
-            Some(item) => (item.object, item.clone(), Input::Exists(item.object.into()).into()),
+            Some(item) => {
+                let is_served = if pods.behind(&context.manifests[item.object]).len() > 1 {
+                    Formula::ALWAYS
+                } else {
+                    is_installed
+                };
+                (
+                    item.object,
+                    item.clone(),
+                    Formula::all([Input::Exists(item.object.into()).into(), is_served]),
+                )
+            }
             None => {
                 let Some(service) = add_service(context, workload, port, plan) else { continue };
                 plan.only_when(service, Formula::all([is_installed.clone(), enabled.clone()]));
@@ -105,6 +117,17 @@ fn add_service(
     let service =
         Companion { kind: kube::SERVICE, version: "v1", of: workload.index, suffix: SUFFIX, body }
             .add(context, plan);
+    // A long release name leaves the workload's name no room for the suffix.
+    if context.settings.rules.naming.release_names {
+        let pattern = Formula::str(&format!("^(.{{{}}}).+({SUFFIX})$", 63 - SUFFIX.len()));
+        let cut = Formula::Call(
+            "regexReplaceAll",
+            vec![pattern, Input::Subject.into(), Formula::str("${1}${2}")],
+        );
+        let name = service.field("metadata.name");
+        let piece = Piece::verbatim(plan.written(&name).text(), cut);
+        plan.edit(name, Operation::Wrap(piece));
+    }
     plan.set(service.field("metadata.labels").key(COMPONENT), Content::Literal("metrics".into()));
     plan.edit(
         service.field("spec.selector"),

@@ -6,6 +6,7 @@ use super::Context;
 use crate::chart::Placement;
 use crate::config::FieldSelector;
 use crate::kube::{Object, ObjectIdx, Reach, Selector};
+use crate::project::words;
 use crate::support::diagnostic::{Error, Result, by_likeness, listing};
 use crate::support::source::Located;
 use crate::yaml::{Node, Path};
@@ -72,9 +73,10 @@ impl<'a> Context<'a> {
             .any(|target| target.picks(&self.manifests[index], self.manifests.namespace.as_deref()))
     }
 
-    /// Whether `[[chart.expose]]` names a field, or one around it.
+    /// Whether `[[chart.expose]]` names a field, or one around it. A rule for a flag names that flag alone.
     pub(super) fn is_exposed(&self, index: ObjectIdx, path: &Path) -> bool {
         let (object, home) = (&self.manifests[index], self.manifests.namespace.as_deref());
+        let (setting, _) = words::setting(object, path, object.root.at(path).text());
         let selectors = self
             .settings
             .rules
@@ -84,6 +86,7 @@ impl<'a> Context<'a> {
             .map(|rule| &rule.selector);
         selectors
             .filter(|selector| selector.targets.iter().any(|target| target.picks(object, home)))
+            .filter(|selector| selector.flag.as_ref().is_none_or(|flag| flag.value == setting))
             .flat_map(|selector| selector.path.iter().flat_map(|field| field.reach(&object.root)))
             .any(|reach| reach.missing.is_empty() && path.0.starts_with(&reach.path.0))
     }

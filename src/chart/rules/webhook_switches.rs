@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::{Context, webhooks, workloads};
 use crate::chart::ValueSpec;
@@ -43,31 +43,30 @@ fn is_configuration(object: &Object) -> bool {
 
 pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     let servers = servers(context);
-    for (index, object) in
-        context.objects(|object| is_configuration(object) || object.is(kube::API_SERVICE))
-    {
+    for (index, object) in context.objects(|object| object.is(kube::API_SERVICE)) {
         follow_servers(index, object, &servers, plan);
     }
-    let configurations: Vec<_> = context.objects(is_configuration).collect();
-    let description = "Register the admission webhooks. Their Services and certificates stay, since the program or a conversion may need them.";
+    let mut description = "Register the admission webhooks. Their Services and certificates stay, since the program or a conversion may need them.".to_owned();
+    if context.objects(may_change_configurations).next().is_some() {
+        description += " The chart grants the right to change their configurations, so a program may expect those to exist. If it does, turn off each webhook below instead.";
+    }
     let enabled = plan.declare(
         ValueSpec::new(Key::of("admissionWebhooks.enabled"), Shape::Bool, description)
             .with_default(true)
             .stepping_aside(),
     );
-    let mut named_by = HashSet::new();
-    for (index, configuration) in &configurations {
-        plan.only_when(*index, enabled.clone());
-        named_by.extend(
-            context.references.to(&Target::of(configuration)).iter().map(|to| to.field.object),
-        );
-        named_by.extend(
-            context
-                .references
-                .in_free_text(&configuration.id.name)
-                .iter()
-                .filter(|user| is_told_of(&context.manifests[**user], configuration)),
-        );
+    let mut needs: HashMap<ObjectIdx, Vec<Formula>> = HashMap::new();
+    for (index, configuration) in context.objects(is_configuration) {
+        let is_served = follow_servers(index, configuration, &servers, plan);
+        plan.only_when(index, enabled.clone());
+        let users =
+            context.references.to(&Target::of(configuration)).iter().map(|to| to.field.object);
+        let told = context.references.in_free_text(&configuration.id.name).iter().copied();
+        for user in
+            users.chain(told.filter(|user| is_told_of(&context.manifests[*user], configuration)))
+        {
+            needs.entry(user).or_default().push(is_served.clone());
+        }
     }
     let serves = |workload: &Workload, test: fn(&Object) -> bool| {
         servers.iter().any(|(caller, workloads)| {
@@ -77,8 +76,9 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     };
     for workload in &context.workloads {
         // A Job that is there to patch a configuration would fail without it.
-        if workload.kind.name == "Job" && named_by.contains(&workload.index) {
-            plan.only_when(workload.index, enabled.clone());
+        if let Some(served) = needs.remove(&workload.index).filter(|_| workload.kind.name == "Job")
+        {
+            plan.only_when(workload.index, Formula::all([enabled.clone(), Formula::any(served)]));
         } else if serves(workload, is_configuration)
             && !serves(workload, |caller| !is_configuration(caller))
         {
@@ -86,6 +86,21 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Whether an object is a role for a program that puts its CA into the configurations by itself.
+fn may_change_configurations(role: &Object) -> bool {
+    role.is(kube::CLUSTER_ROLE)
+        && role.root["rules"].items().iter().any(|rule| {
+            rule["resources"]
+                .items()
+                .iter()
+                .any(|resource| resource.text().ends_with("webhookconfigurations"))
+                && rule["verbs"]
+                    .items()
+                    .iter()
+                    .any(|verb| ["patch", "update", "*"].contains(&verb.text()))
+        })
 }
 
 /// Whether a setting that is named for a webhook has the name of a configuration.
@@ -100,7 +115,13 @@ fn is_told_of(user: &Object, configuration: &Object) -> bool {
     is_told
 }
 
-fn follow_servers(index: ObjectIdx, object: &Object, servers: &Servers, plan: &mut Plan) {
+/// Gives the condition under which anything answers for the object.
+fn follow_servers(
+    index: ObjectIdx,
+    object: &Object,
+    servers: &Servers,
+    plan: &mut Plan,
+) -> Formula {
     let mut conditions = Vec::new();
     for path in kube::client_configs(&object.id, &object.root) {
         let is_served = match servers.get(&index.at(path.clone())).map(Vec::as_slice) {
@@ -111,13 +132,15 @@ fn follow_servers(index: ObjectIdx, object: &Object, servers: &Servers, plan: &m
         };
         conditions.push((index.at(path.parent()), is_served));
     }
-    let Some((_, first)) = conditions.first().cloned() else { return };
-    plan.only_when(index, Formula::any(conditions.iter().map(|(_, is_served)| is_served.clone())));
+    let Some((_, first)) = conditions.first().cloned() else { return Formula::ALWAYS };
+    let is_any_served = Formula::any(conditions.iter().map(|(_, is_served)| is_served.clone()));
+    plan.only_when(index, is_any_served.clone());
     if conditions.iter().any(|(_, is_served)| *is_served != first) {
         for (hook, is_served) in conditions {
             plan.only_when(hook, is_served).yielding(Yields::ToOuterValue);
         }
     }
+    is_any_served
 }
 
 /// Turns off the settings that surely switch a program's webhook server.

@@ -18,7 +18,7 @@ pub enum Expr<V = Key> {
     /// A field of the top-level context, such as `Release.Name`.
     Context(&'static str),
     Value(V),
-    /// A list of two: a value as the installer has it, and its default in values.yaml.
+    /// A list of two: a value as the installer has it, and what it is while it counts as unchanged.
     WithDefault(Key),
     /// An item of a list. An object that uses this is rendered once for each item.
     Each(Box<Self>),

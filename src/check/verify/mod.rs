@@ -17,7 +17,6 @@ use serde_json::Value;
 
 use self::soundness::Soundness;
 use self::trial::TestedChart;
-use self::values::original_values;
 use crate::chart::{Blueprint, Chart, Original};
 use crate::config::Settings;
 use crate::helm::{self, ChartYaml, files};
@@ -33,7 +32,9 @@ pub use self::bench::{Bench, ReleaseId, Render};
 pub use self::finding::{Check, Finding};
 
 pub use self::footprint::{Changed, changes};
-pub use self::values::{all_on, default_values, get, merged, required_values, set};
+pub use self::values::{
+    all_on, default_values, get, merged, original_values, required_values, set,
+};
 
 /// Helm allows no longer name.
 const LONG_RELEASE: &str = "verify-with-a-release-name-that-is-as-long-as-allowed";

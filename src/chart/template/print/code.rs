@@ -41,7 +41,14 @@ impl Printer<'_> {
                     .chart
                     .values
                     .and_then(|values| values.spec(key))
-                    .map(|spec| Value::from(&spec.default));
+                    // An older value counts from its default, so that no released chart gains a checksum.
+                    .map(|spec| {
+                        Value::from(if spec.claim.is_some() {
+                            spec.written()
+                        } else {
+                            &spec.default
+                        })
+                    });
                 let json = Value::from_iter([default.unwrap_or_default()]).to_string();
                 format!(
                     "list {} {}",
