@@ -9,7 +9,8 @@ use super::value_spec::Origin;
 use super::values::{Member, Values};
 use crate::yaml::Node;
 
-const ABOUT: &str = "What each group of values is restored to if it is emptied. Values that start out empty are left out.";
+const ABOUT: &str = "What each group of values is restored to if it is emptied. Values that \
+    start out empty are left out.";
 
 pub fn print(values: &Values, printer: &mut Printer) -> String {
     let mut rows = Vec::new();

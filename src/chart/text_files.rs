@@ -180,7 +180,8 @@ fn row(value: &ValueSpec) -> Row<'_> {
     }
 }
 
-/// Helm refuses a large file, so a long table leaves out the rows that repeat. The second result says if it does.
+/// Helm refuses a large file, so a long table leaves out the rows that repeat. The second result
+/// says if it does.
 fn rows(values: &Values) -> (Vec<Row<'_>>, bool) {
     const MOST_ROWS: usize = 2000;
     let mut rows: Vec<Row> = values.all().into_iter().map(row).collect();

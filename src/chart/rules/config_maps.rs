@@ -28,7 +28,8 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             ""
         };
         plan.heading(&key, format!("The ConfigMap {name}.{caution}"));
-        let description = "Entries by name. Text replaces one, null removes it, and a map is merged into the YAML or JSON file that it holds.";
+        let description = "Entries by name. Text replaces one, null removes it, and a map is \
+            merged into the YAML or JSON file that it holds.";
         let spec = ValueSpec::new(
             key.child("data"),
             Shape::Map(&Shape::Either(&Shape::Text, &Shape::OBJECT)),

@@ -40,7 +40,8 @@ fn offer(context: &Context, workload: &Workload, position: usize, plan: &mut Pla
     if !has_plain_arguments(container) {
         return plan.offer_items(args, extra);
     }
-    let description = "Flags by name, without dashes. Each changes one in place or is appended; null removes it, and a list repeats it.";
+    let description = "Flags by name, without dashes. Each changes one in place or is appended; \
+        null removes it, and a list repeats it.";
     let flags = plan.declare(spec("flags", FLAGS, description).stepping_aside());
     let lay_over = |list: FieldRef, more: Vec<(&'static str, Formula)>, plan: &mut Plan| {
         let name = list.path.keys().next_back().unwrap_or_default();

@@ -25,7 +25,8 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
         if plan.is_dropped(&key) || !Shape::Name.admits(&name.as_str().into()) {
             continue;
         }
-        let description = "End the Job's name in a hash of its spec, so that an upgrade which changes it runs a new one. Otherwise such an upgrade fails.";
+        let description = "End the Job's name in a hash of its spec, so that an upgrade which \
+            changes it runs a new one. Otherwise such an upgrade fails.";
         let recreate = plan.declare(
             ValueSpec::new(key, Shape::Bool, description)
                 .with_default(false)

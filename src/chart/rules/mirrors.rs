@@ -24,7 +24,8 @@ pub fn values(written: &str, plan: &mut Plan) -> Vec<Formula> {
     let description = "A registry, such as a mirror, to pull every image from in place of its own.";
     let registry =
         ValueSpec::new(Key::of("global.imageRegistry"), Shape::Str, description).with_default("");
-    let description = "A mirror for each registry, which wins over the one for all. Docker Hub is `docker.io`, and its official images get their `library/`.";
+    let description = "A mirror for each registry, which wins over the one for all. Docker Hub \
+        is `docker.io`, and its official images get their `library/`.";
     let mirrors =
         ValueSpec::new(Key::of("global.imageMirrors"), Shape::Map(&Shape::Str), description)
             .stepping_aside();
@@ -105,7 +106,8 @@ fn report(fixed: &[(&Object, Path, String)], plan: &mut Plan) {
         "these look like images, but will not move to a mirror: {}",
         listing(distinct.iter().map(|(text, object)| format!("`{text}` in {object}")))
     );
-    let help = "spell each with its registry and its tag, outside base64 data and CRD defaults; the chart's README lists them";
+    let help = "spell each with its registry and its tag, outside base64 data and CRD defaults; \
+        the chart's README lists them";
     plan.warnings
         .push(Warning::new(Lint::ImageNotMirrored, message).at(first.place_of(path)).help(help));
     plan.notes.fixed_images.extend(

@@ -104,7 +104,10 @@ impl Grants {
     }
 
     pub fn switch(&self, plan: &mut Plan) -> Formula {
-        let mut description = "Grant the accounts their rights through Roles in some namespaces. Only rights over cluster-wide kinds stay in ClusterRoles. The program has to be told to watch no others.".to_owned();
+        let mut description = "Grant the accounts their rights through Roles in some namespaces. \
+            Only rights over cluster-wide kinds stay in ClusterRoles. The program has to be told \
+            to watch no others."
+            .to_owned();
         if !self.unconfined.is_empty() {
             description +=
                 &format!(" These bindings stay cluster-wide: {}.", listing(&self.unconfined));
@@ -147,7 +150,8 @@ fn rules_of<'a>(
 
 /// The namespaces in which the rights hold. By default, that is the one which an object is in.
 pub fn namespaces(home: ObjectIdx, plan: &mut Plan) -> Formula {
-    let description = "Those namespaces, which have to exist. Empty means the release's alone; otherwise list it too if the program keeps anything there.";
+    let description = "Those namespaces, which have to exist. Empty means the release's alone; \
+        otherwise list it too if the program keeps anything there.";
     let given = plan.declare(
         ValueSpec::new(Key::of("rbac.namespaces"), Shape::List(&Shape::Label), description)
             .stepping_aside(),
@@ -190,7 +194,8 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     Ok(())
 }
 
-/// Otherwise its rules are only known in the cluster or at install time, and RoleBindings name the ClusterRole itself.
+/// Otherwise its rules are only known in the cluster or at install time, and RoleBindings name the
+/// ClusterRole itself.
 fn can_be_copied(context: &Context, role: ObjectIdx) -> bool {
     let (object, home) = (&context.manifests[role], context.manifests.namespace.as_deref());
     let mut targets = context.settings.rules.exposes.iter().flat_map(|rule| &rule.selector.targets);

@@ -14,7 +14,8 @@ use crate::support::diagnostic::Result;
 pub const KEY: &str = "patches";
 
 pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
-    let description = "For whatever has no value: by `KIND/NAME` or `KIND/*`, a patch that is merged into the object. Maps merge, lists merge by Kubernetes' keys, and `{$patch: delete}` removes. \
+    let description = "For whatever has no value: by `KIND/NAME` or `KIND/*`, a patch that is \
+        merged into the object. Maps merge, lists merge by Kubernetes' keys, and `{$patch: delete}` removes. \
         NAME is the name in the object's template.";
     let spec =
         ValueSpec::new(Key::top(KEY), Shape::Map(&Shape::OBJECT), description).stepping_aside();

@@ -102,7 +102,14 @@ fn offer_template(workload: &Workload, template: &FieldRef, key: &Key, plan: &mu
         ValueSpec::new(key.child(name), shape, description).stepping_aside()
     };
     plan.heading(&Key::top(GROUP), "Storage that outlives the release.");
-    plan.heading(key, format!("The claim that each pod of the StatefulSet {} gets. Only a first install can change its size or class.", workload.object.id.name));
+    plan.heading(
+        key,
+        format!(
+            "The claim that each pod of the StatefulSet {} gets. Only a first \
+        install can change its size or class.",
+            workload.object.id.name
+        ),
+    );
     // Kubernetes keeps or deletes all the claims of a StatefulSet, so one of several has no say.
     let policy = workload.index.field("spec.persistentVolumeClaimRetentionPolicy.whenDeleted");
     if workload.object.root["spec"]["volumeClaimTemplates"].items().len() == 1 {

@@ -66,10 +66,13 @@ fn spec(context: &Context, workload: &Workload, port: &Port, plan: &mut Plan) ->
     }
     let description = match port.is_told() {
         true => {
-            let names: BTreeSet<_> = port.settings.iter().map(|setting| format!("`{}`", setting.name)).collect();
+            let names: BTreeSet<_> =
+                port.settings.iter().map(|setting| format!("`{}`", setting.name)).collect();
             format!("Also sets the port in {}.", listing(names))
         }
-        false => "No flag or variable that the chart can see tells the program this port, so tell it too if you move it.".to_owned(),
+        false => "No flag or variable that the chart can see tells the program this port, so \
+            tell it too if you move it."
+            .to_owned(),
     };
     Some(
         ValueSpec { listing: Listing::Explained, ..ValueSpec::new(key, SHAPE, description) }

@@ -64,7 +64,8 @@ pub fn read_by(context: &Context) -> HashMap<ObjectIdx, Vec<ObjectIdx>> {
 
 /// The changes to what a workload's pods read. A Job's next pod reads it anew by itself.
 pub fn changes_for(context: &Context, workload: &Workload, read: &[ObjectIdx]) -> Option<Formula> {
-    let about = "The changes that values make to the ConfigMaps and Secrets which the pods read. This is blank with the defaults.";
+    let about = "The changes that values make to the ConfigMaps and Secrets which the pods read. \
+        This is blank with the defaults.";
     (workload.keeps_running() && !read.is_empty())
         .then(|| changes(context, read, format!("{} changes", workload.key), about.to_owned()))
 }

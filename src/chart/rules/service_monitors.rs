@@ -1,4 +1,5 @@
-//! An optional ServiceMonitor for each workload with a metrics port, if the manifests have nothing that scrapes.
+//! An optional ServiceMonitor for each workload with a metrics port, if the manifests have nothing
+//! that scrapes.
 
 use serde_json::json;
 

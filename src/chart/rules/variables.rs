@@ -43,7 +43,8 @@ fn offer(field: FieldRef, container: &Container, plan: &mut Plan) {
     );
     let common = plan.declare(common.stepping_aside());
 
-    let description = "Variables by name, or as a pod lists them. Each changes one in place or is added; null removes it.";
+    let description = "Variables by name, or as a pod lists them. Each changes one in place or \
+        is added; null removes it.";
     let own = written.items().iter().map(|variable| {
         (
             variable["name"].text(),

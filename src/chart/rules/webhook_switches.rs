@@ -15,7 +15,8 @@ use crate::project::workloads::{Pods, Workload};
 use crate::support::diagnostic::Result;
 use crate::yaml::{Node, Path};
 
-/// Where kubebuilder's programs read their certificate. These obey [`KUBEBUILDER_SWITCH`] even if the manifests do not set it.
+/// Where kubebuilder's programs read their certificate. These obey [`KUBEBUILDER_SWITCH`] even if
+/// the manifests do not set it.
 const KUBEBUILDER_CERTIFICATES: &str = "/tmp/k8s-webhook-server/serving-certs";
 const KUBEBUILDER_SWITCH: &str = "ENABLE_WEBHOOKS";
 
@@ -46,9 +47,12 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     for (index, object) in context.objects(|object| object.is(kube::API_SERVICE)) {
         follow_servers(index, object, &servers, plan);
     }
-    let mut description = "Register the admission webhooks. Their Services and certificates stay, since the program or a conversion may need them.".to_owned();
+    let mut description = "Register the admission webhooks. Their Services and certificates \
+        stay, since the program or a conversion may need them."
+        .to_owned();
     if context.objects(may_change_configurations).next().is_some() {
-        description += " The chart grants the right to change their configurations, so a program may expect those to exist. If it does, turn off each webhook below instead.";
+        description += " The chart grants the right to change their configurations, so a program \
+            may expect those to exist. If it does, turn off each webhook below instead.";
     }
     let enabled = plan.declare(
         ValueSpec::new(Key::of("admissionWebhooks.enabled"), Shape::Bool, description)

@@ -68,7 +68,11 @@ fn offer_own(hook: &FieldRef, group: &Key, plan: &mut Plan) {
     else {
         return;
     };
-    plan.heading(group, "Each by its name. What is set here wins over the values above. With --set, write each dot of a name as `\\.`.");
+    plan.heading(
+        group,
+        "Each by its name. What is set here wins over the values above. With \
+        --set, write each dot of a name as `\\.`.",
+    );
     let spec = |name: &str, shape, description: &str| {
         ValueSpec::new(key.child(name), shape, description).stepping_aside_with(group)
     };

@@ -168,7 +168,8 @@ fn recreate_jobs(charts: &[Chart]) -> String {
     }
 
     format!(
-        "\n# Kubernetes refuses to change a Job, so a changed one gets a new name and runs again.\n[chart.values]\n{lines}"
+        "\n# Kubernetes refuses to change a Job, so a changed one gets a new name and runs \
+            again.\n[chart.values]\n{lines}"
     )
 }
 

@@ -86,7 +86,8 @@ fn plain_value<'t>(tree: &'t Tree) -> Option<&'t Key> {
     }
 }
 
-/// Makes the maps that have all of a selector's labels read them from [`SELECTOR_LABELS`], and gives those labels.
+/// Makes the maps that have all of a selector's labels read them from [`SELECTOR_LABELS`], and
+/// gives those labels.
 pub fn take_out_selector_labels(tree: &mut Tree) -> Option<Vec<(String, String)>> {
     let mut copy = tree.clone();
     let labels: Vec<_> =
