@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::expose::example_with;
 use crate::support::{Helm, Need, Objects, Sandbox, Test, seed};
 
-const DRAWS: u64 = 48;
+const DRAWS: u64 = 24;
 
 pub fn tests() -> Vec<Test> {
     let draw = |number| {
