@@ -40,6 +40,8 @@ pub fn command(program: impl AsRef<OsStr>) -> Command {
         std::env::vars().filter(|(name, _)| name == "PATH" || name.starts_with("KUSTOCHART_")),
     );
 
+    // Helm and kubectl run briefly and often, and spend much of that time collecting garbage.
+    command.env("GOGC", "400");
     command.env("HOME", home).env("KUBECONFIG", kubeconfig).env("GIT_CONFIG_NOSYSTEM", "1");
     command
 }
