@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 
 use super::named_keys::no_such_value;
+use super::plan::Plan;
 use super::template::{Escaping, Expr, Piece};
 use super::values::{Member, Values};
-use super::{Landing, Origin, Original, Role, ValueSpec};
+use super::{Landing, Origin, Original, Role, Standing, ValueSpec, listed_keys};
 use crate::config;
 use crate::helm::Key;
 use crate::kube::Shape;
@@ -14,8 +15,15 @@ use crate::support::diagnostic::{Error, Lint, Result, Warning};
 use crate::support::source::{Located, Place};
 use crate::yaml::{Data, Node};
 
-pub fn lay_over(analysis: &Analysis, values: &mut Values, has_crds: bool) -> Result<()> {
+/// There is a plan for each variant.
+pub fn lay_over(
+    analysis: &Analysis,
+    plans: &[Plan],
+    values: &mut Values,
+    has_crds: bool,
+) -> Result<()> {
     declare_dependencies(analysis, values, has_crds)?;
+    listed_keys::declare_kept(&analysis.settings.rules, values)?;
     if let Some((source, root)) = &analysis.overlay.values {
         let layer = Layer {
             place: &|node| Some(source.rest_of_line(node.at as usize)),
@@ -25,6 +33,7 @@ pub fn lay_over(analysis: &Analysis, values: &mut Values, has_crds: bool) -> Res
             lay(values, Key::top(name), node, &layer)?;
         }
     }
+    listed_keys::declare_conditions(&analysis.settings.rules, plans, values)?;
     for (name, node) in &analysis.settings.rules.values {
         let layer = Layer { place: &|_| name.place.clone(), overlay: None };
         match lay(values, Key::top(&name.value), node, &layer) {
@@ -141,7 +150,8 @@ fn lay(values: &mut Values, key: Key, node: &Node, layer: &Layer) -> Result<()> 
     let may_add = values.is_open_at(&key) || layer.overlay.is_some_and(is_its_own);
     match values.find(&key) {
         Some(Member::Value(spec)) => {
-            if let Original::Default = spec.original {
+            // The other values are in no field, so they have no original to go back to.
+            if let (Original::Default, Standing::Ordinary) = (&spec.original, spec.standing) {
                 spec.original = Original::Other(spec.default.clone());
             }
             merge(&mut spec.default, node);

@@ -5,7 +5,7 @@ use super::plan::Plan;
 use super::template::Tree;
 use super::values::Values;
 use super::variant::Variant;
-use super::{Notes, Placement, defaults, inventory, named_keys};
+use super::{Notes, Placement, defaults, descriptions, inventory, named_keys};
 use crate::config::OptionSet;
 use crate::helm::Key;
 use crate::kube::{Id, ObjectIdx};
@@ -44,8 +44,9 @@ impl<'a> Draft<'a> {
             analysis.all().flat_map(|variant| &variant.workloads),
         ));
         let notes = inventory::of_all(&variants);
-        defaults::lay_over(analysis, &mut values, !notes.crds.is_empty())?;
+        defaults::lay_over(analysis, plans, &mut values, !notes.crds.is_empty())?;
         named_keys::require_to_match(analysis, plans, &values)?;
+        descriptions::lay_over(analysis, &mut values)?;
         warnings.extend(defaults::warn_of_hidden_values(&values, &variants[0].landings));
         let combined = options::combine(&mut variants, &mut values, warnings)?;
         Ok(Self { variants, combined, values, notes })
@@ -63,7 +64,7 @@ fn declare_values(variants: &[Variant]) -> Result<Values> {
             }
             let mut spec = spec.clone();
             if !on.is_empty() {
-                spec.description += &only_with(&spec.key, variants, on);
+                spec.add_note(&only_with(&spec.key, variants, on));
             }
             values.declare(spec).map_err(|error| options.blame(on, error))?;
         }
@@ -78,7 +79,7 @@ fn only_with(key: &Key, variants: &[Variant], first: &OptionSet) -> String {
         .iter()
         .filter(|variant| variant.analysis.on.len() == first.len() && variant.spec(key).is_some());
     format!(
-        " Only with {}.",
+        "Only with {}.",
         having
             .map(|variant| options.describe(&variant.analysis.on))
             .collect::<Vec<_>>()

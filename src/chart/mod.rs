@@ -10,6 +10,7 @@ mod blueprint;
 mod cautions;
 mod chart_yaml;
 mod defaults;
+mod descriptions;
 mod draft;
 mod examples;
 mod file_names;
@@ -18,6 +19,7 @@ pub mod hand_written;
 mod inventory;
 mod landing;
 mod layout;
+mod listed_keys;
 pub mod markdown;
 mod named_keys;
 mod notes;
@@ -61,7 +63,7 @@ pub use notes::{
 pub use plan::Remark;
 pub use rules::jobs::RECREATE;
 pub use schema::OPTION_KEYWORD;
-pub use value_spec::{Offer, Origin, Original, ValueSpec};
+pub use value_spec::{Offer, Origin, Original, Standing, ValueSpec};
 
 /// What names one release of a chart.
 #[derive(Debug, Clone, serde::Serialize)]
@@ -135,7 +137,7 @@ pub fn generate(
     let Assembly { files, objects, has_subchart } =
         layout::assemble(analysis, &identity, &draft, warnings)?;
 
-    let blueprint = Blueprint::of(draft, &objects, has_subchart);
+    let blueprint = Blueprint::of(draft, &identity, &objects, has_subchart);
     Ok(Chart {
         identity,
         objects: blueprint

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::layout::{Layout, SUBCHART};
 use super::rules::patches;
-use super::value_spec::ValueSpec;
+use super::value_spec::{Standing, ValueSpec};
 use super::values::{Member, Values};
 use crate::helm::files::SHARED_DEFINITION;
 use crate::helm::key;
@@ -123,6 +123,10 @@ fn value(spec: &ValueSpec, definitions: &mut Map<String, Value>) -> Value {
             .map(Value::from)
             .chain((!spec.is_option()).then_some(Value::Null))
             .collect();
+    }
+    if spec.standing == Standing::Frozen {
+        let default = Some(Value::from(&spec.default)).filter(|default| !default.is_null());
+        schema["enum"] = default.into_iter().chain([Value::Null]).collect();
     }
     schema["description"] = json!(spec.description);
     if spec.is_option() {

@@ -88,7 +88,10 @@ fn object(
 }
 
 fn needs_parent_values(template: &Template) -> bool {
-    template.tree.uses(
-        &|expr| matches!(expr, Expr::Value(key) if ![SUBCHART, "global"].contains(&key.first())),
-    )
+    template.tree.uses(&|expr| match expr {
+        Expr::Value(key) => ![SUBCHART, "global"].contains(&key.first()),
+        // A scheme means the name and the versions of the parent.
+        Expr::Helper { name, .. } => *name == "scheme",
+        _ => false,
+    })
 }

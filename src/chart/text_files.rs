@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use serde::Serialize;
 
 use super::layout::Layout;
-use super::{ValueSpec, cautions, markdown};
+use super::{Standing, ValueSpec, cautions, markdown};
 use crate::chart::template::{self, Expr, Printer};
 use crate::chart::values::Values;
 use crate::helm::Key;
@@ -112,8 +112,12 @@ fn context(layout: &Layout) -> tera::Context {
     let named = |key: Key| {
         let new = layout.analysis.settings.rules.renames.of_value(&key);
         let is_offered = layout.draft.values.standard(&key.to_string()).is_some();
-        let (code, of_root) =
-            (Printer::code_of(&Expr::Value(new.clone())), Printer::code_of_optional(&new));
+        let code = Printer::code_of(&Expr::Value(new.clone()));
+        // A key that is dropped and then kept for older values files has to stay without effect.
+        let of_root = match layout.draft.values.spec(&new).map(|spec| spec.standing) {
+            Some(Standing::Unused | Standing::Frozen) => "(first list)".to_owned(),
+            _ => Printer::code_of_optional(&new),
+        };
         (key.last().to_owned(), NamedValue { key: new.to_string(), code, of_root, is_offered })
     };
     let of_certificate = |key: &Key| {

@@ -12,10 +12,13 @@ pub struct ValueSpec {
     pub key: Key,
     pub default: Node,
     pub description: String,
+    /// The sentences at the end of the description that stay if the maintainer replaces the rest.
+    pub notes: Vec<String>,
     pub shape: Shape,
     /// The value may only be one of these. If there are none, it may be any.
     pub choices: Vec<Node>,
     pub origin: Origin,
+    pub standing: Standing,
     /// The standard key of a renamed value, with the line that renames it.
     pub renamed_from: Option<Located<Key>>,
     pub offer: Offer,
@@ -48,8 +51,20 @@ pub enum Origin {
     Rule(Option<Place>),
     /// The value turns options on.
     Option(Option<Place>),
-    /// The overlay or a dependency does. No generated template reads the value.
+    /// The overlay, a dependency, `unused` or `frozen` does. Of the generated templates, only a `when` reads it.
     Foreign(Option<Place>),
+}
+
+/// What a value is there for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    Ordinary,
+    /// Only a `when` asks for the value.
+    Condition,
+    /// Older values files have the key, and may set it to anything.
+    Unused,
+    /// Older values files have the key, and may only repeat its default.
+    Frozen,
 }
 
 /// How values.yaml shows a value.
@@ -90,9 +105,11 @@ impl ValueSpec {
             key,
             default: shape.empty(),
             description: description.into(),
+            notes: Vec::new(),
             shape,
             choices: Vec::new(),
             origin: Origin::Standard,
+            standing: Standing::Ordinary,
             renamed_from: None,
             offer: Offer::Offered,
             original: Original::Default,
@@ -193,10 +210,32 @@ impl ValueSpec {
         let placeholders: Vec<_> =
             default.visible_placeholders().map(|text| format!("`{text}`")).collect();
         if !placeholders.is_empty() {
-            self.description += &format!(
-                " The chart fills in {}, and no other template text.",
+            self.add_note(&format!(
+                "The chart fills in {}, and no other template text.",
                 placeholders.join(" and ")
-            );
+            ));
+        }
+    }
+
+    pub fn add_note(&mut self, note: &str) {
+        if !self.description.is_empty() {
+            self.description.push(' ');
+        }
+        self.description += note;
+        self.notes.push(note.to_owned());
+    }
+
+    /// Puts the maintainer's words in the place of the description, before its notes.
+    pub fn describe(&mut self, text: &str) {
+        self.description = text.to_owned();
+        if !self.notes.is_empty() && text.ends_with(char::is_alphanumeric) {
+            self.description.push('.');
+        }
+        for note in std::mem::take(&mut self.notes) {
+            self.add_note(&note);
+        }
+        if self.listing != Listing::Unset {
+            self.listing = Listing::Explained;
         }
     }
 

@@ -17,7 +17,7 @@ use crate::support::diagnostic::{Error, Result, by_likeness};
 use crate::support::source::{Located, Place, Source};
 
 /// Lists to which a chart adds. Any other list of a chart replaces that of `[shared]`.
-const ADDITIVE: [&str; 12] = [
+const ADDITIVE: [&str; 14] = [
     "allow",
     "component",
     "dependencies",
@@ -25,10 +25,12 @@ const ADDITIVE: [&str; 12] = [
     "exclude",
     "expose",
     "follow",
+    "frozen",
     "keep-names",
     "option",
     "stay",
     "toggle",
+    "unused",
     "waive",
 ];
 

@@ -100,15 +100,21 @@ pub struct Chart {
     pub rename: BTreeMap<Text, Text>,
     /// Standard values not to offer. `*` matches any text.
     pub drop: Vec<Text>,
+    /// Keys that accept anything and have no effect, so that older values files still work.
+    pub unused: Vec<Text>,
+    /// The same for keys that accept only their default.
+    pub frozen: Vec<Text>,
+    /// Descriptions in place of the chart's own, by the dotted key of a value or a group.
+    pub descriptions: BTreeMap<Text, String>,
     /// Starts the names of objects with the release's.
     pub release_names: Option<At<bool>>,
     /// KIND/NAME globs of objects that keep their names all the same.
     pub keep_names: Vec<Text>,
     /// Whether pods get a label with their release, and are selected by it. Default: as `release-names`.
     pub release_selectors: Option<At<bool>>,
-    /// Names by KIND/NAME, made of text and {release}, {chart}, {name} and {fullname} as in `helm create`.
+    /// Names by KIND/NAME, made of text and {release}, {chart}, {name} and {fullname} as in `helm create`, {own} and {cut}.
     pub names: BTreeMap<Text, Text>,
-    /// The same for the values of labels, by LABEL or LABEL=VALUE. Selectors follow.
+    /// The same for the values of labels, by LABEL or LABEL=VALUE, with {version} and {appVersion} in place of {own}. Selectors follow.
     pub labels: BTreeMap<Text, Text>,
     /// A folder of hand-written files. Without manifests, it is the whole chart.
     pub overlay: Option<Text>,

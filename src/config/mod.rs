@@ -10,6 +10,7 @@ mod options;
 pub mod publish;
 mod renames;
 mod rules;
+mod scheme;
 mod settings;
 
 use std::path::{Path, PathBuf};
@@ -24,11 +25,12 @@ pub use condition::Condition;
 pub use field_rules::{Conditional, Expose, FieldSelector, Toggle};
 pub use file::{CrdMode, Waiver, schema};
 pub use metadata::Metadata;
-pub use naming::{LabelRule, Scheme};
+pub use naming::LabelRule;
 pub use options::{ChartOption, OptionIdx, OptionSet, OptionValue, Options, changes_nothing};
 pub use publish::Publish;
 pub use renames::Renames;
 pub use rules::{MentionRule, NamespaceRule, Rules, value_key};
+pub use scheme::Scheme;
 pub use settings::{ImageOverride, Settings, VersionSource};
 
 pub const FILE_NAME: &str = "release.toml";

@@ -2,11 +2,10 @@
 
 use super::document::Document;
 use super::file::{self, Text};
+use super::scheme::{Grammar, Scheme};
 use crate::kube::Selector;
-use crate::support::diagnostic::{Error, Result, listing};
+use crate::support::diagnostic::{Error, Result};
 use crate::support::source::Located;
-
-const PLACEHOLDERS: [&str; 4] = ["{release}", "{chart}", "{name}", "{fullname}"];
 
 #[derive(Debug, Clone, Default)]
 pub struct Naming {
@@ -17,10 +16,6 @@ pub struct Naming {
     pub names: Vec<(Selector, Scheme)>,
     pub labels: Vec<LabelRule>,
 }
-
-/// A name in which the [`PLACEHOLDERS`] stand for what they do in a chart from `helm create`.
-#[derive(Debug, Clone)]
-pub struct Scheme(pub Located);
 
 #[derive(Debug, Clone)]
 pub struct LabelRule {
@@ -39,7 +34,7 @@ impl Naming {
                 .help("add `release-names = true`, or remove it"));
         }
         let name = |(target, scheme)| {
-            Ok((document.selector(target)?, Scheme::parse(scheme, "-._:", document)?))
+            Ok((document.selector(target)?, Scheme::parse(scheme, &Grammar::NAME, document)?))
         };
         let label = |(key, scheme): (&Text, &Text)| {
             let (label, written) = key
@@ -48,7 +43,7 @@ impl Naming {
             Ok(LabelRule {
                 label: Located { value: label.to_owned(), place: document.place(key) },
                 written,
-                scheme: Scheme::parse(scheme, "-._", document)?,
+                scheme: Scheme::parse(scheme, &Grammar::LABEL, document)?,
             })
         };
         Ok(Self {
@@ -58,41 +53,5 @@ impl Naming {
             names: chart.names.iter().map(name).collect::<Result<_>>()?,
             labels: chart.labels.iter().map(label).collect::<Result<_>>()?,
         })
-    }
-}
-
-impl Scheme {
-    /// `signs` may stand between its letters and digits.
-    fn parse(text: &Text, signs: &str, document: &Document) -> Result<Self> {
-        let scheme = Self(document.setting(text));
-        let sample = scheme.sample();
-        let is_word = |c: char| c.is_ascii_alphanumeric();
-        if sample.starts_with(is_word)
-            && sample.ends_with(is_word)
-            && sample.chars().all(|c| is_word(c) || signs.contains(c))
-        {
-            return Ok(scheme);
-        }
-        Err(Error::input(format!("`{text}` is not a scheme for a name")).at(scheme.0.place).help(
-            format!(
-                "write letters and digits, with any of `{signs}` between them, and {}",
-                listing(PLACEHOLDERS)
-            ),
-        ))
-    }
-
-    /// What the scheme gives if each placeholder stands for one letter.
-    pub fn sample(&self) -> String {
-        PLACEHOLDERS
-            .iter()
-            .fold(self.0.value.clone(), |text, placeholder| text.replace(placeholder, "x"))
-    }
-
-    pub fn reads_name_override(&self) -> bool {
-        self.0.value.contains("{name}") || self.reads_fullname_override()
-    }
-
-    pub fn reads_fullname_override(&self) -> bool {
-        self.0.value.contains("{fullname}")
     }
 }

@@ -28,6 +28,10 @@ pub struct Rules {
     pub values: Vec<(Located, Node)>,
     /// Patterns of the standard values not to offer.
     pub drops: Vec<Located>,
+    pub unused: Vec<Located<Key>>,
+    pub frozen: Vec<Located<Key>>,
+    /// Texts by the dotted key of a value or a group.
+    pub descriptions: Vec<(Located, String)>,
     pub renames: Renames,
     pub naming: Naming,
 }
@@ -71,6 +75,9 @@ impl Rules {
         let toggles =
             chart.toggle.iter().map(|rule| toggle(rule, document)).collect::<Result<Vec<_>>>()?;
         let (toggles, conditionals): (Vec<_>, Vec<_>) = toggles.into_iter().unzip();
+        let keys = |list: &[Text]| {
+            list.iter().map(|key| any_key(key, document.place(key))).collect::<Result<_>>()
+        };
         Ok(Self {
             exposes: chart
                 .expose
@@ -104,6 +111,13 @@ impl Rules {
                 .map(|(key, value)| (document.setting(key), value.into()))
                 .collect(),
             drops: chart.drop.iter().map(|pattern| document.setting(pattern)).collect(),
+            unused: keys(&chart.unused)?,
+            frozen: keys(&chart.frozen)?,
+            descriptions: chart
+                .descriptions
+                .iter()
+                .map(|(key, text)| (document.setting(key), text.trim().to_owned()))
+                .collect(),
             renames: Renames::resolve(&chart.rename, document)?,
             naming: Naming::resolve(chart, document)?,
         })

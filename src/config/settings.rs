@@ -296,6 +296,8 @@ fn require_no_shaping(chart: &Chart, document: &Document) -> Result<()> {
         &chart.exclude,
         &chart.images,
         &chart.drop,
+        &chart.unused,
+        &chart.frozen,
         &chart.replace,
         &chart.keep_names,
         &chart.mentions.follow,
@@ -311,6 +313,7 @@ fn require_no_shaping(chart: &Chart, document: &Document) -> Result<()> {
                 .chain(chart.namespaces.keys())
                 .chain(chart.values.keys())
                 .chain(chart.rename.keys())
+                .chain(chart.descriptions.keys())
                 .chain(chart.names.keys())
                 .chain(chart.labels.keys()),
         )

@@ -36,6 +36,16 @@ impl Selector {
         Ok(Self { text: text.to_owned(), kind, namespace, name, place })
     }
 
+    /// Whether it has no wildcard.
+    pub fn is_exact(&self) -> bool {
+        !has_wildcard(&self.text)
+    }
+
+    /// Whether it spells out neither the kind nor the name.
+    pub fn is_broad(&self) -> bool {
+        has_wildcard(self.kind.as_str()) && has_wildcard(self.name.as_str())
+    }
+
     /// `main_namespace` stands in for the namespace of an object that names none.
     pub fn matches(&self, id: &Id, main_namespace: Option<&str>) -> bool {
         let any_case = MatchOptions { case_sensitive: false, ..MatchOptions::new() };
@@ -61,6 +71,10 @@ impl Selector {
         };
         Error::input(format!("`{}` matches no {what}", self.text)).at(self.place.clone()).help(help)
     }
+}
+
+fn has_wildcard(pattern: &str) -> bool {
+    pattern.contains(['*', '?', '['])
 }
 
 impl std::fmt::Display for Selector {

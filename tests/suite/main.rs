@@ -31,6 +31,7 @@ mod init;
 mod input;
 mod install;
 mod installers;
+mod kept_keys;
 mod layers;
 mod lifecycle;
 mod limits;
@@ -94,6 +95,7 @@ fn main() {
         input::tests,
         install::tests,
         installers::tests,
+        kept_keys::tests,
         layers::tests,
         lifecycle::tests,
         limits::tests,

@@ -3,10 +3,11 @@
 use serde_json::{Value, json};
 
 use crate::expose::example_with;
-use crate::support::{Helm, Objects, Sandbox};
+use crate::support::{Helm, Objects, Sandbox, config_map, object};
 
 tests! {
-    [Helm]: the_identity_of_a_created_chart_is_kept, selectors_may_stay_as_written, references_follow_a_scheme;
+    [Helm]: the_identity_of_a_created_chart_is_kept, selectors_may_stay_as_written, references_follow_a_scheme,
+        one_glob_names_all_that_can_be_renamed, labels_may_hold_versions;
     []: a_bad_scheme_is_an_error_at_its_line;
 }
 
@@ -103,6 +104,54 @@ fn references_follow_a_scheme() {
     Helm::V4.drive(&sandbox, "verify").quiet();
 }
 
+fn one_glob_names_all_that_can_be_renamed() {
+    let sandbox = example_with(
+        "[chart.names]
+        '*/*' = '{fullname}{cut}-{own}'
+        'Service/parcel-metrics' = 'parcel-metrics'
+        'Service/parcel-webhook-service' = '{fullname}-hooks{cut}'",
+    );
+    let more = config_map("parcel-more-2456789bcd", "{a: b}")
+        + &object("v1", "ServiceAccount", "default", "");
+    sandbox.write("manifests/more.yaml", more);
+    sandbox.run("build").ok();
+    let long = "a".repeat(62);
+    let rendered = sandbox.render(&format!("--set fullnameOverride={long}"));
+    assert_eq!(rendered.unsound(), [""; 0]);
+    for name in [
+        &format!("ConfigMap/{}-more", &long[..58]),
+        &format!("Service/{long}"),
+        "Service/parcel-metrics",
+        "ServiceAccount/default",
+    ] {
+        assert!(rendered.names().contains(&name), "{name} in {:?}", rendered.names());
+    }
+    let pod = rendered.pod(&format!("Deployment/{}-controller-manager", &long[..44]));
+    assert_eq!(pod["volumes"][0]["secret"]["secretName"], "parcel-webhook-tls");
+}
+
+fn labels_may_hold_versions() {
+    let manifests = "
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: demo-web, labels: {helm.sh/chart: old-1}}
+spec:
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web, helm.sh/chart: old-1, version: old}}
+    spec: {containers: [{name: app, image: 'web:1.10'}]}
+";
+    let labels = "[chart.labels]\n'helm.sh/chart' = '{chart}-{version}'\nversion = '{appVersion}'";
+    let sandbox = Sandbox::with(manifests, labels);
+    sandbox.run("build --version 1.2.3+b4").ok();
+    let web = &sandbox.render("")["Deployment/demo-web"];
+    assert_eq!(web["metadata"]["labels"]["helm.sh/chart"], "demo-1.2.3_b4");
+    assert_eq!(
+        web["spec"]["template"]["metadata"]["labels"],
+        json!({"app": "web", "helm.sh/chart": "demo-1.2.3_b4", "version": "1.10"})
+    );
+}
+
 fn a_bad_scheme_is_an_error_at_its_line() {
     for (table, message) in [
         ("names]\n'Role/*' = '{relase}-x'", "is not a scheme for a name"),
@@ -111,6 +160,10 @@ fn a_bad_scheme_is_an_error_at_its_line() {
         ("names]\n'Role/*' = 'a'\n'Role/parcel-*' = 'b'", "two rules claim the name of Role/"),
         ("names]\n'CustomResourceDefinition/depots*' = 'x'", "has to keep its name"),
         ("names]\n'Service/*-metrics' = 'a.{release}'", "is no name for a Service"),
+        ("names]\n'Role/*' = '{name}{cut}-a{cut}'", "write {cut} once"),
+        ("names]\n'Role/*' = '{version}'", "is not a scheme for a name"),
+        (&format!("names]\n'Role/*' = 'a{{cut}}{}-{{own}}'", "b".repeat(55)), "leaves no room"),
+        ("labels]\n'app.kubernetes.io/name' = '{own}'", "is not a scheme for a name"),
         ("labels]\nnone = '{name}'", "no object has the label `none`"),
     ] {
         example_with(&format!("[chart.{table}")).run("build").exits(2, &[message, "release.toml:"]);

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use crate::chart::plan::Remark;
 use crate::chart::template::Expr;
-use crate::chart::{Landing, Notes, Original, ValueSpec};
+use crate::chart::{Identity, Landing, Notes, Original, ValueSpec};
 use crate::config::{ChartOption, Condition};
 use crate::helm::Key;
 use crate::kube::{FieldRef, Id, Manifests, Object, ObjectIdx};
@@ -16,6 +16,7 @@ use crate::yaml::Node;
 
 #[derive(Debug)]
 pub struct Blueprint {
+    pub identity: Identity,
     /// The options that are on, as a message names them.
     pub options: Vec<String>,
     pub manifests: Arc<Manifests>,

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::{Blueprint, ChartObject};
 use crate::chart::draft::{Draft, Template};
 use crate::chart::variant::Variant;
-use crate::chart::{Original, ValueSpec, options};
+use crate::chart::{Identity, Original, ValueSpec, options};
 use crate::config::OptionSet;
 use crate::helm::Key;
 use crate::kube::ObjectIdx;
@@ -18,14 +18,15 @@ impl Blueprint {
     /// `files` has the objects of all variants, by their positions in the draft.
     pub(in crate::chart) fn of(
         mut draft: Draft,
+        identity: &Identity,
         files: &BTreeMap<ObjectIdx, ChartObject>,
         has_subchart: bool,
     ) -> Self {
         let Analysis { settings, sources, .. } = draft.variants[0].analysis;
-        let mut plain = Self::of_variant(&mut draft, 0, files, has_subchart);
+        let mut plain = Self::of_variant(&mut draft, identity, 0, files, has_subchart);
         let built = sources.variants.iter().enumerate().filter(|(_, variant)| variant.is_built);
         let mut all: Vec<Self> = built
-            .map(|(at, _)| Self::of_variant(&mut draft, at + 1, files, has_subchart))
+            .map(|(at, _)| Self::of_variant(&mut draft, identity, at + 1, files, has_subchart))
             .collect();
         for variant in &mut all {
             let own =
@@ -45,6 +46,7 @@ impl Blueprint {
 
     fn of_variant(
         draft: &mut Draft,
+        identity: &Identity,
         case: usize,
         files: &BTreeMap<ObjectIdx, ChartObject>,
         has_subchart: bool,
@@ -78,6 +80,7 @@ impl Blueprint {
             .iter()
             .map(|dependency| format!("charts/{}/", dependency.value.key()));
         Self {
+            identity: identity.clone(),
             options: on.iter().map(|&option| settings.rules.options[option].to_string()).collect(),
             manifests: Arc::clone(manifests),
             objects: variant

@@ -21,6 +21,7 @@ pub mod jobs;
 mod live;
 mod metadata;
 mod mirrors;
+mod name_schemes;
 mod namespace_object;
 mod namespace_values;
 mod namespaced_rights;

@@ -2,20 +2,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Context, release_labels};
+use super::{Context, name_schemes, release_labels};
 use crate::chart::ValueSpec;
 use crate::chart::plan::{Formula, Input, Operation, Plan, Remark};
-use crate::chart::resolve::claimed_twice;
 use crate::chart::template::{Escaping, Piece};
 use crate::config::Scheme;
 use crate::helm::Key;
-use crate::kube::{self, Id, Object, ObjectIdx, Selector, Shape};
+use crate::kube::{self, Object, ObjectIdx, Shape};
 use crate::project::references::Target;
-use crate::support::diagnostic::{Error, Lint, Result, Warning, listing};
+use crate::support::diagnostic::{Lint, Result, Warning, listing};
 use crate::yaml::Node;
 
 /// Kinds whose name is fixed by what they describe.
-const EXEMPT_KINDS: [&str; 4] =
+pub const EXEMPT_KINDS: [&str; 4] =
     ["APIService", "CSIDriver", "CustomResourceDefinition", "Namespace"];
 /// Controllers derive other names from some of these, and need room for their suffix.
 const LENGTH_LIMITS: [(&str, usize); 4] =
@@ -27,9 +26,13 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     for target in &renamed {
         names.insert(target.clone(), piece(context, target, &renamed, plan));
     }
-    for (target, scheme) in schemes(context)? {
-        let piece = piece_of_scheme(scheme, placeholder(&target), plan);
-        names.insert(target, piece);
+    for (target, scheme) in name_schemes::by_target(context)? {
+        if scheme.0.value == target.name {
+            names.remove(&target);
+        } else {
+            let piece = piece_of_scheme(&scheme, placeholder(&target), plan);
+            names.insert(target, piece);
+        }
     }
 
     let mut free_text: BTreeMap<&str, BTreeSet<ObjectIdx>> = BTreeMap::new();
@@ -67,7 +70,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
         );
         let cure = match renamed.iter().any(|target| target.name == name) {
             true => format!("add \"*/{name}\" to `keep-names`"),
-            false => "leave it out of [chart.names]".to_owned(),
+            false => format!("give it the name \"{name}\" in [chart.names]"),
         };
         plan.warnings.push(
             Warning::new(Lint::NameInText, message)
@@ -174,7 +177,9 @@ pub fn piece_of_scheme(scheme: &Scheme, placeholder: String, plan: &mut Plan) ->
     Piece {
         expr: Formula::helper("scheme", [("root", Formula::Root), ("scheme", Formula::str(text))])
             .reading(reads),
-        escaping: if Shape::Name.admits(&scheme.sample().as_str().into()) {
+        escaping: if Shape::Name.admits(&scheme.sample().as_str().into())
+            && !scheme.reads_a_version()
+        {
             Escaping::None
         } else {
             Escaping::Json
@@ -183,80 +188,7 @@ pub fn piece_of_scheme(scheme: &Scheme, placeholder: String, plan: &mut Plan) ->
     }
 }
 
-/// What `[chart.names]` names: objects, and the Secrets that cert-manager will make.
-fn schemes<'c>(context: &Context<'c>) -> Result<BTreeMap<Target, &'c Scheme>> {
-    let mut schemes: BTreeMap<Target, &Scheme> = BTreeMap::new();
-    for (selector, scheme) in &context.analysis.settings.rules.naming.names {
-        for target in targets_of(context, selector)? {
-            require_valid(&target, scheme)?;
-            let is_twin = |(other, own): &(&Target, &&Scheme)| {
-                (&other.kind, &other.namespace, &own.0.value)
-                    == (&target.kind, &target.namespace, &scheme.0.value)
-            };
-            if let Some(earlier) = schemes.get(&target) {
-                return Err(claimed_twice(
-                    &format!("the name of {}/{}", target.kind, target.name),
-                    earlier.0.place.clone(),
-                    scheme.0.place.clone(),
-                ));
-            } else if let Some((other, _)) = schemes.iter().find(is_twin) {
-                return Err(Error::input(format!(
-                    "{0}/{1} and {0}/{2} would have one name",
-                    target.kind, other.name, target.name
-                ))
-                .at(scheme.0.place.clone())
-                .help("give each a line and a name of its own"));
-            }
-            schemes.insert(target, scheme);
-        }
-    }
-    Ok(schemes)
-}
-
-/// A glob passes over the objects that have to keep their names, unless it picks nothing else.
-fn targets_of(context: &Context, selector: &Selector) -> Result<BTreeSet<Target>> {
-    let home = context.manifests.namespace.as_deref();
-    let picks = |Target { kind, name, namespace }: &Target| {
-        selector.matches(
-            &Id {
-                kind: kind.clone(),
-                name: name.clone(),
-                group: String::new(),
-                namespace: namespace.clone(),
-            },
-            home,
-        )
-    };
-    let secrets = context.manifests.objects.iter().filter_map(Target::secret_of).filter(picks);
-    let picked = context
-        .objects(|object| selector.picks(object, home))
-        .map(|(_, object)| Target::of(object));
-    let (fixed, targets): (BTreeSet<_>, BTreeSet<_>) =
-        picked.chain(secrets).partition(|target| EXEMPT_KINDS.contains(&target.kind.as_str()));
-    match (targets.is_empty(), fixed.first()) {
-        (true, Some(Target { kind, name, .. })) => {
-            return Err(Error::input(format!("{kind}/{name} has to keep its name"))
-                .at(selector.place.clone())
-                .help("narrow or remove the rule"));
-        }
-        (true, None) => _ = context.pick(std::slice::from_ref(selector))?,
-        (false, _) => _ = context.settings.misses.note(&selector.place, Ok(()))?,
-    }
-    Ok(targets)
-}
-
-/// Only roles and their bindings may have names that are not for DNS.
-fn require_valid(target: &Target, scheme: &Scheme) -> Result<()> {
-    let shape = if target.kind == kube::SERVICE.name { Shape::Label } else { Shape::Name };
-    if target.kind.contains("Role") || shape.admits(&scheme.sample().as_str().into()) {
-        return Ok(());
-    }
-    Err(Error::input(format!("`{}` is no name for a {}", scheme.0.value, target.kind))
-        .at(scheme.0.place.clone())
-        .help("use lower-case letters and digits, with dashes between them"))
-}
-
-fn is_exempt(context: &Context, object: &Object) -> bool {
+pub fn is_exempt(context: &Context, object: &Object) -> bool {
     let id = &object.id;
     let is_its_definition = |crd: &Object| {
         crd.root["spec"]["group"].text() == id.group

@@ -1,5 +1,7 @@
 //! Toggles with `when`. No one set of values has to make them all hold, so each gets a render of its own.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use super::bench::{Bench, ReleaseId};
@@ -8,7 +10,7 @@ use super::evaluate::Evaluator;
 use super::finding::Finding;
 use super::values::{get, set};
 use crate::chart::template::is_truthy;
-use crate::chart::{Blueprint, Change, Effect, Remark, ValueSpec};
+use crate::chart::{Blueprint, Change, Effect, Remark, Standing, ValueSpec};
 use crate::config::Condition;
 use crate::helm::Key;
 use crate::kube::{FieldRef, ObjectIdx};
@@ -54,6 +56,13 @@ pub fn fulfilling(blueprint: &Blueprint, when: &[Condition], current: &Value) ->
     settings
 }
 
+/// The texts between which the conditions on a value tell: those that they name, none, and any other.
+pub fn telling_texts(blueprint: &Blueprint, key: &Key) -> Vec<Value> {
+    let own = blueprint.conditions.iter().flatten().filter(|condition| condition.key.value == *key);
+    let named = own.filter_map(|condition| condition.equals.as_deref());
+    named.chain(["", "sample"]).collect::<BTreeSet<_>>().into_iter().map(Value::from).collect()
+}
+
 /// The fields that a `when` has switched off.
 pub fn switched_off<'a>(blueprint: &'a Blueprint, given: &Evaluator) -> Vec<&'a FieldRef> {
     let is_off = |effect: &&Effect| match (&effect.change, effect.remark) {
@@ -83,7 +92,11 @@ pub fn findings(
         // An option changes the manifests themselves, and is compared in its own variant.
         let has_option =
             blueprint.values.iter().any(|(spec, _)| spec.is_option() && varied.contains(&spec.key));
-        if varied.is_empty() || hidden.is_empty() || has_option {
+        // The schema refuses any other setting of a frozen value.
+        let has_frozen = blueprint.values.iter().any(|(spec, _)| {
+            spec.standing == Standing::Frozen && varied.iter().any(|key| key.is_within(&spec.key))
+        });
+        if varied.is_empty() || hidden.is_empty() || has_option || has_frozen {
             return Vec::new();
         }
         let findings = match bench.render(release, &values) {

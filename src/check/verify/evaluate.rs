@@ -8,7 +8,8 @@ use serde_json::Value;
 use super::bench::ReleaseId;
 use super::values::{default_values, get, merged};
 use crate::chart::template::{Expr, is_truthy};
-use crate::chart::{Blueprint, Change};
+use crate::chart::{Blueprint, Change, Identity};
+use crate::config::Scheme;
 use crate::helm::Key;
 use crate::kube::FieldRef;
 use crate::support::digest::sha256;
@@ -21,6 +22,8 @@ pub struct Evaluator<'a> {
     pub values: Value,
     /// The values `nameOverride` and `fullnameOverride`, if they are set.
     overrides: [Option<String>; 2],
+    /// The versions of the chart and of its application.
+    versions: [String; 2],
 }
 
 impl<'a> Evaluator<'a> {
@@ -31,7 +34,8 @@ impl<'a> Evaluator<'a> {
                 blueprint.values.iter().find(|(spec, _)| *spec.standard_key() == key)?;
             get(&values, &spec.key).as_str().filter(|text| !text.is_empty()).map(str::to_owned)
         });
-        Self { release, values, overrides }
+        let Identity { version, app_version, .. } = &blueprint.identity;
+        Self { release, values, overrides, versions: [version.to_string(), app_version.clone()] }
     }
 
     pub fn holds(&self, condition: &Expr) -> Option<bool> {
@@ -109,13 +113,20 @@ impl<'a> Evaluator<'a> {
         let name = name.as_deref().unwrap_or(chart);
         let joined =
             if release.contains(name) { release.to_owned() } else { format!("{release}-{name}") };
-        let cut = |text: &str| {
-            let start = text.get(..63).unwrap_or(text);
+        let cut = |text: &str, length: usize| {
+            let start = text.get(..length).unwrap_or(text);
             start.strip_suffix('-').unwrap_or(start).to_owned()
         };
-        let text = scheme.replace("{release}", release).replace("{chart}", chart);
-        text.replace("{name}", &cut(name))
-            .replace("{fullname}", &cut(fullname.as_ref().unwrap_or(&joined)))
+        let [version, app_version] = self.versions.each_ref().map(|text| text.replace('+', "_"));
+        let text = (scheme.replace("{release}", release).replace("{chart}", chart))
+            .replace("{version}", &version)
+            .replace("{appVersion}", &app_version)
+            .replace("{name}", &cut(name, Scheme::LIMIT))
+            .replace("{fullname}", &cut(fullname.as_ref().unwrap_or(&joined), Scheme::LIMIT));
+        match text.split_once("{cut}") {
+            Some((start, end)) => cut(start, Scheme::LIMIT.saturating_sub(end.len()).max(1)) + end,
+            None => text,
+        }
     }
 
     fn argument(&self, arguments: &Expr, wanted: &str) -> Option<Value> {

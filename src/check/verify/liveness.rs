@@ -129,6 +129,11 @@ fn judge<'p, 'b>(
     let of_conditions =
         probe::of_conditions(tested.blueprint, &tested.evaluator(&trial.values).values);
     let alternatives: Vec<&Probe> = all.iter().filter(|probe| probe.is_alternative).collect();
+    // A probe that fulfils one of several conditions only shows while all the others hold.
+    let all_but_one = of_conditions.iter().filter(|probes| probes.len() > 2).flat_map(|probes| {
+        let own = probes.iter().filter(|own| idle.iter().any(|probe| probe.key == own.key));
+        own.map(|own| probes.iter().filter(|other| other.key != own.key).collect())
+    });
     let of_conditions = of_conditions.iter().flat_map(|probes| {
         [probes.iter().collect(), probes.iter().chain(alternatives.iter().copied()).collect()]
     });
@@ -150,6 +155,7 @@ fn judge<'p, 'b>(
                 .filter(|some| !some.is_empty()),
         )
         .chain(all.iter().filter(may_wake).map(|other| vec![other]))
+        .chain(all_but_one)
         .chain([marks])
         .collect();
     for companions in companions {

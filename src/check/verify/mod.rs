@@ -7,6 +7,7 @@ mod evaluate;
 mod finding;
 mod footprint;
 mod liveness;
+mod long_release;
 mod options;
 mod probe;
 mod soundness;
@@ -36,8 +37,6 @@ pub use self::values::{
     all_on, default_values, get, merged, original_values, required_values, set,
 };
 
-/// Helm allows no longer name.
-const LONG_RELEASE: &str = "verify-with-a-release-name-that-is-as-long-as-allowed";
 const OTHER_NAMESPACE: &str = "verify-elsewhere";
 
 /// Checks `files` against `expected`, which is what the manifests and `release.toml` give today.
@@ -57,7 +56,8 @@ pub fn verify(
         name: "verify",
         namespace: expected.home_namespace(),
     };
-    let moved = ReleaseId { name: LONG_RELEASE, namespace: OTHER_NAMESPACE, ..at_home };
+    let name = long_release::name(blueprint, at_home, &values);
+    let moved = ReleaseId { name, namespace: OTHER_NAMESPACE, ..at_home };
 
     let judge = |release| render_and_compare(&bench, blueprint, release, &values);
     let (of_lint, ((mut of_home, home), (mut of_moved, _))) = parallel::join(
@@ -86,7 +86,10 @@ pub fn verify(
     let is_right_at_home = checks.iter().all(|check| check.findings.is_empty());
     checks.push(Check {
         name: "moved",
-        about: "follows into another namespace, under a 53-character release name".into(),
+        about: format!(
+            "follows into another namespace, under a {}-character release name",
+            name.len()
+        ),
         findings: of_moved,
     });
 

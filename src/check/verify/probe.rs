@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::conditions;
 use super::soundness::Soundness;
 use super::values::get;
-use crate::chart::{Blueprint, Landing, Origin, Role, ValueSpec};
+use crate::chart::{Blueprint, Landing, Origin, Role, Standing, ValueSpec};
 use crate::helm::Key;
 use crate::kube::{ObjectIdx, Segment, Shape};
 use crate::project::words;
@@ -116,6 +116,9 @@ pub fn all<'a>(blueprint: &'a Blueprint, defaults: &Node, current: &Value) -> Ve
         };
         let members: Vec<Value> = match spec.shape {
             Shape::Bool if spec.choices.is_empty() => vec![json!(*current != true)],
+            _ if spec.standing == Standing::Condition => {
+                conditions::telling_texts(blueprint, &spec.key)
+            }
             _ => spec.members().iter().map(Value::from).collect(),
         };
         let others: Vec<Value> = members.into_iter().filter(|member| member != current).collect();

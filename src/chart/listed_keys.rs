@@ -1,0 +1,63 @@
+//! The values that no field asks for: those of `unused` and `frozen`, and those that only a `when` reads.
+
+use super::plan::Plan;
+use super::values::Values;
+use super::{Origin, Standing, ValueSpec};
+use crate::config::Rules;
+use crate::helm::Key;
+use crate::kube::Shape;
+use crate::support::diagnostic::Result;
+use crate::yaml::{Data, Node};
+
+const UNUSED: &str = "Unused: it has no effect, and is kept so that older values files still work.";
+const FROZEN: &str = "Frozen: it can only have its default, and is kept so that older values \
+    files still work.";
+const CONDITION: &str = "A condition: it decides what the chart renders.";
+
+/// Declares the keys that are kept for older values files. Their defaults are laid over them later.
+pub fn declare_kept(rules: &Rules, values: &mut Values) -> Result<()> {
+    let lists =
+        [(&rules.unused, Standing::Unused, UNUSED), (&rules.frozen, Standing::Frozen, FROZEN)];
+    for (keys, standing, note) in lists {
+        for key in keys {
+            // A chart may repeat a key of `[shared]`.
+            if values.spec(&key.value).is_some_and(|spec| spec.standing == standing) {
+                continue;
+            }
+            let mut spec = ValueSpec {
+                origin: Origin::Foreign(key.place.clone()),
+                standing,
+                ..ValueSpec::new(key.value.clone(), Shape::Any, "")
+            };
+            spec.add_note(note);
+            values.declare(spec)?;
+        }
+    }
+    Ok(())
+}
+
+/// Declares each key of a `when` that nothing else does, if `[chart.values]` gives it a scalar.
+pub fn declare_conditions(rules: &Rules, plans: &[Plan], values: &mut Values) -> Result<()> {
+    let open = values.open_groups();
+    for condition in plans.iter().flat_map(|plan| &plan.conditions).flatten() {
+        let key = &condition.key.value;
+        let is_taken = values.find(key).is_some()
+            || values.is_open_at(key)
+            || key.groups().any(|group| values.spec(&group).is_some() || open.contains(&group));
+        let Some(default) = default_of(key, rules).filter(|_| !is_taken) else { continue };
+        let shape = match default.data {
+            Data::Bool(_) => Shape::Bool,
+            Data::Str(_) | Data::Int(_) => Shape::Text,
+            Data::Float(_) => Shape::Either(&Shape::Text, &Shape::Number),
+            _ => continue,
+        };
+        let spec = ValueSpec::own(&condition.key, shape, CONDITION);
+        values.declare(ValueSpec { standing: Standing::Condition, ..spec })?;
+    }
+    Ok(())
+}
+
+fn default_of<'r>(key: &Key, rules: &'r Rules) -> Option<&'r Node> {
+    let (_, top) = rules.values.iter().find(|(name, _)| name.value == key.first())?;
+    key.parts()[1..].iter().try_fold(top, |map, part| map.get(part))
+}
