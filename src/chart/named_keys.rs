@@ -38,10 +38,8 @@ pub fn require_to_match(analysis: &Analysis, plans: &[Plan], values: &Values) ->
             plan.conditions.iter().flatten().any(|used| used.key.value == condition.key.value)
         })
     };
-    rules
-        .conditionals
-        .iter()
-        .flat_map(|rule| &rule.when)
+    (rules.conditionals.iter().flat_map(|rule| &rule.when))
+        .chain(rules.sets.fields.iter().flat_map(|rule| &rule.when))
         .filter(is_used)
         .try_for_each(|condition| require_testable(condition, values))
 }

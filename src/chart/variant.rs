@@ -26,7 +26,7 @@ pub struct Variant<'a> {
     /// The fields that each value reaches.
     pub landings: HashMap<Key, Vec<Landing>>,
     pub effects: Vec<Effect>,
-    /// The `when` of each toggle.
+    /// The `when` of each rule.
     pub conditions: &'a [Vec<Condition>],
     pub notes: Notes,
 }

@@ -1,4 +1,4 @@
-//! One entry of a toggle's `when`.
+//! One entry of a rule's `when`.
 
 use super::rules::any_key;
 use crate::helm::Key;

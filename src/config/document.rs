@@ -17,7 +17,7 @@ use crate::support::diagnostic::{Error, Result, by_likeness};
 use crate::support::source::{Located, Place, Source};
 
 /// Lists to which a chart adds. Any other list of a chart replaces that of `[shared]`.
-const ADDITIVE: [&str; 14] = [
+const ADDITIVE: [&str; 15] = [
     "allow",
     "component",
     "dependencies",
@@ -28,6 +28,7 @@ const ADDITIVE: [&str; 14] = [
     "frozen",
     "keep-names",
     "option",
+    "set",
     "stay",
     "toggle",
     "unused",

@@ -46,7 +46,7 @@ pub struct Conditional {
     pub when: Vec<Condition>,
 }
 
-fn field_selector(
+pub(super) fn field_selector(
     rule: Option<Place>,
     targets: Vec<&Text>,
     path: Option<&Text>,

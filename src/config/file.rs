@@ -88,6 +88,8 @@ pub struct Chart {
     pub expose: Vec<At<Expose>>,
     /// Puts objects, fields or list items behind a switch.
     pub toggle: Vec<At<Toggle>>,
+    /// Gives fields other content under conditions, or makes names within text from the release's.
+    pub set: Vec<At<Set>>,
     /// Parts of the chart, each with manifests and a switch of its own.
     pub component: Vec<Component>,
     /// Features that are written in kustomize, each behind a switch or a member of an enum.
@@ -236,6 +238,25 @@ pub struct Toggle {
     pub description: Option<String>,
     /// Whether it starts out on. Default: true.
     pub default: Option<bool>,
+}
+
+#[derive(Debug, Clone, JsonSchema, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Set {
+    /// The objects, as a KIND/NAME glob.
+    pub target: Option<Text>,
+    /// The same, for several globs.
+    #[serde(default)]
+    pub targets: Vec<Text>,
+    /// The field or list item, in kustomize's fieldPath syntax.
+    pub path: Option<Text>,
+    /// Conditions as a toggle has them. While all hold, the scalar at `path` is `to`.
+    #[serde(default)]
+    pub when: Vec<Text>,
+    /// A name to replace: each occurrence as a whole word at or below `path`, or else in the whole object.
+    pub text: Option<Text>,
+    /// With `when`, any scalar. With `text`, a name that may hold {release}, {chart}, {name}, {fullname} and {cut}.
+    pub to: At<serde_json::Value>,
 }
 
 #[derive(Debug, Clone, JsonSchema, Deserialize)]

@@ -11,6 +11,7 @@ pub mod publish;
 mod renames;
 mod rules;
 mod scheme;
+mod sets;
 mod settings;
 
 use std::path::{Path, PathBuf};
@@ -31,6 +32,7 @@ pub use publish::Publish;
 pub use renames::Renames;
 pub use rules::{MentionRule, NamespaceRule, Rules, value_key};
 pub use scheme::Scheme;
+pub use sets::{SetField, SetText};
 pub use settings::{ImageOverride, Settings, VersionSource};
 
 pub const FILE_NAME: &str = "release.toml";

@@ -34,7 +34,10 @@ impl Naming {
                 .help("add `release-names = true`, or remove it"));
         }
         let name = |(target, scheme)| {
-            Ok((document.selector(target)?, Scheme::parse(scheme, &Grammar::NAME, document)?))
+            Ok((
+                document.selector(target)?,
+                Scheme::parse(document.setting(scheme), &Grammar::NAME)?,
+            ))
         };
         let label = |(key, scheme): (&Text, &Text)| {
             let (label, written) = key
@@ -43,7 +46,7 @@ impl Naming {
             Ok(LabelRule {
                 label: Located { value: label.to_owned(), place: document.place(key) },
                 written,
-                scheme: Scheme::parse(scheme, &Grammar::LABEL, document)?,
+                scheme: Scheme::parse(document.setting(scheme), &Grammar::LABEL)?,
             })
         };
         Ok(Self {

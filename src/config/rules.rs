@@ -5,6 +5,7 @@ use super::field_rules::{Conditional, Expose, Toggle, expose, toggle};
 use super::file::{self, NamespaceValue, Text};
 use super::inputs;
 use super::naming::Naming;
+use super::sets::Sets;
 use crate::config::{Input, Options, Renames};
 use crate::helm::Key;
 use crate::helm::key::{self, RESERVED};
@@ -20,6 +21,7 @@ pub struct Rules {
     pub exposes: Vec<Expose>,
     pub toggles: Vec<Toggle>,
     pub conditionals: Vec<Conditional>,
+    pub sets: Sets,
     pub components: Vec<Component>,
     pub options: Options,
     pub namespaces: Vec<NamespaceRule>,
@@ -86,6 +88,7 @@ impl Rules {
                 .collect::<Result<_>>()?,
             toggles: toggles.into_iter().flatten().collect(),
             conditionals: conditionals.into_iter().flatten().collect(),
+            sets: Sets::resolve(&chart.set, document)?,
             components: chart
                 .component
                 .iter()

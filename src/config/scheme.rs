@@ -1,7 +1,5 @@
 //! Text with placeholders that stand for what they do in a chart from `helm create`.
 
-use super::document::Document;
-use super::file::Text;
 use crate::support::diagnostic::{Error, Result};
 use crate::support::source::Located;
 
@@ -24,14 +22,16 @@ pub(super) struct Grammar {
 impl Grammar {
     pub const NAME: Self = Self { signs: "-._:", more: &[OWN] };
     pub const LABEL: Self = Self { signs: "-._", more: &VERSIONS };
+    pub const TEXT: Self = Self { signs: "-._:/", more: &[] };
 }
 
 impl Scheme {
     /// How many characters a scheme with `{cut}` gives at most.
     pub const LIMIT: usize = 63;
 
-    pub(super) fn parse(text: &Text, grammar: &Grammar, document: &Document) -> Result<Self> {
-        let (scheme, Grammar { signs, more }) = (Self(document.setting(text)), grammar);
+    pub(super) fn parse(written: Located, grammar: &Grammar) -> Result<Self> {
+        let (scheme, Grammar { signs, more }) = (Self(written), grammar);
+        let text = &scheme.0.value;
         let placeholders = [&OF_RELEASE[..], more].concat();
         let sample = sample(text, &placeholders);
         let is_word = |c: char| c.is_ascii_alphanumeric();

@@ -331,6 +331,7 @@ fn require_no_shaping(chart: &Chart, document: &Document) -> Result<()> {
                 .filter(|mode| ***mode != CrdMode::Auto)
                 .map(|mode| document.place(mode)),
         )
+        .chain(chart.set.iter().map(|rule| document.place(&rule.to)))
         .chain(chart.dependencies.iter().map(|dependency| document.place(dependency)))
         .flatten();
     match places.find(|place| !document.shared.contains(&place.span.start)) {

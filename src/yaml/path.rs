@@ -103,7 +103,7 @@ impl Node {
         })
     }
 
-    /// Sets the node at a path, adding the maps on the way.
+    /// Sets the node at a path, adding the maps on the way. An item of a list has to exist.
     pub fn put(&mut self, path: &Path, node: Node) {
         let parent = path.parent();
         if self.find(&parent).is_none() {
@@ -111,6 +111,8 @@ impl Node {
         }
         if let (Some(map), Some(Step::Key(key))) = (self.find_mut(&parent), path.0.last()) {
             map.set(key, node);
+        } else if let (Some(item), Some(Step::Index(_))) = (self.find_mut(path), path.0.last()) {
+            *item = node;
         }
     }
 

@@ -55,6 +55,7 @@ mod release_size;
 mod released;
 mod renames;
 mod round_trip;
+mod sets;
 mod shaping;
 mod values;
 mod values_of_the_example;
@@ -119,6 +120,7 @@ fn main() {
         released::tests,
         renames::tests,
         round_trip::tests,
+        sets::tests,
         shaping::tests,
         values::tests,
         values_of_the_example::tests,

@@ -23,7 +23,7 @@ pub struct Blueprint {
     /// The objects that the chart can render: those of the manifests, and those that rules add.
     pub objects: BTreeMap<ObjectIdx, ChartObject>,
     pub effects: Vec<Effect>,
-    /// The `when` of each toggle.
+    /// The `when` of each rule.
     pub conditions: Vec<Vec<Condition>>,
     /// Each value, with the fields that it reaches.
     pub values: Vec<(ValueSpec, Vec<Landing>)>,
@@ -100,6 +100,11 @@ impl Blueprint {
         self.manifests.iter().filter(|(index, object)| {
             self.objects.contains_key(index) && !self.manifests.is_main_namespace_object(object)
         })
+    }
+
+    /// Whether a `when` names a value.
+    pub fn is_condition(&self, key: &Key) -> bool {
+        self.conditions.iter().flatten().any(|condition| condition.key.value == *key)
     }
 
     pub fn is_hand_written(&self, file: &str) -> bool {

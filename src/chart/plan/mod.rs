@@ -37,7 +37,7 @@ pub struct Plan<'a> {
     /// The patterns of `drop`, each with whether it has matched a key.
     pub(super) drops: Vec<(&'a Located, bool)>,
     rules: &'a Rules,
-    /// The `when` of each toggle that has found something to switch.
+    /// The `when` of each rule that has found something to switch or set.
     pub conditions: Vec<Vec<Condition>>,
     /// The owner of the edits that are stated next.
     pub owner: Owner,

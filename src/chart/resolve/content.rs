@@ -26,6 +26,7 @@ enum Precedence {
     MaintainersValue,
     OwnPart,
     Reference,
+    MaintainersText,
     StandardValue,
     Verbatim,
 }
@@ -35,6 +36,8 @@ enum Precedence {
 pub enum Layer {
     WithinValue,
     AboveValue,
+    /// The maintainer's choices above the value. Their conditions read no field.
+    SetByMaintainer,
 }
 
 impl<'a> Resolver<'a> {
@@ -63,9 +66,13 @@ impl<'a> Resolver<'a> {
             match &edit.operation {
                 Operation::Copy(source) => tree = self.copy_of(source)?,
                 Operation::Follows(link) => {
-                    if let Some(expr) =
-                        self.followed(field, link)?.and_then(|source| source.to_expr())
-                    {
+                    let Some(source) = self.followed(field, link)? else { continue };
+                    if let Some(expr) = source.to_expr() {
+                        // A choice may differ from what is written even with the defaults.
+                        if let Tree::Choice { .. } = source {
+                            let content = Some(expr.clone());
+                            self.record(edit, Change::Instead { when: Expr::ALWAYS, content });
+                        }
                         tree = Tree::Scalar(expr, Quoting::Json);
                     }
                 }
@@ -164,6 +171,7 @@ impl<'a> Resolver<'a> {
             _ if edit.yields != Yields::Never => Precedence::StandardValue,
             _ if self.maintainers_value_in(&piece.expr).is_some() => Precedence::MaintainersValue,
             Operation::Follows(_) => Precedence::Reference,
+            _ if edit.owner.is_maintainer() => Precedence::MaintainersText,
             _ => Precedence::OwnPart,
         }
     }
@@ -214,6 +222,11 @@ impl<'a> Resolver<'a> {
             let (when, content) = match (&edit.operation, layer) {
                 (Operation::Instead(when, content), Layer::WithinValue)
                 | (Operation::Override(when, content), Layer::AboveValue) => (when, content),
+                (Operation::Override(when, content), Layer::SetByMaintainer)
+                    if edit.owner.is_maintainer() =>
+                {
+                    (when, content)
+                }
                 _ => continue,
             };
             let context = EditContext::of(edit);

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Resolver;
+use super::content::Layer;
 use crate::chart::plan::{Edit, Formula, Input, Link, Operation, Owner, ValueIdx};
 use crate::chart::template::{DefaultValue, Escaping, Expr, Piece, Quoting, Tree, extract_default};
 use crate::chart::{Offer, ValueSpec};
@@ -136,7 +137,8 @@ impl<'a> Resolver<'a> {
             true => Tree::written(written),
             false => self.aside(|resolver| {
                 let content = resolver.content(field, written)?;
-                resolver.with_value(field, content, written)
+                let tree = resolver.with_value(field, content, written)?;
+                resolver.with_choices(field, tree, Layer::SetByMaintainer)
             })?,
         };
         Ok(tree.to_expr().unwrap_or_else(|| Expr::Constant(written.into())))

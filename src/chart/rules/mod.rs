@@ -41,6 +41,8 @@ mod security_contexts;
 mod selectors;
 mod service_monitors;
 mod services;
+mod set_fields;
+mod set_texts;
 mod switches;
 mod targets;
 mod toggles;
@@ -88,6 +90,8 @@ const RULES: &[(&str, Rule)] = &[
     ("switches", switches::state),
     ("options", options::state),
     ("toggles", toggles::state),
+    ("fields that are set", set_fields::state),
+    ("text that is set", set_texts::state),
     ("exposed fields", exposes::state),
     ("accounts", accounts::state),
     ("`rbac.namespaced`", namespaced_rights::state),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Context, name_schemes, release_labels};
+use super::{Context, name_schemes, release_labels, set_texts};
 use crate::chart::ValueSpec;
 use crate::chart::plan::{Formula, Input, Operation, Plan, Remark};
 use crate::chart::template::{Escaping, Piece};
@@ -35,6 +35,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
         }
     }
 
+    let covered = set_texts::covered(context)?;
     let mut free_text: BTreeMap<&str, BTreeSet<ObjectIdx>> = BTreeMap::new();
     for (index, object) in context.manifests.iter() {
         if let Some(name) = names.get(&Target::of(object)) {
@@ -43,10 +44,10 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
                 Operation::Part(0..object.id.name.len(), name.clone()),
             )
             .remarked(Remark::Difference("Named after the release"));
-            free_text
-                .entry(&object.id.name)
-                .or_default()
-                .extend(context.references.in_free_text(&object.id.name));
+            let name = object.id.name.as_str();
+            let left = (context.references.in_free_text(name).iter())
+                .filter(|&field| !covered.contains(&(name, field.clone())));
+            free_text.entry(name).or_default().extend(left.map(|field| field.object));
         }
         if let Some((secret, name)) =
             Target::secret_of(object).and_then(|secret| names.get_key_value(&secret))
@@ -72,11 +73,11 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             true => format!("add \"*/{name}\" to `keep-names`"),
             false => format!("give it the name \"{name}\" in [chart.names]"),
         };
-        plan.warnings.push(
-            Warning::new(Lint::NameInText, message)
-                .at(users[0].place())
-                .help(format!("if that text means the object, {cure}")),
-        );
+        plan.warnings.push(Warning::new(Lint::NameInText, message).at(users[0].place()).help(
+            format!(
+                "if that text means the object, {cure}, or replace the text with [[chart.set]]"
+            ),
+        ));
     }
     Ok(())
 }

@@ -92,6 +92,21 @@ impl<'a> Context<'a> {
     }
 }
 
+/// The fields that a rule's path reaches, which have to exist. Without a path, that is the whole object.
+pub fn existing(selector: &FieldSelector, object: &Object) -> Result<Vec<Path>> {
+    let Some(field) = &selector.path else { return Ok(vec![Path::default()]) };
+    let (found, lacking): (Vec<_>, Vec<_>) =
+        field.reach(&object.root).into_iter().partition(|reach| reach.missing.is_empty());
+    if let (None, Some(reach)) = (found.first(), lacking.first()) {
+        let more_help = match reach.node.as_str() {
+            Some(_) => ", and this rule does not reach into a file",
+            None => "",
+        };
+        return Err(missed(selector, object, reach, more_help));
+    }
+    Ok(found.into_iter().map(|reach| reach.path).collect())
+}
+
 /// The error for a path that does not reach a field.
 pub fn missed(selector: &FieldSelector, object: &Object, reach: &Reach, more_help: &str) -> Error {
     let wanted = reach.missing.first().map(ToString::to_string).unwrap_or_default();

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::targets::{find_flag, missed, missed_flag};
+use super::targets::{existing, find_flag, missed_flag};
 use super::{Context, selectors};
 use crate::chart::plan::{Formula, Input, Owner, Plan, Remark};
 use crate::chart::resolve::claimed_twice;
@@ -51,7 +51,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     Ok(())
 }
 
-fn formula(Condition { key, equals, is_negated }: &Condition) -> Formula {
+pub fn formula(Condition { key, equals, is_negated }: &Condition) -> Formula {
     let value = Formula::from(Input::Key(key.value.clone()));
     let holds = equals.as_ref().map_or(value.clone(), |text| value.through("text").is(text));
     if *is_negated { holds.negated() } else { holds }
@@ -91,26 +91,15 @@ fn locate(context: &Context, selector: &FieldSelector) -> Result<Vec<FieldRef>> 
 }
 
 fn paths_in(object: &Object, selector: &FieldSelector) -> Result<Vec<Path>> {
-    let Some(field) = &selector.path else { return Ok(vec![Path::default()]) };
-    let (found, lacking): (Vec<_>, Vec<_>) =
-        field.reach(&object.root).into_iter().partition(|reach| reach.missing.is_empty());
-    if let (None, Some(reach)) = (found.first(), lacking.first()) {
-        let more_help = if reach.node.as_str().is_some() {
-            ", and a toggle does not reach into a file"
-        } else {
-            ""
-        };
-        return Err(missed(selector, object, reach, more_help));
-    }
-    let Some(flag) = &selector.flag else {
-        return Ok(found.into_iter().map(|reach| reach.path).collect());
-    };
+    let found = existing(selector, object)?;
+    let Some(flag) = &selector.flag else { return Ok(found) };
 
     let mut paths = Vec::new();
-    for reach in found {
-        let uses = find_flag(&flag.value, &reach.path, reach.node, false);
+    for list in found {
+        let arguments = object.root.at(&list);
+        let uses = find_flag(&flag.value, &list, arguments, false);
         if uses.is_empty() {
-            return Err(missed_flag(flag, object, &reach.path, reach.node, ""));
+            return Err(missed_flag(flag, object, &list, arguments, ""));
         }
         for flag in uses {
             let separate_value = flag.value.map(|(item, _)| item).filter(|item| *item != flag.item);

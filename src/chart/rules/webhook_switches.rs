@@ -65,7 +65,11 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
         plan.only_when(index, enabled.clone());
         let users =
             context.references.to(&Target::of(configuration)).iter().map(|to| to.field.object);
-        let told = context.references.in_free_text(&configuration.id.name).iter().copied();
+        let told = context
+            .references
+            .in_free_text(&configuration.id.name)
+            .iter()
+            .map(|field| field.object);
         for user in
             users.chain(told.filter(|user| is_told_of(&context.manifests[*user], configuration)))
         {

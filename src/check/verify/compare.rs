@@ -8,6 +8,7 @@ use super::conditions::switched_off;
 use super::evaluate::{Conditions, Evaluator};
 use super::footprint::runs_along;
 use super::{Finding, ReleaseId, Render};
+use crate::chart::template::Expr;
 use crate::chart::{Blueprint, Change, Effect, Original, Remark, Role};
 use crate::helm::{Key, Rendered};
 use crate::kube::{self, Id, Manifests, Object, ObjectIdx, Scope, Scopes};
@@ -147,10 +148,13 @@ fn expected_roots(blueprint: &Blueprint, evaluator: &Evaluator) -> Vec<Node> {
         Change::Part(range, _) => std::cmp::Reverse(range.start + 1),
         _ => std::cmp::Reverse(0),
     });
+    // A part that repeats a field which a `when` sets may differ with the defaults too.
+    let is_condition =
+        |read: &Expr| matches!(read, Expr::Value(key) if blueprint.is_condition(key));
     for Effect { field, change, .. } in effects {
         let root = &mut roots[field.object.0];
         match change {
-            Change::Part(range, expr) if expr.depends_on_release() => {
+            Change::Part(range, expr) if expr.depends_on_release() || expr.uses(&is_condition) => {
                 if let (Some(Node { data: Data::Str(text), .. }), Some(new)) =
                     (root.find_mut(&field.path), evaluator.text(expr))
                 {

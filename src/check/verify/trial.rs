@@ -186,9 +186,12 @@ impl<'a> Trial<'a> {
         given: &Evaluator,
     ) -> Option<String> {
         let TestedChart { blueprint, soundness, .. } = self.tested;
-        // The value may only be in what a field holds while such a switch is on.
+        // The value may only be in what a field holds while such a switch is on, or a `when` fails.
         let has_an_alternative = |landing: &Landing| {
-            let switches = blueprint.values.iter().filter(|(spec, _)| spec.is_alternative);
+            let switches = blueprint
+                .values
+                .iter()
+                .filter(|(spec, _)| spec.is_alternative || blueprint.is_condition(&spec.key));
             switches
                 .flat_map(|(_, landings)| landings)
                 .any(|own| own.role == Role::Condition && own.meets(landing))

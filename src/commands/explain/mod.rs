@@ -128,6 +128,7 @@ fn differences(blueprint: &Blueprint, settings: &Settings, image_flags: &[String
     let mut rows: Vec<(&str, Vec<String>)> = Vec::new();
     let mut add = |heading, item: String| match rows.iter_mut().find(|(other, _)| *other == heading)
     {
+        Some((_, items)) if items.last() == Some(&item) => {}
         Some((_, items)) => items.push(item),
         None => rows.push((heading, vec![item])),
     };

@@ -60,8 +60,8 @@ pub struct Reference {
 #[derive(Debug, Default)]
 pub struct References {
     sure: HashMap<Target, Vec<Reference>>,
-    /// For each name, the objects in whose text it occurs without surely being a reference.
-    unsure: HashMap<String, Vec<ObjectIdx>>,
+    /// For each name, the fields in whose text it occurs without surely being a reference.
+    unsure: HashMap<String, Vec<FieldRef>>,
 }
 
 impl References {
@@ -77,13 +77,13 @@ impl References {
         let of_each = parallel::map(manifests.iter(), |(from, object)| {
             View { manifests, object, known: &known }.references(from)
         });
-        for ((from, _), (sure, unsure)) in manifests.iter().zip(of_each) {
+        for (sure, unsure) in of_each {
             sure.into_iter().for_each(|(target, reference)| {
                 references.sure.entry(target).or_default().push(reference)
             });
             unsure
                 .into_iter()
-                .for_each(|name| references.unsure.entry(name).or_default().push(from));
+                .for_each(|(name, field)| references.unsure.entry(name).or_default().push(field));
         }
         references
     }
@@ -92,7 +92,7 @@ impl References {
         self.sure.iter()
     }
 
-    pub fn in_free_text(&self, name: &str) -> &[ObjectIdx] {
+    pub fn in_free_text(&self, name: &str) -> &[FieldRef] {
         self.unsure.get(name).map_or(&[], Vec::as_slice)
     }
 
@@ -108,6 +108,9 @@ pub fn is_needed(object: &Object, path: &Path) -> bool {
         && path.keys().next_back() != Some("resourceNames")
 }
 
+/// A name, and a field in whose text it occurs without surely being a reference.
+type Doubt = (String, FieldRef);
+
 /// The manifests, as one object sees them.
 struct View<'a> {
     manifests: &'a Manifests,
@@ -118,7 +121,7 @@ struct View<'a> {
 
 impl View<'_> {
     /// What the object surely names, and the names that only occur in its text.
-    fn references(&self, from: ObjectIdx) -> (Vec<(Target, Reference)>, Vec<String>) {
+    fn references(&self, from: ObjectIdx) -> (Vec<(Target, Reference)>, Vec<Doubt>) {
         let (mut sure, mut unsure) = (Vec::new(), Vec::new());
         self.object.root.walk(&mut |path, node| {
             let Some(string) = node.as_str() else { return !words::is_schema(self.object, path) };
@@ -128,7 +131,9 @@ impl View<'_> {
                 Some(targets) => {
                     targets.into_iter().map(|target| (target, 0..string.len())).collect()
                 }
-                None => text::targets(self, path, string, |name| unsure.push(name.to_owned())),
+                None => text::targets(self, path, string, |name| {
+                    unsure.push((name.to_owned(), from.at(path.clone())))
+                }),
             };
             sure.extend(found.into_iter().map(|(target, range)| {
                 (target, Reference { field: from.at(path.clone()), range, is_in_text })
