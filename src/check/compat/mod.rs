@@ -7,7 +7,9 @@ pub mod options;
 mod permissions;
 mod release;
 mod schema;
+mod successors;
 mod values;
+mod workloads;
 
 use semver::Version;
 use serde::Serialize;

@@ -1,9 +1,9 @@
 //! Objects that come, go and change, and the changes that an upgrade cannot make.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::Class::{Breaking, Feature, Fix};
-use super::{Findings, Release};
+use super::{Findings, Release, workloads};
 use crate::kube::{self, Id, Object, RBAC_GROUP};
 use crate::project::{images, words};
 use crate::yaml::{Data, Node, Path};
@@ -25,7 +25,12 @@ const UNORDERED: [&str; 9] = [
 
 pub fn compare(old: &Release, new: &Release, findings: &mut Findings) {
     let hashed = [old.hashed_names(), new.hashed_names()];
-    for (id, before, after) in old.pairs(new, |_| true) {
+    let mut replaced = HashSet::new();
+    for (id, successor) in workloads::replaced(old, new) {
+        findings.add((Breaking, "workload-replaced"), id, format!("by {successor}"));
+        replaced.extend([id, successor]);
+    }
+    for (id, before, after) in old.pairs(new, |id| !replaced.contains(id)) {
         // CRDs, and what roles grant, are compared by what they mean.
         let has_own_rules = id.is(kube::CRD) || id.group == RBAC_GROUP;
         match (before, after) {
