@@ -2,6 +2,7 @@
 
 pub mod content;
 mod crds;
+mod holders;
 mod objects;
 pub mod options;
 mod permissions;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Class::{Breaking, Feature, Fix};
-use super::{Findings, Release};
+use super::{Findings, Release, holders};
 use crate::kube::{self, Id, Object, RBAC_GROUP};
 use crate::yaml::Node;
 
@@ -11,7 +11,7 @@ use crate::yaml::Node;
 const MAX_PER_RULE: usize = 10_000;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Permission {
+pub struct Permission {
     /// `*` for the whole cluster, and empty for the release's namespace.
     namespace: String,
     group: String,
@@ -54,30 +54,43 @@ impl Permission {
     }
 }
 
-type Grants = BTreeMap<String, BTreeSet<Permission>>;
+pub type Grants = BTreeMap<String, BTreeSet<Permission>>;
 
 pub fn compare(old: &Release, new: &Release, findings: &mut Findings) {
-    let (before, after) = (grants(old), grants(new));
-    let none = BTreeSet::new();
-    for holder in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
-        let (had, has) = (before.get(holder).unwrap_or(&none), after.get(holder).unwrap_or(&none));
+    let (mut before, mut after) = (grants(old), grants(new));
+    let roles = holders::renamed_roles([old, new], [&before, &after]);
+    let accounts = holders::renamed_accounts([old, new], [&before, &after]);
+    for (role, successor) in &roles {
+        findings.add((Fix, "role-renamed"), role, format!("to {successor}"));
+    }
+    let renamed =
+        roles.into_iter().chain(accounts).map(|(old, new)| [old.to_string(), new.to_string()]);
+    let all: BTreeSet<String> = before.keys().chain(after.keys()).cloned().collect();
+    // The rights of a renamed holder are taken out first, so that none is left under either name.
+    for [old, new] in renamed.chain(all.into_iter().map(|holder| [holder.clone(), holder])) {
+        let had = before.remove(&old).unwrap_or_default();
+        let has = after.remove(&new).unwrap_or_default();
         // An account's needs are the application's affair. People rely on what they were given.
-        let loss = if holder.starts_with("ServiceAccount/") { Fix } else { Breaking };
-        for (kind, from, unless) in
-            [((Feature, "permission-gained"), has, had), ((loss, "permission-lost"), had, has)]
-        {
-            let mut verbs: BTreeMap<String, Vec<&str>> = BTreeMap::new();
-            for permission in from
-                .difference(unless)
-                .filter(|permission| !unless.iter().any(|other| other.covers(permission)))
-            {
-                verbs.entry(permission.target()).or_default().push(&permission.verb);
-            }
-            verbs.into_iter().for_each(|(target, verbs)| {
-                findings.add(kind, holder, format!("{} {target}", verbs.join("/")))
-            });
+        let loss = if old.starts_with("ServiceAccount/") { Fix } else { Breaking };
+        for item in lacking(&had, &has) {
+            findings.add((loss, "permission-lost"), &old, item);
+        }
+        for item in lacking(&has, &had) {
+            findings.add((Feature, "permission-gained"), &new, item);
         }
     }
+}
+
+/// What one set allows and another does not, with all the verbs of a target in one line.
+fn lacking(from: &BTreeSet<Permission>, unless: &BTreeSet<Permission>) -> Vec<String> {
+    let mut verbs: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+    for permission in from
+        .difference(unless)
+        .filter(|permission| !unless.iter().any(|other| other.covers(permission)))
+    {
+        verbs.entry(permission.target()).or_default().push(&permission.verb);
+    }
+    verbs.into_iter().map(|(target, verbs)| format!("{} {target}", verbs.join("/"))).collect()
 }
 
 /// By account; a role that nothing here binds is for the installer to bind, and stands for itself.
