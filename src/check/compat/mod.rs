@@ -10,13 +10,13 @@ mod release;
 mod schema;
 mod successors;
 mod values;
+mod waivers;
 mod workloads;
 
 use semver::Version;
 use serde::Serialize;
 
 use crate::config::Waiver;
-use crate::support::wildcard::matches_with_stars;
 
 pub use release::Release;
 pub use values::{marked_schema, stand_ins};
@@ -39,6 +39,9 @@ pub struct Finding {
     pub object: String,
     /// The version, field, permission or value within it; empty for all of it.
     pub item: String,
+    /// The removed group of values that the item is in, which has a finding of its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
     /// The setting of an option that it takes, as `KEY=VALUE`, unless it shows with the default values.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub with: Option<String>,
@@ -47,6 +50,11 @@ pub struct Finding {
 }
 
 impl Finding {
+    fn new((class, kind): Kind, object: impl ToString, item: impl ToString) -> Self {
+        let (object, item) = (object.to_string(), item.to_string());
+        Self { class, kind, object, item, group: None, with: None, waived: None }
+    }
+
     /// What a waiver has to match.
     pub fn id(&self) -> String {
         format!("{} {} {}", self.kind, self.object, self.item).trim_end().to_owned()
@@ -57,15 +65,19 @@ impl Finding {
 struct Findings(Vec<Finding>);
 
 impl Findings {
-    fn add(&mut self, (class, kind): Kind, object: impl ToString, item: impl ToString) {
-        self.0.push(Finding {
-            class,
-            kind,
-            object: object.to_string(),
-            item: item.to_string(),
-            with: None,
-            waived: None,
-        });
+    fn add(&mut self, kind: Kind, object: impl ToString, item: impl ToString) {
+        self.0.push(Finding::new(kind, object, item));
+    }
+
+    /// One finding for a group as a whole, and one for each key in it.
+    fn add_group(&mut self, kind: Kind, object: &str, group: &str, keys: Vec<String>) {
+        self.add(kind, object, group);
+        self.0.extend(
+            keys.into_iter().map(|key| Finding {
+                group: Some(group.into()),
+                ..Finding::new(kind, object, key)
+            }),
+        );
     }
 }
 
@@ -80,12 +92,7 @@ pub fn compare(old: &Release, new: &Release, waivers: &[Waiver]) -> Vec<Finding>
             .extend(own.into_iter().map(|finding| Finding { with: Some(name.clone()), ..finding }));
     }
     findings.sort();
-    for finding in &mut findings {
-        finding.waived = waivers
-            .iter()
-            .find(|waiver| matches_with_stars(&waiver.finding, &finding.id()))
-            .map(|waiver| waiver.reason.to_string());
-    }
+    waivers::apply(waivers, &mut findings);
     findings
 }
 

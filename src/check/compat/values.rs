@@ -67,6 +67,21 @@ impl<'a> Side<'a> {
         }
     }
 
+    /// Helm hands `global` to a subchart by itself.
+    fn is_handed_down(self, name: &str) -> bool {
+        name == "global" && self.default.is_none()
+    }
+
+    /// The keys within a group that are no groups themselves, at any depth.
+    fn leaves(self, key: &str) -> Vec<String> {
+        let below = |(name, child): (&str, Self)| match format!("{key}.{name}") {
+            key if child.is_group(name) => child.leaves(&key),
+            key => vec![key],
+        };
+        let children = self.children().into_iter();
+        children.filter(|(name, child)| !child.is_handed_down(name)).flat_map(below).collect()
+    }
+
     fn must_be_given(self) -> bool {
         self.default.is_none_or(Node::is_null)
             && (self.schema[MUST_BE_GIVEN] == true || self.is_listed_as_required)
@@ -145,8 +160,7 @@ fn group(path: &str, old: Side, new: Side, findings: &mut Findings) {
         let key = format!("{path}{name}");
         let [before, after] =
             [olds.remove(name), news.remove(name)].map(|side| side.unwrap_or(Side::ABSENT));
-        // Helm hands `global` to a subchart by itself.
-        if name == "global" && !path.is_empty() && before.default.or(after.default).is_none() {
+        if !path.is_empty() && before.is_handed_down(name) && after.is_handed_down(name) {
             continue;
         }
         if before.is_group(name) && after.is_group(name) {
@@ -154,7 +168,8 @@ fn group(path: &str, old: Side, new: Side, findings: &mut Findings) {
         } else if after.has_required() && !before.has_required() {
             findings.add((Breaking, "value-required"), OBJECT, key);
         } else if !after.exists() {
-            findings.add((Breaking, "value-removed"), OBJECT, key);
+            let leaves = if before.is_group(name) { before.leaves(&key) } else { Vec::new() };
+            findings.add_group((Breaking, "value-removed"), OBJECT, &key, leaves);
         } else if !before.exists() {
             findings.add((Feature, "value-added"), OBJECT, key);
         } else {

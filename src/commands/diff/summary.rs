@@ -24,8 +24,9 @@ fn sections(findings: &[Finding]) -> Vec<(&'static str, Vec<Group>)> {
         Class::Fix => "Fixes",
     };
     let section = |title: &'static str| {
-        let own: Vec<&Finding> =
-            findings.iter().filter(|finding| heading(finding) == title).collect();
+        // A removed group of values stands for its keys.
+        let shown = findings.iter().filter(|finding| finding.group.is_none());
+        let own: Vec<&Finding> = shown.filter(|finding| heading(finding) == title).collect();
         (
             title,
             own.chunk_by(|a, b| a.kind == b.kind)
