@@ -21,10 +21,15 @@ fn dependencies(entries: &[Resolved]) -> serde_json::Value {
     json!({"dependencies": list})
 }
 
+/// Stored data: `diff` tells by these words that a released chart had no description of its own.
+pub fn default_description(chart: &str) -> String {
+    format!("A Helm chart for {chart}")
+}
+
 pub fn main(layout: &Layout, entries: &[Resolved]) -> String {
     let Layout { analysis, identity, draft, .. } = layout;
     let mut metadata = analysis.settings.metadata.clone();
-    metadata.description.get_or_insert_with(|| format!("A Helm chart for {}", identity.name));
+    metadata.description.get_or_insert_with(|| default_description(&identity.name));
     metadata.r#type.get_or_insert_default();
     for (key, list) in
         artifact_hub(&draft.notes).into_iter().filter(|(_, list)| list.has_children())

@@ -53,6 +53,7 @@ use crate::project::{Analysis, in_variants, workloads};
 use crate::support::diagnostic::{Result, Warning};
 use crate::support::files::Files;
 
+pub use chart_yaml::default_description;
 pub use layout::{SPARE_HELPERS_FILE, SUBCHART, SUBCHART_FOLDER};
 
 pub use blueprint::{Blueprint, Change, ChartObject, Effect};

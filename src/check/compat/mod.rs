@@ -3,6 +3,7 @@
 pub mod content;
 mod crds;
 mod holders;
+mod metadata;
 mod objects;
 pub mod options;
 mod permissions;
@@ -102,6 +103,7 @@ fn differences(old: &Release, new: &Release) -> Vec<Finding> {
     permissions::compare(old, new, &mut findings);
     objects::compare(old, new, &mut findings);
     values::compare(old, new, &mut findings);
+    metadata::compare(old, new, &mut findings);
     let Findings(mut findings) = findings;
     findings.sort();
     findings.dedup();

@@ -1,6 +1,6 @@
 //! One side of a comparison, in the same form whether it came from manifests or from a chart.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use semver::Version;
 
@@ -31,6 +31,8 @@ pub(super) struct ChartFacts {
     pub schema: serde_json::Value,
     /// The names of the CRDs in `crds/` folders.
     pub installed_once: HashSet<String>,
+    /// The fields of Chart.yaml that are filled in.
+    pub metadata: BTreeSet<String>,
 }
 
 impl Release {
@@ -90,6 +92,7 @@ impl Release {
             defaults: files::document(files, "values.yaml")?,
             schema: super::marked_schema(files),
             installed_once,
+            metadata: super::metadata::stated(files)?,
         });
         Ok(self)
     }

@@ -1,0 +1,57 @@
+//! What one Chart.yaml says and the next does not.
+
+use std::collections::BTreeSet;
+
+use super::Class::Fix;
+use super::content::CHANGES_ANNOTATION;
+use super::{Findings, Release};
+use crate::chart::{SUBCHART, default_description};
+use crate::helm::chart_yaml::FILE_NAME;
+use crate::helm::{Header, files};
+use crate::support::diagnostic::Result;
+use crate::support::files::Files;
+use crate::yaml::Node;
+
+const FIELDS: [&str; 7] =
+    ["description", "home", "icon", "keywords", "kubeVersion", "maintainers", "sources"];
+
+/// The fields that a chart's maintainers have filled in, as findings name them.
+pub fn stated(chart: &Files) -> Result<BTreeSet<String>> {
+    let metadata = files::document(chart, FILE_NAME)?;
+    let is_generated = chart.get(FILE_NAME).is_some_and(|text| Header::parse(text).is_some());
+
+    // A build fills the description in where nobody has given one.
+    let filler = default_description(metadata["name"].text());
+    let is_set = |node: &Node| {
+        node.has_children()
+            || node.scalar_text().is_some_and(|text| {
+                !(node.is_null() || text.is_empty() || is_generated && text == filler)
+            })
+    };
+    let fields = FIELDS.into_iter().filter(|field| is_set(&metadata[*field])).map(str::to_owned);
+
+    // A release adds its notes, which the next build never has.
+    let annotations = metadata["annotations"].keys().filter(|key| *key != CHANGES_ANNOTATION);
+
+    // A build moves the CRDs into a subchart and out of it, as their size demands.
+    let is_for_crds = |entry: &Node| {
+        is_generated && entry["name"].text() == SUBCHART && entry["repository"].is_null()
+    };
+    let dependencies = metadata["dependencies"].items().iter().filter(|entry| !is_for_crds(entry));
+    let key = |entry: &Node| {
+        format!("dependencies.{}", entry["alias"].as_str().unwrap_or(entry["name"].text()))
+    };
+
+    Ok(fields
+        .chain(annotations.map(|key| format!("annotations.{key}")))
+        .chain(dependencies.map(key))
+        .collect())
+}
+
+pub fn compare(old: &Release, new: &Release, findings: &mut Findings) {
+    if let (Some(old), Some(new)) = (&old.chart, &new.chart) {
+        for field in old.metadata.difference(&new.metadata) {
+            findings.add((Fix, "metadata-lost"), FILE_NAME, field);
+        }
+    }
+}
