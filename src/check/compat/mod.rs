@@ -8,15 +8,19 @@ mod objects;
 pub mod options;
 mod permissions;
 mod release;
+pub mod release_names;
 mod schema;
 mod successors;
 mod values;
 mod waivers;
 mod workloads;
 
+use std::collections::HashSet;
+
 use semver::Version;
 use serde::Serialize;
 
+use self::release_names::Echoes;
 use crate::config::Waiver;
 
 pub use release::Release;
@@ -43,7 +47,7 @@ pub struct Finding {
     /// The removed group of values that the item is in, which has a finding of its own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub group: Option<String>,
-    /// The setting of an option that it takes, as `KEY=VALUE`, unless it shows with the default values.
+    /// What it takes for it to show, if anything: an option as `KEY=VALUE`, `release name NAME`, or both.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub with: Option<String>,
     /// The reason for which `release.toml` waives it.
@@ -84,16 +88,40 @@ impl Findings {
 
 /// The findings, breaks first.
 pub fn compare(old: &Release, new: &Release, waivers: &[Waiver]) -> Vec<Finding> {
+    let mut findings = with_each_option(old, new);
+    findings.extend(under_second_name(old, new, &findings));
+    findings.sort();
+    waivers::apply(waivers, &mut findings);
+    findings
+}
+
+fn with_each_option(old: &Release, new: &Release) -> Vec<Finding> {
     let mut findings = differences(old, new);
-    for (name, old) in &old.with_options {
-        let Some(new) = new.with_options.get(name) else { continue };
+    for (name, [old, new]) in old.shared_options(new) {
         let mut own = differences(old, new);
         own.retain(|finding| !findings.iter().any(|known| known.id() == finding.id()));
         findings
-            .extend(own.into_iter().map(|finding| Finding { with: Some(name.clone()), ..finding }));
+            .extend(own.into_iter().map(|finding| Finding { with: Some(name.into()), ..finding }));
     }
-    findings.sort();
-    waivers::apply(waivers, &mut findings);
+    findings
+}
+
+/// The findings that show only under the second release name.
+fn under_second_name(old: &Release, new: &Release, known: &[Finding]) -> Vec<Finding> {
+    let (Some(before), Some(after)) = (&old.second_name, &new.second_name) else {
+        return Vec::new();
+    };
+    let renders = [[old, &before.release], [new, &after.release]].into_iter().flat_map(|plain| {
+        plain[0].shared_options(plain[1]).map(|(_, with_option)| with_option).chain([plain])
+    });
+    let echoes = Echoes::new(&after.names, renders);
+    let known: HashSet<String> = known.iter().map(|finding| echoes.id(finding)).collect();
+    let name = format!("release name {}", after.names.second);
+    let mut findings = with_each_option(&before.release, &after.release);
+    findings.retain(|finding| !known.contains(&echoes.id(finding)));
+    for Finding { with, .. } in &mut findings {
+        *with = Some(with.take().map_or(name.clone(), |option| format!("{option} and {name}")));
+    }
     findings
 }
 

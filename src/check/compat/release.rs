@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use semver::Version;
 
+use super::release_names::SecondName;
 use crate::helm::{ChartYaml, files};
 use crate::kube::{self, HELM_LABELS, Id, Manifests, Object, Scopes};
 use crate::project::{main_namespace, mentions};
@@ -19,10 +20,13 @@ pub struct Release {
     pub version: Option<Version>,
     /// Each under its name without kustomize's hash suffix.
     pub(super) objects: BTreeMap<Id, Object>,
+    /// The names of those, in the order in which they came.
+    pub(super) names_in_order: Vec<String>,
     /// What only a chart has.
     pub(super) chart: Option<ChartFacts>,
     /// The release with each setting of an option that the other side has too, by that setting.
     pub with_options: BTreeMap<String, Release>,
+    pub second_name: Option<Box<SecondName>>,
 }
 
 #[derive(Debug)]
@@ -61,7 +65,7 @@ impl Release {
         }
 
         let main = manifests.namespace.take();
-        let mut objects = BTreeMap::new();
+        let (mut objects, mut names_in_order) = (BTreeMap::new(), Vec::new());
         for mut object in manifests
             .objects
             .into_iter()
@@ -69,12 +73,13 @@ impl Release {
         {
             forget_what_a_chart_adds(&mut object.root);
             let stable = object.id.stable();
+            names_in_order.push(stable.name.clone());
             objects.insert(
                 if objects.contains_key(&stable) { object.id.clone() } else { stable },
                 object,
             );
         }
-        Ok(Self { objects, ..Self::default() })
+        Ok(Self { objects, names_in_order, ..Self::default() })
     }
 
     /// Adds what the files of a chart say about it.
@@ -104,6 +109,16 @@ impl Release {
             .filter(|(id, object)| id.name != object.id.name)
             .map(|(id, object)| (object.id.name.as_str(), id.name.as_str()))
             .collect()
+    }
+
+    /// Each setting of an option that both releases have, with both of them under it.
+    pub(super) fn shared_options<'a>(
+        &'a self,
+        other: &'a Self,
+    ) -> impl Iterator<Item = (&'a str, [&'a Self; 2])> {
+        self.with_options.iter().filter_map(|(setting, own)| {
+            Some((setting.as_str(), [own, other.with_options.get(setting)?]))
+        })
     }
 
     /// Each object of a kind in either release, with both of its states.

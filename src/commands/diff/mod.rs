@@ -1,5 +1,6 @@
 //! `kustochart diff`: what a release changes, and which version it deserves.
 
+mod render;
 mod sides;
 pub(super) mod summary;
 

@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use semver::Version;
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use super::render::Renderer;
 use crate::chart::{Blueprint, Chart};
+use crate::check::compat::release_names::{self, Names};
 use crate::check::compat::{self, Release};
 use crate::check::verify;
 use crate::commands::Session;
@@ -16,9 +18,7 @@ use crate::project::version;
 use crate::publish;
 use crate::support::diagnostic::{Error, Lint, Result, Warning};
 use crate::support::files::Files;
-use crate::support::parallel;
 use crate::system::git::Repository;
-use crate::system::helm::{Helm, Staged};
 use crate::system::{chart_folder, output};
 
 pub struct Sides<'a> {
@@ -229,75 +229,43 @@ impl<'a> Sides<'a> {
                 [verify::required_values(Some(blueprint)), verify::default_values(blueprint)]
             })
             .collect();
-        let with_options = match &sides {
-            [Side::Chart(old, _), Side::Chart(new, _)] => compat::options::settings(old, new)?,
-            _ => Vec::new(),
-        };
-        let [old, new] = sides.map(|side| match side {
-            Side::Manifests(objects) => Release::of_objects(objects, Some(namespace.clone())),
-            // By the promise, such a chart renders its manifests, so Helm is not needed.
-            Side::Chart(files, Some(blueprint))
-                if blueprint.renders_its_manifests()
-                    && self.helm_arguments.is_empty()
-                    && with_options.is_empty() =>
-            {
-                Release::of_objects(
-                    blueprint.manifests.objects.clone(),
-                    blueprint.manifests.namespace.clone(),
-                )?
-                .with_chart(&files)
-            }
-            Side::Chart(files, _) => {
-                self.render(&files, &namespace, &known, &with_options, &session.helm)
-            }
-        });
-        Ok([old?, new?])
-    }
-
-    /// Renders a chart with its defaults, and with each of some settings of its options.
-    fn render(
-        &self,
-        files: &Files,
-        namespace: &str,
-        known: &[Value],
-        with_options: &[(String, Value)],
-        helm: &Helm,
-    ) -> Result<Release> {
-        helm.version()?;
-        let staged = Staged::new(files)?;
         let name = self
             .project
             .map_or("release".to_owned(), |(_, settings)| helm::release_name(&settings.name));
-        let stand_ins =
-            compat::stand_ins(&compat::marked_schema(files), &known.iter().collect::<Vec<_>>())
-                .unwrap_or(json!({}));
-        let (kube_version, given) = (helm.kube_version_arguments(files)?, self.helm_arguments);
-        let render = |values: &Value| {
-            let own = [
-                "--namespace".to_owned(),
-                namespace.to_owned(),
-                "--values".to_owned(),
-                staged.attach_values(values)?,
-            ];
-            let text = helm
-                .template(&name, &staged.path(), &[&own[..], &kube_version, given].concat())
-                .map_err(|error| error.help("give the values that the chart needs after `--`"))?;
-            let objects =
-                helm::objects(&text)?.into_iter().map(|rendered| rendered.object).collect();
-            Release::of_objects(objects, Some(namespace.to_owned()))?.with_chart(files)
-        };
-        let mut release = render(&stand_ins)?;
-        for ((setting, _), rendered) in
-            with_options.iter().zip(parallel::map(with_options, |(_, values)| {
-                render(&verify::merged(&stand_ins, values))
-            }))
-        {
-            match rendered {
-                // An option that the user has turned on after `--` may conflict with this one.
-                Err(_) if !given.is_empty() => {}
-                rendered => _ = release.with_options.insert(setting.clone(), rendered?),
+        let (with_options, names) = match &sides {
+            [Side::Chart(old, _), Side::Chart(new, _)] => {
+                (compat::options::settings(old, new)?, Names::choose(&name, [old, new])?)
             }
-        }
-        Ok(release)
+            _ => (Vec::new(), None),
+        };
+        // By the promise, such a chart renders its manifests, so Helm is not needed.
+        let is_promised = |blueprint: &Blueprint| {
+            blueprint.renders_its_manifests()
+                && self.helm_arguments.is_empty()
+                && with_options.is_empty()
+        };
+        // The second name is no reason to ask for Helm where nothing else does.
+        let names =
+            names.filter(|_| blueprints().filter(|blueprint| is_promised(blueprint)).count() < 2);
+        let renderer = Renderer {
+            helm: &session.helm,
+            name: &name,
+            names: names.as_ref(),
+            namespace: &namespace,
+            known: &known,
+            with_options: &with_options,
+            arguments: self.helm_arguments,
+        };
+        let [old, new] = sides.map(|side| match side {
+            Side::Manifests(objects) => Release::of_objects(objects, Some(namespace.clone())),
+            Side::Chart(files, Some(blueprint))
+                if is_promised(&blueprint)
+                    && (names.is_none() || !release_names::is_read_by(&files)) =>
+            {
+                renderer.as_written(&files, &blueprint.manifests)
+            }
+            Side::Chart(files, _) => renderer.render(&files),
+        });
+        Ok([old?, new?])
     }
 }

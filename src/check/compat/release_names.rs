@@ -1,0 +1,112 @@
+//! The second release name under which two charts are compared.
+//!
+//! Most charts leave their own name out of an object's if the release's holds it. So `RELEASE-CHART-x`
+//! and a fixed `CHART-x` look alike under one release name, and differ under another.
+
+use std::collections::HashMap;
+
+use super::{Finding, Release};
+use crate::helm::{self, ChartYaml};
+use crate::project::words;
+use crate::support::diagnostic::Result;
+use crate::support::files::Files;
+
+/// No two have a letter in common, so the names of two charts cannot occur in all three.
+const CANDIDATES: [&str; 3] = ["other", "asking", "jumpy"];
+/// The fields of `.Release` that are the same under any name.
+const OTHER_FIELDS: [&str; 5] = [".IsInstall", ".IsUpgrade", ".Namespace", ".Revision", ".Service"];
+/// Stored data: how the helpers of every generated chart set the label that a comparison ignores.
+const STANDARD_LABEL: &str = r#"$labels := dict "app.kubernetes.io/instance" .root"#;
+
+/// The same release, installed under another name.
+#[derive(Debug)]
+pub struct SecondName {
+    pub names: Names,
+    pub release: Release,
+}
+
+#[derive(Debug, Clone)]
+pub struct Names {
+    first: String,
+    pub second: String,
+    charts: [String; 2],
+}
+
+impl Names {
+    /// One of the two release names holds the chart's, and the other does not. There is no second
+    /// name if neither chart reads it.
+    pub fn choose(first: &str, charts: [&Files; 2]) -> Result<Option<Self>> {
+        if !charts.into_iter().any(is_read_by) {
+            return Ok(None);
+        }
+        let [old, new] = charts.map(ChartYaml::of);
+        let charts = [old?, new?].map(|chart| helm::release_name(&chart.name));
+        let holds_a_chart = |name: &str| charts.iter().any(|chart| name.contains(chart));
+        let second = match holds_a_chart(first) {
+            true => CANDIDATES.into_iter().find(|name| !holds_a_chart(name)).map(str::to_owned),
+            false => Some(charts[1].clone()),
+        };
+        Ok(second.map(|second| Self { first: first.to_owned(), second, charts }))
+    }
+
+    /// A text in which a release's name, the chart's, and both in a row all read the same.
+    fn masked(&self, text: &str) -> String {
+        let mut names = [&self.first, &self.second, &self.charts[0], &self.charts[1]];
+        // One name may be a part of another.
+        names.sort_by_key(|name| std::cmp::Reverse(name.len()));
+        names
+            .iter()
+            .fold(text.to_owned(), |text, name| text.replace(*name, "*"))
+            .replace("*-*", "*")
+    }
+}
+
+/// Whether the release's name may reach an object of a chart, other than as its standard label.
+pub fn is_read_by(chart: &Files) -> bool {
+    let is_no_template = |path: &str| {
+        path.ends_with("templates/NOTES.txt")
+            || ["README.md", "values.schema.json"].contains(&path)
+            || helm::files::is_in_crds_folder(path)
+    };
+    chart.iter().filter(|(path, _)| !is_no_template(path)).any(|(path, content)| {
+        let text = String::from_utf8_lossy(content);
+        let reads_it = |(at, found): (usize, &str)| {
+            let (before, after) = (&text[..at], &text[at + found.len()..]);
+            !before.ends_with(STANDARD_LABEL)
+                && !OTHER_FIELDS.iter().any(|field| after.starts_with(field))
+        };
+        // A packed subchart is not worth unpacking, since nearly all of them read it.
+        path.ends_with(".tgz") || text.match_indices(".Release").any(reads_it)
+    })
+}
+
+/// Tells a finding that is new under the second name from one that only has other names in it.
+pub(super) struct Echoes<'a> {
+    names: &'a Names,
+    /// Each object's name under the second release name, with that under the first. A name may be
+    /// cut short, hashed or random, so the two are matched by their place in the render.
+    first_names: HashMap<&'a str, &'a str>,
+}
+
+impl<'a> Echoes<'a> {
+    pub fn new(names: &'a Names, renders: impl Iterator<Item = [&'a Release; 2]>) -> Self {
+        let first_names = renders
+            .filter(|[first, second]| first.names_in_order.len() == second.names_in_order.len())
+            .flat_map(|[first, second]| second.names_in_order.iter().zip(&first.names_in_order))
+            .map(|(second, first)| (second.as_str(), first.as_str()))
+            .collect();
+        Self { names, first_names }
+    }
+
+    /// What a finding's id is under either release name.
+    pub fn id(&self, finding: &Finding) -> String {
+        let ends_a_name = |c: char| !words::is_name_char(c) && c != ':';
+        let as_at_first = |piece: &str| {
+            let word = piece.trim_end_matches(ends_a_name);
+            format!("{}{}", self.first_names.get(word).unwrap_or(&word), &piece[word.len()..])
+        };
+        let place = format!("{} {}", finding.object, finding.item);
+        let place: String = place.split_inclusive(ends_a_name).map(as_at_first).collect();
+        format!("{} {}", finding.kind, self.names.masked(&place))
+    }
+}
