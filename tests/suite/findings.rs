@@ -17,7 +17,7 @@ pub fn kinds(run: Run) -> Vec<String> {
     run.ok().json()["findings"].as_array().unwrap().iter().map(describe).collect()
 }
 
-fn pair(old: &str, new: &str) -> Sandbox {
+pub fn pair(old: &str, new: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("old.yaml", old);
     sandbox.write("new.yaml", new);
@@ -26,7 +26,7 @@ fn pair(old: &str, new: &str) -> Sandbox {
 
 /// What the step from one to the other gives, and what the step back gives.
 #[track_caller]
-fn assert_findings(old: &str, new: &str, forward: &[&str], back: &[&str]) {
+pub fn assert_findings(old: &str, new: &str, forward: &[&str], back: &[&str]) {
     assert_ne!(old, new);
     let sandbox = pair(old, new);
     assert_eq!(kinds(sandbox.run("diff --json old.yaml new.yaml")), forward, "{new}");

@@ -57,6 +57,7 @@ mod renames;
 mod round_trip;
 mod sets;
 mod shaping;
+mod successors;
 mod values;
 mod values_of_the_example;
 mod variables;
@@ -122,6 +123,7 @@ fn main() {
         round_trip::tests,
         sets::tests,
         shaping::tests,
+        successors::tests,
         values::tests,
         values_of_the_example::tests,
         variables::tests,
