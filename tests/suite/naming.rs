@@ -7,7 +7,7 @@ use crate::support::{Helm, Objects, Sandbox, config_map, object};
 
 tests! {
     [Helm]: the_identity_of_a_created_chart_is_kept, selectors_may_stay_as_written, references_follow_a_scheme,
-        one_glob_names_all_that_can_be_renamed, labels_may_hold_versions;
+        one_glob_names_all_that_can_be_renamed, labels_may_hold_versions, a_label_may_be_named_with_its_value;
     []: a_bad_scheme_is_an_error_at_its_line;
 }
 
@@ -150,6 +150,24 @@ spec:
         web["spec"]["template"]["metadata"]["labels"],
         json!({"app": "web", "helm.sh/chart": "demo-1.2.3_b4", "version": "1.10"})
     );
+}
+
+fn a_label_may_be_named_with_its_value() {
+    let label = "app.kubernetes.io/instance";
+    let service =
+        object("v1", "Service", "web", &format!("spec: {{selector: {{{label}: release}}}}"));
+    let selector =
+        format!("{{matchExpressions: [{{key: {label}, operator: In, values: [other]}}]}}");
+    let policy = format!("spec: {{podSelector: {selector}}}");
+    let policy = object("networking.k8s.io/v1", "NetworkPolicy", "peers", &policy);
+    let rendered = [service.clone(), service + &policy].map(|manifests| {
+        Sandbox::built(&manifests, &format!("labels.'{label}=release' = '{{release}}'")).render("")
+    });
+    for objects in &rendered {
+        assert_eq!(objects["Service/web"]["spec"]["selector"][label], "test");
+    }
+    let selector = &rendered[1]["NetworkPolicy/peers"]["spec"]["podSelector"];
+    assert_eq!(selector["matchExpressions"][0]["values"], json!(["other"]));
 }
 
 fn a_bad_scheme_is_an_error_at_its_line() {
