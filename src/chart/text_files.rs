@@ -47,6 +47,7 @@ const HELPERS: &[(&str, &str)] = helpers![
     "pullSecrets",
     "env",
     "withFlags",
+    "withLast",
     "concat",
     "setFields",
     "probe",

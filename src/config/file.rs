@@ -88,7 +88,7 @@ pub struct Chart {
     pub expose: Vec<At<Expose>>,
     /// Puts objects, fields or list items behind a switch.
     pub toggle: Vec<At<Toggle>>,
-    /// Gives fields other content under conditions, or makes names within text from the release's.
+    /// Gives fields other content under conditions, makes names within text from the release's, or keeps list items last.
     pub set: Vec<At<Set>>,
     /// Parts of the chart, each with manifests and a switch of its own.
     pub component: Vec<Component>,
@@ -108,6 +108,8 @@ pub struct Chart {
     pub frozen: Vec<Text>,
     /// Descriptions in place of the chart's own, by the dotted key of a value or a group.
     pub descriptions: BTreeMap<Text, String>,
+    /// Whether pods restart when a value changes a ConfigMap or Secret that they read. Default: true.
+    pub checksums: Option<At<bool>>,
     /// Starts the names of objects with the release's.
     pub release_names: Option<At<bool>>,
     /// KIND/NAME globs of objects that keep their names all the same.
@@ -256,7 +258,10 @@ pub struct Set {
     /// A name to replace: each occurrence as a whole word at or below `path`, or else in the whole object.
     pub text: Option<Text>,
     /// With `when`, any scalar. With `text`, a name that may hold {release}, {chart}, {name}, {fullname} and {cut}.
-    pub to: At<serde_json::Value>,
+    pub to: Option<At<serde_json::Value>>,
+    /// The items at `path`, which end their list, stay after whatever values add to it. In place of `to`.
+    #[serde(default)]
+    pub last: bool,
 }
 
 #[derive(Debug, Clone, JsonSchema, Deserialize)]

@@ -36,6 +36,8 @@ pub struct Rules {
     pub descriptions: Vec<(Located, String)>,
     pub renames: Renames,
     pub naming: Naming,
+    /// Whether pods are left running when a value changes what they read.
+    pub omits_checksums: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -123,6 +125,7 @@ impl Rules {
                 .collect(),
             renames: Renames::resolve(&chart.rename, document)?,
             naming: Naming::resolve(chart, document)?,
+            omits_checksums: chart.checksums.as_deref() == Some(&false),
         })
     }
 }

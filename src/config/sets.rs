@@ -1,4 +1,4 @@
-//! `[[chart.set]]`: other content for a field while conditions hold, or for some text always.
+//! `[[chart.set]]`: other content for a field while conditions hold, or for some text always; or items that stay last.
 
 use super::document::{At, Document};
 use super::field_rules::{FieldSelector, field_selector};
@@ -12,6 +12,8 @@ use crate::yaml::Node;
 pub struct Sets {
     pub fields: Vec<SetField>,
     pub texts: Vec<SetText>,
+    /// The items of the rules that have `last`.
+    pub last: Vec<FieldSelector>,
 }
 
 /// A rule that has `when`.
@@ -38,7 +40,11 @@ impl Sets {
             let targets = rule.target.iter().chain(&rule.targets).collect();
             let selector =
                 field_selector(document.place(rule), targets, rule.path.as_ref(), &None, document)?;
-            let (to, place) = (Node::from(&*rule.to), document.place(&rule.to));
+            let Some(to) = &rule.to else {
+                sets.last.push(selector);
+                continue;
+            };
+            let (to, place) = (Node::from(&**to), document.place(to));
             match &rule.text {
                 Some(text) => sets.texts.push(SetText {
                     selector,
@@ -60,32 +66,44 @@ impl Sets {
 }
 
 fn require_consistent(rule: &At<file::Set>, document: &Document) -> Result<()> {
-    let (whole, to) = (document.place(rule), document.place(&rule.to));
-    let (problem, place, help) = match (&rule.text, rule.when.is_empty()) {
-        (None, true) => (
+    let whole = document.place(rule);
+    let (problem, place, help) = match (&rule.text, rule.when.is_empty(), &rule.to) {
+        (None, true, None) if rule.last && rule.path.is_some() => return Ok(()),
+        (None, true, None) if rule.last => {
+            ("this rule has no `path`", whole, "add the path of the items that stay last")
+        }
+        _ if rule.last => (
+            "`last` does not go with `to`, `when` or `text`",
+            whole,
+            "give `last` a rule of its own",
+        ),
+        (_, _, None) => ("this rule has neither `to` nor `last = true`", whole, "add one of them"),
+        (None, true, _) => (
             "this rule has neither `when` nor `text`",
             whole,
             "add one of them; to change a field for good, patch it in kustomize",
         ),
-        (Some(_), false) => (
+        (Some(_), false, _) => (
             "`when` does not go with `text`",
             whole,
             "keep `when` to set a whole field under conditions, or `text` to replace a name",
         ),
-        (None, _) if rule.path.is_none() => {
+        (None, ..) if rule.path.is_none() => {
             ("this rule has no `path`", whole, "add the path of the field that it sets")
         }
-        (None, _) if rule.to.is_array() || rule.to.is_object() => (
+        (None, _, Some(to)) if to.is_array() || to.is_object() => (
             "`to` is not a scalar",
-            to,
+            document.place(to),
             "write text, a number or a boolean, and give each field a rule of its own",
         ),
-        (Some(text), _) if text.is_empty() => {
+        (Some(text), ..) if text.is_empty() => {
             ("`text` is empty", document.place(text), "write the name that is to be replaced")
         }
-        (Some(_), _) if !rule.to.is_string() => {
-            ("`to` is not text", to, "write it in quotes, like \"{fullname}-webhook\"")
-        }
+        (Some(_), _, Some(to)) if !to.is_string() => (
+            "`to` is not text",
+            document.place(to),
+            "write it in quotes, like \"{fullname}-webhook\"",
+        ),
         _ => return Ok(()),
     };
     Err(Error::input(problem).at(place).help(help))

@@ -321,7 +321,7 @@ fn require_no_shaping(chart: &Chart, document: &Document) -> Result<()> {
         .chain(chart.toggle.iter().flat_map(|rule| rule.value.iter().chain(&rule.when)))
         .chain(chart.option.iter().map(|option| &option.value));
     let switches = (chart.release_names.iter().chain(&chart.release_selectors).filter(|on| ***on))
-        .chain(chart.crd_descriptions.iter().filter(|on| !***on));
+        .chain(chart.crd_descriptions.iter().chain(&chart.checksums).filter(|on| !***on));
     let mut places = (texts.map(|text| document.place(text)))
         .chain(switches.map(|switch| document.place(switch)))
         .chain(
@@ -331,7 +331,7 @@ fn require_no_shaping(chart: &Chart, document: &Document) -> Result<()> {
                 .filter(|mode| ***mode != CrdMode::Auto)
                 .map(|mode| document.place(mode)),
         )
-        .chain(chart.set.iter().map(|rule| document.place(&rule.to)))
+        .chain(chart.set.iter().map(|rule| document.place(rule)))
         .chain(chart.dependencies.iter().map(|dependency| document.place(dependency)))
         .flatten();
     match places.find(|place| !document.shared.contains(&place.span.start)) {

@@ -8,7 +8,7 @@ use crate::support::{Helm, Run, Sandbox, assert_contains, deployment, fault, obj
 tests! {
     [Helm, Cluster]: what_the_cluster_owns_survives_an_upgrade, a_changed_job_is_made_anew,
         the_readme_gives_an_order_that_strands_nothing;
-    [Helm]: the_notes_point_out_a_stale_tag;
+    [Helm]: the_notes_point_out_a_stale_tag, without_checksums_a_value_restarts_no_pod;
     []: the_build_warns_of_jobs_and_init_recreates_them, a_chart_without_an_app_version_is_reported;
 }
 
@@ -35,6 +35,34 @@ fn what_the_cluster_owns_survives_an_upgrade() {
         }
         helm.run(&sandbox, "uninstall r").ok();
     }
+}
+
+fn without_checksums_a_value_restarts_no_pod() {
+    let manifests = "
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: demo-web}
+spec:
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec:
+      containers:
+      - name: app
+        image: example.com/demo:1
+        envFrom: [{configMapRef: {name: plain}}, {configMapRef: {name: hashed-g8k4m2t7bf}}]
+"
+    .to_owned()
+        + &object("v1", "ConfigMap", "plain", "data: {mode: a}")
+        + &object("v1", "ConfigMap", "hashed-g8k4m2t7bf", "data: {mode: a}");
+    let settings = "
+        checksums = false
+        drop = ['global', 'web']
+        expose = [{value = 'mode', target = 'ConfigMap/*', path = 'data.mode'}]";
+    let sandbox = Sandbox::verified(&manifests, settings);
+    let changed = sandbox.render("--set mode=b");
+    assert_eq!(changed["ConfigMap/hashed-g8k4m2t7bf"]["data"]["mode"], "b");
+    assert_eq!(changed["Deployment/demo-web"], sandbox.render("")["Deployment/demo-web"]);
 }
 
 fn a_changed_job_is_made_anew() {

@@ -69,6 +69,8 @@ pub enum Operation {
     Wrap(Piece<Input>),
     /// The map or list gains entries.
     Add(Addition),
+    /// The list's items from this position on come after all that it gains.
+    Last(usize),
     /// The field is there only while a condition holds. On the empty path, it is about the whole object.
     OnlyWhen(Formula),
     /// No value or switch on an enclosing map removes this entry or changes it.

@@ -47,6 +47,33 @@ impl<'a> Resolver<'a> {
         Ok(tree)
     }
 
+    /// Passes a finished list through the helper that moves some items to its end. So values still
+    /// change those items in place.
+    pub(super) fn with_last_items(
+        &mut self,
+        field: &FieldRef,
+        tree: Tree<'a>,
+        written: &Node,
+    ) -> Result<Tree<'a>> {
+        let start = self.index.on(field).into_iter().find_map(|edit| {
+            if let Operation::Last(start) = edit.operation { Some(start) } else { None }
+        });
+        let Some(start) = start else { return Ok(tree) };
+        // The items keep their positions, by which landings name them.
+        let mut last = vec![Tree::Absent; start];
+        for position in start..written.items().len() {
+            last.push(self.other_field(&field.index(position))?);
+        }
+        let name = self.name_of(field);
+        let list = |tree, part, about| as_argument(tree, true, &format!("{name} {part}"), about);
+        let arguments = [
+            ("all", list(tree, "unordered", "The list, before some items are moved to its end.")),
+            ("last", list(Tree::List(last), "last", "The items that come after what values add.")),
+        ];
+        let yaml = Expr::helper("withLast", arguments);
+        Ok(Tree::Collection(Collection::of_yaml(yaml, WhenEmpty::LeftOut)))
+    }
+
     /// The map with some entries of its own, and those that the helper of an edit makes from a value.
     pub(super) fn merged(
         &mut self,
@@ -146,28 +173,30 @@ impl<'a> Resolver<'a> {
                 None => self.merged(edit, tree.into_entries(), Expr::NULL)?,
             },
             Addition::Overlaid { formula, takes_list, name, about } => {
-                let own = match tree.unconditional() {
-                    Tree::Absent => Expr::NULL,
-
-                    Tree::Literal(node) if !node.has_children() => Expr::NULL,
-                    Tree::Collection(own) if *takes_list && is_always_printed(&tree, own) => {
-                        own.content.clone()
-                    }
-                    _ => {
-                        let text = Expr::Defined(Arc::new(Definition::new(name, about, tree)));
-                        if *takes_list {
-                            Expr::Call("print", vec![text, Expr::str("\n")]).pipe("fromYamlArray")
-                        } else {
-                            text
-                        }
-                    }
-                };
+                let own = as_argument(tree, *takes_list, name, about);
                 Tree::Collection(Collection::of_yaml(
                     self.bind(formula, &context.about(own))?,
                     WhenEmpty::LeftOut,
                 ))
             }
         })
+    }
+}
+
+/// A map or list for a helper, which takes either a list or YAML text. What is not a value becomes a definition.
+fn as_argument(tree: Tree, takes_list: bool, name: &str, about: &str) -> Expr {
+    match tree.unconditional() {
+        Tree::Absent => Expr::NULL,
+        Tree::Literal(node) if !node.has_children() => Expr::NULL,
+        Tree::Collection(own) if takes_list && is_always_printed(&tree, own) => own.content.clone(),
+        _ => {
+            let text = Expr::Defined(Arc::new(Definition::new(name, about, tree)));
+            if takes_list {
+                Expr::Call("print", vec![text, Expr::str("\n")]).pipe("fromYamlArray")
+            } else {
+                text
+            }
+        }
     }
 }
 

@@ -17,6 +17,7 @@ pub fn check(plan: &Plan, index: &Index) -> Result<()> {
             Operation::Guarantee { needed_by: Some(needing) } => {
                 require_switched_together(plan, index, edit, needing)?
             }
+            Operation::Last(_) => require_no_outer_value(plan, index, edit)?,
             Operation::OnlyWhen(never)
                 if *never == Formula::NEVER && !edit.field.path.0.is_empty() =>
             {
@@ -86,6 +87,20 @@ fn require_one_value(plan: &Plan, index: &Index, field: &FieldRef) -> Result<()>
         }
     }
     Ok(())
+}
+
+/// A list within a value is printed as the installer gives it, so no item can be kept at its end.
+fn require_no_outer_value(plan: &Plan, index: &Index, last: &Edit) -> Result<()> {
+    let Some(outer) = last.field.ancestors().find_map(|above| index.whole_value_on(&above)) else {
+        return Ok(());
+    };
+    let (list, key) = (plan.describe(&last.field), &plan.values[outer.binding.value.0].key);
+    Err(between(
+        format!("no item can stay last in {list}, which lies within `{key}`"),
+        last,
+        outer.edit,
+    )
+    .help("expose the list by itself in place of that value, or remove the rule"))
 }
 
 /// A switch on a guaranteed entry would have to be ignored, unless it takes along what needs the entry.

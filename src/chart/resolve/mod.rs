@@ -5,7 +5,7 @@
 //! 1. its content: a copy, the edits on the fields below it, and parts of its text ([`content`]);
 //! 2. choices between that and other content;
 //! 3. its value, whose default is all of the above ([`value`]), and choices that override it;
-//! 4. additions ([`addition`]);
+//! 4. additions, and the items that stay after them ([`addition`]);
 //! 5. conditions.
 //!
 //! Guaranteed entries are put back after steps 3 and 5 ([`guarantee`]). Edits that cannot compose
@@ -129,6 +129,7 @@ impl<'a> Resolver<'a> {
         let tree = self.with_value(field, content, written)?;
         let tree = self.with_choices(field, tree, Layer::AboveValue)?;
         let tree = self.with_additions(field, tree, written)?;
+        let tree = self.with_last_items(field, tree, written)?;
         self.with_conditions(field, tree)
     }
 

@@ -18,6 +18,7 @@ mod hooks;
 mod illustration;
 mod images;
 pub mod jobs;
+mod last_items;
 mod live;
 mod metadata;
 mod mirrors;
@@ -92,6 +93,7 @@ const RULES: &[(&str, Rule)] = &[
     ("toggles", toggles::state),
     ("fields that are set", set_fields::state),
     ("text that is set", set_texts::state),
+    ("items that stay last", last_items::state),
     ("exposed fields", exposes::state),
     ("accounts", accounts::state),
     ("`rbac.namespaced`", namespaced_rights::state),

@@ -1,6 +1,7 @@
 //! Pods restart when a value changes a ConfigMap or Secret that they read.
 //!
-//! They gain a checksum, and a name with kustomize's hash gets another. Neither shows with default values.
+//! They gain a checksum, and a name with kustomize's hash gets another. Neither shows with default values,
+//! or with `checksums = false`.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -17,6 +18,9 @@ use crate::yaml::Path;
 const CONTENT: [&str; 3] = ["data", "binaryData", "stringData"];
 
 pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
+    if context.settings.rules.omits_checksums {
+        return Ok(());
+    }
     for (index, object) in context.objects(|object| object.id.stable_name() != object.id.name) {
         let id = object.plain_id().stable();
         let about =
@@ -66,7 +70,7 @@ pub fn read_by(context: &Context) -> HashMap<ObjectIdx, Vec<ObjectIdx>> {
 pub fn changes_for(context: &Context, workload: &Workload, read: &[ObjectIdx]) -> Option<Formula> {
     let about = "The changes that values make to the ConfigMaps and Secrets which the pods read. \
         This is blank with the defaults.";
-    (workload.keeps_running() && !read.is_empty())
+    (!context.settings.rules.omits_checksums && workload.keeps_running() && !read.is_empty())
         .then(|| changes(context, read, format!("{} changes", workload.key), about.to_owned()))
 }
 
