@@ -64,7 +64,7 @@ pub fn warn_of_hidden_values(
             .collect::<Vec<_>>()
     };
     let (all, mut warnings) = (values.all(), Vec::new());
-    for outer in all.iter().filter(|spec| spec.is_standard()) {
+    for outer in all.iter().filter(|spec| spec.is_standard() && spec.is_from_fields) {
         let Original::Other(original) = &outer.original else { continue };
         let changes = original.differences(&outer.default);
         let [before, after] =

@@ -29,8 +29,9 @@ const IMMUTABLE: [(&str, &[&str]); 11] = [
     ("StorageClass", &["parameters", "provisioner", "reclaimPolicy", "volumeBindingMode"]),
 ];
 
-const DEFAULTS: [(&str, &str, &str); 4] = [
+const DEFAULTS: [(&str, &str, &str); 5] = [
     ("Secret", "type", "Opaque"),
+    ("Service", "spec.type", "ClusterIP"),
     ("StatefulSet", "spec.podManagementPolicy", "OrderedReady"),
     ("StorageClass", "reclaimPolicy", "Delete"),
     ("StorageClass", "volumeBindingMode", "Immediate"),

@@ -48,7 +48,11 @@ pub fn compare(old: &Release, new: &Release, findings: &mut Findings) {
                     immutable.iter().any(|field| path.0.starts_with(&Path::of(field).0))
                 };
                 let changed = before.1.differences(&after.1).into_iter().filter(|path| {
-                    !is_reported(path) && !is_only_empty(before.1.at(path), after.1.at(path), path)
+                    let (old, new) = (before.1.at(path), after.1.at(path));
+                    let default = kube::default_of(&id.kind, &path.to_string());
+                    let is_spelt_out =
+                        default.is_some() && old.as_str().or(default) == new.as_str().or(default);
+                    !is_reported(path) && !is_spelt_out && !is_only_empty(old, new, path)
                 });
                 changed.for_each(|path| findings.add((Fix, "object-changed"), id, path));
             }
