@@ -1,5 +1,6 @@
 //! Judges charts: against their manifests, and against the release before them.
 
 pub mod compat;
+pub mod effects;
 pub mod upgrade;
 pub mod verify;

@@ -91,6 +91,23 @@ pub fn camel_case(name: &str) -> String {
     key
 }
 
+/// How the names of maps end whose keys are data, not settings. For a chart without a schema.
+const FREE_FORM: [&str; 9] = [
+    "affinity",
+    "annotations",
+    "context",
+    "env",
+    "labels",
+    "probe",
+    "resources",
+    "selector",
+    "strategy",
+];
+
+pub fn is_free_form(name: &str) -> bool {
+    FREE_FORM.iter().any(|ending| name.to_lowercase().ends_with(ending))
+}
+
 /// Whether a maintainer may use this as one part of a key.
 pub fn is_valid(key: &str) -> bool {
     key.starts_with(|c: char| c.is_ascii_alphanumeric())

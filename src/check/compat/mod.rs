@@ -3,6 +3,7 @@
 pub mod content;
 mod crds;
 mod holders;
+pub mod meanings;
 mod metadata;
 mod objects;
 pub mod options;
@@ -90,6 +91,7 @@ impl Findings {
 pub fn compare(old: &Release, new: &Release, waivers: &[Waiver]) -> Vec<Finding> {
     let mut findings = with_each_option(old, new);
     findings.extend(under_second_name(old, new, &findings));
+    findings.extend(new.meanings.iter().cloned());
     findings.sort();
     waivers::apply(waivers, &mut findings);
     findings

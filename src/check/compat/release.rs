@@ -26,6 +26,8 @@ pub struct Release {
     pub(super) chart: Option<ChartFacts>,
     /// The release with each setting of an option that the other side has too, by that setting.
     pub with_options: BTreeMap<String, Release>,
+    /// The keys that do something else than in the release before. Only Helm can tell, so they are found with the renders.
+    pub meanings: Vec<super::Finding>,
     pub second_name: Option<Box<SecondName>>,
 }
 

@@ -6,22 +6,10 @@ use serde_json::{Value, json};
 
 use super::Class::{Breaking, Feature, Fix};
 use super::{Findings, Release};
-use crate::helm::{files, required};
+use crate::helm::{files, key, required};
 use crate::support::files::Files;
 use crate::yaml::{Data, Node};
 
-/// How the names of maps end whose keys are data, not settings. For a chart without a schema.
-const FREE_FORM: [&str; 9] = [
-    "affinity",
-    "annotations",
-    "context",
-    "env",
-    "labels",
-    "probe",
-    "resources",
-    "selector",
-    "strategy",
-];
 const OBJECT: &str = "values";
 /// The keyword with which we mark a schema in memory. No chart has it.
 const MUST_BE_GIVEN: &str = "kustochart: must be given";
@@ -61,7 +49,7 @@ impl<'a> Side<'a> {
         match self.schema {
             Value::Null => {
                 self.default.is_some_and(|map| map.is_map() && map.has_children())
-                    && !FREE_FORM.iter().any(|ending| name.to_lowercase().ends_with(ending))
+                    && !key::is_free_form(name)
             }
             schema => schema.get("properties").is_some(),
         }

@@ -41,9 +41,7 @@ impl Renderer<'_> {
         let Self { helm, namespace, with_options, arguments: given, .. } = *self;
         helm.version()?;
         let staged = Staged::new(files)?;
-        let known: Vec<&Value> = self.known.iter().collect();
-        let stand_ins =
-            compat::stand_ins(&compat::marked_schema(files), &known).unwrap_or(json!({}));
+        let stand_ins = self.stand_ins(files);
         let kube_version = helm.kube_version_arguments(files)?;
         let render = |name: &str, values: &Value| {
             let own = [
@@ -74,6 +72,18 @@ impl Renderer<'_> {
             }
             Ok(release)
         })
+    }
+
+    /// The keys that do something else in the second chart.
+    pub fn meanings(&self, charts: [&Files; 2]) -> Result<Vec<compat::Finding>> {
+        self.helm.version()?;
+        let required = charts.map(|files| self.stand_ins(files));
+        compat::meanings::compare(self.helm, self.name, charts, required, self.arguments)
+    }
+
+    fn stand_ins(&self, files: &Files) -> Value {
+        let known: Vec<&Value> = self.known.iter().collect();
+        compat::stand_ins(&compat::marked_schema(files), &known).unwrap_or(json!({}))
     }
 
     fn under_each_name(&self, read: impl Fn(&str) -> Result<Release> + Sync) -> Result<Release> {

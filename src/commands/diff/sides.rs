@@ -245,8 +245,8 @@ impl<'a> Sides<'a> {
                 && with_options.is_empty()
         };
         // The second name is no reason to ask for Helm where nothing else does.
-        let names =
-            names.filter(|_| blueprints().filter(|blueprint| is_promised(blueprint)).count() < 2);
+        let needs_helm = blueprints().filter(|blueprint| is_promised(blueprint)).count() < 2;
+        let names = names.filter(|_| needs_helm);
         let renderer = Renderer {
             helm: &session.helm,
             name: &name,
@@ -255,6 +255,12 @@ impl<'a> Sides<'a> {
             known: &known,
             with_options: &with_options,
             arguments: self.helm_arguments,
+        };
+        let meanings = match &sides {
+            [Side::Chart(old, _), Side::Chart(new, _)] if needs_helm => {
+                renderer.meanings([old, new])?
+            }
+            _ => Vec::new(),
         };
         let [old, new] = sides.map(|side| match side {
             Side::Manifests(objects) => Release::of_objects(objects, Some(namespace.clone())),
@@ -266,6 +272,8 @@ impl<'a> Sides<'a> {
             }
             Side::Chart(files, _) => renderer.render(&files),
         });
-        Ok([old?, new?])
+        let (old, mut new) = (old?, new?);
+        new.meanings = meanings;
+        Ok([old, new])
     }
 }

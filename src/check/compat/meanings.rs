@@ -1,0 +1,97 @@
+//! Compares what each value key does, for the keys that both charts have.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::Class::{Breaking, Fix};
+use super::Finding;
+use crate::check::effects::{self, Fate, Subject, Survey, ValueKey};
+use crate::check::verify;
+use crate::helm::{Header, Key, files};
+use crate::support::diagnostic::Result;
+use crate::support::files::Files;
+use crate::support::parallel;
+use crate::system::helm::Helm;
+
+/// `required` has the values that each chart needs. `arguments` are the user's, for `helm template`.
+pub fn compare(
+    helm: &Helm,
+    release: &str,
+    charts: [&Files; 2],
+    required: [Value; 2],
+    arguments: &[String],
+) -> Result<Vec<Finding>> {
+    let [old, new] = charts;
+    let is_template = |(path, _): &(&String, _)| path.starts_with("templates/");
+    if old.iter().filter(is_template).eq(new.iter().filter(is_template)) {
+        return Ok(Vec::new());
+    }
+    let (keys, new_keys) = (effects::value_keys(old)?.0, effects::value_keys(new)?.0);
+    let is_shared = |value: &ValueKey| new_keys.iter().any(|own| own.key.overlaps(&value.key));
+    let removed: BTreeSet<Key> =
+        keys.iter().filter(|value| !is_shared(value)).map(|value| value.key.clone()).collect();
+    let suspects = Suspects::of(charts);
+    let is_tried = |value: &ValueKey| is_shared(value) && suspects.has(&value.key);
+    if !keys.iter().any(is_tried) {
+        return Ok(Vec::new());
+    }
+
+    let (given, arguments) = effects::split_arguments(helm, arguments)?;
+    let bases = required.map(|values| verify::merged(&values, &given));
+    let stage = |files: &Files, base: &Value| {
+        let mut subject = Subject::new(helm, files, &arguments)?.released_as(release);
+        subject.prepare(files, base).map(|()| subject)
+    };
+    // A chart that does not render here is compared by its keys alone.
+    let (Ok(before), Ok(after)) =
+        parallel::join(|| stage(old, &bases[0]), || stage(new, &bases[1]))
+    else {
+        return Ok(Vec::new());
+    };
+    let (before, after) =
+        (Survey { subject: &before, base: &bases[0] }, Survey { subject: &after, base: &bases[1] });
+    let mut behaviours = before.run(&keys, &is_tried, &|| {});
+    behaviours.retain(|behaviour| !behaviour.trials.is_empty());
+
+    let mut findings = Vec::new();
+    for (behaviour, verdict) in
+        before.judge_all(&behaviours.iter().collect::<Vec<_>>(), &after, removed)
+    {
+        let kind = match verdict.fate {
+            Fate::Kept => continue,
+            Fate::Changed => (Fix, "value-reach-changed"),
+            Fate::Lost => (Breaking, "value-meaning-changed"),
+        };
+        findings.push(Finding::new(
+            kind,
+            "values",
+            format!("{}: {}", behaviour.value.key, verdict.reason),
+        ));
+    }
+    Ok(findings)
+}
+
+/// Trying every key of a generated chart would take a minute. Its schema says what each does, so it shows where to look.
+struct Suspects(Option<[Value; 2]>);
+
+impl Suspects {
+    fn of(charts: [&Files; 2]) -> Self {
+        let is_generated = |chart: &&Files| {
+            chart.get("Chart.yaml").is_some_and(|text| Header::parse(text).is_some())
+        };
+        Self(charts.iter().all(is_generated).then(|| charts.map(files::values_schema)))
+    }
+
+    fn has(&self, key: &Key) -> bool {
+        let Some([old, new]) = &self.0 else { return true };
+        let description = |schema: &Value| {
+            let nested = key.parts().iter().scan(schema, |schema, part| {
+                *schema = &schema["properties"][part];
+                Some(&schema["description"])
+            });
+            nested.filter(|description| !description.is_null()).last().cloned()
+        };
+        description(old) != description(new)
+    }
+}

@@ -1,0 +1,38 @@
+//! Puts trials that cannot hide each other into one render, since starting Helm is most of what a trial costs.
+
+use super::survey::{Behaviour, Trial};
+
+/// One key that is not kept has its whole batch judged one by one.
+const LARGEST: usize = 8;
+
+pub fn of<'a>(behaviours: &[&'a Behaviour]) -> Vec<Vec<&'a Trial>> {
+    let mut batches: Vec<Vec<&Trial>> = Vec::new();
+    for behaviour in behaviours {
+        let [trial] = behaviour.trials.as_slice() else { continue };
+        if behaviour.has_fallback()
+            || trial.changes.iter().any(|change| change.is_of_whole_object())
+        {
+            continue;
+        }
+        let has_room = |batch: &&mut Vec<&Trial>| {
+            batch.len() < LARGEST && batch.iter().all(|other| are_apart(trial, other))
+        };
+        match batches.iter_mut().find(has_room) {
+            Some(batch) => batch.push(trial),
+            None => batches.push(vec![trial]),
+        }
+    }
+    batches.retain(|batch| batch.len() > 2);
+    batches
+}
+
+/// With equal samples, two keys that have changed places would go unseen.
+fn are_apart(one: &Trial, other: &Trial) -> bool {
+    let overlaps = one.changes.iter().any(|a| {
+        other.changes.iter().any(|b| {
+            a.object == b.object
+                && (a.address.is_within(&b.address) || b.address.is_within(&a.address))
+        })
+    });
+    one.context == other.context && one.setting.value != other.setting.value && !overlaps
+}

@@ -1,0 +1,277 @@
+//! The value keys of a chart: those in values.yaml, in its comments, and in its schema.
+
+use std::collections::{BTreeSet, HashMap};
+
+use serde_json::Value;
+
+use crate::helm::key::{self, is_free_form};
+use crate::helm::{Key, files};
+use crate::support::diagnostic::Result;
+use crate::support::files::Files;
+use crate::support::source::Source;
+use crate::yaml::{self, Node};
+
+/// Nearly every chart reads these, whether or not it says so.
+const USUAL_KEYS: [&str; 2] = ["nameOverride", "fullnameOverride"];
+
+/// A key with such a name may choose among the groups beside it.
+const CHOOSING_NAMES: [&str; 5] = ["kind", "mode", "name", "provider", "type"];
+
+/// A schema may refer to itself, and may describe a whole pod.
+const DEEPEST_IN_SCHEMA: usize = 6;
+
+#[derive(Debug, Clone)]
+pub struct ValueKey {
+    pub key: Key,
+    /// Null if it has none.
+    pub default: Node,
+    /// What a comment shows in it, or an empty value of the type that the schema gives it.
+    pub example: Node,
+    pub description: String,
+    /// The schema's enum.
+    pub members: Vec<Node>,
+    /// The groups beside a key such as `provider.name`. Their names are likely members of its enum.
+    pub hints: Vec<Node>,
+    /// A guessed key, such as one from a comment, counts only if it does something.
+    pub is_guessed: bool,
+    /// The keys that comments show within an empty map. They count if the map as a whole does nothing.
+    pub inner: Vec<ValueKey>,
+}
+
+/// The keys that have none below them, in the order of values.yaml, and the descriptions of all keys and groups.
+pub fn value_keys(chart: &Files) -> Result<(Vec<ValueKey>, HashMap<Key, String>)> {
+    let source = Source::decode(
+        "values.yaml".into(),
+        chart.get("values.yaml").cloned().unwrap_or_default(),
+    )?;
+    let outline = Outline::of(&source.text);
+    let mut keys = Keys { found: Vec::new(), descriptions: outline.descriptions };
+    for (name, node) in files::document(chart, "values.yaml")?.entries() {
+        keys.add_defaults(Key::top(name), node);
+    }
+    let schema = files::values_schema(chart);
+    keys.add_schema(None, &schema, &schema);
+    for (key, example) in &outline.commented {
+        let has_children = |(other, _): &(Key, Node)| other != key && other.is_within(key);
+        match key.groups().find(|group| is_free_form(group.last())) {
+            Some(map) => keys.add(map, Node::empty_map(), true),
+            None if outline.commented.iter().any(has_children) => {}
+            None => keys.add(key.clone(), example.clone(), true),
+        }
+    }
+    USUAL_KEYS.iter().for_each(|name| keys.add(Key::top(name), "".into(), true));
+
+    let Keys { mut found, descriptions } = keys;
+    let describe = |value: &mut ValueKey| {
+        value.description = descriptions.get(&value.key).cloned().unwrap_or_default()
+    };
+    let groups: BTreeSet<Key> = found.iter().flat_map(|value| value.key.groups()).collect();
+    for value in &mut found {
+        if CHOOSING_NAMES.contains(&value.key.last())
+            && value.key.parts().len() > 1
+            && value.default.as_str().is_some()
+        {
+            let siblings = groups.iter().filter(|group| group.groups().eq(value.key.groups()));
+            value.hints = siblings.map(|group| group.last().into()).collect();
+        }
+        describe(value);
+        value.inner.iter_mut().for_each(describe);
+    }
+    Ok((found, descriptions))
+}
+
+struct Keys {
+    found: Vec<ValueKey>,
+    descriptions: HashMap<Key, String>,
+}
+
+impl Keys {
+    fn add_defaults(&mut self, key: Key, node: &Node) {
+        // A map with a key such as `example.com/name` holds data, and no values.
+        if node.is_map() && node.has_children() && node.keys().all(key::is_valid) {
+            node.entries()
+                .iter()
+                .for_each(|(name, child)| self.add_defaults(key.child(name), child));
+        } else {
+            self.found.push(ValueKey { default: node.clone(), ..bare(key, node.clone(), false) });
+        }
+    }
+
+    fn add_schema(&mut self, key: Option<Key>, schema: &Value, root: &Value) {
+        let target = schema["$ref"].as_str().and_then(|to| root.pointer(to.strip_prefix('#')?));
+        let schema = target.unwrap_or(schema);
+        let properties = schema["properties"].as_object().filter(|map| !map.is_empty());
+        if let Some(key) = &key {
+            if let Some(description) = schema["description"].as_str() {
+                self.descriptions.entry(key.clone()).or_insert_with(|| description.to_owned());
+            }
+            if properties.is_none() || key.parts().len() >= DEEPEST_IN_SCHEMA {
+                self.add(key.clone(), empty_of(schema), false);
+            }
+            if let Some(known) = self.found.iter_mut().find(|known| known.key == *key) {
+                let members = schema["enum"].as_array().into_iter().flatten();
+                known.members = members.map(Node::from).filter(|node| !node.is_null()).collect();
+                if known.example.is_null() {
+                    known.example = empty_of(schema);
+                }
+            }
+        }
+        for (name, child) in
+            properties.into_iter().flatten().filter(|(name, _)| key::is_valid(name))
+        {
+            let below = key.as_ref().map_or(Key::top(name), |key| key.child(name));
+            if below.parts().len() <= DEEPEST_IN_SCHEMA {
+                self.add_schema(Some(below), child, root);
+            }
+        }
+    }
+
+    fn add(&mut self, key: Key, example: Node, is_guessed: bool) {
+        if let Some(known) = self.found.iter_mut().find(|known| known.key.overlaps(&key)) {
+            if key.parts().len() > known.key.parts().len() && !known.default.has_children() {
+                known.inner.push(bare(key, example, true));
+            }
+        } else {
+            let group = key.groups().next_back();
+            let is_sibling =
+                |known: &ValueKey| group.as_ref().is_none_or(|group| known.key.is_within(group));
+            let after =
+                self.found.iter().rposition(is_sibling).map_or(self.found.len(), |at| at + 1);
+            self.found.insert(after, bare(key, example, is_guessed));
+        }
+    }
+}
+
+fn bare(key: Key, example: Node, is_guessed: bool) -> ValueKey {
+    let (default, description, members, hints, inner) = Default::default();
+    ValueKey { key, default, example, description, members, hints, is_guessed, inner }
+}
+
+fn empty_of(schema: &Value) -> Node {
+    match schema["type"].as_str().or(schema["type"][0].as_str()) {
+        Some("object") => Node::empty_map(),
+        Some("array") => Node::empty_list(),
+        Some("boolean") => false.into(),
+        Some("integer" | "number") => yaml::Data::Int(0).into(),
+        Some("string") => "".into(),
+        _ => Node::default(),
+    }
+}
+
+/// What the lines of values.yaml say and a YAML reader does not.
+#[derive(Default)]
+struct Outline {
+    descriptions: HashMap<Key, String>,
+    /// The keys that are commented out, each with its example.
+    commented: Vec<(Key, Node)>,
+}
+
+impl Outline {
+    fn of(text: &str) -> Self {
+        let mut outline = Self::default();
+        let (mut open, mut prose): (Vec<(usize, Key)>, Vec<&str>) = Default::default();
+        let mut list_indent = None;
+        for line in text.lines() {
+            let (indent, content, is_comment) = uncommented(line);
+            if list_indent.is_some_and(|list| indent > list) && !content.is_empty() {
+                continue;
+            }
+            list_indent = None;
+            if let Some((name, rest)) = entry(content, is_comment) {
+                open.retain(|(above, _)| *above < indent);
+                let key = open.last().map_or(Key::top(name), |(_, group)| group.child(name));
+                outline.describe(&key, &std::mem::take(&mut prose));
+                if is_comment {
+                    outline.commented.push((key.clone(), example(rest)));
+                }
+                open.push((indent, key));
+            } else if content.starts_with("- ") && prose.is_empty() {
+                list_indent = Some(indent);
+                if let Some((_, example)) = outline.commented.last_mut().filter(|(key, example)| {
+                    example.is_null() && open.last().is_some_and(|(_, last)| last == key)
+                }) {
+                    *example = Node::empty_list();
+                }
+            } else if is_comment {
+                prose.extend(Some(content).filter(|text| !text.is_empty()));
+            } else {
+                prose.clear();
+            }
+        }
+        outline
+    }
+
+    fn describe(&mut self, key: &Key, prose: &[&str]) {
+        // helm-docs starts a description with `--`, and takes lines with `@` as instructions.
+        let start = prose.iter().rposition(|line| line.starts_with("-- ")).unwrap_or(0);
+        let lines = prose[start..].iter().filter(|line| !line.starts_with('@'));
+        let words = lines.flat_map(|line| line.trim_start_matches("-- ").split_whitespace());
+        let description = words.collect::<Vec<_>>().join(" ");
+        if description.contains(char::is_alphanumeric) {
+            self.descriptions.insert(key.clone(), description);
+        }
+    }
+}
+
+/// A line's indent and content as if it were not commented out, and whether it is.
+fn uncommented(line: &str) -> (usize, &str, bool) {
+    let spaces = |text: &str| text.len() - text.trim_start().len();
+    match line.trim_start().strip_prefix('#').map(|rest| rest.trim_start_matches('#')) {
+        Some(rest) => (spaces(line) + spaces(rest) / 2 * 2, rest.trim(), true),
+        None => (spaces(line), line.trim(), false),
+    }
+}
+
+/// The key and the rest of a line such as `key: rest`. In a comment, `Note: …` and `ref: https://…` are prose.
+fn entry(content: &str, is_comment: bool) -> Option<(&str, &str)> {
+    let (name, rest) =
+        content.split_once(": ").or(content.strip_suffix(':').map(|name| (name, "")))?;
+    let is_prose = !name.starts_with(|c: char| c.is_ascii_lowercase())
+        || rest.trim().starts_with("http")
+        || rest.split_whitespace().count() > 3 && !rest.contains(['#', '"', '[', '{']);
+    (key::is_valid(name) && !(is_comment && is_prose)).then_some((name, rest))
+}
+
+fn example(text: &str) -> Node {
+    let documents = yaml::read(&Source::new("", text.to_owned()), &mut Vec::new());
+    documents.ok().and_then(|mut documents| documents.pop()).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_keys_in_comments_and_in_the_schema() {
+        let values = "\
+# Note: this is prose.
+manager:
+  # -- How many.
+  replicas: 1
+  ## The pod.
+  # pod:
+  #   labels: {}
+  # secrets:
+  #   - name: one
+  resources: {}
+    # limits:
+    #   cpu: 1
+";
+        let schema = r#"{"properties": {"mode": {"enum": ["a", "b"], "description": "Which."}}}"#;
+        let chart = Files::from([
+            ("values.yaml".into(), values.into()),
+            ("values.schema.json".into(), schema.into()),
+        ]);
+        let (keys, descriptions) = value_keys(&chart).unwrap();
+        let names: Vec<_> = keys.iter().map(|value| value.key.to_string()).collect();
+        assert_eq!(
+            names.join(" "),
+            "manager.replicas manager.resources manager.secrets mode manager.pod.labels \
+             nameOverride fullnameOverride"
+        );
+        assert_eq!(keys[0].description, "How many.");
+        assert!(keys[2].example.is_list());
+        assert_eq!((keys[3].members.len(), keys[3].description.as_str()), (2, "Which."));
+        assert_eq!(descriptions[&Key::of("manager.pod")], "The pod.");
+    }
+}

@@ -1,0 +1,141 @@
+//! What to try in a key. Each sample is valid where such a key usually lands, and easy to find there.
+
+use serde_json::Value;
+
+use super::keys::ValueKey;
+use super::snapshot::opened;
+use crate::yaml::{Data, Node};
+
+/// The sample for a text of which nothing is known.
+pub const SAMPLE_TEXT: &str = "zqtext";
+
+const MOST_MEMBERS: usize = 8;
+
+/// The endings of keys, in lower case and without dots, and their samples as JSON. The first row that fits counts.
+const BY_NAME: [(&[&str], &str); 34] = [
+    (
+        &["objects", "extradeploy", "manifests", "extraresources"],
+        r#"[[{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "zqobject"}}]]"#,
+    ),
+    (&["pullpolicy"], r#"["Never", "Always"]"#),
+    (&["repository"], r#"["zqowner/zqimage"]"#),
+    (&["registry"], r#"["zqregistry.example.com"]"#),
+    (&["image", "imagename"], r#"["zqregistry.example.com/zqimage:v7.3.19"]"#),
+    (&["tag"], r#"["v7.3.19"]"#),
+    (&["digest"], r#"["sha256:7319731973197319731973197319731973197319731973197319731973197319"]"#),
+    (&["secrets"], r#"[[{"name": "zqsecret"}], ["zqsecret"]]"#),
+    (&["envfrom"], r#"[[{"secretRef": {"name": "zqsecret"}}]]"#),
+    (
+        &["env", "envs", "envvars"],
+        r#"[[{"name": "ZQNAME", "value": "zqtext"}], {"ZQNAME": "zqtext"}]"#,
+    ),
+    (&["volumes"], r#"[[{"name": "zqvolume", "emptyDir": {"sizeLimit": "731Mi"}}]]"#),
+    (&["mounts"], r#"[[{"name": "zqvolume", "mountPath": "/zqpath"}]]"#),
+    (&["containers", "sidecars"], r#"[[{"name": "zqcontainer", "image": "zqimage:v1"}]]"#),
+    (&["tolerations"], r#"[[{"key": "zqkey", "operator": "Exists"}]]"#),
+    (
+        &["affinity"],
+        r#"[{"podAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [{"topologyKey": "zqkey"}]}}]"#,
+    ),
+    (
+        &["constraints"],
+        r#"[[{"maxSkew": 7, "topologyKey": "zqkey", "whenUnsatisfiable": "DoNotSchedule"}]]"#,
+    ),
+    (&["hostaliases"], r#"[[{"ip": "192.0.2.73", "hostnames": ["zqhost"]}]]"#),
+    (&["ports"], r#"[[{"name": "zqport", "port": 7319}]]"#),
+    (&["permissions", "relabelings", "rules"], r#"[[{"zqkey": "zqtext"}]]"#),
+    (&["dnsconfig"], r#"[{"searches": ["zqhost"]}]"#),
+    (&["dnspolicy"], r#"["Default", "None"]"#),
+    (&["ipfamilypolicy"], r#"["RequireDualStack", "SingleStack"]"#),
+    (&["ipfamilies"], r#"[["IPv6"], ["IPv4"]]"#),
+    (&["failurepolicy"], r#"["Ignore", "Fail"]"#),
+    (&["securitycontext"], r#"[{"runAsGroup": 7319}]"#),
+    (&["resources"], r#"[{"requests": {"memory": "731Mi"}}]"#),
+    (&["cpu", "memory", "storage", "size", "storagerequest"], r#"["731Mi"]"#),
+    (&["capabilitiesdrop", "capabilitiesadd"], r#"[["SYS_TIME"]]"#),
+    (&["issuerref"], r#"[{"name": "zqissuer", "kind": "ClusterIssuer"}]"#),
+    (&["strategy"], r#"[{"rollingUpdate": {"maxUnavailable": 73}}]"#),
+    (&["strategytype", "profiletype"], r#"["Recreate", "RollingUpdate"]"#),
+    (&["servicetype"], r#"["LoadBalancer", "NodePort"]"#),
+    (&["available", "maxsurge", "limit", "seconds", "replicas", "count", "port"], r#"[73, "73%"]"#),
+    (&["hostusers", "hostnetwork", "token", "enabled"], r#"[true, false]"#),
+];
+
+/// The samples to try, until one has an effect.
+pub fn of(value: &ValueKey) -> Vec<Node> {
+    let (ValueKey { default, example, .. }, name) =
+        (value, value.key.parts().concat().to_lowercase());
+    let row = BY_NAME.iter().find(|(endings, _)| endings.iter().any(|end| name.ends_with(end)));
+    let json = row.and_then(|(_, json)| serde_json::from_str::<Value>(json).ok());
+    let named = Node::from(&json.unwrap_or_default()).items().to_vec();
+    let is_untyped = example.is_null() || example.as_str() == Some("");
+    let fits = |sample: &Node| is_untyped || sample.type_name() == example.type_name();
+
+    let mut samples = match &example.data {
+        _ if !value.members.is_empty() => value.members.clone(),
+        Data::Bool(_) => vec![(!default.is_true()).into(), false.into()],
+        // A schema may bound a number closely.
+        Data::Int(number) => {
+            [13, 1, -1].map(|step| Data::Int(number.saturating_add(step)).into()).into()
+        }
+        Data::Float(number) => vec![Data::Float(number + 13.0).into()],
+        _ => named.into_iter().filter(fits).chain([plain(example)]).collect(),
+    };
+    samples.retain(|sample| sample != default);
+    samples.dedup();
+    samples.truncate(MOST_MEMBERS);
+    samples
+}
+
+fn plain(example: &Node) -> Node {
+    match &example.data {
+        Data::Map(_) => Node::map([("zqkey", "zqtext".into())]),
+        Data::List(items) => match items.first() {
+            Some(first) if first.has_children() => Node::list([marked(first)]),
+            _ => Node::list(["--zqflag=1".into()]),
+        },
+        // A chart may read such a text, and fail on one that is no map.
+        Data::Str(text) if opened(text).is_some() => {
+            format!("{}\nzqkey: zqtext", text.trim_end()).as_str().into()
+        }
+        _ => SAMPLE_TEXT.into(),
+    }
+}
+
+/// An item of the same shape, which a template can read as it reads the default's.
+fn marked(item: &Node) -> Node {
+    let mut item = item.clone();
+    let text_field = item.entries().iter().find(|(_, field)| field.as_str().is_some());
+    let name = text_field.map_or("zqkey".into(), |(name, _)| name.clone());
+    item.set(&name, "zqtext".into());
+    item
+}
+
+/// The words of a key's description that may be members of an enum: those in quotes, or else those that it lists.
+pub fn described_members(value: &ValueKey) -> Vec<Node> {
+    let text = &value.description;
+    let is_word = |word: &&str| crate::helm::key::is_valid(word) && !["or", "and"].contains(word);
+    let mut words: Vec<&str> =
+        text.split(['`', '"', '\'']).skip(1).step_by(2).filter(is_word).collect();
+    if words.is_empty() && text.contains(value.default.text()) {
+        let list = text.rsplit([':', '(']).next().unwrap_or_default();
+        words = list.split([' ', ',', '|', '/', ')', '.']).filter(is_word).collect();
+    }
+    let mut members: Vec<Node> = Vec::new();
+    for word in words.into_iter().map(Node::from) {
+        if word != value.default && !members.contains(&word) && members.len() < MOST_MEMBERS {
+            members.push(word);
+        }
+    }
+    members
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_row_is_a_list_in_json() {
+        for (_, json) in super::BY_NAME {
+            assert!(serde_json::from_str::<Vec<serde_json::Value>>(json).is_ok(), "{json}");
+        }
+    }
+}

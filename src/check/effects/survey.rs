@@ -1,0 +1,303 @@
+//! Tries each key of a chart, in a context in which it does something.
+
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::Value;
+
+use super::changes::{self, Change};
+use super::keys::ValueKey;
+use super::samples;
+use super::snapshot::Snapshot;
+use super::subject::{Scope, Subject};
+use crate::check::verify;
+use crate::helm::{Key, key};
+use crate::support::diagnostic::Result;
+use crate::support::parallel;
+use crate::yaml::{Data, Node};
+
+/// A key that does nothing is tried under so many settings of other switches, the nearest first.
+const MOST_CONTEXTS: usize = 8;
+
+/// A value that changes so many fields is likely meant for every object.
+const WIDE: usize = 6;
+
+/// A switch that is named with one of these turns a feature on.
+const FEATURE_WORDS: [&str; 3] = ["enable", "create", "install"];
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Setting {
+    pub key: Key,
+    pub value: Node,
+}
+
+#[derive(Debug, Clone)]
+pub struct Trial {
+    /// What else was set.
+    pub context: Vec<Setting>,
+    pub setting: Setting,
+    pub scope: Scope,
+    pub before: Arc<Snapshot>,
+    pub after: Arc<Snapshot>,
+    pub changes: Vec<Change>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Behaviour {
+    pub value: ValueKey,
+    /// The trials that changed something.
+    pub trials: Vec<Trial>,
+    /// Whether Helm refused every trial, so that nothing is known.
+    pub is_refused: bool,
+}
+
+pub struct Survey<'a> {
+    pub subject: &'a Subject<'a>,
+    /// The values of every render.
+    pub base: &'a Value,
+}
+
+impl Trial {
+    /// Whether the setting chooses between contents, and is none itself.
+    pub fn is_a_choice(&self) -> bool {
+        let text = match &self.setting.value.data {
+            Data::Bool(_) => return true,
+            Data::Str(text) if !text.contains('\n') => text.as_str(),
+            _ => return false,
+        };
+        let encoded = BASE64_STANDARD.encode(text);
+        let is_copy = |node: &Node| {
+            [text, &encoded].contains(&node.text()) || node.text().ends_with(&format!("={text}"))
+        };
+        let mut contents = self.changes.iter().map(|change| change.after.as_ref());
+        if text.contains("zq") || text.contains(char::is_numeric) {
+            let shows = |node: &Node| is_copy(node) || node.text().contains(text);
+            !contents.flatten().any(|node| node.any(&shows))
+        } else {
+            // A real word, such as the member `helm` of an enum, also occurs by chance in what it chooses.
+            !contents.any(|node| node.is_some_and(is_copy))
+        }
+    }
+
+    /// Whether a text that is copied also brings an object or an item along, as a provider's name may bring its sidecar.
+    fn adds_more_than_itself(&self) -> bool {
+        let is_much = |change: &Change| {
+            change.before.is_none()
+                && change.after.as_ref().is_some_and(|node| node.entries().len() > 2)
+        };
+        self.setting.value.as_str().is_some() && self.changes.iter().any(is_much)
+    }
+
+    fn all_settings(&self) -> Vec<Setting> {
+        self.context.iter().chain([&self.setting]).cloned().collect()
+    }
+}
+
+impl Behaviour {
+    /// Whether its default is empty, and the fields that it sets have content all the same.
+    pub fn has_fallback(&self) -> bool {
+        let ValueKey { default, is_guessed, .. } = &self.value;
+        let replaces = |change: &Change| {
+            [&change.before, &change.after]
+                .iter()
+                .all(|side| side.as_ref().and_then(Node::scalar_text).is_some())
+        };
+        let is_empty = default.is_null() && !is_guessed || default.as_str() == Some("");
+        is_empty
+            && !self.is_switch()
+            && self.trials.iter().flat_map(|trial| &trial.changes).any(replaces)
+    }
+
+    pub fn is_switch(&self) -> bool {
+        self.trials.iter().any(Trial::is_a_choice)
+    }
+}
+
+impl Survey<'_> {
+    /// What each wanted key does. Guessed keys that do nothing are left out.
+    pub fn run(
+        &self,
+        keys: &[ValueKey],
+        is_wanted: &dyn Fn(&ValueKey) -> bool,
+        progress: &(dyn Fn() + Sync),
+    ) -> Vec<Behaviour> {
+        let features = self.features(keys);
+        let explore = |value: &ValueKey| {
+            let mut behaviour =
+                Behaviour { value: value.clone(), trials: Vec::new(), is_refused: true };
+            self.explore(&mut behaviour, keys, &features);
+            behaviour
+        };
+        let with_inner = parallel::map(keys.iter().filter(|value| is_wanted(value)), |value| {
+            let own = explore(value);
+            let untried = value.inner.iter().filter(|_| own.trials.is_empty());
+            let inner: Vec<_> =
+                untried.map(explore).filter(|inner| !inner.trials.is_empty()).collect();
+            progress();
+            if inner.is_empty() { vec![own] } else { inner }
+        });
+        let mut all: Vec<Behaviour> = with_inner.into_iter().flatten().collect();
+
+        // A switch may lie behind another, which lies behind a third.
+        for _ in 0..2 {
+            let trials = all.iter().flat_map(|behaviour| &behaviour.trials);
+            let contexts: Vec<_> = trials
+                .filter(|trial| trial.is_a_choice() || trial.adds_more_than_itself())
+                .map(Trial::all_settings)
+                .collect();
+            all = parallel::map(all, |mut behaviour| {
+                for context in nearest(&contexts, &behaviour.value, &features) {
+                    if behaviour.trials.is_empty() {
+                        self.try_in(&mut behaviour, context, Scope::WithoutCrds);
+                    }
+                }
+                behaviour
+            });
+        }
+        all.retain(|behaviour| !behaviour.value.is_guessed || !behaviour.trials.is_empty());
+        all
+    }
+
+    /// The features that start out off, and that the chart can have on together.
+    fn features(&self, keys: &[ValueKey]) -> Vec<Setting> {
+        let is_feature =
+            |value: &&ValueKey| value.default == false.into() && is_feature_name(value.key.last());
+        let on = |value: &ValueKey| Setting { key: value.key.clone(), value: true.into() };
+        let wanted: Vec<Setting> = keys.iter().filter(is_feature).map(on).collect();
+        if self.render(Scope::WithoutCrds, &wanted).is_ok() {
+            return wanted;
+        }
+        let mut features = Vec::new();
+        for setting in wanted {
+            features.push(setting);
+            if self.render(Scope::WithoutCrds, &features).is_err() {
+                features.pop();
+            }
+        }
+        features
+    }
+
+    fn explore(&self, behaviour: &mut Behaviour, keys: &[ValueKey], features: &[Setting]) {
+        let own = behaviour.value.key.clone();
+        let others: Vec<Setting> = features.iter().filter(|on| on.key != own).cloned().collect();
+        // A boolean within a map such as a security context is a field like any other.
+        let is_in_a_map = own.groups().any(|group| key::is_free_form(group.last()));
+        let is_boolean = matches!(behaviour.value.example.data, Data::Bool(_));
+        if is_boolean && is_in_a_map && !is_feature_name(own.last()) {
+            return self.try_in(behaviour, &others, Scope::WithoutCrds);
+        }
+        // With the features on, a value shows in all the objects that it can reach.
+        if !is_boolean {
+            self.try_in(behaviour, &others, Scope::WithoutCrds);
+            // A feature may also take an object away, which matters for a value that reaches many.
+            let is_narrow = |trial: &Trial| trial.changes.len() < WIDE || others.is_empty();
+            if behaviour.trials.first().is_some_and(is_narrow) && !behaviour.is_switch() {
+                return;
+            }
+        }
+
+        // A switch is tried alone first, which shows what it does by itself.
+        let among_others = std::mem::take(&mut behaviour.trials);
+        let scope = if is_boolean { Scope::Whole } else { Scope::WithoutCrds };
+        self.try_in(behaviour, &[], scope);
+        if is_boolean && !others.is_empty() {
+            self.try_in(behaviour, &others, Scope::WithoutCrds);
+        } else if !others.is_empty() {
+            behaviour.trials.extend(among_others);
+        }
+
+        // A chart may demand a value beside it, such as the name of the account that it is not to create.
+        let is_empty_sibling = |other: &&ValueKey| {
+            other.key != own && other.key.groups().eq(own.groups()) && other.example == "".into()
+        };
+        for sibling in keys.iter().filter(is_empty_sibling).take(MOST_CONTEXTS) {
+            if behaviour.is_refused {
+                let given = Setting { key: sibling.key.clone(), value: "zqgiven".into() };
+                self.try_in(behaviour, &[given], Scope::WithoutCrds);
+            }
+        }
+    }
+
+    /// Tries samples until one has an effect. If the key chooses between contents, it tries each member too.
+    fn try_in(&self, behaviour: &mut Behaviour, context: &[Setting], scope: Scope) {
+        let value = &behaviour.value;
+        let mut attempt = |sample: Node| {
+            let trial = self
+                .trial(context, Setting { key: value.key.clone(), value: sample }, scope)
+                .ok()?;
+            behaviour.is_refused = false;
+            Some(trial).filter(|trial| !trial.changes.is_empty())
+        };
+        let mut samples = samples::of(value).into_iter();
+        let first = samples.by_ref().find_map(&mut attempt);
+        let mut members = match &first {
+            _ if value.default.text().is_empty() && value.members.is_empty() => Vec::new(),
+            Some(trial) if !trial.is_a_choice() && value.members.is_empty() => Vec::new(),
+            _ if value.members.is_empty() => samples::described_members(value),
+            _ => samples.collect(),
+        };
+        let hints = value.hints.iter().filter(|hint| {
+            value.members.is_empty() && **hint != value.default && !members.contains(hint)
+        });
+        members.extend(hints.cloned().collect::<Vec<_>>());
+        let trials: Vec<Trial> =
+            first.into_iter().chain(members.into_iter().filter_map(attempt)).collect();
+        behaviour.trials.extend(trials);
+    }
+
+    pub fn trial(&self, context: &[Setting], setting: Setting, scope: Scope) -> Result<Trial> {
+        self.trial_of_several(context, &[setting], scope)
+    }
+
+    /// The trial goes by the first of the settings.
+    pub(super) fn trial_of_several(
+        &self,
+        context: &[Setting],
+        settings: &[Setting],
+        scope: Scope,
+    ) -> Result<Trial> {
+        let before = self.render(scope, context)?;
+        let after = self.render(scope, &[context, settings].concat())?;
+        let changes = changes::between(&before, &after);
+        Ok(Trial {
+            context: context.to_vec(),
+            setting: settings[0].clone(),
+            scope,
+            before,
+            after,
+            changes,
+        })
+    }
+
+    pub fn render(&self, scope: Scope, settings: &[Setting]) -> Result<Arc<Snapshot>> {
+        let mut values = self.base.clone();
+        for Setting { key, value } in settings {
+            verify::set(&mut values, key, value.into());
+        }
+        self.subject.snapshot(scope, &values)
+    }
+}
+
+fn is_feature_name(name: &str) -> bool {
+    FEATURE_WORDS.iter().any(|word| name.to_lowercase().contains(word))
+}
+
+/// The contexts whose last switch shares a group with `value`, and that the features have not covered.
+fn nearest<'a>(
+    contexts: &'a [Vec<Setting>],
+    value: &ValueKey,
+    features: &[Setting],
+) -> Vec<&'a [Setting]> {
+    let shared = |context: &[Setting]| {
+        let parts = context.last().map(|last| last.key.parts()).unwrap_or_default();
+        parts.iter().zip(value.key.parts()).take_while(|(one, other)| one == other).count()
+    };
+    let is_new = |context: &&[Setting]| {
+        context.last().is_some_and(|last| last.key != value.key && !features.contains(last))
+            && (shared(context) > 0 || !value.is_guessed && context.len() == 1)
+    };
+    let mut near: Vec<&[Setting]> = contexts.iter().map(Vec::as_slice).filter(is_new).collect();
+    near.sort_by_key(|context| (std::cmp::Reverse(shared(context)), context.len()));
+    near.truncate(MOST_CONTEXTS);
+    near
+}

@@ -1,0 +1,290 @@
+//! Whether a key does the same in two charts.
+//!
+//! The charts may differ in any way. Only the fields that the key changes in one of them are compared.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::batches;
+use super::subject::Scope;
+use super::survey::{Behaviour, Setting, Survey, Trial};
+use crate::check::verify;
+use crate::helm::Key;
+use crate::support::diagnostic::Error;
+use crate::support::parallel;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Fate {
+    Kept,
+    /// It has the same meaning, but does more as well, or reaches other labels.
+    Changed,
+    /// It would mean something else, or nothing.
+    Lost,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Verdict {
+    pub fate: Fate,
+    /// How many fields differ.
+    pub misses: usize,
+    pub reason: String,
+}
+
+impl Verdict {
+    pub const KEPT: Self = Self { fate: Fate::Kept, misses: 0, reason: String::new() };
+
+    pub const DOES_NOTHING: &str = "it does nothing now";
+    pub const DEPENDS_ON_A_LOSS: &str = "it only mattered along with a key that is lost";
+
+    pub fn lost(reason: impl Into<String>) -> Self {
+        Self { fate: Fate::Lost, misses: usize::MAX, reason: reason.into() }
+    }
+}
+
+/// An object, a path within it and the scalar there. The object's own presence has an empty path.
+type Leaf = (String, String, String);
+
+impl Survey<'_> {
+    /// Repeats the trials on `successor`, which cannot set the keys in `lost`. The verdicts are in the order given.
+    pub fn judge_all<'b>(
+        &self,
+        behaviours: &[&'b Behaviour],
+        successor: &Survey,
+        mut lost: BTreeSet<Key>,
+    ) -> Vec<(&'b Behaviour, Verdict)> {
+        // A switch that is on in the trials of others is first judged alone, so that its faults are not laid on them.
+        let trials = behaviours.iter().flat_map(|behaviour| &behaviour.trials);
+        let switches: BTreeSet<Key> =
+            trials.flat_map(|trial| &trial.context).map(|on| on.key.clone()).collect();
+        let works_alone = |own: &&&Behaviour| {
+            switches.contains(&own.value.key)
+                && own.trials.iter().any(|trial| trial.context.is_empty())
+        };
+        let alone = parallel::map(behaviours.iter().filter(works_alone), |own| {
+            (own, self.judge(own, successor, &switches))
+        });
+        lost.extend(
+            alone
+                .into_iter()
+                .filter(|(_, verdict)| verdict.fate == Fate::Lost)
+                .map(|(own, _)| own.value.key.clone()),
+        );
+
+        let kept = parallel::map(batches::of(behaviours), |batch| {
+            Some(batch).filter(|batch| self.keeps_all(batch, successor, &lost))
+        });
+        let kept: BTreeSet<&Key> =
+            kept.iter().flatten().flatten().map(|trial| &trial.setting.key).collect();
+        parallel::map(behaviours, |own| {
+            (
+                *own,
+                if kept.contains(&own.value.key) {
+                    Verdict::KEPT
+                } else {
+                    self.judge(own, successor, &lost)
+                },
+            )
+        })
+    }
+
+    fn keeps_all(&self, batch: &[&Trial], successor: &Survey, lost: &BTreeSet<Key>) -> bool {
+        let context = without(&batch[0].context, lost);
+        let settings: Vec<Setting> = batch.iter().map(|trial| trial.setting.clone()).collect();
+        let trials = [self, successor]
+            .map(|survey| survey.trial_of_several(&context, &settings, Scope::WithoutCrds));
+        let [Ok(old), Ok(new)] = trials else { return false };
+        // A key that shows in neither render has not been judged.
+        let is_whole =
+            old.changes.len() == batch.iter().map(|trial| trial.changes.len()).sum::<usize>();
+        is_whole && old.changes.len() == new.changes.len() && compare(&old, &new) == Verdict::KEPT
+    }
+
+    fn judge(&self, behaviour: &Behaviour, successor: &Survey, lost: &BTreeSet<Key>) -> Verdict {
+        let judge = |Trial { context, setting, scope, .. }: &Trial| {
+            let context = without(context, lost);
+            let old = self
+                .trial(&context, setting.clone(), *scope)
+                .ok()
+                .filter(|old| !old.changes.is_empty())?;
+            Some(match successor.trial(&context, setting.clone(), *scope) {
+                Ok(new) => compare(&old, &new),
+                Err(error) => Verdict::lost(format!("Helm refuses it: {}", gist(&error))),
+            })
+        };
+        let worst = behaviour.trials.iter().filter_map(judge).max();
+        let worst = worst.unwrap_or_else(|| Verdict::lost(Verdict::DEPENDS_ON_A_LOSS));
+        let more =
+            [self.wider_reach(behaviour, successor), lost_fallback(behaviour, successor, lost)];
+        more.into_iter().flatten().fold(worst, Verdict::max)
+    }
+
+    /// A key that only counted while a switch was off may count always now, as the name of an account does.
+    fn wider_reach(&self, behaviour: &Behaviour, successor: &Survey) -> Option<Verdict> {
+        let Trial { context, setting, .. } = behaviour.trials.first()?;
+        let switch = context.iter().find(|other| other.value == false.into())?;
+        let alone = successor.trial(&[], setting.clone(), Scope::WithoutCrds).ok()?;
+        let reason = format!("it now also counts while `{}` is on", switch.key);
+        (!alone.changes.is_empty()).then_some(Verdict { fate: Fate::Changed, misses: 1, reason })
+    }
+}
+
+/// A chart may put something in the place of an empty default. Given that default, its successor has to as well.
+fn lost_fallback(
+    behaviour: &Behaviour,
+    successor: &Survey,
+    lost: &BTreeSet<Key>,
+) -> Option<Verdict> {
+    let trial = behaviour.trials.first().filter(|own| {
+        behaviour.has_fallback() && verify::get(successor.base, &own.setting.key).is_null()
+    })?;
+    let setting =
+        Setting { key: trial.setting.key.clone(), value: behaviour.value.default.clone() };
+    let given = successor.trial(&without(&trial.context, lost), setting, Scope::WithoutCrds);
+    let is_same =
+        given.is_ok_and(|given| given.changes.iter().all(|change| change.before.is_none()));
+    (!is_same).then(|| Verdict::lost("left empty, it no longer stands for a default"))
+}
+
+fn without(context: &[Setting], keys: &BTreeSet<Key>) -> Vec<Setting> {
+    context.iter().filter(|setting| !keys.contains(&setting.key)).cloned().collect()
+}
+
+/// Helm's complaint on one line, without the words that it always starts with.
+fn gist(error: &Error) -> String {
+    let message = &error.diagnostic.message;
+    let start = message.find("at '").or(message.find("Error: ")).unwrap_or(0);
+    message[start..].split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The ways in which a trial's outcome can differ.
+#[derive(Clone, Copy, PartialEq)]
+enum Miss {
+    NotGiven,
+    NotRemoved,
+    Removed,
+    /// The old chart has this object whatever the key says.
+    Withheld,
+    Extra,
+}
+
+impl Miss {
+    fn words(self) -> &'static str {
+        match self {
+            Self::NotGiven => "no longer gives",
+            Self::NotRemoved => "no longer removes",
+            Self::Removed => "now removes",
+            Self::Withheld => "is now needed for",
+            Self::Extra => "now also gives",
+        }
+    }
+}
+
+fn misses<'a>(wanted: &'a Outcome, found: &'a Outcome) -> impl Iterator<Item = (Miss, &'a Leaf)> {
+    let is_object = |leaf: &Leaf| leaf.1.is_empty();
+    // Where one chart lacks the object or the item around a field, the charts have drifted, whatever the key does.
+    let not_given = wanted
+        .gained
+        .difference(&found.after)
+        .filter(move |leaf| is_object(leaf) || found.has_place_of(leaf, wanted));
+    let extra = found
+        .gained
+        .difference(&wanted.after)
+        .filter(move |leaf| is_object(leaf) || wanted.has_place_of(leaf, found));
+    let withheld = found.gained.intersection(&wanted.before).filter(move |leaf| is_object(leaf));
+    // Kubernetes refuses a rolling update's bounds beside another strategy, so it is no loss that they go.
+    let removed = found
+        .dropped
+        .intersection(&wanted.after)
+        .filter(|leaf| !leaf.1.contains(".rollingUpdate."));
+    (not_given.map(|leaf| (Miss::NotGiven, leaf)))
+        .chain(wanted.dropped.intersection(&found.after).map(|leaf| (Miss::NotRemoved, leaf)))
+        .chain(removed.map(|leaf| (Miss::Removed, leaf)))
+        .chain(withheld.map(|leaf| (Miss::Withheld, leaf)))
+        .chain(extra.map(|leaf| (Miss::Extra, leaf)))
+}
+
+fn compare(old: &Trial, new: &Trial) -> Verdict {
+    let touched: BTreeSet<&str> =
+        old.changes.iter().chain(&new.changes).map(|change| change.object.as_str()).collect();
+    let (wanted, found) = (Outcome::of(old, &touched), Outcome::of(new, &touched));
+    if found.gained.is_empty() && found.dropped.is_empty() {
+        return Verdict::lost(Verdict::DOES_NOTHING);
+    }
+    let misses: Vec<(Miss, &Leaf)> = misses(&wanted, &found).collect();
+    let does_its_job =
+        !wanted.gained.is_disjoint(&found.after) || !wanted.dropped.is_disjoint(&found.dropped);
+    let is_harmful = |(miss, (_, path, _)): &&(Miss, &Leaf)| {
+        let is_a_mark = ["metadata.labels.", "metadata.annotations.", ".labelSelector."]
+            .iter()
+            .any(|map| path.contains(map));
+        !does_its_job || *miss != Miss::Extra && !is_a_mark
+    };
+    let harmful = misses.iter().find(is_harmful);
+    let Some((miss, (object, path, content))) = harmful.or(misses.first()) else {
+        return Verdict::KEPT;
+    };
+    let what = match path.as_str() {
+        "" => object.clone(),
+        _ => format!("`{}` in {path} of {object}", content.lines().next().unwrap_or_default()),
+    };
+    let with = old.setting.value.scalar_text().filter(|_| old.is_a_choice());
+    Verdict {
+        fate: if harmful.is_some() { Fate::Lost } else { Fate::Changed },
+        misses: misses.len(),
+        reason: format!(
+            "{}it {} {what}",
+            with.map(|text| format!("as `{text}`, ")).unwrap_or_default(),
+            miss.words()
+        ),
+    }
+}
+
+/// What one trial did to some objects.
+#[derive(Default)]
+struct Outcome {
+    before: BTreeSet<Leaf>,
+    after: BTreeSet<Leaf>,
+    gained: BTreeSet<Leaf>,
+    dropped: BTreeSet<Leaf>,
+}
+
+impl Outcome {
+    fn of(trial: &Trial, objects: &BTreeSet<&str>) -> Self {
+        let mut outcome = Self::default();
+        let pairs = trial.before.paired_with(&trial.after).into_iter();
+        for (object, sides) in pairs.filter(|(object, _)| objects.contains(object)) {
+            let presence = (object.to_owned(), String::new(), String::new());
+            let [before, after] = sides.map(|side| {
+                let leaves = side.into_iter().flat_map(|seen| seen.leaves());
+                let own = leaves.map(|(path, content)| (object.to_owned(), path, content));
+                own.chain(side.map(|_| presence.clone())).collect::<BTreeSet<Leaf>>()
+            });
+            match sides {
+                [None, _] => _ = outcome.gained.insert(presence),
+                [_, None] => _ = outcome.dropped.insert(presence),
+                _ => {
+                    outcome.gained.extend(after.difference(&before).cloned());
+                    outcome.dropped.extend(before.difference(&after).cloned());
+                }
+            }
+            outcome.before.extend(before);
+            outcome.after.extend(after);
+        }
+        outcome
+    }
+
+    /// Whether this has the object, and the named item, in which `other` has the leaf. A new item needs none.
+    fn has_place_of(&self, (object, path, _): &Leaf, other: &Self) -> bool {
+        let has = |leaves: &BTreeSet<Leaf>, item: &str| {
+            let next = leaves.range((object.clone(), item.to_owned(), String::new())..).next();
+            next.is_some_and(|leaf| leaf.0 == *object && leaf.1.starts_with(item))
+        };
+        let items = path
+            .match_indices("].")
+            .map(|(at, _)| &path[..=at])
+            .filter(|item| has(&other.before, item));
+        [""].into_iter().chain(items).all(|item| has(&self.before, item) || has(&self.after, item))
+    }
+}
