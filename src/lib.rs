@@ -8,6 +8,7 @@ mod cli;
 mod commands;
 mod config;
 mod helm;
+mod import;
 mod kube;
 mod project;
 mod publish;

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueHint};
 
-use super::helm_args::{DiffFlags, InstallFlags, PreviewFlags, ReleaseFlags, VerifyFlags};
+use super::helm_args::{
+    DiffFlags, ImportFlags, InstallFlags, PreviewFlags, ReleaseFlags, VerifyFlags,
+};
 use crate::config::Overrides;
 use crate::support::shell;
 
@@ -54,6 +56,12 @@ pub enum Command {
         #[command(flatten)]
         chart: ChartFlags,
     },
+
+    /// Write a release.toml that keeps the names and values of an existing chart
+    #[command(after_help = "Examples:
+  kustochart import charts/existing -f config/default
+  kustochart import charts/existing --dry-run -- --set auth.token=sample")]
+    Import(ImportFlags),
     /// Write the chart to dist/NAME/
     #[command(after_help = "Examples:
   kustochart build

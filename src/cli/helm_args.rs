@@ -7,6 +7,21 @@ use clap::{Args, ValueHint};
 use super::args::ChartFlags;
 
 #[derive(Debug, Args)]
+pub struct ImportFlags {
+    /// The existing chart: a folder or an archive
+    #[arg(value_name = "CHART", value_hint = ValueHint::AnyPath)]
+    pub old: PathBuf,
+    /// Print release.toml, and write nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// For `helm template`, such as the values without which the chart does not render
+    #[arg(last = true, value_name = "HELM ARGUMENTS")]
+    pub helm_arguments: Vec<String>,
+    #[command(flatten)]
+    pub chart: ChartFlags,
+}
+
+#[derive(Debug, Args)]
 pub struct PreviewFlags {
     /// Show only these objects
     #[arg(value_name = "KIND/NAME")]

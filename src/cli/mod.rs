@@ -14,10 +14,11 @@ use clap::{CommandFactory, Parser};
 use serde_json::json;
 
 use self::args::{ChartFlags, Cli, Command};
-use self::helm_args::{DiffFlags, PreviewFlags};
+use self::helm_args::{DiffFlags, ImportFlags, PreviewFlags};
 use crate::commands::watch::Snapshot;
 use crate::commands::{
-    Outcome, Session, build, check, diff, explain, init, install, package, preview, release, verify,
+    Outcome, Session, build, check, diff, explain, import, init, install, package, preview,
+    release, verify,
 };
 use crate::config::{self, Project};
 use crate::support::diagnostic::{Error, Result, Warning};
@@ -121,6 +122,10 @@ fn answer(command: &Command, session: &mut Session) -> Result<Answer> {
     let project = |flags: &ChartFlags| Project::load(&flags.overrides());
     Ok(match command {
         Command::Init { ci, chart } => Answer::of(init::run(&chart.overrides(), *ci, session)?),
+        Command::Import(ImportFlags { old, dry_run, helm_arguments, chart }) => {
+            let options = import::Options { chart: old, dry_run: *dry_run, helm_arguments };
+            Answer::of(import::run(&chart.overrides(), session, &options)?)
+        }
         Command::Build(flags) => Answer::of(build::run(&project(flags)?, session)?),
         Command::Check(flags) => {
             Answer::of(check::run(&project(flags)?, session, flags.command_line("build"))?)

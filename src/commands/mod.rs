@@ -7,6 +7,7 @@ pub mod explain;
 #[cfg(test)]
 mod fuzz;
 mod generate;
+pub mod import;
 pub mod init;
 pub mod install;
 pub mod package;

@@ -8,7 +8,7 @@ use super::{Outcome, Session};
 use crate::chart::Identity;
 use crate::check::verify::{self, Check, Finding};
 use crate::config::Project;
-use crate::helm::{ChartYaml, Header, archive};
+use crate::helm::{ChartYaml, Header};
 use crate::support::diagnostic::{Error, Failure, Result, counted, listing};
 use crate::support::files::Files;
 use crate::system::chart_folder;
@@ -42,11 +42,10 @@ pub fn run(
             .map(|chart| (chart.files.clone(), chart))
             .collect(),
         Some(path) => {
-            let files =
-                if path.is_dir() { chart_folder::read(path, path)? } else { archive::read(path)? };
+            let files = chart_folder::read_chart(path)?;
             let header = files.get("Chart.yaml").and_then(|bytes| Header::parse(bytes));
             let expected =
-                session.regenerate(project, settings_for(project, path, &files)?, header, None)?;
+                session.regenerate(project, settings_for(project, &files)?, header, None)?;
             session.heed_warnings()?;
             vec![(files, expected)]
         }
@@ -64,18 +63,7 @@ pub fn run(
 }
 
 /// The one chart of the project, or else the one with the given chart's name.
-fn settings_for<'a>(
-    project: &'a Project,
-    path: &Path,
-    files: &Files,
-) -> Result<&'a crate::config::Settings> {
-    if !files.contains_key("Chart.yaml") {
-        return Err(Error::input(format!(
-            "{} is not a chart: it has no Chart.yaml",
-            path.display()
-        ))
-        .help("name a chart's folder or archive"));
-    }
+fn settings_for<'a>(project: &'a Project, files: &Files) -> Result<&'a crate::config::Settings> {
     let name = ChartYaml::of(files)?.name;
     project
         .charts

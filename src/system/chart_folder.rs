@@ -6,6 +6,7 @@ use glob::{MatchOptions, Pattern};
 use walkdir::{DirEntry, WalkDir};
 
 use super::links::Bounds;
+use crate::helm::archive;
 use crate::support::diagnostic::{Error, Result};
 use crate::support::files::Files;
 use crate::support::limits;
@@ -51,6 +52,19 @@ pub fn read(folder: &Path, project: &Path) -> Result<Files> {
             }
             files.insert(name(&entry), content);
         }
+    }
+    Ok(files)
+}
+
+/// The files of a chart that the user names: a folder or an archive.
+pub fn read_chart(path: &Path) -> Result<Files> {
+    let files = if path.is_dir() { read(path, path)? } else { archive::read(path)? };
+    if !files.contains_key("Chart.yaml") {
+        return Err(Error::input(format!(
+            "{} is not a chart: it has no Chart.yaml",
+            path.display()
+        ))
+        .help("name a chart's folder or archive"));
     }
     Ok(files)
 }

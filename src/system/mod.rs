@@ -9,4 +9,5 @@ pub mod http;
 pub mod kustomize;
 pub mod links;
 pub mod output;
+pub mod paths;
 pub mod program;

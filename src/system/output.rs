@@ -76,6 +76,15 @@ pub(super) fn write(folder: &Path, files: &Files) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// Makes a folder that does not exist yet, whole or not at all. No files make no folder.
+pub fn write_new(folder: &Path, files: &Files) -> Result<()> {
+    write(folder, files).map_err(|cause| {
+        // What is left over would make the next run refuse to overwrite it.
+        let _ = fs::remove_dir_all(folder);
+        Error::unwritable(folder, &cause)
+    })
+}
+
 /// A folder that goes away when it is dropped.
 pub fn scratch() -> Result<tempfile::TempDir> {
     tempfile::Builder::new().prefix("kustochart-").tempdir().map_err(|cause| {

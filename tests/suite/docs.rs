@@ -64,6 +64,7 @@ fn project(is_initialised: bool) -> Sandbox {
     ["old", "hand-written"]
         .iter()
         .for_each(|name| sandbox.copy(&sandbox.path("charts/demo"), &format!("charts/{name}")));
+    sandbox.write("charts/existing/Chart.yaml", "{apiVersion: v2, name: demo, version: 1.1.0}");
     sandbox.write(".home/bin/.keep", "");
     for (name, program) in
         [("helm", Helm::V4.program()), ("kustochart", env!("CARGO_BIN_EXE_kustochart").into())]
@@ -84,7 +85,9 @@ fn project(is_initialised: bool) -> Sandbox {
 }
 
 fn run_all(lines: &[&str]) {
-    let sandbox = project(!lines[0].starts_with("kustochart init"));
+    let sandbox = project(
+        !["kustochart init", "kustochart import"].iter().any(|start| lines[0].starts_with(start)),
+    );
     let _gpg = lines
         .iter()
         .any(|line| line.contains("--sign"))

@@ -6,9 +6,9 @@ tests! {
     []: each_folder_imports_only_from_those_before_it, making_a_chart_touches_nothing_outside;
 }
 
-const LAYERS: [&str; 12] = [
-    "support", "yaml", "kube", "helm", "system", "config", "project", "chart", "check", "publish",
-    "commands", "cli",
+const LAYERS: [&str; 13] = [
+    "support", "yaml", "kube", "helm", "system", "config", "project", "chart", "check", "import",
+    "publish", "commands", "cli",
 ];
 
 /// The text of each source file that is in a folder, with that folder and the file's path.

@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 use crate::helm::key;
 use crate::kube::{self, Object};
 use crate::support::diagnostic::{Error, Result, listing};
-use crate::system::kustomize;
+use crate::system::{kustomize, output};
 
 /// Where projects keep what they deploy, the likeliest first.
 const USUAL_PLACES: [&str; 11] = [
@@ -24,8 +24,8 @@ const USUAL_PLACES: [&str; 11] = [
     "manifests.yaml",
 ];
 
-pub fn manifests(root: &Path) -> Result<String> {
-    let root = &Path::new(".").join(root);
+/// The visible folders below `root` that pass the test.
+fn folders(root: &Path, test: impl Fn(&Path) -> bool) -> Vec<String> {
     let is_visible = |entry: &walkdir::DirEntry| {
         entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
     };
@@ -35,12 +35,32 @@ pub fn manifests(root: &Path) -> Result<String> {
         .into_iter()
         .filter_entry(is_visible)
         .flatten();
-    let kustomizations: Vec<String> = entries
-        .filter(|entry| entry.file_type().is_dir() && kustomize::is_kustomization(entry.path()))
+    entries
+        .filter(|entry| entry.file_type().is_dir() && test(entry.path()))
         .filter_map(|entry| {
             Some(entry.path().strip_prefix(root).ok()?.to_str()?.replace('\\', "/"))
         })
-        .collect();
+        .collect()
+}
+
+/// The charts that kustochart has not made, without their dependencies and those of other people's code.
+pub fn hand_written_charts(root: &Path) -> Vec<String> {
+    let is_chart = |folder: &Path| folder.join("Chart.yaml").is_file();
+    let is_own = |folder: &Path| {
+        is_chart(folder)
+            && output::header(folder).is_none()
+            && !folder.ancestors().nth(2).is_some_and(is_chart)
+    };
+    let mut charts = folders(&Path::new(".").join(root), is_own);
+    charts.retain(|path| {
+        !path.split('/').any(|name| ["node_modules", "testdata", "vendor"].contains(&name))
+    });
+    charts
+}
+
+pub fn manifests(root: &Path) -> Result<String> {
+    let root = &Path::new(".").join(root);
+    let kustomizations = folders(root, kustomize::is_kustomization);
     let is_plain = |place: &str| {
         place != "."
             && root.join(place).exists()

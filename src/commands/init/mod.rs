@@ -5,7 +5,7 @@ mod options;
 mod workflow;
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::Serialize;
 
@@ -14,12 +14,15 @@ use self::workflow::Workflow;
 use super::{Outcome, Session};
 use crate::chart::{self, Chart};
 use crate::config::{self, Input, Overrides, Project};
+use crate::kube::Object;
 use crate::kube::{self, Scopes};
 use crate::project::{main_namespace, version};
 use crate::support::diagnostic::{Error, Lint, Result, Warning, listing};
+use crate::support::shell;
 use crate::support::source::Source;
 use crate::system::git::Repository;
 use crate::system::kustomize;
+use crate::system::paths;
 
 /// Some kubebuilder projects leave their CRDs out of `config/default`.
 const CRD_BASES: &str = "config/crd/bases";
@@ -45,6 +48,8 @@ pub struct Initialised {
     /// The keys of the options.
     options: Vec<String>,
     workflow: Option<String>,
+    /// The hand-written charts in the repository, which `import` would keep the users of.
+    importable: Vec<String>,
     /// Whether `release.toml` was there already, and only the workflow was written.
     #[serde(skip)]
     was_kept: bool,
@@ -66,22 +71,7 @@ pub fn run(flags: &Overrides, ci: Option<Ci>, session: &mut Session) -> Result<I
             .help("edit it, or remove it to start again"));
     }
     let root = path.parent().unwrap_or(Path::new(""));
-    let mut manifests = match flags.files.is_empty() {
-        true => vec![guess::manifests(root)?],
-        false => flags.files.iter().map(|file| relative_to(root, file)).collect::<Result<_>>()?,
-    };
-    let inputs: Vec<_> = manifests
-        .iter()
-        .map(|pattern| Input { pattern: pattern.clone(), base: root.into(), place: None })
-        .collect();
-    let objects = session.loader.load(&inputs, &flags.kustomize_flags, &mut Vec::new())?;
-    if flags.files.is_empty()
-        && root.join(CRD_BASES).is_dir()
-        && !objects.iter().any(|object| object.is(kube::CRD))
-    {
-        manifests.push(CRD_BASES.to_owned());
-    }
-
+    let (manifests, objects) = manifests(root, flags, session)?;
     let candidates = main_namespace::candidates(&objects, &Scopes::of(&objects));
     let namespace = flags.source_namespace.as_deref().or(candidates.first().copied());
     let own_name = guess::name(root, namespace);
@@ -126,6 +116,7 @@ pub fn run(flags: &Overrides, ci: Option<Ci>, session: &mut Session) -> Result<I
             .map(|found| found.key.clone())
             .collect(),
         workflow: workflow.map(Workflow::write).transpose()?,
+        importable: guess::hand_written_charts(root),
         was_kept: false,
         has_destinations: ci.is_some(),
     })
@@ -211,6 +202,7 @@ fn add_workflow(path: &Path, flags: &Overrides) -> Result<Initialised> {
             .map(|value| value.key.value.to_string())
             .collect(),
         workflow: Some(Workflow::plan(&project, path)?.write()?),
+        importable: Vec::new(),
         was_kept: true,
         has_destinations: project.publish.has_destinations(),
     })
@@ -222,17 +214,31 @@ fn relative_to(root: &Path, file: &str) -> Result<String> {
         return Err(Error::input("release.toml has to name manifests that stay")
             .help("pass -f with a file or folder"));
     }
-    let absolute = |path: &Path| {
-        std::path::absolute(Path::new(".").join(path))
-            .map_err(|cause| Error::unreadable(path, &cause))
+    paths::relative(root, Path::new(file))
+}
+
+/// The inputs that the flags name, or else the likeliest, and their objects.
+pub(super) fn manifests(
+    root: &Path,
+    flags: &Overrides,
+    session: &mut Session,
+) -> Result<(Vec<String>, Vec<Object>)> {
+    let mut manifests = match flags.files.is_empty() {
+        true => vec![guess::manifests(root)?],
+        false => flags.files.iter().map(|file| relative_to(root, file)).collect::<Result<_>>()?,
     };
-    let (from, to) = (absolute(root)?, absolute(Path::new(file))?);
-    let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
-    let up = from.components().skip(shared).map(|_| std::path::Component::ParentDir);
-    let relative: PathBuf = up.chain(to.components().skip(shared)).collect();
-    Ok(Some(relative.to_string_lossy().replace('\\', "/"))
-        .filter(|path| !path.is_empty())
-        .unwrap_or(".".into()))
+    let inputs: Vec<_> = manifests
+        .iter()
+        .map(|pattern| Input { pattern: pattern.clone(), base: root.into(), place: None })
+        .collect();
+    let objects = session.loader.load(&inputs, &flags.kustomize_flags, &mut Vec::new())?;
+    if flags.files.is_empty()
+        && root.join(CRD_BASES).is_dir()
+        && !objects.iter().any(|object| object.is(kube::CRD))
+    {
+        manifests.push(CRD_BASES.to_owned());
+    }
+    Ok((manifests, objects))
 }
 
 struct Plan<'a> {
@@ -319,6 +325,14 @@ impl Outcome for Initialised {
         } else {
             format!("Its options start out off: {}.\n", listing(&self.options))
         };
-        if self.was_kept { next } else { wrote + &options + &next }
+        let import = self.importable.first().map(|first| {
+            let files: String = self.manifests.iter().map(|input| format!(" -f {}", shell::quote(input))).collect();
+            format!(
+                "\nThe repository has a chart already: {}.\nIf that has users, keep its names and values: remove {path}, and run `kustochart import {}{files}`.\n",
+                listing(&self.importable),
+                shell::quote(first)
+            )
+        });
+        if self.was_kept { next } else { wrote + &options + &next + &import.unwrap_or_default() }
     }
 }

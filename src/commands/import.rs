@@ -1,0 +1,158 @@
+//! `kustochart import`: writes the release.toml that lets a generated chart take an existing one's place.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::generate::Generator;
+use super::{Outcome, Session, diff, init};
+use crate::chart::Chart;
+use crate::check::effects::Fate;
+use crate::config::{self, Overrides, Project, VersionSource};
+use crate::import::{self, FOLDER, Imported, Report, Request};
+use crate::project::UnusedImage;
+use crate::project::dependencies::Supply;
+use crate::project::input::Loader;
+use crate::support::diagnostic::{Error, Result, Warning, counted, listing};
+use crate::system::helm::Helm;
+use crate::system::{chart_folder, output, paths};
+
+pub struct Options<'a> {
+    pub chart: &'a Path,
+    pub dry_run: bool,
+    pub helm_arguments: &'a [String],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Done {
+    #[serde(flatten)]
+    report: Report,
+    path: String,
+    dry_run: bool,
+    /// The text of each file, release.toml among them.
+    files: BTreeMap<String, String>,
+}
+
+pub fn run(flags: &Overrides, session: &mut Session, options: &Options) -> Result<Done> {
+    let path = flags.config.clone().unwrap_or_else(|| config::FILE_NAME.into());
+    let root = path.parent().unwrap_or(Path::new(""));
+    let folder = root.join(FOLDER);
+    if let Some(taken) =
+        [&path, &folder].into_iter().find(|own| !options.dry_run && own.symlink_metadata().is_ok())
+    {
+        return Err(Error::input(format!("{} already exists", taken.display()))
+            .help("remove it to start again, or pass --dry-run to see what would be written"));
+    } else if flags.name.is_some() {
+        return Err(Error::input("an imported chart keeps its name").help("remove --name"));
+    }
+    let chart = chart_folder::read_chart(options.chart)?;
+    session.helm.version()?;
+    let request = Request {
+        chart: &chart,
+        chart_path: &paths::relative(root, options.chart)?,
+        root,
+        manifests: &init::manifests(root, flags, session)?.0,
+        flags,
+        helm_arguments: options.helm_arguments,
+        helm: &session.helm,
+        announce: session.announce,
+        generate,
+    };
+    let Imported { release_toml, files, report, warnings } =
+        import::run(&request, std::mem::take(&mut session.loader))?;
+    session.warnings.extend(warnings);
+    session.heed_warnings()?;
+
+    if !options.dry_run {
+        // release.toml comes last, so that it never names what is not there.
+        output::write_new(&folder, &files)?;
+        std::fs::write(&path, &release_toml).map_err(|cause| Error::unwritable(&path, &cause))?;
+    }
+    let path = path.display().to_string();
+    let text = |(name, content): (String, Vec<u8>)| {
+        (folder.join(name).display().to_string(), String::from_utf8_lossy(&content).into_owned())
+    };
+    let files = files.into_iter().map(text).chain([(path.clone(), release_toml)]).collect();
+    if options.dry_run {
+        (session.announce)(summary(&report).trim_end());
+    }
+    Ok(Done { report, path, dry_run: options.dry_run, files })
+}
+
+fn generate(project: &Project, loader: &mut Loader, helm: &Helm) -> Result<(Chart, Vec<Warning>)> {
+    let (settings, mut warnings) = (&project.charts[0], Vec::new());
+    let version = match &settings.version {
+        VersionSource::Fixed(version) => version.clone(),
+        VersionSource::Git | VersionSource::Auto => semver::Version::new(0, 0, 0),
+    };
+    let mut generator = Generator {
+        loader,
+        supply: Supply::Helm(helm),
+        unused_image: UnusedImage::Refuse,
+        warnings: &mut warnings,
+    };
+    Ok((generator.chart(settings, version)?, warnings))
+}
+
+fn summary(report: &Report) -> String {
+    let Report { keys, drift, upgrade, .. } = report;
+    let mut text = String::new();
+    if !drift.is_empty() {
+        text += "Drift: the new chart follows the manifests, which differ from the old chart.\n\n";
+        text += diff::summary::text(drift, "").trim_end();
+        text += "\n\n";
+    }
+
+    let with = |fate: Fate| keys.iter().filter(move |key| key.status == fate);
+    let [kept, changed, lost] =
+        [Fate::Kept, Fate::Changed, Fate::Lost].map(|fate| with(fate).count());
+    text += &format!("Keys: {kept} kept, {changed} changed, {lost} lost.\n");
+    for (word, fate) in [("changed", Fate::Changed), ("lost   ", Fate::Lost)] {
+        text.extend(with(fate).map(|key| format!("  {word} {}: {}\n", key.key, key.reason)));
+    }
+    let unused: Vec<&String> = keys.iter().filter(|key| key.unused).map(|key| &key.key).collect();
+    if !unused.is_empty() {
+        text += &format!("  unused  {}\n", listing(unused));
+    }
+
+    text += if upgrade.succeeds {
+        "\nAn upgrade succeeds, going by the renders, and "
+    } else {
+        "\nAn upgrade fails, and "
+    };
+    text += if upgrade.pods_restart { "pods restart.\n" } else { "no pod restarts.\n" };
+    text.extend(upgrade.obstacles.iter().map(|obstacle| format!("  {obstacle}\n")));
+    text.extend(
+        upgrade
+            .restarts
+            .iter()
+            .map(|own| format!("  {}: {}\n", own.workload, listing(&own.fields))),
+    );
+    if !report.templates.is_empty() {
+        text += &format!(
+            "\nThe overlay has {}: {}.\n",
+            counted(report.templates.len(), "old template"),
+            listing(&report.templates)
+        );
+    }
+    text.extend(report.notes.iter().map(|note| format!("{note}\n")));
+    text
+}
+
+impl Outcome for Done {
+    /// A dry run prints nothing but release.toml, so that it can be saved.
+    fn text(&self) -> String {
+        if self.dry_run {
+            return self.files.get(&self.path).cloned().unwrap_or_default();
+        }
+        let Report { name, old_version, version, .. } = &self.report;
+        let beside = if self.files.len() > 1 { format!(" and {FOLDER}/") } else { String::new() };
+        format!(
+            "{}\nWrote {}{beside}, for {name} {version} after {old_version}.\nNext, run `kustochart verify` and `kustochart build`, and delete the old chart.\n",
+            summary(&self.report),
+            self.path
+        )
+    }
+}

@@ -1,0 +1,341 @@
+//! Builds a proposal, has Helm judge each value, and tries the next way for those that fall short.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::document::Owner;
+use super::homes::{Barred, Homes, TreeOption};
+use super::old_chart::OldChart;
+use super::overlay::Overlay;
+use super::proposal::Proposal;
+use super::report::Report;
+use super::units::{Unit, Way};
+use super::workbench::{Loaded, Reading, Refusal, Workbench};
+use super::{Imported, standard, texts, ways};
+use crate::chart::Chart;
+use crate::check::effects::{Fate, RELEASE, Scope, Subject, Survey, Verdict};
+use crate::check::verify;
+use crate::helm::Key;
+use crate::support::diagnostic::{Error, Lint, Warning, counted};
+
+/// The annotation by which a changed ConfigMap or Secret restarts the pods that read it.
+const CHECKSUM: &str = "checksum/values";
+
+/// The last build reads the project's own files, which also gives its warnings. kustomize reads them again for each
+/// option, so beyond this many bytes in all, that is left to `build`.
+const MOST_TO_BUILD_AGAIN: usize = 3 << 20;
+
+/// Why a proposal is given up.
+enum Setback {
+    Option(Key),
+    Template(String),
+    Fatal(Error),
+}
+
+impl From<Error> for Setback {
+    fn from(error: Error) -> Self {
+        Self::Fatal(error)
+    }
+}
+
+type Attempt<T> = Result<T, Setback>;
+
+pub fn settle(
+    old: &OldChart,
+    manifests: &[Loaded],
+    workbench: &mut Workbench,
+) -> Result<Imported, Error> {
+    let mut barred = Barred::default();
+    loop {
+        let homes = Homes::find(old, manifests, &barred, workbench);
+        match (Rounds { proposal: Proposal::new(old, manifests, homes), workbench }).run() {
+            Ok(imported) => return Ok(imported),
+            Err(Setback::Option(key)) => _ = barred.options.insert(key),
+            Err(Setback::Template(file)) => _ = barred.templates.insert(file),
+            Err(Setback::Fatal(error)) => return Err(error),
+        }
+    }
+}
+
+struct Rounds<'a, 'w> {
+    proposal: Proposal<'a>,
+    workbench: &'a mut Workbench<'w>,
+}
+
+impl<'w> Rounds<'_, 'w> {
+    fn run(mut self) -> Attempt<Imported> {
+        self.find_ways()?;
+        loop {
+            let open = self.proposal.units.iter().filter(|unit| is_open(unit)).count();
+            if open == 0 {
+                break;
+            }
+            (self.workbench.request.announce)(&format!(
+                "Checking {} in the new chart",
+                counted(open, "value")
+            ));
+            let (chart, _) = self.build(Reading::Outlines)?;
+            self.judge(&chart)?;
+        }
+        self.freeze_what_is_lost();
+        self.proposal.version = Report::next_version(&self.proposal).to_string();
+
+        let (mut report, mut warnings) = self.report(Reading::Outlines)?;
+        if warnings.iter().any(|warning| warning.lint == Lint::DanglingReference) {
+            self.proposal.allow.push(Lint::DanglingReference);
+        }
+        // An annotation that the old chart never had must not restart the pods.
+        let has_ours = report
+            .upgrade
+            .restarts
+            .iter()
+            .any(|own| own.fields.iter().any(|field| field.ends_with(CHECKSUM)));
+        self.proposal.has_checksums = !has_ours || self.proposal.old.has_checksums();
+
+        let size: usize = self
+            .proposal
+            .manifests
+            .iter()
+            .flat_map(|loaded| &loaded.objects)
+            .map(|object| object.root.extent())
+            .sum();
+        if size * self.proposal.homes.options.len() < MOST_TO_BUILD_AGAIN {
+            (report, warnings) = self.report(Reading::Sources)?;
+        } else {
+            warnings.clear();
+            if !self.proposal.has_checksums {
+                report = self.report(Reading::Outlines)?.0;
+            }
+        }
+        let (document, files) = self.proposal.write(self.workbench.request, "", Reading::Sources);
+        Ok(Imported { release_toml: document.text, files, report, warnings })
+    }
+
+    fn report(&mut self, reading: Reading) -> Attempt<(Report, Vec<Warning>)> {
+        let (chart, warnings) = self.build(reading)?;
+        let subject =
+            Subject::new(self.workbench.request.helm, &chart.files, &self.proposal.old.arguments)?;
+        let report = Report::of(&self.proposal, &chart, &subject)
+            .map_err(|error| self.template_in(&error.diagnostic.message).unwrap_or(error.into()))?;
+        Ok((report, warnings))
+    }
+
+    /// A first build, with no rules for values, shows the standard values and which names follow by themselves.
+    fn find_ways(&mut self) -> Attempt<()> {
+        (self.workbench.request.announce)("Building the manifests with the old names");
+        let (chart, _) = self.build(Reading::Outlines)?;
+        let Some(blueprint) = &chart.blueprint else { return Ok(()) };
+        let (old, homes) = (self.proposal.old, &self.proposal.homes);
+        let standard = standard::all_of(blueprint);
+
+        let mut values = old.marks.values.clone();
+        if let Some(overrides) = values.as_object_mut() {
+            overrides.retain(|name, _| standard.iter().any(|own| own.spec.key == Key::top(name)));
+        }
+        homes.options.iter().for_each(|option| verify::set(&mut values, &option.key, true.into()));
+        let render = Subject::new(self.workbench.request.helm, &chart.files, &old.arguments)?
+            .snapshot_as(RELEASE, Scope::Whole, &values);
+        let render = render.map_err(|error| self.last_option().unwrap_or(error.into()))?;
+
+        let file_of = |name: &String| {
+            let id = &homes.layer.member(name)?.id;
+            let object = [blueprint]
+                .into_iter()
+                .chain(blueprint.singles())
+                .flat_map(|variant| variant.objects.values())
+                .find(|object| object.id.kind == id.kind && object.id.stable_name() == id.name)?;
+            Some((name.clone(), object.file.clone()))
+        };
+        let generated: BTreeMap<String, String> =
+            homes.replaced.iter().filter_map(file_of).collect();
+        let units = &self.proposal.units;
+        let ways: Vec<_> =
+            units.iter().map(|unit| ways::of(old, unit, units, homes, &standard)).collect();
+        self.proposal.texts = texts::rules(old, homes, &render);
+        self.proposal.overlay = Overlay::of(old, homes, &generated);
+        self.proposal.units.iter_mut().zip(ways).for_each(|(unit, ways)| unit.ways = ways);
+        self.proposal.standard = Some(standard);
+        self.place_idle_units();
+        Ok(())
+    }
+
+    /// A key that shows in no render may still matter on a cluster, as one that guards a `lookup` does.
+    fn place_idle_units(&mut self) {
+        let Proposal { old, overlay, units, .. } = &mut self.proposal;
+        let templates: Vec<String> = old.object_templates().map(|path| old.text_of(path)).collect();
+        for unit in units.iter_mut().filter(|unit| unit.trials().next().is_none()) {
+            let reads = |text: &String, key: &Key, is_group: bool| {
+                let goes_on = |rest: &str| {
+                    rest.starts_with(|c: char| c.is_alphanumeric() || is_group && c == '.')
+                };
+                text.split(&format!(".Values.{key}")).skip(1).any(|rest| !goes_on(rest))
+            };
+            let is_read_in = |text: &String| {
+                let is_read_below = |group: Key| {
+                    reads(text, &group, true)
+                        && text.contains(&format!(".{}", unit.key.parts()[group.parts().len()]))
+                };
+                reads(text, &unit.key, false) || unit.key.groups().any(is_read_below)
+            };
+            let is_read_by_overlay =
+                overlay.origins.values().any(|path| is_read_in(&old.text_of(path)));
+            let (way, verdict) = match templates.iter().any(is_read_in)
+                || unit.members[0].is_refused
+            {
+                // `fullnameOverride` has hidden it in the trials, but the names were learnt by it.
+                _ if !verify::get(&old.marks.values, &unit.key).is_null() => {
+                    (unit.way().clone(), Verdict::KEPT)
+                }
+                _ if is_read_by_overlay || overlay.mentions(&format!(".Values.{}", unit.key)) => {
+                    (Way::Declared, Verdict::KEPT)
+                }
+                true => (
+                    Way::Unused,
+                    Verdict::lost("no render shows what it does, though the old chart reads it"),
+                ),
+                false => (Way::Unused, Verdict::KEPT),
+            };
+            (unit.ways, unit.best) = (vec![way.clone()], Some((way, vec![verdict])));
+        }
+    }
+
+    /// Builds, and gives up what the build refuses until it goes through.
+    fn build(&mut self, reading: Reading) -> Attempt<(Chart, Vec<Warning>)> {
+        loop {
+            self.pass_over_taken_values();
+            let Refusal { error, owner } = match self.workbench.build(&self.proposal, reading) {
+                Ok(built) => return Ok(built),
+                Err(refusal) => refusal,
+            };
+            let option = self.last_option();
+            let unit = self
+                .proposal
+                .units
+                .iter_mut()
+                .find(|unit| owner == Some(Owner::Key(unit.key.clone())));
+            match (owner, unit) {
+                (Some(Owner::Line(text)), _) => _ = self.proposal.refused.insert(text),
+                (Some(Owner::Option(key)), _) => return Err(Setback::Option(key)),
+                (_, Some(unit)) if !unit.ways.is_empty() => {
+                    let way = unit.ways.remove(0);
+                    unit.best = unit.best.take().filter(|(best, _)| *best != way);
+                    take_next_way(unit);
+                }
+                // The error is the user's to mend, so it has to point at the user's files.
+                _ if reading == Reading::Outlines && option.is_none() => {
+                    return self.build(Reading::Sources);
+                }
+                _ => return Err(option.unwrap_or(error.into())),
+            }
+        }
+    }
+
+    fn last_option(&self) -> Option<Setback> {
+        self.proposal.homes.options.last().map(|option| Setback::Option(option.key.clone()))
+    }
+
+    /// A standard value can have one key only. It goes to a value that has settled on it, else to one with no default.
+    fn pass_over_taken_values(&mut self) {
+        let mut units: Vec<&mut Unit> = self.proposal.units.iter_mut().collect();
+        units.sort_by_key(|unit| (is_open(unit), unit.has_default()));
+        let mut taken = BTreeSet::new();
+        for unit in units {
+            while matches!(unit.way(), Way::Standard(key) if !taken.insert(key.clone())) {
+                let way = unit.ways.remove(0);
+                unit.best = unit.best.take().filter(|(best, _)| *best != way);
+                take_next_way(unit);
+            }
+        }
+    }
+
+    fn subject(&self, chart: &Chart) -> Attempt<Subject<'w>> {
+        let mut subject =
+            Subject::new(self.workbench.request.helm, &chart.files, &self.proposal.old.arguments)?;
+        subject
+            .prepare(&chart.files, &self.proposal.old.base)
+            .map_err(|error| self.template_in(&error.diagnostic.message).unwrap_or(error.into()))?;
+        Ok(subject)
+    }
+
+    /// The template of the overlay that an error of Helm's names.
+    fn template_in(&self, message: &str) -> Option<Setback> {
+        let named =
+            self.proposal.overlay.origins.iter().find(|(path, _)| message.contains(path.as_str()));
+        named.map(|(_, origin)| Setback::Template(origin.clone()))
+    }
+
+    fn judge(&mut self, chart: &Chart) -> Attempt<()> {
+        let (subject, old) = (self.subject(chart)?, self.proposal.old.survey());
+        let new = Survey { subject: &subject, base: old.base };
+        let (open, settled): (Vec<&Unit>, Vec<&Unit>) =
+            self.proposal.units.iter().partition(|unit| is_open(unit));
+        let lost =
+            settled.iter().filter(|unit| fate(unit) == Fate::Lost).map(|unit| unit.key.clone());
+        let members: Vec<_> = open.iter().flat_map(|unit| unit.members.clone()).collect();
+        let judged = old.judge_all(&members, &new, lost.collect());
+        if let Some(setback) =
+            judged.iter().find_map(|(_, verdict)| self.template_in(&verdict.reason))
+        {
+            return Err(setback);
+        }
+        let mut judged = judged.into_iter().map(|(_, verdict)| verdict);
+        for unit in self.proposal.units.iter_mut().filter(|unit| is_open(unit)) {
+            let verdicts: Vec<Verdict> = judged.by_ref().take(unit.members.len()).collect();
+            let way = if unit.ways.is_empty() { Way::Unused } else { unit.ways.remove(0) };
+            if unit.best.as_ref().is_none_or(|(_, best)| verdicts.iter().max() < best.iter().max())
+            {
+                unit.best = Some((way, verdicts));
+            }
+            take_next_way(unit);
+        }
+        // An option is a value of its own, and cannot be frozen. Without it, its objects go into the overlay.
+        let is_lost = |option: &&TreeOption| {
+            self.proposal
+                .units
+                .iter()
+                .any(|unit| unit.key == option.key && fate(unit) == Fate::Lost)
+        };
+        self.proposal
+            .homes
+            .options
+            .iter()
+            .find(is_lost)
+            .map_or(Ok(()), |option| Err(Setback::Option(option.key.clone())))
+    }
+
+    fn freeze_what_is_lost(&mut self) {
+        for unit in self.proposal.units.iter_mut().filter(|unit| fate(unit) == Fate::Lost) {
+            let mut verdicts = unit.best.iter_mut().flat_map(|(_, verdicts)| verdicts);
+            if unit.key.parts().len() == 1 && ways::NAME_OVERRIDES.contains(&unit.key.first()) {
+                // The names of objects hang on these, so they stay, and the report says what they miss.
+                verdicts.for_each(|verdict| verdict.fate = Fate::Changed);
+            } else {
+                let is_harmless =
+                    verdicts.all(|verdict| verdict.reason == Verdict::DEPENDS_ON_A_LOSS);
+                unit.ways = vec![if is_harmless && unit.best.is_some() {
+                    Way::Unused
+                } else {
+                    Way::Frozen
+                }];
+            }
+        }
+    }
+}
+
+/// Whether the way in use has yet to be judged.
+fn is_open(unit: &Unit) -> bool {
+    unit.best.as_ref().is_none_or(|(best, _)| best != unit.way())
+}
+
+fn fate(unit: &Unit) -> Fate {
+    let verdicts = unit.best.iter().flat_map(|(_, verdicts)| verdicts);
+    verdicts.map(|verdict| verdict.fate).max().unwrap_or(Fate::Lost)
+}
+
+/// Settles on the best way once that keeps the value, or no other is left.
+fn take_next_way(unit: &mut Unit) {
+    if let Some((best, _)) = &unit.best
+        && (fate(unit) == Fate::Kept || unit.ways.is_empty())
+    {
+        unit.ways = vec![best.clone()];
+    }
+}
