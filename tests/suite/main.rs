@@ -27,6 +27,7 @@ mod flags;
 mod folder;
 mod globals;
 mod images;
+mod imports;
 mod init;
 mod input;
 mod install;
@@ -93,6 +94,7 @@ fn main() {
         folder::tests,
         globals::tests,
         images::tests,
+        imports::tests,
         init::tests,
         input::tests,
         install::tests,
