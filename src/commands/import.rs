@@ -150,7 +150,8 @@ impl Outcome for Done {
         let Report { name, old_version, version, .. } = &self.report;
         let beside = if self.files.len() > 1 { format!(" and {FOLDER}/") } else { String::new() };
         format!(
-            "{}\nWrote {}{beside}, for {name} {version} after {old_version}.\nNext, run `kustochart verify` and `kustochart build`, and delete the old chart.\n",
+            "{}\nWrote {}{beside}, for {name} {version} after {old_version}.\nNext, run `kustochart \
+             verify` and `kustochart build`, and delete the old chart.\n",
             summary(&self.report),
             self.path
         )

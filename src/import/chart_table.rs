@@ -93,7 +93,12 @@ pub fn settings(
         proposal.overlay.replaces.clone(),
     );
     if !proposal.has_checksums {
-        out.setting("As in the old chart, a changed ConfigMap or Secret restarts no pod. Removing this restarts them once.", "checksums", false);
+        out.setting(
+            "As in the old chart, a changed ConfigMap or Secret restarts no pod. Removing \
+         this restarts them once.",
+            "checksums",
+            false,
+        );
     }
     out.setting(
         "The old switches can leave a reference dangling.",

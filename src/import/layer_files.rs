@@ -69,7 +69,8 @@ impl LayerFiles {
         if !resources.is_empty() {
             let patched =
                 layer.members.iter().filter(|member| matches!(member.origin, Origin::Manifests(_)));
-            let about = "What the chart keeps from the one that was imported: selectors, labels, names of containers, and the fields that its values and switches act on. Delete what the manifests come to have themselves.";
+            let about = "What the chart keeps from the one that was imported: selectors, labels, \
+             names of containers, and the fields that its values and switches act on. Delete what the manifests come to have themselves.";
             let fields = vec![("resources", texts(&resources)), ("patches", patches(patched, ""))];
             written.files.insert("layer/kustomization.yaml".into(), kustomization(about, fields));
             written.inputs.insert(0, format!("{FOLDER}/layer"));

@@ -184,7 +184,8 @@ fn required_values(subject: &Subject, keys: &[ValueKey], given: Value) -> Result
     if let Err(still) = renders(&values_of(&settings)) {
         let message = if is_given { still } else { refusal }.diagnostic.message;
         return Err(Error::input(format!("the chart does not render: {message}")).help(
-            "give the values that it needs after `--`, as in `-- --set KEY=VALUE`; if it lacks a dependency, run `helm dependency build` first",
+            "give the values that it needs after `--`, as in `-- --set KEY=VALUE`; if it lacks a \
+             dependency, run `helm dependency build` first",
         ));
     }
     for at in (0..settings.len()).rev() {

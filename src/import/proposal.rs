@@ -11,7 +11,7 @@ use super::overlay::Overlay;
 use super::standard::Standard;
 use super::units::{self, Unit};
 use super::workbench::{Loaded, Reading};
-use super::{Request, chart_table, names, switches, value_tables, ways};
+use super::{Request, chart_table, names, preparation, switches, value_tables, ways};
 use crate::support::diagnostic::Lint;
 use crate::support::files::Files;
 
@@ -45,7 +45,7 @@ impl<'a> Proposal<'a> {
             }
         }
         for unit in units.iter_mut().filter(|unit| !ways::is_name_override(unit)) {
-            ways::prepare(unit, &mut homes.layer, &mut images);
+            preparation::prepare(unit, &mut homes.layer, &mut images);
         }
         Self {
             old,

@@ -220,7 +220,11 @@ fn notes(proposal: &Proposal) -> Vec<String> {
         member.root["spec"]["conversion"] != member.original["spec"]["conversion"]
     };
     let unconverted = homes.layer.members.iter().filter(is_unconverted).map(|member| {
-        format!("The CRD {} has no conversion webhook, as in the old chart, since Helm does not template crds/.", member.id.name)
+        format!(
+            "The CRD {} has no conversion webhook, as in the old chart, since Helm does not \
+         template crds/.",
+            member.id.name
+        )
     });
     let excluded = homes
         .excluded

@@ -304,8 +304,9 @@ impl<'w> Rounds<'_, 'w> {
 
     fn freeze_what_is_lost(&mut self) {
         for unit in self.proposal.units.iter_mut().filter(|unit| fate(unit) == Fate::Lost) {
+            let is_name_override = ways::is_name_override(unit);
             let mut verdicts = unit.best.iter_mut().flat_map(|(_, verdicts)| verdicts);
-            if unit.key.parts().len() == 1 && ways::NAME_OVERRIDES.contains(&unit.key.first()) {
+            if is_name_override {
                 // The names of objects hang on these, so they stay, and the report says what they miss.
                 verdicts.for_each(|verdict| verdict.fate = Fate::Changed);
             } else {

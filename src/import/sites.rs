@@ -2,6 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
+use super::layer::Layer;
 use crate::check::effects::{Address, Change, Part, Trial};
 use crate::yaml::{Data, NULL, Node};
 
@@ -145,6 +146,14 @@ impl Site {
                 _ => "repository",
             },
         )
+    }
+
+    /// What the layer has there.
+    pub fn written<'a>(&self, layer: &'a Layer) -> &'a Node {
+        let member = layer.member(&self.object);
+        member
+            .and_then(|member| layer.translate_address(&self.address).find(&member.root))
+            .unwrap_or(&NULL)
     }
 
     pub fn is_at(&self, dotted: &str) -> bool {

@@ -5,7 +5,7 @@ use super::proposal::Proposal;
 use super::renames::Renames;
 use super::standard::Standard;
 use super::units::{Unit, Way};
-use super::{switches, ways};
+use super::{exposes, switches};
 use crate::check::effects::NAMESPACE;
 use crate::check::verify;
 use crate::helm::{Key, files};
@@ -149,7 +149,7 @@ pub fn tables(proposal: &Proposal, out: &mut Document) {
     );
     for unit in units.iter().filter(|unit| matches!(unit.way(), Way::Standard(_) | Way::Exposed(_)))
     {
-        ways::last_items(proposal.old, unit, units, &proposal.homes.layer)
+        exposes::last_items(proposal.old, unit, units, &proposal.homes.layer)
             .iter()
             .for_each(|rule| out.table(rule, None));
     }
@@ -224,7 +224,7 @@ fn defaults(proposal: &Proposal, renames: &Renames) -> Vec<(Key, Node, Option<Ow
                     .unwrap_or_default();
                 let is_unset = written.is_null()
                     && unit.default == false.into()
-                    && unit.sites.iter().all(|site| ways::is_unset_by_default(unit, site));
+                    && unit.sites.iter().all(|site| exposes::is_unset_by_default(unit, site));
                 let news =
                     news_in(&unit.default, &written).filter(|_| unit.has_default() && !is_unset);
                 defaults.extend(news.map(|news| (unit.key.clone(), news, owner)));

@@ -72,7 +72,8 @@ pub fn compare(
     Ok(findings)
 }
 
-/// Trying every key of a generated chart would take a minute. Its schema says what each does, so it shows where to look.
+/// Trying every key of a generated chart would take a minute. Its schema says what each does, so it shows
+/// where to look.
 struct Suspects(Option<[Value; 2]>);
 
 impl Suspects {

@@ -7,7 +7,13 @@ use crate::support::diagnostic::Result;
 use crate::support::files::Files;
 use crate::system::helm::{Helm, Staged};
 
-const PRINTS_VALUES: &str = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: given}\ndata:\n  values: {{ toJson .Values | quote }}\n";
+const PRINTS_VALUES: &str = "\
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: given}
+data:
+  values: {{ toJson .Values | quote }}
+";
 
 /// The values that the arguments set, as Helm reads them, and the other arguments.
 pub fn split_arguments(helm: &Helm, arguments: &[String]) -> Result<(Value, Vec<String>)> {

@@ -79,7 +79,8 @@ impl Trial {
         }
     }
 
-    /// Whether a text that is copied also brings an object or an item along, as a provider's name may bring its sidecar.
+    /// Whether a text that is copied also brings an object or an item along, as a provider's name may bring
+    /// its sidecar.
     fn adds_more_than_itself(&self) -> bool {
         let is_much = |change: &Change| {
             change.before.is_none()
