@@ -128,7 +128,11 @@ impl Keys {
 
     fn add(&mut self, key: Key, example: Node, is_guessed: bool) {
         if let Some(known) = self.found.iter_mut().find(|known| known.key.overlaps(&key)) {
-            if key.parts().len() > known.key.parts().len() && !known.default.has_children() {
+            let is_new = known.inner.iter().all(|inner| !inner.key.overlaps(&key));
+            if is_new
+                && key.parts().len() > known.key.parts().len()
+                && !known.default.has_children()
+            {
                 known.inner.push(bare(key, example, true));
             }
         } else {

@@ -115,9 +115,30 @@ impl Survey<'_> {
         };
         let worst = behaviour.trials.iter().filter_map(judge).max();
         let worst = worst.unwrap_or_else(|| Verdict::lost(Verdict::DEPENDS_ON_A_LOSS));
-        let more =
-            [self.wider_reach(behaviour, successor), lost_fallback(behaviour, successor, lost)];
+        let more = [
+            self.wider_reach(behaviour, successor),
+            self.unread_file(behaviour, successor, lost),
+            lost_fallback(behaviour, successor, lost),
+        ];
         more.into_iter().flatten().fold(worst, Verdict::max)
+    }
+
+    /// A chart may read the file that a key holds, and let its entries decide other fields. A file without them shows it.
+    fn unread_file(
+        &self,
+        behaviour: &Behaviour,
+        successor: &Survey,
+        lost: &BTreeSet<Key>,
+    ) -> Option<Verdict> {
+        let trial =
+            behaviour.trials.first().filter(|own| own.setting.value.text().contains('\n'))?;
+        let setting = Setting { key: trial.setting.key.clone(), value: "zqkey: zqtext\n".into() };
+        let context = without(&trial.context, lost);
+        let [old, new] = [self, successor]
+            .map(|survey| survey.trial(&context, setting.clone(), Scope::WithoutCrds));
+        let verdict = compare(&old.ok()?, &new.ok()?);
+        let reason = format!("with a file that lacks its entries, {}", verdict.reason);
+        (verdict.fate != Fate::Kept).then_some(Verdict { fate: Fate::Changed, reason, ..verdict })
     }
 
     /// A key that only counted while a switch was off may count always now, as the name of an account does.
