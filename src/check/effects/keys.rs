@@ -136,11 +136,9 @@ impl Keys {
                 known.inner.push(bare(key, example, true));
             }
         } else {
-            let group = key.groups().next_back();
-            let is_sibling =
-                |known: &ValueKey| group.as_ref().is_none_or(|group| known.key.is_within(group));
-            let after =
-                self.found.iter().rposition(is_sibling).map_or(self.found.len(), |at| at + 1);
+            let last_in =
+                |group: Key| self.found.iter().rposition(|known| known.key.is_within(&group));
+            let after = key.groups().rev().find_map(last_in).map_or(self.found.len(), |at| at + 1);
             self.found.insert(after, bare(key, example, is_guessed));
         }
     }
@@ -270,12 +268,12 @@ manager:
         let names: Vec<_> = keys.iter().map(|value| value.key.to_string()).collect();
         assert_eq!(
             names.join(" "),
-            "manager.replicas manager.resources manager.secrets mode manager.pod.labels \
+            "manager.replicas manager.resources manager.pod.labels manager.secrets mode \
              nameOverride fullnameOverride"
         );
         assert_eq!(keys[0].description, "How many.");
-        assert!(keys[2].example.is_list());
-        assert_eq!((keys[3].members.len(), keys[3].description.as_str()), (2, "Which."));
+        assert!(keys[3].example.is_list());
+        assert_eq!((keys[4].members.len(), keys[4].description.as_str()), (2, "Which."));
         assert_eq!(descriptions[&Key::of("manager.pod")], "The pod.");
     }
 }
