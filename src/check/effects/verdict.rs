@@ -5,6 +5,7 @@
 use std::collections::BTreeSet;
 
 use serde::Serialize;
+use serde_json::Value;
 
 use super::batches;
 use super::subject::Scope;
@@ -118,7 +119,7 @@ impl Survey<'_> {
         let more = [
             self.wider_reach(behaviour, successor),
             self.unread_file(behaviour, successor, lost),
-            lost_fallback(behaviour, successor, lost),
+            lost_fallback(behaviour, self.base, successor, lost),
         ];
         more.into_iter().flatten().fold(worst, Verdict::max)
     }
@@ -154,12 +155,14 @@ impl Survey<'_> {
 /// A chart may put something in the place of an empty default. Given that default, its successor has to as well.
 fn lost_fallback(
     behaviour: &Behaviour,
+    given: &Value,
     successor: &Survey,
     lost: &BTreeSet<Key>,
 ) -> Option<Verdict> {
-    let trial = behaviour.trials.first().filter(|own| {
-        behaviour.has_fallback() && verify::get(successor.base, &own.setting.key).is_null()
-    })?;
+    let trial = behaviour
+        .trials
+        .first()
+        .filter(|own| behaviour.has_fallback() && verify::get(given, &own.setting.key).is_null())?;
     let setting =
         Setting { key: trial.setting.key.clone(), value: behaviour.value.default.clone() };
     let given = successor.trial(&without(&trial.context, lost), setting, Scope::WithoutCrds);
