@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::layer::{Layer, Member};
 use super::old_chart::OldChart;
-use crate::check::effects::{Scope, Setting};
+use crate::check::effects::Scope;
 use crate::check::verify;
 use crate::kube;
 
@@ -60,10 +60,7 @@ fn long_names(old: &OldChart) -> BTreeMap<String, String> {
     let fullest = trials.map(|trial| &trial.context).max_by_key(|context| context.len());
     let mut names = BTreeMap::new();
     for context in [&Vec::new()].into_iter().chain(fullest) {
-        let mut values = verify::merged(&old.base, &long);
-        for Setting { key, value } in context {
-            verify::set(&mut values, key, value.into());
-        }
+        let values = verify::merged(&old.survey().values_with(context), &long);
         let short = old.survey().render(Scope::WithoutCrds, context);
         if let (Ok(short), Ok(long)) =
             (short, old.subject.snapshot_as(&release, Scope::WithoutCrds, &values))

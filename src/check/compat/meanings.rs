@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::Class::{Breaking, Fix};
-use super::Finding;
+use super::{Finding, values};
 use crate::check::effects::{self, Fate, Subject, Survey, ValueKey};
 use crate::check::verify;
 use crate::helm::{Header, Key, files};
@@ -65,7 +65,7 @@ pub fn compare(
         };
         findings.push(Finding::new(
             kind,
-            "values",
+            values::OBJECT,
             format!("{}: {}", behaviour.value.key, verdict.reason),
         ));
     }

@@ -10,7 +10,7 @@ use crate::helm::{files, key, required};
 use crate::support::files::Files;
 use crate::yaml::{Data, Node};
 
-const OBJECT: &str = "values";
+pub(super) const OBJECT: &str = "values";
 /// The keyword with which we mark a schema in memory. No chart has it.
 const MUST_BE_GIVEN: &str = "kustochart: must be given";
 

@@ -271,11 +271,15 @@ impl Survey<'_> {
     }
 
     pub fn render(&self, scope: Scope, settings: &[Setting]) -> Result<Arc<Snapshot>> {
+        self.subject.snapshot(scope, &self.values_with(settings))
+    }
+
+    pub fn values_with(&self, settings: &[Setting]) -> Value {
         let mut values = self.base.clone();
         for Setting { key, value } in settings {
             verify::set(&mut values, key, value.into());
         }
-        self.subject.snapshot(scope, &values)
+        values
     }
 }
 
