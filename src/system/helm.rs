@@ -15,6 +15,8 @@ use crate::yaml;
 
 const OLDEST: (u32, u32) = (3, 14);
 const HOW_TO_GET_ONE: &str = "install Helm 3.14 or later, or name it with --helm";
+/// At Go's usual pace, a fifth of a short run of Helm goes into collecting the garbage of its start.
+const GARBAGE_COLLECTION: [(&str, &str); 2] = [("GOGC", "800"), ("GOMEMLIMIT", "1GiB")];
 
 #[derive(Debug, Clone)]
 pub struct Helm {
@@ -64,6 +66,9 @@ impl Helm {
     fn command<A: AsRef<OsStr>>(&self, arguments: impl IntoIterator<Item = A>) -> Command {
         let mut command = Command::new(&self.program);
         command.args(arguments);
+        if GARBAGE_COLLECTION.iter().all(|(name, _)| std::env::var_os(name).is_none()) {
+            command.envs(GARBAGE_COLLECTION);
+        }
         command
     }
 

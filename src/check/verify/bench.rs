@@ -45,17 +45,25 @@ impl<'a> Bench<'a> {
     }
 
     pub fn render(&self, release: &ReleaseId, values: &Value) -> Result<Render> {
+        Render::read(&self.print(release, values)?)
+    }
+
+    /// What `helm template` prints.
+    pub fn print(&self, release: &ReleaseId, values: &Value) -> Result<String> {
         let mut arguments = vec!["--namespace".to_owned(), release.namespace.to_owned()];
         arguments.extend(self.kube_version.clone());
         arguments.extend(["--values".to_owned(), self.staged.attach_values(values)?]);
-        let mut objects =
-            helm::objects(&self.helm.template(release.name, &self.staged.path(), &arguments)?)?;
-        objects.sort_by(|a, b| a.file.cmp(&b.file));
-        Ok(Render(objects))
+        self.helm.template(release.name, &self.staged.path(), &arguments)
     }
 }
 
 impl Render {
+    pub fn read(printed: &str) -> Result<Self> {
+        let mut objects = helm::objects(printed)?;
+        objects.sort_by(|a, b| a.file.cmp(&b.file));
+        Ok(Self(objects))
+    }
+
     /// A generated template renders at most one object.
     pub fn of_file(&self, file: &str) -> Option<&Rendered> {
         let position = self.0.partition_point(|rendered| rendered.file.as_str() < file);

@@ -1,12 +1,13 @@
 //! Tries every value of a chart: each has to do something, in its own fields alone, and soundly.
 
-use serde_json::Value;
-
 use std::collections::{BTreeMap, HashSet};
+
+use serde_json::Value;
 
 use super::Finding;
 use super::bench::Bench;
 use super::probe::{self, Probe, ProbeKind};
+use super::remembered::RememberingBench;
 use super::trial::{ProbeResult, TestedChart, Trial, with_probes};
 use super::values::all_on;
 use crate::helm::{Key, files};
@@ -15,6 +16,9 @@ use crate::support::diagnostic::{Result, listing};
 use crate::support::files::Files;
 use crate::support::parallel;
 use crate::yaml::Node;
+
+/// Helm renders this many bytes of CRDs in a fraction of the time that it takes to start.
+const SMALL_CRDS: usize = 100 << 10;
 
 #[derive(Default)]
 pub struct Outcome {
@@ -38,34 +42,11 @@ pub fn check(
         ..Outcome::default()
     };
 
-    // Marks are not valid values, and CRDs that are not templated only slow Helm down.
-    let mut files = files.clone();
-    files
-        .retain(|path, _| !path.ends_with("values.schema.json") && !files::is_in_crds_folder(path));
-    // Large CRDs are most of the time of a render, so the values that do not reach them are tried without.
-    let crds: BTreeMap<_, _> =
-        tested.blueprint.objects.iter().filter(|(_, placed)| placed.id.is(kube::CRD)).collect();
-    let reaches_a_crd = |probe: &&Probe| {
-        let mut readers = tested.readers.get(&probe.key.to_string()).into_iter().flatten();
-        probe.landings.iter().any(|landing| crds.contains_key(&landing.object))
-            || probe.lands_anywhere && crds.len() == tested.blueprint.objects.len()
-            || readers.any(|file| crds.values().any(|placed| placed.file == *file))
-    };
-    let (on_crds, others): (Vec<&Probe>, Vec<&Probe>) = open().partition(reaches_a_crd);
-    let with_crds = whole.with_files(&files)?;
-    for placed in crds.values() {
-        files.remove(&placed.file);
-    }
-    let without_crds = whole.with_files(&files)?;
-
-    let groups = [(&with_crds, on_crds), (&without_crds, others)]
-        .into_iter()
-        .filter(|(_, group)| !group.is_empty());
     let mut reported = HashSet::new();
-    for tried in parallel::map(groups, |(bench, group)| {
-        let trial = Trial::new(tested, bench, values.clone())?;
+    for tried in parallel::map(groups(tested, whole, files, open().collect())?, |(bench, group)| {
+        let trial = Trial::new(tested, &bench, values.clone())?;
         let unsound = trial.unsound();
-        Result::Ok((judge(tested, bench, &trial, &group, &probes), unsound))
+        Result::Ok((judge(tested, &bench, &trial, &group, &probes), unsound))
     }) {
         let (verdicts, unsound) = match tried {
             Ok(tried) => tried,
@@ -99,10 +80,45 @@ pub fn check(
     Ok(outcome)
 }
 
+/// The probes in groups, each with the least of the chart that they need.
+fn groups<'a, 'p, 'b>(
+    tested: &TestedChart<'a>,
+    whole: &Bench<'a>,
+    files: &Files,
+    probes: Vec<&'p Probe<'b>>,
+) -> Result<Vec<(RememberingBench<'a>, Vec<&'p Probe<'b>>)>> {
+    // Marks are not valid values, and CRDs that are not templated only slow Helm down.
+    let mut files = files.clone();
+    files
+        .retain(|path, _| !path.ends_with("values.schema.json") && !files::is_in_crds_folder(path));
+    let crds: BTreeMap<_, _> =
+        tested.blueprint.objects.iter().filter(|(_, placed)| placed.id.is(kube::CRD)).collect();
+    let crd_files: HashSet<&str> = crds.values().map(|placed| placed.file.as_str()).collect();
+    let templated = crds.iter().filter(|(_, placed)| files.contains_key(&placed.file));
+    let objects = templated.filter_map(|(crd, _)| tested.blueprint.manifests.objects.get(crd.0));
+    let size: usize = objects.map(|crd| crd.root.extent()).sum();
+    // Large CRDs are most of the time of a render, so the values that do not reach them are tried without.
+    let (with_crds, without): (Vec<&Probe>, Vec<&Probe>) = probes.into_iter().partition(|probe| {
+        let mut readers = tested.readers.get(&probe.key.to_string()).into_iter().flatten();
+        size <= SMALL_CRDS
+            || probe.landings.iter().any(|landing| crds.contains_key(&landing.object))
+            || probe.lands_anywhere && crds.len() == tested.blueprint.objects.len()
+            || readers.any(|file| crd_files.contains(file))
+    });
+    let mut groups = Vec::new();
+    for (group, left_out) in [(with_crds, HashSet::new()), (without, crd_files)] {
+        files.retain(|path, _| !left_out.contains(path.as_str()));
+        if !group.is_empty() {
+            groups.push((RememberingBench::new(whole.with_files(&files)?, tested.release), group));
+        }
+    }
+    Ok(groups)
+}
+
 /// A value is idle only if none of its probes changes anything, under any values that it may depend on.
 fn judge<'p, 'b>(
     tested: &TestedChart,
-    bench: &Bench,
+    bench: &RememberingBench,
     trial: &Trial,
     group: &[&'p Probe<'b>],
     all: &[Probe],
@@ -112,8 +128,9 @@ fn judge<'p, 'b>(
     // Finding a mark in one field says nothing about the others.
     let (shared, plain): (Vec<&Probe>, Vec<&Probe>) =
         marks.iter().partition(|probe| probe.must_reach_every_field());
-    let mut verdicts = trial.judge(&[valid, shared].concat());
-    verdicts.extend(trial.judge_marks(&plain));
+    let (of_marks, mut verdicts) =
+        parallel::join(|| trial.judge_marks(&plain), || trial.judge(&[valid, shared].concat()));
+    verdicts.extend(of_marks);
     let mut idle = take_idle(&mut verdicts);
 
     // A mark that is encoded does not show, though it changes the render.

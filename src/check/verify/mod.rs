@@ -10,6 +10,7 @@ mod liveness;
 mod long_release;
 mod options;
 mod probe;
+mod remembered;
 mod soundness;
 mod trial;
 mod values;
@@ -49,7 +50,6 @@ pub fn verify(
     files: &Files,
     cluster: Option<&[String]>,
 ) -> Result<Vec<Check>> {
-    helm.version()?;
     let bench = Bench::new(helm, files)?;
     let blueprint = expected.blueprint.as_ref();
     let values = original_values(blueprint);
@@ -62,10 +62,12 @@ pub fn verify(
     let moved = ReleaseId { name, namespace: OTHER_NAMESPACE, ..at_home };
 
     let judge = |release| render_and_compare(&bench, blueprint, release, &values);
-    let (of_lint, ((mut of_home, home), (mut of_moved, _))) = parallel::join(
-        || lint(&bench, blueprint, &values),
+    let ((version, of_lint), ((mut of_home, home), (mut of_moved, _))) = parallel::join(
+        || parallel::join(|| helm.version(), || lint(&bench, blueprint, &values)),
         || parallel::join(|| judge(&at_home), || judge(&moved)),
     );
+    // If Helm is missing or too old, what it has found says nothing about the chart.
+    version?;
     // What is wrong at home is wrong elsewhere too, and need not be said twice.
     of_moved.retain(|new| {
         !of_home.iter().any(|old| {
@@ -98,10 +100,13 @@ pub fn verify(
     if let (Some(blueprint), Some(home), true) = (blueprint, home, is_right_at_home) {
         let soundness = Soundness::new(blueprint, &home, at_home.namespace);
         let tested = TestedChart::new(blueprint, &soundness, at_home, files);
-        checks.extend(with_other_values(&tested, &bench, files, &home)?);
-        if !blueprint.variants.is_empty() {
-            checks.push(options::check(blueprint, &bench, files, [&at_home, &moved])?);
-        }
+        let has_options = !blueprint.variants.is_empty();
+        let (of_values, of_options) = parallel::join(
+            || with_other_values(&tested, &bench, files, &home),
+            || has_options.then(|| options::check(blueprint, &bench, files, [&at_home, &moved])),
+        );
+        checks.extend(of_values?);
+        checks.extend(of_options.transpose()?);
     }
     if let Some(arguments) = cluster {
         checks.push(dry_run(&bench, blueprint, &at_home, &values, arguments)?);

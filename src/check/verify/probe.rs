@@ -309,7 +309,9 @@ pub fn batches<'p, 'a>(
         // A switch of the maintainer's can take away anything, such as a port that a Service needs.
         let is_own_switch = !probe.is_standard
             && probe.landings.iter().any(|landing| landing.role == Role::Condition);
-        if probe.landings.is_empty() || is_read_elsewhere || is_own_switch {
+        // Such a choice may generate keys, which is slow. Its render is used again to try the values that it wakes.
+        let is_slow = probe.kind == ProbeKind::Choice && probe.is_random();
+        if probe.landings.is_empty() || is_read_elsewhere || is_own_switch || is_slow {
             alone.push(vec![probe]);
             continue;
         }

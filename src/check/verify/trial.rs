@@ -5,10 +5,11 @@ use std::collections::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::Finding;
-use super::bench::{Bench, ReleaseId, Render};
+use super::bench::{ReleaseId, Render};
 use super::evaluate::Evaluator;
 use super::footprint::{self, Changed};
 use super::probe::{self, Probe, ProbeKind};
+use super::remembered::RememberingBench;
 use super::soundness::Soundness;
 use super::values::set;
 use crate::chart::{Blueprint, Landing, Role};
@@ -27,7 +28,7 @@ pub struct TestedChart<'a> {
 /// A chart under the values that probes are laid over.
 pub struct Trial<'a> {
     tested: &'a TestedChart<'a>,
-    bench: &'a Bench<'a>,
+    bench: &'a RememberingBench<'a>,
     pub values: Value,
     pub before: Render,
 }
@@ -71,13 +72,17 @@ pub fn with_probes(values: &Value, probes: &[&Probe]) -> Value {
 }
 
 impl<'a> Trial<'a> {
-    pub fn new(tested: &'a TestedChart, bench: &'a Bench, values: Value) -> Result<Self> {
-        let before = bench.render(&tested.release, &values)?;
+    pub fn new(
+        tested: &'a TestedChart,
+        bench: &'a RememberingBench,
+        values: Value,
+    ) -> Result<Self> {
+        let before = bench.render(&values)?;
         Ok(Self { tested, bench, values, before })
     }
 
     fn render(&self, probes: &[&Probe]) -> Result<Render> {
-        self.bench.render(&self.tested.release, &with_probes(&self.values, probes))
+        self.bench.render(&with_probes(&self.values, probes))
     }
 
     /// What is unsound before any probe is set.
@@ -87,7 +92,7 @@ impl<'a> Trial<'a> {
 
     /// Whether two renders with the same values differ.
     pub fn is_random(&self) -> bool {
-        !self.render(&[]).is_ok_and(|again| again.is_same_as(&self.before))
+        !self.bench.render_again(&self.values).is_ok_and(|again| again.is_same_as(&self.before))
     }
 
     /// Tries probes in as few renders as can tell them apart.
