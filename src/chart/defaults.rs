@@ -192,7 +192,7 @@ fn merge(default: &mut Node, new: &Node) {
     if !default.is_map() {
         *default = Node::empty_map();
     }
-    for (key, value) in entries {
+    for (key, value) in entries.iter() {
         let mut merged = default[key.as_str()].clone();
         merge(&mut merged, value);
         if merged.is_null() { drop(default.remove(key)) } else { default.set(key, merged) }

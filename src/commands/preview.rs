@@ -131,9 +131,9 @@ fn masked(secret: &Node, old: Option<&Node>) -> Node {
     let mut secret = secret.clone();
     for field in ["data", "stringData"] {
         if let Some(Node { data: Data::Map(entries), .. }) = secret.get_mut(field) {
-            for (key, value) in entries {
+            for (key, value) in entries.iter_mut() {
                 let has_changed =
-                    old.is_some_and(|old| old[field][key.as_str()].difference(value).is_some());
+                    old.is_some_and(|old| old[field][key].difference(value).is_some());
                 *value = if has_changed { "(hidden, changed)" } else { "(hidden)" }.into();
             }
         }

@@ -8,7 +8,7 @@ use super::old_chart::OldChart;
 use crate::check::effects::{Address, NAMESPACE, Part, Seen};
 use crate::helm::files;
 use crate::kube::{self, Image};
-use crate::yaml::{Data, Node, Path};
+use crate::yaml::{Node, Path};
 
 const SELECTORS: [&str; 2] = ["spec.selector", "spec.podSelector"];
 const DEFAULT_CONTAINER: &str = "kubectl.kubernetes.io/default-container";
@@ -170,7 +170,7 @@ fn keep_pod_labels(layer: &mut Layer, name: &str, seen: &Seen) {
         !is_selected(&member.original, entry)
             || layer.members.iter().any(|other| is_selected(&other.root, entry))
     });
-    let mut kept = Node::from(Data::Map(own));
+    let mut kept = Node::map(own);
     for (label, value) in layer.translate_at("labels", seen.written.at(&labels)).entries() {
         kept.set(label, value.clone());
     }

@@ -19,8 +19,8 @@ fn strip(schema: &mut Node) {
     match &mut schema.data {
         Data::List(schemas) => schemas.iter_mut().for_each(strip),
         Data::Map(keywords) => {
-            for (keyword, value) in keywords {
-                match (keyword.as_str(), &mut value.data) {
+            for (keyword, value) in keywords.iter_mut() {
+                match (keyword, &mut value.data) {
                     ("properties" | "patternProperties", Data::Map(properties)) => {
                         properties.iter_mut().for_each(|(_, schema)| strip(schema))
                     }

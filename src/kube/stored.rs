@@ -65,17 +65,15 @@ impl Update {
 fn drop_empty_fields(node: &mut Node) {
     match &mut node.data {
         Data::List(items) => items.iter_mut().for_each(drop_empty_fields),
-        Data::Map(entries) => entries.retain_mut(|(key, value)| {
-            let is_free = FREE_MAPS.contains(&key.as_str());
+        Data::Map(entries) => entries.retain(|key, value| {
+            let is_free = FREE_MAPS.contains(&key);
             if !is_free {
                 drop_empty_fields(value);
             }
             match &value.data {
                 Data::Str(text) => !text.is_empty() || key == EMPTY_TEXT_COUNTS,
                 Data::List(items) => !items.is_empty(),
-                Data::Map(entries) if is_free || PLAIN_MAPS.contains(&key.as_str()) => {
-                    !entries.is_empty()
-                }
+                Data::Map(entries) if is_free || PLAIN_MAPS.contains(&key) => !entries.is_empty(),
                 _ => true,
             }
         }),
@@ -92,8 +90,8 @@ fn respell_amounts(node: &mut Node) {
     match &mut node.data {
         Data::List(items) => items.iter_mut().for_each(respell_amounts),
         Data::Map(entries) => {
-            for (key, value) in entries {
-                match (key.as_str(), &mut value.data) {
+            for (key, value) in entries.iter_mut() {
+                match (key, &mut value.data) {
                     (key, _) if FREE_MAPS.contains(&key) => {}
                     (key, _) if AMOUNTS.contains(&key) => respell(value),
                     (key, Data::Map(amounts)) if MAPS_OF_AMOUNTS.contains(&key) => {

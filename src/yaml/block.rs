@@ -3,12 +3,12 @@
 //! It decides nothing: at whatever else it meets, from an anchor to a mistake, it gives up, and the
 //! parser reads that document. The fuzz tests hold the two to the same tree.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 use compact_str::CompactString;
 use memchr::{memchr, memchr2, memchr3};
 
+use super::map::{Entry, Map};
 use super::write::is_printable;
 use super::{Data, Node, scalar};
 use crate::support::limits;
@@ -59,7 +59,7 @@ struct Reader<'a> {
     /// The column of that content; `None` at the end, which is less than any column.
     column: Option<usize>,
     /// The children of all open collections, so that each is allocated once, at its exact size.
-    entries: Vec<(CompactString, Node)>,
+    entries: Vec<Entry>,
     items: Vec<Node>,
     /// The text of a scalar that is not written in one piece.
     folded: String,
@@ -146,8 +146,8 @@ impl<'a> Reader<'a> {
             };
             self.entries.push((key, Node { data, at }));
         }
-        let entries: Vec<_> = self.entries.drain(first..).collect();
-        (self.column < Some(column) && !repeats_a_key(&entries)).then_some(Data::Map(entries))
+        let map = Map::from(Vec::from_iter(self.entries.drain(first..)));
+        (self.column < Some(column) && !map.repeats_a_key()).then_some(Data::Map(map))
     }
 
     fn list(&mut self, column: usize, depth: usize) -> Option<Data> {
@@ -234,7 +234,7 @@ impl<'a> Reader<'a> {
             [b'"' | b'\'', ..] => Data::Str(self.quoted(parent)?),
             empty @ ([b'[', b']', ..] | [b'{', b'}', ..]) => {
                 self.at += 2;
-                if empty[0] == b'[' { Data::List(Vec::new()) } else { Data::Map(Vec::new()) }
+                if empty[0] == b'[' { Data::List(Vec::new()) } else { Data::Map(Map::default()) }
             }
             _ => return self.starts_plainly().then(|| self.plain(parent))?,
         };
@@ -361,12 +361,4 @@ impl<'a> Reader<'a> {
         self.find_content();
         (length > 0).then(|| Data::Str(self.folded[..length + usize::from(keeps_newline)].into()))
     }
-}
-
-/// Comparing all pairs is cheaper than hashing for the small maps that make up most input.
-pub fn repeats_a_key(entries: &[(CompactString, Node)]) -> bool {
-    if entries.len() > 24 {
-        return entries.iter().map(|(key, _)| key).collect::<HashSet<_>>().len() < entries.len();
-    }
-    (1..entries.len()).any(|at| entries[..at].iter().any(|(key, _)| *key == entries[at].0))
 }

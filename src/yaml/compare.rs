@@ -1,6 +1,6 @@
 //! Where two trees differ.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use compact_str::CompactString;
 
@@ -15,7 +15,7 @@ impl PartialEq for Node {
 }
 
 impl Node {
-    /// Each key of two maps, with its value in both. Looking each up would take the square of their size.
+    /// Each key of two maps, with its value in both.
     pub fn paired_with<'a>(&'a self, other: &'a Node) -> BTreeMap<&'a str, [Option<&'a Node>; 2]> {
         let mut pairs: BTreeMap<&str, [Option<&Node>; 2]> = BTreeMap::new();
         for (side, map) in [self, other].into_iter().enumerate() {
@@ -77,25 +77,24 @@ impl Node {
             path
         };
         let same = match (&self.data, &other.data) {
-            // Nearly always the keys are in the same order, which spares the table.
+            // Nearly always the keys are in the same order, which spares looking them up.
             (Data::Map(ours), Data::Map(theirs)) if self.keys().eq(other.keys()) => {
                 let differ = |((key, value), (_, twin)): (&(CompactString, Node), &(_, Node))| {
                     Some(below(Step::Key(key.clone()), value.difference(twin)?))
                 };
-                return ours.iter().zip(theirs).find_map(differ);
+                return ours.iter().zip(theirs.iter()).find_map(differ);
             }
             (Data::Map(ours), Data::Map(theirs)) => {
-                let mut unmatched: HashMap<_, _> =
-                    theirs.iter().map(|(key, value)| (key, value)).collect();
-                for (key, value) in ours {
-                    let found = unmatched
-                        .remove(key)
-                        .map_or(Some(Path::default()), |twin| value.difference(twin));
-                    if let Some(path) = found {
+                for (key, value) in ours.iter() {
+                    let twin = theirs.get(key);
+                    if let Some(path) =
+                        twin.map_or(Some(Path::default()), |twin| value.difference(twin))
+                    {
                         return Some(below(Step::Key(key.clone()), path));
                     }
                 }
-                return unmatched.keys().min().map(|key| Path::default().key(key));
+                let unmatched = other.keys().filter(|key| ours.get(key).is_none());
+                return unmatched.min().map(|key| Path::default().key(key));
             }
             (Data::List(ours), Data::List(theirs)) if ours.len() == theirs.len() => {
                 return ours.iter().zip(theirs).enumerate().find_map(|(index, (item, twin))| {

@@ -8,7 +8,7 @@ use base64::Engine;
 use compact_str::{CompactString, ToCompactString};
 use granit_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
 
-use super::block::repeats_a_key;
+use super::map::Map;
 use super::{Data, Node, scalar};
 use crate::support::diagnostic::{Error, Lint, Result, Warning};
 use crate::support::limits;
@@ -220,11 +220,12 @@ impl<'a> Reader<'a> {
                 entries.push((self.key(key)?, value));
             }
         }
-        if repeats_a_key(&entries) {
-            entries = self.last_of_each_key(entries, merged);
-        }
         entries.shrink_to_fit();
-        Ok(Data::Map(entries))
+        let mut map = Map::from(entries);
+        if map.repeats_a_key() {
+            map = self.last_of_each_key(map.into(), merged).into();
+        }
+        Ok(Data::Map(map))
     }
 
     fn key(&self, key: Node) -> Result<CompactString> {

@@ -10,6 +10,7 @@ mod events;
 #[cfg(test)]
 mod fuzz;
 mod json;
+mod map;
 mod node;
 mod path;
 mod read;

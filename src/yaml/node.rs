@@ -2,6 +2,8 @@
 
 use compact_str::CompactString;
 
+use super::map::{Entry, Map};
+
 /// A value, and where it was written.
 #[derive(Debug, Clone, Default)]
 pub struct Node {
@@ -20,7 +22,7 @@ pub enum Data {
     Float(f64),
     Str(CompactString),
     List(Vec<Node>),
-    Map(Vec<(CompactString, Node)>),
+    Map(Map),
 }
 
 pub static NULL: Node = Node { data: Data::Null, at: 0 };
@@ -31,7 +33,8 @@ impl Node {
     }
 
     pub fn map<K: Into<CompactString>>(entries: impl IntoIterator<Item = (K, Node)>) -> Self {
-        Data::Map(entries.into_iter().map(|(key, value)| (key.into(), value)).collect()).into()
+        let entries = entries.into_iter().map(|(key, value)| (key.into(), value));
+        Data::Map(Vec::from_iter(entries).into()).into()
     }
 
     pub fn empty_list() -> Self {
@@ -39,7 +42,7 @@ impl Node {
     }
 
     pub fn empty_map() -> Self {
-        Data::Map(Vec::new()).into()
+        Data::Map(Map::default()).into()
     }
 
     pub fn is_null(&self) -> bool {
@@ -95,7 +98,7 @@ impl Node {
     }
 
     /// The entries of a map, or none for anything else.
-    pub fn entries(&self) -> &[(CompactString, Node)] {
+    pub fn entries(&self) -> &[Entry] {
         match &self.data {
             Data::Map(entries) => entries,
             _ => &[],
@@ -107,34 +110,32 @@ impl Node {
     }
 
     pub fn get(&self, key: &str) -> Option<&Node> {
-        self.entries().iter().find(|(name, _)| name == key).map(|(_, value)| value)
+        let Data::Map(map) = &self.data else { return None };
+        map.get(key)
     }
 
     pub fn get_mut(&mut self, key: &str) -> Option<&mut Node> {
-        let Data::Map(entries) = &mut self.data else { return None };
-        entries.iter_mut().find(|(name, _)| name == key).map(|(_, value)| value)
+        let Data::Map(map) = &mut self.data else { return None };
+        map.get_mut(key)
     }
 
     /// Replaces or appends an entry of a map.
     pub fn set(&mut self, key: &str, value: Node) {
-        if let Some(old) = self.get_mut(key) {
-            *old = value;
-        } else if let Data::Map(entries) = &mut self.data {
-            entries.push((key.into(), value));
+        if let Data::Map(map) = &mut self.data {
+            map.set(key, value);
         }
     }
 
     pub fn remove(&mut self, key: &str) -> Option<Node> {
-        let Data::Map(entries) = &mut self.data else { return None };
-        let position = entries.iter().position(|(name, _)| name == key)?;
-        Some(entries.remove(position).1)
+        let Data::Map(map) = &mut self.data else { return None };
+        map.remove(key)
     }
 
     /// Keeps the entries that pass a test, in every map at any depth. Inner ones are tested first.
     pub fn retain_fields(&mut self, test: &impl Fn(&Node) -> bool) {
         match &mut self.data {
             Data::List(items) => items.iter_mut().for_each(|item| item.retain_fields(test)),
-            Data::Map(entries) => entries.retain_mut(|(_, value)| {
+            Data::Map(entries) => entries.retain(|_, value| {
                 value.retain_fields(test);
                 test(value)
             }),

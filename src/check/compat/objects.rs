@@ -173,12 +173,12 @@ fn normalise(node: &mut Node, hashed: &HashMap<&str, &str>, may_sort: bool) {
         }
         Data::List(items) => items.iter_mut().for_each(|item| normalise(item, hashed, may_sort)),
         Data::Map(entries) => {
-            entries.sort_by(|a, b| a.0.cmp(&b.0));
-            for (key, value) in entries {
+            entries.sort_keys();
+            for (key, value) in entries.iter_mut() {
                 normalise(value, hashed, may_sort);
                 if let Data::List(items) = &mut value.data
                     && may_sort
-                    && UNORDERED.contains(&key.as_str())
+                    && UNORDERED.contains(&key)
                 {
                     items.sort_by_cached_key(|item| {
                         (item["name"].text().to_owned(), serde_json::Value::from(item).to_string())

@@ -102,7 +102,7 @@ fn comparable<'a>(id: &Id, written: &Node, random: impl Iterator<Item = &'a Addr
     if id.is(kube::CONFIG_MAP)
         && let Some(Node { data: Data::Map(entries), .. }) = fields.get_mut("data")
     {
-        for (_, entry) in entries {
+        for (_, entry) in entries.iter_mut() {
             *entry = opened(entry.text()).unwrap_or_else(|| entry.clone());
         }
     }
