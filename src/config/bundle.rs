@@ -184,7 +184,7 @@ impl Request<'_> {
                 .help("use lower-case letters, digits and dashes, with --name or `package` under [bundle]"));
         }
         let inputs = match self.is_alone && !overrides.files.is_empty() {
-            true => super::flag_inputs(overrides),
+            true => super::flag_inputs(overrides, document),
             false => super::inputs(&table.manifests, document),
         };
         if inputs.is_empty() && chart.inputs.is_empty() && chart.rules.components.is_empty() {

@@ -72,6 +72,8 @@ pub struct Document {
     source: Arc<Source>,
     /// The folder that its paths are relative to.
     pub root: PathBuf,
+    /// The overlay of each chart that has one.
+    pub overlays: Vec<PathBuf>,
     /// Where each key and value of `[shared]` starts.
     pub shared: Arc<HashSet<usize>>,
 }
@@ -101,14 +103,14 @@ impl Document {
             }
         }
         let file = File::deserialize(toml::de::Deserializer::from(table)).map_err(invalid)?;
-        Ok((
-            Self {
-                source: Arc::clone(&source),
-                root: root.to_owned(),
-                shared: Arc::new(shared_starts),
-            },
-            file,
-        ))
+        let overlays = file.chart.iter().filter_map(|chart| chart.overlay.as_ref());
+        let document = Self {
+            source,
+            root: root.to_owned(),
+            overlays: overlays.map(|folder| root.join(folder.as_str())).collect(),
+            shared: Arc::new(shared_starts),
+        };
+        Ok((document, file))
     }
 
     /// The place of a value. For a table, that is its first line.

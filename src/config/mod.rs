@@ -93,6 +93,20 @@ pub struct Input {
     /// The folder that the pattern is relative to.
     pub base: PathBuf,
     pub place: Option<Place>,
+    /// The overlays of the project's charts. A folder or a glob around them does not read them as manifests.
+    pub overlays: Vec<PathBuf>,
+}
+
+impl Input {
+    /// An input that comes from the command line.
+    pub fn given(pattern: &str, base: &Path) -> Self {
+        Self {
+            pattern: pattern.to_owned(),
+            base: base.to_owned(),
+            place: None,
+            overlays: Vec::new(),
+        }
+    }
 }
 
 /// Groups the rules that share a value, in the order in which the values first appear.
@@ -114,13 +128,16 @@ fn inputs(patterns: &[file::Text], document: &Document) -> Vec<Input> {
             pattern: text.to_string(),
             base: document.root.clone(),
             place: document.place(text),
+            overlays: document.overlays.clone(),
         })
         .collect()
 }
 
-fn flag_inputs(overrides: &Overrides) -> Vec<Input> {
-    let input =
-        |pattern: &String| Input { pattern: pattern.clone(), base: PathBuf::new(), place: None };
+fn flag_inputs(overrides: &Overrides, document: &Document) -> Vec<Input> {
+    let input = |pattern: &String| Input {
+        overlays: document.overlays.clone(),
+        ..Input::given(pattern, Path::new(""))
+    };
     overrides.files.iter().map(input).collect()
 }
 

@@ -92,7 +92,7 @@ impl Settings {
             || is_hand_written(chart) && own_field(chart, "name", document)?.is_some()
         {
             true => super::inputs(&chart.manifests, document),
-            false => super::flag_inputs(flags),
+            false => super::flag_inputs(flags, document),
         };
         if inputs.is_empty() && chart.component.is_empty() && chart.overlay.is_none() {
             return Err(missing("manifests", "-f PATH", "manifests = [\"config/default\"]"));
@@ -210,12 +210,15 @@ impl Settings {
             .list
             .iter_mut()
             .flat_map(|option| option.add.iter_mut().chain(&mut option.manifests));
+        let shift = |folder: &mut PathBuf| {
+            *folder = root.join(folder.strip_prefix(&self.root).unwrap_or(folder))
+        };
         for input in moved.inputs.iter_mut().chain(components).chain(options) {
             input.base = root.to_owned();
+            input.overlays.iter_mut().for_each(shift);
         }
         if let Some(overlay) = &mut moved.overlay {
-            overlay.value =
-                root.join(overlay.value.strip_prefix(&self.root).unwrap_or(&overlay.value));
+            shift(&mut overlay.value);
         }
         for sibling in &mut moved.siblings {
             sibling.settings = sibling.settings.moved_to(root);

@@ -56,8 +56,7 @@ impl<'a> Workbench<'a> {
     }
 
     pub fn load(&mut self, pattern: &str) -> Result<Vec<Object>> {
-        let input =
-            Input { pattern: pattern.to_owned(), base: self.request.root.into(), place: None };
+        let input = Input::given(pattern, self.request.root);
         self.loader.load(&[input], &self.request.flags.kustomize_flags, &mut Vec::new())
     }
 

@@ -6,7 +6,7 @@ use crate::support::{Helm, Objects, Run, Sandbox, config_map, object};
 
 tests! {
     []: encodings_change_nothing, files_folders_globs_and_stdin_agree, json_and_lists_agree, identical_duplicates_merge,
-        a_kustomization_without_a_builder_says_so, charts_share_standard_input;
+        a_kustomization_without_a_builder_says_so, charts_share_standard_input, an_overlay_is_not_read_as_manifests;
     [Helm]: yaml_means_what_it_means_to_kubernetes, include_and_exclude_pick_objects, our_own_output_is_not_read_back;
     [Kustomize]: either_builder_builds_a_kustomization, a_failing_kustomize_is_quoted;
 }
@@ -175,4 +175,17 @@ fn a_failing_kustomize_is_quoted() {
     sandbox
         .run(&format!("build -f config {FLAGS}"))
         .exits(3, &["`kustomize build ./config` failed", "gone.yaml"]);
+}
+
+fn an_overlay_is_not_read_as_manifests() {
+    let sandbox = Sandbox::with(&config_map("a", "{}"), "overlay = 'chart'");
+    sandbox.write("chart/values.yaml", "greeting: hello");
+    sandbox.write("chart/templates/b.yaml", config_map("b", "{}"));
+    let expected = digest(&sandbox, "");
+    for inputs in ["-f .", "-f **/*.yaml"] {
+        assert_eq!(digest(&sandbox, inputs), expected, "{inputs}");
+    }
+    sandbox.replace("release.toml", "in.yaml", ".");
+    assert_eq!(digest(&sandbox, ""), expected);
+    assert_ne!(digest(&sandbox, "-f . -f chart/templates"), expected);
 }

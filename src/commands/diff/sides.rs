@@ -159,11 +159,7 @@ impl<'a> Sides<'a> {
         } else if path.exists() || name == "-" {
             session
                 .loader
-                .load(
-                    &[Input { pattern: name.to_owned(), base: PathBuf::new(), place: None }],
-                    self.kustomize_flags,
-                    &mut Vec::new(),
-                )
+                .load(&[Input::given(name, Path::new(""))], self.kustomize_flags, &mut Vec::new())
                 .map(Side::Manifests)
         } else {
             self.at_revision(name, None, session)

@@ -227,10 +227,7 @@ pub(super) fn manifests(
         true => vec![guess::manifests(root)?],
         false => flags.files.iter().map(|file| relative_to(root, file)).collect::<Result<_>>()?,
     };
-    let inputs: Vec<_> = manifests
-        .iter()
-        .map(|pattern| Input { pattern: pattern.clone(), base: root.into(), place: None })
-        .collect();
+    let inputs: Vec<_> = manifests.iter().map(|pattern| Input::given(pattern, root)).collect();
     let objects = session.loader.load(&inputs, &flags.kustomize_flags, &mut Vec::new())?;
     if flags.files.is_empty()
         && root.join(CRD_BASES).is_dir()

@@ -1,6 +1,6 @@
 //! Finds the files and kustomizations that a path or glob names.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
@@ -20,7 +20,7 @@ pub fn expand(input: &Input) -> Result<Vec<Address>> {
         if kustomize::is_kustomization(&path) {
             addresses.push(Address::Kustomization(path));
         } else if path.is_dir() {
-            addresses.extend(manifests_below(&path)?.into_iter().map(Address::File));
+            addresses.extend(manifests_below(&path, input)?.into_iter().map(Address::File));
         } else {
             addresses.push(Address::File(path));
         }
@@ -59,7 +59,7 @@ fn matches(input: &Input) -> Result<Vec<PathBuf>> {
         return Err(Error::input(format!("`{pattern}` matches no file or folder"))
             .help(format!("check the spelling; paths are relative to {base}")));
     }
-    let found = without_charts_and_output(&literal, found);
+    let found = without_charts_and_output(input, found);
     if found.is_empty() {
         return Err(Error::input(format!(
             "`{pattern}` matches only charts and what kustochart wrote"
@@ -69,15 +69,22 @@ fn matches(input: &Input) -> Result<Vec<PathBuf>> {
     Ok(found)
 }
 
-/// Leaves out the matches that a wildcard has found in our own output, or in a chart whose Chart.yaml
-/// it matches too. What the pattern spells out is wanted, and so are a chart's `crds/*.yaml`.
-fn without_charts_and_output(pattern: &Path, found: Vec<PathBuf>) -> Vec<PathBuf> {
+/// Whether a folder is laid over a generated chart. With a Chart.yaml, it is a chart of its own.
+fn is_overlay(folder: &Path, input: &Input) -> bool {
+    let is_it = |overlay: &PathBuf| same_file::is_same_file(overlay, folder).unwrap_or(false);
+    folder.is_dir() && input.overlays.iter().any(is_it) && !folder.join("Chart.yaml").is_file()
+}
+
+/// Leaves out the matches that a wildcard has found in our own output, in an overlay, or in a chart whose
+/// Chart.yaml it matches too. What the pattern spells out is wanted, and so are a chart's `crds/*.yaml`.
+fn without_charts_and_output(input: &Input, found: Vec<PathBuf>) -> Vec<PathBuf> {
+    let pattern = input.base.join(&input.pattern);
     let spelt_out = pattern.ancestors().find(|path| path.exists()).unwrap_or(Path::new(""));
     let depth = |path: &Path| path.iter().filter(|part| *part != ".").count();
-    let is_matched = |path: &Path| found.iter().any(|matched| matched == path);
+    let matched: HashSet<&PathBuf> = found.iter().collect();
     let is_left_out = |path: &Path| {
         let metadata = path.join("Chart.yaml");
-        is_own_output(path) || metadata.is_file() && is_matched(&metadata)
+        is_own_output(path) || is_overlay(path, input) || matched.contains(&metadata)
     };
     let mut verdicts = HashMap::new();
     let mut kept = Vec::new();
@@ -90,12 +97,14 @@ fn without_charts_and_output(pattern: &Path, found: Vec<PathBuf>) -> Vec<PathBuf
     kept
 }
 
-/// The YAML and JSON files at any depth below a folder, but for hidden ones, those of charts and our own output.
-fn manifests_below(folder: &Path) -> Result<Vec<PathBuf>> {
+/// The YAML and JSON files at any depth below a folder. Hidden ones, charts, overlays and our own output are skipped.
+fn manifests_below(folder: &Path, input: &Input) -> Result<Vec<PathBuf>> {
     let is_wanted = |entry: &DirEntry| {
         let hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
         let path = entry.path();
-        entry.depth() == 0 || !(hidden || path.join("Chart.yaml").is_file() || is_own_output(path))
+        let is_chart = path.join("Chart.yaml").is_file();
+        entry.depth() == 0
+            || !(hidden || is_chart || is_overlay(path, input) || is_own_output(path))
     };
     let mut files = Vec::new();
     for entry in WalkDir::new(folder)
