@@ -46,12 +46,25 @@ pub fn unified(name: &str, old: Option<String>, new: Option<String>) -> Option<S
 
 /// The differences between two states of a folder, file by file.
 pub fn of_folders(folder: &str, old: &Files, new: &Files) -> Vec<Difference> {
-    let text =
-        |files: &Files, path: &str| Some(String::from_utf8_lossy(files.get(path)?).into_owned());
     let paths: BTreeSet<&String> = old.keys().chain(new.keys()).collect();
     let compare = |path: &String| {
-        let diff = unified(&format!("{folder}/{path}"), text(old, path), text(new, path))?;
-        Some(Difference { file: path.clone(), diff })
+        let [old, new] = [old, new].map(|files| files.get(path).map(Vec::as_slice));
+        Difference::between(path, &format!("{folder}/{path}"), old, new)
     };
     paths.into_iter().filter_map(compare).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn files_that_are_not_text_differ_by_their_bytes() {
+        let [old, new] = [0xfe, 0xff].map(|byte| Files::from([("logo.png".into(), vec![byte])]));
+        assert_eq!(
+            of_folders("dist", &old, &new)[0].diff,
+            "dist/logo.png differs, and is not text\n"
+        );
+        assert!(of_folders("dist", &old, &old).is_empty());
+    }
 }
