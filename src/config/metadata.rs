@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::document::Document;
 use super::file::{Chart, ChartType, Maintainer, Text};
+use crate::helm::VersionRange;
 use crate::support::diagnostic::{Error, Result};
 use crate::support::source::Place;
 
@@ -31,7 +32,9 @@ impl Metadata {
         for maintainer in &chart.maintainers {
             check_maintainer(maintainer, document.place(maintainer))?;
         }
-        if let Some(range) = chart.kube_version.as_ref().filter(|range| !is_version_range(range)) {
+        if let Some(range) =
+            chart.kube_version.as_ref().filter(|range| VersionRange::parse(range).is_none())
+        {
             return Err(Error::input(format!("`{range}` is not a range of versions"))
                 .at(document.place(range))
                 .help(
@@ -85,18 +88,4 @@ fn check_maintainer(maintainer: &Maintainer, place: Option<Place>) -> Result<()>
             .help("mend or remove it"));
     }
     maintainer.url.as_ref().map_or(Ok(()), |url| require_url(url, place))
-}
-
-/// A loose check of Helm's constraint syntax, which is wider than Cargo's.
-fn is_version_range(text: &str) -> bool {
-    let mut versions = text
-        .split([' ', ',', '|', '<', '>', '=', '!', '~', '^'])
-        .filter(|part| !["", "-"].contains(part))
-        .peekable();
-    versions.peek().is_some()
-        && versions.all(|version| {
-            version
-                .trim_start_matches('v')
-                .starts_with(|c: char| c.is_ascii_digit() || "*xX".contains(c))
-        })
 }

@@ -3,7 +3,7 @@
 //! The `semver` crate reads Cargo's ranges. Those have no `||`, `!=` or `A - B`, take a bare version for
 //! a caret, and admit a prerelease only of the very version that they name.
 
-use semver::{Prerelease, Version};
+use semver::{BuildMetadata, Prerelease, Version};
 
 /// Comparing two ranges takes time in the square of their length.
 const LONGEST: usize = 2000;
@@ -57,7 +57,8 @@ impl VersionRange {
 
     /// Cloud providers' versions, such as `1.30.2-gke.1`, are prereleases. Only an alternative that
     /// names a prerelease admits any.
-    fn admits(&self, version: &Version) -> bool {
+    pub fn admits(&self, version: &Version) -> bool {
+        let version = &Version { build: BuildMetadata::EMPTY, ..version.clone() };
         self.0.iter().any(|terms| {
             (version.pre.is_empty() || terms.iter().any(|term| !term.bound.pre.is_empty()))
                 && terms.iter().all(|term| term.admits(version))

@@ -8,13 +8,13 @@ use serde_json::json;
 use crate::config::Sibling;
 use crate::helm::lock::{self, Lock, Resolved};
 use crate::helm::subcharts::find_archive;
-use crate::helm::{ChartYaml, Dependency};
+use crate::helm::{ChartYaml, Dependency, VersionRange};
 use crate::support::diagnostic::{Error, Failure, Result};
 use crate::support::files::Files;
 use crate::support::source::{Located, Source};
 use crate::system::chart_folder;
 use crate::system::helm::Helm;
-use crate::yaml::{self};
+use crate::yaml;
 
 /// Where the archives of remote charts come from.
 #[derive(Debug, Clone, Copy)]
@@ -157,20 +157,15 @@ fn add_local(
             "mend the name; `alias` gives it another",
         );
     }
-    // A bare version is exact to Helm. Ranges in its wider syntax are left for it to judge.
-    let wanted = if dependency.version.starts_with(|c: char| c.is_ascii_digit()) {
-        format!("={}", dependency.version)
-    } else {
-        dependency.version.clone()
-    };
+
     // No plain range holds a prerelease, and a version from git is one between any two tags.
-    let admits_sibling = |range: &semver::VersionReq, found: &semver::Version| {
+    let admits_sibling = |range: &VersionRange, found: &semver::Version| {
         let release = semver::Version::new(found.major, found.minor, found.patch);
-        sibling.is_some_and(|built| built.is_backdated || range.matches(&release))
+        sibling.is_some_and(|built| built.is_backdated || range.admits(&release))
     };
-    if let (Ok(range), Ok(found)) =
-        (semver::VersionReq::parse(&wanted), crate::helm::version::parse(version))
-        && !range.matches(&found)
+    if let (Some(range), Ok(found)) =
+        (VersionRange::parse(&dependency.version), crate::helm::version::parse(version))
+        && !range.admits(&found)
         && !admits_sibling(&range, &found)
     {
         return invalid(

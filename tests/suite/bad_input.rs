@@ -52,6 +52,7 @@ fn bad_settings() {
         ("home = nothing", &["release.toml:5"]),
         ("home = 'example.com'", &["is not a URL"]),
         ("kube-version = 'recent'", &["not a range"]),
+        ("kube-version = '>=1.25 | <1.20'", &["not a range"]),
         ("maintainers = [{name = 'Team', email = 'team'}]", &["not an email address"]),
         (
             "exclude = ['Deployment/tow']",

@@ -6,7 +6,8 @@ use crate::support::{Helm, Run, Sandbox, assert_contains, config_map, deployment
 
 tests! {
     []: a_dependency_that_is_not_as_stated_is_refused, a_sibling_is_bundled_from_memory, siblings_that_cannot_be_bundled_are_refused,
-        a_sibling_that_is_left_out_keeps_its_own_settings, a_hand_written_chart_gets_its_sibling_afresh;
+        a_sibling_that_is_left_out_keeps_its_own_settings, a_hand_written_chart_gets_its_sibling_afresh,
+        a_range_is_read_as_helm_reads_it;
     [Helm, Git]: a_sibling_comes_from_the_revision_that_is_compared;
     [Helm]: a_local_chart_is_bundled_without_helm, a_remote_chart_is_fetched_and_locked, a_hand_written_chart_brings_its_dependencies,
         an_archive_is_known_by_what_it_holds, two_archives_of_one_name_are_both_bundled;
@@ -239,4 +240,18 @@ fn siblings_that_cannot_be_bundled_are_refused() {
     };
     sandbox.write("release.toml", (0..40).map(chart).collect::<String>());
     assert_refused(&sandbox, "build -f in.yaml --version 1.0.0", &["more than 1000 copies"]);
+}
+
+fn a_range_is_read_as_helm_reads_it() {
+    let with = |range: &str| {
+        let dependency = "[[chart.dependencies]]\nname = 'cache'\nrepository = 'file://cache'";
+        let sandbox =
+            Sandbox::with(&config_map("a", "{}"), &format!("{dependency}\nversion = '{range}'"));
+        write_chart(&sandbox, "cache", "1.2.0-rc.1+build");
+        sandbox
+    };
+    for range in [">=0.0.0-0", "1.2.0-rc.1", "0.x || ^1.0.0-0"] {
+        with(range).run("build").quiet();
+    }
+    assert_refused(&with(">=2.0.0-0 <3.0.0"), "build", &["has the version 1.2.0-rc.1"]);
 }
