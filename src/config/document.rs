@@ -115,8 +115,9 @@ impl Document {
 
     /// The place of a value. For a table, that is its first line.
     pub fn place<T>(&self, value: &At<T>) -> Option<Place> {
-        let (span, line) = (value.0.span(), self.source.rest_of_line(value.0.span().start));
-        Some(self.source.place(span.start..span.end.min(line.span.end)))
+        let span = value.0.span();
+        let length = self.source.text.get(span.clone()).and_then(|text| text.find('\n'));
+        Some(self.source.place(span.start..length.map_or(span.end, |length| span.start + length)))
     }
 
     pub fn setting<T: Clone>(&self, value: &At<T>) -> Located<T> {

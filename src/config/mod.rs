@@ -16,6 +16,7 @@ mod sets;
 mod settings;
 mod siblings;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -111,9 +112,10 @@ impl Input {
 
 /// Groups the rules that share a value, in the order in which the values first appear.
 pub fn by_key<R>(rules: &[R], key: impl Fn(&R) -> &Located<Key>) -> Vec<Vec<&R>> {
-    let mut groups: Vec<Vec<&R>> = Vec::new();
+    let (mut groups, mut positions) = (Vec::<Vec<&R>>::new(), HashMap::new());
     for rule in rules {
-        match groups.iter_mut().find(|group| key(group[0]).value == key(rule).value) {
+        let position = *positions.entry(&key(rule).value).or_insert(groups.len());
+        match groups.get_mut(position) {
             Some(group) => group.push(rule),
             None => groups.push(vec![rule]),
         }
@@ -246,11 +248,10 @@ impl Project {
 }
 
 fn require_distinct(names: &[&Located]) -> Result<()> {
-    for (position, name) in names.iter().enumerate() {
+    let mut seen = HashMap::new();
+    for name in names {
         // Two folders that differ only in case are one on some disks.
-        if let Some(twin) =
-            names[..position].iter().find(|twin| twin.value.eq_ignore_ascii_case(&name.value))
-        {
+        if let Some(twin) = seen.insert(name.value.to_ascii_lowercase(), name) {
             return Err(Error::input(format!("two charts are named `{}`", name.value))
                 .at(twin.place.clone())
                 .at(name.place.clone())

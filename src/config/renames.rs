@@ -9,6 +9,7 @@ use crate::helm::Key;
 use crate::support::diagnostic::{Error, Result};
 use crate::support::source::Located;
 
+/// The rules are sorted by the key that they rename.
 #[derive(Debug, Clone, Default)]
 pub struct Renames(pub Vec<Rename>);
 
@@ -31,15 +32,19 @@ impl Renames {
             let to = (!to.is_empty()).then(|| any_key(to, document.place(to))).transpose()?;
             Ok(Rename { from: any_key(from, document.place(from))?, to: to.map(|to| to.value) })
         };
-        table.iter().map(rename).collect::<Result<_>>().map(Self)
+        let mut rules = table.iter().map(rename).collect::<Result<Vec<_>>>()?;
+        rules.sort_by(|a, b| a.from.value.cmp(&b.from.value));
+        Ok(Self(rules))
+    }
+
+    fn rule_at(&self, parts: &[String]) -> Option<&Rename> {
+        let position = self.0.binary_search_by(|rule| rule.from.value.parts().cmp(parts));
+        Some(&self.0[position.ok()?])
     }
 
     /// The rule that decides a standard key: the one that names most of it.
     pub fn rule_for(&self, key: &Key) -> Option<&Rename> {
-        self.0
-            .iter()
-            .filter(|rule| key.is_within(&rule.from.value))
-            .max_by_key(|rule| rule.from.value.parts().len())
+        (1..=key.parts().len()).rev().find_map(|length| self.rule_at(&key.parts()[..length]))
     }
 
     /// The new key of a group, unless it is lifted to the top level.
@@ -58,6 +63,6 @@ impl Renames {
 
     /// Whether a rule names exactly this key.
     pub fn names(&self, key: &Key) -> bool {
-        self.0.iter().any(|rule| rule.from.value == *key)
+        self.rule_at(key.parts()).is_some()
     }
 }

@@ -240,8 +240,8 @@ impl Settings {
         self.is_shared(place) && !manifests.left_out.is_empty()
     }
 
-    /// The positions of the objects that a selector picks among those that are a `what`. It has to
-    /// pick one, unless it is from `[shared]` and picks one that only other charts take.
+    /// The positions of the objects that a selector picks among those that pass `is_such`, which a message calls
+    /// a `what`. Picking none is a miss, unless the selector is from `[shared]` and is meant for other charts.
     pub fn pick(
         &self,
         selector: &Selector,
@@ -250,21 +250,15 @@ impl Settings {
         is_such: impl Fn(&Id) -> bool,
     ) -> Result<Vec<ObjectIdx>> {
         let picks = |id: &Id| is_such(id) && selector.matches(id, manifests.namespace.as_deref());
-        let picked: Vec<_> = manifests
-            .iter()
-            .filter(|(_, object)| {
-                is_such(&object.id) && selector.picks(object, manifests.namespace.as_deref())
-            })
-            .map(|(index, _)| index)
-            .collect();
-        let outcome = match picked.is_empty()
-            && !(self.is_shared(&selector.place) && manifests.left_out.iter().any(picks))
-        {
-            true => Err(selector.unmatched(
-                what,
-                manifests.objects.iter().map(|object| &object.id).filter(|id| is_such(id)),
-            )),
-            false => Ok(picked),
+        let mut picked = manifests.picked_by(selector);
+        picked.retain(|&at| is_such(&manifests[at].id));
+        let is_for_others =
+            || self.is_shared(&selector.place) && manifests.left_out.iter().any(picks);
+        let outcome = if picked.is_empty() && !is_for_others() {
+            let ids = manifests.objects.iter().map(|object| &object.id);
+            Err(selector.unmatched(what, ids.filter(|id| is_such(id))))
+        } else {
+            Ok(picked)
         };
         Ok(self.misses.note(&selector.place, outcome)?.unwrap_or_default())
     }

@@ -1,4 +1,4 @@
-//! The versions of a CRD, in the same form for both of its APIs.
+//! What CRDs define, in the same form for both of their APIs.
 
 use super::Object;
 use crate::yaml::{Data, Node};
@@ -9,6 +9,11 @@ pub struct ApiVersion<'a> {
     pub is_stored: bool,
     pub schema: &'a Node,
     pub node: &'a Node,
+}
+
+/// The `spec` of each CRD among some objects.
+pub fn specs(objects: &[Object]) -> impl Iterator<Item = &Node> {
+    objects.iter().filter(|object| object.is(super::CRD)).map(|crd| &crd.root["spec"])
 }
 
 /// The old API may have a single `version`, and one schema for all.

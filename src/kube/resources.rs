@@ -46,9 +46,7 @@ impl<'a> ClusterWide<'a> {
         for (group, plurals) in KNOWN {
             all.entry(group).or_default().extend(plurals.split(' '));
         }
-        for spec in
-            objects.iter().filter(|object| object.is(super::CRD)).map(|crd| &crd.root["spec"])
-        {
+        for spec in super::crd::specs(objects) {
             let plurals = all.entry(spec["group"].text()).or_default();
             if spec["scope"].text() == "Cluster" {
                 plurals.insert(spec["names"]["plural"].text());

@@ -2,8 +2,7 @@
 
 use glob::{MatchOptions, Pattern};
 
-use super::Id;
-use crate::kube::Object;
+use super::{Id, Object};
 use crate::support::diagnostic::{Error, Result, by_likeness, listing};
 use crate::support::source::Place;
 
@@ -39,6 +38,11 @@ impl Selector {
     /// Whether it has no wildcard.
     pub fn is_exact(&self) -> bool {
         !has_wildcard(&self.text)
+    }
+
+    /// The name that it picks, unless that has a wildcard.
+    pub(super) fn exact_name(&self) -> Option<&str> {
+        Some(self.name.as_str()).filter(|name| !has_wildcard(name))
     }
 
     /// Whether it spells out neither the kind nor the name.

@@ -1,24 +1,22 @@
 //! The objects that one chart is made from.
 
 use std::cmp::Ordering;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
+use std::sync::OnceLock;
 
-use super::{Id, Object, ObjectIdx};
-use crate::kube::{self, Scope};
+use crate::kube::{self, Id, Kind, Object, ObjectIdx, Scope, Selector, crd};
 use crate::support::diagnostic::{Error, Result};
 use crate::yaml::Path;
 
-/// Which kinds are namespaced, by what we know and by the CRDs in the manifests: by kind, then by group.
+/// Tells which kinds are namespaced. It holds what the CRDs of the manifests say, by kind and then by group.
 #[derive(Debug, Default)]
 pub struct Scopes(HashMap<String, BTreeMap<String, Scope>>);
 
 impl Scopes {
     pub fn of(objects: &[Object]) -> Self {
         let mut scopes = Self::default();
-        for spec in
-            objects.iter().filter(|object| object.is(kube::CRD)).map(|crd| &crd.root["spec"])
-        {
+        for spec in crd::specs(objects) {
             let scope =
                 if spec["scope"].text() == "Cluster" { Scope::Cluster } else { Scope::Namespaced };
             scopes
@@ -50,6 +48,8 @@ pub struct Manifests {
     pub scopes: Scopes,
     /// The objects of the input that `include` and `exclude` kept out.
     pub left_out: Vec<Id>,
+    /// The objects by each name that a selector may know them by. It is made when a selector first asks.
+    by_name: OnceLock<HashMap<String, BTreeSet<ObjectIdx>>>,
 }
 
 impl Manifests {
@@ -69,17 +69,50 @@ impl Manifests {
             require_identical(&pair[0], &pair[1])?;
         }
         objects.dedup_by(|later, earlier| {
-            if later.id == earlier.id
-                && (later.components.is_empty() || earlier.components.is_empty())
-            {
+            if later.id != earlier.id {
+                return false;
+            }
+            // If the chart always has one of the two, no component can switch the object off.
+            if later.components.is_empty() || earlier.components.is_empty() {
                 earlier.components.clear();
-            } else if later.id == earlier.id {
+            } else {
                 earlier.components.append(&mut later.components);
                 earlier.components.dedup();
             }
-            later.id == earlier.id
+            true
         });
-        Ok(Self { objects, namespace, scopes, left_out: Vec::new() })
+        Ok(Self { objects, namespace, scopes, left_out: Vec::new(), by_name: OnceLock::new() })
+    }
+
+    /// The positions of the objects that a selector picks, in order.
+    pub fn picked_by(&self, selector: &Selector) -> Vec<ObjectIdx> {
+        let picks = |at: &ObjectIdx| selector.picks(&self[*at], self.namespace.as_deref());
+        match selector.exact_name() {
+            Some(name) => {
+                self.by_name().get(name).into_iter().flatten().copied().filter(picks).collect()
+            }
+            None => self.iter().map(|(at, _)| at).filter(picks).collect(),
+        }
+    }
+
+    fn by_name(&self) -> &HashMap<String, BTreeSet<ObjectIdx>> {
+        self.by_name.get_or_init(|| {
+            let mut by_name: HashMap<String, BTreeSet<ObjectIdx>> = HashMap::new();
+            for (at, object) in self.iter() {
+                let plain = object.plain_name.is_some().then(|| object.plain_id());
+                for id in plain.iter().chain([&object.id]) {
+                    for name in [&id.name, id.stable_name()] {
+                        by_name.entry(name.to_owned()).or_default().insert(at);
+                    }
+                }
+            }
+            by_name
+        })
+    }
+
+    /// The objects of a kind in its own group, each with its position.
+    pub fn all(&self, kind: Kind) -> impl Iterator<Item = (ObjectIdx, &Object)> {
+        self.of_kind(kind.name).filter(move |(_, object)| object.is(kind))
     }
 
     /// The objects of a kind, in any group, each with its position.
@@ -90,7 +123,7 @@ impl Manifests {
         self.at(self.within(|id| id.kind.as_str().cmp(kind)))
     }
 
-    /// The same for those with one name.
+    /// The objects of a kind, in any group, that have one name.
     pub fn named<'a>(
         &'a self,
         kind: &str,

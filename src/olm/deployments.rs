@@ -38,7 +38,7 @@ pub fn take(draft: &mut Draft) -> Result<()> {
             .at(draft.settings.place.clone())
             .help("add the operator's; OLM runs no other kind of workload"));
     }
-    super::loose::warn_of_fixed_namespace(draft, taken);
+    super::loose::warn_of_fixed_namespace(draft, taken)?;
     draft.csv.put(&Path::of("spec.install.strategy"), "deployment".into());
     draft.replace_list(LIST, "name", entries);
     Ok(())

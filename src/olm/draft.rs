@@ -64,7 +64,7 @@ impl<'a> Draft<'a> {
 
     /// The objects of a kind as the manifests have them, whether a step has taken them or not.
     pub fn written(&self, kind: Kind) -> Vec<(ObjectIdx, &'a Object)> {
-        self.analysis.manifests.of_kind(kind.name).filter(|(_, object)| object.is(kind)).collect()
+        self.analysis.manifests.all(kind).collect()
     }
 
     pub fn deployments(&self) -> Vec<&'a Workload<'a>> {

@@ -54,7 +54,7 @@ pub fn sort_out(draft: &mut Draft) -> Result<()> {
     }
     // OLM overwrites the Service in a CRD's conversion.
     let others = draft.objects.values().filter(|object| !object.is(kube::CRD)).cloned().collect();
-    warn_of_fixed_namespace(draft, others);
+    warn_of_fixed_namespace(draft, others)?;
 
     let options = &draft.analysis.settings.rules.options.values;
     for option in
@@ -70,20 +70,16 @@ pub fn sort_out(draft: &mut Draft) -> Result<()> {
 }
 
 /// `objects` are as the bundle has them.
-pub fn warn_of_fixed_namespace(draft: &mut Draft, objects: Vec<Object>) {
-    let Some(namespace) = &draft.analysis.manifests.namespace else { return };
-    let held = Manifests {
-        objects,
-        namespace: Some(namespace.clone()),
-        scopes: Scopes::default(),
-        left_out: Vec::new(),
-    };
+pub fn warn_of_fixed_namespace(draft: &mut Draft, objects: Vec<Object>) -> Result<()> {
+    let Some(namespace) = &draft.analysis.manifests.namespace else { return Ok(()) };
+    let held = Manifests::new(objects, Some(namespace.clone()), Scopes::default())?;
     for mention in mentions::find(&held, namespace) {
         let (object, path) = (&held[mention.field.object], &mention.field.path);
         if mention.doubt.is_none() && *path != Path::of("metadata.namespace") {
             draft.concerns.of_field(&FIXED_NAMESPACE, object, path, &path.to_string());
         }
     }
+    Ok(())
 }
 
 /// The error for two objects that only their namespaces tell apart.

@@ -86,7 +86,8 @@ impl<'a> Assembler<'a> {
         namespace: Option<String>,
         scopes: Scopes,
     ) -> Result<Manifests> {
-        let mut manifests = Manifests { left_out, ..Manifests::new(objects, namespace, scopes)? };
+        let mut manifests = Manifests::new(objects, namespace, scopes)?;
+        manifests.left_out = left_out;
         if let [only] = manifests.objects.as_slice()
             && manifests.is_main_namespace_object(only)
         {

@@ -125,8 +125,7 @@ fn kind_of(object: &Object) -> [String; 2] {
 
 /// The group and kind of each CRD.
 fn defined_kinds(objects: &[Object]) -> HashSet<[String; 2]> {
-    let specs = objects.iter().filter(|object| object.is(kube::CRD)).map(|crd| &crd.root["spec"]);
-    specs
+    kube::crd::specs(objects)
         .map(|spec| [&spec["group"], &spec["names"]["kind"]].map(|name| name.text().to_owned()))
         .collect()
 }

@@ -1,6 +1,6 @@
 //! Where images occur, and replacing them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
 use super::helper_images::{self, HelperImage};
@@ -12,14 +12,13 @@ use crate::yaml::{Data, Node, Path};
 
 /// Each image reference of an object, with its range in the string at its path.
 pub fn occurrences(object: &Object) -> Vec<(Path, Range<usize>, &str)> {
-    let mut found: Vec<_> =
-        of_containers(object).into_iter().map(|(path, text)| (path, 0..text.len(), text)).collect();
-    for HelperImage { image, .. } in helper_images::find(object) {
-        if !found.iter().any(|(path, ..)| *path == image.path) {
-            found.push((image.path, image.range, image.value));
-        }
-    }
-    found
+    let own = of_containers(object);
+    let mut helpers = helper_images::find(object);
+    let paths: HashSet<&Path> = own.iter().map(|(path, _)| path).collect();
+    helpers.retain(|helper| !paths.contains(&helper.image.path));
+    let helpers =
+        helpers.into_iter().map(|HelperImage { image, .. }| (image.path, image.range, image.value));
+    own.into_iter().map(|(path, text)| (path, 0..text.len(), text)).chain(helpers).collect()
 }
 
 /// The `image` of every container, in kinds known or not, as kustomize finds them.

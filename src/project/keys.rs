@@ -19,18 +19,21 @@ pub const SERVICE_ACCOUNTS: &str = "serviceAccounts";
 pub fn distinct(wishes: &[Vec<String>]) -> Vec<String> {
     let mut taken = HashSet::new();
     let granted: Vec<bool> = wishes.iter().map(|keys| taken.insert(keys[0].clone())).collect();
-    let choose = |(keys, granted): (&Vec<String>, bool)| {
-        if granted {
-            return keys[0].clone();
+    let mut last_numbers: HashMap<&str, usize> = HashMap::new();
+    let mut chosen = Vec::new();
+    for (keys, is_granted) in wishes.iter().zip(granted) {
+        let mut key = keys[0].clone();
+        let mut others = keys[1..].iter().cloned();
+        while !is_granted && !taken.insert(key.clone()) {
+            key = others.next().unwrap_or_else(|| {
+                let number = last_numbers.entry(&keys[0]).or_insert(1);
+                *number += 1;
+                format!("{}{number}", keys[0])
+            });
         }
-        let numbered = (2usize..).map(|number| format!("{}{number}", keys[0]));
-        keys.iter()
-            .cloned()
-            .chain(numbered)
-            .find(|key| taken.insert(key.clone()))
-            .unwrap_or_default()
-    };
-    wishes.iter().zip(granted).map(choose).collect()
+        chosen.push(key);
+    }
+    chosen
 }
 
 fn has_key(id: &Id) -> bool {
@@ -81,7 +84,7 @@ impl Keys<'_> {
         let pins = objects.iter().map(|object| self.pin(object)).collect::<Result<Vec<_>>>()?;
         let mut order: Vec<usize> = (0..objects.len()).collect();
         let settled = |at: usize| self.settled.get(&objects[at].plain_id()).cloned();
-        order.sort_by_key(|&at| {
+        order.sort_by_cached_key(|&at| {
             (pins[at].is_none(), settled(at).is_none(), objects[at].id.namespace.is_some())
         });
         let wishes: Vec<Vec<String>> = order

@@ -1,6 +1,6 @@
 //! Finds the namespace that the manifests are written for.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::kube::{self, Object, Scope, Scopes};
 use crate::support::diagnostic::{Error, Result, counted, listing};
@@ -12,12 +12,11 @@ pub fn find(objects: &[Object], scopes: &Scopes) -> Result<Option<String>> {
         [] => Ok(None),
         [only] => Ok(Some(only.to_string())),
         several => {
-            let population = |name: &str| {
-                objects.iter().filter(|object| object.id.namespace.as_deref() == Some(name)).count()
-            };
-            let described = several
-                .iter()
-                .map(|name| format!("{name} ({})", counted(population(name), "object")));
+            let population =
+                counts(objects.iter().filter_map(|object| object.id.namespace.as_deref()));
+            let described = several.iter().map(|name| {
+                format!("{name} ({})", counted(*population.get(name).unwrap_or(&0), "object"))
+            });
             Err(Error::input(format!("cannot tell which namespace is the main one: {}", listing(described))).help(format!(
                 "pass --source-namespace {0}, or set `namespace = \"{0}\"` in release.toml, or choose another; \
                  the main one follows the release and the others stay as written",
@@ -48,7 +47,10 @@ pub fn candidates<'a>(objects: &'a [Object], scopes: &Scopes) -> Vec<&'a str> {
 
     // An object without a namespace goes wherever the references to it expect it, or its account is.
     let expected = references.iter().filter(|(kind, name, _)| homeless.contains(&(*kind, *name)));
-    let accounts = workloads.iter().filter_map(|workload| home_of_account(workload, &others));
+    let account_homes = account_homes(&others);
+    let accounts = workloads
+        .iter()
+        .filter_map(|workload| *account_homes.get(account_of_homeless(workload)?)?);
     let strongest: Vec<&str> = expected
         .map(|(_, _, namespace)| *namespace)
         .chain(accounts)
@@ -69,10 +71,7 @@ pub fn candidates<'a>(objects: &'a [Object], scopes: &Scopes) -> Vec<&'a str> {
         .map(|(_, _, namespace)| *namespace);
     let evidence: [Vec<&str>; 4] = [strongest, populated, declared.collect(), called.collect()];
 
-    let mut votes: BTreeMap<&str, usize> = BTreeMap::new();
-    for name in evidence.into_iter().find(|names| !names.is_empty()).unwrap_or_default() {
-        *votes.entry(name).or_default() += 1;
-    }
+    let votes = counts(evidence.into_iter().find(|names| !names.is_empty()).unwrap_or_default());
     let mut ranked: Vec<&str> = votes.keys().copied().collect();
     if ranked.iter().any(is_own) {
         ranked.retain(is_own);
@@ -81,14 +80,30 @@ pub fn candidates<'a>(objects: &'a [Object], scopes: &Scopes) -> Vec<&'a str> {
     ranked
 }
 
-/// The namespace of the one account that a workload without a namespace can mean.
-fn home_of_account<'a>(workload: &Object, objects: &[&'a Object]) -> Option<&'a str> {
+fn counts<'a>(names: impl IntoIterator<Item = &'a str>) -> BTreeMap<&'a str, usize> {
+    let mut counts = BTreeMap::new();
+    for name in names {
+        *counts.entry(name).or_default() += 1;
+    }
+    counts
+}
+
+/// The namespace of each account by its name. A name that several accounts have tells nothing.
+fn account_homes<'a>(objects: &[&'a Object]) -> HashMap<&'a str, Option<&'a str>> {
+    let mut homes = HashMap::new();
+    for Object { id, .. } in objects.iter().filter(|object| object.is(kube::SERVICE_ACCOUNT)) {
+        homes
+            .entry(id.name.as_str())
+            .and_modify(|home| *home = None)
+            .or_insert(id.namespace.as_deref());
+    }
+    homes
+}
+
+/// The account that a workload runs as, if the workload has no namespace.
+fn account_of_homeless(workload: &Object) -> Option<&str> {
     let kind = kube::workload_kind(&workload.id).filter(|_| workload.id.namespace.is_none())?;
-    let name =
-        workload.root.find(&Path::of(kind.pod_template).join("spec.serviceAccountName"))?.text();
-    let mut accounts =
-        objects.iter().filter(|object| object.is(kube::SERVICE_ACCOUNT) && object.id.name == name);
-    accounts.next().filter(|_| accounts.next().is_none())?.id.namespace.as_deref()
+    workload.root.find(&Path::of(kind.pod_template).join("spec.serviceAccountName"))?.as_str()
 }
 
 /// The kind, name and namespace of each account and Service that an object refers to.

@@ -1,5 +1,6 @@
 //! Hand-written files, laid over the generated ones.
 
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::config::Settings;
@@ -85,14 +86,13 @@ impl Overlay {
                     listing(by_likeness(&wanted.value, candidates).iter().take(3))
                 )));
         }
+        let asked_for: HashSet<&String> =
+            settings.replace.iter().map(|wanted| &wanted.value).collect();
+        // Names that differ only in case are one file on some disks.
+        let mut taken: HashMap<String, String> =
+            generated.keys().map(|path| (path.to_ascii_lowercase(), path.clone())).collect();
         for (path, content) in &self.files {
-            let is_asked_for = settings.replace.iter().any(|wanted| wanted.value == *path);
-            // Names that differ only in case are one file on some disks.
-            let help = match generated
-                .keys()
-                .find(|other| other.eq_ignore_ascii_case(path))
-                .map(String::as_str)
-            {
+            let help = match taken.insert(path.to_ascii_lowercase(), path.clone()).as_deref() {
                 Some("Chart.yaml") => {
                     "remove it, and set the chart's metadata in release.toml".to_owned()
                 }
@@ -100,7 +100,7 @@ impl Overlay {
                     generated.entry(path.clone()).or_default().extend(content);
                     continue;
                 }
-                Some(twin) if !is_asked_for => {
+                Some(twin) if !asked_for.contains(path) => {
                     format!("rename it, or ask for that with `replace = [\"{twin}\"]`")
                 }
                 _ => {

@@ -102,9 +102,7 @@ impl Setting {
 pub fn find(manifests: &Manifests, workloads: &[Workload]) -> HashMap<ObjectIdx, Vec<Port>> {
     let pods = Pods::of(workloads);
     let mut served: HashMap<ObjectIdx, Vec<Served>> = HashMap::new();
-    for (index, service) in
-        manifests.of_kind(kube::SERVICE.name).filter(|(_, object)| object.is(kube::SERVICE))
-    {
+    for (index, service) in manifests.all(kube::SERVICE) {
         let reached = pods.behind(service);
         for (path, node) in service.root.select("spec.ports.*") {
             for workload in &reached {

@@ -94,17 +94,19 @@ pub fn find<'a>(
         }),
     };
 
-    let mut chosen = Vec::new();
+    let mut chosen = HashMap::new();
     for (target, name) in &settings.main_containers {
         let picked =
             settings.pick(target, manifests, "workload", |id| kube::workload_kind(id).is_some())?;
-        chosen.extend(picked.into_iter().map(|index| (index, name)));
+        for index in picked {
+            chosen.entry(index).or_insert(name);
+        }
     }
 
     let mut workloads = Vec::new();
     for (position, ((index, object, kind), key)) in found.into_iter().zip(keys).enumerate() {
         let key = Key::top(&key);
-        let main_name = chosen.iter().find(|(other, _)| *other == index).map(|(_, name)| *name);
+        let main_name = chosen.get(&index).copied();
         let settled = earlier.get(&object.plain_id()).map(|workload| workload.containers[0].name());
         let main_container = main_container(settings, object, kind, main_name, settled)?;
         let containers = containers(object, kind, &key, main_container, warnings);
@@ -205,10 +207,8 @@ fn main_workload(
         let known: HashSet<_> =
             objects.iter().map(|object| &object.id).chain(&manifests.left_out).collect();
         let picked = settings.pick(selector, manifests, "workload", |id| known.contains(id))?;
-        return match matching(&|object| {
-            picked.iter().any(|&index| manifests[index].id == object.id)
-        })[..]
-        {
+        let picked: HashSet<&Id> = picked.into_iter().map(|index| &manifests[index].id).collect();
+        return match matching(&|object| picked.contains(&object.id))[..] {
             [only] => Ok(Some(only)),
             [] => Ok(None),
             ref several => Err(Error::input(format!("`{selector}` matches several workloads"))

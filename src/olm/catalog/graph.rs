@@ -1,6 +1,6 @@
 //! The upgrade graph of a channel: one head, from which every entry is replaced or skipped.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use semver::Version;
 
@@ -20,9 +20,9 @@ pub fn with(
     if entries.iter().any(|entry| entry["name"].text() == name) {
         return require_sound(&entries).map(|()| entries);
     }
-    let version_of = |entry: &Node| {
-        versions.iter().find(|(name, _)| name == entry["name"].text()).map(|(_, version)| version)
-    };
+    let by_name: HashMap<&str, &Version> =
+        versions.iter().rev().map(|(name, version)| (name.as_str(), version)).collect();
+    let version_of = |entry: &Node| by_name.get(entry["name"].text()).copied();
     let known = entries.iter().enumerate().filter_map(|(at, entry)| Some((version_of(entry)?, at)));
     let (below, above): (Vec<_>, Vec<_>) =
         known.partition(|(version, _)| **version < bundle.version);
@@ -85,6 +85,8 @@ fn require_sound(entries: &[Node]) -> Result<()> {
             ));
         }
     };
+    let by_name: HashMap<&str, &Node> =
+        entries.iter().rev().map(|entry| (name(entry), entry)).collect();
     let (mut chain, mut current) = (HashSet::from([name(head)]), Some(head));
     while let Some(next) =
         current.and_then(|entry| entry["replaces"].as_str()).filter(|next| !skipped.contains(next))
@@ -92,7 +94,7 @@ fn require_sound(entries: &[Node]) -> Result<()> {
         if !chain.insert(next) {
             return refuse(format!("a cycle through {next}"));
         }
-        current = entries.iter().find(|entry| name(entry) == next);
+        current = by_name.get(next).copied();
     }
     let stranded: Vec<&str> = entries
         .iter()

@@ -78,8 +78,8 @@ impl Catalog {
                         .help("set `catalog` to what opm renders from it, or remove `catalog` and add the step output bundle-image to the template"));
                 }
                 let owner = if node["schema"].text() == "olm.package" { "name" } else { "package" };
-                let range =
-                    ranges.iter().find(|range| range.contains(&(node[owner].at as usize))).cloned();
+                let at = node[owner].at as usize;
+                let range = ranges.get(ranges.partition_point(|range| range.end <= at)).cloned();
                 if let Some(range) = range.filter(|_| node[owner].text() == package) {
                     catalog.blobs.push(Blob {
                         file: path.clone(),

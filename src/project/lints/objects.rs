@@ -3,44 +3,52 @@
 use std::collections::HashSet;
 
 use super::{Hit, Subject};
-use crate::config::Expose;
-use crate::kube::{self, CONTAINER_LISTS, Object};
+
+use crate::kube::{self, CONTAINER_LISTS, FieldRef, Object};
 use crate::project::references::Target;
 use crate::yaml::Path;
 
 pub fn secret_data<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
-    let mut hits = Vec::new();
-    for secret in subject.manifests.objects.iter().filter(|object| object.is(kube::SECRET)) {
+    let (withheld, mut hits) = (withheld_fields(subject), Vec::new());
+    for (index, secret) in subject.manifests.all(kube::SECRET) {
+        let is_shipped = |path: &Path| {
+            let field = index.at(path.clone());
+            !withheld.contains(&field) && !field.ancestors().any(|above| withheld.contains(&above))
+        };
         for field in ["data", "stringData"] {
             let filled =
                 secret.root[field].entries().iter().filter(|(_, value)| !value.text().is_empty());
-            let mut shipped = filled
-                .map(|(key, _)| Path::of(field).key(key))
-                .filter(|path| !is_withheld(subject, secret, path));
-            hits.extend(shipped.next().map(|path| Hit::at(secret, path)));
+            let shipped = filled.map(|(key, _)| Path::of(field).key(key)).find(is_shipped);
+            hits.extend(shipped.map(|path| Hit::at(secret, path)));
         }
     }
     hits
 }
 
-/// Whether an `expose` rule keeps what the manifests say at a path out of the chart.
-fn is_withheld(subject: &Subject, secret: &Object, path: &Path) -> bool {
-    let exposes = &subject.settings.rules.exposes;
-    let replaces_content = |rule: &&Expose| {
-        let mut sharing = exposes.iter().filter(|other| other.key.value == rule.key.value);
-        sharing.any(|other| other.is_required || other.default.is_some())
-    };
-    let namespace = subject.manifests.namespace.as_deref();
-    exposes
+/// The fields of Secrets whose content an `expose` rule keeps out of the chart.
+fn withheld_fields(subject: &Subject) -> HashSet<FieldRef> {
+    let (manifests, exposes) = (subject.manifests, &subject.settings.rules.exposes);
+    let replacing = exposes.iter().filter(|rule| rule.is_required || rule.default.is_some());
+    let replaced: HashSet<_> = replacing.map(|rule| &rule.key.value).collect();
+    let mut fields = HashSet::new();
+    for rule in exposes
         .iter()
-        .filter(|rule| rule.selector.targets.iter().any(|target| target.picks(secret, namespace)))
-        .filter(|rule| replaces_content(rule) && !rule.appends && rule.text.is_none())
-        .flat_map(|rule| rule.selector.path.iter().flat_map(|field| field.reach(&secret.root)))
-        .any(|reach| reach.missing.is_empty() && path.0.starts_with(&reach.path.0))
+        .filter(|rule| replaced.contains(&rule.key.value) && !rule.appends && rule.text.is_none())
+    {
+        let Some(path) = &rule.selector.path else { continue };
+        let picked = rule.selector.targets.iter().flat_map(|target| manifests.picked_by(target));
+        for index in picked.filter(|&index| manifests[index].is(kube::SECRET)) {
+            let reached = path.reach(&manifests[index].root).into_iter();
+            fields.extend(
+                reached.filter(|reach| reach.missing.is_empty()).map(|reach| index.at(reach.path)),
+            );
+        }
+    }
+    fields
 }
 
 pub fn removed_apis<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
-    let hit = |object: &'a crate::kube::Object| {
+    let hit = |object: &'a Object| {
         let api = object.root["apiVersion"].text();
         let label = format!(
             "{api} {} (removed in {})",
@@ -55,14 +63,21 @@ pub fn removed_apis<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
 pub fn missing_references<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
     let manifests = subject.manifests;
     let existing: HashSet<Target> = manifests.objects.iter().map(Target::of).collect();
-    let is_in_another_chart = |target: &Target| {
-        manifests.left_out.iter().any(|id| id.kind == target.kind && id.name == target.name)
-    };
+    let of_other_charts: HashSet<_> =
+        manifests.left_out.iter().map(|id| (&id.kind, &id.name)).collect();
+    let client_configs: HashSet<FieldRef> = manifests
+        .iter()
+        .flat_map(|(index, object)| {
+            kube::client_configs(&object.id, &object.root)
+                .into_iter()
+                .map(move |path| index.at(path))
+        })
+        .collect();
     let mut missing: Vec<_> = (subject.references.all())
         .filter(|(target, _)| {
             !existing.contains(target)
                 && !kube::is_in_every_cluster(&target.kind, &target.name)
-                && !is_in_another_chart(target)
+                && !of_other_charts.contains(&(&target.kind, &target.name))
         })
         // What is in another namespace is another application's.
         .filter(|(target, _)| target.namespace.is_none())
@@ -72,8 +87,7 @@ pub fn missing_references<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
     for (target, references) in missing {
         for reference in references {
             let object = &manifests[reference.field.object];
-            let is_called = kube::client_configs(&object.id, &object.root)
-                .contains(&reference.field.path.parent().parent());
+            let is_called = client_configs.contains(&reference.field.parent().parent());
             if is_called
                 || ["ClusterRole", "Role", "ServiceAccount"].contains(&target.kind.as_str())
             {

@@ -1,5 +1,7 @@
 //! Admission webhooks that will get in the way of their own chart.
 
+use std::collections::HashSet;
+
 use super::{Hit, Subject};
 use crate::kube::{self, NAMESPACE_NAME_LABEL, Object};
 use crate::yaml::{Node, Path};
@@ -15,17 +17,14 @@ fn hooks<'a>(subject: &Subject<'a>) -> impl Iterator<Item = (&'a Object, Path, &
 
 pub fn without_crd<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
     let manifests = subject.manifests;
-    let ids = || manifests.objects.iter().map(|object| &object.id).chain(&manifests.left_out);
-    let is_defined = |group: &str| {
-        ids().any(|id| {
-            (id.is(kube::CRD) || id.is(kube::API_SERVICE))
-                && id.name.split_once('.').is_some_and(|(_, own)| own == group)
-        })
-    };
+    let ids = manifests.objects.iter().map(|object| &object.id).chain(&manifests.left_out);
+    let definitions = ids.filter(|id| id.is(kube::CRD) || id.is(kube::API_SERVICE));
+    let defined: HashSet<&str> =
+        definitions.filter_map(|id| Some(id.name.split_once('.')?.1)).collect();
     let mut hits = Vec::new();
     for (object, path, hook) in hooks(subject) {
         let groups = hook.select("rules.*.apiGroups.*").into_iter().map(|(_, group)| group.text());
-        let lacking = groups.filter(|group| !kube::is_built_in(group) && !is_defined(group));
+        let lacking = groups.filter(|group| !kube::is_built_in(group) && !defined.contains(group));
         hits.extend(lacking.map(|group| Hit {
             object,
             path: path.clone(),

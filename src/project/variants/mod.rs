@@ -61,7 +61,8 @@ pub fn build(
         let alone = variants
             .list
             .iter()
-            .filter(|variant| variant.on.len() == 1 && variant.on.is_subset(on));
+            .take_while(|variant| variant.on.len() == 1)
+            .filter(|variant| variant.on.is_subset(on));
         let alone: Vec<&Manifests> = alone.map(|variant| &variant.manifests).collect();
         let manifests = assembler.variant(objects.into_values().flatten().collect(), &alone)?;
         Ok(Variant { on: on.clone(), manifests, is_built: builds.get(on).is_some() })
