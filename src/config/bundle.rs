@@ -9,6 +9,7 @@ use super::document::{At, Document};
 use super::file::{Chart, Text};
 use super::{FILE_NAME, Input, Overrides, Settings};
 use crate::kube::{self, Selector};
+use crate::support::ascii::is_word;
 use crate::support::diagnostic::{Error, Lint, Result, listing};
 use crate::support::source::{Located, Place};
 
@@ -178,7 +179,7 @@ impl Request<'_> {
             value: chart.name.clone(),
             place: own_name.and_then(|name| name.place.clone()),
         });
-        if !package.value.split('.').all(kube::is_dns_label) {
+        if !kube::is_dns_name(&package.value) {
             return Err(Error::input(format!("`{}` cannot be a package's name", package.value))
                 .at(package.place)
                 .help("use lower-case letters, digits and dashes, with --name or `package` under [bundle]"));
@@ -233,10 +234,6 @@ impl Request<'_> {
 /// The name of the folder and the archive of the bundle that goes with a chart.
 pub fn bundle_name(chart: &str) -> String {
     format!("{chart}-bundle")
-}
-
-fn is_word(text: &str, marks: &str) -> bool {
-    !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || marks.contains(c))
 }
 
 fn channels(texts: &[Text], document: &Document) -> Result<Vec<String>> {

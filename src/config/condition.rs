@@ -1,5 +1,7 @@
 //! One entry of a rule's `when`.
 
+use super::document::Document;
+use super::file::Text;
 use super::rules::any_key;
 use crate::helm::Key;
 use crate::support::diagnostic::{Error, Result};
@@ -15,8 +17,17 @@ pub struct Condition {
 }
 
 impl Condition {
-    /// Whether two conditions can never both hold.
-    pub(super) fn excludes(&self, other: &Self) -> bool {
+    /// Whether some conditions can never all hold.
+    pub(super) fn contradict<'a>(all: impl IntoIterator<Item = &'a Self, IntoIter: Clone>) -> bool {
+        let all = all.into_iter();
+        all.clone().any(|one| all.clone().any(|other| one.excludes(other)))
+    }
+
+    pub(super) fn parse_all(texts: &[Text], document: &Document) -> Result<Vec<Self>> {
+        texts.iter().map(|text| Self::parse(document.setting(text))).collect()
+    }
+
+    fn excludes(&self, other: &Self) -> bool {
         let are_two_texts = !self.is_negated
             && !other.is_negated
             && self.equals.is_some()
@@ -29,7 +40,7 @@ impl Condition {
             }
     }
 
-    pub(super) fn parse(Located { value: text, place }: Located) -> Result<Self> {
+    fn parse(Located { value: text, place }: Located) -> Result<Self> {
         let (key, equals) = text
             .split_once('=')
             .map_or((text.as_str(), None), |(key, text)| (key, Some(text.trim().to_owned())));

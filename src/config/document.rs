@@ -126,7 +126,7 @@ impl Document {
 
     /// The flag, if it is given, and else the file's setting.
     pub fn overridden(&self, flag: &Option<String>, written: &Option<Text>) -> Option<Located> {
-        let from_flag = flag.clone().map(|value| Located { value, place: None });
+        let from_flag = flag.clone().map(Located::of_flag);
         from_flag.or_else(|| written.as_ref().map(|text| self.setting(text)))
     }
 

@@ -180,13 +180,9 @@ pub(super) fn toggle(
     let targets = rule.target.iter().chain(&rule.targets).collect();
     let selector =
         field_selector(document.place(rule), targets, rule.path.as_ref(), &rule.flag, document)?;
-    let when = rule
-        .when
-        .iter()
-        .map(|text| Condition::parse(document.setting(text)))
-        .collect::<Result<Vec<_>>>()?;
+    let when = Condition::parse_all(&rule.when, document)?;
     let switch = key.clone().map(|key| Condition { key, equals: None, is_negated: false });
-    if when.iter().any(|one| when.iter().chain(&switch).any(|other| one.excludes(other))) {
+    if Condition::contradict(when.iter().chain(&switch)) {
         return refusal(
             "these conditions never hold together",
             "all of `when` have to hold, and `value` too; remove one",

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use url::Url;
 
 use super::document::{At, Document};
+use crate::support::ascii::is_word;
 use crate::support::diagnostic::{Error, Result};
 use crate::system::paths;
 
@@ -228,10 +229,7 @@ fn web_fault(url: &Option<String>) -> Option<Fault> {
 }
 
 pub fn is_repository(name: &str) -> bool {
-    let is_part = |part: &str| {
-        !part.trim_matches('.').is_empty()
-            && part.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c))
-    };
+    let is_part = |part: &str| !part.trim_matches('.').is_empty() && is_word(part, "-._");
     name.split_once('/').is_some_and(|(owner, name)| is_part(owner) && is_part(name))
 }
 

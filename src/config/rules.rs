@@ -3,10 +3,10 @@
 use super::document::Document;
 use super::field_rules::{Conditional, Expose, Toggle, expose, toggle};
 use super::file::{self, NamespaceValue, Text};
-use super::inputs;
+
 use super::naming::Naming;
 use super::sets::Sets;
-use crate::config::{Input, Options, Renames};
+use super::{Input, Options, Renames, inputs};
 use crate::helm::Key;
 use crate::helm::key::{self, RESERVED};
 use crate::support::diagnostic::{Error, Result};

@@ -1,5 +1,6 @@
 //! Text with placeholders that stand for what they do in a chart from `helm create`.
 
+use crate::support::ascii::is_word;
 use crate::support::diagnostic::{Error, Result};
 use crate::support::source::Located;
 
@@ -34,12 +35,12 @@ impl Scheme {
         let text = &scheme.0.value;
         let placeholders = [&OF_RELEASE[..], more].concat();
         let sample = sample(text, &placeholders);
-        let is_word = |c: char| c.is_ascii_alphanumeric();
+        let is_edge = |c: char| c.is_ascii_alphanumeric();
         let help = if text.starts_with(CUT) || text.matches(CUT).count() > 1 {
             format!("write {CUT} once, after the text that may be cut")
-        } else if sample.starts_with(is_word)
-            && sample.ends_with(is_word)
-            && sample.chars().all(|c| is_word(c) || signs.contains(c))
+        } else if sample.starts_with(is_edge)
+            && sample.ends_with(is_edge)
+            && is_word(&sample, signs)
         {
             return scheme.with_room();
         } else {

@@ -110,9 +110,8 @@ fn require_consistent(rule: &At<file::Set>, document: &Document) -> Result<()> {
 }
 
 fn conditions(rule: &At<file::Set>, document: &Document) -> Result<Vec<Condition>> {
-    let parsed = rule.when.iter().map(|text| Condition::parse(document.setting(text)));
-    let when = parsed.collect::<Result<Vec<_>>>()?;
-    if when.iter().any(|one| when.iter().any(|other| one.excludes(other))) {
+    let when = Condition::parse_all(&rule.when, document)?;
+    if Condition::contradict(&when) {
         return Err(Error::input("these conditions never hold together")
             .at(document.place(rule))
             .help("all of `when` have to hold; remove one"));

@@ -9,8 +9,9 @@ use semver::Version;
 use super::document::Document;
 use super::file::{Chart, CrdMode, Text, Waiver};
 use super::rules::Rules;
-use super::{BundleSettings, FILE_NAME, Metadata, Overrides, Sibling};
-use crate::config::Input;
+use super::{BundleSettings, FILE_NAME, Input, Metadata, Overrides, Sibling};
+use crate::support::ascii::is_word;
+
 use crate::helm::{Dependency, version};
 use crate::kube::{self, Id, Image, Manifests, ObjectIdx, Selector};
 use crate::support::diagnostic::{Error, Lint, Result};
@@ -100,8 +101,10 @@ impl Settings {
         if inputs.is_empty() && is_hand_written(chart) {
             require_no_shaping(chart, document)?;
         }
-        let name = document
-            .overridden(&flags.name, &None)
+        let name = flags
+            .name
+            .clone()
+            .map(Located::of_flag)
             .or(own_name(chart, document)?)
             .ok_or_else(|| missing("name", "--name NAME", "name = \"…\""))?;
         validate_name(&name)?;
@@ -266,8 +269,7 @@ impl Settings {
 
 /// Those of the file come first, and then those of the command line.
 fn kustomize_flags(chart: &Chart, document: &Document, flags: &Overrides) -> Result<Vec<String>> {
-    let given =
-        flags.kustomize_flags.iter().map(|flag| Located { value: flag.clone(), place: None });
+    let given = flags.kustomize_flags.iter().cloned().map(Located::of_flag);
     let check = |Located { value: flag, place }: Located| {
         let (problem, help) = match flag.split('=').next().unwrap_or_default() {
             name if name.starts_with("-o") || name == "--output" => {
@@ -368,7 +370,11 @@ pub(super) fn own_field(
 
 /// The name that a chart has without `--name`.
 pub(super) fn own_name(chart: &Chart, document: &Document) -> Result<Option<Located>> {
-    Ok(document.overridden(&None, &chart.name).or(own_field(chart, "name", document)?))
+    Ok(chart
+        .name
+        .as_ref()
+        .map(|name| document.setting(name))
+        .or(own_field(chart, "name", document)?))
 }
 
 /// Narrower than what Helm accepts: the name also becomes a folder, a label and a template name.
@@ -378,7 +384,7 @@ fn validate_name(name: &Located) -> Result<()> {
     if text.len() <= 100
         && text.starts_with(is_edge)
         && text.ends_with(is_edge)
-        && text.chars().all(|c| is_edge(c) || "-_.".contains(c))
+        && is_word(text, "-_.")
     {
         return Ok(());
     }
@@ -413,7 +419,7 @@ fn version_source(version: &Located) -> Result<VersionSource> {
 
 impl ImageOverride {
     pub fn from_flags(flags: &[String]) -> Result<Vec<Self>> {
-        flags.iter().map(|flag| Self::parse(Located { value: flag.clone(), place: None })).collect()
+        flags.iter().cloned().map(Located::of_flag).map(Self::parse).collect()
     }
 
     fn parse(written: Located) -> Result<Self> {
@@ -428,7 +434,7 @@ impl ImageOverride {
         };
         let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_graphic());
         match new {
-            Some(new) if name.is_none_or(is_name) && !new.repository.contains(char::is_uppercase) => {
+            Some(new) if name.is_none_or(is_name) && !new.has_capitals() => {
                 Ok(Self { name: name.map(str::to_owned), new, written })
             }
             _ => Err(Error::input(format!("`{text}` is not an image reference"))

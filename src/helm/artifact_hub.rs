@@ -1,7 +1,7 @@
 //! The annotations of Chart.yaml that Artifact Hub reads.
 
 use crate::kube::Image;
-use crate::support::source::Source;
+
 use crate::yaml::{self, Node, Writer};
 
 pub const CHANGES: &str = "artifacthub.io/changes";
@@ -26,8 +26,7 @@ pub fn listable_image(text: &str) -> Option<Image> {
 /// Takes the images out of a Chart.yaml that an earlier kustochart listed, and this one does not.
 pub fn drop_unlistable_images(chart: &mut Node) {
     let Some(annotations) = chart.get_mut("annotations") else { return };
-    let source = Source::new(IMAGES, annotations[IMAGES].text().into());
-    let listed = yaml::read(&source, &mut Vec::new()).unwrap_or_default().pop().unwrap_or_default();
+    let listed = yaml::document(annotations[IMAGES].text()).unwrap_or_default();
     let is_listable = |entry: &&Node| listable_image(entry["image"].text()).is_some();
     let kept: Vec<Node> = listed.items().iter().filter(is_listable).cloned().collect();
     match kept.len() {

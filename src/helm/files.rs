@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use crate::support::diagnostic::Result;
-use crate::support::files::Files;
+use crate::support::files::{Files, is_yaml_or_json};
 use crate::support::source::Source;
 use crate::yaml::{self, Node};
 
@@ -66,14 +66,12 @@ fn spell_out(schema: &mut Value, shared: &Map<String, Value>, depth: usize, budg
 }
 
 /// Whether Helm installs the file at a path as an untemplated CRD, of the chart or of a subchart.
-pub fn is_in_crds_folder(path: &str) -> bool {
-    match path.strip_prefix("charts/").and_then(|rest| rest.split_once('/')) {
-        Some((_, within)) => is_in_crds_folder(within),
-        None => {
-            path.starts_with("crds/")
-                && [".yaml", ".yml", ".json"].iter().any(|extension| path.ends_with(extension))
-        }
+pub fn is_in_crds_folder(mut path: &str) -> bool {
+    while let Some((_, within)) = path.strip_prefix("charts/").and_then(|rest| rest.split_once('/'))
+    {
+        path = within;
     }
+    path.starts_with("crds/") && is_yaml_or_json(path)
 }
 
 /// Whether a file holds values to test the chart with, by chart-testing's convention.

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::support::ascii::is_word;
+
 /// Top-level keys that the chart itself uses or may come to use, in the order of values.yaml.
 pub const RESERVED: [&str; 16] = [
     "enabled",
@@ -118,8 +120,7 @@ pub fn is_free_form(name: &str) -> bool {
 
 /// Whether a maintainer may use this as one part of a key.
 pub fn is_valid(key: &str) -> bool {
-    key.starts_with(|c: char| c.is_ascii_alphanumeric())
-        && key.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+    key.starts_with(|c: char| c.is_ascii_alphanumeric()) && is_word(key, "-_")
 }
 
 #[cfg(test)]

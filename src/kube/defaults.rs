@@ -146,10 +146,8 @@ fn one() -> Node {
 }
 
 fn pull_policy(container: &Node) -> Option<Node> {
-    let floats =
-        Image::parse(container["image"].text()).is_some_and(|Image { tag, digest, .. }| {
-            tag == "latest" || tag.is_empty() && digest.is_empty()
-        });
+    let floats = Image::parse(container["image"].text())
+        .is_some_and(|image| image.tag == "latest" || !image.has_version());
     Some(if floats { "Always" } else { "IfNotPresent" }.into())
 }
 

@@ -50,7 +50,7 @@ impl FieldPath {
     }
 
     pub fn reach<'a>(&'a self, root: &'a Node) -> Vec<Reach<'a>> {
-        Reach { path: Path::default(), node: root, missing: &self.segments }.within(root)
+        Reach::all(root, &self.segments)
     }
 }
 
@@ -108,6 +108,12 @@ fn segments(mut text: &str) -> Option<Vec<Segment>> {
 }
 
 impl<'a> Reach<'a> {
+    fn all(root: &'a Node, segments: &'a [Segment]) -> Vec<Self> {
+        let mut reached = Vec::new();
+        Self { path: Path::default(), node: root, missing: segments }.follow(&mut reached);
+        reached
+    }
+
     fn follow(self, reached: &mut Vec<Self>) {
         let Some((segment, missing)) = self.missing.split_first() else {
             return reached.push(self);
@@ -130,7 +136,9 @@ impl<'a> Reach<'a> {
         if children.is_empty() {
             return reached.push(self);
         }
-        children.into_iter().for_each(|(path, node)| Self { path, node, missing }.follow(reached));
+        for (path, node) in children {
+            Self { path, node, missing }.follow(reached);
+        }
     }
 
     /// Follows the segments that are left in another tree.
@@ -138,9 +146,7 @@ impl<'a> Reach<'a> {
     where
         'a: 'r,
     {
-        let mut reached = Vec::new();
-        Reach { path: Path::default(), node: root, missing: self.missing }.follow(&mut reached);
-        reached
+        Reach::all(root, self.missing)
     }
 
     /// What the first missing segment could have been.

@@ -1,7 +1,7 @@
 //! Where pods, and references to other objects, live in the kinds that we know.
 
-use super::{API_SERVICE, CRD, Kind, MUTATING_WEBHOOKS, ROLE_BINDING, VALIDATING_WEBHOOKS};
-use crate::kube::Id;
+use super::{API_SERVICE, CRD, Id, Kind, MUTATING_WEBHOOKS, ROLE_BINDING, VALIDATING_WEBHOOKS};
+
 use crate::yaml::{Node, Path};
 
 /// A kind that runs pods, and gets values of its own.
@@ -110,6 +110,6 @@ pub fn selects(selector: &Node, labels: &Node) -> bool {
         && selector["matchLabels"]
             .entries()
             .iter()
-            .all(|(key, value)| labels[key.as_str()].difference(value).is_none())
+            .all(|(key, value)| labels[key.as_str()] == *value)
         && selector["matchExpressions"].items().iter().all(holds)
 }

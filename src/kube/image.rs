@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::support::ascii::is_word;
+
 /// `[REGISTRY/]REPOSITORY[:TAG][@DIGEST]`, with absent parts empty.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Image {
@@ -26,9 +28,7 @@ impl Image {
             .split_once('/')
             .filter(|(host, _)| host.contains(['.', ':']) || *host == "localhost")
             .unwrap_or(("", name));
-        let is_word = |part: &str, extra: &str| {
-            !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || extra.contains(c))
-        };
+
         let valid = (registry.is_empty()
             || is_word(registry, "._-:[]") && !registry.ends_with(':'))
             && repository
@@ -48,9 +48,17 @@ impl Image {
 
     /// Whether text only stands for an image, as kubebuilder's `controller` and `IMAGE_NAME` do.
     pub fn is_placeholder(text: &str) -> bool {
-        Self::parse(text).is_none_or(|image| {
-            image.name() == "controller" || image.repository.contains(char::is_uppercase)
-        })
+        Self::parse(text).is_none_or(|image| image.name() == "controller" || image.has_capitals())
+    }
+
+    /// No registry has a repository with a capital letter.
+    pub fn has_capitals(&self) -> bool {
+        self.repository.contains(char::is_uppercase)
+    }
+
+    /// Whether it has a tag or a digest.
+    pub fn has_version(&self) -> bool {
+        !self.tag.is_empty() || !self.digest.is_empty()
     }
 
     /// The reference without its tag and digest, which is what kustomize calls an image's name.
@@ -66,9 +74,9 @@ fn is_digest(text: &str) -> bool {
     text.split_once(':').is_some_and(|(algorithm, hash)| {
         let long_enough = match algorithm {
             "sha256" => hash.len() == 64,
-            _ => hash.len() >= 32 && algorithm.chars().all(|c| c.is_ascii_alphanumeric()),
+            _ => hash.len() >= 32 && is_word(algorithm, ""),
         };
-        !algorithm.is_empty() && long_enough && hash.chars().all(|c| c.is_ascii_hexdigit())
+        long_enough && hash.chars().all(|c| c.is_ascii_hexdigit())
     })
 }
 

@@ -56,6 +56,11 @@ pub fn is_dns_label(text: &str) -> bool {
         && text.trim_matches('-') == text
 }
 
+/// Whether text is DNS labels with dots between them.
+pub fn is_dns_name(text: &str) -> bool {
+    text.split('.').all(is_dns_label)
+}
+
 /// Objects from inline YAML, for tests.
 #[cfg(test)]
 pub fn parse(text: &str) -> Vec<Object> {

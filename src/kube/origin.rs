@@ -68,9 +68,7 @@ fn counterpart<'a>(written: &'a Node, step: &Step, built: &Node) -> Option<&'a N
         Step::Index(index) => *index,
     };
     let name = built["name"].as_str();
-    let is_same = |item: &&Node| {
-        item.difference(built).is_none() || name.is_some() && item["name"].as_str() == name
-    };
+    let is_same = |item: &&Node| *item == built || name.is_some() && item["name"].as_str() == name;
     let in_its_place =
         written.items().get(index).filter(|item| item.type_name() == built.type_name());
     let is_renamed = |item: &&Node| name.is_none_or(|name| name.contains(item["name"].text()));

@@ -68,7 +68,7 @@ impl Shape {
             (Self::Any, Data::Map(_)) => Self::OBJECT.admits(node),
             (Self::Any, Data::List(_)) => Self::List(&Self::Any).admits(node),
             (Self::Int(min, max), Data::Int(value)) => (min..=max).contains(value),
-            (Self::Name, Data::Str(text)) => text.split('.').all(super::is_dns_label),
+            (Self::Name, Data::Str(text)) => super::is_dns_name(text),
             (Self::Label, Data::Str(text)) => super::is_dns_label(text),
             (Self::OneOf(choices), Data::Str(text)) => choices.contains(&text.as_str()),
             (Self::Map(shape), Data::Map(entries)) => {

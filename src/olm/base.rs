@@ -53,7 +53,7 @@ fn of_metadata(chart: &Settings, package: &str) -> Node {
         metadata.icon.as_deref().and_then(|url| url.strip_prefix("data:")?.split_once(";base64,"));
     let range = metadata.kube_version.as_deref().and_then(VersionRange::parse);
     let mut csv = Node::from(&json!({
-        "apiVersion": "operators.coreos.com/v1alpha1",
+        "apiVersion": schema::API_VERSION,
         "kind": "ClusterServiceVersion",
         "metadata": {
             "namespace": "placeholder",

@@ -57,7 +57,7 @@ pub fn take(draft: &mut Draft) -> Result<()> {
             holders.contains(&workload.object.id.name),
         ));
     }
-    name_each(draft, &taken, &replaced);
+    warn_of_each(draft, &taken, &replaced);
     warn_of_other_uses(draft, &secrets);
 
     for crd in draft.objects.values_mut().filter(|object| object.is(kube::CRD)) {
@@ -68,7 +68,9 @@ pub fn take(draft: &mut Draft) -> Result<()> {
             .filter(|key| is_injection(key))
             .map(|key| path.key(key))
             .collect();
-        asked.iter().for_each(|annotation| crd.root.remove_at(annotation));
+        for annotation in &asked {
+            crd.root.remove_at(annotation);
+        }
         if !crd.annotations().has_children() {
             crd.root.remove_at(&path);
         }
@@ -77,7 +79,7 @@ pub fn take(draft: &mut Draft) -> Result<()> {
 }
 
 /// A Certificate is replaced if the API server was to trust it or OLM mounts over it, and so is its issuer.
-fn name_each(draft: &mut Draft, taken: &[Object], replaced_secrets: &[&str]) {
+fn warn_of_each(draft: &mut Draft, taken: &[Object], replaced_secrets: &[&str]) {
     let annotations =
         draft.analysis.manifests.objects.iter().flat_map(|own| own.annotations().entries());
     let injected = annotations
@@ -121,7 +123,8 @@ fn secrets_in(volume: &Node) -> Option<Vec<&str>> {
     }
 }
 
-/// Takes out the volumes of cert-manager's Secrets, and of any that OLM mounts over. The result is the latter Secrets.
+/// Takes out the volumes of cert-manager's Secrets, and the volumes that OLM mounts over. The result is the
+/// Secrets that OLM mounts over.
 fn take_volumes<'a>(
     draft: &mut Draft,
     workload: &Workload<'a>,

@@ -123,11 +123,9 @@ fn describe_examples(draft: &mut Draft) -> Result<()> {
         draft.concerns.add(&NO_EXAMPLE, format!("{kind} of {version}"), place);
     }
     if !draft.sources.is_written_for_olm {
-        draft
-            .sources
-            .examples
-            .iter()
-            .for_each(|own| draft.concerns.of_object(&ONLY_AN_EXAMPLE, own));
+        for example in &draft.sources.examples {
+            draft.concerns.of_object(&ONLY_AN_EXAMPLE, example);
+        }
     }
     let mut examples = Value::from(&Node::list(examples));
     examples.sort_all_objects();

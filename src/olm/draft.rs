@@ -94,7 +94,7 @@ impl<'a> Draft<'a> {
                 .min_by_key(|own| own.index),
             port,
             is_guessed: found.is_some_and(is_elsewhere),
-            target: own.map(|own| own.get("targetPort").unwrap_or(&own["port"]).clone()),
+            target: own.map(|own| ports::target_of(own).clone()),
         }
     }
 

@@ -7,12 +7,13 @@ use serde_json::{Value, json};
 
 use super::draft::Draft;
 use crate::config::{BundleDependency, CORE_ANNOTATION};
+use crate::helm::files::documents;
 use crate::helm::header::{BUNDLE_FILE, header};
 use crate::kube::{self, Object};
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
-use crate::support::source::Source;
-use crate::yaml::{self, Node, Writer};
+
+use crate::yaml::{Node, Writer};
 
 pub const MANIFESTS: &str = "manifests/";
 pub const DOCKERFILE: &str = "Dockerfile";
@@ -118,22 +119,17 @@ fn dockerfile(labels: &[(String, String)], folders: &[&str]) -> String {
     format!("FROM scratch\n\n{labels}\n{copies}")
 }
 
-fn documents(content: &[u8]) -> Option<Node> {
-    let source = Source::decode(String::new(), content.to_vec()).ok()?;
-    yaml::read(&source, &mut Vec::new()).ok().map(Node::list)
-}
-
 /// The version of a bundle that has been written.
 pub fn version_of(files: &Files) -> Option<Version> {
-    let (_, csv) = files.iter().find(|(path, _)| path.ends_with(CSV_SUFFIX))?;
-    documents(csv)?.items().first()?["spec"]["version"].text().parse().ok()
+    let path = files.keys().find(|path| path.ends_with(CSV_SUFFIX))?;
+    documents(files, path).ok()?.first()?["spec"]["version"].text().parse().ok()
 }
 
 /// Whether two bundles say the same, however they are printed.
 pub fn is_same_content(old: &Files, new: &Files) -> bool {
-    let is_same = |(old, new): (&Vec<u8>, &Vec<u8>)| {
-        old == new
-            || documents(old).zip(documents(new)).is_some_and(|(a, b)| a.difference(&b).is_none())
+    let is_same = |path: &String| {
+        old[path] == new[path]
+            || matches!([old, new].map(|files| documents(files, path)), [Ok(a), Ok(b)] if a == b)
     };
-    old.keys().eq(new.keys()) && old.values().zip(new.values()).all(is_same)
+    old.keys().eq(new.keys()) && old.keys().all(is_same)
 }

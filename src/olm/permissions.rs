@@ -69,7 +69,7 @@ fn warn_of_rules_in_base(draft: &mut Draft, list: &str, grants: &Grants) {
     for (path, rule) in draft.csv.select(&format!("{list}.*.rules.*")) {
         let granted =
             grants.get(draft.csv.at(&path.parent().parent())["serviceAccountName"].text());
-        if granted.is_some_and(|rules| rules.iter().all(|own| own.difference(rule).is_some())) {
+        if granted.is_some_and(|rules| !rules.contains(rule)) {
             lost.push(path);
         }
     }

@@ -93,7 +93,7 @@ fn of_variables(draft: &Draft) -> Result<Vec<Related>> {
 }
 
 fn require_image(text: &str, place: Option<Place>) -> Result<()> {
-    if Image::parse(text).is_some_and(|image| !image.repository.contains(char::is_uppercase)) {
+    if Image::parse(text).is_some_and(|image| !image.has_capitals()) {
         return Ok(());
     }
     Err(Error::input(format!("the related image `{text}` is not an image reference"))

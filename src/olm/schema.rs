@@ -2,6 +2,7 @@
 
 use super::concerns::{Concern, Concerns};
 use crate::kube::Object;
+use crate::support::ascii::is_word;
 use crate::support::diagnostic::{Error, Lint, Result, by_likeness};
 use crate::yaml::{Node, Path};
 
@@ -44,7 +45,7 @@ const TYPES: [(&str, &str); 19] = [
     ("Image", "name image!"),
 ];
 
-const API_VERSION: &str = "operators.coreos.com/v1alpha1";
+pub const API_VERSION: &str = "operators.coreos.com/v1alpha1";
 
 const UNKNOWN: Concern = Concern {
     lint: Lint::BundleBase,
@@ -61,9 +62,7 @@ pub fn fit(base: &Object, concerns: &mut Concerns) -> Result<Node> {
             .error(&Path::of("apiVersion"), "OLM does not have this version of its API".into())
             .help(help));
     }
-    let is_label = |text: &str| {
-        text.len() <= 63 && text.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c))
-    };
+    let is_label = |text: &str| text.is_empty() || text.len() <= 63 && is_word(text, "-._");
     for (key, value) in base.labels().entries() {
         if !is_label(key.rsplit('/').next().unwrap_or_default()) || !is_label(value.text()) {
             return Err(fitter

@@ -121,10 +121,9 @@ fn admission(
     if object.root["apiVersion"].text().ends_with("/v1beta1") {
         let defaults =
             json!({"failurePolicy": "Ignore", "matchPolicy": "Exact", "timeoutSeconds": 30});
-        Node::from(&defaults)
-            .entries()
-            .iter()
-            .for_each(|(key, value)| definition.set(key, value.clone()));
+        for (key, value) in Node::from(&defaults).entries() {
+            definition.set(key, value.clone());
+        }
     }
     for (key, value) in webhook.entries() {
         let is_empty = !value.has_children() && value.scalar_text().is_none();

@@ -55,7 +55,7 @@ impl ProgramSetting<'_> {
     fn is_image(&self) -> bool {
         let Some(image) = Image::parse(self.value) else { return false };
         let name: Vec<&str> = self.name.iter().map(String::as_str).collect();
-        let has_version = !image.tag.is_empty() || !image.digest.is_empty();
+        let has_version = image.has_version();
         let has_path = self.value.contains('/');
         if matches!(
             name[..],
@@ -71,7 +71,7 @@ impl ProgramSetting<'_> {
                     .contains(&self.value);
             return (is_sure || is_plausible)
                 && self.value.contains(|c: char| c.is_ascii_lowercase())
-                && !image.repository.contains(char::is_uppercase);
+                && !image.has_capitals();
         }
         let is_release =
             image.tag == "latest" || image.tag.contains('.') || !image.digest.is_empty();

@@ -136,6 +136,6 @@ fn main_image(
 /// As in `kustomize edit set image`, what the new reference leaves out is kept.
 fn renamed(old: &Image, new: &Image) -> Image {
     let name = if new.repository.is_empty() { old } else { new };
-    let version = if new.tag.is_empty() && new.digest.is_empty() { old } else { new };
+    let version = if new.has_version() { new } else { old };
     Image { tag: version.tag.clone(), digest: version.digest.clone(), ..name.clone() }
 }

@@ -112,8 +112,7 @@ fn key_before(text: &str) -> &str {
 
 /// `key` has the words of the key before it, and `is_whole` says that nothing more follows in that key's value.
 fn judge(word: &str, key: &[String], is_list: bool, is_whole: bool) -> Option<Certainty> {
-    let image =
-        Image::parse(word).filter(|image| !image.repository.contains(char::is_uppercase))?;
+    let image = Image::parse(word).filter(|image| !image.has_capitals())?;
     let key: Vec<&str> = key.iter().map(String::as_str).collect();
     let is_named = matches!(key[..], [.., "image"] | [.., "image", "name"])
         && !key.iter().any(|word| OTHER_IMAGES.contains(word));

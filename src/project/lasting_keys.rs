@@ -42,8 +42,8 @@ impl LastingKeys {
             Claimant::of(&object.id, pin.map(|(_, pin)| pin.value.clone()), settings)
         };
         let claimants: Vec<Claimant> = objects.values().filter_map(claimant).collect();
-        let project = Project::of(settings, &sources.overlay);
-        let lasting = |own: &Claimant| Some((own.id.clone(), own.lasting(&claimants, &project)?));
+        let uses = KeyUses::of(settings, &sources.overlay);
+        let lasting = |own: &Claimant| Some((own.id.clone(), own.lasting(&claimants, &uses)?));
         Self(claimants.iter().filter_map(lasting).collect())
     }
 
@@ -83,7 +83,7 @@ impl Claimant {
         self.group.map_or(Key::top(name), |group| Key::top(group).child(name))
     }
 
-    fn lasting(&self, all: &[Self], project: &Project) -> Option<LastingKey> {
+    fn lasting(&self, all: &[Self], uses: &KeyUses) -> Option<LastingKey> {
         let stem = self.stem.as_ref()?;
         let versions = VersionedKey { stem: stem.clone() };
         let others = || all.iter().filter(|other| other.group == self.group && other.id != self.id);
@@ -96,7 +96,7 @@ impl Claimant {
             || self.pin.as_ref().is_some_and(|pin| pin != stem)
             || wanted().any(|key| versions.matches(key))
             || others().any(|other| other.pin.is_none() && other.stem.as_ref() == Some(stem))
-            || project.own_keys.iter().any(is_another_version)
+            || uses.own_keys.iter().any(is_another_version)
         {
             return None;
         }
@@ -106,14 +106,14 @@ impl Claimant {
         let stays_whole = self.pin.is_none()
             && (is_reserved
                 || wanted().any(|key| key == stem)
-                || project.has_own(&self.key(stem))
-                || project.spells(&self.whole, stem));
+                || uses.has_own(&self.key(stem))
+                || uses.spells(&self.whole, stem));
         Some(LastingKey { key: self.key(if stays_whole { &self.whole } else { stem }), versions })
     }
 }
 
 /// What `release.toml` and the overlay say of keys.
-struct Project<'a> {
+struct KeyUses<'a> {
     overlay: &'a Overlay,
     /// The keys that the maintainer has given a meaning.
     own_keys: Vec<Key>,
@@ -123,7 +123,7 @@ struct Project<'a> {
     texts: Vec<String>,
 }
 
-impl<'a> Project<'a> {
+impl<'a> KeyUses<'a> {
     fn of(settings: &Settings, overlay: &'a Overlay) -> Self {
         let rules = &settings.rules;
         let declared = rules.keys().chain(&rules.unused).chain(&rules.frozen);

@@ -3,11 +3,11 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
-use super::workloads::{Pods, Workload};
+use super::workloads::{Container, Pods, Workload};
 use super::{keys, words};
 use crate::helm::key;
 use crate::kube::{self, FieldRef, Manifests, ObjectIdx};
-use crate::project::workloads::Container;
+
 use crate::yaml::{Data, Node, Path};
 
 /// Hosts that stand for the pod itself. The others reach it from within alone.
@@ -31,7 +31,7 @@ pub struct Port {
     pub name: Option<String>,
     /// Its items in the container's `ports`. TCP and UDP make two.
     pub declared: Vec<Path>,
-    pub settings: Vec<Setting>,
+    pub settings: Vec<PortSetting>,
     /// The ports of Services that reach it.
     pub services: Vec<FieldRef>,
     /// Whether a Service calls this number on the pods of other workloads too, so that it cannot move alone.
@@ -40,7 +40,7 @@ pub struct Port {
 
 /// A flag or variable that holds a port.
 #[derive(Debug, Clone)]
-pub struct Setting {
+pub struct PortSetting {
     pub container: usize,
     pub path: Path,
     /// The range of the number.
@@ -57,7 +57,7 @@ impl Port {
     pub fn is_local(&self) -> bool {
         self.declared.is_empty()
             && self.services.is_empty()
-            && self.settings.iter().all(Setting::is_loopback)
+            && self.settings.iter().all(PortSetting::is_loopback)
     }
 
     /// Whether a setting of its own container tells the program the port.
@@ -66,7 +66,7 @@ impl Port {
     }
 }
 
-impl Setting {
+impl PortSetting {
     fn has_word(&self, wanted: &[&str]) -> bool {
         words::words(&self.name).iter().any(|word| wanted.contains(&word.as_str()))
     }
@@ -133,8 +133,13 @@ struct Served<'a> {
 
 impl Served<'_> {
     fn target(&self) -> &Node {
-        self.node.get("targetPort").unwrap_or(&self.node["port"])
+        target_of(self.node)
     }
+}
+
+/// The number or name of the container's port that a port of a Service leads to.
+pub fn target_of(port: &Node) -> &Node {
+    port.get("targetPort").unwrap_or(&port["port"])
 }
 
 pub fn number(node: &Node) -> Option<i64> {
@@ -233,7 +238,7 @@ fn name_the_rest(workload: &Workload, ports: &mut [Port], served: &[Served]) {
                 .settings
                 .iter()
                 .filter(|setting| setting.container == container)
-                .find_map(Setting::subject);
+                .find_map(PortSetting::subject);
             let mut of_services = served
                 .iter()
                 .filter(|service| port.services.contains(&service.field))
@@ -257,7 +262,7 @@ fn name_the_rest(workload: &Workload, ports: &mut [Port], served: &[Served]) {
     }
 }
 
-fn settings(workload: &Workload) -> Vec<Setting> {
+fn settings(workload: &Workload) -> Vec<PortSetting> {
     let mut found = Vec::new();
     for (container, own) in workload.containers.iter().enumerate() {
         for (within, node) in ["command.*", "args.*", "env.*.value"]
@@ -274,7 +279,7 @@ fn settings(workload: &Workload) -> Vec<Setting> {
                     .ok()
                     .filter(|number| *number > 0 && !text[range.clone()].starts_with(['0', '+']));
                 let (name, host) = (name.to_owned(), host.map(str::to_owned));
-                found.extend(number.map(|number| Setting {
+                found.extend(number.map(|number| PortSetting {
                     container,
                     path: path.clone(),
                     range,

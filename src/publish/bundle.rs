@@ -10,7 +10,7 @@ use super::{BundleArchive, Destination, Package};
 use crate::config::{Project, publish};
 use crate::olm::catalog::{self, Listing};
 use crate::support::diagnostic::{Error, Result};
-use crate::support::files::Files;
+use crate::support::files::{Files, is_yaml_or_json};
 use crate::support::limits;
 use crate::system::helm::Helm;
 use crate::system::output::Output;
@@ -41,12 +41,11 @@ impl Bundles {
     fn catalog_changes(&self, bundle: &BundleArchive) -> Result<Files> {
         let Some(path) = &self.catalog else { return Ok(Files::new()) };
         let image = &format!("{}@{}", self.images.location, self.images.digest(bundle)?);
-        let new_file = match path.is_file()
-            || !path.is_dir() && catalog::has_usual_ending(&path.to_string_lossy())
-        {
-            true => path.clone(),
-            false => path.join(&bundle.content.package).join("catalog.yaml"),
-        };
+        let new_file =
+            match path.is_file() || !path.is_dir() && is_yaml_or_json(&path.to_string_lossy()) {
+                true => path.clone(),
+                false => path.join(&bundle.content.package).join("catalog.yaml"),
+            };
         let listing =
             Listing { bundle: &bundle.content, image, previous: bundle.previous.as_ref() };
         let files = read_catalog(path)?;

@@ -1,5 +1,6 @@
 //! What every other layer uses, and what knows nothing of Kubernetes or Helm.
 
+pub mod ascii;
 pub mod diagnostic;
 pub mod digest;
 pub mod files;

@@ -2,9 +2,7 @@
 
 /// Quotes a word for a POSIX shell, if it needs it.
 pub fn quote(word: &str) -> String {
-    if !word.is_empty()
-        && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:=@+,".contains(c))
-    {
+    if super::ascii::is_word(word, "-_./:=@+,") {
         return word.to_owned();
     }
     format!("'{}'", word.replace('\'', r"'\''"))

@@ -144,3 +144,9 @@ pub struct Located<T = String> {
     pub value: T,
     pub place: Option<Place>,
 }
+
+impl<T> Located<T> {
+    pub fn of_flag(value: T) -> Self {
+        Self { value, place: None }
+    }
+}

@@ -1,6 +1,6 @@
 //! Reads the two sides of a comparison: charts, archives, manifests, git revisions, the current build.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use semver::Version;
 use serde_json::Value;

@@ -13,8 +13,6 @@ use crate::support::diagnostic::{Error, Failure, Result};
 use crate::support::files::Files;
 use crate::yaml::Node;
 
-pub use text::has_usual_ending;
-
 /// A bundle that is to be listed.
 pub struct Listing<'a> {
     pub bundle: &'a Bundle,

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::support::diagnostic::{Error, Result};
-use crate::support::files::Files;
+use crate::support::files::{Files, is_yaml_or_json};
 use crate::support::source::{Place, Source};
 use crate::yaml::{self, Node, Writer};
 
@@ -51,7 +51,7 @@ impl Catalog {
         for (path, content) in files {
             // A folder may have notes or a Dockerfile beside its blobs.
             let is_other_text =
-                !has_usual_ending(path) && memchr::memmem::find(content, b"olm.").is_none();
+                !is_yaml_or_json(path) && memchr::memmem::find(content, b"olm.").is_none();
             if is_other_text {
                 continue;
             }
@@ -143,10 +143,6 @@ impl File {
     }
 }
 
-pub fn has_usual_ending(path: &str) -> bool {
-    [".yaml", ".yml", ".json"].iter().any(|ending| path.ends_with(ending))
-}
-
 /// Each document, from its `---` line to the next.
 fn yaml_documents(text: &str) -> Vec<Range<usize>> {
     let starts = text.match_indices("\n---").map(|(at, _)| at + 1);
@@ -166,8 +162,7 @@ fn with_last_entry(blob: &Blob, new: &Node) -> Option<String> {
     entry.children(&added, last_line.len() - last_line.trim_start().len(), false);
     let changed =
         [text.get(blob.range.start..end)?, &entry.out, text.get(end..blob.range.end)?].concat();
-    let read = yaml::read(&Source::new("", changed.clone()), &mut Vec::new()).ok()?;
-    matches!(&read[..], [only] if only.difference(new).is_none()).then_some(changed)
+    (yaml::document(&changed)? == *new).then_some(changed)
 }
 
 /// The blob's comments move to its top.

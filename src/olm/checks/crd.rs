@@ -14,7 +14,7 @@ pub fn require_valid(object: &Object) -> Result<()> {
     let conversion = &spec["conversion"];
     let requirements = [
         (
-            group.contains('.') && group.split('.').all(kube::is_dns_label),
+            group.contains('.') && kube::is_dns_name(group),
             "spec.group",
             "make the group a domain, with a dot in it",
         ),

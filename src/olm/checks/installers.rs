@@ -1,4 +1,4 @@
-//! Valid bundles that one of the two generations of OLM does not install.
+//! Warns of a bundle that is valid, but that OLM v0 or OLM v1 does not install.
 
 use std::collections::{HashMap, HashSet};
 
@@ -16,7 +16,7 @@ const BY_V0: Concern = Concern {
     cure: "patch that in the bundle's manifests; OLM makes a Service DEPLOYMENT-service for the webhooks of each Deployment, and takes a ServiceMonitor in place of a PodMonitor",
 };
 
-/// That of a label's value, and of a Service's name.
+/// The value of a label and the name of a Service may be this long.
 const LONGEST_NAME: usize = 63;
 
 const BY_V1: Concern = Concern {
@@ -94,7 +94,9 @@ pub fn warn(draft: &mut Draft) {
     for monitor in draft.objects.values().filter(|object| object.id.kind == "PodMonitor") {
         found.push((&BY_V0, monitor.id.to_string(), Some(monitor.place())));
     }
-    found.into_iter().for_each(|(concern, what, place)| draft.concerns.add(concern, what, place));
+    for (concern, what, place) in found {
+        draft.concerns.add(concern, what, place);
+    }
 }
 
 /// Why OLM cannot make its Service for a Deployment.

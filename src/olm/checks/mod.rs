@@ -54,7 +54,7 @@ pub fn run(draft: &mut Draft, files: &Files) -> Result<()> {
 
 /// A name becomes the value of a label.
 fn names(draft: &Draft) -> Result<()> {
-    let is_valid = |name: &str| name.len() <= 63 && name.split('.').all(kube::is_dns_label);
+    let is_valid = |name: &str| name.len() <= 63 && kube::is_dns_name(name);
     let rule = "it may have up to 63 lower-case letters, digits, dashes and dots";
     let (name, replaces) =
         (draft.field("metadata.name").text(), draft.field("spec.replaces").text());

@@ -9,10 +9,9 @@ use super::Address;
 use super::own_output::is_own_output;
 use crate::config::Input;
 use crate::support::diagnostic::{Error, Result};
+use crate::support::files::is_yaml_or_json;
 use crate::system::kustomize;
 use crate::system::links::Bounds;
-
-const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
 
 pub fn expand(input: &Input) -> Result<Vec<Address>> {
     let mut addresses = Vec::new();
@@ -127,8 +126,8 @@ fn manifests_below(folder: &Path, input: &Input) -> Result<Vec<PathBuf>> {
             return Err(Error::input(message)
                 .help("name the kustomization to build, such as config/default"));
         }
-        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        if entry.file_type().is_file() && EXTENSIONS.iter().any(|wanted| extension == *wanted) {
+        let name = entry.file_name().to_string_lossy().to_ascii_lowercase();
+        if entry.file_type().is_file() && is_yaml_or_json(&name) {
             files.push(entry.into_path());
         }
     }

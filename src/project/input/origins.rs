@@ -52,11 +52,7 @@ impl Origins {
 
 /// A generated object has no file of its own, but is configured in a kustomization.
 fn reported_path(object: &Object) -> Option<String> {
-    let annotation =
-        Source::new("origin", object.annotations()[ORIGIN_ANNOTATION].as_str()?.to_owned());
-    let origin = yaml::read(&annotation, &mut Vec::new())
-        .ok()?
-        .pop()
+    let origin = yaml::document(object.annotations()[ORIGIN_ANNOTATION].as_str()?)
         .filter(|origin| origin["repo"].is_null())?;
     origin["path"].as_str().or(origin["configuredIn"].as_str()).map(str::to_owned)
 }

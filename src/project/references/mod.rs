@@ -78,12 +78,12 @@ impl References {
             View { manifests, object, known: &known }.references(from)
         });
         for (sure, unsure) in of_each {
-            sure.into_iter().for_each(|(target, reference)| {
-                references.sure.entry(target).or_default().push(reference)
-            });
-            unsure
-                .into_iter()
-                .for_each(|(name, field)| references.unsure.entry(name).or_default().push(field));
+            for (target, reference) in sure {
+                references.sure.entry(target).or_default().push(reference);
+            }
+            for (name, field) in unsure {
+                references.unsure.entry(name).or_default().push(field);
+            }
         }
         references
     }
