@@ -50,7 +50,7 @@ pub struct Table {
 }
 
 impl Table {
-    /// The table of the chart that stands in where the file has none.
+    /// If the file has no `[[chart]]`, this table stands in for one.
     pub(super) fn as_chart(&self) -> Chart {
         Chart { name: self.package.clone(), manifests: self.manifests.clone(), ..Chart::default() }
     }

@@ -11,7 +11,7 @@ use crate::support::source::Located;
 #[derive(Debug, Clone)]
 pub struct Condition {
     pub key: Located<Key>,
-    /// Without this, the value has to be true, or not empty.
+    /// The text that the value has to equal. If there is none, the value has to be true, or not empty.
     pub equals: Option<String>,
     pub is_negated: bool,
 }

@@ -104,7 +104,7 @@ impl Options {
         }
     }
 
-    /// How a message starts that is only given with some options on.
+    /// The start of a message that holds only with some options on.
     pub fn lead_in(&self, set: &OptionSet) -> String {
         if set.is_empty() { String::new() } else { format!("with {} on, ", self.describe(set)) }
     }
@@ -118,7 +118,7 @@ impl Options {
 
 type Table<'a> = (&'a At<file::ChartOption>, ChartOption);
 
-/// Such a member of an enum gives the plain manifests a name.
+/// Whether an option builds the plain manifests. One member of an enum may, to give them a name.
 fn is_plain(option: &ChartOption) -> bool {
     option.add.is_empty() && option.manifests.is_empty()
 }

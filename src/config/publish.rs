@@ -49,7 +49,7 @@ pub struct Publish {
     pub bundle: Option<Bundle>,
     /// The destinations of release.toml that `--to` has left out.
     pub left_out: Option<Box<Publish>>,
-    /// Whether those are not even asked what they hold.
+    /// Whether the destinations that are left out are not even asked which versions they hold.
     pub ignores_left_out: bool,
 }
 
@@ -273,7 +273,7 @@ impl Publish {
         })
     }
 
-    /// Whether a destination holds charts, which that of a bundle does not.
+    /// Whether there is a destination for charts. `[publish.bundle]` is none.
     pub fn has_destinations(&self) -> bool {
         self.directory.is_some()
             || self.pages.is_some()

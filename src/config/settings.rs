@@ -52,7 +52,7 @@ pub struct Settings {
     pub bundle: Option<BundleSettings>,
     /// The folder of `release.toml`.
     pub root: PathBuf,
-    /// Where each setting that comes from `[shared]` starts.
+    /// The byte offset in `release.toml` of each setting that comes from `[shared]`.
     pub shared: Arc<HashSet<usize>>,
     pub allow: Vec<Lint>,
     pub misses: Misses,
@@ -267,7 +267,7 @@ impl Settings {
     }
 }
 
-/// Those of the file come first, and then those of the command line.
+/// The flags for kustomize: first the file's, and then those of the command line.
 fn kustomize_flags(chart: &Chart, document: &Document, flags: &Overrides) -> Result<Vec<String>> {
     let given = flags.kustomize_flags.iter().cloned().map(Located::of_flag);
     let check = |Located { value: flag, place }: Located| {

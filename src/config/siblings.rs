@@ -25,7 +25,7 @@ pub struct Sibling {
 pub(super) struct Tables<'a> {
     pub charts: &'a [super::document::At<file::Chart>],
     pub names: &'a [Option<Located>],
-    /// The positions of those that the flags are for.
+    /// The positions of the charts that the flags are for.
     pub chosen: &'a [usize],
     pub document: &'a Document,
     pub overrides: &'a Overrides,

@@ -27,12 +27,12 @@ pub fn subchart(files: &Files, name: &str) -> Files {
     files.iter().filter_map(within).collect()
 }
 
-/// How the name of a definition starts that several values of a generated schema share.
+/// In a generated schema, a definition that several values share has a name with this start.
 pub const SHARED_DEFINITION: &str = "shared.";
 const MOST_SPELT_OUT: usize = 64 << 20;
 const DEEPEST_SPELT_OUT: usize = 32;
 
-/// Null if there is none, or Helm could not read it either.
+/// The chart's schema, with its shared definitions spelt out. It is null if there is none, or if it is not JSON.
 pub fn values_schema(files: &Files) -> Value {
     let json = files.get("values.schema.json");
     let mut schema: Value =

@@ -17,7 +17,7 @@ pub const BUNDLE_FILE: &str = "metadata/annotations.yaml";
 /// The files that have a header.
 pub const FILES: [&str; 2] = ["Chart.yaml", BUNDLE_FILE];
 
-/// This version of kustochart did not record itself.
+/// A header without a version comes from this release, which wrote none.
 const FIRST_VERSION: Version = Version::new(0, 1, 0);
 
 /// What the Chart.yaml of an earlier build says about that build.
@@ -71,7 +71,7 @@ pub fn without_maker(chart_yaml: &str) -> String {
     chart_yaml.split_inclusive('\n').filter(|line| !line.starts_with(MADE_BY)).collect()
 }
 
-/// The same for each file of a folder that has a header.
+/// A copy of a chart or a bundle, without that comment in any file that has a header.
 pub fn without_makers(files: &Files) -> Files {
     let mut files = files.clone();
     for (_, content) in files.iter_mut().filter(|(path, _)| FILES.contains(&path.as_str())) {

@@ -24,7 +24,7 @@ pub const RESERVED: [&str; 16] = [
     "extraObjects",
 ];
 
-/// The top-level keys that are not reserved, each with the reserved one that it follows.
+/// Standard top-level keys that came too late to be reserved, each with the key that it follows in values.yaml.
 pub const NEWER_GROUPS: [(&str, &str); 4] = [
     ("namespaceOverride", "fullnameOverride"),
     ("configMaps", "images"),
@@ -101,7 +101,7 @@ pub fn camel_case(name: &str) -> String {
     key
 }
 
-/// How the names of maps end whose keys are data, not settings. For a chart without a schema.
+/// In a chart without a schema, a map whose name has one of these endings is taken to hold data, not settings.
 const FREE_FORM: [&str; 9] = [
     "affinity",
     "annotations",

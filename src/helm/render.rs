@@ -27,7 +27,7 @@ fn documents(output: &str) -> impl Iterator<Item = (&str, &str)> {
     })
 }
 
-/// The objects in those.
+/// The objects in what `helm template` prints.
 pub fn objects(output: &str) -> Result<Vec<Rendered>> {
     let mut rendered = Vec::new();
     for (file, text) in documents(output) {

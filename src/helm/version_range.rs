@@ -31,7 +31,7 @@ enum Operator {
     Caret,
 }
 
-/// A spelling comes before those that it starts with.
+/// The first match is taken, so `>=` has to come before `>`.
 const OPERATORS: [(&str, Operator); 12] = [
     (">=", Operator::AtLeast),
     ("=>", Operator::AtLeast),

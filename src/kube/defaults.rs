@@ -4,7 +4,7 @@ use self::Rule::{Derived, Is, Within};
 use super::Image;
 use crate::yaml::{Data, Node, Path};
 
-/// Spelling out one of these is no change at all. The defaults of [`KINDS`] only keep it from being a break.
+/// For `diff`, spelling out one of these defaults is no change. Spelling out one of [`KINDS`] is a change, but no break.
 const WELL_KNOWN: [(&str, &str, &str); 5] = [
     ("Secret", "type", "Opaque"),
     ("Service", "spec.type", "ClusterIP"),

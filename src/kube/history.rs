@@ -1,4 +1,4 @@
-//! What clusters come with, and what they no longer serve.
+//! The objects that every cluster has, and the APIs that Kubernetes has removed.
 
 /// An API version, the kinds that left it (all, if none are named), and the release that removed them.
 /// A row for some kinds comes before the row for the rest.

@@ -1,7 +1,7 @@
 //! The updates that the API server of Kubernetes 1.34 refuses.
 //!
-//! `tests/fixtures/updates.yaml` has a real one confirm each row of these tables, but for the refusal of another
-//! IP family, which takes a cluster with two.
+//! A real API server confirms each row of these tables, through `tests/fixtures/updates.yaml`. Only the change of
+//! an IP family is not confirmed, since that takes a dual-stack cluster.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -78,7 +78,7 @@ const CONDITIONAL: &[(&str, &str, Condition)] = &[
     ("ServiceCIDR", "spec.cidrs", |_, [old, new]| new.items().starts_with(old.items())),
 ];
 
-/// A default, and the type beside it that forbids it.
+/// A kind, a field that the server fills in, and the `type` beside that field which forbids it.
 const FORBIDDEN_DEFAULTS: [(&str, &str, &str); 2] = [
     ("Deployment", "spec.strategy.rollingUpdate", "Recreate"),
     ("StatefulSet", "spec.updateStrategy.rollingUpdate", "OnDelete"),
@@ -163,7 +163,7 @@ fn scales_an_indexed_job(update: &Update, [_, new]: [&Node; 2]) -> bool {
     stays(update, "spec.completionMode", "Indexed") && *new == update.new["spec"]["parallelism"]
 }
 
-/// A Job that has never run may still be told where to.
+/// A suspended Job has never run, so it may still be told on which nodes to run.
 fn places_a_suspended_job(update: &Update, templates: [&Node; 2]) -> bool {
     const PLACEMENT: [&str; 6] = [
         "metadata.annotations",

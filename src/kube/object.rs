@@ -59,12 +59,12 @@ impl fmt::Display for Id {
 #[derive(Debug, Clone)]
 pub struct Object {
     pub id: Id,
-    /// The object as written, less what the cluster owns.
+    /// The object as it is written, without the fields that the cluster fills in.
     pub root: Node,
-    /// The fields that the cluster owns.
+    /// The fields that were written, but that the cluster fills in.
     pub left_out: Vec<Path>,
     pub source: Arc<Source>,
-    /// Its name without the prefix or suffix that an option has put to it, if one has.
+    /// If an option has added a prefix or a suffix to its name, this is the name without that.
     pub plain_name: Option<String>,
     /// The file that kustomize has made it from.
     pub origin: Option<Arc<OriginFile>>,

@@ -32,7 +32,7 @@ const KNOWN: &[(&str, &str)] = &[
 /// The cluster-wide resources of each API group. One that is not known counts as namespaced.
 pub struct ClusterWide<'a>(BTreeMap<&'a str, BTreeSet<&'a str>>);
 
-/// What a rule grants on each side. A side that has all of the rule has it unchanged.
+/// A rule, divided by the scope of its resources. A rule that has only one scope stays as it is.
 #[derive(Default)]
 pub struct Divided {
     pub namespaced: Vec<Node>,
@@ -61,7 +61,7 @@ impl<'a> ClusterWide<'a> {
     }
 
     pub fn divide(&self, rule: &Node) -> Divided {
-        // Each side has the resources of each group.
+        // Each of the two lists the resources by their API group.
         let [mut namespaced, mut cluster_wide] =
             [(); 2].map(|()| BTreeMap::<&str, Vec<String>>::new());
         for group in rule["apiGroups"].items().iter().map(Node::text) {

@@ -28,7 +28,7 @@ pub enum Shape {
     List(&'static Shape),
     /// A map with known keys. The name is that of its definition in the schema.
     Struct(&'static str, &'static [(&'static str, Shape)]),
-    /// The first is the usual one.
+    /// One of two shapes, of which the first is the usual one.
     Either(&'static Shape, &'static Shape),
 }
 
@@ -89,7 +89,7 @@ impl Shape {
         }
     }
 
-    /// This shape, or for a map or list that it does not foresee, one that admits any.
+    /// A shape that admits a node: this one, or else this one with any keys allowed in its struct.
     pub fn fitted_to(self, node: &Node) -> Option<Self> {
         let loose = match self {
             Self::Struct(..) => Self::OBJECT,

@@ -111,8 +111,8 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// The same for a list that is made from the manifests alone. The base's items are replaced by
-    /// those with the same `key`, and any other is named in a warning.
+    /// Sets a list that is made from the manifests alone. An item of the base gives way to the one with the
+    /// same `key`. If there is none, a warning names it.
     pub fn replace_list(&mut self, dotted: &str, key: &str, items: Vec<Node>) {
         for (at, old) in self.field(dotted).items().to_vec().iter().enumerate() {
             if items.iter().all(|new| new[key].text() != old[key].text()) {

@@ -63,7 +63,7 @@ pub fn take(draft: &mut Draft) -> Result<()> {
     Ok(())
 }
 
-/// The rules of an account that is gone altogether are named with that account.
+/// Warns of the base's rules that the manifests do not grant. An account that is gone has a warning of its own.
 fn warn_of_rules_in_base(draft: &mut Draft, list: &str, grants: &Grants) {
     let mut lost = Vec::new();
     for (path, rule) in draft.csv.select(&format!("{list}.*.rules.*")) {

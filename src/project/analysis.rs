@@ -24,7 +24,7 @@ pub struct Analysis<'a> {
     pub references: References,
     /// These are the same in all variants.
     pub lasting_keys: Arc<LastingKeys>,
-    /// The analysis of the plain manifests has one for each of their variants.
+    /// The analysis of each variant. Only the analysis of the plain manifests has these.
     pub variants: Vec<Analysis<'a>>,
 }
 
@@ -112,7 +112,7 @@ pub fn in_variants<'v, T: Send, R: Send>(
     let plain = sets.next_if(|(on, _)| on.is_empty()).map(run);
     let mut results = Vec::new();
     for (on, result, mut own) in plain.into_iter().chain(parallel::map(sets, run)) {
-        // What a pair of options would be warned of, one of them has been warned of alone.
+        // A set of several options would only repeat the warnings that each of them has alone.
         own.retain(|new| {
             on.is_empty() || on.len() == 1 && !warnings.iter().any(|old| is_repeated(old, new))
         });

@@ -55,7 +55,7 @@ impl<'a> Assembler<'a> {
         Ok((assembler, manifests))
     }
 
-    /// The manifests of another build. `alone` are those with each of its options on alone.
+    /// The manifests of a build with options on. `alone` has the manifests that each of those options gives by itself.
     pub fn variant(&self, mut objects: Vec<Object>, alone: &[&Manifests]) -> Result<Manifests> {
         objects.extend(self.of_components.iter().cloned());
         let added = alone

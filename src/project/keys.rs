@@ -48,14 +48,14 @@ fn has_key(id: &Id) -> bool {
     kube::workload_kind(id).is_some() || kinds.into_iter().any(|kind| id.is(kind))
 }
 
-/// Where the kinds whose names may end in a version have their keys: at the top level, or in a group.
+/// The group of values.yaml that holds the key of a workload, a ConfigMap or an account. `Some(None)` is the top level.
 pub fn group_of(id: &Id) -> Option<Option<&'static str>> {
     let groups = [(kube::CONFIG_MAP, CONFIG_MAPS), (kube::SERVICE_ACCOUNT, SERVICE_ACCOUNTS)];
     let group = groups.into_iter().find(|(kind, _)| id.is(*kind)).map(|(_, group)| group);
     (group.is_some() || kube::workload_kind(id).is_some()).then_some(group)
 }
 
-/// The key that a name gives, unless that is taken.
+/// The key that a name asks for. Another object may have it already.
 pub fn of_name(name: &str, kind: &str, settings: &Settings) -> String {
     let short = name.strip_prefix(&settings.name_prefix).unwrap_or(name);
     [short, name, kind].into_iter().map(camel_case).find(|key| !key.is_empty()).unwrap_or_default()

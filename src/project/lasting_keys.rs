@@ -64,7 +64,7 @@ impl LastingKeys {
 /// An object that has a key.
 struct Claimant {
     id: Id,
-    /// The top-level key of the map that has the key, unless that is the top level itself.
+    /// The group of values.yaml that holds its key. `None` is the top level.
     group: Option<&'static str>,
     pin: Option<String>,
     /// The key of the whole name.
@@ -154,7 +154,8 @@ impl<'a> KeyUses<'a> {
         Self { overlay, own_keys, defaults, texts }
     }
 
-    /// A default alone may be meant for the object. One that a hand-written template reads is its own.
+    /// Whether the maintainer uses a key for something else. A default may be meant for the object, so it
+    /// counts only if a hand-written template reads it.
     fn has_own(&self, key: &Key) -> bool {
         self.own_keys.iter().any(|own| own.overlaps(key))
             || self.defaults.contains(key) && self.overlay.mentions(&format!(".{key}"))

@@ -10,7 +10,7 @@ use crate::kube::{self, FieldRef, Manifests, ObjectIdx};
 
 use crate::yaml::{Data, Node, Path};
 
-/// Hosts that stand for the pod itself. The others reach it from within alone.
+/// Both lists have hosts that stand for the pod itself. Only the pod can reach a loopback address.
 const ANY_HOST: [&str; 3] = ["", "0.0.0.0", "[::]"];
 const LOOPBACK: [&str; 3] = ["127.0.0.1", "localhost", "[::1]"];
 /// Words in the name of a setting that tells a program where to listen.
@@ -189,7 +189,7 @@ fn of_workload(workload: &Workload, served: &[Served]) -> Vec<Port> {
     ports
 }
 
-/// The port of its own pod that the handler of a probe calls. A command has it in an address.
+/// The port that a probe's handler calls on its own pod. A command names it within a loopback address.
 pub fn called_by(handler: &Node) -> Option<i64> {
     let in_word = |word: &Node| {
         let (_, rest) =

@@ -100,7 +100,7 @@ fn version_of_tag(tag: &str, pattern: &str, charts: &[String]) -> Option<Version
     (0..=literal).find_map(|start| parse(tag.get(start..)?).ok())
 }
 
-/// Whether [`from_git`] has made it up, for a commit that has no tag.
+/// Whether [`from_git`] has made a version up, for a commit that has no tag.
 pub fn is_between_tags(version: &Version) -> bool {
     let mut parts = version.pre.rsplit('.');
     parts.next().is_some_and(|commit| commit.starts_with('g')) && parts.nth(1) == Some("dev")

@@ -55,8 +55,8 @@ impl Container<'_> {
     }
 }
 
-/// The workloads, with the main one first. One that is among the `earlier` ones, which are those
-/// with fewer options on, keeps its keys.
+/// The workloads, with the main one first. `earlier` has those of the variants with fewer options on,
+/// and a workload that is among them keeps its keys.
 pub fn find<'a>(
     settings: &Settings,
     manifests: &'a Manifests,

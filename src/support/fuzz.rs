@@ -16,7 +16,7 @@ pub fn run<T: std::fmt::Debug>(count: usize, draw: impl Fn(&mut Rng) -> T, check
     assert!(shown.is_empty(), "it fails with:\n{}", shown.join("\n"));
 }
 
-/// Up to so many of some fragments, which are given with `¦` between them.
+/// Joins at most `most` random fragments. `fragments` lists the choices, with `¦` between them.
 pub fn text(random: &mut Rng, fragments: &str, most: usize) -> String {
     let fragments: Vec<&str> = fragments.split('¦').collect();
     (0..random.usize(..=most)).map(|_| fragments[random.usize(..fragments.len())]).collect()

@@ -28,7 +28,7 @@ impl Size {
         )
     }
 
-    /// All of a stream, which may be endless.
+    /// Reads a stream, which may be endless, up to this limit. `expected` is its length if that is known, or zero.
     pub fn read(self, stream: impl Read, expected: u64) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         if expected <= self.0 as u64 {

@@ -11,7 +11,7 @@ use crate::support::source::Place;
 
 #[derive(Debug, Clone, Default)]
 pub struct Misses {
-    /// Without this, a miss is an error at once.
+    /// If this is `None`, a miss is an error at once.
     deferred: Option<Arc<Mutex<Outcomes>>>,
 }
 

@@ -66,7 +66,7 @@ impl Source {
         Place { source: Arc::clone(self), span }
     }
 
-    /// The cure for a syntax error, if its line or the one above has what editors and chats leave unseen.
+    /// The cure for a syntax error, if its line or the one above has a character that is easy to overlook.
     pub fn unseen_cause(&self, at: usize) -> Option<&'static str> {
         const CAUSES: [(&str, &str); 5] = [
             ("```", "remove the ``` lines, which are Markdown"),

@@ -4,7 +4,7 @@ use tera::{Context, Delimiters, Kwargs, State, Tera};
 
 use super::diagnostic::{Error, Result};
 
-/// A filter by its name. Each makes any text safe in one kind of place.
+/// A Tera filter and its name. Each filter escapes text for one kind of place, such as a comment.
 pub type Filter = (&'static str, fn(&str) -> String);
 
 /// `name` is what an error calls the template.

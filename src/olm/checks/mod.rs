@@ -1,4 +1,4 @@
-//! What OLM's validators refuse. The steps check the fields that they read, where they have their places.
+//! What OLM's validators refuse. Each step checks the fields that it reads itself, since it knows their lines.
 
 mod crd;
 mod hub;
@@ -30,7 +30,7 @@ const NEARLY_TOO_LARGE: Concern = Concern {
     cure: SMALLER,
 };
 
-/// The fields that may not be empty, each with the place that has it.
+/// Each pattern leads to maps in which the field beside it may not be empty.
 const REQUIRED: [(&str, &str); 2] =
     [("spec", "displayName"), ("spec.apiservicedefinitions.owned.*", "deploymentName")];
 

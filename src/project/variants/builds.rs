@@ -15,7 +15,7 @@ pub struct Builds<'a> {
     settings: &'a Settings,
     loader: &'a mut Loader,
     plain: Build,
-    /// An error is what kustomize has against a set.
+    /// An error here means that kustomize cannot build that set.
     built: HashMap<OptionSet, Result<Build>>,
     /// The options that add, remove or change each object when they are on alone.
     touching: BTreeMap<Id, OptionSet>,
@@ -60,7 +60,7 @@ impl<'a> Builds<'a> {
         Ok(builds)
     }
 
-    /// Builds those of some sets that are new. The error is about a path, and not about a set.
+    /// Builds the sets that have not been built. It fails only on a bad path; kustomize's refusals are kept.
     pub fn run(&mut self, sets: impl IntoIterator<Item = OptionSet>) -> Result<()> {
         let Settings { rules, inputs, kustomize_flags: flags, .. } = self.settings;
         let mut recipes = Vec::new();
@@ -100,7 +100,7 @@ impl<'a> Builds<'a> {
         self.touching.values().map(move |options| options & on)
     }
 
-    /// What a set builds if no option has a hand in any object but those that it touches alone.
+    /// What a set would build if each option changed only the objects that it changes when it is on alone.
     pub fn expected(&self, on: &OptionSet) -> Option<Build> {
         let mut expected = self.plain.clone();
         for (id, options) in self.touching.iter().filter(|(_, options)| !options.is_disjoint(on)) {

@@ -114,7 +114,7 @@ fn pairs_in(set: &OptionSet) -> Vec<OptionSet> {
         .collect()
 }
 
-/// Adds each option to a set that makes one of the `allowed` pairs with all those in it.
+/// Grows a set by each option that forms an `allowed` pair with every option in the set so far.
 fn grown(mut set: OptionSet, options: &OptionSet, allowed: &BTreeSet<OptionSet>) -> OptionSet {
     for &option in options {
         if set.iter().all(|&other| allowed.contains(&[other, option].into())) {
@@ -124,7 +124,7 @@ fn grown(mut set: OptionSet, options: &OptionSet, allowed: &BTreeSet<OptionSet>)
     set
 }
 
-/// Builds the pairs whose result cannot be told without.
+/// Builds each pair whose result does not follow from the builds of its two options.
 fn build_pairs(
     builds: &mut Builds,
     options: &OptionSet,
