@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 use super::FOLDER;
 use crate::kube;
 use crate::support::source::Source;
-use crate::system::kustomize;
+use crate::system::{kustomize, paths};
 
 const DEEPEST: usize = 5;
 
@@ -26,7 +26,7 @@ pub fn spare_folders(root: &Path, manifests: &[String], kinds: &[&str]) -> Vec<S
     let folders = entries.flatten().map(walkdir::DirEntry::into_path);
     folders
         .filter(|folder| kustomize::is_kustomization(folder) && offers(folder, kinds))
-        .filter_map(|folder| Some(folder.strip_prefix(&root).ok()?.to_str()?.replace('\\', "/")))
+        .filter_map(|folder| paths::within(&root, &folder))
         .collect()
 }
 

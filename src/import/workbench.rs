@@ -82,15 +82,9 @@ impl<'a> Workbench<'a> {
         reading: Reading,
     ) -> std::result::Result<(Chart, Vec<Warning>), Refusal> {
         let unowned = |error| Refusal { error, owner: None };
-        // Each folder that is built in lies as deep as this one.
-        let real = |path: &Path| {
-            Path::new(".")
-                .join(path)
-                .canonicalize()
-                .map_err(|cause| Error::unreadable(path, &cause))
-        };
-        let scratch = real(self.scratch.path()).map_err(unowned)?;
-        let project = real(self.request.root)
+        let scratch = paths::canonical(self.scratch.path()).map_err(unowned)?;
+        // Each folder that is built in lies as deep as the first.
+        let project = paths::canonical(self.request.root)
             .and_then(|root| paths::relative(&scratch.join("0"), &root))
             .map_err(unowned)?
             + "/";

@@ -7,6 +7,7 @@ use glob::{MatchOptions, Pattern};
 use walkdir::{DirEntry, WalkDir};
 
 use super::links::Bounds;
+use super::paths;
 use crate::helm::archive;
 use crate::support::diagnostic::{Error, Result};
 use crate::support::files::Files;
@@ -30,8 +31,7 @@ pub fn read(folder: &Path, project: &Path) -> Result<Files> {
         false => Source::new(IGNORE_FILE, String::new()),
     })?;
     let name = |entry: &DirEntry| {
-        let parts = entry.path().strip_prefix(folder).unwrap_or(entry.path()).iter();
-        parts.map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+        paths::with_slashes(entry.path().strip_prefix(folder).unwrap_or(entry.path()))
     };
     let is_wanted = |entry: &DirEntry| {
         entry.file_name() != ".git" && !is_ignored(&rules, &name(entry), entry.file_type().is_dir())

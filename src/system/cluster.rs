@@ -15,9 +15,9 @@ use crate::system::program::Call;
 use crate::yaml::{self, Writer};
 
 pub struct Cluster {
-    pub context: String,
-    pub server: String,
-    /// What makes kubectl reach it.
+    context: String,
+    server: String,
+    /// The flags that make kubectl reach it.
     flags: Vec<String>,
     /// kubectl could only be given such a token on its command line, for all to see.
     has_own_token: bool,
@@ -59,20 +59,12 @@ impl Cluster {
                 .map(str::to_owned)
         });
         let configured = || {
-            Some(
-                named(
-                    "clusters",
-                    named("contexts", context.as_ref()?)?["context"]["cluster"].text(),
-                )?["cluster"]["server"]
-                    .as_str()?
-                    .to_owned(),
-            )
+            let cluster = named("contexts", context.as_ref()?)?["context"]["cluster"].text();
+            named("clusters", cluster)?["cluster"]["server"].as_str().map(str::to_owned)
         };
         let in_pod = || {
-            Some(format!(
-                "https://{}",
-                std::env::var("KUBERNETES_SERVICE_HOST").ok().filter(|_| context.is_none())?
-            ))
+            let host = std::env::var("KUBERNETES_SERVICE_HOST").ok()?;
+            context.is_none().then(|| format!("https://{host}"))
         };
         let server = server.or_else(configured).or_else(in_pod).ok_or_else(|| {
             Error::input("no cluster is configured").help(
@@ -158,20 +150,12 @@ impl Cluster {
             );
             text += &format!("---\n{}", Writer::document(&object.root));
         }
-        match self.kubectl(
-            "apply",
-            &["--server-side", "--force-conflicts", "--dry-run=server"],
-            &staged.attach(text.as_bytes())?,
-        ) {
-            Ok(_) => Ok(Vec::new()),
-            Err(error) => Ok(error
-                .diagnostic
-                .message
-                .lines()
-                .skip(1)
-                .filter(|line| !line.starts_with("Warning:"))
-                .map(str::to_owned)
-                .collect()),
-        }
+        let flags = ["--server-side", "--force-conflicts", "--dry-run=server"];
+        let Err(error) = self.kubectl("apply", &flags, &staged.attach(text.as_bytes())?) else {
+            return Ok(Vec::new());
+        };
+        // The first line is ours, and says only that kubectl has failed.
+        let said = error.diagnostic.message.lines().skip(1);
+        Ok(said.filter(|line| !line.starts_with("Warning:")).map(str::to_owned).collect())
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::paths;
 use crate::support::diagnostic::{Error, Result};
 
 pub struct Bounds {
@@ -11,24 +12,13 @@ pub struct Bounds {
     folders: Vec<PathBuf>,
 }
 
-fn real(path: &Path) -> Option<PathBuf> {
-    Path::new(".").join(path).canonicalize().ok()
-}
-
 impl Bounds {
     /// The project is the git repository around its folder, or else that folder.
     pub fn new(project: &Path, trusted: &Path) -> Self {
-        let project = real(project);
-        let repository = project
-            .iter()
-            .flat_map(|folder| folder.ancestors())
-            .find(|folder| folder.join(".git").exists());
-        let folders = repository
-            .map(Path::to_owned)
-            .or(project.clone())
-            .into_iter()
-            .chain(real(trusted))
-            .collect();
+        let project = paths::canonical(project).ok();
+        let mut around = project.iter().flat_map(|folder| folder.ancestors());
+        let repository = around.find(|folder| folder.join(".git").exists()).map(Path::to_owned);
+        let folders = repository.or(project).into_iter().chain(paths::canonical(trusted)).collect();
         Self { trusted: trusted.to_owned(), folders }
     }
 
@@ -42,7 +32,7 @@ impl Bounds {
             .ancestors()
             .take_while(|part| *part != self.trusted)
             .filter(|part| part.is_symlink());
-        match links.find(|link| !real(link).is_some_and(is_within)) {
+        match links.find(|link| !paths::canonical(link).is_ok_and(is_within)) {
             Some(link) => Err(Error::input(format!("{} is a link that leads out of the project", link.display()))
                 .help("copy the file in, or leave the link out; a chart's folder can list it in .helmignore")),
             None => Ok(()),

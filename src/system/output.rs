@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 use walkdir::WalkDir;
 
-use super::hand_edits;
 use super::interrupt::{self, Scratch};
+use super::{hand_edits, paths};
 use crate::helm::{Header, header};
 use crate::support::diagnostic::{Error, Result};
 use crate::support::files::Files;
@@ -54,13 +54,7 @@ pub fn read(folder: &Path) -> Result<Files> {
             }
             _ => b"(not a regular file)\n".to_vec(),
         };
-        let parts: Vec<_> = path
-            .strip_prefix(folder)
-            .unwrap_or(path)
-            .iter()
-            .map(|part| part.to_string_lossy())
-            .collect();
-        files.insert(parts.join("/"), content);
+        files.insert(paths::with_slashes(path.strip_prefix(folder).unwrap_or(path)), content);
     }
     Ok(files)
 }

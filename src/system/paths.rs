@@ -1,4 +1,4 @@
-//! Paths as release.toml and kustomizations write them.
+//! Paths: as release.toml and kustomizations write them, and as they really are.
 
 use std::path::{Component, Path, PathBuf};
 
@@ -14,12 +14,20 @@ pub fn relative(from: &Path, to: &Path) -> Result<String> {
     let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
     let up = from.components().skip(shared).map(|_| Component::ParentDir);
     let relative: PathBuf = up.chain(to.components().skip(shared)).collect();
-    Ok(Some(relative.to_string_lossy().replace('\\', "/"))
-        .filter(|path| !path.is_empty())
-        .unwrap_or(".".into()))
+    Ok(if relative.as_os_str().is_empty() { ".".into() } else { with_slashes(&relative) })
 }
 
-/// `path` from where `folder` is named, with each `..` at its start taking a part of `folder` away.
+/// A relative path, spelt the same on every system.
+pub fn with_slashes(path: &Path) -> String {
+    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+}
+
+/// The way from a folder to a path within it, unless that is no text.
+pub fn within(folder: &Path, path: &Path) -> Option<String> {
+    path.strip_prefix(folder).ok().filter(|way| way.to_str().is_some()).map(with_slashes)
+}
+
+/// Appends `path` to `folder`. Each `..` at its start takes the last part of `folder` away.
 pub fn joined(folder: &str, path: &str) -> String {
     let (above, last) = folder.rsplit_once('/').unwrap_or((".", folder));
     match path.strip_prefix("../") {
@@ -29,7 +37,12 @@ pub fn joined(folder: &str, path: &str) -> String {
     }
 }
 
-/// An absolute path without links, `.` or `..`. It need not exist.
+/// An absolute path without links, `.` or `..`. It has to exist, and the empty path is the current folder.
+pub fn canonical(path: &Path) -> Result<PathBuf> {
+    Path::new(".").join(path).canonicalize().map_err(|cause| Error::unreadable(path, &cause))
+}
+
+/// As [`canonical`], for a path that need not exist.
 pub fn real(path: &Path) -> PathBuf {
     let mut real = PathBuf::new();
     for part in std::path::absolute(Path::new(".").join(path)).unwrap_or_default().components() {

@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 use crate::helm::key;
 use crate::kube::{self, Object};
 use crate::support::diagnostic::{Error, Result, listing};
-use crate::system::{kustomize, output};
+use crate::system::{kustomize, output, paths};
 
 /// Where projects keep what they deploy, the likeliest first.
 const USUAL_PLACES: [&str; 11] = [
@@ -37,9 +37,7 @@ fn folders(root: &Path, test: impl Fn(&Path) -> bool) -> Vec<String> {
         .flatten();
     entries
         .filter(|entry| entry.file_type().is_dir() && test(entry.path()))
-        .filter_map(|entry| {
-            Some(entry.path().strip_prefix(root).ok()?.to_str()?.replace('\\', "/"))
-        })
+        .filter_map(|entry| paths::within(root, entry.path()))
         .collect()
 }
 
@@ -83,7 +81,7 @@ pub fn manifests(root: &Path) -> Result<String> {
 /// kubebuilder names the namespace `NAME-system`; failing that, the project is named like its folder.
 pub fn name(root: &Path, namespace: Option<&str>) -> String {
     let from_namespace = namespace.filter(|namespace| !kube::SHARED_NAMESPACES.contains(namespace));
-    let folder = Path::new(".").join(root).canonicalize().unwrap_or_default();
+    let folder = paths::canonical(root).unwrap_or_default();
     let folder = folder.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let from_folder: Vec<&str> = folder
         .split(|c: char| !c.is_ascii_alphanumeric())

@@ -9,7 +9,7 @@ use crate::helm::key;
 use crate::project::keys;
 use crate::support::diagnostic::Error;
 use crate::support::source::Source;
-use crate::system::kustomize;
+use crate::system::{kustomize, paths};
 
 /// kubebuilder's folders that only work along with patches which it has commented out elsewhere.
 const NEED_PATCHES: [&str; 2] = ["certmanager", "webhook"];
@@ -30,7 +30,7 @@ pub struct Candidate {
 
 /// `manifests` are the chart's inputs.
 pub fn find(root: &Path, manifests: &[String]) -> Vec<Candidate> {
-    let Ok(root) = Path::new(".").join(root).canonicalize() else { return Vec::new() };
+    let Ok(root) = paths::canonical(root) else { return Vec::new() };
     let hosts: Vec<PathBuf> = manifests
         .iter()
         .filter_map(|pattern| root.join(pattern).canonicalize().ok())
@@ -60,7 +60,7 @@ pub fn find(root: &Path, manifests: &[String]) -> Vec<Candidate> {
             commented.contains(folder) && NEED_PATCHES.contains(&name(folder).as_str());
         Some(Candidate {
             key: format!("{key}.enabled"),
-            folder: folder.strip_prefix(&root).ok()?.to_str()?.replace('\\', "/"),
+            folder: paths::within(&root, folder)?,
             obstacle: needs_patches.then(|| LACKS_PATCHES.to_owned()),
         })
     };

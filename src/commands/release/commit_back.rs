@@ -9,8 +9,8 @@ use crate::config::Project;
 use crate::publish::{self, Destinations, Package};
 use crate::support::diagnostic::{Error, Result};
 use crate::support::files::Files;
-use crate::system::environment;
 use crate::system::git::{Branch, Changes, Repository};
+use crate::system::{environment, paths};
 
 /// How far the branch may have moved on since the commit that is released.
 const DEPTH: u32 = 100;
@@ -165,23 +165,12 @@ fn require_listable(branch: &Branch, head: &str, path: &str, package: &Package) 
         .help("release from the newest commit of that branch, or do without `commit`"))
 }
 
-/// The path of a folder, which may not exist yet, from the top of the repository.
-fn path_within(top: &Path, folder: &Path) -> Result<String> {
-    let folder = Path::new(".").join(folder);
-    let within = || {
-        let existing = folder.ancestors().find(|path| path.exists())?;
-        let real = existing.canonicalize().ok()?.join(folder.strip_prefix(existing).ok()?);
-        let parts = real
-            .strip_prefix(top.canonicalize().ok()?)
-            .ok()?
-            .iter()
-            .map(|part| part.to_str().filter(|part| *part != ".."));
-        Some(parts.collect::<Option<Vec<_>>>()?.join("/"))
-    };
-    within().ok_or_else(|| {
+/// The way from the top of the repository to a path, which need not exist yet.
+fn path_within(top: &Path, path: &Path) -> Result<String> {
+    paths::within(&paths::real(top), &paths::real(path)).ok_or_else(|| {
         Error::input(format!(
             "{} is outside the repository, so it cannot be committed",
-            folder.display()
+            path.display()
         ))
         .help("choose another --out")
     })

@@ -7,15 +7,16 @@ use std::process::Command;
 
 use super::remote::{self, Direction};
 use super::remote_url::RemoteUrl;
-use super::{NO_SIDE_EFFECTS, Remote, fields, run};
+use super::{NO_SIDE_EFFECTS, Remote, as_text, fields, run};
 use crate::support::diagnostic::{Error, Result};
 use crate::support::limits;
 use crate::system::http::retry;
 use crate::system::interrupt::Scratch;
 use crate::system::output;
 
-/// Each lost race means that another release has got through.
+/// A push that loses a race is tried so often. Each loss means that another release has got through.
 const PUSHES: u32 = 12;
+const FETCHES: u32 = 3;
 const DRAFT: &str = "refs/heads/draft";
 /// The message of a commit that is never pushed.
 const TRIAL: &str = "Try a commit";
@@ -69,11 +70,11 @@ impl Branch {
     }
 
     fn text(&self, arguments: &[&str]) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.git(arguments, b"")?).trim().to_owned())
+        self.git(arguments, b"").map(as_text)
     }
 
     /// The scratch repository.
-    pub fn path(&self) -> &Path {
+    pub(super) fn path(&self) -> &Path {
         self.scratch.path()
     }
 
@@ -99,7 +100,7 @@ impl Branch {
             self.text(&["rev-parse", "FETCH_HEAD"]).map(Some)
         };
         let mut tip = fetch();
-        for failures in 1..3 {
+        for failures in 1..FETCHES {
             tip = tip.or_else(|_| {
                 std::thread::sleep(retry::pause(failures));
                 fetch()
@@ -205,7 +206,7 @@ impl Branch {
         if let Some(tip) = &tip {
             arguments.extend(["-p", tip]);
         }
-        Ok(String::from_utf8_lossy(&run(command, &arguments, b"")?).trim().to_owned())
+        run(command, &arguments, b"").map(as_text)
     }
 
     /// Makes a commit that nobody will see, which tries the key if commits are signed.

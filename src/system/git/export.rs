@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::{NO_SIDE_EFFECTS, Repository, SUBMODULE_MODE, fields, run};
+use super::{NO_SIDE_EFFECTS, Repository, SUBMODULE_MODE, as_text, fields, run};
 use crate::support::diagnostic::{Error, Result};
 use crate::system::interrupt::Scratch;
 use crate::system::{output, paths};
@@ -91,7 +91,7 @@ impl Exporter {
     }
 
     fn text(&self, arguments: &[&str]) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.output(arguments)?).trim_end().to_owned())
+        self.output(arguments).map(as_text)
     }
 
     /// Gives the submodules that it could not write.

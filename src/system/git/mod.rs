@@ -46,6 +46,11 @@ fn run(mut command: Command, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>
     call.input(input).time_limit(TIME_LIMIT).output()?.ok_or_else(missing)
 }
 
+/// What git has printed, without the final newline.
+fn as_text(printed: Vec<u8>) -> String {
+    String::from_utf8_lossy(&printed).trim_end().to_owned()
+}
+
 /// The items of what git prints with `-z`.
 fn fields(listed: &[u8]) -> Vec<String> {
     String::from_utf8_lossy(listed).split_terminator('\0').map(str::to_owned).collect()
@@ -89,7 +94,7 @@ impl Repository {
     }
 
     fn run(&self, arguments: &[&str]) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.output(arguments)?).trim().to_owned())
+        self.output(arguments).map(as_text)
     }
 
     /// The tags that match a glob, on a commit and its ancestors.

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use crate::support::diagnostic::{Error, Result};
 use crate::support::source::Source;
+use crate::system::paths::{canonical, with_slashes};
 use crate::yaml::{self, Node, Writer};
 
 /// The annotation in which kustomize says where an object is from.
@@ -103,10 +104,6 @@ pub fn write(scratch: &Path, folder: Option<&Path>, extras: &Extras) -> Result<P
     Ok(stand_in.scratch)
 }
 
-fn canonical(path: &Path) -> Result<PathBuf> {
-    Path::new(".").join(path).canonicalize().map_err(|cause| Error::unreadable(path, &cause))
-}
-
 fn append(root: &mut Node, list: &str, item: &str) {
     if root[list].items().iter().all(|other| other.text() != item) {
         root.set(list, Node::list(root[list].items().iter().cloned().chain([item.into()])));
@@ -170,11 +167,9 @@ impl StandIn {
         let (from, to) = (self.real.join(path), self.scratch.join(path));
         let is_own_file = is_inward(path) && from.is_file();
         if is_own_file && !to.exists() {
-            let copy = || {
-                fs::create_dir_all(to.parent().unwrap_or(&self.scratch))
-                    .and_then(|()| fs::copy(&from, &to))
-            };
-            copy().map_err(|cause| Error::unwritable(&to, &cause))?;
+            fs::create_dir_all(to.parent().unwrap_or(&self.scratch))
+                .and_then(|()| fs::copy(&from, &to))
+                .map_err(|cause| Error::unwritable(&to, &cause))?;
         }
         Ok(is_own_file)
     }
@@ -200,7 +195,7 @@ impl StandIn {
         let is_name = |part: &Component| matches!(part, Component::Normal(_));
         let up = self.scratch.components().filter(is_name).map(|_| Component::ParentDir);
         let way: PathBuf = up.chain(real.components().filter(is_name)).collect();
-        way.to_string_lossy().replace('\\', "/")
+        with_slashes(&way)
     }
 }
 
