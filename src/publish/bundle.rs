@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use ignore::WalkBuilder;
 use semver::Version;
 
-use super::oci::{BundleImages, bundle_tag};
+use super::oci::BundleImages;
 use super::{BundleArchive, Destination, Package};
 use crate::config::{Project, publish};
 use crate::olm::catalog::{self, Listing};
@@ -14,7 +14,7 @@ use crate::support::files::{Files, is_yaml_or_json};
 use crate::support::limits;
 use crate::system::helm::Helm;
 use crate::system::output::Output;
-use crate::system::writable;
+use crate::system::{paths, writable};
 
 pub struct Bundles {
     images: BundleImages,
@@ -85,7 +85,7 @@ fn read_catalog(path: &Path) -> Result<Files> {
 
 /// A file's folder and name. A link is followed, so that the change goes into the file that was read.
 fn split(path: &str) -> (PathBuf, String) {
-    let real = crate::system::paths::real(Path::new(path));
+    let real = paths::real(Path::new(path));
     (real.with_file_name(""), real.file_name().unwrap_or_default().to_string_lossy().into_owned())
 }
 
@@ -98,7 +98,7 @@ impl Destination for Bundles {
         self.images.location.clone()
     }
 
-    /// It holds no charts, so a new version cannot be compared with its own.
+    /// It holds no charts, so it has no version that a new one could be compared with.
     fn versions(&self, _chart: &str) -> Result<Vec<Version>> {
         Ok(Vec::new())
     }
@@ -142,16 +142,16 @@ impl Destination for Bundles {
 
     fn publish(&self, package: &mut Package) -> Result<Option<String>> {
         let Some(bundle) = &package.bundle else { return Ok(None) };
-        let image = self.images.publish(bundle)?;
+        let digest = self.images.publish(bundle)?;
         let mut changes = Vec::from_iter(self.catalog_changes(bundle)?);
         // The bundle's own entry marks the release as listed, so its file is written last.
         changes
-            .sort_by_key(|(_, content)| memchr::memmem::find(content, image.as_bytes()).is_some());
+            .sort_by_key(|(_, content)| memchr::memmem::find(content, digest.as_bytes()).is_some());
         for (path, content) in changes {
             let (folder, name) = split(&path);
             Output::open(&folder)?.replace_file(&name, &content)?;
         }
-        Ok(Some(format!("{}:{}", self.images.location, bundle_tag(&bundle.content.version))))
+        Ok(Some(self.images.reference(&bundle.content.version)))
     }
 
     fn digest(&self, package: &Package) -> Result<Option<String>> {

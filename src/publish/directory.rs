@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use super::Site;
 use super::site::{Additions, Store};
 use crate::config::{Project, publish};
-use crate::support::diagnostic::{Error, Result};
+use crate::support::diagnostic::{Error, Failure, Result};
+use crate::support::limits;
 use crate::system::http::Client;
 use crate::system::output::Output;
 use crate::system::paths::real;
@@ -45,7 +46,7 @@ impl Store for Folder {
 
     fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
         let path = self.0.join(path);
-        match crate::support::limits::CHART.read_file(&path) {
+        match limits::CHART.read_file(&path) {
             Ok(content) => Ok(Some(content)),
             Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
             Err(cause) => Err(Error::unreadable(&path, &cause)),
@@ -63,7 +64,7 @@ impl Store for Folder {
             additions()?.iter().try_for_each(|(path, content)| output.replace_file(path, content))
         };
         write().map_err(|error| match error.failure {
-            crate::support::diagnostic::Failure::Outside => error.help(CURE),
+            Failure::Outside => error.help(CURE),
             _ => error,
         })
     }

@@ -14,6 +14,7 @@ use semver::Version;
 
 use self::site::Site;
 use crate::config::{Project, Publish};
+use crate::helm::archive;
 use crate::support::diagnostic::{Error, Failure, Result};
 use crate::support::digest::sha256;
 use crate::support::files::Files;
@@ -41,7 +42,7 @@ pub trait Destination {
         Ok(None)
     }
 
-    /// The files among the project's own that list a package, by their paths, as they are once it is published.
+    /// The project's own files that list a package, such as a catalog, as they will be once it is published.
     fn project_files(&self, _package: &Package) -> Result<Files> {
         Ok(Files::new())
     }
@@ -86,7 +87,7 @@ impl Destinations {
         let (chosen, mut left_out) = (&project.publish, Vec::new());
         let targets = Self::open_each(project, helm, announce)?;
         if let Some(rest) = chosen.left_out.as_deref().filter(|_| !chosen.ignores_left_out) {
-            // A branch that is left out still needs to know the GitHub that is not.
+            // A branch that is left out still needs the settings of a chosen GitHub, for its token.
             let publish = Publish { left_out: Some(Box::new(chosen.clone())), ..rest.clone() };
             left_out = Self::open_each(&Project { publish, ..project.clone() }, helm, announce)
                 .map_err(explain_left_out)?;
@@ -163,14 +164,14 @@ impl Destinations {
 
     /// The files of one of [`Destinations::versions`].
     pub fn files(&self, chart: &str, version: &Version) -> Result<Files> {
-        let name = crate::helm::archive::file_name(chart, version);
+        let name = archive::file_name(chart, version);
         let archive = self.archive(chart, version)?.ok_or_else(|| {
             Error::outside(format!(
                 "{chart} {version} is published, but {name} is nowhere to be found"
             ))
             .help("put it back beside index.yaml, or set the destination's `url` in release.toml")
         })?;
-        crate::helm::archive::unpack(&format!("the published {name}"), archive.as_slice())
+        archive::unpack(&format!("the published {name}"), archive.as_slice())
     }
 }
 
@@ -188,13 +189,13 @@ pub fn last_stable(versions: &[Version]) -> Option<&Version> {
 
 /// A git remote of the project, with the GitHub token if it is on that GitHub.
 pub fn remote(project: &Project, written: Option<&str>) -> Result<Remote> {
-    let (remote, github) = (&project.publish.remote, project.publish.known_github().cloned());
+    let (remote, github) = (&project.publish.remote, project.publish.known_github());
     let mut remote =
         Remote::find(&Repository::around(&project.root), written.or(remote.as_deref()))?;
     // A checkout is often given a token that may push where the job's own may not.
     let token =
         if remote.has_stored_login() { environment::chart_token() } else { environment::token() };
-    if let (Some(token), Some(web)) = (token, github::web_url(github.as_ref())) {
+    if let (Some(token), Some(web)) = (token, github::web_url(github)) {
         remote.offer_token(&web.origin(), &token);
     }
     Ok(remote)

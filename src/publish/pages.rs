@@ -64,9 +64,9 @@ impl Store for Pages {
             let within = |(path, content)| (format!("{}{path}", self.folder), Some(content));
             let mut changes: Changes = additions()?.into_iter().map(within).collect();
             // Jekyll would take the `{{` in a chart's docs for its own, and fail the whole site.
-            changes.extend(
-                self.branch.tip().is_none().then(|| (".nojekyll".to_owned(), Some(Vec::new()))),
-            );
+            if self.branch.tip().is_none() {
+                changes.insert(".nojekyll".to_owned(), Some(Vec::new()));
+            }
             Ok(changes)
         };
         self.branch.update(message, &changes).map(drop)

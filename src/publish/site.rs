@@ -31,11 +31,9 @@ pub trait Store {
     }
 
     /// Refuses a path at which [`Store::update`] could put no file.
-    fn require_room(&self, _path: &str) -> Result<()> {
-        Ok(())
-    }
+    fn require_room(&self, path: &str) -> Result<()>;
 
-    /// Writes what `additions` gives, having asked it while no other release can come between.
+    /// Writes what `additions` gives. No other release can come between that call and the writing.
     fn update(&self, message: &str, additions: &dyn Fn() -> Result<Additions>) -> Result<()>;
 }
 
@@ -43,7 +41,7 @@ pub struct Site<S> {
     store: S,
     /// Where it is served, with a final slash.
     url: Option<String>,
-    /// If not, its index points at GitHub.
+    /// The index of a site without archives points at GitHub.
     holds_archives: bool,
     /// Why its index may not gain an entry, such as that the link would be dead.
     objection_to_entries: Option<Error>,
@@ -186,7 +184,9 @@ impl<S: Store> Destination for Site<S> {
         let mut found = self.store.read(&archive::file_name(chart, version))?;
         let Some(entry) = self.first_index()?.entry(chart, version) else { return Ok(found) };
         for link in entry["urls"].items() {
-            found = if found.is_some() { found } else { self.follow(link.text())? };
+            if found.is_none() {
+                found = self.follow(link.text())?;
+            }
         }
         match (found, entry["digest"].as_str()) {
             (Some(found), Some(digest)) if digest.trim_start_matches("sha256:") != sha256(&found) => {

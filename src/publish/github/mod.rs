@@ -160,7 +160,7 @@ impl Github {
 
     /// GitHub takes any number of drafts for one tag, so a repeated request or a second run makes
     /// twins. All agree on the same one, and remove the others.
-    fn claim(&self, package: &Package) -> Result<Release> {
+    fn claim_release(&self, package: &Package) -> Result<Release> {
         let tag = package.tag();
         let created = match self.release_for(&self.catalog, package)? {
             Some(published) if !published.draft => return self.api.release(published.id),
@@ -196,7 +196,7 @@ impl Github {
         Ok(chosen)
     }
 
-    fn fill(&self, mut release: Release, package: &Package) -> Result<Release> {
+    fn upload_assets(&self, mut release: Release, package: &Package) -> Result<Release> {
         let mut refusal = None;
         for round in 0..retry::ATTEMPTS {
             let missing = self.missing(Some(&release), package)?;
@@ -263,7 +263,7 @@ impl Destination for Github {
     }
 
     fn publish(&self, package: &mut Package) -> Result<Option<String>> {
-        let mut release = self.fill(self.claim(package)?, package)?;
+        let mut release = self.upload_assets(self.claim_release(package)?, package)?;
         if release.draft {
             let tag = package.tag();
             let is_latest =

@@ -2,12 +2,11 @@
 
 use std::cell::OnceCell;
 use std::io::Read;
-use std::rc::Rc;
 
 use semver::Version;
 use serde_json::{Map, json};
 
-use super::cosign::{self, Cosign};
+use super::connection::Connection;
 use super::host::Host;
 use super::manifest::{self, Manifest};
 use super::repository::Repository;
@@ -23,16 +22,14 @@ const LAYER: &str = "application/vnd.oci.image.layer.v1.tar+gzip";
 pub struct BundleImages {
     /// `HOST/PATH`.
     pub location: String,
-    host: Rc<Host>,
+    connection: Connection,
     repository: Repository,
     /// Whether the registry shows nothing of the repository, as some do for one that does not exist.
     is_hidden: OnceCell<bool>,
-    cosign: Option<Cosign>,
-    announce: fn(&str),
 }
 
 /// operator-sdk's Makefile tags bundles like this.
-pub fn tag_of(version: &Version) -> String {
+fn tag_of(version: &Version) -> String {
     format!("v{version}")
 }
 
@@ -44,16 +41,19 @@ impl BundleImages {
         announce: fn(&str),
     ) -> Result<Self> {
         let (host, name) = settings.image.split_once('/').unwrap_or_default();
-        let host = Rc::new(Host::new(host, settings.plain_http, helm, announce)?);
-        let cosign = |flags| Cosign::new(flags, settings.plain_http, &project.root);
+        let host = Host::new(host, settings.plain_http, helm, announce)?;
+        let connection = Connection::new(host, settings.cosign.as_deref(), &project.root, announce);
         Ok(Self {
             location: settings.image.clone(),
-            repository: Repository::new(Rc::clone(&host), name.to_owned()),
+            repository: connection.repository(name),
             is_hidden: OnceCell::new(),
-            cosign: settings.cosign.as_deref().map(cosign),
-            host,
-            announce,
+            connection,
         })
+    }
+
+    /// `HOST/PATH:TAG`.
+    pub fn reference(&self, version: &Version) -> String {
+        format!("{}:{}", self.location, tag_of(version))
     }
 
     fn find(&self, version: &Version) -> Result<Option<Manifest>> {
@@ -68,9 +68,8 @@ impl BundleImages {
 
     fn refusal(&self, version: &Version) -> Error {
         let message = format!(
-            "{}:{} holds another image, and a published version never changes",
-            self.location,
-            tag_of(version)
+            "{} holds another image, and a published version never changes",
+            self.reference(version)
         );
         Error::new(Failure::CheckSaidNo, message)
             .help("step the version; if that is the operator's own image, give the bundle a repository of its own")
@@ -101,20 +100,12 @@ impl BundleImages {
     }
 
     pub fn lacks(&self, bundle: &BundleArchive) -> Result<Vec<String>> {
-        let published = self.published(bundle)?;
-        let mut lacking = Vec::new();
-        if published.is_none() {
-            lacking.push(format!("{}:{}", self.location, tag_of(&bundle.content.version)));
-        }
-        let is_signed = |digest: String| cosign::is_signed(&self.repository, &digest);
-        if self.cosign.is_some() && !published.map_or(Ok(false), is_signed)? {
-            lacking.push("cosign signature".to_owned());
-        }
-        Ok(lacking)
+        let name = self.reference(&bundle.content.version);
+        self.connection.lacks(&self.repository, name, self.published(bundle)?.as_deref())
     }
 
     pub fn require_ready(&self) -> Result<()> {
-        super::require_ready(&self.host, self.cosign.as_ref(), self.announce)
+        self.connection.require_ready()
     }
 
     pub fn require_write_access(&self, bundle: &BundleArchive) -> Result<()> {
@@ -138,15 +129,7 @@ impl BundleImages {
             }
         }
         let digest = self.digest(bundle)?;
-        if let Some(cosign) = &self.cosign {
-            cosign.sign_once(
-                &self.repository,
-                &self.location,
-                &digest,
-                self.host.login()?,
-                self.announce,
-            )?;
-        }
+        self.connection.sign(&self.repository, &self.location, &digest)?;
         Ok(digest)
     }
 }

@@ -59,29 +59,7 @@ impl Cosign {
         })
     }
 
-    /// Signs a digest that has no signature yet. `location` is the repository's, with or without `oci://`.
-    pub fn sign_once(
-        &self,
-        repository: &Repository,
-        location: &str,
-        digest: &str,
-        login: Option<&Login>,
-        announce: fn(&str),
-    ) -> Result<()> {
-        if is_signed(repository, digest)? {
-            return Ok(());
-        }
-        announce(&format!("Signing {location}@{digest} with cosign"));
-        self.sign(location, digest, login)?;
-        if is_signed(repository, digest)? {
-            return Ok(());
-        }
-        Err(Error::outside(format!("cosign has left no signature of {digest} in {location}")).help(
-            "remove the flag of `cosign` in release.toml that sends it elsewhere, such as --upload=false or --bundle, and run this again",
-        ))
-    }
-
-    fn sign(&self, location: &str, digest: &str, login: Option<&Login>) -> Result<()> {
+    pub fn sign(&self, location: &str, digest: &str, login: Option<&Login>) -> Result<()> {
         let mut command = self.command("sign");
         if self.plain_http {
             command.arg("--allow-http-registry");

@@ -11,7 +11,7 @@ use crate::system::helm::Helm;
 use crate::system::http::{self, Client, Request, Response};
 
 pub struct Host {
-    /// With the port, if release.toml has one.
+    /// The name has a port if release.toml gives one.
     pub name: String,
     api: Url,
     client: Client,
@@ -61,6 +61,10 @@ impl Host {
             helm: helm.clone(),
             search: OnceCell::new(),
         })
+    }
+
+    pub fn is_plain_http(&self) -> bool {
+        self.api.scheme() == "http"
     }
 
     pub fn url(&self, path: &str) -> Url {

@@ -123,15 +123,6 @@ impl Releases {
         }
     }
 
-    pub fn archive(&self, release: &Release) -> Result<Vec<u8>> {
-        let blob = self.repository.blob(&release.archive_digest)?;
-        if manifest::digest(&blob) != release.archive_digest {
-            let message = format!("{}:{} does not match its digest", self.location, release.tag);
-            return Err(Error::outside(message).help("check the registry's storage"));
-        }
-        Ok(blob)
-    }
-
     /// Refuses a login that may not push, and a repository that was wrongly taken to be new.
     pub fn begin_pushing(&self) -> Result<()> {
         if self.repository.is_pushing() {

@@ -98,7 +98,13 @@ impl Repository {
     }
 
     pub fn blob(&self, digest: &str) -> Result<Vec<u8>> {
-        Ok(self.send(Request::get(self.url(&format!("blobs/{digest}"))))?.ok()?.body)
+        let blob = self.send(Request::get(self.url(&format!("blobs/{digest}"))))?.ok()?.body;
+        if manifest::digest(&blob) != digest {
+            let message =
+                format!("{}/{}@{digest} does not match its digest", self.host.name, self.name);
+            return Err(Error::outside(message).help("check the registry's storage"));
+        }
+        Ok(blob)
     }
 
     /// The digests of the manifests that have this one as their subject. For a registry that has no
