@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Outcome, Session};
 use crate::chart::Chart;
@@ -13,8 +13,9 @@ use crate::helm::{self, Rendered};
 use crate::kube::{self, Id, Selector};
 use crate::support::diagnostic::Result;
 use crate::support::text_diff;
-use crate::system::helm::{Helm, Staged};
+use crate::system::helm::Helm;
 use crate::system::helm_settings;
+use crate::system::staged_chart::StagedChart;
 use crate::yaml::{Data, Node, Writer};
 
 pub struct Options<'a> {
@@ -70,31 +71,25 @@ fn render(
     chart: &Chart,
     options: &Options,
 ) -> Result<BTreeMap<Id, [Option<Rendered>; 2]>> {
-    let staged = Staged::new(&chart.files)?;
+    let staged = StagedChart::new(helm, &chart.files)?;
+    let release = helm::release_name(&chart.identity.name);
     let chosen = helm_settings::namespace(options.helm_arguments);
-    let namespace = chosen.as_deref().unwrap_or(chart.home_namespace());
-    let mut start = helm.kube_version_arguments(&chart.files)?;
-    start.extend(["--namespace".to_owned(), namespace.to_owned()]);
-    // A chart with required values has no render without them, so those of the manifests stand in.
-    let stand_ins = staged.attach_values(&verify::required_values(chart.blueprint.as_ref()))?;
-    let by_default =
-        options.changes.then(|| [start.clone(), vec!["--values".into(), stand_ins]].concat());
+    let namespace =
+        [format!("--namespace={}", chosen.as_deref().unwrap_or(chart.home_namespace()))];
 
     let mut pairs: BTreeMap<Id, [Option<Rendered>; 2]> = BTreeMap::new();
-    for (side, arguments) in [by_default, Some([start, options.helm_arguments.to_vec()].concat())]
-        .into_iter()
-        .enumerate()
-    {
-        let Some(arguments) = arguments else { continue };
-        for rendered in helm::objects(&helm.template(
-            &helm::release_name(&chart.identity.name),
-            &staged.path(),
-            &arguments,
-        )?)? {
+    let mut add = |side: usize, objects: Vec<Rendered>| {
+        for rendered in objects {
             let sides = pairs.entry(rendered.object.id.clone()).or_default();
             sides[side] = Some(rendered);
         }
+    };
+    if options.changes {
+        // A chart with required values has no render without them, so those of the manifests stand in.
+        let stand_ins = verify::required_values(chart.blueprint.as_ref());
+        add(0, staged.objects(&release, &stand_ins, &namespace)?);
     }
+    add(1, staged.objects(&release, &json!({}), &[&namespace, options.helm_arguments].concat())?);
     Ok(pairs)
 }
 

@@ -14,4 +14,5 @@ pub mod links;
 pub mod output;
 pub mod paths;
 pub mod program;
+pub mod staged_chart;
 pub mod writable;

@@ -24,7 +24,7 @@ pub fn compare(
     helm: &Helm,
     release: &str,
     charts: [&Files; 2],
-    required: [Value; 2],
+    required: &[Value; 2],
     arguments: &[String],
     render: Render,
 ) -> Result<Vec<Finding>> {
@@ -40,7 +40,7 @@ pub fn compare(
     let is_generated =
         |chart: &&Files| chart.get("Chart.yaml").is_some_and(|text| Header::parse(text).is_some());
     let (suspects, moved) = match charts.iter().all(is_generated) {
-        true => (Some(Suspects::of(charts)), targets::between_charts(charts, render)),
+        true => (Some(Suspects::of(charts)), targets::between_charts(helm, charts, render)?),
         false => (None, BTreeMap::new()),
     };
     let is_tried = |value: &ValueKey| {
@@ -54,7 +54,7 @@ pub fn compare(
     }
 
     let (given, arguments) = effects::split_arguments(helm, arguments)?;
-    let bases = required.map(|values| verify::merged(&values, &given));
+    let bases = required.each_ref().map(|values| verify::merged(values, &given));
     let stage = |files: &Files, base: &Value| {
         let mut subject = Subject::new(helm, files, &arguments)?.released_as(release);
         subject.prepare(files, base).map(|()| subject)

@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::helm;
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
-use crate::system::helm::{Helm, Staged};
+use crate::system::helm::Helm;
+use crate::system::staged_chart::StagedChart;
 
 const PRINTS_VALUES: &str = "\
 apiVersion: v1
@@ -28,11 +28,14 @@ pub fn split_arguments(helm: &Helm, arguments: &[String]) -> Result<(Value, Vec<
     if others.len() == arguments.len() {
         return Ok((json!({}), others));
     }
-    let staged = Staged::new(&Files::from([
-        ("Chart.yaml".into(), "{apiVersion: v2, name: given, version: 1.0.0}".into()),
-        ("templates/given.yaml".into(), PRINTS_VALUES.into()),
-    ]))?;
-    let rendered = helm::objects(&helm.template("given", &staged.path(), arguments)?)?;
+    let chart = StagedChart::new(
+        helm,
+        &Files::from([
+            ("Chart.yaml".into(), "{apiVersion: v2, name: given, version: 1.0.0}".into()),
+            ("templates/given.yaml".into(), PRINTS_VALUES.into()),
+        ]),
+    )?;
+    let rendered = chart.objects("given", &json!({}), arguments)?;
     let json = rendered.first().map(|given| given.object.root["data"]["values"].text());
     Ok((json.and_then(|json| serde_json::from_str(json).ok()).unwrap_or(json!({})), others))
 }

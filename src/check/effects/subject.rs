@@ -1,4 +1,4 @@
-//! A chart that is staged for many renders.
+//! A chart whose keys are tried. It keeps its renders, and knows which of their fields are random.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -9,11 +9,12 @@ use super::address::Address;
 use super::changes;
 use super::snapshot::Snapshot;
 use crate::chart::SUBCHART_FOLDER;
-use crate::helm::{self, Rendered, files};
+use crate::helm::{Rendered, files};
 use crate::kube;
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
-use crate::system::helm::{Helm, Staged};
+use crate::system::helm::Helm;
+use crate::system::staged_chart::StagedChart;
 
 /// Nonsense words, by which a render shows where it uses the release's name and namespace.
 pub const RELEASE: &str = "zqrel";
@@ -43,10 +44,9 @@ pub enum Scope {
 type Renders = HashMap<(Scope, String), Result<Arc<Snapshot>>>;
 
 pub struct Subject<'a> {
-    helm: &'a Helm,
     release: &'a str,
-    whole: Staged,
-    without_crds: Option<Staged>,
+    whole: StagedChart<'a>,
+    without_crds: Option<StagedChart<'a>>,
     arguments: Vec<String>,
     /// The fields that differ between two renders of the same values.
     random: Vec<(String, Address)>,
@@ -56,14 +56,12 @@ pub struct Subject<'a> {
 impl<'a> Subject<'a> {
     /// `arguments` go to each `helm template`, and set no values.
     pub fn new(helm: &'a Helm, files: &Files, arguments: &[String]) -> Result<Self> {
-        let mut own = helm.kube_version_arguments(files)?;
-        own.extend(APIS.map(|api| format!("--api-versions={api}")));
+        let apis = APIS.map(|api| format!("--api-versions={api}"));
         Ok(Self {
-            helm,
             release: RELEASE,
-            whole: Staged::new(files)?,
+            whole: StagedChart::new(helm, files)?,
             without_crds: None,
-            arguments: [&own, arguments].concat(),
+            arguments: [&apis, arguments, &[format!("--namespace={NAMESPACE}")]].concat(),
             random: Vec::new(),
             renders: Mutex::default(),
         })
@@ -88,7 +86,7 @@ impl<'a> Subject<'a> {
         };
         let rest = files.iter().filter(|(path, _)| !is_for_crds(path));
         let rest: Files = rest.map(|(path, content)| (path.clone(), content.clone())).collect();
-        self.without_crds = Some(Staged::new(&rest)?);
+        self.without_crds = Some(self.whole.with_files(&rest)?);
 
         let second = self.snapshot(Scope::WithoutCrds, values).or_else(|_| {
             // Another template needs one of those files.
@@ -107,12 +105,12 @@ impl<'a> Subject<'a> {
 
     /// The whole render, under any release name.
     pub fn objects(&self, release: &str, values: &Value) -> Result<Vec<Rendered>> {
-        self.render(&self.whole, release, values)
+        self.whole.objects(release, values, &self.arguments)
     }
 
     pub fn snapshot_as(&self, release: &str, scope: Scope, values: &Value) -> Result<Snapshot> {
         let lean = self.without_crds.as_ref().filter(|_| scope == Scope::WithoutCrds);
-        let mut objects = self.render(lean.unwrap_or(&self.whole), release, values)?;
+        let mut objects = lean.unwrap_or(&self.whole).objects(release, values, &self.arguments)?;
         objects.retain(|rendered| scope == Scope::Whole || !rendered.object.is(kube::CRD));
         Ok(Snapshot::of(objects, &self.random))
     }
@@ -127,14 +125,5 @@ impl<'a> Subject<'a> {
         let snapshot = self.snapshot_as(self.release, scope, values).map(Arc::new);
         renders().insert(key, snapshot.clone());
         snapshot
-    }
-
-    fn render(&self, staged: &Staged, release: &str, values: &Value) -> Result<Vec<Rendered>> {
-        let own = [
-            format!("--namespace={NAMESPACE}"),
-            format!("--values={}", staged.attach_values(values)?),
-        ];
-        let arguments = [&self.arguments[..], &own].concat();
-        helm::objects(&self.helm.template(release, &staged.path(), &arguments)?)
     }
 }

@@ -10,7 +10,8 @@ use crate::kube::Manifests;
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
 use crate::support::parallel;
-use crate::system::helm::{Helm, Staged};
+use crate::system::helm::Helm;
+use crate::system::staged_chart::StagedChart;
 
 /// What is the same for both sides of a comparison.
 pub struct Renderer<'a> {
@@ -38,27 +39,22 @@ impl Renderer<'_> {
 
     /// Renders a chart with its defaults, and with each of some settings of its options.
     pub fn render(&self, files: &Files) -> Result<Release> {
-        let Self { helm, namespace, with_options, arguments: given, .. } = *self;
-        helm.version()?;
-        let staged = Staged::new(files)?;
-        let stand_ins = self.stand_ins(files);
-        let kube_version = helm.kube_version_arguments(files)?;
+        self.helm.version()?;
+        let (chart, stand_ins) = (StagedChart::new(self.helm, files)?, self.stand_ins(files));
         let render = |name: &str, values: &Value| {
-            let rendered = self.objects(&staged, name, values, &kube_version)?;
+            let rendered = self.objects(&chart, name, values)?;
             let objects = rendered.into_iter().map(|rendered| rendered.object).collect();
-            Release::of_objects(objects, Some(namespace.to_owned()))?.with_chart(files)
+            Release::of_objects(objects, Some(self.namespace.to_owned()))?.with_chart(files)
         };
         self.under_each_name(|name| {
             let mut release = render(name, &stand_ins)?;
-            for ((setting, _), rendered) in
-                with_options.iter().zip(parallel::map(with_options, |(_, values)| {
-                    render(name, &verify::merged(&stand_ins, values))
-                }))
-            {
-                match rendered {
-                    // An option that the user has turned on after `--` may conflict with this one.
-                    Err(_) if !given.is_empty() => {}
-                    rendered => _ = release.with_options.insert(setting.clone(), rendered?),
+            let with_options = parallel::map(self.with_options, |(setting, values)| {
+                (setting, render(name, &verify::merged(&stand_ins, values)))
+            });
+            for (setting, rendered) in with_options {
+                // An option that the user has turned on after `--` may conflict with this one.
+                if rendered.is_ok() || self.arguments.is_empty() {
+                    release.with_options.insert(setting.clone(), rendered?);
                 }
             }
             Ok(release)
@@ -69,39 +65,16 @@ impl Renderer<'_> {
     pub fn meanings(&self, charts: [&Files; 2]) -> Result<Vec<compat::Finding>> {
         self.helm.version()?;
         let required = charts.map(|files| self.stand_ins(files));
-        let ranges = [
-            self.helm.kube_version_arguments(charts[0])?,
-            self.helm.kube_version_arguments(charts[1])?,
-        ];
-        let render = |side: usize, files: &Files, values: &Value| {
-            let values = verify::merged(&required[side], values);
-            self.objects(&Staged::new(files)?, self.name, &values, &ranges[side])
+        let render = |side: usize, chart: &StagedChart, values: &Value| {
+            self.objects(chart, self.name, &verify::merged(&required[side], values))
         };
-        compat::meanings::compare(
-            self.helm,
-            self.name,
-            charts,
-            required.clone(),
-            self.arguments,
-            &render,
-        )
+        compat::meanings::compare(self.helm, self.name, charts, &required, self.arguments, &render)
     }
 
-    fn objects(
-        &self,
-        staged: &Staged,
-        name: &str,
-        values: &Value,
-        kube_version: &[String],
-    ) -> Result<Vec<Rendered>> {
-        let own = [
-            "--namespace".to_owned(),
-            self.namespace.to_owned(),
-            "--values".to_owned(),
-            staged.attach_values(values)?,
-        ];
-        let text = (self.helm)
-            .template(name, &staged.path(), &[&own[..], kube_version, self.arguments].concat())
+    fn objects(&self, chart: &StagedChart, name: &str, values: &Value) -> Result<Vec<Rendered>> {
+        let arguments = [&[format!("--namespace={}", self.namespace)], self.arguments].concat();
+        let text = chart
+            .text(name, values, &arguments)
             .map_err(|error| error.help("give the values that the chart needs after `--`"))?;
         helm::objects(&text)
     }

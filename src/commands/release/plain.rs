@@ -10,7 +10,8 @@ use crate::kube::{self, Image, Object};
 use crate::project::images;
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
-use crate::system::helm::{Helm, Staged};
+use crate::system::helm::Helm;
+use crate::system::staged_chart::StagedChart;
 use crate::yaml::{Node, Path, Writer};
 
 /// What others need comes first. `*` is every other kind; webhooks are last, or they would refuse those.
@@ -62,24 +63,20 @@ fn by_default(chart: &Chart, helm: &Helm) -> Result<(Vec<Object>, bool)> {
             true,
         ));
     }
-    let staged = Staged::new(&chart.files)?;
-    let mut arguments = helm.kube_version_arguments(&chart.files)?;
-    arguments.extend(["--namespace", chart.home_namespace(), "--skip-tests"].map(str::to_owned));
-    let render = || {
-        helm.template(&helm::release_name(&chart.identity.name), &staged.path(), &arguments).ok()
-    };
+    let staged = StagedChart::new(helm, &chart.files)?;
+    let release = helm::release_name(&chart.identity.name);
+    let arguments = ["--namespace", chart.home_namespace(), "--skip-tests"].map(str::to_owned);
+    let render = || staged.text(&release, &json!({}), &arguments).ok();
     // A library, or a chart with required values, has no default render.
     let Some(text) = render() else { return Ok((Vec::new(), false)) };
     let mut objects: Vec<Object> =
         helm::objects(&text)?.into_iter().map(|rendered| rendered.object).collect();
-    for labels in
-        objects.iter_mut().filter_map(|object| object.root.find_mut(&Path::of("metadata.labels")))
-    {
-        ["helm.sh/chart", "app.kubernetes.io/managed-by"]
-            .iter()
-            .for_each(|label| drop(labels.remove(label)));
+    for object in &mut objects {
+        for label in ["helm.sh/chart", "app.kubernetes.io/managed-by"] {
+            object.root.remove_at(&Path::of("metadata.labels").key(label));
+        }
     }
-    // One that makes up passwords would give the same to everybody.
+    // A chart that makes up passwords would give the same ones to everybody.
     let is_installable = !objects.is_empty() && render() == Some(text);
     Ok((objects, is_installable))
 }

@@ -12,6 +12,8 @@ use crate::kube::Segment;
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
 use crate::support::parallel;
+use crate::system::helm::Helm;
+use crate::system::staged_chart::StagedChart;
 use crate::yaml::Node;
 
 /// A mark is a number of ten digits, which a template takes as text too.
@@ -21,8 +23,8 @@ const MARK_LENGTH: usize = 10;
 /// Marks that break a render are set aside by halving their batch, at most so often.
 const MOST_HALVINGS: usize = 4;
 
-/// Renders the files of the old side, which is 0, or of the new, with some values.
-pub type Render<'a> = &'a (dyn Fn(usize, &Files, &Value) -> Result<Vec<Rendered>> + Sync);
+/// Renders a chart with some values. The first argument is 0 for the old side, and 1 for the new.
+pub type Render<'a> = &'a (dyn Fn(usize, &StagedChart, &Value) -> Result<Vec<Rendered>> + Sync);
 
 /// Only the keys of one batch are marked together. A list would hide the flags within it, and a switch
 /// the fields that it takes away.
@@ -40,31 +42,44 @@ struct Mark {
     batch: Batch,
 }
 
-pub fn between_charts(charts: [&Files; 2], render: Render) -> BTreeMap<Key, Finding> {
-    let of_side = |side: usize| targets(charts[side], &|files, values| render(side, files, values));
-    let targets = parallel::join(|| of_side(0), || of_side(1)).into();
+pub fn between_charts(
+    helm: &Helm,
+    charts: [&Files; 2],
+    render: Render,
+) -> Result<BTreeMap<Key, Finding>> {
+    let of_side = |side: usize| -> Result<Targets> {
+        let lean = StagedChart::new(helm, &without_schemas(charts[side]))?;
+        Ok(targets(charts[side], &|values| render(side, &lean, values)))
+    };
+    let (old, new) = parallel::join(|| of_side(0), || of_side(1));
+    let targets = [old?, new?];
     if moved(&targets).is_empty() {
-        return BTreeMap::new();
+        return Ok(BTreeMap::new());
     }
-    let renders = [0, 1].map(|side| render(side, charts[side], &json!({})).unwrap_or_default());
-    findings(&targets, &renders.each_ref().map(|render| objects(render)))
+    let by_default = |side: usize| render(side, &StagedChart::new(helm, charts[side])?, &json!({}));
+    let renders = [0, 1].map(|side| by_default(side).unwrap_or_default());
+    Ok(findings(&targets, &renders.each_ref().map(|render| objects(render))))
+}
+
+/// The schema of the values would refuse the marks, and CRDs are most of the time of a render.
+fn without_schemas(chart: &Files) -> Files {
+    let mut chart = chart.clone();
+    let is_crd = |path: &str| path.contains("templates/crds/") || files::is_in_crds_folder(path);
+    chart.retain(|path, _| !path.ends_with("values.schema.json") && !is_crd(path));
+    chart
 }
 
 fn objects(render: &[Rendered]) -> Objects<'_> {
     render.iter().map(|rendered| (rendered.file.as_str(), &rendered.object)).collect()
 }
 
-fn targets(chart: &Files, render: &dyn Fn(&Files, &Value) -> Result<Vec<Rendered>>) -> Targets {
+fn targets(chart: &Files, render: &dyn Fn(&Value) -> Result<Vec<Rendered>>) -> Targets {
     let mut marks = Vec::new();
     collect_marks(None, &files::values_schema(chart), &mut marks);
-    // The schema would refuse the marks, and CRDs are most of the time of a render.
-    let mut chart = chart.clone();
-    let is_crd = |path: &str| path.contains("templates/crds/") || files::is_in_crds_folder(path);
-    chart.retain(|path, _| !path.ends_with("values.schema.json") && !is_crd(path));
     let mut targets = Targets::new();
     for batch in [Batch::Scalars, Batch::Collections, Batch::Choices] {
         let own: Vec<&Mark> = marks.iter().filter(|mark| mark.batch == batch).collect();
-        try_marks(&own, &|values| render(&chart, values), MOST_HALVINGS, &mut targets);
+        try_marks(&own, render, MOST_HALVINGS, &mut targets);
     }
     targets
 }

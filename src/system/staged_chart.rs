@@ -1,0 +1,50 @@
+//! A chart that is ready for any number of renders.
+
+use serde_json::Value;
+
+use super::helm::{Helm, Staged};
+use crate::helm::{self, Rendered};
+use crate::support::diagnostic::Result;
+use crate::support::files::Files;
+
+pub struct StagedChart<'a> {
+    helm: &'a Helm,
+    staged: Staged,
+    /// The arguments that make Helm assume a Kubernetes which the chart accepts.
+    kube_version: Vec<String>,
+}
+
+impl<'a> StagedChart<'a> {
+    pub fn new(helm: &'a Helm, files: &Files) -> Result<Self> {
+        Ok(Self {
+            helm,
+            staged: Staged::new(files)?,
+            kube_version: helm.kube_version_arguments(files)?,
+        })
+    }
+
+    /// Stages another form of the same chart.
+    pub fn with_files(&self, files: &Files) -> Result<Self> {
+        Ok(Self {
+            helm: self.helm,
+            staged: Staged::new(files)?,
+            kube_version: self.kube_version.clone(),
+        })
+    }
+
+    /// What `helm template` prints. Whatever `arguments` set wins over `values`.
+    pub fn text(&self, release: &str, values: &Value, arguments: &[String]) -> Result<String> {
+        let values = format!("--values={}", self.staged.attach_values(values)?);
+        let arguments = [&self.kube_version[..], &[values], arguments].concat();
+        self.helm.template(release, &self.staged.path(), &arguments)
+    }
+
+    pub fn objects(
+        &self,
+        release: &str,
+        values: &Value,
+        arguments: &[String],
+    ) -> Result<Vec<Rendered>> {
+        helm::objects(&self.text(release, values, arguments)?)
+    }
+}
