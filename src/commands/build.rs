@@ -1,95 +1,110 @@
 //! `kustochart build`: writes each chart's folder, and that of the OLM bundle.
 
-use std::path::Path;
-
+use semver::Version;
 use serde::Serialize;
 
-use super::{Outcome, Session, bundle};
-use crate::chart::Identity;
+use super::folder::Folder;
+use super::{Outcome, Session, locks};
+use crate::chart::{Chart, Identity};
 use crate::config::Project;
-use crate::support::diagnostic::{Lint, Result, Warning, counted, listing};
-use crate::support::files::Files;
-use crate::system::hand_edits;
-use crate::system::output::{self, Output};
+use crate::olm::Bundle;
+use crate::support::diagnostic::{Result, counted};
+use crate::system::output::Output;
 
 #[derive(Serialize)]
 pub struct Built {
-    charts: Vec<Folder>,
+    charts: Vec<Written<Identity>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    bundle: Option<bundle::Folder>,
+    pub(super) bundle: Option<Written<BundleIdentity>>,
 }
 
 #[derive(Serialize)]
-struct Folder {
+pub(super) struct Written<I> {
     #[serde(flatten)]
-    identity: Identity,
+    identity: I,
     path: String,
     objects: usize,
-    /// Files that were in the folder, and are no part of the new chart.
+    /// Files that were in the folder, and are no part of the new chart or bundle.
     removed: Vec<String>,
 }
 
-pub fn run(project: &Project, session: &mut Session) -> Result<Built> {
-    let charts = session.generate_all(project)?;
-    let planned = bundle::plan(project, session)?;
-    for (settings, chart) in project.charts.iter().zip(&charts) {
-        let folder = project.folder(&settings.name);
-        output::require_replaceable(&folder)?;
-        warn_of_hand_edits(&folder, &chart.files, &settings.allow, session);
-    }
-    session.heed_warnings()?;
-    let output = Output::open(&project.out)?;
-    let mut folders = Vec::new();
-    for chart in charts {
-        let folder = project.folder(&chart.identity.name);
-        let removed = output.replace_folder(&folder, &chart.files)?;
-        super::save_lock(&chart)?;
-        folders.push(Folder {
-            identity: chart.identity,
-            path: folder.display().to_string(),
-            objects: chart.objects,
-            removed,
-        });
-    }
-    let bundle =
-        planned.map(|(chart, own)| bundle::write(project, chart, own, &output)).transpose()?;
-    Ok(Built { charts: folders, bundle })
+#[derive(Serialize)]
+pub(super) struct BundleIdentity {
+    pub package: String,
+    pub version: Version,
 }
 
-/// Warns of the edits by hand that writing a folder replaces, while `--deny-warnings` can still stop that.
-pub(super) fn warn_of_hand_edits(
-    folder: &Path,
-    files: &Files,
-    allowed: &[Lint],
+pub fn run(project: &Project, session: &mut Session) -> Result<Built> {
+    let (charts, bundle) = session.generate_all_with_bundle(project)?;
+    write(project, &charts, bundle.as_ref(), session)
+}
+
+/// Writes no folder unless each may be written.
+pub(super) fn write(
+    project: &Project,
+    charts: &[Chart],
+    bundle: Option<&Bundle>,
     session: &mut Session,
-) {
-    if allowed.contains(&Lint::EditedByHand) || output::header(folder).is_none() {
-        return;
+) -> Result<Built> {
+    let of_charts: Vec<Folder> =
+        charts.iter().map(|chart| Folder::of_chart(project, chart)).collect();
+    let of_bundle = Folder::of_bundle(project, bundle);
+    for folder in of_charts.iter().chain(&of_bundle) {
+        folder.inspect(&mut session.warnings)?;
     }
-    // Another run may be replacing the folder. A lasting fault is reported when we write.
-    let Ok(found) = output::read(folder) else { return };
-    let Some(edits) = hand_edits::find(folder, found, files) else { return };
-    let message = format!(
-        "{} is generated, so its edits by hand are replaced: {}",
-        folder.display(),
-        listing(edits.files.keys())
-    );
-    session.warnings.push(Warning::new(Lint::EditedByHand, message).help(format!(
-        "make them in the manifests, release.toml or the overlay; the run that replaces the files saves them in {}",
-        folder.with_file_name(edits.saved_in).display()
-    )));
+    charts.iter().try_for_each(locks::require_writable)?;
+    session.heed_warnings()?;
+
+    let output = Output::open(&project.out)?;
+    let mut built = Built { charts: Vec::new(), bundle: None };
+    for (chart, folder) in charts.iter().zip(&of_charts) {
+        built.charts.push(write_one(folder, chart.identity.clone(), chart.objects, &output)?);
+        locks::save(chart)?;
+    }
+    if let Some((bundle, folder)) = bundle.zip(of_bundle) {
+        let identity =
+            BundleIdentity { package: bundle.package.clone(), version: bundle.version.clone() };
+        built.bundle = Some(write_one(&folder, identity, bundle.objects(), &output)?);
+    }
+    Ok(built)
+}
+
+fn write_one<I>(
+    folder: &Folder,
+    identity: I,
+    objects: usize,
+    output: &Output,
+) -> Result<Written<I>> {
+    let removed = folder.write(output)?;
+    Ok(Written { identity, path: folder.path.display().to_string(), objects, removed })
+}
+
+impl<I> Written<I> {
+    fn lines(&self, name: &str, version: &Version, contents: &str) -> String {
+        let first = format!("{}  {name} {version}, {contents}\n", self.path);
+        self.removed.iter().fold(first, |text, file| format!("{text}  removed {file}\n"))
+    }
+}
+
+impl Written<Identity> {
+    fn text(&self) -> String {
+        let contents = match self.objects {
+            0 => "hand-written".to_owned(),
+            count => counted(count, "object"),
+        };
+        self.lines(&self.identity.name, &self.identity.version, &contents)
+    }
+}
+
+impl Written<BundleIdentity> {
+    pub fn text(&self) -> String {
+        self.lines(&self.identity.package, &self.identity.version, &counted(self.objects, "object"))
+    }
 }
 
 impl Outcome for Built {
     fn text(&self) -> String {
-        let mut text = String::new();
-        for Folder { identity, path, objects, removed } in &self.charts {
-            let contents =
-                if *objects == 0 { "hand-written".to_owned() } else { counted(*objects, "object") };
-            text += &format!("{path}  {} {}, {contents}\n", identity.name, identity.version);
-            text.extend(removed.iter().map(|file| format!("  removed {file}\n")));
-        }
-        text.extend(self.bundle.iter().map(bundle::Folder::text));
-        text
+        let charts = self.charts.iter().map(|chart| chart.text());
+        charts.chain(self.bundle.iter().map(|bundle| bundle.text())).collect()
     }
 }

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::build::BundleIdentity;
 use super::{Outcome, Session};
 use crate::chart::Identity;
 use crate::check::upgrade;
@@ -17,16 +18,16 @@ const ONLY_OLDER: &str =
 
 #[derive(Serialize)]
 pub struct Checked {
-    charts: Vec<Folder<Identity>>,
+    charts: Vec<Verdict<Identity>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    bundle: Option<Folder<BundleIdentity>>,
+    bundle: Option<Verdict<BundleIdentity>>,
     /// The command that brings the folders up to date.
     mend: String,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Folder<I> {
+struct Verdict<I> {
     #[serde(flatten)]
     identity: I,
     path: String,
@@ -35,12 +36,6 @@ struct Folder<I> {
     /// What an upgrade of kustochart has to do with the verdict, if anything.
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<String>,
-}
-
-#[derive(Serialize)]
-struct BundleIdentity {
-    package: String,
-    version: semver::Version,
 }
 
 pub fn run(project: &Project, session: &mut Session, mend: String) -> Result<Checked> {
@@ -54,14 +49,13 @@ pub fn run(project: &Project, session: &mut Session, mend: String) -> Result<Che
         let mut differences = differences(&path, &found, &chart.files);
         let is_only_older =
             !differences.is_empty() && upgrade::is_only_older(&session.helm, &found, &chart)?;
-        if is_only_older {
+        let note = if is_only_older {
             differences.clear();
-        }
-        let note = match is_only_older {
-            true => Some(ONLY_OLDER.to_owned()),
-            false => upgrade::possible_cause(&found, &chart).filter(|_| !differences.is_empty()),
+            Some(ONLY_OLDER.to_owned())
+        } else {
+            upgrade::possible_cause(&found, &chart).filter(|_| !differences.is_empty())
         };
-        charts.push(Folder {
+        charts.push(Verdict {
             note,
             identity: chart.identity,
             path,
@@ -77,7 +71,7 @@ pub fn run(project: &Project, session: &mut Session, mend: String) -> Result<Che
 fn check_bundle(
     project: &Project,
     session: &mut Session,
-) -> Result<Option<Folder<BundleIdentity>>> {
+) -> Result<Option<Verdict<BundleIdentity>>> {
     let Some((chart, settings)) = project.bundled() else { return Ok(None) };
     let folder = project.bundle_folder(&chart.name);
     let found = with_unix_lines(&output::read(&folder)?);
@@ -85,7 +79,13 @@ fn check_bundle(
     let path = folder.display().to_string();
     let differences = differences(&path, &found, &with_unix_lines(&bundle.files));
     let identity = BundleIdentity { package: bundle.package, version: bundle.version };
-    Ok(Some(Folder { identity, path, up_to_date: differences.is_empty(), differences, note: None }))
+    Ok(Some(Verdict {
+        identity,
+        path,
+        up_to_date: differences.is_empty(),
+        differences,
+        note: None,
+    }))
 }
 
 /// A checkout on Windows may have changed the line endings of a committed chart.
@@ -107,7 +107,7 @@ fn differences(folder: &str, found: &Files, expected: &Files) -> Vec<Difference>
     text_diff::of_folders(folder, &header::without_makers(found), &header::without_makers(expected))
 }
 
-impl<I> Folder<I> {
+impl<I> Verdict<I> {
     fn text(&self) -> String {
         let note = self.note.as_ref().map(|note| format!("; {note}")).unwrap_or_default();
         match self.up_to_date {
@@ -124,12 +124,12 @@ impl<I> Folder<I> {
 
 impl Outcome for Checked {
     fn text(&self) -> String {
-        self.charts.iter().map(Folder::text).chain(self.bundle.iter().map(Folder::text)).collect()
+        self.charts.iter().map(Verdict::text).chain(self.bundle.iter().map(Verdict::text)).collect()
     }
 
     fn objection(&self) -> Option<Error> {
-        let mut stale: Vec<_> = self.charts.iter().filter_map(Folder::objection).collect();
-        stale.extend(self.bundle.as_ref().and_then(Folder::objection));
+        let mut stale: Vec<_> = self.charts.iter().filter_map(Verdict::objection).collect();
+        stale.extend(self.bundle.as_ref().and_then(Verdict::objection));
         (!stale.is_empty()).then(|| {
             Error::new(Failure::CheckSaidNo, format!("out of date: {}", listing(stale)))
                 .help(format!("run `{}` and commit the result", self.mend))

@@ -61,8 +61,12 @@ fn no_manifests_make_a_build_or_a_comparison_panic() {
         .unwrap();
         let (loader, warnings, supply) =
             (&mut Loader::default(), &mut Vec::new(), Supply::Built(folder.path()));
-        let mut generator =
-            Generator { loader, supply, warnings, unused_image: UnusedImage::Refuse };
+        let mut generator = Generator {
+            loader,
+            supply,
+            warnings: Some(warnings),
+            unused_image: UnusedImage::Refuse,
+        };
         let (settings, own) = project.bundled().unwrap();
         if let Ok(bundle) = generator.bundle(settings, own, semver::Version::new(1, 0, 0), |_| {}) {
             assert!(crate::olm::version_of(&bundle.files).is_some());

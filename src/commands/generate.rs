@@ -3,7 +3,7 @@
 use semver::Version;
 
 use crate::chart::{self, Chart};
-use crate::config::{BundleSettings, Settings};
+use crate::config::{BundleSettings, Settings, VersionSource};
 use crate::olm::{self, Bundle};
 use crate::project::dependencies::{BuiltSibling, Supply};
 use crate::project::input::Loader;
@@ -24,10 +24,23 @@ pub struct Generator<'a> {
     pub supply: Supply<'a>,
     pub unused_image: UnusedImage,
     /// Warnings are added here, unless `allow` names them.
-    pub warnings: &'a mut Vec<Warning>,
+    pub warnings: Option<&'a mut Vec<Warning>>,
 }
 
-impl Generator<'_> {
+/// The version of a chart that is built only to be looked at. None is derived for it.
+pub fn written_version(settings: &Settings) -> Version {
+    match &settings.version {
+        VersionSource::Fixed(version) => version.clone(),
+        VersionSource::Git | VersionSource::Auto => Version::new(0, 0, 0),
+    }
+}
+
+impl<'a> Generator<'a> {
+    /// A generator for what is only compared. It gives no warnings, and skips an image that it cannot place.
+    pub fn quiet(loader: &'a mut Loader, supply: Supply<'a>) -> Self {
+        Self { loader, supply, unused_image: UnusedImage::Skip, warnings: None }
+    }
+
     pub fn chart(
         &mut self,
         settings: &Settings,
@@ -63,8 +76,10 @@ impl Generator<'_> {
             let analysis = Analysis::of(settings, &sources, &mut warnings)?;
             chart::generate(&analysis, version, &mut warnings)
         });
-        warnings.retain(|warning| !settings.allow.contains(&warning.lint));
-        self.warnings.append(&mut warnings);
+        if let Some(known) = &mut self.warnings {
+            warnings.retain(|warning| !settings.allow.contains(&warning.lint));
+            known.append(&mut warnings);
+        }
         chart
     }
 
@@ -84,16 +99,18 @@ impl Generator<'_> {
             let analysis = Analysis::of(chart, &sources.installed, &mut warnings)?;
             olm::generate(&analysis, &sources, settings, version, &mut warnings)
         });
-        // The chart has been warned of what is wrong with the manifests that the two share.
-        let is_new = |new: &Warning| {
-            self.warnings.iter().all(|old| old.diagnostic.message != new.diagnostic.message)
-        };
-        warnings.retain(|own| {
-            !settings.allow.contains(&own.lint)
-                && !ONLY_OF_CHARTS.contains(&own.lint)
-                && is_new(own)
-        });
-        self.warnings.append(&mut warnings);
+        if let Some(known) = &mut self.warnings {
+            // The chart has been warned of what is wrong with the manifests that the two share.
+            let is_new = |new: &Warning| {
+                known.iter().all(|old| old.diagnostic.message != new.diagnostic.message)
+            };
+            warnings.retain(|own| {
+                !settings.allow.contains(&own.lint)
+                    && !ONLY_OF_CHARTS.contains(&own.lint)
+                    && is_new(own)
+            });
+            known.append(&mut warnings);
+        }
         bundle
     }
 }

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::generate::Generator;
+use super::generate::{Generator, written_version};
 use super::{Outcome, Session, diff, init};
 use crate::chart::Chart;
 use crate::check::effects::Fate;
-use crate::config::{self, Overrides, Project, VersionSource};
+use crate::config::{self, Overrides, Project};
 use crate::import::{self, FOLDER, Imported, Report, Request};
 use crate::project::UnusedImage;
 use crate::project::dependencies::Supply;
@@ -83,17 +83,13 @@ pub fn run(flags: &Overrides, session: &mut Session, options: &Options) -> Resul
 
 fn generate(project: &Project, loader: &mut Loader, helm: &Helm) -> Result<(Chart, Vec<Warning>)> {
     let (settings, mut warnings) = (&project.charts[0], Vec::new());
-    let version = match &settings.version {
-        VersionSource::Fixed(version) => version.clone(),
-        VersionSource::Git | VersionSource::Auto => semver::Version::new(0, 0, 0),
-    };
     let mut generator = Generator {
         loader,
         supply: Supply::Helm(helm),
         unused_image: UnusedImage::Refuse,
-        warnings: &mut warnings,
+        warnings: Some(&mut warnings),
     };
-    Ok((generator.chart(settings, version, &[])?, warnings))
+    Ok((generator.chart(settings, written_version(settings), &[])?, warnings))
 }
 
 fn summary(report: &Report) -> String {

@@ -2,11 +2,12 @@
 
 use serde::Serialize;
 
+use super::session::require_one_chart;
 use super::{Outcome, Session};
 use crate::chart::Chart;
 use crate::config::Project;
 use crate::helm;
-use crate::support::diagnostic::{Error, Result, listing};
+use crate::support::diagnostic::{Error, Result};
 use crate::system::cluster::Cluster;
 use crate::system::helm::{Helm, Staged};
 use crate::system::helm_settings;
@@ -52,14 +53,8 @@ pub fn run(project: Result<Project>, session: &mut Session, options: &Options) -
 }
 
 fn only_chart(project: &Project, session: &mut Session) -> Result<Chart> {
-    let several = || {
-        Error::input("install takes one chart")
-            .help(format!("add --chart with one of: {}", listing(&project.all_names)))
-    };
-    if project.charts.len() > 1 {
-        return Err(several());
-    }
-    session.generate_all(project)?.pop().ok_or_else(several)
+    require_one_chart(project, "install")?;
+    session.generate_only(project)
 }
 
 fn install(
@@ -105,7 +100,7 @@ fn install(
     let crds: Vec<&[u8]> = chart
         .files
         .iter()
-        .filter(|(path, _)| crate::helm::files::is_in_crds_folder(path))
+        .filter(|(path, _)| helm::files::is_in_crds_folder(path))
         .map(|(_, content)| content.as_slice())
         .collect();
     if !crds.is_empty() && !has("--skip-crds") && !has("--dry-run") {

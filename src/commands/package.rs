@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Outcome, Session};
+use super::{Outcome, Session, locks};
 use crate::chart::Identity;
 use crate::config::Project;
 use crate::helm::archive;
@@ -41,7 +41,7 @@ pub fn run(project: &Project, session: &mut Session) -> Result<Packaged> {
         )
         .0?;
         output.replace_file(&name, &bytes)?;
-        super::save_lock(&chart)?;
+        locks::save(&chart)?;
         archives.push(Archive {
             identity: chart.identity,
             path: project.out.join(name).display().to_string(),

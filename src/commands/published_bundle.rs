@@ -3,11 +3,11 @@
 use semver::Version;
 
 use super::Session;
-use super::generate::Generator;
+
 use crate::config::{self, Project, Settings};
 use crate::helm::header::without_makers;
 use crate::olm::{self, Bundle};
-use crate::project::UnusedImage;
+
 use crate::publish::BundleArchive;
 use crate::support::diagnostic::Result;
 use crate::support::text_diff::{self, Difference};
@@ -37,11 +37,6 @@ pub fn has_changed(
     let Some(archive) = session.destinations(project)?.bundle(&chart.name, since)? else {
         return Ok(false);
     };
-    let mut generator = Generator {
-        warnings: &mut Vec::new(),
-        unused_image: UnusedImage::Skip,
-        ..session.generator(project)
-    };
-    let bundle = generator.bundle(chart, settings, since.clone(), |_| {})?;
+    let bundle = session.quiet_generator().bundle(chart, settings, since.clone(), |_| {})?;
     Ok(!differences(&chart.name, &archive, &bundle)?.is_empty())
 }

@@ -1,23 +1,24 @@
-//! What the commands share: making charts, and what that needs from outside.
+//! What the commands share: making charts and bundles, and what that needs from outside.
 
 use std::collections::HashMap;
-use std::path::Path;
+
 use std::rc::Rc;
 
 use semver::Version;
 
 use super::diff;
 use crate::chart::Chart;
-use crate::check::upgrade;
+
 use crate::commands::generate::Generator;
-use crate::config::{ImageOverride, Project, Settings, Sibling, VersionSource};
-use crate::helm::{ChartYaml, Header, files};
+use crate::config::{BundleSettings, Project, Settings, VersionSource};
+use crate::helm::Header;
+use crate::olm::Bundle;
 use crate::project::dependencies::{BuiltSibling, Supply};
 use crate::project::input::Loader;
-use crate::project::{UnusedImage, read_manifests, version, workloads};
+use crate::project::{UnusedImage, version};
 use crate::publish::Destinations;
-use crate::support::diagnostic::{Error, Failure, Result, Warning, counted};
-use crate::support::files::Files;
+use crate::support::diagnostic::{Error, Failure, Result, Warning, counted, listing};
+
 use crate::system::git::Repository;
 use crate::system::helm::Helm;
 
@@ -37,16 +38,6 @@ pub struct Session {
     pub(super) derived_versions: HashMap<String, Version>,
 }
 
-/// An earlier build of a chart, with which a new one is to be compared.
-#[derive(Clone, Copy)]
-struct Earlier<'a> {
-    files: &'a Files,
-    /// Its folder, if the archives of dependencies are to come from there.
-    folder: Option<&'a Path>,
-    /// Whether its `--image` flags apply again.
-    keeps_images: bool,
-}
-
 impl Session {
     pub fn new(deny_warnings: bool, helm: Helm, announce: fn(&str), warn: fn(&[Warning])) -> Self {
         Self {
@@ -63,17 +54,20 @@ impl Session {
     }
 
     pub(super) fn generator(&mut self, project: &Project) -> Generator<'_> {
-        let supply = Supply::Helm(&self.helm);
         Generator {
             loader: &mut self.loader,
-            supply,
-            warnings: &mut self.warnings,
+            supply: Supply::Helm(&self.helm),
+            warnings: Some(&mut self.warnings),
             unused_image: if project.in_build_order().len() > 1 {
                 UnusedImage::Skip
             } else {
                 UnusedImage::Refuse
             },
         }
+    }
+
+    pub(super) fn quiet_generator(&mut self) -> Generator<'_> {
+        Generator::quiet(&mut self.loader, Supply::Helm(&self.helm))
     }
 
     /// The destinations are opened when they are first needed, since that takes the network.
@@ -83,38 +77,6 @@ impl Session {
             None => Rc::new(Destinations::open(project, &self.helm, self.announce)?),
         };
         Ok(Rc::clone(self.destinations.insert(opened)))
-    }
-
-    /// Generates a chart that is only compared with another, and drops its warnings.
-    pub(super) fn generate_quietly(
-        &mut self,
-        project: &Project,
-        settings: &Settings,
-        version: Version,
-    ) -> Result<Chart> {
-        self.generate_like(project, settings, version, &Files::new())
-    }
-
-    /// The same for a comparison with a published chart, whose siblings keep their derived versions.
-    pub(super) fn generate_like(
-        &mut self,
-        project: &Project,
-        settings: &Settings,
-        version: Version,
-        published: &Files,
-    ) -> Result<Chart> {
-        let earlier = Earlier { files: published, folder: None, keeps_images: false };
-        self.generate_after(project, settings, version, earlier, true)
-    }
-
-    pub(super) fn has_workloads(&mut self, settings: &Settings) -> Result<bool> {
-        if settings.hand_written().is_some() {
-            return Ok(false);
-        }
-        let settings = &settings.for_one_run();
-        let manifests = read_manifests(settings, &mut self.loader, &mut Vec::new())?;
-        Ok(!workloads::find(settings, &manifests, &[], &Default::default(), &mut Vec::new())?
-            .is_empty())
     }
 
     pub(super) fn version(&mut self, project: &Project, settings: &Settings) -> Result<Version> {
@@ -131,21 +93,53 @@ impl Session {
         Ok(derived)
     }
 
-    /// As [`Session::version`], but a derived version stays that of an earlier build.
-    pub(super) fn version_after(
-        &mut self,
-        project: &Project,
-        settings: &Settings,
-        earlier: Option<Version>,
-    ) -> Result<Version> {
-        match (&settings.version, earlier) {
-            (VersionSource::Git | VersionSource::Auto, Some(version)) => Ok(version),
-            _ => self.version(project, settings),
-        }
-    }
-
     /// Every chart, in memory, so that a fault in the last leaves even the first unwritten.
     pub(super) fn generate_all(&mut self, project: &Project) -> Result<Vec<Chart>> {
+        let (charts, used_images) = self.generate_charts(project)?;
+        require_used_images(project, &used_images)?;
+        self.heed_warnings()?;
+        Ok(charts)
+    }
+
+    /// The same with the OLM bundle. An `--image` may be for that alone, as beside a hand-written chart.
+    pub(super) fn generate_all_with_bundle(
+        &mut self,
+        project: &Project,
+    ) -> Result<(Vec<Chart>, Option<Bundle>)> {
+        let (charts, mut used_images) = self.generate_charts(project)?;
+        let bundle = self.generate_bundle(project)?;
+        if let Some(header) = bundle.as_ref().and_then(|bundle| Header::of(&bundle.files)) {
+            used_images.extend(header.image_flags);
+        }
+        require_used_images(project, &used_images)?;
+        self.heed_warnings()?;
+        Ok((charts, bundle))
+    }
+
+    /// The chart of a project that has passed [`require_one_chart`].
+    pub(super) fn generate_only(&mut self, project: &Project) -> Result<Chart> {
+        Ok(self.generate_all(project)?.remove(0))
+    }
+
+    pub(super) fn generate_bundle(&mut self, project: &Project) -> Result<Option<Bundle>> {
+        let Some((chart, settings)) = project.bundled() else { return Ok(None) };
+        let version = self.version(project, chart)?;
+        self.bundle_generator(project, settings).bundle(chart, settings, version, |_| {}).map(Some)
+    }
+
+    /// Where charts are made too, an `--image` that finds nothing in the bundle may be for one of them.
+    pub(super) fn bundle_generator(
+        &mut self,
+        project: &Project,
+        settings: &BundleSettings,
+    ) -> Generator<'_> {
+        let is_alone = settings.is_alone || project.charts.is_empty();
+        let unused_image = if is_alone { UnusedImage::Refuse } else { UnusedImage::Skip };
+        Generator { unused_image, ..self.generator(project) }
+    }
+
+    /// The charts to work on, and the `--image` flags that have found an image in them or their siblings.
+    fn generate_charts(&mut self, project: &Project) -> Result<(Vec<Chart>, Vec<String>)> {
         let mut made: HashMap<&str, Chart> = HashMap::new();
         for settings in project.in_build_order() {
             let version = self.version(project, settings)?;
@@ -155,101 +149,18 @@ impl Session {
                 siblings.push(BuiltSibling::new(sibling, chart.files.clone(), false));
                 locks.extend(chart.new_locks.iter().cloned());
             }
-            let mut dropped = Vec::new();
+
             let mut generator = self.generator(project);
             if project.charts.iter().all(|chosen| chosen.name != settings.name) {
-                generator.warnings = &mut dropped;
+                generator.warnings = None;
             }
             let mut chart = generator.chart(settings, version, &siblings)?;
             chart.new_locks.extend(locks);
             made.insert(&settings.name, chart);
         }
-        let mut image_flags = project
-            .charts
-            .iter()
-            .flat_map(|settings| &settings.image_flags)
-            .map(|flag| &flag.written.value);
-        if let Some(unused) =
-            image_flags.find(|flag| !made.values().any(|chart| chart.image_flags.contains(flag)))
-        {
-            return Err(Error::input(format!("`--image {unused}` finds no image to replace in any chart"))
-                .help("write NAME=REF with the name of an image of the manifests, or set `main` in release.toml"));
-        }
-        self.heed_warnings()?;
-        Ok(project.charts.iter().filter_map(|chosen| made.remove(chosen.name.as_str())).collect())
-    }
-
-    /// What `build` would give, but with the derived version and the images of an earlier build:
-    /// every commit moves the one, and a release sets the others. With `built`, the archives of
-    /// dependencies come from that folder.
-    pub(super) fn regenerate(
-        &mut self,
-        project: &Project,
-        settings: &Settings,
-        earlier: &Files,
-        built: Option<&Path>,
-    ) -> Result<Chart> {
-        let built_as = header(earlier).and_then(|header| header.version);
-        let version = self.version_after(project, settings, built_as)?;
-        let earlier = Earlier { files: earlier, folder: built, keeps_images: true };
-        self.generate_after(project, settings, version, earlier, false)
-    }
-
-    fn generate_after(
-        &mut self,
-        project: &Project,
-        settings: &Settings,
-        version: Version,
-        earlier: Earlier,
-        is_quiet: bool,
-    ) -> Result<Chart> {
-        let siblings = (settings.siblings.iter())
-            .map(|sibling| self.sibling_after(project, sibling, earlier))
-            .collect::<Result<Vec<_>>>()?;
-        let mut dropped = Vec::new();
-        let mut generator = self.generator(project);
-        generator.supply = earlier.folder.map_or(generator.supply, Supply::Built);
-        if is_quiet {
-            (generator.warnings, generator.unused_image) = (&mut dropped, UnusedImage::Skip);
-        }
-        let recorded = header(earlier.files).map(|header| header.image_flags).unwrap_or_default();
-        // A flag that no longer applies is skipped, and shows up as a difference.
-        match ImageOverride::from_flags(&recorded) {
-            Ok(image_flags) if earlier.keeps_images && settings.image_flags.is_empty() => {
-                generator.unused_image = UnusedImage::Skip;
-                generator.chart(&Settings { image_flags, ..settings.clone() }, version, &siblings)
-            }
-            _ => generator.chart(settings, version, &siblings),
-        }
-    }
-
-    /// Neither a sibling's derived version nor a newer kustochart is a change of the chart around it.
-    fn sibling_after(
-        &mut self,
-        project: &Project,
-        sibling: &Sibling,
-        parent: Earlier,
-    ) -> Result<BuiltSibling> {
-        let settings = &sibling.settings;
-        let bundled = files::subchart(parent.files, &settings.name);
-        let folder = parent.folder.map(|folder| folder.join("charts").join(&settings.name));
-        let bundled_version = ChartYaml::of(&bundled).ok().and_then(|own| own.version.parse().ok());
-        let (version, is_backdated) = match (&settings.version, bundled_version) {
-            (VersionSource::Fixed(version), _) => (version.clone(), false),
-            (_, Some(version)) => (version, true),
-            (_, None) => (self.version_today(project, &settings.name)?, true),
-        };
-        let earlier = Earlier { files: &bundled, folder: folder.as_deref(), ..parent };
-        let chart = self.generate_after(project, settings, version, earlier, true)?;
-        let is_only_older = upgrade::is_same_but_older(&self.helm, &bundled, &chart)?;
-        let files = if is_only_older { bundled } else { chart.files };
-        Ok(BuiltSibling::new(sibling, files, is_backdated))
-    }
-
-    /// A sibling of an earlier revision has other settings, or is gone.
-    fn version_today(&mut self, project: &Project, chart: &str) -> Result<Version> {
-        let today = project.in_build_order().into_iter().find(|settings| settings.name == chart);
-        today.map_or(Ok(Version::new(0, 0, 0)), |settings| self.version(project, settings))
+        let used_images = made.values().flat_map(|chart| chart.image_flags.clone()).collect();
+        let chosen = project.charts.iter().filter_map(|chosen| made.remove(chosen.name.as_str()));
+        Ok((chosen.collect(), used_images))
     }
 
     pub fn tell_warnings(&mut self) {
@@ -271,6 +182,21 @@ impl Session {
     }
 }
 
-fn header(chart: &Files) -> Option<Header> {
-    Header::parse(chart.get("Chart.yaml")?)
+pub(super) fn require_one_chart(project: &Project, command: &str) -> Result<()> {
+    if project.charts.len() == 1 {
+        return Ok(());
+    }
+    Err(Error::input(format!("{command} takes one chart"))
+        .help(format!("add --chart with one of: {}", listing(&project.all_names))))
+}
+
+fn require_used_images(project: &Project, used: &[String]) -> Result<()> {
+    let flags = project.charts.iter().flat_map(|settings| &settings.image_flags);
+    let Some(unused) = flags.map(|flag| &flag.written.value).find(|flag| !used.contains(flag))
+    else {
+        return Ok(());
+    };
+    Err(Error::input(format!("`--image {unused}` finds no image to replace in any chart")).help(
+        "write NAME=REF with the name of an image of the manifests, or set `main` in release.toml",
+    ))
 }

@@ -29,6 +29,11 @@ pub struct Header {
 }
 
 impl Header {
+    /// The header of a chart or of a bundle, if kustochart generated it.
+    pub fn of(files: &Files) -> Option<Self> {
+        FILES.iter().find_map(|file| Self::parse(files.get(*file)?))
+    }
+
     /// `None` if kustochart did not write this Chart.yaml.
     pub fn parse(bytes: &[u8]) -> Option<Self> {
         let source = Source::decode("Chart.yaml".into(), bytes.to_vec()).ok()?;

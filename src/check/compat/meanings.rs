@@ -37,9 +37,7 @@ pub fn compare(
     let is_shared = |value: &ValueKey| new_keys.iter().any(|own| own.key.overlaps(&value.key));
     let removed: BTreeSet<Key> =
         keys.iter().filter(|value| !is_shared(value)).map(|value| value.key.clone()).collect();
-    let is_generated =
-        |chart: &&Files| chart.get("Chart.yaml").is_some_and(|text| Header::parse(text).is_some());
-    let (suspects, moved) = match charts.iter().all(is_generated) {
+    let (suspects, moved) = match charts.iter().all(|chart| Header::of(chart).is_some()) {
         true => (Some(Suspects::of(charts)), targets::between_charts(helm, charts, render)?),
         false => (None, BTreeMap::new()),
     };

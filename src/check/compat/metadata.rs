@@ -18,7 +18,7 @@ const FIELDS: [&str; 7] =
 pub fn stated(chart: &Files) -> Result<BTreeSet<String>> {
     let mut metadata = files::document(chart, FILE_NAME)?;
     artifact_hub::drop_unlistable_images(&mut metadata);
-    let is_generated = chart.get(FILE_NAME).is_some_and(|text| Header::parse(text).is_some());
+    let is_generated = Header::of(chart).is_some();
 
     // A build fills the description in where nobody has given one.
     let filler = default_description(metadata["name"].text());

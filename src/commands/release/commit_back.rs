@@ -1,10 +1,11 @@
 //! Commits the regenerated charts, their bundle and its catalog, and nothing else, to the branch that they were released from.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::Serialize;
 
 use super::plan::ReleasePlan;
+use crate::commands::folder::Folder;
 use crate::config::Project;
 use crate::publish::{self, Destinations, Package};
 use crate::support::diagnostic::{Error, Result};
@@ -64,8 +65,7 @@ impl CommitBack {
             .help("push it first: a chart is committed only on top of its sources"));
         }
         let top = checkout.top()?;
-        let folder =
-            |(path, files): (PathBuf, &Files)| Ok((path_within(&top, &path)?, files.clone()));
+        let folder = |folder: Folder| Ok((path_within(&top, &folder.path)?, folder.files.clone()));
         let mut files = Files::new();
         for package in plans.iter().filter_map(|plan| plan.package.as_ref()) {
             for destination in &destinations.targets {
@@ -94,7 +94,7 @@ impl CommitBack {
             head,
             branch,
         };
-        planned.report.paths = planned.stale_folders()?;
+        planned.report.paths = planned.stale_paths()?;
         Ok(planned)
     }
 
@@ -119,13 +119,13 @@ impl CommitBack {
         Ok(changes)
     }
 
-    fn stale_folders(&self) -> Result<Vec<String>> {
+    fn stale_paths(&self) -> Result<Vec<String>> {
         let tip = self.branch.tip().unwrap_or_default();
         let tree = self.branch.tree_with(&self.changes()?)?;
         let mut stale = Vec::new();
-        for folder in self.folders.iter().map(|(folder, _)| folder).chain(self.files.keys()) {
-            if self.branch.hash(&tree, folder)? != self.branch.hash(&tip, folder)? {
-                stale.push(folder.clone());
+        for path in self.folders.iter().map(|(folder, _)| folder).chain(self.files.keys()) {
+            if self.branch.hash(&tree, path)? != self.branch.hash(&tip, path)? {
+                stale.push(path.clone());
             }
         }
         Ok(stale)

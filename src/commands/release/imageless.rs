@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use semver::Version;
-
 use crate::chart::Chart;
-use crate::commands::generate::Generator;
-use crate::config::{Settings, VersionSource};
+use crate::commands::generate::{Generator, written_version};
+use crate::config::Settings;
 use crate::project::dependencies::BuiltSibling;
 use crate::project::{Sources, images, words};
 use crate::support::diagnostic::Result;
@@ -20,10 +18,7 @@ pub fn files(generator: &mut Generator, settings: &Settings) -> Result<Files> {
     for sibling in &settings.siblings {
         siblings.push(BuiltSibling::new(sibling, files(generator, &sibling.settings)?, true));
     }
-    let version = match &settings.version {
-        VersionSource::Fixed(version) => version.clone(),
-        VersionSource::Git | VersionSource::Auto => Version::new(0, 0, 0),
-    };
+    let version = written_version(settings);
     let bare = Settings { images: Vec::new(), image_flags: Vec::new(), ..settings.clone() };
     let chart = generator
         .adjusted_chart(&bare, version.clone(), &siblings, make_images_uniform)

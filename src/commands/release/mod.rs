@@ -9,9 +9,11 @@ mod imageless;
 mod notes;
 mod plain;
 mod plan;
+mod planner;
 mod preflight;
 mod report;
 mod setup;
+mod step_outputs;
 mod uncommitted;
 
 pub use report::Released;
@@ -19,8 +21,9 @@ pub use report::Released;
 use std::collections::HashMap;
 
 use self::commit_back::CommitBack;
-use self::plan::{Planner, ReleasePlan};
-use super::Session;
+use self::plan::ReleasePlan;
+use self::planner::Planner;
+use super::{Session, locks};
 use crate::config::{Overrides, Project};
 use crate::publish::Destinations;
 use crate::support::diagnostic::Result;
@@ -43,12 +46,12 @@ pub fn run(overrides: &Overrides, session: &mut Session, options: &Options) -> R
     let project = &setup::project(overrides, options, session)?;
     let destinations = session.destinations(project)?;
     let mut planner = Planner { project, destinations: &destinations, session };
-    let charts = planner.generate()?;
+    let (charts, bundle) = planner.generate()?;
     let refusals = match options.allow_dirty {
         true => HashMap::new(),
         false => uncommitted::refusals(project, overrides, planner.session)?,
     };
-    let mut plans = planner.plans(charts, refusals)?;
+    let mut plans = planner.plans(charts, bundle, refusals)?;
     session.heed_warnings()?;
 
     let is_refused = plans.iter().any(|plan| plan.refusal.is_some());
@@ -70,7 +73,8 @@ pub fn run(overrides: &Overrides, session: &mut Session, options: &Options) -> R
         options.dry_run,
         is_acting,
     );
-    released.write_step_outputs()?;
+    step_outputs::append(&released.step_outputs())
+        .map_err(|error| error.help("check GITHUB_OUTPUT; the release itself is done"))?;
     Ok(released)
 }
 
@@ -92,7 +96,7 @@ fn act(
             let (Some(package), step) = (&mut plan.package, &mut plan.steps[position]) else {
                 continue;
             };
-            if !step.adds.is_empty() {
+            if step.has_work() {
                 (session.announce)(&format!(
                     "Publishing {} {} to {}",
                     package.name, package.version, step.location
@@ -105,7 +109,7 @@ fn act(
     commit.map_or(Ok(()), |commit| commit.carry_out(session.announce))
 }
 
-/// What `build` and `package` would write, and the other artifacts beside that.
+/// Writes what `build` and `package` would, and the other artifacts beside that.
 fn write_locally(project: &Project, plans: &[&ReleasePlan]) -> Result<()> {
     if plans.is_empty() {
         return Ok(());
@@ -113,16 +117,11 @@ fn write_locally(project: &Project, plans: &[&ReleasePlan]) -> Result<()> {
 
     let output = Output::open(&project.out)?;
     for plan in plans {
-        for (folder, files) in plan.folders(project) {
-            output.replace_folder(&folder, files)?;
+        for folder in plan.folders(project) {
+            folder.write(&output)?;
         }
-        super::save_lock(&plan.chart)?;
-        for (path, content) in plan
-            .package
-            .iter()
-            .filter(|_| plan.has_work())
-            .flat_map(|package| package.in_shared_folder())
-        {
+        locks::save(&plan.chart)?;
+        for (path, content) in plan.artifacts() {
             output.replace_file(&path, &content)?;
         }
     }

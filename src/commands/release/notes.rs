@@ -52,11 +52,10 @@ pub fn diffs(differences: &[Difference]) -> String {
     let start = |Difference { diff, .. }: &Difference| {
         let mut lines = diff.split_inclusive('\n');
         let shown: String = lines.by_ref().take(MAX_DIFF_LINES).collect();
-        shown
-            + &Some(lines.count())
-                .filter(|more| *more > 0)
-                .map(|more| format!("… and {more} more lines\n"))
-                .unwrap_or_default()
+        match lines.count() {
+            0 => shown,
+            more => format!("{shown}… and {more} more lines\n"),
+        }
     };
     differences.iter().map(start).collect()
 }

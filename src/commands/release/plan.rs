@@ -1,25 +1,15 @@
-//! What a release is to do for each chart. Nothing here changes anything.
-
-use std::collections::HashMap;
-use std::path::PathBuf;
+//! What a release is to do for one chart.
 
 use semver::Version;
 use serde::Serialize;
 
-use super::{annotations, notes, plain};
+use super::notes;
 use crate::chart::Chart;
-use crate::check::compat::Bump;
-use crate::check::{upgrade, verify};
-use crate::commands::Session;
-use crate::commands::diff::{self, Changes};
-use crate::commands::published_bundle;
-use crate::config::{Project, Settings, VersionSource};
-use crate::helm::archive;
-use crate::project::version;
-use crate::publish::{self, BundleArchive, Destinations, Package};
-use crate::support::diagnostic::{Error, Failure, Result};
-use crate::support::files::Files;
-use crate::support::text_diff::Difference;
+use crate::commands::diff::Changes;
+use crate::commands::folder::Folder;
+use crate::config::Project;
+use crate::publish::Package;
+use crate::support::diagnostic::Error;
 
 pub struct ReleasePlan {
     pub chart: Chart,
@@ -36,9 +26,9 @@ pub struct Step {
     pub kind: &'static str,
     pub location: String,
     pub adds: Vec<String>,
-    /// The archive's, once it is published.
+    /// The URL of the archive, once it is published.
     pub url: Option<String>,
-    /// That of the manifest in a registry, once it is published.
+    /// The digest of the manifest in a registry, once it is published.
     pub digest: Option<String>,
 }
 
@@ -51,7 +41,7 @@ pub struct Refusal {
 }
 
 impl ReleasePlan {
-    fn accepted(
+    pub fn accepted(
         chart: Chart,
         mut package: Package,
         changes: Option<Changes>,
@@ -61,305 +51,33 @@ impl ReleasePlan {
         Self { chart, package: Some(package), changes, steps, refusal: None }
     }
 
-    pub fn has_work(&self) -> bool {
-        self.steps.iter().any(|step| !step.adds.is_empty())
+    pub fn refused(chart: Chart, changes: Option<Changes>, refusal: Refusal) -> Self {
+        Self { chart, package: None, changes, steps: Vec::new(), refusal: Some(refusal) }
     }
 
-    pub fn bundle(&self) -> Option<&BundleArchive> {
-        self.package.as_ref()?.bundle.as_ref()
+    pub fn has_work(&self) -> bool {
+        self.steps.iter().any(Step::has_work)
     }
 
     /// What `build` would write for it.
-    pub fn folders(&self, project: &Project) -> Vec<(PathBuf, &Files)> {
-        let name = &self.chart.identity.name;
-        let of_bundle = self.bundle().map(|own| (project.bundle_folder(name), &own.content.files));
-        [(project.folder(name), &self.chart.files)].into_iter().chain(of_bundle).collect()
+    pub fn folders<'a>(&'a self, project: &'a Project) -> Vec<Folder<'a>> {
+        let bundle =
+            self.package.as_ref().and_then(|package| Some(&package.bundle.as_ref()?.content));
+        [Folder::of_chart(project, &self.chart)]
+            .into_iter()
+            .chain(Folder::of_bundle(project, bundle))
+            .collect()
     }
 
-    fn refused(chart: Chart, changes: Option<Changes>, refusal: Refusal) -> Self {
-        Self { chart, package: None, changes, steps: Vec::new(), refusal: Some(refusal) }
-    }
-}
-
-pub struct Planner<'a> {
-    pub project: &'a Project,
-    pub destinations: &'a Destinations,
-    pub session: &'a mut Session,
-}
-
-/// A chart under the version that it is to have.
-struct Candidate<'a> {
-    settings: &'a Settings,
-    chart: Chart,
-    /// The versions that any destination has, lowest first.
-    published: Vec<Version>,
-    bundle: Option<BundleArchive>,
-    /// How its bundle differs from one that this version has been published with.
-    bundle_changes: Vec<Difference>,
-}
-
-impl Candidate<'_> {
-    /// A release follows the last release below it, whatever prereleases there were between.
-    fn predecessor(&self) -> Option<Version> {
-        let version = &self.chart.identity.version;
-        let is_below =
-            |other: &&Version| *other != version && other.cmp_precedence(version).is_le();
-        let below: Vec<Version> = self.published.iter().filter(is_below).cloned().collect();
-        if version.pre.is_empty() { publish::last_stable(&below) } else { below.last() }.cloned()
+    /// The archive and its companions, by their paths in the output folder. There are none if nothing is published.
+    pub fn artifacts(&self) -> Vec<(String, Vec<u8>)> {
+        let package = self.package.as_ref().filter(|_| self.has_work());
+        package.map(Package::in_shared_folder).unwrap_or_default()
     }
 }
 
-impl Planner<'_> {
-    /// Every chart, under the version that it is to have.
-    pub fn generate(&mut self) -> Result<Vec<Chart>> {
-        for settings in self.project.in_build_order() {
-            self.keep_published_version(settings)?;
-        }
-        self.session.generate_all(self.project)
-    }
-
-    /// `refusals` has those that are refused already, by name.
-    pub fn plans(
-        &mut self,
-        charts: Vec<Chart>,
-        mut refusals: HashMap<String, Refusal>,
-    ) -> Result<Vec<ReleasePlan>> {
-        let project = self.project;
-        let plan = |(settings, chart): (&Settings, Chart)| {
-            if let Some(refusal) = refusals.remove(&settings.name) {
-                return Ok(ReleasePlan::refused(chart, None, refusal));
-            }
-            let published = self.destinations.versions(&settings.name)?;
-            let mut candidate =
-                Candidate { settings, chart, published, bundle: None, bundle_changes: Vec::new() };
-            self.add_bundle(&mut candidate)?;
-            match self.destinations.archive(&settings.name, &candidate.chart.identity.version)? {
-                Some(archive) => self.finish_published(candidate, archive),
-                None => self.release_anew(candidate),
-            }
-        };
-        project.charts.iter().zip(charts).map(plan).collect()
-    }
-
-    /// As for a chart, the bytes that are out are the ones that every other destination gets.
-    fn add_bundle(&mut self, candidate: &mut Candidate) -> Result<()> {
-        let (chart, version) = (candidate.settings, &candidate.chart.identity.version);
-        let Some(settings) = &chart.bundle else { return Ok(()) };
-        let content =
-            self.session.generate_bundle(self.project, chart, settings, version.clone())?;
-        let bytes = match self.destinations.bundle(&chart.name, version)? {
-            Some(bytes) => {
-                candidate.bundle_changes =
-                    published_bundle::differences(&chart.name, &bytes, &content)?;
-                bytes
-            }
-            None => BundleArchive::pack(&content)?,
-        };
-        // Only a catalog needs the version before, and asking for its bundle takes a download.
-        let has_catalog =
-            self.project.publish.bundle.as_ref().is_some_and(|own| own.catalog.is_some());
-        let previous = match candidate.predecessor().filter(|_| has_catalog) {
-            Some(last) => self.destinations.bundle(&chart.name, &last)?.map(|_| last),
-            None => None,
-        };
-        let file_name = BundleArchive::file_name(&chart.name, version);
-        candidate.bundle = Some(BundleArchive { file_name, bytes, content, previous });
-        Ok(())
-    }
-
-    /// Refuses a chart that would pass, because its version is out with another bundle.
-    fn refuse_for_bundle(&self, mut candidate: Candidate) -> Result<ReleasePlan> {
-        let (name, since) = (&candidate.settings.name, candidate.chart.identity.version.clone());
-        let message = format!(
-            "{name} {since} is published with another bundle, and a published version never changes"
-        );
-        let differences = std::mem::take(&mut candidate.bundle_changes);
-        let changes = Changes { since, bump: Bump::Patch, findings: Vec::new(), differences };
-        let refusal =
-            self.refusal(&candidate, message, &changes, notes::diffs(&changes.differences))?;
-        Ok(ReleasePlan::refused(candidate.chart, Some(changes), refusal))
-    }
-
-    /// Every commit moves a version that comes from git, so that alone is no reason for a release.
-    fn keep_published_version(&mut self, settings: &Settings) -> Result<()> {
-        let VersionSource::Git = settings.version else { return Ok(()) };
-        let published = self.destinations.versions(&settings.name)?;
-        let derived = self.session.version(self.project, settings)?;
-        // But a tag on what has only been a prerelease promotes it.
-        let stands_for_it = |last: &&Version| {
-            **last != derived && (last.pre.is_empty() || version::is_between_tags(&derived))
-        };
-        let Some(last) =
-            published.iter().rfind(|version| **version <= derived).filter(stands_for_it)
-        else {
-            return Ok(());
-        };
-        let old = self.destinations.files(&settings.name, last)?;
-        let same = self.session.generate_like(self.project, settings, last.clone(), &old)?;
-        if upgrade::is_same_chart(&self.session.helm, &old, &same)?
-            && !published_bundle::has_changed(self.project, settings, last, self.session)?
-        {
-            (self.session.announce)(&format!(
-                "{} is the same as {last}, so {derived} is not released; --version would force that",
-                settings.name
-            ));
-            self.session.derived_versions.insert(settings.name.clone(), last.clone());
-        }
-        Ok(())
-    }
-
-    /// The bytes that are out are the ones that every other destination gets.
-    fn finish_published(
-        &mut self,
-        mut candidate: Candidate,
-        archive: Vec<u8>,
-    ) -> Result<ReleasePlan> {
-        let (name, version) = (&candidate.settings.name, &candidate.chart.identity.version.clone());
-        let old = archive::unpack(
-            &format!("the published {}", archive::file_name(name, version)),
-            archive.as_slice(),
-        )?;
-        if !candidate.settings.siblings.is_empty() {
-            let like = self.session.generate_like(
-                self.project,
-                candidate.settings,
-                version.clone(),
-                &old,
-            )?;
-            candidate.chart = Chart { new_locks: candidate.chart.new_locks, ..like };
-        }
-        if !upgrade::is_same_chart(&self.session.helm, &old, &candidate.chart)? {
-            let cause = upgrade::possible_cause(&old, &candidate.chart)
-                .map(|cause| format!("; {cause}"))
-                .unwrap_or_default();
-            let changes = self.changes(&candidate, version, old)?;
-            let message = format!(
-                "{name} {version} is published with other content, and a published version never changes{cause}"
-            );
-            let refusal =
-                self.refusal(&candidate, message, &changes, notes::diffs(&changes.differences))?;
-            return Ok(ReleasePlan::refused(candidate.chart, Some(changes), refusal));
-        } else if !candidate.bundle_changes.is_empty() {
-            return self.refuse_for_bundle(candidate);
-        }
-        let (package, steps) = self.package(&mut candidate, archive)?;
-        let has_work = steps.iter().any(|step| !step.adds.is_empty());
-        let changes = if has_work { self.changes_since_last(&candidate)? } else { None };
-        Ok(ReleasePlan::accepted(candidate.chart, package, changes, steps))
-    }
-
-    fn release_anew(&mut self, mut candidate: Candidate) -> Result<ReleasePlan> {
-        if !candidate.bundle_changes.is_empty() {
-            return self.refuse_for_bundle(candidate);
-        }
-        let (name, version) = (&candidate.settings.name, &candidate.chart.identity.version);
-        (self.session.announce)(&format!("Verifying {name} {version}"));
-        let checks = verify::for_release(&self.session.helm, &candidate.chart, candidate.settings)?;
-        if checks.iter().any(|check| !check.findings.is_empty()) {
-            let error = Error::new(
-                Failure::CheckSaidNo,
-                format!("{name} {version} does not pass verification"),
-            )
-            .help("mend what is listed above");
-            let refusal =
-                Refusal { error, next: None, evidence: crate::commands::verify::describe(&checks) };
-            return Ok(ReleasePlan::refused(candidate.chart, None, refusal));
-        }
-
-        let changes = match (
-            self.changes_since_last(&candidate)?,
-            publish::last_stable(&candidate.published),
-        ) {
-            // It is below all that are published.
-            (None, Some(last)) if !candidate.published.contains(version) => {
-                Some(self.changes(&candidate, last, self.destinations.files(name, last)?)?)
-            }
-            (changes, _) => changes,
-        };
-        if let Some(found) =
-            changes.as_ref().filter(|changes| !changes.bump.is_covered(&changes.since, version))
-        {
-            let message = match found.since > *version {
-                true => format!("{name} {version} is below {}, which is published", found.since),
-                false => format!(
-                    "{name} {} to {version} is too small a step for a {} change",
-                    found.since, found.bump
-                ),
-            };
-            let refusal = self.refusal(&candidate, message, found, notes::text(found))?;
-            return Ok(ReleasePlan::refused(candidate.chart, changes, refusal));
-        }
-
-        let files = annotations::annotate(&candidate.chart, changes.as_ref())?;
-        let archive = archive::pack(name, &files, archive::timestamp()?)?;
-        let (package, steps) = self.package(&mut candidate, archive)?;
-        Ok(ReleasePlan::accepted(candidate.chart, package, changes, steps))
-    }
-
-    fn changes_since_last(&mut self, candidate: &Candidate) -> Result<Option<Changes>> {
-        let Some(last) = candidate.predecessor() else { return Ok(None) };
-        let old = self.destinations.files(&candidate.settings.name, &last)?;
-        self.changes(candidate, &last, old).map(Some)
-    }
-
-    fn changes(&mut self, candidate: &Candidate, since: &Version, old: Files) -> Result<Changes> {
-        (self.session.announce)(&format!(
-            "Comparing {} with the published {since}",
-            candidate.settings.name
-        ));
-        diff::since_published(self.project, candidate.settings, since, old, self.session)
-    }
-
-    fn package(&self, candidate: &mut Candidate, archive: Vec<u8>) -> Result<(Package, Vec<Step>)> {
-        let version = &candidate.chart.identity.version;
-        let package = Package {
-            bundle: candidate.bundle.take(),
-            extras: plain::files(&candidate.chart, &self.session.helm)?,
-            provenance: self.project.publish.sign.as_ref().map(|_| Vec::new()),
-            is_latest: publish::last_stable(&candidate.published)
-                .is_none_or(|last| last <= version || !last.pre.is_empty()),
-            ..Package::of_archive(&candidate.settings.name, version, archive)?
-        };
-        let mut steps = Vec::new();
-        for destination in &self.destinations.targets {
-            steps.push(Step {
-                kind: destination.kind(),
-                location: destination.location(),
-                adds: destination.lacks(&package)?,
-                url: None,
-                digest: destination.digest(&package)?,
-            });
-        }
-        Ok((package, steps))
-    }
-
-    fn refusal(
-        &self,
-        candidate: &Candidate,
-        message: String,
-        changes: &Changes,
-        evidence: String,
-    ) -> Result<Refusal> {
-        let Candidate { settings, published, .. } = candidate;
-        let bump = changes.bump.max(Bump::Patch);
-        let mut next = bump.after(&changes.since);
-        // A release that was cut off has left an archive that no index lists.
-        while (published.contains(&next)
-            || self.destinations.archive(&settings.name, &next)?.is_some())
-            && next != bump.after(&next)
-        {
-            next = bump.after(&next);
-        }
-        let step = match settings.version {
-            VersionSource::Git => format!("tag this commit as {next} or later"),
-            _ => format!("make the version {next} or later"),
-        };
-        let waiver = if bump > Bump::Patch {
-            ", or waive a finding with [[chart.waive]] in release.toml"
-        } else {
-            ""
-        };
-        let error = Error::new(Failure::CheckSaidNo, message).help(step + waiver);
-        Ok(Refusal { error, next: Some(next), evidence })
+impl Step {
+    pub fn has_work(&self) -> bool {
+        !self.adds.is_empty()
     }
 }

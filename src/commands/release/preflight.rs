@@ -1,14 +1,14 @@
-//! All that can fail before the first thing that others can see. A dry run does those checks that
-//! leave no trace.
+//! Checks all that can fail, before a release does anything that others can see. A dry run does
+//! only those checks that leave no trace.
 
-use super::Options;
 use super::commit_back::CommitBack;
 use super::plan::ReleasePlan;
-use crate::commands::{self, Session};
+use super::{Options, step_outputs};
+use crate::commands::{Session, locks};
 use crate::config::Project;
 use crate::publish::{Destinations, provenance};
 use crate::support::diagnostic::{Error, Result};
-use crate::system::{environment, hand_edits, output, writable};
+use crate::system::{environment, hand_edits, writable};
 
 /// Refuses a release that is bound to fail, and signs the packages of any other.
 pub fn run(
@@ -19,20 +19,16 @@ pub fn run(
     options: &Options,
     session: &mut Session,
 ) -> Result<()> {
-    require_step_outputs()?;
-    for (settings, plan) in project.charts.iter().zip(plans.iter()) {
-        if plan.has_work() || commit.is_some() {
-            require_local_room(project, plan)?;
-            for (folder, files) in plan.folders(project) {
-                commands::build::warn_of_hand_edits(&folder, files, &settings.allow, session);
-            }
-        }
+    // Every run adds to that file in the end, a dry one too.
+    step_outputs::append("")?;
+    for plan in plans.iter().filter(|plan| plan.has_work() || commit.is_some()) {
+        require_local_room(project, plan, session)?;
     }
     session.heed_warnings()?;
 
     let mut branches = Vec::new();
     for (position, destination) in destinations.targets.iter().enumerate() {
-        let lacking = plans.iter().filter(|plan| !plan.steps[position].adds.is_empty());
+        let lacking = plans.iter().filter(|plan| plan.steps[position].has_work());
         let packages: Vec<_> = lacking.filter_map(|plan| plan.package.as_ref()).collect();
         if !packages.is_empty() {
             match destination.require_ready(&packages) {
@@ -68,7 +64,7 @@ pub fn run(
 fn require_write_access(destinations: &Destinations, plans: &[ReleasePlan]) -> Result<()> {
     for plan in plans {
         for (destination, step) in destinations.targets.iter().zip(&plan.steps) {
-            if let Some(package) = plan.package.as_ref().filter(|_| !step.adds.is_empty()) {
+            if let Some(package) = plan.package.as_ref().filter(|_| step.has_work()) {
                 destination.require_write_access(package)?;
             }
         }
@@ -88,23 +84,12 @@ fn excuse(refusal: Error, options: &Options, session: &Session) -> Result<()> {
     Ok(())
 }
 
-fn require_local_room(project: &Project, plan: &ReleasePlan) -> Result<()> {
-    for (folder, _) in plan.folders(project) {
-        output::require_replaceable(&folder)?;
+fn require_local_room(project: &Project, plan: &ReleasePlan, session: &mut Session) -> Result<()> {
+    for folder in plan.folders(project) {
+        folder.inspect(&mut session.warnings)?;
         writable::require_folder(&project.out)?;
-        writable::require_file(&project.out, &hand_edits::record_name(&folder))?;
+        writable::require_file(&project.out, &hand_edits::record_name(&folder.path))?;
     }
-    commands::require_plain_locks(&plan.chart)?;
-    let packages = plan.package.iter().filter(|_| plan.has_work());
-    let mut artifacts = packages.flat_map(|package| package.in_shared_folder());
-    artifacts.try_for_each(|(path, _)| writable::require_file(&project.out, &path))
-}
-
-/// Every run adds to this file in the end, a dry one too.
-fn require_step_outputs() -> Result<()> {
-    let Some(path) = environment::variable("GITHUB_OUTPUT") else { return Ok(()) };
-    let opened = std::fs::File::options().create(true).append(true).open(&path);
-    opened.map(drop).map_err(|cause| {
-        Error::unwritable(path.as_ref(), &cause).help("mend or unset the variable GITHUB_OUTPUT")
-    })
+    locks::require_writable(&plan.chart)?;
+    plan.artifacts().iter().try_for_each(|(path, _)| writable::require_file(&project.out, path))
 }

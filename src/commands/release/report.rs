@@ -1,7 +1,5 @@
 //! What a release has done or would do: for a person, as JSON, and as the outputs of a GitHub step.
 
-use std::io::Write;
-
 use semver::Version;
 use serde::Serialize;
 use serde_json::json;
@@ -12,9 +10,8 @@ use crate::chart::Identity;
 use crate::check::compat::{Bump, Finding};
 use crate::commands::Outcome;
 use crate::config::Project;
-use crate::support::diagnostic::{Error, Result};
+use crate::support::diagnostic::Error;
 use crate::support::text_diff::Difference;
-use crate::system::environment;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -123,11 +120,18 @@ impl Released {
         }
     }
 
-    pub(super) fn write_step_outputs(&self) -> Result<()> {
-        let Some(path) = environment::variable("GITHUB_OUTPUT") else { return Ok(()) };
+    pub(super) fn step_outputs(&self) -> String {
         let released: Vec<&Entry> =
             self.charts.iter().filter(|chart| chart.status == Status::Released).collect();
-        let brief = |chart: &&Entry| json!({"name": chart.identity.name, "version": chart.identity.version, "path": chart.path, "sha256": chart.sha256, "digest": chart.digest()});
+        let brief = |chart: &&Entry| {
+            json!({
+                "name": chart.identity.name,
+                "version": chart.identity.version,
+                "path": chart.path,
+                "sha256": chart.sha256,
+                "digest": chart.digest(),
+            })
+        };
         let mut lines = format!(
             "released={}\ncharts={}\n",
             self.released,
@@ -144,11 +148,7 @@ impl Released {
                 .find_map(Entry::bundle_image)
                 .map(|image| format!("bundle-image={image}\n")),
         );
-        let file = std::fs::File::options().create(true).append(true).open(&path);
-        file.and_then(|mut file| file.write_all(lines.as_bytes())).map_err(|cause| {
-            Error::unwritable(path.as_ref(), &cause)
-                .help("check GITHUB_OUTPUT; the release itself is done")
-        })
+        lines
     }
 }
 
@@ -171,7 +171,7 @@ impl Outcome for Released {
                 Status::Refused => format!("Cannot release {name} {version}\n{}", chart.evidence),
             };
             for Step { kind, location, adds, url, digest } in
-                chart.destinations.iter().filter(|step| !step.adds.is_empty())
+                chart.destinations.iter().filter(|step| step.has_work())
             {
                 text += &format!("  {kind} {location}\n    {}\n", adds.join("\n    "));
                 text.extend(url.iter().map(|url| format!("    now at {url}\n")));

@@ -5,6 +5,8 @@ use std::path::Path;
 use super::Options;
 use crate::commands::Session;
 use crate::config::{self, ImageOverride, Overrides, Project, Settings};
+use crate::project::input::Loader;
+use crate::project::{read_manifests, workloads};
 use crate::support::diagnostic::{Error, Result};
 use crate::system::environment::variable;
 
@@ -50,11 +52,22 @@ fn set_main_image(
 ) -> Result<()> {
     let has_main_image =
         settings.images.iter().chain(&settings.image_flags).any(|image| image.name.is_none());
-    if !has_main_image && session.has_workloads(settings)? {
+    if !has_main_image && has_workloads(settings, &mut session.loader)? {
         settings.image_flags.splice(..0, flag.iter().cloned());
     }
     for sibling in &mut settings.siblings {
         set_main_image(&mut sibling.settings, flag, session)?;
     }
     Ok(())
+}
+
+/// Nothing replaces the images of a hand-written chart. But its bundle has manifests, with a Deployment.
+fn has_workloads(settings: &Settings, loader: &mut Loader) -> Result<bool> {
+    if settings.hand_written().is_some() {
+        return Ok(settings.bundle.is_some());
+    }
+    let settings = &settings.for_one_run();
+    let manifests = read_manifests(settings, loader, &mut Vec::new())?;
+    Ok(!workloads::find(settings, &manifests, &[], &Default::default(), &mut Vec::new())?
+        .is_empty())
 }

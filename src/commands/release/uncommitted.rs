@@ -11,7 +11,7 @@ use super::plan::Refusal;
 use crate::commands::Session;
 use crate::commands::generate::Generator;
 use crate::config::{Overrides, Project, Settings, VersionSource};
-use crate::project::UnusedImage;
+
 use crate::project::dependencies::Supply;
 use crate::support::diagnostic::{Error, Failure, Result, listing};
 use crate::support::files::Files;
@@ -44,13 +44,7 @@ pub fn refusals(
                 settings.name
             ));
         }
-        let mut generator = Generator {
-            loader: &mut session.loader,
-            supply: Supply::Helm(&session.helm),
-            unused_image: UnusedImage::Skip,
-            warnings: &mut Vec::new(),
-        };
-        let edited = imageless::files(&mut generator, settings)?;
+        let edited = imageless::files(&mut session.quiet_generator(), settings)?;
         let trials =
             Trials { chart: &settings.name, overrides, session, copy: &copy, edits: &edits };
         if let Some(refusal) = trials.judge(&edited)? {
@@ -86,8 +80,8 @@ struct Trials<'a> {
 
 impl Trials<'_> {
     fn judge(&self, edited: &Files) -> Result<Option<Refusal>> {
-        let (chart, is_edited) =
-            (self.chart, |built: &Option<Files>| built.as_ref() == Some(edited));
+        let chart = self.chart;
+        let is_edited = |built: &Option<Files>| built.as_ref() == Some(edited);
         let mut committed = self.build_with(&[])?;
         if !is_edited(&committed) && !is_edited(&self.build_with(self.edits)?) {
             self.copy.add_ignored()?;
@@ -133,12 +127,8 @@ impl Trials<'_> {
     fn build_with(&self, applied: &[PathBuf]) -> Result<Option<Files>> {
         self.edits.iter().try_for_each(|edit| self.copy.take_back(edit))?;
         applied.iter().try_for_each(|edit| self.copy.apply(edit))?;
-        let mut generator = Generator {
-            loader: &mut self.session.loader.afresh(),
-            supply: Supply::Helm(&self.session.helm),
-            unused_image: UnusedImage::Skip,
-            warnings: &mut Vec::new(),
-        };
+        let mut loader = self.session.loader.afresh();
+        let mut generator = Generator::quiet(&mut loader, Supply::Helm(&self.session.helm));
         let charts =
             Project::load(self.overrides).map(|project| project.charts).unwrap_or_default();
         let settings = charts.iter().find(|settings| settings.name == self.chart);

@@ -8,7 +8,8 @@ use crate::support::{Sandbox, assert_contains, config_map};
 tests! {
     []: the_same_input_in_any_order_gives_the_same_bytes, the_table_gives_the_metadata,
         build_and_check_cover_a_bundle_that_has_a_table, a_bundle_may_have_manifests_of_its_own_or_no_chart,
-        a_bundle_goes_with_one_of_several_charts, only_a_generated_folder_is_replaced;
+        a_bundle_goes_with_one_of_several_charts, only_a_generated_folder_is_replaced,
+        an_image_has_to_find_its_place_in_a_chart_or_the_bundle;
     [Git]: check_allows_for_a_derived_version_and_an_image;
 }
 
@@ -139,6 +140,27 @@ fn a_bundle_goes_with_one_of_several_charts() {
 
     sandbox.replace("release.toml", "'crds'", "'demo-bundle'");
     sandbox.run("build").exits(2, &["would share demo-bundle/"]);
+}
+
+fn an_image_has_to_find_its_place_in_a_chart_or_the_bundle() {
+    for (charts, refusal) in
+        [("", "names no image"), ("[[chart]]\noverlay = 'chart'", "finds no image")]
+    {
+        let sandbox = Sandbox::new();
+        sandbox.write("chart/Chart.yaml", "{apiVersion: v2, name: demo, version: 1.0.0}");
+        sandbox.write("olm.yaml", manager("", "") + BASE);
+        sandbox.write(
+            "release.toml",
+            format!("{charts}\n[bundle]\npackage = 'demo'\nmanifests = ['olm.yaml']"),
+        );
+        sandbox.run("build --version 1.0.0 --image gone=example.com/a:2").exits(2, &[refusal]);
+        assert!(!sandbox.path("dist").exists());
+
+        sandbox.run("build --version 1.0.0 --image example.com/a:2").ok();
+        let csv = sandbox.read("dist/demo-bundle/manifests/demo.clusterserviceversion.yaml");
+        assert_contains(&csv, &["image: example.com/a:2"]);
+        sandbox.run("check --version 1.0.0").ok();
+    }
 }
 
 fn only_a_generated_folder_is_replaced() {

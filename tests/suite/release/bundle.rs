@@ -13,7 +13,8 @@ tests! {
     [Helm, Registry]: a_published_bundle_never_changes, a_missing_login_is_found_before_anything_is_public,
         killed_after_any_change_it_is_finished_by_the_next_run;
     [Helm]: a_change_to_the_bundle_alone_is_a_patch, github_keeps_the_archive_and_is_asked_for_it,
-        a_version_that_is_out_may_still_get_its_bundle;
+        a_version_that_is_out_may_still_get_its_bundle, it_gets_the_image_beside_a_hand_written_chart,
+        its_own_allow_silences_an_edit_by_hand;
     [Helm, Git]: an_edit_to_the_base_counts_under_a_version_from_git;
 }
 
@@ -190,6 +191,25 @@ fn a_version_that_is_out_may_still_get_its_bundle() {
     assert_eq!(sandbox.released(""), "released 1.0.0");
     let mut after = sandbox.files("public");
     assert!(after.remove(ARCHIVE.trim_start_matches("public/")).is_some() && after == before);
+}
+
+fn it_gets_the_image_beside_a_hand_written_chart() {
+    let sandbox = with_bundle("", TO_PUBLIC);
+    let csv = || sandbox.read("dist/demo-bundle/manifests/demo.clusterserviceversion.yaml");
+    sandbox.release("--image example.com/demo:flag").ok();
+    assert_contains(&csv(), &["image: example.com/demo:flag"]);
+    Run::of(sandbox.release_command("--version 1.0.1").env("IMG", "example.com/demo:variable"))
+        .ok();
+    assert_contains(&csv(), &["image: example.com/demo:variable"]);
+}
+
+fn its_own_allow_silences_an_edit_by_hand() {
+    let sandbox = with_bundle("allow = ['edited-by-hand']", TO_PUBLIC);
+    sandbox.run("build").ok();
+    sandbox.append("dist/demo-bundle/Dockerfile", "# Mine.\n");
+    sandbox.append("dist/demo/README.md", "Mine.\n");
+    let told = sandbox.release("").exits(0, &["dist/demo is generated"]).stderr;
+    assert!(!told.contains("dist/demo-bundle is generated"), "{told}");
 }
 
 fn an_edit_to_the_base_counts_under_a_version_from_git() {
