@@ -1,27 +1,86 @@
-//! The files of a git revision in a scratch folder, and what to say when they give no chart.
+//! Builds the chart of a git revision in a scratch folder, and says why if that fails.
 
 use std::path::{Path, PathBuf};
 
-use crate::config::{FILE_NAME, Settings};
+use semver::Version;
+
+use crate::chart::Chart;
+use crate::commands::Session;
+use crate::config::{FILE_NAME, Overrides, Project, Settings, VersionSource};
+use crate::project::version;
 use crate::support::diagnostic::{Error, Failure, Result};
 use crate::system::git::{Export, Extent, Repository, Submodule};
 use crate::system::{kustomize, paths};
 
-pub struct Revision<'a> {
+/// The revision's own `release.toml` counts. If it has none, or `-f` overrides that, today's settings do.
+pub fn chart(
+    project: &Project,
+    settings: &Settings,
+    revision: &str,
+    version: Option<Version>,
+    session: &mut Session,
+) -> Result<Chart> {
+    let repository = Repository::around(&project.root);
+    let commit = repository.commit(revision).map_err(|_| {
+        Error::input(format!("`{revision}` is no file, folder or git revision"))
+            .help("check the spelling; a shallow clone may need `git fetch --unshallow --tags`")
+    })?;
+    let exported = Revision::export(&repository, revision, &commit)?;
+    let root = &exported.root;
+    let config =
+        root.join(project.file.as_deref().and_then(Path::file_name).unwrap_or(FILE_NAME.as_ref()));
+    let own = Overrides {
+        config: Some(config.clone()),
+        chart: Some(settings.name.clone()),
+        kustomize_flags: settings.kustomize_flags.clone(),
+        ..Overrides::default()
+    };
+    let own_settings = Project::load(&own)
+        .ok()
+        .filter(|_| {
+            project.file.is_some() && settings.all_inputs().all(|input| input.place.is_some())
+        })
+        .and_then(|mut then| then.charts.pop());
+    let has_own_settings = own_settings.is_some();
+    let then = own_settings.unwrap_or_else(|| settings.moved_to(root));
+    // Such an input would be today's on both sides, and hide every change.
+    if let Some(outside) = then
+        .all_inputs()
+        .find(|input| input.pattern == "-" || Path::new(&input.pattern).is_absolute())
+    {
+        return Err(Error::input(format!(
+            "`{}` cannot be read from the revision {revision}",
+            outside.pattern
+        ))
+        .at(outside.place.clone())
+        .help("name the manifests by a relative path, or compare with a chart or a file"));
+    }
+    let version = match (version, &then.version) {
+        (Some(version), _) => version,
+        (None, VersionSource::Fixed(version)) if config.exists() => version.clone(),
+        _ => version::at_commit(&repository, &commit, project, &then)?
+            .unwrap_or(Version::new(0, 0, 0)),
+    };
+    exported.require_submodules(&then)?;
+    let chart = session.generate_quietly(project, &then, version);
+    chart.map_err(|error| exported.explain(error, &then.name, has_own_settings))
+}
+
+struct Revision<'a> {
     name: &'a str,
     export: Export,
     /// The project's folder in the export.
-    pub root: PathBuf,
+    root: PathBuf,
 }
 
 impl<'a> Revision<'a> {
-    pub fn export(repository: &Repository, name: &'a str, commit: &str) -> Result<Self> {
+    fn export(repository: &Repository, name: &'a str, commit: &str) -> Result<Self> {
         let export = Export::of(repository, commit, &Extent::Whole)?;
         Ok(Self { name, root: export.top().join(repository.prefix()?), export })
     }
 
     /// Refuses to read a folder or a glob around an empty submodule, whose objects would seem to be new.
-    pub fn require_submodules(&self, settings: &Settings) -> Result<()> {
+    fn require_submodules(&self, settings: &Settings) -> Result<()> {
         let inputs = settings.all_inputs().map(|input| input.base.join(&input.pattern));
         let overlay = settings.overlay.iter().map(|overlay| overlay.value.clone());
         let local_charts = settings.dependencies.iter().filter_map(|dependency| {
@@ -47,7 +106,7 @@ impl<'a> Revision<'a> {
     }
 
     /// Rewords a failure to build the revision. Its own cure would have the user edit the past.
-    pub fn explain(&self, mut error: Error, chart: &str, has_own_settings: bool) -> Error {
+    fn explain(&self, mut error: Error, chart: &str, has_own_settings: bool) -> Error {
         let name = self.name;
         let cause = error.diagnostic.message.replace("/./", "/");
         let cause = cause.replace(&format!("{}/", self.export.top().display()), "");

@@ -1,0 +1,64 @@
+//! `version = "auto"`: the last released version, plus the step that the changes since need.
+
+use semver::Version;
+
+use super::sides::Sides;
+use super::since_published;
+use crate::check::compat::Bump;
+use crate::commands::{Session, published_bundle};
+use crate::config::{Project, Settings};
+use crate::project::version;
+use crate::publish;
+use crate::support::diagnostic::Result;
+
+const FIRST: Version = Version::new(0, 1, 0);
+
+pub fn auto_version(
+    project: &Project,
+    settings: &Settings,
+    session: &mut Session,
+) -> Result<Version> {
+    let destinations = session.destinations(project)?;
+    let listed = destinations.versions(&settings.name)?;
+    let mut version = after_last_release(project, settings, session)?;
+    // A release that was cut off has left an archive that no index lists. Somebody may have it
+    // already, so unless it is this very chart, its version is spent.
+    while !listed.contains(&version) && destinations.archive(&settings.name, &version)?.is_some() {
+        let left = destinations.files(&settings.name, &version)?;
+        let next =
+            since_published(project, settings, &version, left, session)?.bump.after(&version);
+        if next == version {
+            break;
+        }
+        (session.announce)(&format!(
+            "{} {version} has an archive with other content that no index lists, so it is passed over",
+            settings.name
+        ));
+        version = next;
+    }
+    Ok(version)
+}
+
+fn after_last_release(
+    project: &Project,
+    settings: &Settings,
+    session: &mut Session,
+) -> Result<Version> {
+    let destinations = session.destinations(project)?;
+    if let Some(last) = publish::last_stable(&destinations.versions(&settings.name)?) {
+        let old = destinations.files(&settings.name, last)?;
+        let bump = match since_published(project, settings, last, old, session)?.bump {
+            Bump::None if published_bundle::has_changed(project, settings, last, session)? => {
+                Bump::Patch
+            }
+            bump => bump,
+        };
+        return Ok(bump.after(last));
+    }
+    let Some((last, tag)) = version::last_release(project, settings)? else {
+        return Ok(FIRST);
+    };
+    let sides = Sides::of(project, settings, &[]);
+    let mut releases = sides.since(&tag, &last, session)?;
+    Ok(Bump::of(&sides.compare(&mut releases, session)?).after(&last))
+}

@@ -1,0 +1,122 @@
+//! Turns the two sides into releases. Helm renders a chart only where its sources cannot tell what it would give.
+
+use serde_json::Value;
+
+use super::render::Renderer;
+use super::sides::{Side, Sides};
+use crate::chart::Blueprint;
+use crate::check::compat::release_names::{self, Names};
+use crate::check::compat::{self, Release};
+use crate::check::verify;
+use crate::commands::Session;
+use crate::helm;
+use crate::kube::Scopes;
+use crate::project::main_namespace;
+use crate::support::diagnostic::Result;
+use crate::support::files::Files;
+
+/// The namespace to render into where nothing names one.
+const ANY_NAMESPACE: &str = "release-namespace";
+
+impl Sides<'_> {
+    pub fn releases(&self, sides: [Side; 2], session: &Session) -> Result<[Release; 2]> {
+        let blueprints = || sides.iter().rev().filter_map(Side::blueprint);
+        let namespace = helm::namespace_in(self.helm_arguments)
+            .or(self.source_namespace)
+            .or_else(|| sides.iter().rev().find_map(Side::namespace))
+            .unwrap_or(ANY_NAMESPACE)
+            .to_owned();
+        // Where a value must be given, both sides get the same, so that it is no difference.
+        let known: Vec<Value> = blueprints()
+            .flat_map(|blueprint| {
+                [verify::required_values(Some(blueprint)), verify::default_values(blueprint)]
+            })
+            .collect();
+        let name = self.release_name();
+        let (with_options, names) = match &sides {
+            [Side::Chart(old, _), Side::Chart(new, _)] => {
+                (compat::options::settings(old, new)?, Names::choose(&name, [old, new])?)
+            }
+            _ => (Vec::new(), None),
+        };
+        // By the promise, such a chart renders its manifests, so Helm is not needed.
+        let is_promised = |blueprint: &Blueprint| {
+            blueprint.renders_its_manifests()
+                && self.helm_arguments.is_empty()
+                && with_options.is_empty()
+        };
+        // The second name is no reason to ask for Helm where nothing else does.
+        let needs_helm = blueprints().filter(|blueprint| is_promised(blueprint)).count() < 2;
+        let names = names.filter(|_| needs_helm);
+        let renderer = Renderer {
+            helm: &session.helm,
+            name: &name,
+            names: names.as_ref(),
+            namespace: &namespace,
+            known: &known,
+            with_options: &with_options,
+            arguments: self.helm_arguments,
+        };
+        let meanings = match &sides {
+            [Side::Chart(old, _), Side::Chart(new, _)] if needs_helm => {
+                renderer.meanings([old, new])?
+            }
+            [Side::Chart(_, Some(old)), Side::Chart(_, Some(new))] => {
+                compat::targets::between_blueprints([old, new])
+            }
+            _ => Vec::new(),
+        };
+        let [old, new] = sides.map(|side| match side {
+            Side::Manifests(objects) => Release::of_objects(objects, Some(namespace.clone())),
+            Side::Chart(files, Some(blueprint))
+                if is_promised(&blueprint)
+                    && (names.is_none() || !release_names::is_read_by(&files)) =>
+            {
+                renderer.as_written(&files, &blueprint.manifests)
+            }
+            Side::Chart(files, _) => renderer.render(&files),
+        });
+        let (mut old, mut new) = (old?, new?);
+        compat::versioned::pair(&mut old, &mut new);
+        new.meanings = meanings;
+        Ok([old, new])
+    }
+
+    /// Renders a chart that is no side of the comparison, with each of its own options.
+    pub fn render_alone(&self, files: &Files, session: &Session) -> Result<Release> {
+        let renderer = Renderer {
+            helm: &session.helm,
+            name: &self.release_name(),
+            names: None,
+            namespace: ANY_NAMESPACE,
+            known: &[],
+            with_options: &compat::options::settings(files, files)?,
+            arguments: self.helm_arguments,
+        };
+        // The arguments are meant for other releases, and may set keys that this one lacks.
+        renderer.render(files).or_else(|_| Renderer { arguments: &[], ..renderer }.render(files))
+    }
+
+    fn release_name(&self) -> String {
+        self.project.map_or("release".into(), |(_, settings)| helm::release_name(&settings.name))
+    }
+}
+
+impl Side {
+    fn blueprint(&self) -> Option<&Blueprint> {
+        match self {
+            Self::Manifests(_) => None,
+            Self::Chart(_, blueprint) => blueprint.as_deref(),
+        }
+    }
+
+    /// The namespace that its manifests are written for.
+    fn namespace(&self) -> Option<&str> {
+        match self {
+            Self::Manifests(objects) => {
+                main_namespace::candidates(objects, &Scopes::of(objects)).first().copied()
+            }
+            Self::Chart(..) => self.blueprint()?.manifests.namespace.as_deref(),
+        }
+    }
+}
