@@ -10,6 +10,7 @@ tests! {
     []: a_side_that_is_not_there_is_refused;
     [Helm]: every_form_of_one_release_is_the_same, a_hand_written_chart_is_compared_with_its_successor;
     [Git]: check_holds_the_version_to_the_changes, auto_takes_the_step_that_is_needed;
+    [Helm, Git]: a_change_of_release_selectors_breaks;
     [Corpus]: successive_releases_of_real_operators;
 }
 
@@ -121,6 +122,18 @@ fn check_holds_the_version_to_the_changes() {
     diff(&format!("HEAD -f {}", sandbox.path("shared.yaml").display()))
         .exits(2, &["cannot be read from the revision"]);
     assert_eq!(sandbox.git("status --short"), "");
+}
+
+fn a_change_of_release_selectors_breaks() {
+    let sandbox = released("1.0.0");
+    let diff = |sides: &str| format!("diff --json --config chart/release.toml {sides}");
+    sandbox.append("chart/release.toml", "release-selectors = true\n");
+    for old in ["HEAD", "shared.yaml"] {
+        let found = kinds(Helm::V4.drive(&sandbox, &diff(old)));
+        assert!(found.contains(&"breaking immutable-field".to_owned()), "{old}: {found:?}");
+    }
+    sandbox.git("commit -q -a -m selectors");
+    assert_eq!(sandbox.run_with_only(&["git"], &diff("HEAD")).quiet().json()["bump"], "none");
 }
 
 fn auto_takes_the_step_that_is_needed() {

@@ -1,10 +1,13 @@
 //! Turns the two sides into releases. Helm renders a chart only where its sources cannot tell what it would give.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use super::render::Renderer;
 use super::sides::{Side, Sides};
-use crate::chart::Blueprint;
+use crate::chart::template::Expr;
+use crate::chart::{Blueprint, Change};
 use crate::check::compat::release_names::{self, Names};
 use crate::check::compat::{self, Release};
 use crate::check::verify;
@@ -39,9 +42,12 @@ impl Sides<'_> {
             }
             _ => (Vec::new(), None),
         };
+        // Manifests lack the labels of `release-selectors`, which is only harmless if both sides get the same.
+        let have_same_labels = sides[0].release_labels() == sides[1].release_labels();
         // By the promise, such a chart renders its manifests, so Helm is not needed.
         let is_promised = |blueprint: &Blueprint| {
             blueprint.renders_its_manifests()
+                && have_same_labels
                 && self.helm_arguments.is_empty()
                 && with_options.is_empty()
         };
@@ -108,6 +114,16 @@ impl Side {
             Self::Manifests(_) => None,
             Self::Chart(_, blueprint) => blueprint.as_deref(),
         }
+    }
+
+    /// The labels by which its pods are known to tell one release from another.
+    fn release_labels(&self) -> BTreeSet<&str> {
+        let is_instance = |expr: &Expr| matches!(expr, Expr::Helper { name: "instance", .. });
+        let effects = self.blueprint().into_iter().flat_map(|blueprint| &blueprint.effects);
+        let labels = effects.filter(|effect| {
+            matches!(&effect.change, Change::Instead { content: Some(content), .. } if content.uses(&is_instance))
+        });
+        labels.filter_map(|effect| effect.field.path.keys().next_back()).collect()
     }
 
     /// The namespace that its manifests are written for.
