@@ -13,6 +13,7 @@ use super::verify::{self, Bench, Changed, ReleaseId, Render};
 use crate::chart::{Blueprint, Chart, Role, SPARE_HELPERS_FILE, SUBCHART, SUBCHART_FOLDER};
 use crate::helm::{KEEP_POLICY, Key, files, header};
 use crate::kube;
+use crate::project::words;
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
 use crate::system::helm::Helm;
@@ -22,6 +23,10 @@ use crate::yaml::{Node, Writer};
 fn other_maker(chart: &Files) -> Option<Version> {
     let maker = header::made_by(&String::from_utf8_lossy(chart.get("Chart.yaml")?));
     (maker != header::this_version()).then_some(maker)
+}
+
+fn older_maker(chart: &Files) -> Option<Version> {
+    other_maker(chart).filter(|maker| *maker < header::this_version())
 }
 
 /// What to add to a message that says that a chart differs from its sources.
@@ -40,15 +45,12 @@ pub fn is_same_chart(helm: &Helm, old: &Files, new: &Chart) -> Result<bool> {
 
 /// Whether an older kustochart made `old`, and the two are the same chart.
 pub fn is_same_but_older(helm: &Helm, old: &Files, new: &Chart) -> Result<bool> {
-    let is_older = other_maker(old).is_some_and(|maker| maker < header::this_version());
-    Ok(is_older && is_same_chart(helm, old, new)?)
+    Ok(older_maker(old).is_some() && is_same_chart(helm, old, new)?)
 }
 
 /// Whether an older kustochart made `old`, and `new` has nothing that it lacks but standard values.
 pub fn is_only_older(helm: &Helm, old: &Files, new: &Chart) -> Result<bool> {
-    let (Some(maker), Some(blueprint)) =
-        (other_maker(old).filter(|maker| *maker < header::this_version()), &new.blueprint)
-    else {
+    let (Some(maker), Some(blueprint)) = (older_maker(old), &new.blueprint) else {
         return Ok(false);
     };
     let old = &with_present_keys(old, new, blueprint);
@@ -82,13 +84,12 @@ fn with_present_keys(old: &Files, new: &Chart, blueprint: &Blueprint) -> Files {
     let mut files = old.clone();
     let generated = files.iter_mut().filter(|(path, _)| may_improve(path, blueprint));
     for (_, content) in generated.filter(|_| !moved.is_empty()) {
-        let ends_a_key = |c: char| !c.is_ascii_alphanumeric();
-        let respelt = |piece: &str| {
-            let word = piece.trim_end_matches(ends_a_key);
-            [moved.get(word).copied().unwrap_or(word), &piece[word.len()..]].concat()
-        };
-        let text: String =
-            String::from_utf8_lossy(content).split_inclusive(ends_a_key).map(respelt).collect();
+        let present = |word: &str| moved.get(word).copied().unwrap_or(word).to_owned();
+        let text = words::replaced(
+            &String::from_utf8_lossy(content),
+            |c| c.is_ascii_alphanumeric(),
+            present,
+        );
         *content = text.into_bytes();
     }
     files

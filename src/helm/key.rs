@@ -45,6 +45,11 @@ impl Key {
         Self(dotted.split('.').map(str::to_owned).collect())
     }
 
+    /// The key `name` in a group, or at the top if there is no group.
+    pub fn below(group: Option<&Self>, name: &str) -> Self {
+        group.map_or_else(|| Self::top(name), |group| group.child(name))
+    }
+
     pub fn child(&self, name: &str) -> Self {
         Self(self.0.iter().cloned().chain([name.to_owned()]).collect())
     }

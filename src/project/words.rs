@@ -17,6 +17,19 @@ pub fn leading(text: &str, test: impl Fn(char) -> bool) -> &str {
     &text[..text.len() - text.trim_start_matches(test).len()]
 }
 
+/// A text with each run of the characters that pass `test` replaced. A run may be empty.
+pub fn replaced(
+    text: &str,
+    test: impl Fn(char) -> bool,
+    replace: impl Fn(&str) -> String,
+) -> String {
+    let with_its_end = |piece: &str| {
+        let word = leading(piece, &test);
+        replace(word) + &piece[word.len()..]
+    };
+    text.split_inclusive(|c| !test(c)).map(with_its_end).collect()
+}
+
 pub fn trailing(text: &str, test: impl Fn(char) -> bool) -> &str {
     &text[text.trim_end_matches(test).len()..]
 }

@@ -122,28 +122,30 @@ fn selectable_fields(version: &ApiVersion) -> BTreeSet<String> {
 }
 
 fn compare_versions(crd: &str, old: &[ApiVersion], new: &[ApiVersion], findings: &mut Findings) {
-    let served = |versions: &'_ [ApiVersion], name: &str| {
-        versions.iter().position(|version| version.is_served && version.name == name)
+    let is_served_in = |versions: &[ApiVersion], name: &str| {
+        versions.iter().any(|own| own.is_served && own.name == name)
     };
-    for version in
-        new.iter().filter(|version| version.is_served && served(old, version.name).is_none())
-    {
+    for version in new.iter().filter(|own| own.is_served && !is_served_in(old, own.name)) {
         findings.add((Feature, "version-added"), crd, version.name);
     }
     let mut descriptions = 0;
     for before in old {
-        let Some(after) = served(new, before.name).map(|at| &new[at]).filter(|_| before.is_served)
-        else {
-            if before.is_served {
-                findings.add((Breaking, "version-removed"), crd, before.name);
-            } else if !new.iter().any(|version| version.name == before.name) {
+        let mut namesakes = new.iter().filter(|own| own.name == before.name);
+        if !before.is_served {
+            if namesakes.next().is_none() {
                 findings.add((Fix, "unserved-version-removed"), crd, before.name);
             }
+            continue;
+        }
+        let Some(after) = namesakes.find(|own| own.is_served) else {
+            findings.add((Breaking, "version-removed"), crd, before.name);
             continue;
         };
         let changes = schema::compare(before.schema, after.schema, before.name);
         descriptions += changes.descriptions;
-        changes.findings.into_iter().for_each(|(kind, item)| findings.add(kind, crd, item));
+        for (kind, item) in changes.findings {
+            findings.add(kind, crd, item);
+        }
         let selectable = [
             ((Breaking, "selectable-field-removed"), selectable_fields(before)),
             ((Feature, "selectable-field-added"), selectable_fields(after)),
@@ -160,16 +162,8 @@ fn compare_versions(crd: &str, old: &[ApiVersion], new: &[ApiVersion], findings:
             );
         }
         let rest = |version: &ApiVersion| {
-            Node::map(
-                version
-                    .node
-                    .entries()
-                    .iter()
-                    .filter(|(key, _)| {
-                        !["schema", "selectableFields", "storage"].contains(&key.as_str())
-                    })
-                    .cloned(),
-            )
+            let is_compared = |key: &str| ["schema", "selectableFields", "storage"].contains(&key);
+            Node::map(version.node.entries().iter().filter(|(key, _)| !is_compared(key)).cloned())
         };
         if let Some(path) = rest(before).difference(&rest(after)) {
             findings.add((Fix, "version-changed"), crd, format!("{} {path}", before.name));

@@ -39,34 +39,42 @@ pub fn compare(old: &Release, new: &Release, findings: &mut Findings) {
         let has_own_rules = id.is(kube::CRD) || id.group == RBAC_GROUP;
         match (before, after) {
             (Some(before), Some(after)) => {
-                let Refusals { immutable, left_over } = refusals(before, after);
-                for field in &immutable {
-                    findings.add((Breaking, "immutable-field"), id, field);
-                }
-                for field in left_over {
-                    findings.add((Breaking, "default-left-over"), id, field);
-                }
                 services.compare(before, after, findings);
-                let [before, after] = [(before, &hashed[0]), (after, &hashed[1])]
-                    .map(|(object, hashed)| (image_set(object), comparable(object, hashed)));
-                image_changes(&before.0, &after.0)
-                    .into_iter()
-                    .for_each(|change| findings.add((Fix, "image-changed"), id, change));
-                let is_reported = |path: &Path| {
-                    immutable.iter().any(|field| path.0.starts_with(&Path::of(field).0))
-                };
-                let changed = before.1.differences(&after.1).into_iter().filter(|path| {
-                    let (old, new) = (before.1.at(path), after.1.at(path));
-                    let default = kube::default_of(&id.kind, &path.to_string());
-                    let is_spelt_out =
-                        default.is_some() && old.as_str().or(default) == new.as_str().or(default);
-                    !is_reported(path) && !is_spelt_out && !is_only_empty(old, new, path)
-                });
-                changed.for_each(|path| findings.add((Fix, "object-changed"), id, path));
+                compare_fields(id, [before, after], &hashed, findings);
             }
             _ if has_own_rules => {}
             (Some(before), None) => findings.add(removal(before, &services), id, ""),
             (None, _) => findings.add((Feature, "object-added"), id, ""),
+        }
+    }
+}
+
+/// `hashed` has the [`Release::hashed_names`] of each side.
+fn compare_fields(
+    id: &Id,
+    [before, after]: [&Object; 2],
+    hashed: &[HashMap<&str, &str>; 2],
+    findings: &mut Findings,
+) {
+    let Refusals { immutable, left_over } = refusals(before, after);
+    for field in &immutable {
+        findings.add((Breaking, "immutable-field"), id, field);
+    }
+    for field in left_over {
+        findings.add((Breaking, "default-left-over"), id, field);
+    }
+    for change in super::images::changes(before, after) {
+        findings.add((Fix, "image-changed"), id, change);
+    }
+    let (before, after) = (comparable(before, &hashed[0]), comparable(after, &hashed[1]));
+    for path in before.differences(&after) {
+        let (old, new) = (before.at(&path), after.at(&path));
+        let is_reported = immutable.iter().any(|field| path.0.starts_with(&Path::of(field).0));
+        let default = kube::default_of(&id.kind, &path.to_string());
+        let is_spelt_out =
+            default.is_some() && old.as_str().or(default) == new.as_str().or(default);
+        if !is_reported && !is_spelt_out && !is_only_empty(old, new, &path) {
+            findings.add((Fix, "object-changed"), id, path);
         }
     }
 }
@@ -98,40 +106,6 @@ fn refusals(before: &Object, after: &Object) -> Refusals {
     if is_gone_by_then { Refusals::default() } else { kube::refusals(before, after) }
 }
 
-fn image_set(object: &Object) -> Vec<String> {
-    images::occurrences(object).into_iter().map(|(_, _, image)| image.to_owned()).collect()
-}
-
-fn image_changes(before: &[String], after: &[String]) -> Vec<String> {
-    let [old, new] = [before, after].map(|images| {
-        let mut sorted = images.to_vec();
-        sorted.sort();
-        sorted
-    });
-    // One place may have taken the image of another, so that no image is new.
-    if old != new && old.len() == new.len() && new.iter().all(|image| old.contains(image)) {
-        let changed = before.iter().zip(after).filter(|(old, new)| old != new);
-        return changed.map(|(old, new)| format!("{old} to {new}")).collect();
-    }
-    let [before, after] = [old, new].map(|mut images| {
-        images.dedup();
-        images
-    });
-    let gone: Vec<_> = before.iter().filter(|image| !after.contains(image)).collect();
-    let new: Vec<_> = after.iter().filter(|image| !before.contains(image)).collect();
-    let name = |image: &str| kube::Image::split(image).name();
-    let describe = |image: &String| match gone
-        .iter()
-        .find(|old| name(old) == name(image) || gone.len() == 1 && new.len() == 1)
-    {
-        Some(old) => {
-            format!("{old} to {}", image.strip_prefix(&format!("{}:", name(old))).unwrap_or(image))
-        }
-        None => image.clone(),
-    };
-    new.iter().map(|image| describe(image)).collect()
-}
-
 /// An object without what is reported otherwise, and what makes no difference.
 fn comparable(object: &Object, hashed: &HashMap<&str, &str>) -> Node {
     let skipped: &[&str] = match &object.id {
@@ -142,8 +116,8 @@ fn comparable(object: &Object, hashed: &HashMap<&str, &str>) -> Node {
         _ => &[],
     };
     let mut root = object.root.clone();
-    for path in skipped.iter().map(|field| Path::of(field)) {
-        root.find_mut(&path.parent()).and_then(|parent| parent.remove(path.keys().next_back()?));
+    for field in skipped {
+        root.remove_at(&Path::of(field));
     }
     for (path, range, _) in images::occurrences(object) {
         if let Some(Node { data: Data::Str(text), .. }) = root.find_mut(&path) {

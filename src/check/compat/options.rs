@@ -58,11 +58,7 @@ fn collect<'a>(key: Option<Key>, schemas: [&'a Value; 2], found: &mut Vec<Shared
     }
     for (name, new) in schemas[1]["properties"].as_object().into_iter().flatten() {
         if let Some(old) = schemas[0]["properties"].get(name) {
-            collect(
-                Some(key.as_ref().map_or(Key::top(name), |key| key.child(name))),
-                [old, new],
-                found,
-            );
+            collect(Some(Key::below(key.as_ref(), name)), [old, new], found);
         }
     }
 }

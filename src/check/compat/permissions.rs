@@ -6,6 +6,7 @@ use super::Class::{Breaking, Feature, Fix};
 use super::aggregation::{self, Holdings};
 use super::{Findings, Release, holders};
 use crate::kube::{self, Id, Object, RBAC_GROUP};
+use crate::support::digest::sha256;
 use crate::yaml::Node;
 
 /// A rule grants the product of its lists, so a few kilobytes could fill all memory.
@@ -100,7 +101,7 @@ pub fn lacking(from: &BTreeSet<Permission>, unless: &BTreeSet<Permission>) -> Ve
     verbs.into_iter().map(|(target, verbs)| format!("{} {target}", verbs.join("/"))).collect()
 }
 
-/// By account; a role that nothing here binds is for the installer to bind, and stands for itself.
+/// The rights of each account. A role that nothing here binds is for the installer to bind, and stands for itself.
 fn grants(release: &Release) -> Grants {
     let rbac = |kinds: [&'static str; 2]| {
         release.objects.values().filter(move |object| {
@@ -199,9 +200,7 @@ fn permissions_of(role: &Object, namespace: &str) -> Vec<Permission> {
             .iter()
             .fold(1usize, |count, (_, list)| count.saturating_mul(list.items().len().max(1)));
         if count > MAX_PER_RULE {
-            let digest = crate::support::digest::sha256(
-                serde_json::Value::from(rule).to_string().as_bytes(),
-            );
+            let digest = sha256(serde_json::Value::from(rule).to_string().as_bytes());
             permissions
                 .push(Permission::all_of(format!("a long rule ({})", &digest[..8]), namespace));
             continue;

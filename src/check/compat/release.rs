@@ -6,7 +6,7 @@ use semver::Version;
 
 use super::release_names::SecondName;
 use super::stored_versions::CrdVersion;
-use crate::helm::{ChartYaml, files};
+use crate::helm::{self, ChartYaml, KEEP_POLICY, files};
 use crate::kube::{self, HELM_LABELS, Id, Manifests, Object, Scopes};
 use crate::project::{main_namespace, mentions};
 use crate::support::diagnostic::Result;
@@ -19,7 +19,7 @@ const NAMESPACE: &str = "RELEASE-NAMESPACE";
 #[derive(Debug, Default)]
 pub struct Release {
     pub version: Option<Version>,
-    /// Each under its name without kustomize's hash suffix, and without a version that differs between the sides.
+    /// Each object is under its name without kustomize's hash suffix, and without a version that differs between the sides.
     pub(super) objects: BTreeMap<Id, Object>,
     /// The names of those, in the order in which they came.
     pub(super) names_in_order: Vec<String>,
@@ -99,7 +99,7 @@ impl Release {
             );
         }
         let ChartYaml { version, kube_version, .. } = ChartYaml::of(files)?;
-        self.version = crate::helm::version::parse(&version).ok();
+        self.version = helm::version::parse(&version).ok();
         self.chart = Some(ChartFacts {
             defaults: files::document(files, "values.yaml")?,
             schema: super::marked_schema(files),
@@ -110,7 +110,7 @@ impl Release {
         Ok(self)
     }
 
-    /// The names that end in a hash or such a version, each with what it is without that.
+    /// The names that end in a hash or in a version that differs, each with the name without that end.
     pub(super) fn hashed_names(&self) -> HashMap<&str, &str> {
         self.objects
             .iter()
@@ -129,7 +129,7 @@ impl Release {
         })
     }
 
-    /// Each object of a kind in either release, with both of its states.
+    /// Each object of either release that passes a test, with its state in both.
     pub(super) fn pairs<'a>(
         &'a self,
         new: &'a Self,
@@ -145,13 +145,9 @@ impl Release {
 }
 
 fn forget_what_a_chart_adds(root: &mut Node) {
-    let mut remove = |map: &str, keys: &[&str]| {
-        if let Some(map) = root.find_mut(&Path::of(map)) {
-            keys.iter().for_each(|key| drop(map.remove(key)));
-        }
-    };
-    remove("metadata", &["namespace"]);
-    remove("metadata.labels", &HELM_LABELS);
-    remove("metadata.labels", &["app.kubernetes.io/managed-by"]);
-    remove("metadata.annotations", &["helm.sh/resource-policy"]);
+    root.remove_at(&Path::of("metadata.namespace"));
+    for label in HELM_LABELS.iter().chain(&["app.kubernetes.io/managed-by"]) {
+        root.remove_at(&Path::of("metadata.labels").key(label));
+    }
+    root.remove_at(&Path::of("metadata.annotations").key(KEEP_POLICY));
 }

@@ -100,13 +100,11 @@ impl<'a> Echoes<'a> {
 
     /// What a finding's id is under either release name.
     pub fn id(&self, finding: &Finding) -> String {
-        let ends_a_name = |c: char| !words::is_name_char(c) && c != ':';
-        let as_at_first = |piece: &str| {
-            let word = piece.trim_end_matches(ends_a_name);
-            format!("{}{}", self.first_names.get(word).unwrap_or(&word), &piece[word.len()..])
-        };
+        let is_in_name = |c: char| words::is_name_char(c) || c == ':';
+        let as_at_first =
+            |name: &str| self.first_names.get(name).copied().unwrap_or(name).to_owned();
         let place = format!("{} {}", finding.object, finding.item);
-        let place: String = place.split_inclusive(ends_a_name).map(as_at_first).collect();
+        let place = words::replaced(&place, is_in_name, as_at_first);
         format!("{} {}", finding.kind, self.names.masked(&place))
     }
 }

@@ -7,10 +7,11 @@ use super::Release;
 use crate::kube::{Id, Object};
 
 /// Each removed object with the added one of its kind that is most like it, and none twice.
-/// `describe` passes over an object by giving `None`, and `likeness` over a pair.
+/// `describe` gets 0 with an old object and 1 with a new one. It passes over an object by giving
+/// `None`, as `likeness` does over a pair.
 pub fn find<'a, T, L: Ord>(
     releases: [&'a Release; 2],
-    describe: impl Fn(Side, &'a Object) -> Option<T>,
+    describe: impl Fn(usize, &'a Object) -> Option<T>,
     likeness: impl Fn(&T, &T) -> Option<L>,
 ) -> Vec<(&'a Id, &'a Id)> {
     let [removed, added] = [0, 1].map(|side| {
@@ -41,9 +42,6 @@ pub fn find<'a, T, L: Ord>(
     }
     pairs
 }
-
-/// 0 for the old release, and 1 for the new one.
-pub type Side = usize;
 
 /// This settles a tie, since most renames change a prefix.
 fn shared_ending(old: &Id, new: &Id) -> usize {

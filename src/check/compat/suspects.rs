@@ -1,4 +1,4 @@
-//! Trying every key of a generated chart would take a minute. Its files show which may have changed.
+//! The keys of a generated chart that may have changed, going by its files. Trying all would take a minute.
 
 use std::collections::{BTreeSet, HashMap};
 

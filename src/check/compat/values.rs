@@ -2,18 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::Class::{Breaking, Feature, Fix};
+use super::required_values::MUST_BE_GIVEN;
 use super::{Findings, Release, versioned};
-use crate::helm::{files, key, required};
-use crate::support::files::Files;
+use crate::helm::key;
+
 use crate::yaml::{Data, Node};
 
 pub(super) const OBJECT: &str = "values";
-/// The keyword with which we mark a schema in memory. No chart has it.
-const MUST_BE_GIVEN: &str = "kustochart: must be given";
-
 /// One key on one side.
 #[derive(Clone, Copy)]
 struct Side<'a> {
@@ -81,56 +79,6 @@ impl<'a> Side<'a> {
     }
 }
 
-/// The schema of a chart, in which each value that the templates require is marked.
-pub fn marked_schema(chart: &Files) -> Value {
-    fn mark(schema: &mut Value, path: &str, required: &BTreeSet<String>) {
-        for (name, child) in
-            schema.get_mut("properties").and_then(Value::as_object_mut).into_iter().flatten()
-        {
-            let key = format!("{path}{name}");
-            if let Some(fields) = child.as_object_mut().filter(|_| required.contains(&key)) {
-                fields.insert(MUST_BE_GIVEN.into(), true.into());
-            }
-            mark(child, &format!("{key}."), required);
-        }
-    }
-    let mut schema = files::values_schema(chart);
-    mark(&mut schema, "", &required::keys(chart));
-    schema
-}
-
-/// Something for each value that a [`marked_schema`] says must be given: what the first of `known`
-/// has at that key, or else any value of its type.
-pub fn stand_ins(schema: &Value, known: &[&Value]) -> Option<Value> {
-    if schema[MUST_BE_GIVEN] == true {
-        let sample = match schema["type"][0].as_str() {
-            Some("integer" | "number") => json!(1),
-            Some("boolean") => json!(true),
-            Some("object") => json!({}),
-            Some("array") => json!([]),
-            _ => json!("sample"),
-        };
-        return Some(
-            known
-                .iter()
-                .copied()
-                .chain([&schema["enum"][0]])
-                .find(|value| !value.is_null() && *value != "")
-                .cloned()
-                .unwrap_or(sample),
-        );
-    }
-    let below = |(name, schema): (&String, &Value)| {
-        Some((
-            name.clone(),
-            stand_ins(schema, &known.iter().map(|values| &values[name]).collect::<Vec<_>>())?,
-        ))
-    };
-    let found: serde_json::Map<_, _> =
-        schema["properties"].as_object()?.iter().filter_map(below).collect();
-    (!found.is_empty()).then_some(found.into())
-}
-
 pub fn compare(old: &Release, new: &Release, findings: &mut Findings) {
     if let (Some(old), Some(new)) = (&old.chart, &new.chart) {
         let [old, new] = [old, new].map(|chart| Side {
@@ -138,11 +86,11 @@ pub fn compare(old: &Release, new: &Release, findings: &mut Findings) {
             schema: &chart.schema,
             is_listed_as_required: false,
         });
-        group("", old, new, findings);
+        compare_group("", old, new, findings);
     }
 }
 
-fn group<'a>(path: &str, old: Side<'a>, new: Side<'a>, findings: &mut Findings) {
+fn compare_group<'a>(path: &str, old: Side<'a>, new: Side<'a>, findings: &mut Findings) {
     let (mut olds, mut news) = (old.children(), new.children());
     let names: Vec<&str> = olds.keys().copied().collect();
     for (former, present) in versioned::present_keys(&names, new.schema) {
@@ -158,7 +106,7 @@ fn group<'a>(path: &str, old: Side<'a>, new: Side<'a>, findings: &mut Findings) 
             continue;
         }
         if before.is_group(name) && after.is_group(name) {
-            group(&format!("{key}."), before, after, findings);
+            compare_group(&format!("{key}."), before, after, findings);
         } else if after.has_required() && !before.has_required() {
             findings.add((Breaking, "value-required"), OBJECT, key);
         } else if !after.exists() {
@@ -167,17 +115,18 @@ fn group<'a>(path: &str, old: Side<'a>, new: Side<'a>, findings: &mut Findings) 
         } else if !before.exists() {
             findings.add((Feature, "value-added"), OBJECT, key);
         } else {
-            value(&key, before, after, findings);
+            compare_value(&key, before, after, findings);
         }
     }
 }
 
-fn value(key: &str, old: Side, new: Side, findings: &mut Findings) {
-    let choices = |side: Side| side.schema["enum"].as_array().cloned();
-    if choices(new).is_some_and(|now| {
-        choices(old).is_none_or(|then| then.iter().any(|choice| !now.contains(choice)))
-    }) && !old.schema.is_null()
-    {
+fn compare_value(key: &str, old: Side, new: Side, findings: &mut Findings) {
+    let is_narrowed = match [old, new].map(|side| side.schema["enum"].as_array()) {
+        [Some(then), Some(now)] => then.iter().any(|choice| !now.contains(choice)),
+        [None, Some(_)] => !old.schema.is_null(),
+        [_, None] => false,
+    };
+    if is_narrowed {
         findings.add((Breaking, "value-narrowed"), OBJECT, key);
     }
     let (Some(before), Some(after)) = (old.default, new.default) else { return };
@@ -207,7 +156,8 @@ fn value(key: &str, old: Side, new: Side, findings: &mut Findings) {
     }
 }
 
-fn json_type(node: &Node) -> &'static str {
+/// The name of a node's type in a JSON schema.
+pub fn json_type(node: &Node) -> &'static str {
     match node.data {
         Data::Null => "null",
         Data::Bool(_) => "boolean",

@@ -4,13 +4,15 @@
 //!
 //! 1. `keys` lists the keys, and `samples` says what to try in each.
 //! 2. `survey` tries them, with other switches on where that is needed, and keeps the `changes`.
-//! 3. `verdict` repeats a trial on a second chart.
+//! 3. `verdict` repeats a trial on a second chart, and `outcome` compares what it did in the two.
 
 mod address;
 mod arguments;
 mod batches;
 mod changes;
 mod keys;
+mod outcome;
+mod outline;
 mod samples;
 mod snapshot;
 mod subject;
@@ -21,7 +23,7 @@ pub use address::{Address, Part};
 pub use arguments::split_arguments;
 pub use changes::Change;
 pub use keys::{ValueKey, value_keys};
-pub use samples::SAMPLE_TEXT;
+pub use samples::{NONSENSE, SAMPLE_TEXT};
 pub use snapshot::{RANDOM, Seen, Snapshot};
 pub use subject::{NAMESPACE, RELEASE, Scope, Subject};
 pub use survey::{Behaviour, Setting, Survey, Trial};

@@ -6,6 +6,9 @@ use super::keys::ValueKey;
 use super::snapshot::opened;
 use crate::yaml::{Data, Node};
 
+/// Each word that is made up for a trial starts with this, so that it can be told from a real one.
+pub const NONSENSE: &str = "zq";
+
 /// The sample for a text of which nothing is known.
 pub const SAMPLE_TEXT: &str = "zqtext";
 

@@ -70,7 +70,7 @@ impl Trial {
             [text, &encoded].contains(&node.text()) || node.text().ends_with(&format!("={text}"))
         };
         let mut contents = self.changes.iter().map(|change| change.after.as_ref());
-        if text.contains("zq") || text.contains(char::is_numeric) {
+        if text.contains(samples::NONSENSE) || text.contains(char::is_numeric) {
             let shows = |node: &Node| is_copy(node) || node.text().contains(text);
             !contents.flatten().any(|node| node.any(&shows))
         } else {

@@ -86,7 +86,7 @@ fn targets(chart: &Files, render: &dyn Fn(&Value) -> Result<Vec<Rendered>>) -> T
 
 fn collect_marks(key: Option<&Key>, schema: &Value, marks: &mut Vec<Mark>) {
     for (name, own) in schema["properties"].as_object().into_iter().flatten() {
-        let key = key.map_or(Key::top(name), |group| group.child(name));
+        let key = Key::below(key, name);
         if own.get("properties").is_some() {
             collect_marks(Some(&key), own, marks);
         } else if !CHART_WIDE.contains(&key.first()) && own.get(OPTION_KEYWORD).is_none() {
