@@ -18,7 +18,7 @@ const USUAL_KEYS: [&str; 2] = ["nameOverride", "fullnameOverride"];
 /// A key with such a name may choose among the groups beside it.
 const CHOOSING_NAMES: [&str; 5] = ["kind", "mode", "name", "provider", "type"];
 
-/// A schema may refer to itself, and may describe a whole pod.
+/// A schema may describe a whole pod.
 const DEEPEST_IN_SCHEMA: usize = 6;
 
 #[derive(Debug, Clone)]
@@ -51,7 +51,7 @@ pub fn value_keys(chart: &Files) -> Result<(Vec<ValueKey>, HashMap<Key, String>)
         keys.add_defaults(Key::top(name), node);
     }
     let schema = files::values_schema(chart);
-    keys.add_schema(None, &schema, &schema);
+    keys.add_schema(None, &schema, &[&schema]);
     for (key, example) in &outline.commented {
         let has_children = |(other, _): &(Key, Node)| other != key && other.is_within(key);
         match key.groups().find(|group| is_free_form(group.last())) {
@@ -98,10 +98,15 @@ impl Keys {
         }
     }
 
-    fn add_schema(&mut self, key: Option<Key>, schema: &Value, root: &Value) {
-        let target = schema["$ref"].as_str().and_then(|to| root.pointer(to.strip_prefix('#')?));
+    /// `around` has the schemas on the way here, the root first.
+    fn add_schema(&mut self, key: Option<Key>, schema: &Value, around: &[&Value]) {
+        let target =
+            schema["$ref"].as_str().and_then(|to| around[0].pointer(to.strip_prefix('#')?));
         let schema = target.unwrap_or(schema);
-        let properties = schema["properties"].as_object().filter(|map| !map.is_empty());
+        // Each round through a schema that refers to itself would multiply the keys.
+        let is_repeated = key.is_some() && around.iter().any(|outer| std::ptr::eq(*outer, schema));
+        let properties =
+            schema["properties"].as_object().filter(|map| !map.is_empty() && !is_repeated);
         if let Some(key) = &key {
             if let Some(description) = schema["description"].as_str() {
                 self.descriptions.entry(key.clone()).or_insert_with(|| description.to_owned());
@@ -122,7 +127,7 @@ impl Keys {
         {
             let below = Key::below(key.as_ref(), name);
             if below.parts().len() <= DEEPEST_IN_SCHEMA {
-                self.add_schema(Some(below), child, root);
+                self.add_schema(Some(below), child, &[around, &[schema]].concat());
             }
         }
     }
@@ -164,6 +169,18 @@ fn empty_of(schema: &Value) -> Node {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_schema_that_refers_to_itself_is_read_once() {
+        let schema = r##"{
+            "properties": {"tree": {"$ref": "#/$defs/node"}},
+            "$defs": {"node": {"properties": {"left": {"$ref": "#/$defs/node"}, "top": {"$ref": "#"}}}}
+        }"##;
+        let (keys, _) =
+            value_keys(&Files::from([("values.schema.json".into(), schema.into())])).unwrap();
+        let names: Vec<_> = keys.iter().map(|value| value.key.to_string()).collect();
+        assert_eq!(names, ["tree.left", "tree.top", "nameOverride", "fullnameOverride"]);
+    }
 
     #[test]
     fn finds_keys_in_comments_and_in_the_schema() {
