@@ -1,6 +1,6 @@
 //! Writes the part of release.toml that is not about values: metadata, inputs, names and options.
 
-use serde_json::Value;
+use serde_json::json;
 
 use super::document::{Document, Owner, Table, quoted, to_toml};
 use super::layer_files::{ANY_FILE, LayerFiles};
@@ -110,16 +110,14 @@ pub fn settings(
 pub fn tables(proposal: &Proposal, project: &str, out: &mut Document) {
     let Proposal { old, homes, .. } = proposal;
     out.section("For Chart.yaml.", Some("annotations"));
-    old.metadata
-        .annotations
-        .iter()
-        .for_each(|(name, text)| out.line(&quoted(name), text.as_str(), None));
+    for (name, text) in &old.metadata.annotations {
+        out.line(&quoted(name), text.as_str(), None);
+    }
 
     out.section("Objects keep their names, under any release name.", Some("names"));
-    proposal
-        .names
-        .iter()
-        .for_each(|(target, scheme)| out.line(&quoted(target), scheme.as_str(), None));
+    for (target, scheme) in &proposal.names {
+        out.line(&quoted(target), scheme.as_str(), None);
+    }
 
     out.section(
         "Labels and selectors keep their values. A workload's selector can never change.",
@@ -153,7 +151,7 @@ pub fn tables(proposal: &Proposal, project: &str, out: &mut Document) {
     }
 
     for dependency in &old.dependencies {
-        let mut fields = Node::from(&serde_json::to_value(dependency).unwrap_or(Value::Null));
+        let mut fields = Node::from(&json!(dependency));
         fields.set(
             "repository",
             dependencies::repository_from(&dependency.repository, project).as_str().into(),

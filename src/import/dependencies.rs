@@ -3,10 +3,10 @@
 use serde_json::Value;
 
 use super::{FOLDER, Request};
-use crate::helm::{Dependency, archive, files};
+use crate::helm::{Dependency, archive, files, version};
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
-use crate::system::helm::Staged;
+
 use crate::system::paths;
 use crate::yaml::Node;
 
@@ -35,7 +35,7 @@ pub fn of(request: &Request) -> Result<(Vec<Dependency>, Files)> {
     Ok((dependencies, copies))
 }
 
-/// The repository as a release.toml names it from which `project` leads to the user's files.
+/// The repository as release.toml has to spell it. `project` leads from that file to the user's files.
 pub fn repository_from(repository: &str, project: &str) -> String {
     match repository.strip_prefix(LOCAL).filter(|folder| !folder.starts_with(FOLDER)) {
         Some(folder) => format!("{LOCAL}{project}{folder}"),
@@ -77,14 +77,10 @@ fn bundled(chart: &Files, name: &str) -> Result<Files> {
         let version = path
             .strip_prefix(&format!("charts/{name}-"))
             .and_then(|rest| rest.strip_suffix(".tgz"));
-        version.is_some_and(|version| crate::helm::version::parse(version).is_ok())
+        version.is_some_and(|version| version::parse(version).is_ok())
     };
-    if let Some((_, bytes)) = chart.iter().find(|(path, _)| is_its_archive(path)) {
-        let staged = Staged::new(&Files::new())?;
-        return archive::read(&staged.attach(bytes)?);
+    match chart.iter().find(|(path, _)| is_its_archive(path)) {
+        Some((path, bytes)) => archive::unpack(path, bytes.as_slice()),
+        None => Ok(files::subchart(chart, name)),
     }
-    let within = |(path, content): (&String, &Vec<u8>)| {
-        Some((path.strip_prefix(&format!("charts/{name}/"))?.to_owned(), content.clone()))
-    };
-    Ok(chart.iter().filter_map(within).collect())
 }

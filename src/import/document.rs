@@ -80,6 +80,14 @@ impl Table {
     }
 }
 
+/// Adds a target to a rule, which is added too if it is new. The rules stay in the order in which they came.
+pub fn add_target<R: PartialEq>(rules: &mut Vec<(R, BTreeSet<String>)>, rule: R, target: String) {
+    match rules.iter_mut().find(|(known, _)| *known == rule) {
+        Some((_, targets)) => _ = targets.insert(target),
+        None => rules.push((rule, [target].into())),
+    }
+}
+
 /// TOML has no null, so entries that hold one are left out.
 pub fn to_toml(node: &Node) -> Option<toml::Value> {
     Some(match &node.data {
@@ -90,10 +98,9 @@ pub fn to_toml(node: &Node) -> Option<toml::Value> {
         Data::Str(text) => text.as_str().into(),
         Data::List(items) => items.iter().filter_map(to_toml).collect::<Vec<_>>().into(),
         Data::Map(entries) => {
-            let entry = |(key, value): &(_, Node)| {
-                Some((AsRef::<str>::as_ref(key).to_owned(), to_toml(value)?))
-            };
-            entries.iter().filter_map(entry).collect::<toml::Table>().into()
+            let set =
+                entries.iter().filter_map(|(key, value)| Some((key.to_string(), to_toml(value)?)));
+            set.collect::<toml::Table>().into()
         }
     })
 }

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::document::{Table, to_toml};
+use super::document::{Table, add_target, to_toml};
 use super::layer::Layer;
 use super::old_chart::OldChart;
 use super::sites::{Form, Site};
 use super::units::Unit;
-use crate::check::effects::{Address, Part};
-use crate::check::verify;
-use crate::yaml::{Data, NULL, Node};
+use crate::check::effects::{Address, NONSENSE, Part};
+use crate::check::{compat, verify};
+use crate::yaml::{NULL, Node};
 
 /// One `[[chart.expose]]` for each path. The first says what the value is.
 pub fn rules(old: &OldChart, unit: &Unit, layer: &Layer) -> Vec<Table> {
@@ -19,10 +19,7 @@ pub fn rules(old: &OldChart, unit: &Unit, layer: &Layer) -> Vec<Table> {
         else {
             continue;
         };
-        match rules.iter_mut().find(|(known, _)| *known == rule) {
-            Some((_, targets)) => _ = targets.insert(member.target()),
-            None => rules.push((rule, [member.target()].into())),
-        }
+        add_target(&mut rules, rule, member.target());
     }
     let (is_required, is_name) = (old.is_required(&unit.key), unit.sites[0].is_at("metadata.name"));
     // A field that is only there while the value is set must not lend it its content.
@@ -63,8 +60,8 @@ pub fn rules(old: &OldChart, unit: &Unit, layer: &Layer) -> Vec<Table> {
 
 /// The rule that gives a field the old chart's content while the value is empty.
 fn fallback(unit: &Unit, site: &Site, layer: &Layer) -> Option<Table> {
-    let seen = unit.trials().find_map(|trial| trial.before.0.get(&site.object))?;
-    let content = site.address.find(&seen.fields).filter(|node| !node.text().contains("zq"))?;
+    let seen = unit.before_trial(&site.object)?;
+    let content = site.address.find(&seen.fields).filter(|node| !node.text().contains(NONSENSE))?;
     let rule = Table::new("set")
         .with("when", vec![format!("!{}", unit.key)])
         .with("target", layer.member(&site.object)?.target());
@@ -117,7 +114,7 @@ fn default_of(unit: &Unit, layer: &Layer) -> Option<toml::Value> {
 }
 
 pub fn is_unset_by_default(unit: &Unit, site: &Site) -> bool {
-    let seen = unit.trials().find_map(|trial| trial.before.0.get(&site.object));
+    let seen = unit.before_trial(&site.object);
     seen.is_some_and(|seen| site.address.find(&seen.fields).is_none_or(Node::is_null))
 }
 
@@ -136,15 +133,7 @@ fn type_name(unit: &Unit) -> Option<&'static str> {
             && !example.has_children()
             && example.type_name() != unit.sample().type_name()
     });
-    Some(match unit.sample().data {
-        _ if is_untyped && is_plain_field => return None,
-        Data::Bool(_) => "boolean",
-        Data::Int(_) => "integer",
-        Data::Float(_) => "number",
-        Data::List(_) => "array",
-        Data::Map(_) => "object",
-        _ => "string",
-    })
+    (!is_untyped || !is_plain_field).then(|| compat::json_type(&unit.sample()))
 }
 
 /// The rule for a key such as `existingSecret`, which names the installer's object in place of the chart's.

@@ -179,21 +179,22 @@ impl Homes {
 
     fn is_computed(&self, old: &OldChart, member: &Member, name: &str) -> bool {
         let is_chosen = |trial: &Trial| {
-            let in_data = trial.changes.iter().filter(|change| {
+            let mut in_data = trial.changes.iter().filter(|change| {
                 change.object == name && change.address.keys().next() == Some("data")
             });
             trial.is_a_choice()
-                && in_data
-                    .into_iter()
-                    .any(|change| change.after.as_ref() != Some(&trial.setting.value))
+                && in_data.any(|change| change.after.as_ref() != Some(&trial.setting.value))
         };
-        let has_other_names = |(entry, text): &(_, Node)| {
-            let written = member.root["data"][AsRef::<str>::as_ref(entry)].text();
+        let has_other_names = |entry: &str, text: &Node| {
+            let written = member.root["data"][entry].text();
             old.marks.occur_in(text.text())
                 && self.layer.translate_text(text.text()).trim() != written.trim()
         };
         old.behaviours.iter().flat_map(|behaviour| &behaviour.trials).any(is_chosen)
-            || old.objects[name].written["data"].entries().iter().any(has_other_names)
+            || old.objects[name].written["data"]
+                .entries()
+                .iter()
+                .any(|(entry, text)| has_other_names(entry, text))
     }
 
     /// Whether rules have to say what happens to this object.
@@ -206,7 +207,7 @@ fn unplaced<'a>(old: &'a OldChart, layer: &Layer) -> Vec<&'a str> {
     let own = old
         .objects
         .iter()
-        .filter(|(name, seen)| !old.is_of_dependency(seen) && layer.member(name).is_none());
+        .filter(|(name, seen)| !seen.is_of_dependency() && layer.member(name).is_none());
     own.map(|(name, _)| name.as_str()).collect()
 }
 

@@ -161,14 +161,14 @@ fn keep_pod_labels(layer: &mut Layer, name: &str, seen: &Seen) {
         return;
     };
     let Some(member) = layer.member(name) else { return };
-    let is_selected = |root: &Node, (label, value): &(_, Node)| {
-        let has = |map: &Node| map.get(AsRef::as_ref(label)) == Some(value);
+    let is_selected = |root: &Node, label: &str, value: &Node| {
+        let has = |map: &Node| map.get(label) == Some(value);
         root.any(&|node| has(&node["selector"]) || has(&node["matchLabels"]))
     };
     let mut own = member.root.at(&labels).entries().to_vec();
-    own.retain(|entry| {
-        !is_selected(&member.original, entry)
-            || layer.members.iter().any(|other| is_selected(&other.root, entry))
+    own.retain(|(label, value)| {
+        !is_selected(&member.original, label, value)
+            || layer.members.iter().any(|other| is_selected(&other.root, label, value))
     });
     let mut kept = Node::map(own);
     for (label, value) in layer.translate_at("labels", seen.written.at(&labels)).entries() {

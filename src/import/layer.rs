@@ -7,7 +7,10 @@ use super::workbench::Loaded;
 use crate::check::effects::{Address, NAMESPACE, Part, RANDOM};
 use crate::kube::{self, Id, Object, Scopes};
 use crate::project::main_namespace;
-use crate::yaml::{Data, Node, Path, Step};
+use crate::yaml::{Data, NULL, Node, Path, Step};
+
+/// Manifests that name no namespace get one as soon as the layer has to mention it.
+const NAMESPACE_STAND_IN: &str = "system";
 
 pub struct Layer {
     pub members: Vec<Member>,
@@ -16,8 +19,8 @@ pub struct Layer {
     pub old_namespace: String,
     pub name_prefix: Option<String>,
     /// Each old object's `KIND/NAME`, and its name alone.
-    pub(super) renamed: Vec<(String, String)>,
-    pub(super) marks: Marks,
+    pub old_names: Vec<(String, String)>,
+    pub marks: Marks,
 }
 
 pub struct Member {
@@ -59,10 +62,11 @@ impl Layer {
         let found = main_namespace::candidates(&objects, &Scopes::of(&objects))
             .first()
             .map(|name| name.to_string());
-        let workload =
-            old.plain.0.values().find(|seen| {
-                kube::workload_kind(&seen.id).is_some() && !old.is_of_dependency(seen)
-            });
+        let workload = old
+            .plain
+            .0
+            .values()
+            .find(|seen| kube::workload_kind(&seen.id).is_some() && !seen.is_of_dependency());
         let members = manifests.iter().enumerate().flat_map(|(input, loaded)| {
             let member = move |object: &Object| {
                 Member::new(object.id.clone(), object.root.clone(), Origin::Manifests(input), None)
@@ -76,7 +80,7 @@ impl Layer {
                 .and_then(|seen| seen.id.namespace.clone())
                 .unwrap_or(NAMESPACE.into()),
             name_prefix: pairing::name_prefix(objects.iter(), &old.metadata.name),
-            renamed: old
+            old_names: old
                 .objects
                 .iter()
                 .map(|(name, seen)| (name.clone(), seen.id.name.clone()))
@@ -219,7 +223,7 @@ impl Layer {
     /// The `path` of a rule for this field. What the manifests lack is spelt as the old chart has it.
     pub fn spell(&self, old_name: &str, address: &Address) -> Vec<String> {
         let address = self.translate_address(address);
-        let root = self.member(old_name).map_or(&crate::yaml::NULL, |member| &member.root);
+        let root = self.member(old_name).map_or(&NULL, |member| &member.root);
         let spell = |(at, part): (usize, &Part)| {
             let own = address.start(at + 1);
             match (part, own.path_in(root)) {
@@ -237,9 +241,6 @@ impl Layer {
         address.0.iter().enumerate().map(spell).collect()
     }
 }
-
-/// Manifests that name no namespace get one as soon as the layer has to mention it.
-const NAMESPACE_STAND_IN: &str = "system";
 
 /// The order of flags and variables is part of a pod, so an item goes after the one that it followed.
 fn insert_item(root: &mut Node, list: &Path, item: Node, earlier: &[Part]) {

@@ -10,12 +10,16 @@
 //! All of it happens in a scratch folder. The caller writes the files.
 
 mod chart_table;
+mod conditions;
+mod declaration;
+mod defaults;
 mod defines;
 mod dependencies;
 mod document;
 mod exposes;
 mod homes;
 mod identity;
+mod idle;
 mod json_patch;
 mod layer;
 mod layer_files;
@@ -23,6 +27,7 @@ mod marks;
 mod names;
 mod old_chart;
 mod overlay;
+mod overlay_values;
 mod pairing;
 mod preparation;
 mod proposal;
@@ -55,8 +60,9 @@ use crate::system::helm::Helm;
 pub const FOLDER: &str = "kustochart";
 
 pub struct Request<'a> {
-    /// The old chart, and the folder or archive that it is in, from `root`.
+    /// The old chart.
     pub chart: &'a Files,
+    /// The way from `root` to its folder or archive.
     pub chart_path: &'a str,
     /// The folder of release.toml.
     pub root: &'a Path,

@@ -15,7 +15,6 @@ use crate::helm::{self, ChartYaml, Dependency, Key, files};
 use crate::kube;
 use crate::support::diagnostic::{Error, Result, counted};
 use crate::support::files::Files;
-
 use crate::yaml::{Node, Path};
 
 /// Stands in for what the installer has to give. What the user gave may be a secret, and must reach no file.
@@ -27,7 +26,8 @@ pub struct OldChart<'a> {
     pub files: &'a Files,
     pub metadata: ChartYaml,
     pub version: Version,
-
+    /// Its values.yaml.
+    pub defaults: Node,
     pub dependencies: Vec<Dependency>,
     pub copied_dependencies: Files,
     pub subject: Subject<'a>,
@@ -35,7 +35,7 @@ pub struct OldChart<'a> {
     pub arguments: Vec<String>,
     /// The values without which it does not render.
     pub required: Value,
-    /// Those, and the marks.
+    /// The required values with the marks.
     pub base: Value,
     pub marks: Marks,
     pub behaviours: Vec<Behaviour>,
@@ -115,6 +115,7 @@ impl<'a> OldChart<'a> {
             files,
             metadata,
             version,
+            defaults: files::document(files, "values.yaml")?,
             dependencies,
             copied_dependencies,
             subject,
@@ -144,11 +145,6 @@ impl<'a> OldChart<'a> {
                 .map(|kind| Path::of(kind.pod_template).join("metadata.annotations"));
             annotations.is_some_and(|path| seen.written.at(&path) != seen.fields.at(&path))
         })
-    }
-
-    /// Whether an object comes from one of the chart's dependencies.
-    pub fn is_of_dependency(&self, seen: &Seen) -> bool {
-        seen.file.starts_with("charts/")
     }
 
     /// The templates that are neither helpers nor notes.
@@ -202,9 +198,9 @@ fn required_values(subject: &Subject, keys: &[ValueKey], given: Value) -> Result
 
 fn leaves(key: Option<Key>, value: &Value, found: &mut Vec<(Key, Value)>) {
     match value.as_object() {
-        Some(map) => map.iter().for_each(|(name, child)| {
-            leaves(Some(key.as_ref().map_or(Key::top(name), |key| key.child(name))), child, found)
-        }),
+        Some(map) => map
+            .iter()
+            .for_each(|(name, child)| leaves(Some(Key::below(key.as_ref(), name)), child, found)),
         None => found.extend(key.map(|key| (key, value.clone()))),
     }
 }

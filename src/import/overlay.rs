@@ -12,6 +12,9 @@ use crate::support::files::Files;
 const HELPER_PREFIX: &str = "imported.";
 const TEMPLATES: &str = "templates/imported/";
 
+/// The actions that name a helper.
+const CALLERS: [&str; 3] = ["define", "include", "template"];
+
 /// The files that are the chart's own affair, and that no template reads.
 const NOT_FOR_TEMPLATES: [&str; 9] = [
     ".helmignore",
@@ -110,8 +113,6 @@ impl Overlay {
             .any(|content| content.contains(text))
     }
 }
-
-const CALLERS: [&str; 3] = ["define", "include", "template"];
 
 /// The helpers that the texts call, and those that these call.
 fn called<'a, 't>(

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::old_chart::OldChart;
-use crate::check::effects::Address;
+use crate::check::effects::{Address, NONSENSE};
 use crate::kube::{self, Object};
 use crate::project::words;
 use crate::yaml::Node;
 
-/// Each word of a name, of which those of the project itself say nothing.
+/// What an object is compared by. The words of the project's own name say nothing, and are left out.
 struct Likeness {
     name: Vec<String>,
     content: BTreeSet<String>,
@@ -54,16 +54,13 @@ pub fn pair(old: &OldChart, names: &[&str], objects: &[&Object]) -> Vec<(String,
                 (*a == one) != (*b == other) && old.plain.0.contains_key(olds[*a].0)
             };
             let mut rivals = scores.iter().filter(is_rival).filter(is_open);
-            let is_only = olds
+            let (object, kind) = (objects[other], &objects[other].id.kind);
+            let of_kind = olds
                 .iter()
-                .filter(|(name, seen)| {
-                    seen.id.kind == objects[other].id.kind && old.plain.0.contains_key(*name)
-                })
-                .count()
-                == 1
-                && objects.iter().filter(|own| own.id.kind == objects[other].id.kind).count() == 1;
-            let may_pair = is_singular(objects[other])
-                || is_only && objects[other].id.group == kube::RBAC_GROUP;
+                .filter(|(name, seen)| seen.id.kind == *kind && old.plain.0.contains_key(*name));
+            let is_only = of_kind.count() == 1
+                && objects.iter().filter(|own| own.id.kind == *kind).count() == 1;
+            let may_pair = is_singular(object) || is_only && object.id.group == kube::RBAC_GROUP;
             may_pair && old.plain.0.contains_key(olds[one].0) && rivals.next().is_none()
         };
         if is_open(&&(score, one, other)) && (score >= PLAUSIBLE || is_last()) {
@@ -131,7 +128,7 @@ impl Likeness {
     fn of(name: &str, root: &Node, common: &BTreeSet<String>) -> Self {
         let own_words = |text: &str| {
             let mut own = words::words(text);
-            own.retain(|word| !common.contains(word) && !word.starts_with("zq"));
+            own.retain(|word| !common.contains(word) && !word.starts_with(NONSENSE));
             own
         };
         let mut content = BTreeSet::new();

@@ -21,7 +21,7 @@ pub fn prepare(unit: &mut Unit, layer: &mut Layer, images: &mut BTreeMap<String,
     }
     let mut sites = std::mem::take(&mut unit.sites);
     for site in &mut sites {
-        let Some(seen) = unit.trials().find_map(|trial| trial.before.0.get(&site.object)) else {
+        let Some(seen) = unit.before_trial(&site.object) else {
             continue;
         };
         let (object, address) = (&site.object.clone(), &site.address.clone());

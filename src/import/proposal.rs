@@ -11,7 +11,9 @@ use super::overlay::Overlay;
 use super::standard::Standard;
 use super::units::{self, Unit};
 use super::workbench::{Loaded, Reading};
-use super::{Request, chart_table, names, preparation, switches, value_tables, ways};
+use super::{
+    Request, chart_table, names, overlay_values, preparation, switches, value_tables, ways,
+};
 use crate::support::diagnostic::Lint;
 use crate::support::files::Files;
 
@@ -74,9 +76,8 @@ impl<'a> Proposal<'a> {
     ) -> (Document<'_>, Files) {
         let layer = LayerFiles::of(&self.homes, self.manifests, request.root, project, reading);
         let mut overlay = self.overlay.files.clone();
-        overlay.extend(
-            value_tables::overlay_values(self).map(|text| ("values.yaml".to_owned(), text.into())),
-        );
+        overlay
+            .extend(overlay_values::text(self).map(|text| ("values.yaml".to_owned(), text.into())));
 
         let start = format!(
             "# How kustochart makes this project's Helm chart. Run `kustochart build` after a change.\n\

@@ -12,9 +12,9 @@ use super::proposal::Proposal;
 use super::units::{Unit, Way};
 use crate::chart::Chart;
 use crate::check::compat::{self, Bump, Finding, Release};
-use crate::check::effects::{Fate, NAMESPACE, Subject, Verdict};
+use crate::check::effects::{Behaviour, Fate, NAMESPACE, Subject, Verdict};
 use crate::check::verify;
-use crate::helm::{self, files};
+use crate::helm;
 use crate::kube::{self, Object};
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
@@ -79,8 +79,7 @@ impl Report {
 
     pub(super) fn of(proposal: &Proposal, chart: &Chart, new: &Subject) -> Result<Self> {
         let old = proposal.old;
-        let whole =
-            verify::merged(&(&files::document(old.files, "values.yaml")?).into(), &old.required);
+        let whole = verify::merged(&(&old.defaults).into(), &old.required);
         let whole = if whole.is_object() { whole } else { old.required.clone() };
         let own_release = helm::release_name(&old.metadata.name);
         let cases = [(own_release.as_str(), &old.required), (OTHER_RELEASE, &whole)];
@@ -180,7 +179,7 @@ fn is_empty(node: &Node) -> bool {
 fn keys_of(unit: &Unit, marks: &Marks) -> Vec<KeyReport> {
     let verdicts = unit.best.as_ref().map(|(_, verdicts)| verdicts.as_slice()).unwrap_or_default();
     let worst = verdicts.iter().max().cloned().unwrap_or_else(|| Verdict::lost(NO_RULE));
-    let report = |(at, member): (usize, &&crate::check::effects::Behaviour)| {
+    let report = |(at, member): (usize, &&Behaviour)| {
         let own = verdicts.get(at).filter(|_| worst.fate != Fate::Lost).unwrap_or(&worst);
         let reason = match unit.way() {
             _ if own.reason == Verdict::DOES_NOTHING => NO_RULE.into(),

@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::document::Owner;
-use super::homes::{Barred, Homes, TreeOption};
+use super::homes::{Barred, Homes};
 use super::old_chart::OldChart;
 use super::overlay::Overlay;
 use super::proposal::Proposal;
 use super::report::Report;
 use super::units::{Unit, Way};
 use super::workbench::{Loaded, Reading, Refusal, Workbench};
-use super::{Imported, standard, texts, ways};
+use super::{Imported, idle, standard, texts, ways};
 use crate::chart::Chart;
 use crate::check::effects::{Fate, RELEASE, Scope, Subject, Survey, Verdict};
 use crate::check::verify;
@@ -65,7 +65,7 @@ impl<'w> Rounds<'_, 'w> {
     fn run(mut self) -> Attempt<Imported> {
         self.find_ways()?;
         loop {
-            let open = self.proposal.units.iter().filter(|unit| is_open(unit)).count();
+            let open = self.proposal.units.iter().filter(|unit| unit.is_open()).count();
             if open == 0 {
                 break;
             }
@@ -84,20 +84,12 @@ impl<'w> Rounds<'_, 'w> {
             self.proposal.allow.push(Lint::DanglingReference);
         }
         // An annotation that the old chart never had must not restart the pods.
-        let has_ours = report
-            .upgrade
-            .restarts
-            .iter()
-            .any(|own| own.fields.iter().any(|field| field.ends_with(CHECKSUM)));
+        let mut fields = report.upgrade.restarts.iter().flat_map(|restart| &restart.fields);
+        let has_ours = fields.any(|field| field.ends_with(CHECKSUM));
         self.proposal.has_checksums = !has_ours || self.proposal.old.has_checksums();
 
-        let size: usize = self
-            .proposal
-            .manifests
-            .iter()
-            .flat_map(|loaded| &loaded.objects)
-            .map(|object| object.root.extent())
-            .sum();
+        let objects = self.proposal.manifests.iter().flat_map(|loaded| &loaded.objects);
+        let size: usize = objects.map(|object| object.root.extent()).sum();
         if size * self.proposal.homes.options.len() < MOST_TO_BUILD_AGAIN {
             (report, warnings) = self.report(Reading::Sources)?;
         } else {
@@ -112,10 +104,9 @@ impl<'w> Rounds<'_, 'w> {
 
     fn report(&mut self, reading: Reading) -> Attempt<(Report, Vec<Warning>)> {
         let (chart, warnings) = self.build(reading)?;
-        let subject =
-            Subject::new(self.workbench.request.helm, &chart.files, &self.proposal.old.arguments)?;
-        let report = Report::of(&self.proposal, &chart, &subject)
-            .map_err(|error| self.template_in(&error.diagnostic.message).unwrap_or(error.into()))?;
+        let subject = self.stage(&chart)?;
+        let report =
+            Report::of(&self.proposal, &chart, &subject).map_err(|error| self.setback(error))?;
         Ok((report, warnings))
     }
 
@@ -132,8 +123,7 @@ impl<'w> Rounds<'_, 'w> {
             overrides.retain(|name, _| standard.iter().any(|own| own.spec.key == Key::top(name)));
         }
         homes.options.iter().for_each(|option| verify::set(&mut values, &option.key, true.into()));
-        let render = Subject::new(self.workbench.request.helm, &chart.files, &old.arguments)?
-            .snapshot_as(RELEASE, Scope::Whole, &values);
+        let render = self.stage(&chart)?.snapshot_as(RELEASE, Scope::Whole, &values);
         let render = render.map_err(|error| self.last_option().unwrap_or(error.into()))?;
 
         let file_of = |name: &String| {
@@ -154,48 +144,8 @@ impl<'w> Rounds<'_, 'w> {
         self.proposal.overlay = Overlay::of(old, homes, &generated);
         self.proposal.units.iter_mut().zip(ways).for_each(|(unit, ways)| unit.ways = ways);
         self.proposal.standard = Some(standard);
-        self.place_idle_units();
+        idle::place(&mut self.proposal);
         Ok(())
-    }
-
-    /// A key that shows in no render may still matter on a cluster, as one that guards a `lookup` does.
-    fn place_idle_units(&mut self) {
-        let Proposal { old, overlay, units, .. } = &mut self.proposal;
-        let templates: Vec<String> = old.object_templates().map(|path| old.text_of(path)).collect();
-        for unit in units.iter_mut().filter(|unit| unit.trials().next().is_none()) {
-            let reads = |text: &String, key: &Key, is_group: bool| {
-                let goes_on = |rest: &str| {
-                    rest.starts_with(|c: char| c.is_alphanumeric() || is_group && c == '.')
-                };
-                text.split(&format!(".Values.{key}")).skip(1).any(|rest| !goes_on(rest))
-            };
-            let is_read_in = |text: &String| {
-                let is_read_below = |group: Key| {
-                    reads(text, &group, true)
-                        && text.contains(&format!(".{}", unit.key.parts()[group.parts().len()]))
-                };
-                reads(text, &unit.key, false) || unit.key.groups().any(is_read_below)
-            };
-            let is_read_by_overlay =
-                overlay.origins.values().any(|path| is_read_in(&old.text_of(path)));
-            let (way, verdict) = match templates.iter().any(is_read_in)
-                || unit.members[0].is_refused
-            {
-                // `fullnameOverride` has hidden it in the trials, but the names were learnt by it.
-                _ if !verify::get(&old.marks.values, &unit.key).is_null() => {
-                    (unit.way().clone(), Verdict::KEPT)
-                }
-                _ if is_read_by_overlay || overlay.mentions(&format!(".Values.{}", unit.key)) => {
-                    (Way::Declared, Verdict::KEPT)
-                }
-                true => (
-                    Way::Unused,
-                    Verdict::lost("no render shows what it does, though the old chart reads it"),
-                ),
-                false => (Way::Unused, Verdict::KEPT),
-            };
-            (unit.ways, unit.best) = (vec![way.clone()], Some((way, vec![verdict])));
-        }
     }
 
     /// Builds, and gives up what the build refuses until it goes through.
@@ -215,11 +165,7 @@ impl<'w> Rounds<'_, 'w> {
             match (owner, unit) {
                 (Some(Owner::Line(text)), _) => _ = self.proposal.refused.insert(text),
                 (Some(Owner::Option(key)), _) => return Err(Setback::Option(key)),
-                (_, Some(unit)) if !unit.ways.is_empty() => {
-                    let way = unit.ways.remove(0);
-                    unit.best = unit.best.take().filter(|(best, _)| *best != way);
-                    take_next_way(unit);
-                }
+                (_, Some(unit)) if !unit.ways.is_empty() => unit.give_up_way(),
                 // The error is the user's to mend, so it has to point at the user's files.
                 _ if reading == Reading::Outlines && option.is_none() => {
                     return self.build(Reading::Sources);
@@ -236,24 +182,22 @@ impl<'w> Rounds<'_, 'w> {
     /// A standard value can have one key only. It goes to a value that has settled on it, else to one with no default.
     fn pass_over_taken_values(&mut self) {
         let mut units: Vec<&mut Unit> = self.proposal.units.iter_mut().collect();
-        units.sort_by_key(|unit| (is_open(unit), unit.has_default()));
+        units.sort_by_key(|unit| (unit.is_open(), unit.has_default()));
         let mut taken = BTreeSet::new();
         for unit in units {
             while matches!(unit.way(), Way::Standard(key) if !taken.insert(key.clone())) {
-                let way = unit.ways.remove(0);
-                unit.best = unit.best.take().filter(|(best, _)| *best != way);
-                take_next_way(unit);
+                unit.give_up_way();
             }
         }
     }
 
-    fn subject(&self, chart: &Chart) -> Attempt<Subject<'w>> {
-        let mut subject =
-            Subject::new(self.workbench.request.helm, &chart.files, &self.proposal.old.arguments)?;
-        subject
-            .prepare(&chart.files, &self.proposal.old.base)
-            .map_err(|error| self.template_in(&error.diagnostic.message).unwrap_or(error.into()))?;
-        Ok(subject)
+    fn stage(&self, chart: &Chart) -> Result<Subject<'w>, Error> {
+        Subject::new(self.workbench.request.helm, &chart.files, &self.proposal.old.arguments)
+    }
+
+    /// An error of Helm's is fatal, unless it is about a template that can be given up.
+    fn setback(&self, error: Error) -> Setback {
+        self.template_in(&error.diagnostic.message).unwrap_or(error.into())
     }
 
     /// The template of the overlay that an error of Helm's names.
@@ -264,12 +208,13 @@ impl<'w> Rounds<'_, 'w> {
     }
 
     fn judge(&mut self, chart: &Chart) -> Attempt<()> {
-        let (subject, old) = (self.subject(chart)?, self.proposal.old.survey());
+        let (mut subject, old) = (self.stage(chart)?, self.proposal.old.survey());
+        subject.prepare(&chart.files, old.base).map_err(|error| self.setback(error))?;
         let new = Survey { subject: &subject, base: old.base };
         let (open, settled): (Vec<&Unit>, Vec<&Unit>) =
-            self.proposal.units.iter().partition(|unit| is_open(unit));
+            self.proposal.units.iter().partition(|unit| unit.is_open());
         let lost =
-            settled.iter().filter(|unit| fate(unit) == Fate::Lost).map(|unit| unit.key.clone());
+            settled.iter().filter(|unit| unit.fate() == Fate::Lost).map(|unit| unit.key.clone());
         let members: Vec<_> = open.iter().flat_map(|unit| unit.members.clone()).collect();
         let judged = old.judge_all(&members, &new, lost.collect());
         if let Some(setback) =
@@ -278,32 +223,19 @@ impl<'w> Rounds<'_, 'w> {
             return Err(setback);
         }
         let mut judged = judged.into_iter().map(|(_, verdict)| verdict);
-        for unit in self.proposal.units.iter_mut().filter(|unit| is_open(unit)) {
-            let verdicts: Vec<Verdict> = judged.by_ref().take(unit.members.len()).collect();
-            let way = if unit.ways.is_empty() { Way::Unused } else { unit.ways.remove(0) };
-            if unit.best.as_ref().is_none_or(|(_, best)| verdicts.iter().max() < best.iter().max())
-            {
-                unit.best = Some((way, verdicts));
-            }
-            take_next_way(unit);
+        for unit in self.proposal.units.iter_mut().filter(|unit| unit.is_open()) {
+            unit.note(judged.by_ref().take(unit.members.len()).collect());
         }
         // An option is a value of its own, and cannot be frozen. Without it, its objects go into the overlay.
-        let is_lost = |option: &&TreeOption| {
-            self.proposal
-                .units
-                .iter()
-                .any(|unit| unit.key == option.key && fate(unit) == Fate::Lost)
-        };
-        self.proposal
-            .homes
-            .options
-            .iter()
-            .find(is_lost)
-            .map_or(Ok(()), |option| Err(Setback::Option(option.key.clone())))
+        let Proposal { units, homes, .. } = &self.proposal;
+        let is_lost =
+            |key: &Key| units.iter().any(|unit| unit.key == *key && unit.fate() == Fate::Lost);
+        let lost = homes.options.iter().find(|option| is_lost(&option.key));
+        lost.map_or(Ok(()), |option| Err(Setback::Option(option.key.clone())))
     }
 
     fn freeze_what_is_lost(&mut self) {
-        for unit in self.proposal.units.iter_mut().filter(|unit| fate(unit) == Fate::Lost) {
+        for unit in self.proposal.units.iter_mut().filter(|unit| unit.fate() == Fate::Lost) {
             let is_name_override = ways::is_name_override(unit);
             let mut verdicts = unit.best.iter_mut().flat_map(|(_, verdicts)| verdicts);
             if is_name_override {
@@ -319,24 +251,5 @@ impl<'w> Rounds<'_, 'w> {
                 }];
             }
         }
-    }
-}
-
-/// Whether the way in use has yet to be judged.
-fn is_open(unit: &Unit) -> bool {
-    unit.best.as_ref().is_none_or(|(best, _)| best != unit.way())
-}
-
-fn fate(unit: &Unit) -> Fate {
-    let verdicts = unit.best.iter().flat_map(|(_, verdicts)| verdicts);
-    verdicts.map(|verdict| verdict.fate).max().unwrap_or(Fate::Lost)
-}
-
-/// Settles on the best way once that keeps the value, or no other is left.
-fn take_next_way(unit: &mut Unit) {
-    if let Some((best, _)) = &unit.best
-        && (fate(unit) == Fate::Kept || unit.ways.is_empty())
-    {
-        unit.ways = vec![best.clone()];
     }
 }

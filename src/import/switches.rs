@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::document::{Table, to_toml};
+use super::conditions::{holds, presence};
+use super::document::{Table, add_target, to_toml};
 use super::homes::Homes;
 use super::layer::{Layer, Origin};
 use super::old_chart::OldChart;
 use super::units::Unit;
-use crate::check::effects::{Address, Change, Part, RANDOM, SAMPLE_TEXT, Setting, Trial};
-use crate::helm::{KEEP_POLICY, Key};
+use crate::check::effects::{Address, Change, NONSENSE, Part, RANDOM, SAMPLE_TEXT};
+use crate::helm::KEEP_POLICY;
 use crate::kube;
 use crate::yaml::{Data, Node};
 
@@ -85,18 +86,15 @@ pub fn find(old: &OldChart, unit: &Unit, homes: &mut Homes) -> Vec<Switched> {
                 continue;
             }
             let is_added = change.before.is_none();
-            let Some(seen) =
-                if is_added { &trial.after } else { &trial.before }.0.get(&change.object)
-            else {
-                continue;
-            };
+            let with_it = if is_added { &trial.after } else { &trial.before };
+            let Some(seen) = with_it.0.get(&change.object) else { continue };
             let is_missing = !homes.layer.has(&change.object, &address);
             if is_missing && !change.is_of_whole_object() {
                 homes.layer.adopt(&change.object, &without_samples(&seen.fields), &address);
             }
             let content = change.after.clone().filter(|_| !is_added);
             let is_sayable = |node: &Node| {
-                node.scalar_text().is_some_and(|text| text != RANDOM && !text.contains("zq"))
+                node.scalar_text().is_some_and(|text| text != RANDOM && !text.contains(NONSENSE))
             };
             if !homes.layer.has(&change.object, &address)
                 || !content.as_ref().is_none_or(is_sayable)
@@ -155,87 +153,6 @@ fn parts_of<'a>(change: &'a Change, layer: &Layer) -> Vec<(&'a Change, Address)>
     }
 }
 
-/// A text that is no member of the enum stands for all such texts.
-fn is_any_other(value: &Node) -> bool {
-    value.text().starts_with("zq")
-}
-
-fn holds(Setting { key, value }: &Setting, default: &Node) -> String {
-    match &value.data {
-        Data::Bool(true) => key.to_string(),
-        // With no default, false may mean something else than unset.
-        Data::Bool(false) if default.is_null() => format!("{key}=false"),
-        Data::Bool(false) => format!("!{key}"),
-        _ if is_any_other(value) && default.text().is_empty() => key.to_string(),
-        _ if is_any_other(value) => format!("{key}!={}", default.text()),
-        _ if value.has_children() => key.to_string(),
-        _ => format!("{key}={}", value.scalar_text().unwrap_or_default()),
-    }
-}
-
-fn negated(condition: &str) -> String {
-    match (condition.split_once("!="), condition.split_once('='), condition.strip_prefix('!')) {
-        (Some((key, text)), ..) => format!("{key}={text}"),
-        (_, Some((key, text)), _) => format!("{key}!={text}"),
-        (.., Some(key)) => key.to_owned(),
-        _ => format!("!{condition}"),
-    }
-}
-
-/// The conditions under which a field is there, from all trials of the switch in the context of this one.
-fn presence(
-    old: &OldChart,
-    unit: &Unit,
-    trial: &Trial,
-    object: &str,
-    address: &Address,
-) -> Vec<String> {
-    let is_in = |snapshot: &crate::check::effects::Snapshot| {
-        snapshot
-            .0
-            .get(object)
-            .and_then(|seen| address.find(&seen.fields))
-            .is_some_and(|node| !node.is_null())
-    };
-    let peers = unit.trials().filter(|other| other.context == trial.context);
-    let (with, without): (Vec<&Trial>, Vec<&Trial>) = peers.partition(|other| is_in(&other.after));
-    let condition = |trial: &Trial| holds(&trial.setting, &unit.default);
-    let other_text = without.iter().position(|trial| is_any_other(&trial.setting.value));
-    let not_any_of = |trials: &[&Trial]| {
-        trials.iter().map(|trial| negated(&condition(trial))).collect::<Vec<_>>()
-    };
-
-    let mut when = match (is_in(&trial.before), other_text, with.as_slice()) {
-        (true, Some(at), _) => not_any_of(&without[at..=at]),
-        (true, None, _) => not_any_of(&without),
-        (false, _, [only]) => vec![condition(only)],
-        (false, ..) => {
-            let members =
-                without.iter().copied().filter(|trial| !is_any_other(&trial.setting.value));
-            let not_default =
-                holds(&Setting { key: unit.key.clone(), value: "zq".into() }, &unit.default);
-            [vec![not_default], not_any_of(&members.collect::<Vec<_>>())].concat()
-        }
-    };
-    // Within an object that is always there, nothing else keeps to the switches around this one.
-    let is_nested = unit.trials().all(|trial| (1..=2).contains(&trial.context.len()));
-    if is_nested && !is_in(&trial.before) && old.plain.0.contains_key(object) {
-        let default = |key: &Key| {
-            old.behaviours
-                .iter()
-                .find(|own| own.value.key == *key)
-                .map(|own| own.value.default.clone())
-        };
-        when.extend(
-            trial
-                .context
-                .iter()
-                .map(|setting| holds(setting, &default(&setting.key).unwrap_or_default())),
-        );
-    }
-    when
-}
-
 /// The conditions, the path and the content of a rule.
 type Rule<'a> = (&'a Vec<String>, String, &'a Option<Node>);
 
@@ -259,10 +176,7 @@ pub fn rules(
         let is_in_file = member.id.is(kube::CONFIG_MAP) && address.0.len() > 2;
         if !is_by_option && !is_by_name && !is_in_file {
             let rule = (when, layer.spell(object, address).join("."), content);
-            match rules.iter_mut().find(|(known, _)| *known == rule) {
-                Some((_, targets)) => _ = targets.insert(member.target()),
-                None => rules.push((rule, [member.target()].into())),
-            }
+            add_target(&mut rules, rule, member.target());
         }
     }
     rules.sort_by_key(|((when, path, _), _)| (*when, !path.is_empty()));

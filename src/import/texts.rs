@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::document::Table;
 use super::homes::Homes;
 use super::old_chart::OldChart;
+use super::translation::is_in_name;
 use crate::check::effects::{Address, Snapshot};
 use crate::kube;
 
@@ -57,5 +58,5 @@ pub fn rules(old: &OldChart, homes: &Homes, new: &Snapshot) -> Vec<Table> {
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-')
+    text.split(|c| !is_in_name(c))
 }

@@ -3,6 +3,7 @@
 use super::layer::Layer;
 use crate::check::effects::{Address, NAMESPACE, Part};
 use crate::kube;
+use crate::project::words;
 use crate::yaml::{Data, Node};
 
 /// The fields that name an object without saying its kind: the key around them, their own, and that kind.
@@ -17,6 +18,10 @@ const NAMING_FIELDS: [(&str, &str, &str); 8] = [
     ("secretRef", "name", "Secret"),
 ];
 
+pub fn is_in_name(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '-'
+}
+
 fn kind_named_by(around: &str, field: &str) -> Option<&'static str> {
     let row =
         NAMING_FIELDS.iter().find(|row| (row.0.is_empty() || row.0 == around) && row.1 == field);
@@ -26,7 +31,6 @@ fn kind_named_by(around: &str, field: &str) -> Option<&'static str> {
 impl Layer {
     /// A text of the old chart's render, with the names and the namespace of the manifests.
     pub fn translate_text(&self, text: &str) -> String {
-        let is_in_name = |c: char| c.is_ascii_alphanumeric() || c == '-';
         let translate = |word: &str| match self.name_in_manifests(word, None) {
             _ if word == self.old_namespace || word == NAMESPACE => self.namespace.clone(),
             Some(name) if self.marks.occur_in(word) => name.to_owned(),
@@ -36,19 +40,13 @@ impl Layer {
         {
             return name.to_owned();
         }
-        let pieces = text.split_inclusive(|c| !is_in_name(c));
-        pieces
-            .map(|piece| {
-                let word = piece.trim_end_matches(|c| !is_in_name(c));
-                translate(word) + &piece[word.len()..]
-            })
-            .collect()
+        words::replaced(text, is_in_name, translate)
     }
 
     /// What the manifests call the object that has this name in the old chart.
-    pub fn name_in_manifests(&self, name: &str, kind: Option<&str>) -> Option<&str> {
+    fn name_in_manifests(&self, name: &str, kind: Option<&str>) -> Option<&str> {
         let twins = self
-            .renamed
+            .old_names
             .iter()
             .filter(|(_, old)| old == name)
             .filter_map(|(old, _)| self.member(old));
@@ -65,8 +63,7 @@ impl Layer {
 
     /// `field` is the key that holds the node, which tells the kind of a name.
     pub fn translate_at(&self, field: &str, node: &Node) -> Node {
-        let entry = |(key, child): &(_, Node)| {
-            let key: &str = AsRef::as_ref(key);
+        let entry = |key: &str, child: &Node| {
             let kind =
                 node["kind"].as_str().filter(|_| key == "name").or(kind_named_by(field, key));
             let name = kind.and_then(|kind| self.name_in_manifests(child.text(), Some(kind)));
@@ -84,7 +81,7 @@ impl Layer {
             Data::List(items) => {
                 Node::list(items.iter().map(|item| self.translate_at(field, item)))
             }
-            Data::Map(entries) => Node::map(entries.iter().map(entry)),
+            Data::Map(entries) => Node::map(entries.iter().map(|(key, child)| entry(key, child))),
             _ => node.clone(),
         }
     }

@@ -5,10 +5,10 @@ use super::homes::Homes;
 use super::old_chart::OldChart;
 use super::sites::{self, Form, Site};
 use super::switches::Switched;
-use crate::check::effects::{Address, Behaviour, Part, Scope, Setting, Trial, Verdict};
-use crate::helm::{Key, files};
+use crate::check::effects::{Address, Behaviour, Fate, Part, Scope, Seen, Setting, Trial, Verdict};
+use crate::helm::Key;
 use crate::support::parallel;
-use crate::yaml::{Node, Path};
+use crate::yaml::Node;
 
 /// A chart may copy these field by field. They are one value in ours.
 const STRUCTS: [&str; 4] = ["probe", "resources", "securitycontext", "strategy"];
@@ -57,6 +57,47 @@ impl Unit<'_> {
         own.map_or_else(Node::empty_map, |trial| trial.setting.value.clone())
     }
 
+    /// An object as it was before the value was set, in the first trial that has it.
+    pub fn before_trial(&self, object: &str) -> Option<&Seen> {
+        self.trials().find_map(|trial| trial.before.0.get(object))
+    }
+
+    /// Whether the way in use has yet to be judged.
+    pub fn is_open(&self) -> bool {
+        self.best.as_ref().is_none_or(|(best, _)| best != self.way())
+    }
+
+    /// The worst verdict on its best way.
+    pub fn fate(&self) -> Fate {
+        let verdicts = self.best.iter().flat_map(|(_, verdicts)| verdicts);
+        verdicts.map(|verdict| verdict.fate).max().unwrap_or(Fate::Lost)
+    }
+
+    /// Takes the verdicts on the way in use, and goes on to the next unless that one will do.
+    pub fn note(&mut self, verdicts: Vec<Verdict>) {
+        let way = if self.ways.is_empty() { Way::Unused } else { self.ways.remove(0) };
+        if self.best.as_ref().is_none_or(|(_, best)| verdicts.iter().max() < best.iter().max()) {
+            self.best = Some((way, verdicts));
+        }
+        self.settle();
+    }
+
+    /// Drops the way in use, which cannot be built. There has to be one.
+    pub fn give_up_way(&mut self) {
+        let way = self.ways.remove(0);
+        self.best.take_if(|(best, _)| *best == way);
+        self.settle();
+    }
+
+    /// Settles on the best way once that keeps the value, or no other is left.
+    fn settle(&mut self) {
+        if let Some((best, _)) = &self.best
+            && (self.fate() == Fate::Kept || self.ways.is_empty())
+        {
+            self.ways = vec![best.clone()];
+        }
+    }
+
     /// An empty default gives way to what the manifests say.
     pub fn has_default(&self) -> bool {
         self.default.has_children()
@@ -71,7 +112,6 @@ pub fn of<'a>(old: &'a OldChart, homes: &Homes) -> Vec<Unit<'a>> {
     groups.dedup();
     let copied = parallel::map(groups, |group| Some((copies_of(old, &group)?, group)));
     let copied: Vec<(Vec<Site>, Key)> = copied.into_iter().flatten().collect();
-    let defaults = files::document(old.files, "values.yaml").unwrap_or_default();
 
     let mut units: Vec<Unit> = Vec::new();
     for behaviour in &old.behaviours {
@@ -89,8 +129,10 @@ pub fn of<'a>(old: &'a OldChart, homes: &Homes) -> Vec<Unit<'a>> {
         };
         units.push(Unit {
             key: key.clone(),
-            default: defaults
-                .at(&key.parts().iter().fold(Path::default(), |path, part| path.key(part)))
+            default: key
+                .parts()
+                .iter()
+                .fold(&old.defaults, |group, part| &group[part.as_str()])
                 .clone(),
             description: old.descriptions.get(key).cloned().unwrap_or_default(),
             members: vec![behaviour],

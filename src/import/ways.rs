@@ -6,6 +6,7 @@ use super::old_chart::OldChart;
 use super::sites::Site;
 use super::standard::{self, Standard};
 use super::units::{Unit, Way};
+use crate::check::effects::NONSENSE;
 use crate::kube;
 
 const NAME_OVERRIDES: [&str; 2] = ["nameOverride", "fullnameOverride"];
@@ -68,5 +69,5 @@ fn stand_in(site: &Site, units: &[Unit]) -> Option<String> {
         trial.changes.iter().any(|own| own.object == site.object && own.is_of_whole_object())
     })?;
     let reference = off.changes.iter().find(|change| change.before == Some(name.into()))?;
-    reference.after.as_ref()?.as_str().filter(|name| !name.starts_with("zq")).map(str::to_owned)
+    reference.after.as_ref()?.as_str().filter(|name| !name.starts_with(NONSENSE)).map(str::to_owned)
 }

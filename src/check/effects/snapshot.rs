@@ -75,6 +75,10 @@ impl Snapshot {
 }
 
 impl Seen {
+    pub fn is_of_dependency(&self) -> bool {
+        self.file.starts_with("charts/")
+    }
+
     pub fn is_random(&self) -> bool {
         self.fields.any(&|node| node.text() == RANDOM)
     }
