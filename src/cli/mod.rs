@@ -1,10 +1,10 @@
 //! Flags in, one call to a command, text or JSON out.
 
 mod args;
+mod github_actions;
 mod helm_args;
 mod paint;
 mod report;
-mod workflow;
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
@@ -54,12 +54,15 @@ fn run(cli: &Cli) -> (ExitCode, bool) {
 
     session.tell_warnings();
     // What `preview` prints may be applied to a cluster, and has to stay exact.
-    let text =
-        if matches!(cli.command, Command::Preview(_)) { text } else { workflow::defuse(&text) };
+    let text = if matches!(cli.command, Command::Preview(_)) {
+        text
+    } else {
+        github_actions::defuse(&text)
+    };
     let result = if cli.json {
         json["warnings"] = session.warnings.iter().map(report::warning_json).collect();
         json["error"] = error.as_ref().map(report::error_json).into();
-        workflow::defuse_json(format!("{json:#}\n"))
+        github_actions::defuse_json(format!("{json:#}\n"))
     } else if AutoStream::choice(&io::stdout()) != ColorChoice::Never {
         paint::paint(&cli.command, &text)
     } else {
@@ -84,12 +87,12 @@ fn tell(text: &str) {
     let mut styled = AutoStream::new(Vec::new(), AutoStream::choice(&io::stderr()));
     // Writing to memory cannot fail.
     let _ = styled.write_all(text.as_bytes());
-    to_standard_error(workflow::defuse(&String::from_utf8_lossy(&styled.into_inner())));
+    to_standard_error(github_actions::defuse(&String::from_utf8_lossy(&styled.into_inner())));
 }
 
 fn warn(warnings: &[Warning]) {
-    if workflow::is_running() {
-        warnings.iter().for_each(|warning| to_standard_error(workflow::annotation(warning)));
+    if github_actions::is_running() {
+        warnings.iter().for_each(|warning| to_standard_error(github_actions::annotation(warning)));
     } else if !warnings.is_empty() {
         tell(&report::warnings(warnings));
     }

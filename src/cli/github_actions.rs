@@ -6,7 +6,7 @@ pub fn is_running() -> bool {
     std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
 }
 
-/// Keeps text from the manifests from being taken for one: `::NAME::` at the start of a line, or `##[NAME]` anywhere.
+/// Keeps text from the manifests from being taken for a command: `::NAME::` at the start of a line, or `##[NAME]` anywhere.
 pub fn defuse(text: &str) -> String {
     let line = |line: &str| match line.trim_start().starts_with("::") {
         true => line.replacen("::", ": :", 1),
@@ -19,7 +19,7 @@ pub fn defuse(text: &str) -> String {
     }
 }
 
-/// The same without changing what it means. No line of it starts with a colon.
+/// The same for JSON, whose meaning stays. None of its lines starts with a colon.
 pub fn defuse_json(json: String) -> String {
     if is_running() { json.replace("##[", "##\\u005b") } else { json }
 }
@@ -34,9 +34,6 @@ pub fn annotation(warning: &Warning) -> String {
     let place = place
         .map(|place| format!("file={},line={},", property(&place.source.name), place.line()))
         .unwrap_or_default();
-    format!(
-        "::warning {place}title={}::{}",
-        warning.lint,
-        data(&[message.as_str()].into_iter().chain(help.as_deref()).collect::<Vec<_>>().join("\n"))
-    )
+    let help = help.as_ref().map(|help| format!("\n{help}")).unwrap_or_default();
+    format!("::warning {place}title={}::{}", warning.lint, data(&format!("{message}{help}")))
 }
