@@ -50,8 +50,6 @@ mod namespaced_rights;
 mod namespaces;
 mod naming;
 mod options;
-mod options_in_commands;
-mod options_of_the_corpus;
 mod origins;
 mod overlay;
 mod patches;
@@ -132,8 +130,6 @@ fn main() {
         namespaces::tests,
         naming::tests,
         options::tests,
-        options_in_commands::tests,
-        options_of_the_corpus::tests,
         origins::tests,
         overlay::tests,
         patches::tests,

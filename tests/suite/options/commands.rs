@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::options::{project, write_component};
+use super::{project, write_component};
 use crate::support::{Helm, assert_contains};
 
 tests! {
