@@ -8,7 +8,8 @@ use crate::support::{Helm, Objects, Sandbox, assert_contains, config_map, corpus
 
 tests! {
     []: a_side_that_is_not_there_is_refused;
-    [Helm]: every_form_of_one_release_is_the_same, a_hand_written_chart_is_compared_with_its_successor;
+    [Helm]: every_form_of_one_release_is_the_same, a_hand_written_chart_is_compared_with_its_successor,
+        a_file_whose_entries_no_longer_decide_is_reported;
     [Git]: check_holds_the_version_to_the_changes, auto_takes_the_step_that_is_needed;
     [Helm, Git]: a_change_of_release_selectors_breaks;
     [Corpus]: successive_releases_of_real_operators;
@@ -80,6 +81,29 @@ fn a_hand_written_chart_is_compared_with_its_successor() {
             "after 0.9.0, it needs 0.10.0.",
             "### Breaking\n\n- immutable field\n  - `Deployment/a`: `spec.selector`\n- value removed\n  - `values`: `image`, `podLabels`",
         ],
+    );
+}
+
+fn a_file_whose_entries_no_longer_decide_is_reported() {
+    let sandbox = Sandbox::new();
+    // Both give the same by default, and with any file that keeps the entry.
+    for (chart, port) in
+        [("old", "{{ (fromYaml .Values.config).port | default 80 }}"), ("new", "8080")]
+    {
+        sandbox
+            .write(&format!("{chart}/Chart.yaml"), "{apiVersion: v2, name: demo, version: 1.0.0}");
+        sandbox.write(&format!("{chart}/values.yaml"), "config: |\n  port: 8080\n");
+        let data = format!("{{file: {{{{ quote .Values.config }}}}, port: '{port}' }}");
+        sandbox.write(&format!("{chart}/templates/a.yaml"), config_map("a", &data));
+    }
+    let findings = &Helm::V4.drive(&sandbox, "diff --json old new").ok().json()["findings"];
+    let [finding] = &findings.as_array().unwrap()[..] else {
+        panic!("not one finding: {findings}")
+    };
+    assert_eq!(finding["kind"], "value-reach-changed");
+    assert_contains(
+        finding["item"].as_str().unwrap(),
+        &["config: with a file that lacks its entries, it no longer gives `80`"],
     );
 }
 
