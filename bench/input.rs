@@ -6,7 +6,7 @@ const WORDS: &str = "the a of to is if when be that this field pod container vol
     specified default optional namespace resource label selector value empty list controller cluster \
     object reference secret key path mode policy number seconds used which will only cannot updated";
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Size {
     /// Each takes about 100 kB.
     pub crds: usize,
@@ -25,7 +25,7 @@ pub fn manifests(size: Size, release: usize) -> String {
         + &(0..size.workloads).map(|number| workload(number, release)).collect::<String>()
 }
 
-fn object(api: &str, kind: &str, name: &str, rest: &str) -> String {
+pub fn object(api: &str, kind: &str, name: &str, rest: &str) -> String {
     format!(
         "---\napiVersion: {api}\nkind: {kind}\nmetadata:\n  name: {name}\n  namespace: demo-system\n{rest}"
     )
