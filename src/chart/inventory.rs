@@ -1,6 +1,7 @@
 //! Lists what the chart brings and what it needs, for its README and for Artifact Hub.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::hash::Hash;
 
 use super::template::Expr;
 use super::variant::Variant;
@@ -56,11 +57,11 @@ pub fn of_all(variants: &[Variant]) -> Notes {
         all.has_workloads |= notes.has_workloads;
         all.images.extend(notes.images.iter().cloned());
         all.displaced.extend(notes.displaced.iter().cloned());
-        add_new(&mut all.crds, &notes.crds, |crd| &crd.name);
-        add_new(&mut all.fixed_images, &notes.fixed_images, |image| &image.text);
-        add_new(&mut all.instances, &notes.instances, |instance| &instance.name);
-        add_new(&mut all.converted_crds, &notes.converted_crds, |name| name);
-        add_new(&mut all.doubts, &notes.doubts, |doubt| &doubt.form);
+        add_new(&mut all.crds, &notes.crds, |crd| crd.name.clone());
+        add_new(&mut all.fixed_images, &notes.fixed_images, |image| image.text.clone());
+        add_new(&mut all.instances, &notes.instances, |instance| instance.name.clone());
+        add_new(&mut all.converted_crds, &notes.converted_crds, String::clone);
+        add_new(&mut all.doubts, &notes.doubts, |doubt| doubt.form.clone());
         for api in notes.foreign_apis.iter().filter(|_| analysis.on.len() == 1) {
             let own = options.describe(&analysis.on);
             match all.foreign_apis.iter_mut().find(|known| known.group == api.group) {
@@ -91,12 +92,9 @@ pub fn of_all(variants: &[Variant]) -> Notes {
     all
 }
 
-fn add_new<T: Clone>(all: &mut Vec<T>, more: &[T], name: impl Fn(&T) -> &String) {
-    for item in more {
-        if !all.iter().any(|known| name(known) == name(item)) {
-            all.push(item.clone());
-        }
-    }
+fn add_new<T: Clone, I: Eq + Hash>(all: &mut Vec<T>, more: &[T], identity: impl Fn(&T) -> I) {
+    let mut known: HashSet<I> = all.iter().map(&identity).collect();
+    all.extend(more.iter().filter(|item| known.insert(identity(item))).cloned());
 }
 
 /// The key of a switch that makes a condition false when it is off.

@@ -1,13 +1,15 @@
 //! The values that no field asks for: those of `unused` and `frozen`, and those that only a `when` reads.
 
+use std::collections::{HashMap, HashSet};
+
 use super::plan::Plan;
-use super::values::Values;
+use super::values::{Values, node_at};
 use super::{Origin, Standing, ValueSpec};
 use crate::config::Rules;
-use crate::helm::Key;
+
 use crate::kube::Shape;
 use crate::support::diagnostic::Result;
-use crate::yaml::{Data, Node};
+use crate::yaml::Data;
 
 const UNUSED: &str = "Unused: it has no effect, and is kept so that older values files still work.";
 const FROZEN: &str = "Frozen: it can only have its default, and is kept so that older values \
@@ -38,13 +40,17 @@ pub fn declare_kept(rules: &Rules, values: &mut Values) -> Result<()> {
 
 /// Declares each key of a `when` that nothing else does, if `[chart.values]` gives it a scalar.
 pub fn declare_conditions(rules: &Rules, plans: &[Plan], values: &mut Values) -> Result<()> {
-    let open = values.open_groups();
+    let open: HashSet<_> = values.open_groups().into_iter().collect();
+    // Of two defaults with one name, the first counts.
+    let defaults: HashMap<_, _> =
+        rules.values.iter().rev().map(|(name, node)| (name.value.as_str(), node)).collect();
     for condition in plans.iter().flat_map(|plan| &plan.conditions).flatten() {
         let key = &condition.key.value;
         let is_taken = values.find(key).is_some()
             || values.is_open_at(key)
             || key.groups().any(|group| values.spec(&group).is_some() || open.contains(&group));
-        let Some(default) = default_of(key, rules).filter(|_| !is_taken) else { continue };
+        let default = defaults.get(key.first()).and_then(|top| node_at(top, &key.parts()[1..]));
+        let Some(default) = default.filter(|_| !is_taken) else { continue };
         let shape = match default.data {
             Data::Bool(_) => Shape::Bool,
             Data::Str(_) | Data::Int(_) => Shape::Text,
@@ -55,9 +61,4 @@ pub fn declare_conditions(rules: &Rules, plans: &[Plan], values: &mut Values) ->
         values.declare(ValueSpec { standing: Standing::Condition, ..spec })?;
     }
     Ok(())
-}
-
-fn default_of<'r>(key: &Key, rules: &'r Rules) -> Option<&'r Node> {
-    let (_, top) = rules.values.iter().find(|(name, _)| name.value == key.first())?;
-    key.parts()[1..].iter().try_fold(top, |map, part| map.get(part))
 }

@@ -17,6 +17,7 @@ mod file_names;
 mod group_defaults;
 pub mod hand_written;
 mod inventory;
+mod key_set;
 mod landing;
 mod layout;
 mod listed_keys;

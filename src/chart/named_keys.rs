@@ -1,10 +1,10 @@
 //! Requires the keys that `drop`, `rename` and `when` name to be those of values.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
+use super::key_set::KeySet;
 use super::plan::Plan;
-use super::values::Values;
-use crate::chart::ValueSpec;
+use super::values::{Values, node_at};
 use crate::config::Condition;
 use crate::helm::Key;
 use crate::kube::Shape;
@@ -15,9 +15,9 @@ use crate::yaml::{self, Node};
 
 /// There is a plan for each variant.
 pub fn require_to_match(analysis: &Analysis, plans: &[Plan], values: &Values) -> Result<()> {
-    let (rules, all) = (&analysis.settings.rules, values.all());
-    for (position, pattern) in rules.drops.iter().enumerate() {
-        if !plans.iter().any(|plan| plan.drops[position].1)
+    let rules = &analysis.settings.rules;
+    for pattern in &rules.drops {
+        if !plans.iter().any(|plan| plan.drops.has_matched(&pattern.value))
             && !analysis.is_for_other_charts(&pattern.place)
         {
             return Err(no_such_value(
@@ -28,19 +28,17 @@ pub fn require_to_match(analysis: &Analysis, plans: &[Plan], values: &Values) ->
             .at(pattern.place.clone()));
         }
     }
+    let standard: KeySet = standard_keys(values).cloned().collect();
     for rule in
         rules.renames.0.iter().filter(|rule| !analysis.is_for_other_charts(&rule.from.place))
     {
-        require_renamed(&rule.from, rule.to.is_none(), &all, plans)?;
+        require_renamed(&rule.from, rule.to.is_none(), &standard, values, plans)?;
     }
-    let is_used = |condition: &&Condition| {
-        plans.iter().any(|plan| {
-            plan.conditions.iter().flatten().any(|used| used.key.value == condition.key.value)
-        })
-    };
+    let conditions = plans.iter().flat_map(|plan| &plan.conditions).flatten();
+    let used: HashSet<&Key> = conditions.map(|condition| &condition.key.value).collect();
     (rules.conditionals.iter().flat_map(|rule| &rule.when))
         .chain(rules.sets.fields.iter().flat_map(|rule| &rule.when))
-        .filter(is_used)
+        .filter(|condition| used.contains(&condition.key.value))
         .try_for_each(|condition| require_testable(condition, values))
 }
 
@@ -67,19 +65,22 @@ fn unmatched(key: &str, what: &str, known: impl IntoIterator<Item = String>) -> 
     ))
 }
 
+fn standard_keys(values: &Values) -> impl Iterator<Item = &Key> {
+    values.all().into_iter().filter(|spec| spec.is_standard()).map(|spec| spec.standard_key())
+}
+
 fn require_renamed(
     Located { value: from, place }: &Located<Key>,
     is_lifted: bool,
-    all: &[&ValueSpec],
+    standard: &KeySet,
+    values: &Values,
     plans: &[Plan],
 ) -> Result<()> {
-    let standard: Vec<&Key> =
-        all.iter().filter(|spec| spec.is_standard()).map(|spec| spec.standard_key()).collect();
-    if is_lifted && standard.contains(&from) {
+    if is_lifted && standard.contains(from) {
         return Err(Error::input(format!("`{from}` is one value, so it needs a key"))
             .at(place.clone())
             .help(format!("to lift it to the top level, write \"{}\"", from.last())));
-    } else if standard.iter().any(|key| key.is_within(from)) {
+    } else if standard.has_within(from) {
         return Ok(());
     } else if plans
         .iter()
@@ -92,8 +93,7 @@ fn require_renamed(
         .at(place.clone())
         .help("remove this line, or the `drop` or `expose` that takes its field"));
     }
-    let with_groups = standard
-        .iter()
+    let with_groups = standard_keys(values)
         .flat_map(|key| (1..=key.parts().len()).map(|length| key.parts()[..length].join(".")));
     Err(unmatched(
         &from.to_string(),
@@ -107,15 +107,11 @@ fn require_testable(
     Condition { key: Located { value: key, place }, equals, .. }: &Condition,
     values: &Values,
 ) -> Result<()> {
-    let all = values.all();
-    let has_key = |spec: &&&ValueSpec| {
-        key.is_within(&spec.key)
-            && key.parts()[spec.key.parts().len()..]
-                .iter()
-                .try_fold(&spec.default, |map, part| map.get(part))
-                .is_some()
-    };
-    let Some(spec) = all.iter().find(has_key) else {
+    // The key may also name a field within the default of a value.
+    let holder = key.groups().chain([key.clone()]).find_map(|start| values.spec(&start));
+    let Some(spec) = holder
+        .filter(|spec| node_at(&spec.default, &key.parts()[spec.key.parts().len()..]).is_some())
+    else {
         // The templates of this chart see a dependency's own defaults too.
         let is_foreign = values
             .open_groups()
@@ -127,20 +123,16 @@ fn require_testable(
             Err(no_such_value(&key.to_string(), "value", values).at(place.clone()))
         };
     };
+    let Some(text) = equals.as_ref().filter(|_| spec.key == *key) else { return Ok(()) };
     let members: Vec<String> = spec.members().iter().filter_map(Node::scalar_text).collect();
-    match equals {
-        Some(text) if spec.key == *key && !members.is_empty() && !members.contains(text) => {
-            Err(Error::input(format!("`{key}` is never `{text}`"))
-                .at(place.clone())
-                .help(format!("use one of: {}", listing(members))))
-        }
-        Some(text) if spec.key == *key && !may_be(spec.shape, text) => {
-            Err(Error::input(format!("`{key}` is never `{text}`"))
-                .at(place.clone())
-                .help(format!("its type is {}", spec.shape.name())))
-        }
-        _ => Ok(()),
-    }
+    let help = if !members.is_empty() && !members.contains(text) {
+        format!("use one of: {}", listing(members))
+    } else if !may_be(spec.shape, text) {
+        format!("its type is {}", spec.shape.name())
+    } else {
+        return Ok(());
+    };
+    Err(Error::input(format!("`{key}` is never `{text}`")).at(place.clone()).help(help))
 }
 
 fn may_be(shape: Shape, text: &str) -> bool {

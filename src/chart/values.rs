@@ -6,14 +6,15 @@ use super::ValueSpec;
 use crate::helm::key::{NEWER_GROUPS, RESERVED};
 use crate::helm::{Key, VersionedKey};
 use crate::support::diagnostic::{Error, Result};
+use crate::yaml::Node;
 
-/// A map of values.yaml, in the order of spec.
+/// A map of values.yaml, with its members in the order in which they were declared.
 #[derive(Debug, Default)]
 pub struct Values {
     pub description: Option<String>,
     /// Whether it may hold keys that are not declared: those of another chart, or of hand-written templates.
     pub is_open: bool,
-    /// The keys beside its own under which an installer may give its values too.
+    /// An installer may also give this group's values under any of these keys.
     pub versions: Option<VersionedKey>,
     members: Vec<(String, Member)>,
     positions: HashMap<String, usize>,
@@ -109,20 +110,25 @@ impl Values {
         }
     }
 
+    /// Every group at any depth, each before those within it.
+    fn all_groups(&self, own_key: Option<&Key>) -> Vec<(Key, &Self)> {
+        let mut found = Vec::new();
+        for (name, member) in self.members() {
+            let Member::Group(group) = member else { continue };
+            let key = own_key.map_or_else(|| Key::top(name), |above| above.child(name));
+            found.push((key.clone(), group));
+            found.extend(group.all_groups(Some(&key)));
+        }
+        found
+    }
+
     /// The groups that may hold any key.
     pub fn open_groups(&self) -> Vec<Key> {
-        let mut keys = Vec::new();
-        for (name, member) in self.members() {
-            if let Member::Group(group) = member {
-                if group.is_open {
-                    keys.push(Key::top(name));
-                }
-                keys.extend(group.open_groups().iter().map(|key| {
-                    key.parts().iter().fold(Key::top(name), |key, part| key.child(part))
-                }));
-            }
-        }
-        keys
+        self.all_groups(None)
+            .into_iter()
+            .filter(|(_, group)| group.is_open)
+            .map(|(key, _)| key)
+            .collect()
     }
 
     /// Whether a key would be within a group that may hold any.
@@ -132,18 +138,10 @@ impl Values {
             || matches!(self.member_at(above), Some(Member::Group(group)) if group.is_open)
     }
 
-    /// The groups that take the keys of versions too, each with those.
+    /// The groups whose values may also be given under the key of a version.
     pub fn versioned_groups(&self) -> Vec<(Key, &VersionedKey)> {
-        let mut found = Vec::new();
-        for (name, member) in self.members() {
-            let Member::Group(group) = member else { continue };
-            found.extend(group.versions.as_ref().map(|versions| (Key::top(name), versions)));
-            for (inner, versions) in group.versioned_groups() {
-                let key = inner.parts().iter().fold(Key::top(name), |key, part| key.child(part));
-                found.push((key, versions));
-            }
-        }
-        found
+        let groups = self.all_groups(None).into_iter();
+        groups.filter_map(|(key, group)| Some((key, group.versions.as_ref()?))).collect()
     }
 
     /// Gives a group of values its heading.
@@ -221,4 +219,9 @@ impl Values {
         members.sort_by_key(|(name, _)| *name == "containers");
         members.into_iter().filter(|(_, member)| member.holds_a_value())
     }
+}
+
+/// The node that some parts of a key lead to.
+pub fn node_at<'n>(root: &'n Node, parts: &[String]) -> Option<&'n Node> {
+    parts.iter().try_fold(root, |map, part| map.get(part))
 }

@@ -5,11 +5,12 @@
 
 use super::cases::{Merger, common, each, those_with};
 use crate::chart::ValueSpec;
+use crate::chart::key_set::KeySet;
 use crate::chart::template::{Definition, Tree};
 use crate::chart::values::{Member, Values};
 use crate::chart::variant::Variant;
 use crate::config::{OptionSet, Options};
-use crate::helm::Key;
+
 use crate::yaml::Node;
 
 /// The default of a value in one variant. `published` is the value as values.yaml has it.
@@ -33,15 +34,16 @@ fn with_changes(default: &Node, old: &Node, new: &Node) -> Node {
     )
 }
 
-/// The keys of the values whose defaults differ, and the table of those. Their descriptions say so too.
+/// Finds the values whose defaults differ between variants, and says so in their descriptions.
+/// The results are their keys, and the table of their defaults.
 pub fn merge(
     merger: &mut Merger,
     options: &Options,
     variants: &[Variant],
     values: &mut Values,
-) -> (Vec<Key>, Definition) {
+) -> (KeySet, Definition) {
     let all = variants.iter().map(|variant| (&variant.analysis.on, variant)).collect();
-    let (mut keys, mut rows) = (Vec::new(), Vec::new());
+    let (mut keys, mut rows) = (KeySet::default(), Vec::new());
     for published in values.all().into_iter().cloned().collect::<Vec<_>>() {
         let defaults = those_with(&all, |variant| default_in(variant, &published, variants));
         if defaults.is_empty() || common(&defaults).is_some() {
@@ -54,8 +56,8 @@ pub fn merge(
             .filter(|(on, _)| on.len() == 1)
             .flat_map(|(on, _)| on.iter().copied())
             .collect();
-        if let (Some(Member::Value(spec)), false) =
-            (values.find(&published.key), changing.is_empty())
+        if !changing.is_empty()
+            && let Some(Member::Value(spec)) = values.find(&published.key)
         {
             spec.description +=
                 &format!(" The default changes with {}.", options.describe(&changing));
@@ -74,7 +76,7 @@ pub fn merge(
             ])
             .only_when(is_changed),
         );
-        keys.push(published.key);
+        keys.insert(published.key);
     }
     let about = "The values whose defaults the options change: as values.yaml has each, and as the options make it.";
     (keys, Definition::new("optionDefaults", about, Tree::List(rows)))

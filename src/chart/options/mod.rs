@@ -73,9 +73,8 @@ pub fn combine<'a>(
                 .collect(),
         };
     }
-    combined.definitions = merge_definitions(&mut merger, variants, |variant| {
-        variant.definitions.iter().map(Definition::clone).collect()
-    });
+    combined.definitions =
+        merge_definitions(&mut merger, variants, |variant| variant.definitions.clone());
     combined.merge_objects(&mut merger, options, variants)?;
 
     if let Some(idle) =
@@ -213,10 +212,8 @@ fn require_off_by_default(
     values: &Values,
     message: &str,
 ) -> Result<()> {
-    let all = values.all();
     let is_on = |option: &ChartOption| {
-        all.iter()
-            .any(|spec| spec.key == option.key.value && Value::from(&spec.default) == option.on())
+        values.spec(&option.key.value).is_some_and(|spec| Value::from(&spec.default) == option.on())
     };
     if !conflict.iter().all(|&option| is_on(&options[option])) {
         return Ok(());

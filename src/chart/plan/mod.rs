@@ -3,18 +3,21 @@
 //! A rule writes to the plan, and never reads what another has written. So only the resolver
 //! knows how two edits meet. The order of rules decides the order of values and of added fields.
 
+mod drops;
 mod edit;
 mod offer;
 mod step_aside;
 
 use std::collections::{HashMap, HashSet};
 
+use self::drops::Drops;
+use super::key_set::KeySet;
 use super::{Notes, Placement, ValueSpec};
 use crate::config::{Condition, Rules};
 use crate::helm::Key;
 use crate::kube::{FieldRef, Id, Manifests, ObjectIdx};
 use crate::support::diagnostic::Warning;
-use crate::support::source::Located;
+
 use crate::yaml::Node;
 
 pub use edit::*;
@@ -28,15 +31,19 @@ pub struct Plan<'a> {
     /// The objects that rules have added. Their positions follow those of the manifests.
     pub(super) skeletons: Vec<Skeleton>,
     added_ids: HashSet<Id>,
+    /// The skeleton of each added item, by its list and its JSON.
+    added_items: HashMap<(FieldRef, String), ObjectIdx>,
     pub(super) edits: Vec<Edit>,
     /// The values are in the order in which values.yaml lists them.
     pub(super) values: Vec<ValueSpec>,
     standard_values: HashMap<Key, ValueIdx>,
     /// The comments on groups of values.
     pub(super) headings: Vec<(Key, String)>,
-    /// The patterns of `drop`, each with whether it has matched a key.
-    pub(super) drops: Vec<(&'a Located, bool)>,
+    pub(super) drops: Drops<'a>,
     rules: &'a Rules,
+    /// The keys that the maintainer's rules declare, and those of options alone.
+    maintainers_keys: KeySet,
+    option_keys: KeySet,
     /// The `when` of each rule that has found something to switch or set.
     pub conditions: Vec<Vec<Condition>>,
     /// The owner of the edits that are stated next.
@@ -68,12 +75,20 @@ impl<'a> Plan<'a> {
             manifests,
             skeletons: Vec::new(),
             added_ids: HashSet::new(),
+            added_items: HashMap::new(),
             edits: Vec::new(),
             values: Vec::new(),
             standard_values: HashMap::new(),
             headings: Vec::new(),
-            drops: rules.drops.iter().map(|pattern| (pattern, false)).collect(),
+            drops: Drops::new(&rules.drops),
             rules,
+            maintainers_keys: rules.keys().map(|key| key.value.clone()).collect(),
+            option_keys: rules
+                .options
+                .values
+                .iter()
+                .map(|option| option.key.value.clone())
+                .collect(),
             conditions: Vec::new(),
             owner: Owner::Maintainer(None),
             notes: Notes { namespace: manifests.namespace.clone(), ..Notes::default() },
@@ -126,16 +141,14 @@ impl<'a> Plan<'a> {
     /// Appends an item to a list, and gives the field through which edits reach it. Rules that
     /// add the same item to the same list share it.
     pub fn add_item(&mut self, list: FieldRef, item: Node) -> FieldRef {
-        let is_same = |skeleton: &Skeleton| {
-            matches!(&skeleton.purpose, Purpose::Item(other) if *other == list)
-                && skeleton.root.difference(&item).is_none()
-        };
-        if let Some(position) = self.skeletons.iter().position(is_same) {
-            return ObjectIdx(self.manifests.objects.len() + position).into();
+        let identity = (list.clone(), serde_json::Value::from(&item).to_string());
+        if let Some(&known) = self.added_items.get(&identity) {
+            return known.into();
         }
-        let field = FieldRef::from(self.add(item, Purpose::Item(list.clone())));
-        self.edit(list, Operation::Add(Addition::Item(field.clone())));
-        field
+        let skeleton = self.add(item, Purpose::Item(list.clone()));
+        self.added_items.insert(identity, skeleton);
+        self.edit(list, Operation::Add(Addition::Item(skeleton.into())));
+        skeleton.into()
     }
 
     pub(super) fn skeleton(&self, object: ObjectIdx) -> Option<&Skeleton> {

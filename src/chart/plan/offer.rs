@@ -1,11 +1,12 @@
 //! How rules declare values, and tie them to fields. Rules use standard keys, which are renamed here.
 
 use super::{Addition, Binding, Edit, Form, Formula, Input, Operation, Plan, ValueIdx};
+use crate::chart::key_set::KeySet;
 use crate::chart::{Offer, Origin, ValueSpec};
 use crate::helm::Key;
 use crate::kube::{FieldRef, Shape};
 use crate::support::source::Located;
-use crate::support::wildcard::matches_with_stars;
+
 use crate::yaml::Step;
 
 impl Plan<'_> {
@@ -16,23 +17,18 @@ impl Plan<'_> {
 
     /// Whether `drop` names a standard value, or a group that it is in, by its old key or its new.
     pub fn is_dropped(&mut self, key: &Key) -> bool {
-        let (keys, mut is_dropped) = ([key, &self.renamed(key)], false);
-        for (pattern, has_matched) in &mut self.drops {
-            let mut starts = keys.iter().flat_map(|key| {
-                (1..=key.parts().len()).map(|length| key.parts()[..length].join("."))
-            });
-            if starts.any(|start| matches_with_stars(&pattern.value, &start)) {
-                (is_dropped, *has_matched) = (true, true);
-            }
+        if self.drops.is_empty() {
+            return false;
         }
-        is_dropped
+        // Both keys are tried, so that a pattern for either counts as used.
+        let new = self.renamed(key);
+        self.drops.match_key(key) | self.drops.match_key(&new)
     }
 
     /// Whether a key of the maintainer's leaves no room for a standard value. One that is renamed by
     /// name does not step aside, so two claims on its key are an error.
     pub fn is_taken(&self, key: &Key) -> bool {
-        let new = self.renamed(key);
-        !self.rules.renames.names(key) && self.rules.keys().any(|taken| taken.value.overlaps(&new))
+        self.maintainers_keys.overlaps(&self.renamed(key)) && !self.rules.renames.names(key)
     }
 
     /// Declares a value that cannot be dropped alone, since a helper reads it with its neighbours.
@@ -67,9 +63,7 @@ impl Plan<'_> {
         }
         // An option is often named like the switch that its objects would get, and then it is that switch.
         let key = self.renamed(&spec.key);
-        if spec.is_standard()
-            && self.rules.options.values.iter().any(|option| option.key.value.overlaps(&key))
-        {
+        if spec.is_standard() && self.option_keys.overlaps(&key) {
             self.notes.displaced.insert(key);
             return Formula::Constant((&spec.default).into());
         }
@@ -140,14 +134,14 @@ impl Plan<'_> {
     pub fn make_room_for_renames(&mut self) {
         let is_named =
             |spec: &ValueSpec| spec.is_standard() && self.rules.renames.names(spec.standard_key());
-        let claimed: Vec<Key> =
+        let claimed: KeySet =
             self.values.iter().filter(|spec| is_named(spec)).map(|spec| spec.key.clone()).collect();
         for Binding { value, .. } in self.edits.iter().filter_map(Edit::binding) {
             let spec = &mut self.values[value.0];
             if spec.is_standard()
                 && spec.offer == Offer::Offered
+                && claimed.has_within(&spec.key)
                 && !is_named(spec)
-                && claimed.iter().any(|key| key.is_within(&spec.key))
             {
                 spec.offer = Offer::Displaced;
             }
@@ -158,11 +152,12 @@ impl Plan<'_> {
     pub fn can_hold(&self, field: &FieldRef) -> bool {
         let mut node = self.root(field.object);
         for (position, step) in field.path.0.iter().enumerate() {
-            if node.at_step(step).is_null() {
+            let child = node.at_step(step);
+            if child.is_null() {
                 return node.is_map()
                     && field.path.0[position..].iter().all(|step| matches!(step, Step::Key(_)));
             }
-            node = node.at_step(step);
+            node = child;
         }
         true
     }

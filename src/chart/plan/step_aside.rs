@@ -1,24 +1,14 @@
 //! Lets the standard values that charts have gained step aside for keys that mean something else.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use super::Plan;
-use crate::chart::value_spec::Listing;
-use crate::chart::value_spec::{Offer, ValueSpec};
-use crate::helm::key::Key;
+use crate::chart::key_set::KeySet;
+use crate::chart::value_spec::{Listing, Offer, ValueSpec};
+use crate::chart::values::node_at;
+use crate::helm::Key;
 use crate::project::Analysis;
 use crate::yaml::Node;
-
-/// Keys of which none may lie within another.
-#[derive(Default)]
-struct TakenKeys(BTreeSet<Key>);
-
-impl TakenKeys {
-    fn overlaps(&self, key: &Key) -> bool {
-        let is_around_one = self.0.range(key..).next().is_some_and(|next| next.is_within(key));
-        is_around_one || key.groups().any(|group| self.0.contains(&group))
-    }
-}
 
 impl Plan<'_> {
     /// Displaces each value with a claim that is not free. A formula then reads it as its default.
@@ -37,12 +27,14 @@ impl Plan<'_> {
                 self.values[position].offer = Offer::Displaced;
                 self.notes.displaced.insert(key);
             } else {
-                let is_shared = !analysis.settings.dependencies.is_empty()
-                    || analysis.overlay.mentions(&format!(".{key}"));
-                if key.first() == "global" && is_shared {
+                let is_shared = || {
+                    !analysis.settings.dependencies.is_empty()
+                        || analysis.overlay.mentions(&format!(".{key}"))
+                };
+                if key.first() == "global" && is_shared() {
                     self.values[position].listing = Listing::Unset;
                 }
-                taken.0.insert(key);
+                taken.insert(key);
             }
         }
     }
@@ -56,31 +48,33 @@ impl Plan<'_> {
         Some(if spec.key.is_within(&claim) { claim } else { spec.key.clone() })
     }
 
-    fn older_keys(&self, analysis: &Analysis) -> TakenKeys {
+    fn older_keys(&self, analysis: &Analysis) -> KeySet {
         let is_older =
             |spec: &&ValueSpec| spec.offer == Offer::Offered && self.claim_of(spec).is_none();
-        let mut keys: BTreeSet<Key> =
-            self.values.iter().filter(is_older).map(|spec| spec.key.clone()).collect();
-        keys.extend(self.rules.keys().map(|key| key.value.clone()));
+        let mut keys = self.maintainers_keys.clone();
+        for spec in self.values.iter().filter(is_older) {
+            keys.insert(spec.key.clone());
+        }
         for dependency in &analysis.settings.dependencies {
             keys.insert(Key::top(dependency.value.key()));
-            let conditions = dependency.value.condition.iter().flat_map(|keys| keys.split(','));
-            keys.extend(conditions.map(|key| Key::of(key.trim())));
+            for condition in dependency.value.condition.iter().flat_map(|keys| keys.split(',')) {
+                keys.insert(Key::of(condition.trim()));
+            }
         }
-        TakenKeys(keys)
+        keys
     }
 
-    /// Whether a workload has a key, or the maintainer has set it for other templates than ours.
+    /// Whether a key belongs to a workload, or the maintainer sets it for templates that are not generated.
     fn is_foreign(&self, claim: &Key, analysis: &Analysis) -> bool {
         let (overlay, is_global) = (analysis.overlay, claim.first() == "global");
-        let of_overlay = overlay.values.iter().filter_map(|(_, root)| find(root, claim.parts()));
+        let of_overlay = overlay.values.iter().filter_map(|(_, root)| node_at(root, claim.parts()));
         // Only below `global` may `[chart.values]` bring keys of its own.
         let of_settings = self
             .rules
             .values
             .iter()
             .filter(|(name, _)| is_global && name.value == "global")
-            .filter_map(|(_, node)| find(node, &claim.parts()[1..]));
+            .filter_map(|(_, node)| node_at(node, &claim.parts()[1..]));
         let is_for_others = |node: &Node| {
             overlay.mentions(&format!(".{}", claim.last()))
                 || is_global && !analysis.settings.dependencies.is_empty()
@@ -103,8 +97,4 @@ impl Plan<'_> {
             }
         }
     }
-}
-
-fn find<'n>(root: &'n Node, parts: &[String]) -> Option<&'n Node> {
-    parts.iter().try_fold(root, |map, part| map.get(part))
 }

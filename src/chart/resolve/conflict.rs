@@ -1,5 +1,7 @@
 //! Refuses the edits that cannot compose. Each error shows both owners.
 
+use std::collections::HashSet;
+
 use super::index::{Index, Tie};
 use crate::chart::plan::{Edit, Form, Formula, Operation, Owner, Plan, Purpose};
 use crate::kube::FieldRef;
@@ -7,11 +9,16 @@ use crate::support::diagnostic::{Error, Result};
 use crate::support::source::Place;
 
 pub fn check(plan: &Plan, index: &Index) -> Result<()> {
+    let (mut checked_values, mut checked_fields) = (HashSet::new(), HashSet::new());
     for edit in &plan.edits {
         match &edit.operation {
-            Operation::Value(binding) if edit.owner.is_maintainer() => {
+            Operation::Value(binding)
+                if edit.owner.is_maintainer() && checked_values.insert(binding.value) =>
+            {
                 for field in index.fields_of(binding.value) {
-                    require_one_value(plan, index, &field)?;
+                    if checked_fields.insert(field.clone()) {
+                        require_one_value(plan, index, &field)?;
+                    }
                 }
             }
             Operation::Guarantee { needed_by: Some(needing) } => {

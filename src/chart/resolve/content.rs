@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use foldhash::HashMap;
+
 use super::conflict::claimed_twice;
 use super::{EditContext, Resolver};
 use crate::chart::plan::{Content, Edit, Link, Operation, Yields};
@@ -96,7 +98,8 @@ impl<'a> Resolver<'a> {
         let is_copy = !matches!(tree, Tree::Absent) && written.is_null();
         let mut is_changed = is_copy || written.entries().iter().any(|(_, child)| child.is_null());
         let mut entries = tree.into_entries();
-        for step in steps {
+        let positions = positions_in(&entries, &steps);
+        for (step, position) in steps.into_iter().zip(positions) {
             let child = field.step(step.clone());
             let written = written.at_step(&step);
             let tree = self.field(&child, written)?;
@@ -114,7 +117,11 @@ impl<'a> Resolver<'a> {
             };
             if !is_untouched {
                 is_changed = true;
-                put(&mut entries, step, tree);
+                match (position.and_then(|position| entries.get_mut(position)), step) {
+                    (Some(entry), _) => entry.1 = tree,
+                    (None, Step::Key(key)) => entries.push((Some(key.into()), tree)),
+                    (None, Step::Index(_)) => entries.push((None, tree)),
+                }
             }
         }
         Ok(match written {
@@ -261,16 +268,14 @@ impl<'a> Resolver<'a> {
     }
 }
 
-/// Replaces the entry or item at a step, or appends it.
-fn put<'a>(entries: &mut Vec<Entry<'a>>, step: Step, tree: Tree<'a>) {
-    let (position, key) = match step {
-        Step::Index(index) => (Some(index), None),
-        Step::Key(key) => {
-            (entries.iter().position(|(other, _)| other.as_deref() == Some(&key)), Some(key.into()))
-        }
+/// The position of the entry or item at each step. A key that occurs twice is at its first.
+fn positions_in(entries: &[Entry], steps: &[Step]) -> Vec<Option<usize>> {
+    let keyed = entries.iter().enumerate().rev();
+    let by_key: HashMap<&str, usize> =
+        keyed.filter_map(|(position, (key, _))| Some((key.as_deref()?, position))).collect();
+    let position = |step: &Step| match step {
+        Step::Index(index) => Some(*index),
+        Step::Key(key) => by_key.get(key.as_str()).copied(),
     };
-    match position.and_then(|position| entries.get_mut(position)) {
-        Some(entry) => entry.1 = tree,
-        None => entries.push((key, tree)),
-    }
+    steps.iter().map(position).collect()
 }

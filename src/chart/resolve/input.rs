@@ -39,13 +39,10 @@ impl<'a> Resolver<'a> {
             Ok(match input {
                 Input::Value(value) => self.read(*value),
                 Input::IsSet(value) => self.is_set(*value)?,
-                Input::Key(key) => {
-                    let value = self
-                        .values
-                        .iter()
-                        .position(|spec| spec.key == *key && spec.offer == Offer::Offered);
-                    value.map_or(Expr::Value(key.clone()), |value| self.read(ValueIdx(value)))
-                }
+                Input::Key(key) => match self.offered.get(key) {
+                    Some(&value) => self.read(value),
+                    None => Expr::Value(key.clone()),
+                },
                 Input::Field(field) => self.scalar_in(field)?,
                 Input::Given(field) => {
                     let given = self.given_to(field)?.unwrap_or(Expr::NULL);
@@ -102,8 +99,8 @@ impl<'a> Resolver<'a> {
 
     /// The first value of the maintainer's that an expression reads.
     pub(super) fn maintainers_value_in(&self, expr: &Expr) -> Option<&ValueSpec> {
-        let mut own = self.values.iter().filter(|spec| !spec.is_standard());
-        own.find(|spec| expr.uses(&|read| matches!(read, Expr::Value(key) if *key == spec.key)))
+        let first = expr.keys().iter().filter_map(|key| self.maintainers.get(key)).min()?.0;
+        Some(&self.values[first])
     }
 
     /// Whether an expression gives what the manifests say until a standard value is changed.
@@ -120,7 +117,7 @@ impl<'a> Resolver<'a> {
         let mut conditions = Vec::new();
         for edit in self.index.on(field) {
             let is_excepted = matches!((&edit.owner, except), (Owner::BuiltIn(a), Some(Owner::BuiltIn(b))) if a == b);
-            if let (Operation::OnlyWhen(formula), false) = (&edit.operation, is_excepted) {
+            if !is_excepted && let Operation::OnlyWhen(formula) = &edit.operation {
                 conditions.push(self.bind(formula, &EditContext::of(edit))?);
             }
         }

@@ -22,7 +22,7 @@ mod text_value;
 mod value;
 mod within_value;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{HashMap, HashSet};
 
 use self::content::Layer;
 use self::index::Index;
@@ -56,8 +56,11 @@ struct Resolver<'a> {
     index: Index<'a>,
     /// The plan's values. Their defaults and shapes are settled as they are first needed.
     values: Vec<ValueSpec>,
+    /// The first value with each key: of those that are offered, and of those that are the maintainer's.
+    offered: HashMap<&'a Key, ValueIdx>,
+    maintainers: HashMap<&'a Key, ValueIdx>,
     defaults: HashMap<ValueIdx, DefaultValue>,
-    read_values: BTreeSet<ValueIdx>,
+    read_values: HashSet<ValueIdx>,
     /// The fields that are being resolved. One that comes up again within itself stays as written.
     open_fields: Vec<FieldRef>,
     /// Whether the resolver is looking at a field on behalf of another, and so records no effects.
@@ -69,13 +72,19 @@ struct Resolver<'a> {
 pub fn resolve<'a>(plan: &'a Plan<'a>, placements: &'a [Placement]) -> Result<Resolved<'a>> {
     let index = Index::of(plan);
     conflict::check(plan, &index)?;
+    let by_key = |test: fn(&ValueSpec) -> bool| {
+        let values = plan.values.iter().enumerate().rev().filter(|(_, spec)| test(spec));
+        values.map(|(position, spec)| (&spec.key, ValueIdx(position))).collect()
+    };
     let mut resolver = Resolver {
         plan,
         placements,
         index,
         values: plan.values.clone(),
+        offered: by_key(|spec| spec.offer == Offer::Offered),
+        maintainers: by_key(|spec| !spec.is_standard()),
         defaults: HashMap::new(),
-        read_values: BTreeSet::new(),
+        read_values: HashSet::new(),
         open_fields: Vec::new(),
         is_looking_aside: false,
         effects: Vec::new(),

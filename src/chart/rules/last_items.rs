@@ -1,5 +1,7 @@
 //! `[[chart.set]]` with `last`: the items that end a list stay after whatever values add to it.
 
+use std::collections::{HashMap, HashSet};
+
 use super::Context;
 use super::targets::existing;
 use crate::chart::plan::{Operation, Owner, Plan};
@@ -22,18 +24,19 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
         items.extend(locate(context, selector)?);
     }
     items.sort_by_key(|item| item.position);
-    while let Some(Item { list, position: start, place }) = items.first() {
-        let (list, start, place) = (list.clone(), *start, place.clone());
-        let (own, others): (Vec<_>, _) = items.into_iter().partition(|item| item.list == list);
-        items = others;
+    let mut positions: HashMap<FieldRef, HashSet<usize>> = HashMap::new();
+    for item in &items {
+        positions.entry(item.list.clone()).or_default().insert(item.position);
+    }
+    // The first item of each list stands for all of them.
+    for Item { list, position: start, place } in items {
+        let Some(own) = positions.remove(&list) else { continue };
         let written = plan.written(&list).items();
         let refusal = |at: usize, problem: &str, help: &str| {
             let item = plan.describe(&list.index(at));
             Err(Error::input(format!("{item} {problem}")).at(place.clone()).help(help))
         };
-        if let Some(at) =
-            (start..written.len()).find(|at| own.iter().all(|item| item.position != *at))
-        {
+        if let Some(at) = (start..written.len()).find(|at| !own.contains(at)) {
             return refusal(
                 at,
                 "follows an item that is to be last",

@@ -149,6 +149,11 @@ impl<'a> std::ops::Deref for Context<'a> {
 }
 
 impl<'a> Context<'a> {
+    /// The objects that Helm renders, each with its position.
+    fn templated(&self) -> impl Iterator<Item = (ObjectIdx, &'a Object)> {
+        self.analysis.manifests.iter().filter(|(index, _)| self.placement(*index).is_templated())
+    }
+
     /// The objects that pass a test, each with its position.
     fn objects(
         &self,

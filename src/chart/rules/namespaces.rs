@@ -156,13 +156,14 @@ fn require_rules_to_match(context: &Context, found: &[Vec<Mention>]) -> Result<(
 fn settle(rules: &[MentionRule], mentions: &mut Vec<Mention>) -> Result<()> {
     let mut settled = Vec::new();
     for mention in mentions.drain(..) {
-        let form = mention.doubt.clone().unwrap_or_default();
+        let Some(form) = &mention.doubt else {
+            settled.push(mention);
+            continue;
+        };
         let matching = |follows| {
-            rules.iter().find(|rule| {
-                !form.is_empty()
-                    && rule.follows == follows
-                    && matches_with_stars(&rule.form.value, &form)
-            })
+            rules
+                .iter()
+                .find(|rule| rule.follows == follows && matches_with_stars(&rule.form.value, form))
         };
         match (matching(true), matching(false)) {
             (Some(follow), Some(stay)) => {

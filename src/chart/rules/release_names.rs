@@ -92,14 +92,13 @@ fn renamed_targets(context: &Context) -> Result<BTreeSet<Target>> {
     let renamed = context
         .objects(|object| !is_exempt(context, object))
         .filter(|(index, _)| kept.binary_search(index).is_err());
-    let is_kept_secret = |secret: &Target| {
-        kept.iter().any(|&index| Target::of(&context.manifests[index]) == *secret)
-    };
+    let kept_targets: BTreeSet<Target> =
+        kept.iter().map(|&index| Target::of(&context.manifests[index])).collect();
     Ok(renamed
         .flat_map(|(_, object)| {
             [
                 Some(Target::of(object)),
-                Target::secret_of(object).filter(|secret| !is_kept_secret(secret)),
+                Target::secret_of(object).filter(|secret| !kept_targets.contains(secret)),
             ]
         })
         .flatten()

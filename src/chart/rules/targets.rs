@@ -145,14 +145,15 @@ pub struct Flag {
 pub fn find_flag(flag: &str, list: &Path, arguments: &Node, is_switch: bool) -> Vec<Flag> {
     let items = arguments.items();
     let found = items.iter().enumerate().filter_map(|(index, item)| {
-        let (item_path, text) = (list.index(index), item.text());
+        let text = item.text();
+        let (rest, item_path) = (text.strip_prefix(flag)?, list.index(index));
         let next = items
             .get(index + 1)
             .and_then(Node::as_str)
             .filter(|next| !next.starts_with('-') || next.parse::<f64>().is_ok());
-        let value = match text.strip_prefix(flag)? {
+        let value = match rest {
             "" => next.filter(|_| !is_switch).map(|next| (list.index(index + 1), 0..next.len())),
-            rest if rest.starts_with('=') => Some((item_path.clone(), flag.len() + 1..text.len())),
+            _ if rest.starts_with('=') => Some((item_path.clone(), flag.len() + 1..text.len())),
             _ => return None,
         };
         Some(Flag { item: item_path, value })

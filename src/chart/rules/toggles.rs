@@ -1,6 +1,6 @@
 //! `[[chart.toggle]]` and `[[chart.component]]`: objects and fields behind a switch.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::targets::{existing, find_flag, missed_flag};
 use super::{Context, selectors};
@@ -15,7 +15,18 @@ use crate::support::diagnostic::{Error, Lint, Result, Warning, listing};
 use crate::support::source::Located;
 use crate::yaml::Path;
 
+/// The ports of Services that need each field, since it is or holds the port of a container.
+type ServedPorts = HashMap<FieldRef, Vec<FieldRef>>;
+
 pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
+    let mut ports = ServedPorts::new();
+    if !context.settings.rules.toggles.is_empty() {
+        for (port, source) in selectors::served_ports(context) {
+            for field in source.ancestors().chain([source.clone()]) {
+                ports.entry(field).or_default().push(port.clone());
+            }
+        }
+    }
     switch_components(context, plan)?;
     for rules in config::by_key(&context.settings.rules.toggles, |rule| &rule.key) {
         let mut switched = Vec::new();
@@ -36,7 +47,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             plan.owner = Owner::Maintainer(rule.key.place.clone());
             plan.only_when(field, switch.clone());
         }
-        warn_of_dangling(context, &rules[0].key, &fields, plan);
+        warn_of_dangling(context, &rules[0].key, &fields, &ports, plan);
     }
     for Conditional { selector, when } in &context.settings.rules.conditionals {
         let fields = locate(context, selector)?;
@@ -111,12 +122,15 @@ fn paths_in(object: &Object, selector: &FieldSelector) -> Result<Vec<Path>> {
 
 /// An object that several components bring is there while any of them is.
 fn switch_components(context: &Context, plan: &mut Plan) -> Result<()> {
+    let mut brought: HashMap<usize, BTreeSet<ObjectIdx>> = HashMap::new();
+    for (index, object) in context.templated() {
+        for &position in &object.components {
+            brought.entry(position).or_default().insert(index);
+        }
+    }
     let mut switches: BTreeMap<ObjectIdx, Vec<Formula>> = BTreeMap::new();
     for (position, component) in context.settings.rules.components.iter().enumerate() {
-        let members =
-            context.objects(|object| object.components.contains(&position)).map(|(index, _)| index);
-        let members: Vec<ObjectIdx> =
-            members.filter(|index| context.placement(*index).is_templated()).collect();
+        let members = brought.remove(&position).unwrap_or_default();
         if members.is_empty() && context.is_for_other_charts(&component.key.place) {
             continue;
         } else if members.is_empty() {
@@ -135,12 +149,8 @@ fn switch_components(context: &Context, plan: &mut Plan) -> Result<()> {
         }
         let own =
             members.into_iter().filter(|&index| context.manifests[index].components.len() == 1);
-        warn_of_dangling(
-            context,
-            &component.key,
-            &own.map(FieldRef::from).collect::<Vec<_>>(),
-            plan,
-        );
+        let own: Vec<FieldRef> = own.map(FieldRef::from).collect();
+        warn_of_dangling(context, &component.key, &own, &ServedPorts::new(), plan);
     }
     for (object, switches) in switches {
         plan.only_when(object, Formula::any(switches));
@@ -149,8 +159,18 @@ fn switch_components(context: &Context, plan: &mut Plan) -> Result<()> {
 }
 
 /// Warns of what would still refer to some fields or objects while their switch is off.
-fn warn_of_dangling(context: &Context, key: &Located<Key>, switched: &[FieldRef], plan: &mut Plan) {
-    let (mut dangling, ports) = (BTreeSet::new(), selectors::served_ports(context));
+fn warn_of_dangling(
+    context: &Context,
+    key: &Located<Key>,
+    switched: &[FieldRef],
+    ports: &ServedPorts,
+    plan: &mut Plan,
+) {
+    let off: HashSet<&FieldRef> = switched.iter().collect();
+    let stays = |user: &FieldRef| {
+        !off.contains(user) && user.ancestors().all(|above| !off.contains(&above))
+    };
+    let mut dangling = BTreeSet::new();
     for field in switched {
         let object = &context.manifests[field.object];
         let users: Vec<FieldRef> = match field.path.0.is_empty() {
@@ -165,18 +185,10 @@ fn warn_of_dangling(context: &Context, key: &Located<Key>, switched: &[FieldRef]
             false => {
                 let mounts =
                     mounts_of(object, &field.path).into_iter().map(|mount| field.object.at(mount));
-                mounts
-                    .chain(
-                        ports
-                            .iter()
-                            .filter(|(_, source)| source.is_within(field))
-                            .map(|(port, _)| port.clone()),
-                    )
-                    .collect()
+                mounts.chain(ports.get(field).into_iter().flatten().cloned()).collect()
             }
         };
-        for user in users.into_iter().filter(|user| !switched.iter().any(|off| user.is_within(off)))
-        {
+        for user in users.into_iter().filter(stays) {
             let from = &context.manifests[user.object];
             if is_needed(from, &user.path) {
                 dangling.insert(format!("{} needs {}", from.id, describe(context, field)));
@@ -184,11 +196,10 @@ fn warn_of_dangling(context: &Context, key: &Located<Key>, switched: &[FieldRef]
         }
     }
     if !dangling.is_empty() {
-        plan.warnings.push(
-            Warning::new(Lint::DanglingReference, format!("with `{}` off, references dangle: {}", key.value, listing(dangling)))
-                .at(key.place.clone())
-                .help("put what refers to them behind the same switch, unless the installer is to provide them"),
-        );
+        let message = format!("with `{}` off, references dangle: {}", key.value, listing(dangling));
+        let help = "put what refers to them behind the same switch, unless the installer is to provide them";
+        plan.warnings
+            .push(Warning::new(Lint::DanglingReference, message).at(key.place.clone()).help(help));
     }
 }
 

@@ -1,8 +1,8 @@
 //! Webhooks go along with what serves them, since a dead one blocks the requests that it is for.
 
-use serde_json::json;
+use std::collections::{HashMap, HashSet};
 
-use std::collections::HashMap;
+use serde_json::json;
 
 use super::{Context, webhooks, workloads};
 use crate::chart::ValueSpec;
@@ -76,19 +76,19 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             needs.entry(user).or_default().push(is_served.clone());
         }
     }
-    let serves = |workload: &Workload, test: fn(&Object) -> bool| {
-        servers.iter().any(|(caller, workloads)| {
-            test(&context.manifests[caller.object])
-                && workloads.iter().any(|server| server.index == workload.index)
-        })
-    };
+    let (mut serve_webhooks, mut serve_others) = (HashSet::new(), HashSet::new());
+    for (caller, workloads) in &servers {
+        let is_webhook = is_configuration(&context.manifests[caller.object]);
+        let serving = if is_webhook { &mut serve_webhooks } else { &mut serve_others };
+        serving.extend(workloads.iter().map(|workload| workload.index));
+    }
     for workload in &context.workloads {
         // A Job that is there to patch a configuration would fail without it.
         if let Some(served) = needs.remove(&workload.index).filter(|_| workload.kind.name == "Job")
         {
             plan.only_when(workload.index, Formula::all([enabled.clone(), Formula::any(served)]));
-        } else if serves(workload, is_configuration)
-            && !serves(workload, |caller| !is_configuration(caller))
+        } else if serve_webhooks.contains(&workload.index)
+            && !serve_others.contains(&workload.index)
         {
             tell_program(workload, &enabled, plan);
         }

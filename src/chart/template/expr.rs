@@ -1,5 +1,6 @@
 //! Expressions: what a template computes.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -277,6 +278,17 @@ impl Expr {
         test(self)
             || matches!(self, Self::Defined(definition) if definition.tree.uses(test))
             || self.operands().iter().any(|operand| operand.uses(test))
+    }
+
+    /// The values that the expression reads.
+    pub fn keys(&self) -> BTreeSet<Key> {
+        let mut keys = match self {
+            Self::Value(key) => BTreeSet::from([key.clone()]),
+            Self::Defined(definition) => definition.tree.keys(),
+            _ => BTreeSet::new(),
+        };
+        keys.extend(self.operands().into_iter().flat_map(Self::keys));
+        keys
     }
 
     /// Whether the result changes with the name or the namespace of the release.

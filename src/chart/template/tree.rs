@@ -211,7 +211,10 @@ impl<'a> Tree<'a> {
     }
 
     pub fn into_items(self) -> Vec<Self> {
-        self.into_entries().into_iter().map(|(_, item)| item).collect()
+        match self {
+            Self::List(items) => items,
+            other => other.into_entries().into_iter().map(|(_, item)| item).collect(),
+        }
     }
 
     pub fn into_owned(self) -> Tree<'static> {

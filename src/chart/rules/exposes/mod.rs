@@ -1,6 +1,6 @@
 //! `[[chart.expose]]`: any field becomes a value.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use self::site::{Footing, Site};
 use super::Context;
@@ -26,10 +26,13 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
         }
         narrow_addresses(&mut sites)?;
         // The entries of a Secret's data each get a value of their own.
-        let entries: BTreeSet<&Option<String>> = sites.iter().map(|site| &site.entry).collect();
-        for entry in entries {
+        let mut by_entry: BTreeMap<&Option<String>, Vec<&Site>> = BTreeMap::new();
+        for site in &sites {
+            by_entry.entry(&site.entry).or_default().push(site);
+        }
+        for (entry, sites) in by_entry {
             let key = entry.iter().fold(rules[0].key.value.clone(), |key, entry| key.child(entry));
-            let sites: Vec<&Site> = sites.iter().filter(|site| site.entry == *entry).collect();
+
             let value = plan.declare_part(value_spec(&rules, key, &sites)?);
             for site in sites {
                 site.feed(value, plan);

@@ -116,9 +116,11 @@ pub fn extended(reach: &Reach, is_explicit: bool) -> Option<Path> {
         .iter()
         .map(|segment| if let Segment::Key(key) = segment { Some(key.as_str()) } else { None });
     let keys: Vec<&str> = keys.collect::<Option<_>>()?;
-    let is_plausible = matches!(keys[..], [_] | ["annotations" | "labels", _])
-        && !is_misspelling(keys[0], reach.node.keys());
-    (reach.node.is_map() && (is_plausible || is_explicit))
+    let is_plausible = || {
+        matches!(keys[..], [_] | ["annotations" | "labels", _])
+            && !is_misspelling(keys[0], reach.node.keys())
+    };
+    (reach.node.is_map() && (is_explicit || is_plausible()))
         .then(|| keys.iter().fold(reach.path.clone(), |path, key| path.key(key)))
 }
 

@@ -119,9 +119,7 @@ impl Printer<'_> {
     }
 
     pub(super) fn is_changed_by_options(&self, key: &Key) -> bool {
-        self.chart
-            .merged
-            .is_some_and(|merged| merged.keys.iter().any(|changed| changed.overlaps(key)))
+        self.chart.merged.is_some_and(|merged| merged.keys.overlaps(key))
     }
 
     /// The code of a group as the installer has it, whatever options change within it.

@@ -8,6 +8,7 @@ mod wrap;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
+use crate::chart::key_set::KeySet;
 use crate::chart::template::escape::{escape, has_action, quoted};
 use crate::chart::template::text::Part;
 use crate::chart::template::{
@@ -33,7 +34,7 @@ pub struct TargetChart<'a> {
 #[derive(Debug, Default)]
 pub struct Merged {
     /// The values whose defaults an option changes. Templates read these from `.Effective`.
-    pub keys: Vec<Key>,
+    pub keys: KeySet,
     /// A tree calls one variant's version of a definition. These hold for all, and are printed in its place.
     pub definitions: HashMap<String, Arc<Definition>>,
 }
