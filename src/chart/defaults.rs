@@ -1,6 +1,6 @@
 //! The maintainer's last word on values: dependencies' values, the overlay's, and `values`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::named_keys::no_such_value;
 use super::plan::Plan;
@@ -13,7 +13,7 @@ use crate::kube::Shape;
 use crate::project::{Analysis, Overlay};
 use crate::support::diagnostic::{Error, Lint, Result, Warning};
 use crate::support::source::{Located, Place};
-use crate::yaml::{Data, Node};
+use crate::yaml::{Data, Node, Path};
 
 /// There is a plan for each variant.
 pub fn lay_over(
@@ -50,7 +50,8 @@ fn foreign(key: Key, shape: Shape, description: String, place: Option<Place>) ->
     ValueSpec { origin: Origin::Foreign(place), ..ValueSpec::new(key, shape, description) }
 }
 
-/// Warns of each exposed value that a changed default around it overrides, as an installer's would.
+/// Warns of each exposed value that has no effect, since the maintainer has changed its field in the
+/// default of a value around it.
 pub fn warn_of_hidden_values(
     values: &Values,
     landings: &HashMap<Key, Vec<Landing>>,
@@ -64,29 +65,28 @@ pub fn warn_of_hidden_values(
             .collect::<Vec<_>>()
     };
     let (all, mut warnings) = (values.all(), Vec::new());
+    let of_rules: Vec<_> =
+        all.iter().filter(|spec| matches!(spec.origin, Origin::Rule(_))).collect();
     for outer in all.iter().filter(|spec| spec.is_standard() && spec.is_from_fields) {
         let Original::Other(original) = &outer.original else { continue };
-        let changes = original.differences(&outer.default);
+        let changes: HashSet<String> =
+            original.differences(&outer.default).iter().map(Path::to_string).collect();
+        let outer_fields = fields(outer);
         let [before, after] =
             [original, &outer.default].map(|node| serde_json::Value::from(node).to_string());
-        for inner in all.iter().filter(|spec| matches!(spec.origin, Origin::Rule(_))) {
+        for inner in &of_rules {
             let placeholder =
                 Piece::of_value(&inner.key, Expr::<Key>::NULL, Escaping::Json).placeholder;
             let is_changed = |(around, field): (&Landing, &Landing)| {
+                let within =
+                    || Landing { path: field.path[around.path.len()..].to_vec(), ..*field };
                 field.meets(around)
                     && field.path.len() > around.path.len()
-                    && changes.iter().any(|change| {
-                        change.to_string()
-                            == Landing {
-                                path: field.path[around.path.len()..].to_vec(),
-                                ..field.clone()
-                            }
-                            .to_string()
-                    })
+                    && changes.contains(&within().to_string())
             };
-            let mut pairs = fields(outer)
+            let mut pairs = fields(inner)
                 .into_iter()
-                .flat_map(|around| fields(inner).into_iter().map(move |field| (around, field)));
+                .flat_map(|field| outer_fields.iter().map(move |&around| (around, field)));
             if before.contains(&placeholder) && !after.contains(&placeholder)
                 || pairs.any(is_changed)
             {
@@ -150,7 +150,7 @@ fn lay(values: &mut Values, key: Key, node: &Node, layer: &Layer) -> Result<()> 
     let may_add = values.is_open_at(&key) || layer.overlay.is_some_and(is_its_own);
     match values.find(&key) {
         Some(Member::Value(spec)) => {
-            // The other values are in no field, so they have no original to go back to.
+            // A value of any other standing is in no field, so it has no original to go back to.
             if let (Original::Default, Standing::Ordinary) = (&spec.original, spec.standing) {
                 spec.original = Original::Other(spec.default.clone());
             }

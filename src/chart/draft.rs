@@ -83,7 +83,8 @@ fn declare_values(variants: &[Variant]) -> Result<Values> {
     Ok(values)
 }
 
-/// Tells the installer which options a value takes to do anything. `first` is the first set that has it.
+/// Tells the installer which options have to be on for a value to do anything. `first` is the first
+/// set of options that has the value.
 fn only_with(key: &Key, variants: &[Variant], first: &OptionSet) -> String {
     let options = &variants[0].analysis.settings.rules.options;
     let having = variants

@@ -4,8 +4,7 @@
 //! group with its defaults, and no template can read values.yaml. So the chart has them once more.
 
 use super::template::{Printer, Tree};
-use super::value_spec::Listing;
-use super::value_spec::Origin;
+use super::value_spec::{Listing, Origin};
 use super::values::{Member, Values};
 use crate::yaml::Node;
 

@@ -2,7 +2,7 @@
 
 use semver::Version;
 
-use crate::chart::{self, Chart, Identity};
+use super::{Chart, Identity, chart_yaml, size};
 use crate::config::Settings;
 use crate::helm::lock;
 use crate::project::hand_written::HandWritten;
@@ -18,13 +18,13 @@ pub fn chart(settings: &Settings, read: HandWritten, version: Version) -> Result
     let identity = Identity { name: settings.name.clone(), version, app_version };
     files.insert(
         "Chart.yaml".into(),
-        chart::chart_yaml::hand_written(own, settings, &identity, &bundle.entries).into_bytes(),
+        chart_yaml::hand_written(own, settings, &identity, &bundle.entries).into_bytes(),
     );
     if !bundle.entries.is_empty() {
         files.insert("Chart.lock".into(), lock::text(&bundle.entries).into_bytes());
     }
     files.extend(bundle.files);
-    chart::size::require_loadable(&files)?;
+    size::require_loadable(&files)?;
     Ok(Chart {
         identity,
         objects: 0,

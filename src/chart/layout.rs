@@ -1,6 +1,6 @@
 //! Lays a draft out as files, with the CRDs where they fit.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::release_size::{Effort, File, RELEASE_LIMIT, Renders};
 use super::sections::{Printed, Section};
@@ -46,20 +46,13 @@ pub fn assemble(
     let has_crds = has(Placement::Crd) || has(Placement::InstalledOnce);
     let mode = analysis.settings.crds.value;
     let subchart_prefix = format!("{}.{SUBCHART}", identity.name);
-    let charts = [
-        TargetChart {
-            prefix: &identity.name,
-            subchart: None,
-            merged: Some(&draft.combined.merged),
-            values: Some(&draft.values),
-        },
-        TargetChart {
-            prefix: &subchart_prefix,
-            subchart: Some(SUBCHART),
-            merged: Some(&draft.combined.merged),
-            values: Some(&draft.values),
-        },
-    ];
+    let main = TargetChart {
+        prefix: &identity.name,
+        subchart: None,
+        merged: Some(&draft.combined.merged),
+        values: Some(&draft.values),
+    };
+    let charts = [main, TargetChart { prefix: &subchart_prefix, subchart: Some(SUBCHART), ..main }];
     let mut layout = Layout {
         analysis,
         identity,
@@ -213,9 +206,6 @@ impl Layout<'_> {
             main.helpers.insert("yaml");
             add("templates/extra-objects.yaml".into(), text_files::extra_objects(self)?);
         }
-        let helpers = |chart: TargetChart, called: &BTreeSet<&str>| {
-            text_files::helpers(self, chart.prefix, called)
-        };
 
         let mut entries = bundle.entries.clone();
         if self.has_subchart {
@@ -230,7 +220,7 @@ impl Layout<'_> {
             add(format!("{SUBCHART_FOLDER}values.yaml"), self.subchart_values());
             add(
                 format!("{SUBCHART_FOLDER}templates/_helpers.tpl"),
-                helpers(self.charts[1], &helpers_of_subchart)?,
+                text_files::helpers(self, self.charts[1].prefix, &helpers_of_subchart)?,
             );
         }
         if !bundle.entries.is_empty() {
@@ -238,7 +228,8 @@ impl Layout<'_> {
         }
         add("Chart.yaml".into(), chart_yaml::main(self, &entries));
         add(".helmignore".into(), text_files::HELMIGNORE.into());
-        let own_helpers = helpers(self.charts[0], &main.helpers)? + &shared;
+        let own_helpers =
+            text_files::helpers(self, self.charts[0].prefix, &main.helpers)? + &shared;
         // A copy in the overlay may lack newer helpers. Helm lets the file that sorts first win.
         if self.is_replaced(HELPERS_FILE) {
             add(SPARE_HELPERS_FILE.into(), own_helpers.clone());

@@ -42,12 +42,12 @@ mod values;
 mod values_yaml;
 mod variant;
 
-use draft::{Draft, Template};
-use layout::Assembly;
-use placement::{Placement, Placements};
-use release_size::Effort;
 use semver::Version;
 
+use self::draft::{Draft, Template};
+use self::layout::Assembly;
+use self::placement::{Placement, Placements};
+use self::release_size::Effort;
 use self::variant::Variant;
 use crate::kube::Image;
 use crate::project::{Analysis, in_variants, workloads};
@@ -113,8 +113,8 @@ pub fn generate(
     warnings: &mut Vec<Warning>,
 ) -> Result<Chart> {
     let Analysis { settings, sources, .. } = analysis;
-    let each = || analysis.all().map(|analysis| &analysis.on).zip(analysis.all().enumerate());
-    let planned = in_variants(settings, each(), warnings, |(_, analysis), warnings| {
+    let each = || analysis.all().map(|analysis| (&analysis.on, analysis));
+    let planned = in_variants(settings, each(), warnings, |analysis, warnings| {
         let placements = Placements::decide(analysis, warnings);
         let mut plan = rules::plan(analysis, &placements.of_objects)?;
         warnings.append(&mut plan.warnings);
@@ -122,7 +122,8 @@ pub fn generate(
     })?;
     settings.misses.require_none()?;
     let (plans, placements): (Vec<_>, Vec<_>) = planned.into_iter().unzip();
-    let variants = in_variants(settings, each(), warnings, |(at, analysis), _| {
+    let numbered = each().enumerate().map(|(at, (on, analysis))| (on, (at, analysis)));
+    let variants = in_variants(settings, numbered, warnings, |(at, analysis), _| {
         Variant::resolve(analysis, &plans[at], &placements[at])
     })?;
     let draft = Draft::of(variants, &plans, warnings)?;

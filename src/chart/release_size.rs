@@ -19,7 +19,7 @@ use crate::yaml::Writer;
 
 /// Kubernetes limits the data of a Secret to this.
 pub const RELEASE_LIMIT: usize = 1 << 20;
-/// How far back gzip can refer, and so how much of the earlier bytes each piece is told.
+/// How far back gzip can refer. Each piece gets this many earlier bytes as its dictionary.
 const WINDOW: usize = 32 << 10;
 /// The bytes are compressed in pieces of this length.
 const PIECE: usize = 96 << 10;
@@ -29,7 +29,7 @@ const SAMPLE: usize = PIECE / 16;
 /// Helm stores these two files as the JSON that it has parsed.
 const PARSED: [&str; 2] = ["Chart.yaml", "values.yaml"];
 
-/// How the files start in which a subchart defines a CRD that its parent renders.
+/// A subchart defines the CRDs that its parent renders in files whose paths hold this.
 const CRD_DEFINITIONS: &str = "templates/crds/_";
 
 /// What a release says about itself. Only the length and the variety of this text matter.
@@ -106,7 +106,8 @@ impl<'a> File<'a> {
             {
                 Cow::default()
             }
-            // A template lacks what its values hold. That of a CRD lacks little, and is long to print again.
+            // A template lacks what its values hold, so the object is printed. For a CRD, that would
+            // take long and add little.
             Renders::Object(object) if !object.is(kube::CRD) => {
                 (Writer::document(&object.root) + LABELS).into_bytes().into()
             }

@@ -40,7 +40,8 @@ pub fn to_json(layout: &Layout) -> String {
     if let Some(spec) = values.standard(patches::KEY) {
         let schema =
             spec.key.parts().iter().fold(&mut root, |group, part| &mut group["properties"][part]);
-        schema["propertyNames"] = json!({"enum": patches::all_targets(&layout.draft.combined.templates, layout.analysis)});
+        let targets = patches::all_targets(&layout.draft.combined.templates, layout.analysis);
+        schema["propertyNames"] = json!({"enum": targets});
     }
     root["definitions"] = builder.definitions.into();
     with_short_references(&serde_json::to_string_pretty(&root).unwrap_or_default())
@@ -59,7 +60,7 @@ struct Builder {
     seen: HashSet<String>,
     /// The name of each shared definition, by its text.
     names: HashMap<String, String>,
-    /// Whether the group at hand is under the key of a version. That has no defaults, so it requires nothing.
+    /// Whether the current group is under the key of a version, where no value has a default or is required.
     is_without_defaults: bool,
 }
 

@@ -110,7 +110,7 @@ struct NamedValue {
     is_offered: bool,
 }
 
-/// What all the files know. A value is there under the last part of its standard key.
+/// The variables that every template gets. A value goes by the last part of its standard key.
 fn context(layout: &Layout) -> tera::Context {
     let named = |key: Key| {
         let new = layout.analysis.settings.rules.renames.of_value(&key);
@@ -138,7 +138,7 @@ fn context(layout: &Layout) -> tera::Context {
     context
 }
 
-/// A group of values that takes the keys of its object's versions too.
+/// A group of values that may also be given under the key of a version of its object.
 #[derive(Serialize)]
 struct VersionedGroup {
     key: String,

@@ -7,6 +7,10 @@ use crate::support::diagnostic::{Error, Result, listing};
 use crate::support::source::{Located, Place};
 use crate::yaml::Node;
 
+/// The empty text leaves the name to the chart.
+pub const NAME_OR_EMPTY: Shape = Shape::Either(&Shape::OneOf(&[""]), &Shape::Name);
+pub const LABEL_OR_EMPTY: Shape = Shape::Either(&Shape::OneOf(&[""]), &Shape::Label);
+
 #[derive(Debug, Clone)]
 pub struct ValueSpec {
     pub key: Key,
@@ -174,7 +178,7 @@ impl ValueSpec {
         self.renamed_from.as_ref().map_or(&self.key, |old| &old.value)
     }
 
-    /// All that the value may be, if it is a switch or an enum.
+    /// Every setting that the value allows, if it is a switch or an enum.
     pub fn members(&self) -> Vec<Node> {
         match self.shape {
             _ if !self.choices.is_empty() => self.choices.clone(),
@@ -239,7 +243,7 @@ impl ValueSpec {
         }
     }
 
-    /// Records that the fields follow the release, which a default of the maintainer's does not.
+    /// Records that no setting gives the fields back: they follow the release, and a fixed text cannot.
     pub fn lose_original(&mut self) {
         if let Original::Other(node) = &self.original {
             self.original = Original::Lost(node.clone());
@@ -254,10 +258,7 @@ impl ValueSpec {
                 "give it a value of the type {}, spelt as the chart's schema has it",
                 shape.name()
             )
-        } else if !default.is_null()
-            && !choices.is_empty()
-            && choices.iter().all(|choice| choice.difference(default).is_some())
-        {
+        } else if !default.is_null() && !choices.is_empty() && !choices.contains(default) {
             format!(
                 "use one of its enum: {}",
                 listing(choices.iter().filter_map(Node::scalar_text))

@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
+use serde_json::Value;
+
 use super::examples;
-use super::value_spec::Listing;
-use super::value_spec::ValueSpec;
+use super::value_spec::{Listing, ValueSpec};
 use super::values::Member;
 use crate::yaml::Writer;
-use serde_json::Value;
 
 pub fn text<'a>(members: impl IntoIterator<Item = (&'a str, &'a Member)>) -> String {
     let mut file = File::default();
@@ -106,7 +106,6 @@ fn heading(name: &str, indent: usize) -> Option<&'static str> {
         ("certificates", 0) => "The TLS certificates.",
         ("monitoring", 0) => "Objects for the Prometheus Operator.",
         ("networkPolicies", 0) => "Limits on the pods' traffic.",
-
         ("openshift", 0) => "Settings for OpenShift.",
         ("serviceMonitor", 2) => "Scraping through Services.",
         ("podMonitor", 2) => "Scraping of pods.",

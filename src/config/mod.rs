@@ -29,11 +29,11 @@ pub use bundle::{
     BundleSettings, CORE_ANNOTATION, Dependency as BundleDependency, bundle_name, is_range,
 };
 pub use condition::Condition;
-pub use field_rules::{Conditional, Expose, FieldSelector, Toggle};
+pub use field_rules::{Conditional, Expose, FieldSelector};
 pub use file::{CrdMode, Waiver, schema};
 pub use metadata::Metadata;
 pub use naming::LabelRule;
-pub use options::{ChartOption, OptionIdx, OptionSet, OptionValue, Options, changes_nothing};
+pub use options::{ChartOption, OptionIdx, OptionSet, Options, changes_nothing};
 pub use publish::Publish;
 pub use renames::Renames;
 pub use rules::{MentionRule, NamespaceRule, Rules, value_key};

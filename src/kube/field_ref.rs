@@ -56,9 +56,4 @@ impl FieldRef {
     pub fn ancestors(&self) -> impl Iterator<Item = Self> {
         (0..self.path.0.len()).map(|length| self.object.at(Path(self.path.0[..length].to_vec())))
     }
-
-    /// Whether this is another field, or lies below it.
-    pub fn is_within(&self, other: &Self) -> bool {
-        self.object == other.object && self.path.0.starts_with(&other.path.0)
-    }
 }

@@ -41,7 +41,7 @@ pub struct Blueprint {
     pub may_move_crds: bool,
     /// Whether the maintainer lets a switch take away what something else needs.
     pub allows_dangling: bool,
-    /// The values that do nothing with these options on, or nothing that they do not in the plain chart.
+    /// The values that do nothing with these options on, or the same as in the plain chart.
     pub settled: HashSet<Key>,
     /// The default in values.yaml of each value whose default these options change.
     pub published: HashMap<Key, Node>,

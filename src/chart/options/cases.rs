@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use crate::chart::template::Expr;
 use crate::config::{ChartOption, OptionIdx, OptionSet, Options};
 
-/// Something as each variant has it, the smaller sets of options first. A variant in which the
-/// question does not arise, since the object or the map is not there, is left out.
+/// One thing as each variant has it, with the smaller sets of options first. A variant is left out
+/// if it lacks the object or the map that would hold the thing.
 pub type Cases<'v, T> = Vec<(&'v OptionSet, T)>;
 
 pub fn each<'c, 'v, T, U>(cases: &'c Cases<'v, T>, part: impl Fn(&'c T) -> U) -> Cases<'v, U> {
@@ -62,7 +62,7 @@ impl<'a> Merger<'a> {
                 self.deciding.insert((*on).clone());
             }
         }
-        // An option that all the cases have is on wherever the question arises.
+        // An option that all the cases have is on wherever the condition is tested, so it is left out.
         let is_open = |option: &&OptionIdx| !cases.iter().all(|(on, _)| on.contains(option));
         let condition = |alike: &[(&OptionSet, &T)]| {
             Expr::any(alike.iter().map(|(on, _)| self.all_on(on.iter().filter(is_open))))

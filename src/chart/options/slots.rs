@@ -65,7 +65,7 @@ pub fn arrange(cases: &Cases<Vec<Identity>>) -> Vec<HashMap<usize, usize>> {
     in_order(slots)
 }
 
-/// For the most items that have kept their order, the old position by the new.
+/// The longest run of items that have kept their order: the old position of each, by its new one.
 fn unmoved(old: &[Identity], new: &[Identity]) -> HashMap<usize, usize> {
     let mut positions = HashMap::new();
     for step in similar::capture_diff_slices(Algorithm::Myers, old, new) {

@@ -130,7 +130,7 @@ impl Merger<'_> {
     }
 }
 
-/// What the trees are, if all can be taken apart alike. A computed one may be either.
+/// Whether the trees are all maps or all lists. A computed one counts as either.
 fn container(cases: &Cases<&Tree>) -> Option<Container> {
     let of_tree = |tree: &&Tree| match tree {
         Tree::Collection(_) => None,

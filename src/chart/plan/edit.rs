@@ -210,6 +210,25 @@ impl From<Input> for Formula {
     }
 }
 
+impl From<ValueIdx> for Formula {
+    fn from(value: ValueIdx) -> Self {
+        Input::Value(value).into()
+    }
+}
+
+/// Each of these reads the [`Input`] of its name.
+impl Formula {
+    pub const SUBJECT: Self = Self::Value(Input::Subject);
+
+    pub fn field(field: FieldRef) -> Self {
+        Input::Field(field).into()
+    }
+
+    pub fn exists(field: impl Into<FieldRef>) -> Self {
+        Input::Exists(field.into()).into()
+    }
+}
+
 impl Owner {
     pub fn is_maintainer(&self) -> bool {
         matches!(self, Self::Maintainer(_))

@@ -1,6 +1,6 @@
 //! How rules declare values, and tie them to fields. Rules use standard keys, which are renamed here.
 
-use super::{Addition, Binding, Edit, Form, Formula, Input, Operation, Plan, ValueIdx};
+use super::{Addition, Binding, Edit, Form, Formula, Operation, Plan, ValueIdx};
 use crate::chart::key_set::KeySet;
 use crate::chart::{Offer, Origin, ValueSpec};
 use crate::helm::Key;
@@ -67,7 +67,7 @@ impl Plan<'_> {
             self.notes.displaced.insert(key);
             return Formula::Constant((&spec.default).into());
         }
-        Input::Value(self.declare_part(spec)).into()
+        self.declare_part(spec).into()
     }
 
     pub fn switch(&mut self, key: Key, default: bool, description: &str) -> Formula {
@@ -92,8 +92,7 @@ impl Plan<'_> {
         let Some(written) = fields.first().map(|field| self.written(field).clone()) else {
             return false;
         };
-        let fits =
-            |field| self.can_hold(field) && self.written(field).difference(&written).is_none();
+        let fits = |field| self.can_hold(field) && *self.written(field) == written;
         let Some(shape) = spec.shape.fitted_to(&written).filter(|_| fields.iter().all(fits)) else {
             return false;
         };

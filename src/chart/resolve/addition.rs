@@ -28,11 +28,11 @@ impl<'a> Resolver<'a> {
             .collect();
         // The chart's own items come before those that the installer adds.
         additions.sort_by_key(|(_, addition)| !matches!(addition, Addition::Item(_)));
-        // The first addition of entries takes the others along, and a merge takes them all.
-        let mut is_taken_along = self.index.merge_on(field).is_some();
+        // One step adds the entries of all such edits: the merge if there is one, or else the first of them.
+        let mut are_entries_added = self.index.merge_on(field).is_some();
         additions.retain(|(_, addition)| {
             !matches!(addition, Addition::Entries(_))
-                || !std::mem::replace(&mut is_taken_along, true)
+                || !std::mem::replace(&mut are_entries_added, true)
         });
         for (edit, addition) in additions {
             let is_for_map = matches!(addition, Addition::Merged { .. } | Addition::Entries(_));
@@ -108,8 +108,7 @@ impl<'a> Resolver<'a> {
         Ok(match maps.len() {
             0 | 1 => maps.pop().unwrap_or(Expr::NULL),
             _ => {
-                let empty = || Expr::Call("dict", Vec::new());
-                let copies = maps.into_iter().map(|map| map.or_else(empty()).pipe("deepCopy"));
+                let copies = maps.into_iter().map(|map| map.or_empty_map().pipe("deepCopy"));
                 Expr::Call("mergeOverwrite", copies.collect())
             }
         })
@@ -128,10 +127,7 @@ impl<'a> Resolver<'a> {
                 .unless(more.clone(), Tree::Collection(Collection::of(more, WhenEmpty::Printed))));
         }
         let keys = entries.iter().filter_map(|(key, _)| key.as_deref()).map(Expr::str);
-        let new = Expr::Call(
-            "omit",
-            [more.or_else(Expr::Call("dict", Vec::new()))].into_iter().chain(keys).collect(),
-        );
+        let new = Expr::Call("omit", [more.or_empty_map()].into_iter().chain(keys).collect());
         let presence = Expr::any([tree.presence(), new.clone()]);
         let splice = (None, Tree::Splice(Collection::of(new, WhenEmpty::LeftOut)));
         Ok(Tree::Map(entries.into_iter().chain([splice]).collect()).only_when(presence))

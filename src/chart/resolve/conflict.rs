@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::index::{Index, Tie};
 use crate::chart::plan::{Edit, Form, Formula, Operation, Owner, Plan, Purpose};
+use crate::helm::Key;
 use crate::kube::FieldRef;
 use crate::support::diagnostic::{Error, Result};
 use crate::support::source::Place;
@@ -47,6 +48,22 @@ pub fn claimed_twice(what: &str, first: Option<Place>, second: Option<Place>) ->
         .at(first)
         .at(second)
         .help("narrow or remove one of them")
+}
+
+/// The default that the rules for one value give it, each at its place. They may not differ.
+pub fn agreed_default<'r, T: PartialEq>(
+    key: &Key,
+    mut defaults: impl Iterator<Item = (T, &'r Option<Place>)>,
+) -> Result<Option<T>> {
+    let Some((default, first)) = defaults.next() else { return Ok(None) };
+    match defaults.find(|(other, _)| *other != default) {
+        Some((_, second)) => Err(claimed_twice(
+            &format!("`{key}`, with different defaults"),
+            first.clone(),
+            second.clone(),
+        )),
+        None => Ok(Some(default)),
+    }
 }
 
 /// The error for a line of `release.toml` and an edit of either origin.

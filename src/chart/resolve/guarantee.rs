@@ -44,7 +44,7 @@ impl<'a> Resolver<'a> {
         let name = format!("{} guaranteed", self.name_of(field));
         let definition =
             Definition::new(name, "The entries that hold whatever the values say.", tree);
-        let own = given.or_else(Expr::Call("dict", Vec::new())).pipe("deepCopy");
+        let own = given.or_empty_map().pipe("deepCopy");
         let guaranteed = Expr::Defined(Arc::new(definition)).pipe("fromYaml");
         Ok((Expr::Call("mergeOverwrite", vec![own, guaranteed]), true))
     }

@@ -169,7 +169,7 @@ impl<'a> Resolver<'a> {
         // Only the field's own placeholders are filled in, so that it depends on no more than it has to.
         let written = self.plan.written(field);
         let own = extract_default(&self.other_field(field)?, written);
-        let is_filled = self.default_of(tie.binding.value)?.placeholders().next().is_some();
+        let is_filled = self.default_of(tie.binding.value)?.has_placeholders();
         let (value, own) = match own.is_complete {
             // The outer default has placeholders, and this field's are among them.
             true if is_filled => (self.read(tie.binding.value), own),

@@ -35,7 +35,7 @@ use crate::kube::{FieldRef, ObjectIdx};
 use crate::support::diagnostic::Result;
 use crate::yaml::Node;
 
-pub use self::conflict::claimed_twice;
+pub use self::conflict::{agreed_default, claimed_twice};
 
 /// What the edits of a plan come to.
 pub struct Resolved<'a> {

@@ -41,7 +41,7 @@ impl Resolver<'_> {
             let spec = &mut self.values[value.0];
             let mut expr = default.filled(given.clone());
             if !spec.is_from_fields {
-                if own.placeholders().next().is_some() {
+                if own.has_placeholders() {
                     spec.lose_original();
                 }
             } else if current.pieces().count() > default.placeholders().count()
@@ -53,10 +53,10 @@ impl Resolver<'_> {
             }
             let mut piece = Piece::of_value(&spec.key, expr, Escaping::Json);
             // Installers have copied defaults with the placeholder of an object's name in them, so exposing the name keeps that.
-            if let Some(name) = current.only_piece().filter(|_| {
-                field.path == Path::of("metadata.name")
-                    && self.index.standard_value_on(field).is_none()
-            }) && name.expr.depends_on_release()
+            if let Some(name) = current.only_piece()
+                && name.expr.depends_on_release()
+                && field.path == Path::of("metadata.name")
+                && self.index.standard_value_on(field).is_none()
             {
                 piece.placeholder.clone_from(&name.placeholder);
             }
@@ -80,7 +80,7 @@ impl Resolver<'_> {
         match form {
             Form::InFile(_, written) => spelt
                 .parsed()
-                .filter(|_| spelt.placeholders().next().is_some())
+                .filter(|_| spelt.has_placeholders())
                 .unwrap_or_else(|| DefaultValue::plain(written.clone())),
             _ => spelt,
         }
@@ -93,7 +93,7 @@ impl Resolver<'_> {
             (self.default_of(value)?, self.range_default(&tie.binding.form, current.clone()));
         let given = self.read(value);
         let spec = &mut self.values[value.0];
-        if !spec.is_from_fields && own.placeholders().next().is_some() {
+        if !spec.is_from_fields && own.has_placeholders() {
             spec.lose_original();
         }
         let stays_text = written.as_str().is_some() || spec.shape == Shape::Text;

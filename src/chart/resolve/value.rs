@@ -6,6 +6,7 @@ use crate::chart::template::{
     Collection, DefaultValue, Entry, Escaping, Expr, Piece, Quoting, Tree, WhenEmpty,
     extract_default,
 };
+use crate::chart::value_spec::NAME_OR_EMPTY;
 use crate::kube::{FieldRef, Shape};
 use crate::support::diagnostic::Result;
 use crate::yaml::Node;
@@ -94,9 +95,9 @@ impl<'a> Resolver<'a> {
     fn name(&mut self, value: ValueIdx, content: &Tree) -> Tree<'a> {
         let mut piece =
             Piece::of_value(&self.values[value.0].key.clone(), self.read(value), Escaping::None);
-        if let (Tree::Text(computed), stated) = (content, &self.plan.values[value.0]) {
-            let spec = &mut self.values[value.0];
-            spec.shape = Shape::Either(&Shape::OneOf(&[""]), &Shape::Name);
+        if let Tree::Text(computed) = content {
+            let (stated, spec) = (&self.plan.values[value.0], &mut self.values[value.0]);
+            spec.shape = NAME_OR_EMPTY;
             spec.description =
                 format!("{} Empty makes one from the release's name.", stated.description);
             (spec.default, spec.is_never_null) = ("".into(), false);
@@ -173,8 +174,8 @@ impl<'a> Resolver<'a> {
         if self.values[value.0].is_from_fields
             && self.index.fields_of(value).iter().any(has_edits_within)
             && let Some(found) = self.aside(|resolver| resolver.default_in_fields(value))?
-// A placeholder may stand where the schema allows only certain words.
-&& let Some(shape) = self.values[value.0].shape.fitted_to(&found.node)
+            // A placeholder may stand where the schema allows only certain words.
+            && let Some(shape) = self.values[value.0].shape.fitted_to(&found.node)
         {
             self.values[value.0].shape = shape;
             self.values[value.0].set_default(&found);
@@ -212,8 +213,7 @@ impl<'a> Resolver<'a> {
                 && !default.node.has_children()
                 && default.node.scalar_text().is_none();
             if !is_nothing {
-                differs |= default.node.difference(&written).is_some()
-                    || default.placeholders().next().is_some();
+                differs |= default.node != written || default.has_placeholders();
                 found.push(default);
             }
         }
@@ -221,7 +221,7 @@ impl<'a> Resolver<'a> {
         Ok(found.pop().filter(|_| differs && is_shared))
     }
 
-    /// A value of the maintainer's that could not tell a type gets that of the standard value that it replaces.
+    /// A maintainer's value with no known type gets that of the standard value which it replaces.
     fn inherit_shape(&mut self, value: ValueIdx) {
         let fields = self.index.fields_of(value);
         let replaced = fields.iter().find_map(|field| self.index.standard_value_on(field));

@@ -62,7 +62,7 @@ impl<'a> Resolver<'a> {
         let is_the_default = spec.is_from_fields && of_field.is_same_as(default);
         if of_field.is_complete {
             // Placeholders say it all, as for a namespace within `args`.
-            if is_the_default || of_field.placeholders().next().is_none() {
+            if is_the_default || !of_field.has_placeholders() {
                 return None;
             }
             // A default that the maintainer has spelt out is meant as it is spelt.

@@ -2,7 +2,7 @@
 
 use super::{Context, extra_rules, metadata, namespaced_rights};
 use crate::chart::ValueSpec;
-use crate::chart::plan::{Content, Form, Formula, Input, Operation, Plan};
+use crate::chart::plan::{Content, Form, Formula, Operation, Plan};
 use crate::chart::template::Quoting;
 use crate::helm::Key;
 use crate::kube::{self, FieldRef, Object, Shape};
@@ -57,7 +57,7 @@ pub fn offer_name(field: FieldRef, key: Key, description: &str, plan: &mut Plan)
 
 /// A pod that names no account uses `default`, so it has to name that account once it is renamed.
 fn follow_implicit_uses(context: &Context, account: &Object, name: FieldRef, plan: &mut Plan) {
-    let name = Formula::from(Input::Field(name));
+    let name = Formula::field(name);
     for workload in context
         .workloads
         .iter()

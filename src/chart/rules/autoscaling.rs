@@ -5,10 +5,9 @@ use serde_json::json;
 use super::companions::Companion;
 use super::{Context, live};
 use crate::chart::ValueSpec;
-use crate::chart::plan::{Content, Formula, Input, Operation, Plan, Yields};
+use crate::chart::plan::{Content, Formula, Operation, Plan, Yields};
 use crate::chart::template::Quoting;
 use crate::kube::{self, ObjectIdx, Shape};
-use crate::project::references::Target;
 use crate::project::workloads::Workload;
 use crate::support::diagnostic::Result;
 use crate::yaml::Path;
@@ -21,7 +20,7 @@ const FIELDS: [(&str, &str, &str); 2] = [
 
 pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     for workload in context.workloads.iter().filter(|workload| workload.kind.has_replicas) {
-        let references = context.references.to(&Target::of(workload.object)).iter();
+        let references = context.references_to(workload.object).iter();
         let scalers: Vec<ObjectIdx> = references
             .filter(|to| to.field.path == Path::of("spec.scaleTargetRef.name"))
             .map(|to| to.field.object)
@@ -61,10 +60,7 @@ fn offer(context: &Context, workload: &Workload, plan: &mut Plan) {
     let description = "Create a HorizontalPodAutoscaler, and leave the number of pods to it.";
     let enabled =
         plan.declare(spec("enabled", Shape::Bool, description).with_default(false).alternative());
-    plan.only_when(
-        scaler,
-        Formula::all([Input::Exists(workload.index.into()).into(), enabled.clone()]),
-    );
+    plan.only_when(scaler, Formula::all([Formula::exists(workload.index), enabled.clone()]));
     plan.only_when(workload.index.field("spec.replicas"), enabled.negated());
     let positive = Shape::Int(1, i32::MAX.into());
     for (name, path, description) in FIELDS {
@@ -90,8 +86,8 @@ fn keep_live_count(context: &Context, workload: &Workload, scalers: &[ObjectIdx]
     let may_reach_zero =
         scalers.iter().any(|scaler| !context.manifests[*scaler].is(kube::AUTOSCALER));
     let is_counted = if may_reach_zero { count.clone() } else { count.clone().pipe("int") };
-    let is_scaled = Formula::any(scalers.iter().map(|&scaler| Input::Exists(scaler.into()).into()));
-    let when = Formula::all([Input::Field(field.clone()).into(), is_scaled, is_counted]);
+    let is_scaled = Formula::any(scalers.iter().map(|&scaler| Formula::exists(scaler)));
+    let when = Formula::all([Formula::field(field.clone()), is_scaled, is_counted]);
     if !plan.written(&field).is_null() {
         plan.edit(field, Operation::Override(when, Content::Scalar(count, Quoting::Plain)))
             .yielding(Yields::ToOuterValue);

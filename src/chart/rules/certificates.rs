@@ -1,7 +1,7 @@
 //! `certificates`: where the manifests use cert-manager, the installer may use Helm or their own
 //! Secrets instead.
 
-use super::{Context, accounts, generated_certificates};
+use super::{Context, accounts, generated_certificates, is_name};
 use crate::chart::ValueSpec;
 use crate::chart::plan::{Content, Formula, Input, Operation, Plan};
 use crate::chart::template::Quoting;
@@ -40,7 +40,7 @@ fn mode(plan: &mut Plan) -> Formula {
     let description = "Who provides them. `certManager` needs cert-manager. With `generated`, Helm makes them and keeps them \
                        across upgrades. With `existingSecret`, you make the Secrets below.";
     let spec = ValueSpec::new(Key::top(GROUP).child("mode"), MODES, description);
-    Input::Value(plan.declare_part(spec.with_default("certManager").never_null())).into()
+    plan.declare_part(spec.with_default("certManager").never_null()).into()
 }
 
 pub fn mode_is(wanted: &str, plan: &mut Plan) -> Formula {
@@ -60,7 +60,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             .filter_map(|(index, object, key)| {
                 Some(Certificate { index, object, key, secret: Target::secret_of(object)? })
             })
-            .filter(|certificate| Shape::Name.admits(&certificate.secret.name.as_str().into()))
+            .filter(|certificate| is_name(&certificate.secret.name))
             .filter(|certificate| is_internal(context, certificate))
             .collect();
     if certificates.is_empty() || plan.is_dropped(&Key::top(GROUP)) {
@@ -142,7 +142,7 @@ fn offer_issuer(context: &Context, certificates: &[Certificate], plan: &mut Plan
     for (index, issuer) in context.objects(|object| {
         object.id.group == CERT_MANAGER_GROUP && object.id.kind.ends_with("Issuer")
     }) {
-        let references = context.references.to(&Target::of(issuer));
+        let references = context.references_to(issuer);
         let users: Vec<ObjectIdx> =
             references.iter().map(|reference| reference.field.object).collect();
         if users
@@ -177,10 +177,10 @@ fn inject_ca(context: &Context, certificate: &Certificate, plan: &mut Plan) {
         Shape::Matching("^$|-----BEGIN CERTIFICATE-----"),
         description,
     );
-    let given = Input::Value(plan.declare_part(ValueSpec {
+    let given = plan.declare_part(ValueSpec {
         sample: Some("-----BEGIN CERTIFICATE-----"),
         ..spec.with_default("")
-    }));
+    });
     let ca = certificate.file("ca.crt", plan).reading([given.into()]);
     let uses_cert_manager = mode_is("certManager", plan);
     for (index, object, annotation) in injections(context, certificate)

@@ -4,8 +4,9 @@ use super::Context;
 use crate::chart::ValueSpec;
 use crate::chart::plan::{Formula, Operation, Plan};
 use crate::chart::template::Piece;
+use crate::chart::value_spec::NAME_OR_EMPTY;
 use crate::helm::Key;
-use crate::kube::{Object, Shape};
+use crate::kube::Object;
 use crate::project::words;
 use crate::support::diagnostic::Result;
 use crate::yaml::Path;
@@ -28,7 +29,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     }
     let spec = ValueSpec::new(
         Key::of("global.clusterDomain"),
-        Shape::Either(&Shape::OneOf(&[""]), &Shape::Name),
+        NAME_OR_EMPTY,
         "The DNS domain of the cluster, for addresses and certificates.",
     );
     let domain =
@@ -42,8 +43,8 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     Ok(())
 }
 
-/// It ends a host's name, or is all of a setting that is named for it. A mesh's trust domain
-/// is spelt the same and is another thing, and so is the host of an image, which a node looks up.
+/// The domain ends a host's name, or is the whole of a setting that is named for it. A mesh's trust
+/// domain only looks the same, and so does the host of an image, which a node looks up.
 fn is_the_domain(object: &Object, path: &Path, text: &str, start: usize) -> bool {
     let after = &text[start + USUAL.len()..];
     let goes_on = after.strip_prefix('.').unwrap_or(after).starts_with(words::is_word_char);

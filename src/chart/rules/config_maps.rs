@@ -2,14 +2,14 @@
 
 use super::{Context, illustration};
 use crate::chart::ValueSpec;
-use crate::chart::plan::{Addition, Content, Formula, Input, Operation, Plan, Yields};
+use crate::chart::plan::{Addition, Content, Formula, Operation, Plan, Yields};
 use crate::helm::Key;
 use crate::kube::{self, Shape};
 use crate::project::keys::CONFIG_MAPS as GROUP;
 use crate::support::diagnostic::Result;
 
 pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
-    // ConfigMaps of one name in several namespaces are no fault, and had no keys that could collide before.
+    // Keys collide where ConfigMaps in several namespaces have one name, which deserves no warning.
     let warned = plan.warnings.len();
     let config_maps = context.keyed(kube::CONFIG_MAP, GROUP, &[], plan)?;
     plan.warnings.truncate(warned);
@@ -39,10 +39,8 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             illustration: illustration::of_entries(own),
             ..spec.stepping_aside_with(&Key::top(GROUP))
         });
-        let formula = Formula::helper(
-            "configData",
-            [("own", Input::Subject.into()), ("given", given.clone())],
-        );
+        let formula =
+            Formula::helper("configData", [("own", Formula::SUBJECT), ("given", given.clone())]);
         // An empty map has to come back as it is written.
         let operation = match written.is_map() && !written.has_children() {
             true => Operation::Override(given, Content::Yaml(formula)),

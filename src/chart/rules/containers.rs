@@ -2,7 +2,7 @@
 
 use super::{Context, ports};
 use crate::chart::ValueSpec;
-use crate::chart::plan::{Formula, Input, Operation, Plan};
+use crate::chart::plan::{Formula, Operation, Plan};
 use crate::kube::{FieldRef, shapes};
 use crate::project;
 use crate::project::ports::Port;
@@ -84,6 +84,6 @@ fn offer_probe(
         the_move = ports::the_move(port, value);
     }
     let arguments =
-        [("probe", Input::Subject.into()), ("default", Formula::str(handler)), ("port", the_move)];
+        [("probe", Formula::SUBJECT), ("default", Formula::str(handler)), ("port", the_move)];
     plan.edit(probe, Operation::Format(Formula::helper("probe", arguments)));
 }

@@ -8,9 +8,9 @@ use crate::kube::{self, Shape};
 use crate::support::diagnostic::Result;
 
 pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
-    let (managed, installed_once): (Vec<_>, Vec<_>) = (context
-        .objects(|object| object.is(kube::CRD)))
-    .partition(|(index, _)| context.placement(*index) == Placement::Crd);
+    let (managed, installed_once): (Vec<_>, Vec<_>) = context
+        .of_kind(kube::CRD)
+        .partition(|(index, _)| context.placement(*index) == Placement::Crd);
     let about_enabled = match installed_once.is_empty() {
         true => "Install the CRDs, and upgrade them with the release.",
         false => {

@@ -7,10 +7,10 @@ use serde_json::json;
 use super::companions::{self, Companion};
 use super::{Context, workloads};
 use crate::chart::ValueSpec;
-use crate::chart::plan::{Form, Formula, Input, Plan};
+use crate::chart::plan::{Form, Formula, Plan};
 use crate::helm::Key;
 use crate::kube::{self, ObjectIdx, Shape};
-use crate::project::workloads::{Pods, Workload};
+use crate::project::workloads::Workload;
 use crate::support::diagnostic::Result;
 
 /// A budget has one of the two.
@@ -20,12 +20,11 @@ const BOUNDS: [(&str, &str); 2] = [
 ];
 
 pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
-    let pods = Pods::of(&context.workloads);
     // This has the budgets of each workload, each with whether it is that workload's alone.
     let mut budgets: HashMap<ObjectIdx, Vec<(ObjectIdx, bool)>> = HashMap::new();
 
-    for (index, budget) in context.objects(|object| object.is(kube::DISRUPTION_BUDGET)) {
-        let covered = pods.selected_by(budget, &budget.root["spec"]["selector"]);
+    for (index, budget) in context.of_kind(kube::DISRUPTION_BUDGET) {
+        let covered = context.pods.selected_by(budget, &budget.root["spec"]["selector"]);
         for workload in &covered {
             budgets.entry(workload.index).or_default().push((index, covered.len() == 1));
         }
@@ -36,13 +35,9 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             continue;
         }
         // Eviction refuses a pod that has two budgets, and a shared one is not this workload's to change.
-        let (budget, is_installed, is_written) = match budgets
-            .get(&workload.index)
-            .map(Vec::as_slice)
-        {
-            None => {
-                (add(context, workload, plan), Input::Exists(workload.index.into()).into(), false)
-            }
+        let own = budgets.get(&workload.index).map(Vec::as_slice);
+        let (budget, is_installed, is_written) = match own {
+            None => (add(context, workload, plan), Formula::exists(workload.index), false),
             Some([(index, true)]) => (*index, workloads::enabled(workload, plan), true),
             _ => continue,
         };
@@ -85,10 +80,7 @@ fn offer_bounds(budget: ObjectIdx, key: &Key, plan: &mut Plan) {
         if !written.is_null() {
             description +=
                 &format!(" Ignored if `{}` is set.", plan.renamed(&key.child(other)).last());
-            plan.only_when(
-                field(name),
-                Formula::from(Input::Field(field(other))).not_null().negated(),
-            );
+            plan.only_when(field(name), Formula::field(field(other)).not_null().negated());
         }
         let spec =
             ValueSpec::new(key.child(name), Shape::IntOrString, description).with_default(written);

@@ -2,7 +2,7 @@
 
 use super::{Context, ports};
 use crate::chart::ValueSpec;
-use crate::chart::plan::{Addition, Formula, Input, Operation, Plan, Yields};
+use crate::chart::plan::{Addition, Formula, Operation, Plan, Yields};
 use crate::kube::{FieldRef, Shape};
 use crate::project::workloads::{Container, Workload};
 use crate::support::diagnostic::Result;
@@ -46,8 +46,7 @@ fn offer(context: &Context, workload: &Workload, position: usize, plan: &mut Pla
     let lay_over = |list: FieldRef, more: Vec<(&'static str, Formula)>, plan: &mut Plan| {
         let name = list.path.keys().next_back().unwrap_or_default();
         let ports = moving_ports(context, workload, &list, plan);
-        let arguments =
-            [("own", Input::Subject.into()), ("flags", flags.clone()), ("ports", ports)];
+        let arguments = [("own", Formula::SUBJECT), ("flags", flags.clone()), ("ports", ports)];
         let addition = Addition::Overlaid {
             formula: Formula::helper("withFlags", arguments.into_iter().chain(more)),
             takes_list: true,
@@ -89,7 +88,7 @@ fn has_plain_arguments(container: &Container) -> bool {
     lists.iter().all(|list| Shape::STRINGS.admits(list)) && !runs_a_script
 }
 
-/// Each with its dashes.
+/// The names of the flags in a list, with their dashes.
 fn flags_in(list: &Node) -> Vec<String> {
     let flags = list.items().iter().filter_map(|word| word.text().split('=').next());
     flags

@@ -5,9 +5,9 @@ use serde_json::json;
 use super::certificates::{Certificate, mode_is};
 use super::{Context, metadata};
 use crate::chart::Placement;
-use crate::chart::plan::{Content, Formula, Input, Operation, Plan, Purpose};
+use crate::chart::plan::{Content, Formula, Operation, Plan, Purpose};
 use crate::chart::template::Quoting;
-use crate::kube::{self, Id};
+use crate::kube::{self, FieldRef, Id};
 use crate::project::references::Target;
 use crate::yaml::Node;
 
@@ -35,12 +35,12 @@ pub fn add_requirements(certificates: &[Certificate], plan: &mut Plan) {
     let table =
         plan.add(Node::empty_map(), Purpose::Definition { name: "wantedCertificates", about });
     for certificate in certificates {
-        let entry = table.field("").key(certificate.key.last());
+        let entry = FieldRef::from(table).key(certificate.key.last());
         for path in REQUIREMENTS {
             let name = path.rsplit('.').next().unwrap_or(path);
             plan.edit(entry.key(name), Operation::Copy(certificate.index.field(path)));
         }
-        plan.only_when(entry, Input::Exists(certificate.index.into()).into());
+        plan.only_when(entry, Formula::exists(certificate.index));
     }
 }
 
@@ -66,8 +66,7 @@ pub fn add_secret(context: &Context, certificate: &Certificate, plan: &mut Plan)
     }
     let checksum = Content::Scalar(certificate.file("checksum", plan), Quoting::Quoted);
     plan.set(secret.field("metadata.annotations").key("checksum/certificates"), checksum);
-    let is_needed =
-        Formula::all([Input::Exists(certificate.index.into()).into(), mode_is("generated", plan)]);
+    let is_needed = Formula::all([Formula::exists(certificate.index), mode_is("generated", plan)]);
     plan.only_when(secret, is_needed);
     metadata::add_common(secret, plan);
 }

@@ -9,11 +9,7 @@ use crate::yaml::Path;
 
 pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     let rendered = |test: fn(&Object) -> bool| -> Vec<&Object> {
-        context
-            .objects(test)
-            .filter(|(index, _)| context.placement(*index).is_templated())
-            .map(|(_, object)| object)
-            .collect()
+        context.templated().map(|(_, object)| object).filter(|object| test(object)).collect()
     };
     let hooks = rendered(|object| object.annotations().get(HOOK).is_some());
     let exported = rendered(|object| !object.root["metadata"]["resourceVersion"].text().is_empty());

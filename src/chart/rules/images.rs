@@ -13,7 +13,6 @@ use crate::helm::{Key, key};
 use crate::kube::{self, FieldRef, Image, Object, ObjectIdx, Shape};
 use crate::project::helper_images::{self, HelperImage, PULL_POLICIES};
 use crate::project::keys;
-use crate::project::references::Target;
 use crate::project::workloads::Container;
 use crate::support::diagnostic::{Lint, Result, Warning};
 use crate::yaml::Node;
@@ -46,7 +45,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     for (index, object) in context.objects(|object| !object.is(kube::CRD)) {
         for helper in helper_images::find(object) {
             // A ConfigMap hands its entries to the workloads that read it.
-            let references = context.references.to(&Target::of(object)).iter();
+            let references = context.references_to(object).iter();
             let readers = references
                 .map(|reference| reference.field.object)
                 .filter(|_| object.is(kube::CONFIG_MAP));
@@ -84,7 +83,7 @@ fn offer_container(field: FieldRef, container: &Container, plan: &mut Plan) {
         compute(field.key("image"), 0..written.len(), piece, plan);
     }
     // An image whose parts are no values still moves with `global.imageRegistry`.
-    let mirrored = mirrors::moved(written, Input::Subject.into(), plan);
+    let mirrored = mirrors::moved(written, Formula::SUBJECT, plan);
     plan.edit(
         field.key("image"),
         Operation::Wrap(Piece::of_value(&plan.renamed(&key), mirrored, Escaping::Quotes)),
@@ -109,11 +108,7 @@ fn parts(
     let mut about_digest =
         "Digest of the image, as `sha256:…`. It takes precedence over the tag.".to_owned();
     let mut arguments = Vec::new();
-    if image
-        .repository
-        .split_once('/')
-        .is_some_and(|(first, _)| first.contains(['.', ':']) || first == "localhost")
-    {
+    if mirrors::host(&image.repository).is_some() {
         arguments.push(("defaultRepository", Formula::str(&image.repository)));
     }
     if !image.tag.is_empty() || !image.digest.is_empty() {
@@ -160,7 +155,7 @@ fn declare_unset(key: &Key, written: &str, stays_put: bool, plan: &mut Plan) -> 
     let defaults = Formula::Constant(defaults.collect());
     let given = parts.map(|spec| {
         let unset = ValueSpec { default: Node::default(), is_never_null: false, ..spec };
-        Formula::from(Input::Value(plan.declare_part(unset.stepping_aside_with(key))))
+        Formula::from(plan.declare_part(unset.stepping_aside_with(key)))
     });
     let given = Formula::arguments(PARTS.into_iter().zip(given));
     let own = [("root", Formula::Root), ("given", given), ("written", defaults)];
@@ -174,7 +169,7 @@ fn declare(key: &Key, written: &str, stays_put: bool, plan: &mut Plan) -> Piece<
     let group = plan.renamed(key);
     let is_together =
         parts.iter().all(|spec| plan.renamed(&spec.key) == group.child(spec.key.last()));
-    let parts = parts.map(|spec| Formula::from(Input::Value(plan.declare_part(spec))));
+    let parts = parts.map(|spec| Formula::from(plan.declare_part(spec)));
     let image = match is_together {
         true => Input::Key(group.clone()).into(),
         false => Formula::arguments(PARTS.into_iter().zip(parts.clone())),
@@ -191,7 +186,7 @@ fn declare(key: &Key, written: &str, stays_put: bool, plan: &mut Plan) -> Piece<
 /// Settings of one name that hold one image share its value.
 fn offer_helpers(context: &Context, helpers: &[Helper], plan: &mut Plan) {
     let (followers, others) = helpers.iter().partition(|helper| helper.twin.is_some());
-    // Charts have had the keys of the others for longer, so those choose first.
+    // Released charts have the keys of the settings without a twin, so those choose first.
     let mut taken: Vec<Vec<String>> = Vec::new();
     for helpers in [others, followers] {
         let (groups, wishes) = grouped(context, helpers);
@@ -277,7 +272,7 @@ fn offer_group(context: &Context, group: &[&Helper], name: &str, wanted: &str, p
             .with_default(policy.value)
             .never_null();
         let spec = if follows { spec.stepping_aside_with(&key) } else { spec };
-        let value = Input::Value(plan.declare_part(spec));
+        let value = plan.declare_part(spec);
         let piece = Piece::of_value(&plan.renamed(&policy_key), value.into(), Escaping::None);
         compute(index.at(policy.path.clone()), policy.range.clone(), piece, plan);
     }

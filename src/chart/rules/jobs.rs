@@ -1,6 +1,6 @@
 //! `recreate`: a Job cannot be changed, so it may get a new name whenever it would.
 
-use super::Context;
+use super::{Context, is_name};
 use crate::chart::plan::{Changes, Formula, Input, Operation, Plan};
 use crate::chart::template::Piece;
 use crate::chart::{ValueSpec, file_names};
@@ -22,7 +22,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     let ids: Vec<Id> = jobs.iter().map(|job| job.object.plain_id()).collect();
     for (job, file) in jobs.into_iter().zip(file_names::assign(&ids.iter().collect::<Vec<_>>())) {
         let (key, name) = (job.key.child(RECREATE), &job.object.id.name);
-        if plan.is_dropped(&key) || !Shape::Name.admits(&name.as_str().into()) {
+        if plan.is_dropped(&key) || !is_name(name) {
             continue;
         }
         let description = "End the Job's name in a hash of its spec, so that an upgrade which \
@@ -41,7 +41,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
         };
         let arguments = [
             ("root", Formula::Root),
-            ("name", Input::Subject.into()),
+            ("name", Formula::SUBJECT),
             ("file", Formula::str(&file)),
             ("recreate", recreate),
         ];

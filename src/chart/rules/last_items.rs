@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Context;
-use super::targets::existing;
+use super::targets::{existing, place_of_path};
 use crate::chart::plan::{Operation, Owner, Plan};
 use crate::config::FieldSelector;
 use crate::kube::FieldRef;
@@ -57,7 +57,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
 }
 
 fn locate(context: &Context, selector: &FieldSelector) -> Result<Vec<Item>> {
-    let place = selector.path.as_ref().and_then(|path| path.place.clone());
+    let place = place_of_path(selector);
     context.in_each_target(selector, |index, object| {
         let items = existing(selector, object)?.into_iter().map(|path| match path.0.last() {
             Some(&Step::Index(position)) => {
@@ -79,5 +79,5 @@ fn earlier_twin(items: &[Node], start: usize) -> Option<usize> {
     };
     (start..items.len())
         .filter(|at| !is_value(*at))
-        .find_map(|at| items[..start].iter().position(|item| item.difference(&items[at]).is_none()))
+        .find_map(|at| items[..start].iter().position(|item| *item == items[at]))
 }

@@ -13,9 +13,7 @@ use crate::support::diagnostic::Result;
 pub const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
 
 pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
-    for (index, _) in
-        context.manifests.iter().filter(|(index, _)| context.placement(*index).is_templated())
-    {
+    for (index, _) in context.templated() {
         add_common(index, plan);
     }
     Ok(())
@@ -51,10 +49,7 @@ pub fn add_common(object: ObjectIdx, plan: &mut Plan) {
 
 fn merging(helper: &'static str) -> Formula {
     let own = Input::OwnKeys(Vec::new()).into();
-    Formula::helper(
-        helper,
-        [("root", Formula::Root), ("extra", Input::Subject.into()), ("own", own)],
-    )
+    Formula::helper(helper, [("root", Formula::Root), ("extra", Formula::SUBJECT), ("own", own)])
 }
 
 /// Lets the installer add labels to objects.
@@ -68,7 +63,7 @@ pub fn offer_labels(objects: &[ObjectIdx], key: Key, of_what: &str, plan: &mut P
     );
 }
 
-/// Lets the installer add entries to a map, whichever value sets the others.
+/// Lets the installer add entries to a map, besides those that any other value gives it.
 pub fn offer_entries(map: FieldRef, spec: ValueSpec, plan: &mut Plan) {
     let entries = plan.declare(spec);
     plan.edit(map, Operation::Add(Addition::Entries(entries)));

@@ -14,13 +14,15 @@ use crate::support::diagnostic::{Lint, Result, Warning, listing};
 use crate::support::parallel;
 use crate::yaml::{Node, Path};
 
+/// The first part of a reference, if that names a registry. Unlike `Image::split`, this takes any text.
+pub fn host(reference: &str) -> Option<&str> {
+    let (first, _) = reference.split_once('/')?;
+    (first.contains(['.', ':']) || first == "localhost").then_some(first)
+}
+
 /// The values that move an image.
 pub fn values(written: &str, plan: &mut Plan) -> Vec<Formula> {
-    let host = written
-        .split_once('/')
-        .map(|(first, _)| first)
-        .filter(|first| first.contains(['.', ':']) || *first == "localhost");
-    plan.notes.registries.insert(host.unwrap_or("docker.io").to_owned());
+    plan.notes.registries.insert(host(written).unwrap_or("docker.io").to_owned());
     let description = "A registry, such as a mirror, to pull every image from in place of its own.";
     let registry =
         ValueSpec::new(Key::of("global.imageRegistry"), Shape::Str, description).with_default("");
@@ -32,7 +34,7 @@ pub fn values(written: &str, plan: &mut Plan) -> Vec<Formula> {
     vec![plan.declare(registry), plan.declare(mirrors)]
 }
 
-/// A whole reference, under those values.
+/// A whole reference, moved to wherever those values say.
 pub fn moved(written: &str, reference: Formula, plan: &mut Plan) -> Formula {
     Formula::helper("mirror", [("root", Formula::Root), ("reference", reference)])
         .reading(values(written, plan))
@@ -117,7 +119,7 @@ fn report(fixed: &[(&Object, Path, String)], plan: &mut Plan) {
 
 /// An operator hands the pull secrets of a custom resource to the pods that it makes for it.
 fn add_to_custom_resources(context: &Context, plan: &mut Plan) {
-    for (_, crd) in context.objects(|object| object.is(kube::CRD)) {
+    for (_, crd) in context.of_kind(kube::CRD) {
         let spec = &crd.root["spec"];
         for (index, object) in context.manifests.of_kind(spec["names"]["kind"].text()) {
             let is_its_version = |version: &&Node| {

@@ -58,10 +58,11 @@ use std::collections::HashMap;
 use super::Placement;
 use super::plan::{Owner, Plan};
 use crate::helm::Key;
-use crate::kube::{Kind, Object, ObjectIdx};
+use crate::kube::{Kind, Object, ObjectIdx, Shape};
 use crate::project::keys::Keys;
 use crate::project::ports::Port;
-use crate::project::workloads::Workload;
+use crate::project::references::{Reference, Target};
+use crate::project::workloads::{Pods, Workload};
 use crate::project::{self, Analysis};
 use crate::support::diagnostic::Result;
 
@@ -72,6 +73,7 @@ pub struct Context<'a> {
     placements: &'a [Placement],
     /// The ports of each workload.
     ports: &'a HashMap<ObjectIdx, Vec<Port>>,
+    pods: Pods<'a, 'a>,
 }
 
 type Rule = fn(&Context, &mut Plan) -> Result<()>;
@@ -127,17 +129,21 @@ const RULES: &[(&str, Rule)] = &[
 
 /// Has every rule state its edits.
 pub fn plan<'a>(analysis: &'a Analysis<'a>, placements: &[Placement]) -> Result<Plan<'a>> {
-    let rules = &analysis.settings.rules;
-
-    let mut plan = Plan::new(analysis.manifests, rules);
+    let mut plan = Plan::new(analysis.manifests, &analysis.settings.rules);
     let ports = &project::ports::find(analysis.manifests, &analysis.workloads);
+    let context = Context { analysis, placements, ports, pods: Pods::of(&analysis.workloads) };
     for (name, rule) in RULES {
         plan.owner = Owner::BuiltIn(name);
-        rule(&Context { analysis, placements, ports }, &mut plan)?;
+        rule(&context, &mut plan)?;
     }
     plan.make_room_for_renames();
     plan.step_aside(analysis);
     Ok(plan)
+}
+
+/// Whether text is a name that needs no escaping, wherever it is put.
+fn is_name(text: &str) -> bool {
+    Shape::Name.admits(&text.into())
 }
 
 impl<'a> std::ops::Deref for Context<'a> {
@@ -162,6 +168,15 @@ impl<'a> Context<'a> {
         self.analysis.manifests.iter().filter(move |(_, object)| test(object))
     }
 
+    /// The objects of a kind, each with its position.
+    fn of_kind(&self, kind: Kind) -> impl Iterator<Item = (ObjectIdx, &'a Object)> + use<'a> {
+        self.analysis.manifests.of_kind(kind.name).filter(move |(_, object)| object.is(kind))
+    }
+
+    fn references_to(&self, object: &Object) -> &'a [Reference] {
+        self.analysis.references.to(&Target::of(object))
+    }
+
     fn ports_of(&self, workload: &Workload) -> &'a [Port] {
         self.ports.get(&workload.index).map_or(&[], Vec::as_slice)
     }
@@ -178,7 +193,8 @@ impl<'a> Context<'a> {
         reserved: &[&str],
         plan: &mut Plan,
     ) -> Result<Vec<(ObjectIdx, &'a Object, Key)>> {
-        let (indexes, objects): (Vec<_>, Vec<_>) = self.objects(|object| object.is(kind)).unzip();
+        let (indexes, objects): (Vec<_>, Vec<_>) = self.of_kind(kind).unzip();
+        // With options on, the objects of the plain manifests keep the keys that they have there.
         let (settings, plain, mut settled) =
             (self.settings, &*self.sources.manifests, self.lasting_keys.settled());
         if !self.on.is_empty() {

@@ -14,7 +14,7 @@ const DESCRIPTIVE_PREFIXES: [&str; 4] =
     ["app.kubernetes.io/", "helm.sh/", "kubectl.kubernetes.io/", "meta.helm.sh/"];
 
 pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
-    for (index, object) in context.objects(|object| object.is(kube::NAMESPACE)) {
+    for (index, object) in context.of_kind(kube::NAMESPACE) {
         if context.manifests.is_main_namespace_object(object) {
             report_marks(context, object, plan);
         }

@@ -5,6 +5,7 @@ use serde_json::json;
 use super::{Context, metadata};
 use crate::chart::plan::{Formula, Input, Operation, Plan, Purpose};
 use crate::chart::template::{Escaping, Expr, Piece};
+use crate::chart::value_spec::LABEL_OR_EMPTY;
 use crate::chart::{Placement, ValueSpec};
 use crate::config::NamespaceRule;
 use crate::helm::Key;
@@ -27,17 +28,13 @@ pub fn name<V: Clone + PartialEq>(
 
 /// `namespaceOverride`, for a main namespace that no rule gives a value. The results are what
 /// mentions of the namespace become, and that value.
-pub fn offer_override(plan: &mut Plan) -> (Piece<Input>, Option<Formula>) {
+pub fn offer_override(plan: &mut Plan) -> (Piece<Input>, Formula) {
     let description =
         "The namespace to install into, if that is not the release's. It has to exist.";
-    let spec = ValueSpec::new(
-        Key::top("namespaceOverride"),
-        Shape::Either(&Shape::OneOf(&[""]), &Shape::Label),
-        description,
-    );
+    let spec = ValueSpec::new(Key::top("namespaceOverride"), LABEL_OR_EMPTY, description);
     let (value, release) =
         (plan.declare(spec.with_default("").stepping_aside()), Piece::release_namespace());
-    (Piece { expr: value.clone().or_else(release.expr), ..release }, Some(value))
+    (Piece { expr: value.clone().or_else(release.expr), ..release }, value)
 }
 
 fn is_main(context: &Context, rule: &NamespaceRule) -> bool {
@@ -56,7 +53,7 @@ impl NamespaceValues {
         let spec = match is_main(context, rule) {
             true => ValueSpec::own(
                 &rule.key,
-                Shape::Either(&Shape::OneOf(&[""]), &Shape::Label),
+                LABEL_OR_EMPTY,
                 "The namespace to install into. Empty means the release's.",
             )
             .with_default(""),
@@ -82,9 +79,8 @@ impl NamespaceValues {
         plan: &mut Plan,
     ) {
         let written = context.namespace_of(rule);
-        let existing = context
-            .objects(|object| object.is(kube::NAMESPACE) && object.id.name == *written)
-            .next();
+        let existing =
+            context.of_kind(kube::NAMESPACE).find(|(_, object)| object.id.name == *written);
         let description = format!(
             "Create the namespace that `{}` names, unless it is the release's own. Uninstalling leaves it in place.",
             rule.key.value

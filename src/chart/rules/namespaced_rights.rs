@@ -7,18 +7,17 @@ use serde_json::{Value, json};
 use super::Context;
 use super::companions::Companion;
 use crate::chart::ValueSpec;
-use crate::chart::plan::{Content, Formula, Input, Operation, Plan, Yields};
+use crate::chart::plan::{Content, Formula, Operation, Plan, Yields};
 use crate::chart::template::Quoting;
 use crate::helm::Key;
 use crate::kube::resources::{ClusterWide, Divided};
 use crate::kube::{self, FieldRef, Kind, Object, ObjectIdx, RBAC_GROUP, Shape};
-use crate::project::references::Target;
 use crate::support::diagnostic::{Result, listing};
 use crate::yaml::Node;
 
 /// Roles of every cluster that grant nothing cluster-wide.
 const NAMESPACED_ROLES: [&str; 3] = ["admin", "edit", "view"];
-/// Roles of every cluster that grant nothing else.
+/// Roles of every cluster that grant only cluster-wide rights.
 const CLUSTER_WIDE_ROLES: [&str; 2] = ["system:auth-delegator", "system:discovery"];
 const WATCH_VARIABLES: [&str; 2] = ["WATCH_NAMESPACE", "WATCH_NAMESPACES"];
 
@@ -51,10 +50,9 @@ impl Grants {
             ..Self::default()
         };
         let mut bound: BTreeMap<ObjectIdx, Vec<ObjectIdx>> = BTreeMap::new();
-        for (index, account) in context.objects(|object| object.is(kube::SERVICE_ACCOUNT)) {
+        for (index, account) in context.of_kind(kube::SERVICE_ACCOUNT) {
             let users = context
-                .references
-                .to(&Target::of(account))
+                .references_to(account)
                 .iter()
                 .filter(|to| to.field.path.keys().eq(["subjects", "name"]));
             for binding in users
@@ -136,9 +134,9 @@ fn rules_of<'a>(
     let sources: Vec<_> = match selectors {
         [] => vec![(index, role)],
         _ => context
-            .objects(|other| {
-                other.is(kube::CLUSTER_ROLE)
-                    && selectors.iter().any(|selector| kube::selects(selector, other.labels()))
+            .of_kind(kube::CLUSTER_ROLE)
+            .filter(|(_, other)| {
+                selectors.iter().any(|selector| kube::selects(selector, other.labels()))
             })
             .collect(),
     };
@@ -157,7 +155,7 @@ pub fn namespaces(home: ObjectIdx, plan: &mut Plan) -> Formula {
             .stepping_aside(),
     );
     given
-        .or_else(Formula::Call("list", vec![Input::Field(home.field("metadata.namespace")).into()]))
+        .or_else(Formula::Call("list", vec![Formula::field(home.field("metadata.namespace"))]))
         .pipe("uniq")
 }
 
@@ -181,11 +179,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
         let object = &context.manifests[role];
         let is_aggregated = object.labels().keys().any(|label| label.contains("aggregate"));
         if !is_aggregated
-            && context
-                .references
-                .to(&Target::of(object))
-                .iter()
-                .all(|to| bindings.contains(&to.field.object))
+            && context.references_to(object).iter().all(|to| bindings.contains(&to.field.object))
         {
             plan.only_when(role, is_on.clone().negated());
         }
@@ -194,8 +188,8 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     Ok(())
 }
 
-/// Otherwise its rules are only known in the cluster or at install time, and RoleBindings name the
-/// ClusterRole itself.
+/// The rules of an aggregated or exposed role are only known in the cluster or at install time.
+/// RoleBindings then name the ClusterRole itself.
 fn can_be_copied(context: &Context, role: ObjectIdx) -> bool {
     let (object, home) = (&context.manifests[role], context.manifests.namespace.as_deref());
     let mut targets = context.settings.rules.exposes.iter().flat_map(|rule| &rule.selector.targets);
@@ -235,10 +229,7 @@ fn replace(context: &Context, grant: &Grant, is_on: &Formula, plan: &mut Plan) {
             ),
         ]);
     }
-    let are_there = [grant.binding]
-        .into_iter()
-        .chain(grant.role)
-        .map(|object| Input::Exists(object.into()).into());
+    let are_there = [grant.binding].into_iter().chain(grant.role).map(Formula::exists);
     let condition = Formula::all(are_there.chain([is_on.clone()]));
     for object in added {
         plan.only_when(object, condition.clone());
@@ -274,10 +265,10 @@ fn add_role(
             {
                 plan.edit(field.key(list), Operation::Copy(source.key(list)));
             }
-            plan.only_when(field.clone(), Input::Exists(source.clone()).into());
+            plan.only_when(field.clone(), Formula::exists(source.clone()));
         }
         if grant.role != Some(source.object) {
-            plan.only_when(field, Input::Exists(source.object.into()).into());
+            plan.only_when(field, Formula::exists(source.object));
         }
     }
     role
@@ -311,8 +302,7 @@ fn add_binding(
 
 fn tell_programs(context: &Context, grants: &Grants, is_on: &Formula, plan: &mut Plan) {
     let accounts = grants.confinable.iter().flat_map(|grant| &grant.accounts);
-    let users = accounts
-        .flat_map(|account| context.references.to(&Target::of(&context.manifests[*account])));
+    let users = accounts.flat_map(|account| context.references_to(&context.manifests[*account]));
     let users: HashSet<ObjectIdx> = users.map(|to| to.field.object).collect();
     for workload in context.workloads.iter().filter(|workload| users.contains(&workload.index)) {
         for container in &workload.containers {

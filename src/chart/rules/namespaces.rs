@@ -29,7 +29,10 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     let has_own_value = rules.iter().any(|rule| Some(context.namespace_of(rule)) == main);
     let (mut home, mut home_value) = match has_own_value {
         true => (Piece::release_namespace(), None),
-        false => namespace_values::offer_override(plan),
+        false => {
+            let (piece, value) = namespace_values::offer_override(plan);
+            (piece, Some(value))
+        }
     };
     for (&namespace, mentions) in moving.iter().zip(&mut found) {
         let (rule, is_main) = (
@@ -110,11 +113,7 @@ fn place_homeless_objects(
 
 fn is_used(context: &Context, rule: &NamespaceRule, sure: &[Mention]) -> Result<bool> {
     let Located { value: name, place } = &rule.namespace;
-    let declared = || {
-        context
-            .objects(|object| object.is(kube::NAMESPACE))
-            .map(|(_, object)| object.id.name.as_str())
-    };
+    let declared = || context.of_kind(kube::NAMESPACE).map(|(_, object)| object.id.name.as_str());
     let is_used = !sure.is_empty() || declared().any(|declared| declared == name);
     let missed = || {
         let homes =
@@ -125,8 +124,7 @@ fn is_used(context: &Context, rule: &NamespaceRule, sure: &[Mention]) -> Result<
             .at(place.clone())
             .help(format!("mend or remove it; the nearest: {}", listing(by_likeness(name, known))))
     };
-    let is_right = is_used || context.is_for_other_charts(place);
-    context.settings.misses.note(place, is_right.then_some(()).ok_or_else(missed))?;
+    context.require_match(place, is_used, missed)?;
     Ok(is_used)
 }
 
@@ -145,9 +143,8 @@ fn require_rules_to_match(context: &Context, found: &[Vec<Mention>]) -> Result<(
                 .at(form.place.clone())
                 .help(help)
         };
-        let is_right = forms.iter().any(|found| matches_with_stars(&form.value, found))
-            || context.is_for_other_charts(&form.place);
-        context.settings.misses.note(&form.place, is_right.then_some(()).ok_or_else(missed))?;
+        let has_matched = forms.iter().any(|found| matches_with_stars(&form.value, found));
+        context.require_match(&form.place, has_matched, missed)?;
     }
     Ok(())
 }

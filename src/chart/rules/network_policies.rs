@@ -1,28 +1,27 @@
 //! An optional NetworkPolicy for each workload that listens, and that the manifests have none for.
 
-use serde_json::json;
-
 use std::collections::HashSet;
+
+use serde_json::json;
 
 use super::companions::{self, Companion};
 use super::{Context, ports};
 use crate::chart::ValueSpec;
-use crate::chart::plan::{Formula, Input, Plan};
+use crate::chart::plan::{Formula, Plan};
 use crate::kube::{self, Object, ObjectIdx, Shape};
-use crate::project::workloads::{Pods, Workload};
+use crate::project::workloads::Workload;
 use crate::support::diagnostic::Result;
 use crate::yaml::Node;
 
 pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
-    let pods = Pods::of(&context.workloads);
     let limits_ingress = |policy: &Object| {
         let types = policy.root["spec"]["policyTypes"].items();
         policy.is(kube::NETWORK_POLICY)
             && (types.is_empty() || types.iter().any(|kind| kind.text() == "Ingress"))
     };
-    let covered = context
-        .objects(limits_ingress)
-        .flat_map(|(_, policy)| pods.selected_by(policy, &policy.root["spec"]["podSelector"]));
+    let covered = context.objects(limits_ingress).flat_map(|(_, policy)| {
+        context.pods.selected_by(policy, &policy.root["spec"]["podSelector"])
+    });
     let covered: HashSet<ObjectIdx> = covered.map(|workload| workload.index).collect();
     for workload in context
         .workloads
@@ -38,7 +37,7 @@ fn offer(context: &Context, workload: &Workload, plan: &mut Plan) {
     // Each has a port, its protocol, and its item among the container's ports if it has one.
     let mut admitted = Vec::new();
     for port in context.ports_of(workload).iter().filter(|port| !port.is_local()) {
-        let protocol = |item: &Node| item["protocol"].as_str().unwrap_or("TCP").to_owned();
+        let protocol = |item: &Node| ports::protocol(item).to_owned();
         admitted.extend(
             port.declared
                 .iter()
@@ -71,11 +70,7 @@ fn offer(context: &Context, workload: &Workload, plan: &mut Plan) {
     companions::select_pods(policy.field("spec.podSelector"), workload, plan);
     for (position, (port, _, item)) in admitted.into_iter().enumerate() {
         let field = policy.field("spec.ingress").index(0).key("ports").index(position).key("port");
-        if let Some(item) = item {
-            plan.follow(field, workload.index.at(item.key("containerPort")), false);
-        } else if let Some(value) = ports::value(context, workload, port, plan) {
-            ports::follow(field, port, &value, plan);
-        }
+        ports::repeat(context, workload, port, item, field, plan);
     }
     let key = workload.key.child("networkPolicy");
     let description = "Create a NetworkPolicy that admits traffic to the pods' ports, from anywhere, and to no others.";
@@ -84,5 +79,5 @@ fn offer(context: &Context, workload: &Workload, plan: &mut Plan) {
             .with_default(false)
             .stepping_aside_with(&key),
     );
-    plan.only_when(policy, Formula::all([Input::Exists(workload.index.into()).into(), enabled]));
+    plan.only_when(policy, Formula::all([Formula::exists(workload.index), enabled]));
 }

@@ -20,7 +20,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
         NAME is the name in the object's template.";
     let spec =
         ValueSpec::new(Key::top(KEY), Shape::Map(&Shape::OBJECT), description).stepping_aside();
-    if context.manifests.iter().any(|(index, _)| context.placement(index).is_templated()) {
+    if context.templated().next().is_some() {
         plan.declare(ValueSpec { has_own_template: true, ..spec });
     }
     Ok(())
@@ -59,7 +59,7 @@ pub fn found_for(id: &Id, analysis: &Analysis) -> Formula {
     argument(id, analysis).through("patchesFor")
 }
 
-/// All that a patch may be for.
+/// Every `KIND/NAME` and `KIND/*` that a patch may name.
 pub fn all_targets(templates: &[Template], analysis: &Analysis) -> BTreeSet<String> {
     let rendered = templates
         .iter()

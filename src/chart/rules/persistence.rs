@@ -10,6 +10,7 @@ use crate::project::workloads::Workload;
 use crate::support::diagnostic::Result;
 
 const GROUP: &str = "persistence";
+const HEADING: &str = "Storage that outlives the release.";
 
 /// Each value of a claim, with its field.
 const CLAIM_FIELDS: &[(&str, &str, Shape, &str)] = &[
@@ -39,12 +40,13 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
         .map(Key::last)
         .collect();
     let is_taken = is_group_taken(context, &keys);
+    let has_room = |key: &Key, plan: &Plan| !is_taken || plan.renamed(key).first() != GROUP;
     for (index, object, key) in &objects {
-        let is_free = !is_taken || plan.renamed(key).first() != GROUP;
+        let is_free = has_room(key, plan);
         let mut keep = Formula::ALWAYS;
         if is_free && !plan.is_taken(&key.child("keep")) {
             if !is_taken {
-                plan.heading(&Key::top(GROUP), "Storage that outlives the release.");
+                plan.heading(&Key::top(GROUP), HEADING);
             }
             plan.heading(key, format!("The {} {}.", object.id.kind, object.id.name));
             keep = plan.switch(
@@ -60,12 +62,10 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             }
         }
     }
-    for (workload, template, key) in templates
-        .iter()
-        .filter(|(_, _, key)| !is_taken || plan.renamed(key).first() != GROUP)
-        .collect::<Vec<_>>()
-    {
-        offer_template(workload, template, key, plan);
+    for (workload, template, key) in &templates {
+        if has_room(key, plan) {
+            offer_template(workload, template, key, plan);
+        }
     }
     Ok(())
 }
@@ -101,7 +101,7 @@ fn offer_template(workload: &Workload, template: &FieldRef, key: &Key, plan: &mu
     let spec = |name: &str, shape, description: &str| {
         ValueSpec::new(key.child(name), shape, description).stepping_aside()
     };
-    plan.heading(&Key::top(GROUP), "Storage that outlives the release.");
+    plan.heading(&Key::top(GROUP), HEADING);
     plan.heading(
         key,
         format!(

@@ -34,7 +34,7 @@ const POD_FIELDS: &[(&str, Shape, &str)] = &[
     ("dnsConfig", shapes::DNS_CONFIG, "Name servers, search domains and resolver options."),
 ];
 
-/// The same, for those that the first charts lacked.
+/// The same for the values that step aside, since the first released charts lacked them.
 const NEWER_POD_FIELDS: [(&str, Shape, &str); 4] = [
     ("hostAliases", shapes::HOST_ALIASES, "Entries for the pods' /etc/hosts."),
     ("runtimeClassName", Shape::Str, "RuntimeClass of the pods."),
@@ -68,10 +68,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             if shape == Shape::TEXT_MAP {
                 plan.edit(
                     spec.key(name),
-                    Operation::Format(Formula::helper(
-                        "strings",
-                        [("extra", Input::Subject.into())],
-                    )),
+                    Operation::Format(Formula::helper("strings", [("extra", Formula::SUBJECT)])),
                 );
             }
         }
@@ -130,11 +127,11 @@ fn follow_host_network(spec: &FieldRef, plan: &mut Plan) {
     if plan.written(&network).is_null() || *plan.written(&network) == false.into() {
         // Manifests often spell out Kubernetes' default, which is no choice of theirs.
         let is_usual = match plan.written(&policy).text() {
-            USUAL_DNS_POLICY => Formula::from(Input::Field(policy.clone())).is(USUAL_DNS_POLICY),
+            USUAL_DNS_POLICY => Formula::field(policy.clone()).is(USUAL_DNS_POLICY),
             _ => Formula::NEVER,
         };
         let is_open = Formula::any([is_unset(&policy), is_usual]);
-        let is_needed = Formula::all([Input::Field(network).into(), is_open]);
+        let is_needed = Formula::all([Formula::field(network), is_open]);
         plan.edit(
             policy,
             Operation::Override(is_needed, Content::Literal("ClusterFirstWithHostNet".into())),
@@ -144,7 +141,7 @@ fn follow_host_network(spec: &FieldRef, plan: &mut Plan) {
 }
 
 fn is_unset(field: &FieldRef) -> Formula {
-    Formula::from(Input::Field(field.clone())).not_null().negated()
+    Formula::field(field.clone()).not_null().negated()
 }
 
 fn offer_metadata(workload: &Workload, plan: &mut Plan) {
@@ -168,7 +165,7 @@ fn offer_metadata(workload: &Workload, plan: &mut Plan) {
     // A selector may also ask for a label to be absent.
     let expressions = workload.object.root["spec"]["selector"]["matchExpressions"].items();
     let selected = expressions.iter().map(|expression| expression["key"].text().to_owned());
-    let (extra, own) = (Formula::from(Input::Subject), Input::OwnKeys(selected.collect()).into());
+    let (extra, own) = (Formula::SUBJECT, Input::OwnKeys(selected.collect()).into());
     let selector = Input::Given(index.field("spec.selector.matchLabels")).into();
     let formula = match jobs::is_upgraded(workload) {
         // The pods of a Job cannot change, so the common labels would make an upgrade fail.
@@ -206,7 +203,7 @@ fn offer_pod_annotations(
         "Annotations of the pods.",
         plan,
     );
-    let arguments = [("extra", Input::Subject.into()), ("own", Input::OwnKeys(Vec::new()).into())];
+    let arguments = [("extra", Formula::SUBJECT), ("own", Input::OwnKeys(Vec::new()).into())];
     let computed = [
         ("changes", restarts::changes_for(context, workload, read)),
         ("scraped", ports::scraped(context, workload, plan)),

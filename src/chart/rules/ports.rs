@@ -1,19 +1,19 @@
-//! `ports`: each port of a container is one value, which all that means the port follows.
+//! `ports`: each port of a container is one value, and every field that means that port follows it.
 //!
 //! Flags, probes and annotations lie within other values, so their own rules hand the moves to their helpers.
 
-use serde_json::json;
-
 use std::collections::BTreeSet;
+
+use serde_json::json;
 
 use super::Context;
 use crate::chart::ValueSpec;
-use crate::chart::plan::{Content, Form, Formula, Input, Operation, Plan, Yields};
+use crate::chart::plan::{Content, Form, Formula, Operation, Plan, Yields};
 use crate::chart::template::{Piece, Quoting};
 use crate::chart::value_spec::Listing;
 use crate::kube::{self, FieldRef, Shape};
 use crate::project::ports::{self, Port};
-use crate::project::workloads::{Pods, Workload};
+use crate::project::workloads::Workload;
 use crate::support::diagnostic::{Result, listing};
 use crate::yaml::{Data, Node, Path};
 
@@ -46,13 +46,13 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             }
         }
     }
-    let pods = Pods::of(&context.workloads);
-    follow_in_policies(context, &pods, plan);
-    follow_in_monitors(context, &pods, plan);
+
+    follow_in_policies(context, plan);
+    follow_in_monitors(context, plan);
     Ok(())
 }
 
-/// A port of which the maintainer has exposed anything is theirs to move.
+/// A port gets no value if the maintainer has exposed any field that holds it.
 fn spec(context: &Context, workload: &Workload, port: &Port, plan: &mut Plan) -> Option<ValueSpec> {
     let group = workload.containers[port.container].key.child("ports");
     let key = group.child(port.name.as_ref().filter(|_| !port.is_shared)?);
@@ -116,9 +116,30 @@ pub fn follow(field: FieldRef, port: &Port, value: &Formula, plan: &mut Plan) {
         .yielding(Yields::ToAnyValue);
 }
 
+/// Makes a field of a new object repeat a port: its item among the container's if it has one, or else its value.
+pub fn repeat(
+    context: &Context,
+    workload: &Workload,
+    port: &Port,
+    item: Option<&Path>,
+    field: FieldRef,
+    plan: &mut Plan,
+) {
+    if let Some(item) = item {
+        plan.follow(field, workload.index.at(item.key("containerPort")), false);
+    } else if let Some(value) = value(context, workload, port, plan) {
+        follow(field, port, &value, plan);
+    }
+}
+
+/// The protocol of an item in any list of ports.
+pub fn protocol(item: &Node) -> &str {
+    item["protocol"].as_str().unwrap_or("TCP")
+}
+
 fn follow_in_pod(workload: &Workload, port: &Port, value: &Formula, plan: &mut Plan) {
     let container = &workload.containers[port.container];
-    let hooks = HOOKS.map(|hook| Path([container.path.0.clone(), Path::of(hook).0].concat()));
+    let hooks = HOOKS.map(|hook| container.path.join(hook));
     for path in port.declared.iter().map(|item| item.key("hostPort")).chain(hooks) {
         if ports::number(workload.object.root.at(&path)) == Some(port.number) {
             follow(workload.index.at(path), port, value, plan);
@@ -135,16 +156,15 @@ fn follow_in_pod(workload: &Workload, port: &Port, value: &Formula, plan: &mut P
 }
 
 /// A monitor may call a port of the pods by its number.
-fn follow_in_monitors(context: &Context, pods: &Pods, plan: &mut Plan) {
+fn follow_in_monitors(context: &Context, plan: &mut Plan) {
     for (index, monitor) in context.objects(|object| object.id.group == kube::MONITORING_GROUP) {
         let selector = &monitor.root["spec"]["selector"];
         let workloads = match monitor.id.kind.as_str() {
-            "PodMonitor" => pods.selected_by(monitor, selector),
+            "PodMonitor" => context.pods.selected_by(monitor, selector),
             "ServiceMonitor" => context
-                .objects(|service| {
-                    service.is(kube::SERVICE) && kube::selects(selector, service.labels())
-                })
-                .flat_map(|(_, service)| pods.behind(service))
+                .of_kind(kube::SERVICE)
+                .filter(|(_, service)| kube::selects(selector, service.labels()))
+                .flat_map(|(_, service)| context.pods.behind(service))
                 .collect(),
             _ => continue,
         };
@@ -176,9 +196,9 @@ fn numbered<'c>(
 
 /// A policy for several workloads keeps the old port for the others, and gains the new. So does
 /// one that selects no pod of the manifests, since a program may label its pods while it runs.
-fn follow_in_policies(context: &Context, pods: &Pods, plan: &mut Plan) {
-    for (index, policy) in context.objects(|object| object.is(kube::NETWORK_POLICY)) {
-        let mut workloads = pods.selected_by(policy, &policy.root["spec"]["podSelector"]);
+fn follow_in_policies(context: &Context, plan: &mut Plan) {
+    for (index, policy) in context.of_kind(kube::NETWORK_POLICY) {
+        let mut workloads = context.pods.selected_by(policy, &policy.root["spec"]["podSelector"]);
         let is_for_one = workloads.len() == 1;
         if workloads.is_empty() {
             workloads.extend(
@@ -197,19 +217,19 @@ fn follow_in_policies(context: &Context, pods: &Pods, plan: &mut Plan) {
                     follow(index.at(path.key("port")), port, &value, plan);
                     continue;
                 }
-                let protocol = item["protocol"].as_str().unwrap_or("TCP");
+
                 // The stand-in for the number tells this item from those of other ports.
                 let stand_in = format!("{}/{}", workload.key, port.number);
                 let new = plan.add_item(
                     index.at(path.parent()),
-                    Node::from(&json!({"port": stand_in, "protocol": protocol})),
+                    Node::from(&json!({"port": stand_in, "protocol": protocol(item)})),
                 );
                 follow(new.key("port"), port, &value, plan);
                 plan.only_when(
                     new,
                     Formula::all([
                         has_moved(port, &value),
-                        Input::Exists(index.at(path.clone())).into(),
+                        Formula::exists(index.at(path.clone())),
                     ]),
                 );
             }

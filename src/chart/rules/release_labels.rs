@@ -39,12 +39,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             .at(place.clone())
             .help("mend it, or add the label in kustomize")
         };
-        context.settings.misses.note(
-            place,
-            (!found.is_empty() || context.is_for_other_charts(place))
-                .then_some(())
-                .ok_or_else(missed),
-        )?;
+        context.require_match(place, !found.is_empty(), missed)?;
         for (field, value) in found {
             if let Some(earlier) = claimed.insert(field.clone(), rule) {
                 return Err(claimed_twice(
@@ -87,9 +82,7 @@ fn occurrences<'a>(
     wanted: Option<&str>,
 ) -> Vec<(FieldRef, &'a str)> {
     let mut found = Vec::new();
-    for (index, object) in
-        context.objects(|_| true).filter(|(index, _)| context.placement(*index).is_templated())
-    {
+    for (index, object) in context.templated() {
         object.root.walk(&mut |path, node| {
             match path.keys().next_back() {
                 Some(map) if LABEL_MAPS.contains(&map) => found

@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Context, name_schemes, release_labels, set_texts};
+use super::{Context, is_name, name_schemes, release_labels, set_texts};
 use crate::chart::ValueSpec;
 use crate::chart::plan::{Formula, Input, Operation, Plan, Remark};
 use crate::chart::template::{Escaping, Piece};
+use crate::chart::value_spec::LABEL_OR_EMPTY;
 use crate::config::Scheme;
 use crate::helm::Key;
-use crate::kube::{self, Object, ObjectIdx, Shape};
+use crate::kube::{self, Object, ObjectIdx};
 use crate::project::references::Target;
 use crate::support::diagnostic::{Lint, Result, Warning, listing};
 use crate::yaml::Node;
@@ -131,11 +132,7 @@ fn piece(
         expr: Formula::helper("name", arguments)
             .reading([name_override(plan), fullname_override(plan)])
             .reading([Formula::Context("Release.Name")]),
-        escaping: if Shape::Name.admits(&target.name.as_str().into()) {
-            Escaping::None
-        } else {
-            Escaping::Json
-        },
+        escaping: if is_name(&target.name) { Escaping::None } else { Escaping::Json },
         placeholder: placeholder(target),
     }
 }
@@ -157,12 +154,8 @@ fn fullname_override(plan: &mut Plan) -> Formula {
 }
 
 fn declare_override(key: &str, description: &str, plan: &mut Plan) -> Formula {
-    let spec = ValueSpec::new(
-        Key::top(key),
-        Shape::Either(&Shape::OneOf(&[""]), &Shape::Label),
-        description,
-    );
-    Input::Value(plan.declare_part(spec.with_default(""))).into()
+    let spec = ValueSpec::new(Key::top(key), LABEL_OR_EMPTY, description);
+    plan.declare_part(spec.with_default("")).into()
 }
 
 pub fn piece_of_scheme(scheme: &Scheme, placeholder: String, plan: &mut Plan) -> Piece<Input> {
@@ -177,9 +170,7 @@ pub fn piece_of_scheme(scheme: &Scheme, placeholder: String, plan: &mut Plan) ->
     Piece {
         expr: Formula::helper("scheme", [("root", Formula::Root), ("scheme", Formula::str(text))])
             .reading(reads),
-        escaping: if Shape::Name.admits(&scheme.sample().as_str().into())
-            && !scheme.reads_a_version()
-        {
+        escaping: if is_name(&scheme.sample()) && !scheme.reads_a_version() {
             Escaping::None
         } else {
             Escaping::Json

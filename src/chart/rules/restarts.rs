@@ -6,11 +6,10 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::placeholder_secrets::is_placeholder;
-use super::{Context, patches};
+use super::{Context, is_name, patches};
 use crate::chart::plan::{Changes, Formula, Input, Operation, Plan};
 use crate::chart::template::Piece;
-use crate::kube::{self, ObjectIdx, Shape};
-use crate::project::references::Target;
+use crate::kube::{self, ObjectIdx};
 use crate::project::workloads::Workload;
 use crate::support::diagnostic::Result;
 use crate::yaml::Path;
@@ -26,11 +25,11 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
         let about =
             format!("The changes that values make to {id}. This is blank with the defaults.");
         let arguments = [
-            ("name", Input::Subject.into()),
+            ("name", Formula::SUBJECT),
             ("changes", changes(context, &[index], format!("{id} changes"), about)),
         ];
         let piece = Piece::verbatim(&object.id.name, Formula::helper("hashedName", arguments));
-        if Shape::Name.admits(&object.id.name.as_str().into()) {
+        if is_name(&object.id.name) {
             plan.edit(index.field("metadata.name"), Operation::Wrap(piece));
         }
     }
@@ -55,8 +54,7 @@ pub fn read_by(context: &Context) -> HashMap<ObjectIdx, Vec<ObjectIdx>> {
         }
         // Only the node reads a secret for pulling images.
         let references = context
-            .references
-            .to(&Target::of(object))
+            .references_to(object)
             .iter()
             .filter(|to| to.field.path.keys().all(|key| key != "imagePullSecrets"));
         for reader in references.map(|to| to.field.object).collect::<BTreeSet<_>>() {
@@ -66,7 +64,7 @@ pub fn read_by(context: &Context) -> HashMap<ObjectIdx, Vec<ObjectIdx>> {
     read
 }
 
-/// The changes to what a workload's pods read. A Job's next pod reads it anew by itself.
+/// The changes to what a workload's pods read. A Job needs none, since each run starts new pods.
 pub fn changes_for(context: &Context, workload: &Workload, read: &[ObjectIdx]) -> Option<Formula> {
     let about = "The changes that values make to the ConfigMaps and Secrets which the pods read. \
         This is blank with the defaults.";

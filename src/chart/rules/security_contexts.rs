@@ -2,7 +2,7 @@
 
 use super::Context;
 use crate::chart::ValueSpec;
-use crate::chart::plan::{Formula, Input, Operation, Plan, Yields};
+use crate::chart::plan::{Formula, Operation, Plan, Yields};
 use crate::helm::Key;
 use crate::kube::shapes;
 use crate::support::diagnostic::Result;
@@ -40,7 +40,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     };
 
     for (field, spec) in contexts {
-        let arguments = [("context", Input::Subject.into()), ("openshift", openshift.clone())];
+        let arguments = [("context", Formula::SUBJECT), ("openshift", openshift.clone())];
         plan.edit(field.clone(), Operation::Format(Formula::helper("securityContext", arguments)));
         if !plan.offer(field.clone(), spec) {
             for id in FIXED_IDS {

@@ -1,10 +1,11 @@
 //! Keeps selectors true to the labels of pods, and Services to the ports of containers.
 
 use super::Context;
-use crate::chart::plan::{Content, Formula, Input, Operation, Plan};
+use super::ports::protocol;
+use crate::chart::plan::{Content, Formula, Operation, Plan};
 use crate::chart::template::Quoting;
 use crate::kube::{self, FieldRef};
-use crate::project::workloads::{Pods, Workload};
+use crate::project::workloads::Workload;
 use crate::support::diagnostic::Result;
 use crate::yaml::{Node, Path};
 
@@ -37,12 +38,12 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
 
 /// The selectors of other objects that pick pods of the manifests, each with the workloads that it picks.
 pub fn pod_selectors<'c>(context: &'c Context) -> Vec<(FieldRef, Vec<&'c Workload<'c>>)> {
-    let pods = Pods::of(&context.workloads);
     let mut found = Vec::new();
     for (kind, path) in POD_SELECTORS.map(|(kind, path)| (kind, Path::of(path))) {
         for (index, object) in context.manifests.of_kind(kind) {
             let labels = object.root.at(&path);
-            let picked = pods.selected_by(object, &Node::map([("matchLabels", labels.clone())]));
+            let picked =
+                context.pods.selected_by(object, &Node::map([("matchLabels", labels.clone())]));
             if labels.has_children() && !picked.is_empty() {
                 found.push((index.at(path.clone()), picked));
             }
@@ -104,11 +105,11 @@ fn follow_port(port: FieldRef, source: FieldRef, plan: &mut Plan) {
         return;
     }
     // Without a targetPort, the Service calls its own port on the pods.
-    let text = |field: FieldRef| Formula::from(Input::Field(field)).through("text");
+    let text = |field: FieldRef| Formula::field(field).through("text");
     let written = Formula::Constant(plan.written(&source).into()).through("text");
     let has_moved =
         [written, text(port.key("port"))].map(|other| text(source.clone()).equals(other).negated());
-    let content = Content::Scalar(Input::Field(source).into(), Quoting::Json);
+    let content = Content::Scalar(Formula::field(source), Quoting::Json);
     plan.edit(port.key("targetPort"), Operation::Instead(Formula::all(has_moved), content));
 }
 
@@ -116,13 +117,12 @@ fn follow_port(port: FieldRef, source: FieldRef, plan: &mut Plan) {
 fn container_port(workloads: &[&Workload], port: &Node) -> Option<FieldRef> {
     let target = port.get("targetPort").unwrap_or(&port["port"]);
     let field = if target.as_str().is_some() { "name" } else { "containerPort" };
-    let protocol = |port: &Node| port["protocol"].as_str().unwrap_or("TCP").to_owned();
-    let containers = workloads.iter().flat_map(|workload| {
+
+    let mut containers = workloads.iter().flat_map(|workload| {
         workload.containers.iter().map(|container| (workload.index, container))
     });
-    containers.into_iter().find_map(|(object, container)| {
-        let is_target =
-            |own: &Node| own[field].difference(target).is_none() && protocol(own) == protocol(port);
+    containers.find_map(|(object, container)| {
+        let is_target = |own: &Node| own[field] == *target && protocol(own) == protocol(port);
         let position = container.node["ports"]
             .items()
             .iter()

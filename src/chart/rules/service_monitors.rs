@@ -1,20 +1,20 @@
 //! An optional ServiceMonitor for each workload with a metrics port, if the manifests have nothing
 //! that scrapes.
 
-use serde_json::json;
-
 use std::collections::HashSet;
+
+use serde_json::json;
 
 use super::companions::Companion;
 use super::{Context, metadata, ports};
 use crate::chart::ValueSpec;
-use crate::chart::plan::{Content, Form, Formula, Input, Operation, Plan};
+use crate::chart::plan::{Content, Form, Formula, Operation, Plan};
 use crate::chart::template::Piece;
 use crate::helm::Key;
 use crate::kube::{self, FieldRef, MONITORING_GROUP, Object, ObjectIdx, Shape};
 use crate::project::ports::Port;
 use crate::project::words;
-use crate::project::workloads::Pods;
+
 use crate::project::workloads::Workload;
 use crate::support::diagnostic::Result;
 
@@ -35,39 +35,28 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     if all.flat_map(|manifests| &manifests.objects).any(scrapes) {
         return Ok(());
     }
-    let (pods, mut monitored) = (Pods::of(&context.workloads), HashSet::new());
+    let mut monitored = HashSet::new();
     for workload in context.workloads.iter().filter(|workload| workload.keeps_running()) {
         let Some(port) =
             context.ports_of(workload).iter().find(|port| serves_metrics(context, port))
         else {
             continue;
         };
-        let (enabled, is_installed) = (
-            plan.declare(
-                spec(
-                    "enabled",
-                    Shape::Bool,
-                    "Create ServiceMonitors for the metrics. They need the Prometheus Operator.",
-                )
-                .with_default(false),
-            ),
-            Formula::from(Input::Exists(workload.index.into())),
-        );
+        let description =
+            "Create ServiceMonitors for the metrics. They need the Prometheus Operator.";
+        let enabled = plan.declare(spec("enabled", Shape::Bool, description).with_default(false));
+        let is_installed = Formula::exists(workload.index);
         let named =
             port.services.iter().find(|item| !plan.written(&item.key("name")).text().is_empty());
         let (of, item, is_there) = match named {
             Some(item) if !monitored.insert(item.object) => continue,
             Some(item) => {
-                let is_served = if pods.behind(&context.manifests[item.object]).len() > 1 {
+                let is_served = if context.pods.behind(&context.manifests[item.object]).len() > 1 {
                     Formula::ALWAYS
                 } else {
                     is_installed
                 };
-                (
-                    item.object,
-                    item.clone(),
-                    Formula::all([Input::Exists(item.object.into()).into(), is_served]),
-                )
+                (item.object, item.clone(), Formula::all([Formula::exists(item.object), is_served]))
             }
             None => {
                 let Some(service) = add_service(context, workload, port, plan) else { continue };
@@ -123,7 +112,7 @@ fn add_service(
         let pattern = Formula::str(&format!("^(.{{{}}}).+({SUFFIX})$", 63 - SUFFIX.len()));
         let cut = Formula::Call(
             "regexReplaceAll",
-            vec![pattern, Input::Subject.into(), Formula::str("${1}${2}")],
+            vec![pattern, Formula::SUBJECT, Formula::str("${1}${2}")],
         );
         let name = service.field("metadata.name");
         let piece = Piece::verbatim(plan.written(&name).text(), cut);
@@ -135,11 +124,7 @@ fn add_service(
         Operation::Copy(workload.index.field("spec.selector.matchLabels")),
     );
     let field = service.field("spec.ports").index(0).key("port");
-    if let Some(item) = port.declared.first() {
-        plan.follow(field, workload.index.at(item.key("containerPort")), false);
-    } else if let Some(value) = ports::value(context, workload, port, plan) {
-        ports::follow(field, port, &value, plan);
-    }
+    ports::repeat(context, workload, port, port.declared.first(), field, plan);
     Some(service)
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Context, metadata};
 use crate::chart::ValueSpec;
-use crate::chart::plan::{Form, Formula, Input, Operation, Plan};
+use crate::chart::plan::{Form, Formula, Operation, Plan};
 use crate::helm::Key;
 use crate::kube::{self, Object, ObjectIdx, Shape};
 use crate::support::diagnostic::Result;
@@ -61,10 +61,10 @@ fn offer_ip_families(service: ObjectIdx, key: &Key, plan: &mut Plan) {
         ),
     );
     if plan.written(&families).items().len() > 1 {
-        let is_single = Formula::from(Input::Field(policy)).through("text").is("SingleStack");
+        let is_single = Formula::field(policy).through("text").is("SingleStack");
         let [start, end] = [0, 1].map(|index| Formula::Constant(index.into()));
-        let first = Formula::Call("slice", vec![Input::Subject.into(), start, end]);
-        let fitting = Formula::Call("ternary", vec![first, Input::Subject.into(), is_single]);
+        let first = Formula::Call("slice", vec![Formula::SUBJECT, start, end]);
+        let fitting = Formula::Call("ternary", vec![first, Formula::SUBJECT, is_single]);
         plan.edit(families, Operation::Format(fitting.yaml()));
     }
 }
@@ -85,7 +85,7 @@ fn offer_type(index: ObjectIdx, service: &Object, key: &Key, plan: &mut Plan) {
         .never_null();
     plan.offer_in(std::slice::from_ref(&field), value, Form::FieldUnless("ClusterIP"));
 
-    let (written, current) = match (spec["type"].as_str(), Formula::from(Input::Field(field))) {
+    let (written, current) = match (spec["type"].as_str(), Formula::field(field)) {
         (Some(written), current) => (written, current),
         (None, current) => ("ClusterIP", current.or_else(Formula::str("ClusterIP"))),
     };

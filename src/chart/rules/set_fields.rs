@@ -1,6 +1,6 @@
 //! `[[chart.set]]` with `when`: a field has other content while some conditions hold.
 
-use super::targets::existing;
+use super::targets::{existing, place_of_path};
 use super::{Context, toggles};
 use crate::chart::plan::{Content, Formula, Operation, Owner, Plan, Remark};
 use crate::config::{Condition, SetField};
@@ -26,7 +26,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     Ok(())
 }
 
-/// What follows the field chooses with `ternary`, which takes nothing but a boolean.
+/// A field that follows this one chooses with `ternary`, which takes nothing but a boolean.
 fn boolean(condition: &Condition) -> Formula {
     match (toggles::formula(condition), condition) {
         (value, Condition { equals: None, is_negated: false, .. }) => {
@@ -45,7 +45,7 @@ fn locate(context: &Context, SetField { selector, .. }: &SetField) -> Result<Vec
                 object.id,
                 object.root.at(path).type_name()
             ))
-            .at(selector.path.as_ref().and_then(|path| path.place.clone()))
+            .at(place_of_path(selector))
             .help("name one field or item within it")),
             None => Ok(paths.into_iter().map(|path| index.at(path)).collect()),
         }

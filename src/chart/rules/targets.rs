@@ -8,7 +8,7 @@ use crate::config::FieldSelector;
 use crate::kube::{Object, ObjectIdx, Reach, Selector};
 use crate::project::words;
 use crate::support::diagnostic::{Error, Result, by_likeness, listing};
-use crate::support::source::Located;
+use crate::support::source::{Located, Place};
 use crate::yaml::{Node, Path};
 
 impl<'a> Context<'a> {
@@ -21,6 +21,18 @@ impl<'a> Context<'a> {
         picked.sort_unstable();
         picked.dedup();
         Ok(picked)
+    }
+
+    /// Notes whether the setting at a place has matched. A shared one may be meant for another chart.
+    pub(super) fn require_match(
+        &self,
+        place: &Option<Place>,
+        has_matched: bool,
+        missed: impl FnOnce() -> Error,
+    ) -> Result<()> {
+        let outcome =
+            if has_matched || self.is_for_other_charts(place) { Ok(()) } else { Err(missed()) };
+        self.settings.misses.note(place, outcome).map(drop)
     }
 
     /// What a rule finds in its objects. It has to find something in each.
@@ -41,10 +53,7 @@ impl<'a> Context<'a> {
     }
 
     /// The objects of a rule, which have to be ones that Helm renders.
-    pub(super) fn targets_of(
-        &self,
-        selector: &FieldSelector,
-    ) -> Result<Vec<(ObjectIdx, &'a Object)>> {
+    fn targets_of(&self, selector: &FieldSelector) -> Result<Vec<(ObjectIdx, &'a Object)>> {
         let picked = self.pick(&selector.targets)?;
         for &index in &picked {
             let (why, help) = match self.placement(index) {
@@ -92,6 +101,10 @@ impl<'a> Context<'a> {
     }
 }
 
+pub fn place_of_path(selector: &FieldSelector) -> Option<Place> {
+    selector.path.as_ref()?.place.clone()
+}
+
 /// The fields that a rule's path reaches, which have to exist. Without a path, that is the whole object.
 pub fn existing(selector: &FieldSelector, object: &Object) -> Result<Vec<Path>> {
     let Some(field) = &selector.path else { return Ok(vec![Path::default()]) };
@@ -121,7 +134,7 @@ pub fn missed(selector: &FieldSelector, object: &Object, reach: &Reach, more_hel
         }
     };
     Error::input(format!("{} has no `{wanted}`{within}", object.id))
-        .at(selector.path.as_ref().and_then(|path| path.place.clone()))
+        .at(place_of_path(selector))
         .help(help)
 }
 

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use super::targets::{existing, find_flag, missed_flag};
 use super::{Context, selectors};
 use crate::chart::plan::{Formula, Input, Owner, Plan, Remark};
-use crate::chart::resolve::claimed_twice;
+use crate::chart::resolve::agreed_default;
 use crate::chart::{Original, ValueSpec};
-use crate::config::{self, Condition, Conditional, FieldSelector, Toggle};
+use crate::config::{self, Condition, Conditional, FieldSelector};
 use crate::helm::Key;
 use crate::kube::{CONTAINER_LISTS, FieldRef, Object, ObjectIdx, Shape};
 use crate::project::references::{Target, is_needed};
@@ -42,7 +42,9 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
         let description = described.unwrap_or_else(|| {
             format!("Include {}.", listing(fields.iter().map(|field| describe(context, field))))
         });
-        let switch = declare(&rules[0].key, agreed_default(&rules)?, description, plan);
+        let defaults = rules.iter().filter_map(|rule| Some((rule.default?, &rule.key.place)));
+        let default = agreed_default(&rules[0].key.value, defaults)?.unwrap_or(true);
+        let switch = declare(&rules[0].key, default, description, plan);
         for (field, rule) in switched {
             plan.owner = Owner::Maintainer(rule.key.place.clone());
             plan.only_when(field, switch.clone());
@@ -75,19 +77,6 @@ fn declare(key: &Located<Key>, default: bool, description: String, plan: &mut Pl
         original,
         ..ValueSpec::own(key, Shape::Bool, description).with_default(default)
     })
-}
-
-fn agreed_default(rules: &[&Toggle]) -> Result<bool> {
-    let mut defaults = rules.iter().filter_map(|rule| Some((rule.default?, &rule.key.place)));
-    let (default, first) = defaults.next().unwrap_or((true, &None));
-    match defaults.find(|(other, _)| *other != default) {
-        Some((_, second)) => Err(claimed_twice(
-            &format!("`{}`, with different defaults", rules[0].key.value),
-            first.clone(),
-            second.clone(),
-        )),
-        None => Ok(default),
-    }
 }
 
 fn describe(context: &Context, FieldRef { object, path }: &FieldRef) -> String {

@@ -22,7 +22,7 @@ fn report_instances(context: &Context, plan: &mut Plan) {
         return;
     }
     let mut stranded = Vec::new();
-    for (_, crd) in context.objects(|object| object.is(kube::CRD)) {
+    for (_, crd) in context.of_kind(kube::CRD) {
         let spec = &crd.root["spec"];
         let instances =
             context.manifests.of_kind(spec["names"]["kind"].text()).map(|(_, object)| object);

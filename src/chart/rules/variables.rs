@@ -5,7 +5,7 @@
 
 use super::{Context, illustration};
 use crate::chart::ValueSpec;
-use crate::chart::plan::{Addition, Formula, Input, Operation, Plan};
+use crate::chart::plan::{Addition, Formula, Operation, Plan};
 use crate::helm::Key;
 use crate::kube::{FieldRef, Shape, shapes};
 use crate::project::workloads::Container;
@@ -60,7 +60,7 @@ fn offer(field: FieldRef, container: &Container, plan: &mut Plan) {
     let addition = Addition::Overlaid {
         formula: Formula::helper(
             "env",
-            [("own", Input::Subject.into()), ("given", given), ("common", common)],
+            [("own", Formula::SUBJECT), ("given", given), ("common", common)],
         ),
         takes_list: false,
         name: key.to_string(),

@@ -9,9 +9,8 @@ use crate::chart::ValueSpec;
 use crate::chart::plan::{Content, Formula, Operation, Plan, Yields};
 use crate::helm::Key;
 use crate::kube::{self, FieldRef, Object, ObjectIdx, Shape};
-use crate::project::references::Target;
 use crate::project::words;
-use crate::project::workloads::{Pods, Workload};
+use crate::project::workloads::Workload;
 use crate::support::diagnostic::Result;
 use crate::yaml::{Node, Path};
 
@@ -24,15 +23,14 @@ const KUBEBUILDER_SWITCH: &str = "ENABLE_WEBHOOKS";
 pub type Servers<'c> = HashMap<FieldRef, Vec<&'c Workload<'c>>>;
 
 pub fn servers<'c>(context: &'c Context) -> Servers<'c> {
-    let (pods, mut servers) = (Pods::of(&context.workloads), Servers::new());
-    for (_, service) in context.objects(|object| object.is(kube::SERVICE)) {
+    let mut servers = Servers::new();
+    for (_, service) in context.of_kind(kube::SERVICE) {
         for to in context
-            .references
-            .to(&Target::of(service))
+            .references_to(service)
             .iter()
             .filter(|to| to.field.path.keys().rev().take(2).eq(["name", "service"]))
         {
-            servers.insert(to.field.parent().parent(), pods.behind(service));
+            servers.insert(to.field.parent().parent(), context.pods.behind(service));
         }
     }
     servers
@@ -44,7 +42,7 @@ fn is_configuration(object: &Object) -> bool {
 
 pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     let servers = servers(context);
-    for (index, object) in context.objects(|object| object.is(kube::API_SERVICE)) {
+    for (index, object) in context.of_kind(kube::API_SERVICE) {
         follow_servers(index, object, &servers, plan);
     }
     let mut description = "Register the admission webhooks. Their Services and certificates \
@@ -63,8 +61,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     for (index, configuration) in context.objects(is_configuration) {
         let is_served = follow_servers(index, configuration, &servers, plan);
         plan.only_when(index, enabled.clone());
-        let users =
-            context.references.to(&Target::of(configuration)).iter().map(|to| to.field.object);
+        let users = context.references_to(configuration).iter().map(|to| to.field.object);
         let told = context
             .references
             .in_free_text(&configuration.id.name)

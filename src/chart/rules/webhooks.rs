@@ -1,6 +1,6 @@
 //! `admissionWebhooks`: how the API server treats the mutating and the validating webhooks.
 
-use super::Context;
+use super::{Context, is_name};
 use crate::chart::ValueSpec;
 use crate::chart::plan::{Content, Form, Formula, Operation, Plan, Yields};
 use crate::chart::template::Quoting;
@@ -32,7 +32,8 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     for (group, kind) in GROUPS {
         let key = Key::top("admissionWebhooks").child(group);
         plan.heading(&key, format!("All {group} webhooks."));
-        let hooks: Vec<FieldRef> = (context.objects(|object| object.is(kind)))
+        let hooks: Vec<FieldRef> = context
+            .of_kind(kind)
             .flat_map(|(index, object)| {
                 object.root.select("webhooks.*").into_iter().map(move |(path, _)| index.at(path))
             })
@@ -63,7 +64,7 @@ fn offer_own(hook: &FieldRef, group: &Key, plan: &mut Plan) {
     let Some(key) = plan
         .written(&hook.key("name"))
         .as_str()
-        .filter(|name| Shape::Name.admits(&(*name).into()))
+        .filter(|name| is_name(name))
         .map(|name| group.child(name))
     else {
         return;

@@ -2,9 +2,8 @@
 
 use super::Context;
 use crate::chart::ValueSpec;
-use crate::chart::plan::{Formula, Input, Operation, Plan};
+use crate::chart::plan::{Formula, Operation, Plan};
 use crate::kube::{FieldRef, Shape, shapes};
-use crate::project::references::Target;
 use crate::project::workloads::Workload;
 use crate::support::diagnostic::Result;
 use crate::yaml::Path;
@@ -37,7 +36,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     for workload in &context.workloads {
         let kind = workload.kind.name;
         plan.heading(&workload.key, format!("The {kind} {}.", workload.object.id.name));
-        let references = context.references.to(&Target::of(workload.object)).iter();
+        let references = context.references_to(workload.object).iter();
         let is_its_target = |path: &Path| {
             ["spec.scaleTargetRef.name", "spec.targetRef.name"].map(Path::of).contains(path)
         };
@@ -84,6 +83,6 @@ fn drop_unfit_rolling_update(strategy: FieldRef, plan: &mut Plan) {
     let is_contradictory = !written["rollingUpdate"].is_null()
         && !["", "RollingUpdate"].contains(&written["type"].text());
     if !is_contradictory {
-        plan.edit(strategy, Operation::Format(Formula::from(Input::Subject).through("strategy")));
+        plan.edit(strategy, Operation::Format(Formula::SUBJECT.through("strategy")));
     }
 }

@@ -63,7 +63,11 @@ impl DefaultValue {
 
     /// Whether two fields can share this default.
     pub fn is_same_as(&self, other: &Self) -> bool {
-        self.node.difference(&other.node).is_none() && self.pieces == other.pieces
+        self.node == other.node && self.pieces == other.pieces
+    }
+
+    pub fn has_placeholders(&self) -> bool {
+        !self.pieces.is_empty()
     }
 
     pub fn placeholders(&self) -> impl Iterator<Item = &str> {

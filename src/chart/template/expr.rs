@@ -19,7 +19,7 @@ pub enum Expr<V = Key> {
     /// A field of the top-level context, such as `Release.Name`.
     Context(&'static str),
     Value(V),
-    /// A list of two: a value as the installer has it, and what it is while it counts as unchanged.
+    /// A list of two: a value as the installer has it, and the default that it is compared with.
     WithDefault(Key),
     /// An item of a list. An object that uses this is rendered once for each item.
     Each(Box<Self>),
@@ -116,7 +116,7 @@ impl<V: Clone + PartialEq> Expr<V> {
         }
     }
 
-    /// Calls a helper with named arguments. Null and empty lists are left out.
+    /// Calls a helper with named arguments.
     pub fn helper(
         name: &'static str,
         arguments: impl IntoIterator<Item = (&'static str, Self)>,
@@ -124,6 +124,7 @@ impl<V: Clone + PartialEq> Expr<V> {
         Self::arguments(arguments).through(name)
     }
 
+    /// A constant that is null, false, zero or an empty map or list is left out.
     pub fn arguments(named: impl IntoIterator<Item = (&'static str, Self)>) -> Self {
         let says_something = |argument: &Self| match argument {
             Self::Constant(value) => value.is_string() || is_truthy(value),
@@ -165,6 +166,10 @@ impl<V: Clone + PartialEq> Expr<V> {
     /// Stands for `fallback` while this is empty.
     pub fn or_else(self, fallback: Self) -> Self {
         Self::call("default", vec![fallback, self])
+    }
+
+    pub fn or_empty_map(self) -> Self {
+        self.or_else(Self::Call("dict", Vec::new()))
     }
 
     pub fn all(conditions: impl IntoIterator<Item = Self>) -> Self {

@@ -1,7 +1,7 @@
 //! `append`: the value starts out empty, and is added to a list or map.
 
 use super::site::{Footing, extended, is_explicit};
-use crate::chart::plan::{Addition, Formula, Input, Operation, Plan, ValueIdx};
+use crate::chart::plan::{Addition, Formula, Operation, Plan, ValueIdx};
 use crate::chart::rules::targets::missed;
 use crate::config::Expose;
 use crate::kube::{self, FieldRef, Object, Reach, Shape};
@@ -75,7 +75,7 @@ pub fn locate(rule: &Expose, object: &Object, reach: &Reach) -> Result<(Path, Fo
 }
 
 pub fn feed(object: &Object, field: FieldRef, shape: Shape, value: ValueIdx, plan: &mut Plan) {
-    let given = Formula::from(Input::Value(value));
+    let given = Formula::from(value);
     let addition = match shape {
         Shape::List(_) => Addition::Items(given),
         _ if object.is(kube::SECRET) && field.path == Path::of("data") => {

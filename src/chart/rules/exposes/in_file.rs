@@ -1,7 +1,7 @@
 //! A path that goes on into a YAML or JSON file within a string.
 
 use super::site::{Footing, IF_NEW, is_explicit};
-use crate::chart::rules::targets::missed;
+use crate::chart::rules::targets::{missed, place_of_path};
 use crate::config::Expose;
 use crate::kube::{self, Object, Reach, Segment};
 use crate::support::diagnostic::{Error, Result};
@@ -14,7 +14,7 @@ pub fn locate(rule: &Expose, object: &Object, reach: &Reach) -> Result<Option<Ve
     };
     let refusal = |problem: &str, help: &str| {
         Error::input(format!("`{}` of {} {problem}", reach.path, object.id))
-            .at(rule.selector.path.as_ref().and_then(|path| path.place.clone()))
+            .at(place_of_path(&rule.selector))
             .help(help)
     };
     if object.is(kube::SECRET) && reach.path.parent() == Path::of("data") {

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use self::site::{Footing, Site};
 use super::Context;
 use crate::chart::plan::Plan;
-use crate::chart::resolve::claimed_twice;
+use crate::chart::resolve::{agreed_default, claimed_twice};
+use crate::chart::value_spec::NAME_OR_EMPTY;
 use crate::chart::{Original, ValueSpec};
 use crate::config::{self, Expose};
 use crate::helm::Key;
@@ -77,24 +78,15 @@ fn value_spec(rules: &[&Expose], key: Key, sites: &[&Site]) -> Result<ValueSpec>
     match (&sites[0].footing, &sites[0].rule.otherwise) {
         (Footing::Appended(shape), _) => appended_value(rules, *shape, sites),
         (_, Some(stand_in)) => {
-            agreed_content(
-                &key,
-                &sites
-                    .iter()
-                    .map(|site| (*site, site.object.id.name.as_str().into()))
-                    .collect::<Vec<_>>(),
-            )?;
+            let names: Vec<_> =
+                sites.iter().map(|site| (*site, site.object.id.name.as_str().into())).collect();
+            agreed_content(&key, &names)?;
             let description = format!(
                 "{} Empty means the chart's own name, or `{}` while the chart does not create it.",
                 description(rules, sites, &[], false),
                 stand_in.value
             );
-            Ok(ValueSpec::own(
-                &rules[0].key,
-                Shape::Either(&Shape::OneOf(&[""]), &Shape::Name),
-                description,
-            )
-            .with_default(""))
+            Ok(ValueSpec::own(&rules[0].key, NAME_OR_EMPTY, description).with_default(""))
         }
         _ => value_of_fields(rules, key, sites),
     }
@@ -102,14 +94,13 @@ fn value_spec(rules: &[&Expose], key: Key, sites: &[&Site]) -> Result<ValueSpec>
 
 fn appended_value(rules: &[&Expose], shape: Shape, sites: &[&Site]) -> Result<ValueSpec> {
     let mut spec = ValueSpec::own(&rules[0].key, shape, description(rules, sites, &[], false));
-    if let Some(default) = agreed_default(rules)?.filter(|default| **default != spec.default) {
+    if let Some(default) = stated_default(rules)?.filter(|default| **default != spec.default) {
         spec = ValueSpec {
             original: Original::Other(shape.empty()),
             ..spec.with_default(default.clone())
         };
     }
-    spec.check(rules.iter().find_map(|rule| rule.default.as_ref()?.place.clone()))?;
-    Ok(spec)
+    checked(spec, rules)
 }
 
 fn value_of_fields(rules: &[&Expose], key: Key, sites: &[&Site]) -> Result<ValueSpec> {
@@ -118,7 +109,7 @@ fn value_of_fields(rules: &[&Expose], key: Key, sites: &[&Site]) -> Result<Value
         written.extend(site.written()?.map(|node| (*site, node)));
     }
     let must_be_given = rules.iter().any(|rule| rule.is_required);
-    let stated = agreed_default(rules)?;
+    let stated = stated_default(rules)?;
     let agreed = agreed_content(&key, &written);
     // One value brings the manifests back if all sites agree, or if none of them exists.
     let original =
@@ -185,6 +176,10 @@ fn value_of_fields(rules: &[&Expose], key: Key, sites: &[&Site]) -> Result<Value
         is_never_null,
         ..own
     };
+    checked(spec, rules)
+}
+
+fn checked(spec: ValueSpec, rules: &[&Expose]) -> Result<ValueSpec> {
     spec.check(rules.iter().find_map(|rule| rule.default.as_ref()?.place.clone()))?;
     Ok(spec)
 }
@@ -212,17 +207,9 @@ fn description(
     description
 }
 
-fn agreed_default<'a>(rules: &[&'a Expose]) -> Result<Option<&'a Node>> {
-    let mut defaults = rules.iter().filter_map(|rule| rule.default.as_ref());
-    let Some(first) = defaults.next() else { return Ok(None) };
-    match defaults.find(|other| other.value.difference(&first.value).is_some()) {
-        Some(second) => Err(claimed_twice(
-            &format!("`{}`, with different defaults", rules[0].key.value),
-            first.place.clone(),
-            second.place.clone(),
-        )),
-        None => Ok(Some(&first.value)),
-    }
+fn stated_default<'a>(rules: &[&'a Expose]) -> Result<Option<&'a Node>> {
+    let defaults = rules.iter().filter_map(|rule| rule.default.as_ref());
+    agreed_default(&rules[0].key.value, defaults.map(|default| (&default.value, &default.place)))
 }
 
 /// What the fields say, which has to be the same. A port may be 80 in one and "80" in another.
@@ -232,8 +219,7 @@ fn agreed_content(key: &Key, written: &[(&Site, Node)]) -> Result<Node> {
         return Ok(Node::default());
     };
     let agrees = |other: &Node| {
-        other.difference(content).is_none()
-            || other.as_str().is_some() && other.scalar_text() == content.scalar_text()
+        other == content || other.as_str().is_some() && other.scalar_text() == content.scalar_text()
     };
     let Some((second, other)) = written.iter().find(|(_, other)| !agrees(other)) else {
         return Ok(content.clone());

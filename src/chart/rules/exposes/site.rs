@@ -11,6 +11,7 @@ use crate::chart::rules::targets::{find_flag, flag_names, is_misspelling, missed
 use crate::config::Expose;
 use crate::kube::{self, FieldRef, Object, Reach, Segment, Shape};
 use crate::support::diagnostic::{Error, Result};
+use crate::support::source::Located;
 use crate::yaml::{self, Node, Path, Slot};
 
 pub const IF_NEW: &str = "; to add what the manifests lack, give the rule a `type` or a `default`";
@@ -80,8 +81,8 @@ pub fn locate<'a>(context: &Context<'a>, rule: &'a Expose) -> Result<Vec<Site<'a
                     let path = reach.path.key(key);
                     add((path.clone(), footing(object, &path, node)), Some(key.to_string()));
                 }
-            } else if rule.selector.flag.is_some() {
-                for found in flags(rule, object, &reach)? {
+            } else if let Some(flag) = &rule.selector.flag {
+                for found in flags(rule, flag, object, &reach)? {
                     add(found, None);
                 }
             } else {
@@ -158,8 +159,12 @@ fn is_flat_list(path: &Path) -> bool {
     !path.keys().next_back().is_some_and(|list| kube::CONTAINER_LISTS.contains(&list))
 }
 
-fn flags(rule: &Expose, object: &Object, reach: &Reach) -> Result<Vec<(Path, Footing)>> {
-    let Some(flag) = &rule.selector.flag else { return Ok(Vec::new()) };
+fn flags(
+    rule: &Expose,
+    flag: &Located,
+    object: &Object,
+    reach: &Reach,
+) -> Result<Vec<(Path, Footing)>> {
     if !reach.missing.is_empty() {
         let list = extended(reach, is_explicit(rule))
             .ok_or_else(|| missed(&rule.selector, object, reach, ""))?;
@@ -245,11 +250,12 @@ impl Site<'_> {
     pub fn feed(&self, value: ValueIdx, plan: &mut Plan) {
         plan.owner = Owner::Maintainer(self.rule.key.place.clone());
         let own = self.field.clone();
+        if let Some(stand_in) = &self.rule.otherwise {
+            let form = Form::NameOr(stand_in.value.clone());
+            plan.edit(own, Operation::Value(Binding { value, form }));
+            return;
+        }
         let (field, form) = match &self.footing {
-            _ if self.rule.otherwise.is_some() => (
-                own,
-                Form::NameOr(self.rule.otherwise.iter().map(|name| name.value.as_str()).collect()),
-            ),
             Footing::NumberInFile(range) => (own, Form::Fragment(range.clone())),
             Footing::Appended(shape) => {
                 return appending::feed(self.object, own, *shape, value, plan);
@@ -264,7 +270,7 @@ impl Site<'_> {
             Footing::Encoded => (own, Form::Base64),
             Footing::Field => (own, Form::Field),
             Footing::BareFlag => {
-                plan.only_when(own, Input::Value(value).into());
+                plan.only_when(own, value.into());
                 return;
             }
             Footing::NewItem { key, name, field } => {

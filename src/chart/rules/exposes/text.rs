@@ -45,13 +45,20 @@ fn within(site: &Site, Located { value: wanted, place }: &Located) -> Result<Vec
             .filter(|own| range.start <= own.start && own.end <= range.end);
         Ok(inside.map(|own| (start.clone(), footing(own))).collect())
     };
+    let is_number = wanted.parse::<u32>().is_ok_and(|number| number.to_string() == *wanted);
     match &site.footing {
-Footing::Text(range) => return in_range(range, Footing::Text),
-Footing::InFile(slot, _) if wanted.parse::<u32>().is_ok_and(|number| number.to_string() == *wanted) => return in_range(&slot.range, Footing::NumberInFile),
-Footing::InFile(..) => return refusal("within a field of a file, only a number can be a value, since other text could break its quotes".into(), "remove `text`, to expose the whole field"),
-Footing::Field => {}
-_ => return Ok(Vec::new()),
-}
+        Footing::Text(range) => return in_range(range, Footing::Text),
+        Footing::InFile(slot, _) if is_number => {
+            return in_range(&slot.range, Footing::NumberInFile);
+        }
+        Footing::InFile(..) => {
+            let problem = "within a field of a file, only a number can be a value, since other \
+                text could break its quotes";
+            return refusal(problem.into(), "remove `text`, to expose the whole field");
+        }
+        Footing::Field => {}
+        _ => return Ok(Vec::new()),
+    }
 
     let mut found = Vec::new();
     object.root.at(start).walk(&mut |below, node| {

@@ -1,8 +1,8 @@
 //! Prints an expression as the code of an action.
 
-use serde_json::Value;
-
 use std::sync::Arc;
+
+use serde_json::Value;
 
 use super::object::EACH;
 use super::wrap::{self, BREAK, DEEPER, SHALLOWER};
@@ -37,19 +37,12 @@ impl Printer<'_> {
             Expr::Context(field) => format!("{root}.{field}"),
             Expr::Value(key) => self.value_code(root, key),
             Expr::WithDefault(key) => {
-                let default = self
-                    .chart
-                    .values
-                    .and_then(|values| values.spec(key))
-                    // An older value counts from its default, so that no released chart gains a checksum.
-                    .map(|spec| {
-                        Value::from(if spec.claim.is_some() {
-                            spec.written()
-                        } else {
-                            &spec.default
-                        })
-                    });
-                let json = Value::from_iter([default.unwrap_or_default()]).to_string();
+                let spec = self.chart.values.and_then(|values| values.spec(key));
+                // A value without a claim counts from its default, so that no released chart gains a checksum.
+                let unchanged = spec
+                    .map(|spec| if spec.claim.is_some() { spec.written() } else { &spec.default });
+                let json =
+                    Value::from_iter([unchanged.map_or(Value::Null, Value::from)]).to_string();
                 format!(
                     "list {} {}",
                     parenthesised(path_code(&format!("{root}.Values"), key.parts())),
@@ -112,10 +105,7 @@ impl Printer<'_> {
             self.reads_effective = true;
             return path_code(&format!("{root}.Effective"), parts);
         }
-        match self.bindings.iter().rfind(|(group, _)| key.is_within(group)) {
-            Some((group, variable)) => path_code(variable, &key.parts()[group.parts().len()..]),
-            None => path_code(&format!("{root}.Values"), parts),
-        }
+        self.through_variable(key).unwrap_or_else(|| path_code(&format!("{root}.Values"), parts))
     }
 
     pub(super) fn is_changed_by_options(&self, key: &Key) -> bool {
@@ -124,10 +114,13 @@ impl Printer<'_> {
 
     /// The code of a group as the installer has it, whatever options change within it.
     pub(super) fn group_code(&self, group: &Key) -> String {
-        match self.bindings.iter().rfind(|(outer, _)| group.is_within(outer)) {
-            Some((outer, variable)) => path_code(variable, &group.parts()[outer.parts().len()..]),
-            None => path_code(".Values", group.parts()),
-        }
+        self.through_variable(group).unwrap_or_else(|| path_code(".Values", group.parts()))
+    }
+
+    /// The code of a key within a group that the template has bound to a variable.
+    fn through_variable(&self, key: &Key) -> Option<String> {
+        let (group, variable) = self.bindings.iter().rfind(|(group, _)| key.is_within(group))?;
+        Some(path_code(variable, &key.parts()[group.parts().len()..]))
     }
 }
 

@@ -121,7 +121,7 @@ impl Printer<'_> {
     }
 }
 
-/// The group with the most of some keys. Of two that have the same, it is the inner.
+/// The group that holds the most of some keys. If two hold as many, the inner one wins.
 fn most_read_group(keys: &BTreeSet<Key>) -> Option<Key> {
     let mut counts: BTreeMap<Key, usize> = BTreeMap::new();
     for group in keys.iter().flat_map(Key::groups) {

@@ -8,10 +8,10 @@ use crate::helm::Key;
 /// The variable that holds the labels by which a workload selects its pods.
 pub const SELECTOR_LABELS: &str = "$selectorLabels";
 
-/// So many optional fields share one call.
+/// It takes this many optional fields to make one call for all of them worth while.
 const LEAST_TO_FOLD: usize = 2;
 
-/// The maps that have the labels of a workload's selector, which is the first.
+/// A workload's selector, and then the maps that may repeat its labels.
 const LABEL_MAPS: [&[&str]; 3] = [
     &["spec", "selector", "matchLabels"],
     &["spec", "template", "metadata", "labels"],

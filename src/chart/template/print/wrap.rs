@@ -8,7 +8,7 @@ pub const BREAK: char = '\u{1}';
 pub const DEEPER: char = '\u{2}';
 pub const SHALLOWER: char = '\u{3}';
 
-/// A line that is longer than the first is broken into lines no longer than the second.
+/// A line that is longer than this is broken into lines that fit [`WIDTH`].
 const LONGEST: usize = 140;
 const WIDTH: usize = 120;
 
