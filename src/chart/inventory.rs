@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 use super::template::Expr;
 use super::variant::Variant;
-use super::{CrdNote, ForeignApi, Notes, OptionNote, Placement, Template};
+use super::{CrdNote, ForeignApi, Instance, Notes, OptionNote, Placement, Template};
 use crate::helm::Key;
 use crate::kube::{self, Object};
 use crate::project::Analysis;
@@ -59,7 +59,7 @@ pub fn of_all(variants: &[Variant]) -> Notes {
         all.displaced.extend(notes.displaced.iter().cloned());
         add_new(&mut all.crds, &notes.crds, |crd| crd.name.clone());
         add_new(&mut all.fixed_images, &notes.fixed_images, |image| image.text.clone());
-        add_new(&mut all.instances, &notes.instances, |instance| instance.name.clone());
+        add_new(&mut all.instances, &notes.instances, Instance::clone);
         add_new(&mut all.converted_crds, &notes.converted_crds, String::clone);
         add_new(&mut all.doubts, &notes.doubts, |doubt| doubt.form.clone());
         for api in notes.foreign_apis.iter().filter(|_| analysis.on.len() == 1) {

@@ -96,7 +96,7 @@ pub struct FixedImage {
 }
 
 /// An object of a kind that the chart itself defines.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct Instance {
     /// The name of its CRD, by which kubectl knows the kind.
     pub resource: String,

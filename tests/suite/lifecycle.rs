@@ -9,7 +9,8 @@ tests! {
     [Helm, Cluster]: what_the_cluster_owns_survives_an_upgrade, a_changed_job_is_made_anew,
         the_readme_gives_an_order_that_strands_nothing;
     [Helm]: the_notes_point_out_a_stale_tag, without_checksums_a_value_restarts_no_pod;
-    []: the_build_warns_of_jobs_and_init_recreates_them, a_chart_without_an_app_version_is_reported;
+    []: the_build_warns_of_jobs_and_init_recreates_them, a_chart_without_an_app_version_is_reported,
+        the_readme_lists_a_namesake_that_an_option_adds;
 }
 
 fn what_the_cluster_owns_survives_an_upgrade() {
@@ -99,6 +100,27 @@ fn the_build_warns_of_jobs_and_init_recreates_them() {
     sandbox.run("init -f in.yaml --name demo").ok();
     assert_contains(&sandbox.read("release.toml"), &["migrate.recreate = true"]);
     sandbox.run("build").quiet();
+}
+
+fn the_readme_lists_a_namesake_that_an_option_adds() {
+    let stores = fault("uninstall-finalizer");
+    let racks = stores.replace("Store", "Rack").replace("store", "rack");
+    let [_, crd, instance] = racks.split("---\n").collect::<Vec<_>>()[..] else {
+        panic!("{racks}")
+    };
+    let sandbox = Sandbox::with(
+        &format!("{stores}---\n{crd}"),
+        "option = [{value = 'rack', add = ['rack']}]",
+    );
+    sandbox.write("rack/instance.yaml", instance);
+    sandbox.run("build").ok();
+    assert_contains(
+        &sandbox.read("dist/demo/README.md"),
+        &[
+            "delete stores.demo.example.com demo-default",
+            "delete racks.demo.example.com demo-default",
+        ],
+    );
 }
 
 fn the_readme_gives_an_order_that_strands_nothing() {
