@@ -259,3 +259,17 @@ fn edits_that_cannot_compose_show_both_owners() {
         assert_eq!(error.message.contains("the built-in rule for selectors"), lines == 1);
     }
 }
+
+#[test]
+fn a_helper_lists_the_certificates_in_a_fixed_order() {
+    let names = ["a", "b", "c", "d", "e", "f", "g", "h"];
+    let certificates = names.map(|name| {
+        format!(
+            "{{apiVersion: cert-manager.io/v1, kind: Certificate, metadata: {{name: {name}}},
+              spec: {{secretName: {name}, dnsNames: [{name}.home.svc]}}}}"
+        )
+    });
+    let text = chart_text(&certificates.join("\n---\n"), "").unwrap();
+    let listed = text.lines().filter_map(|line| line.strip_prefix("{{- $_ := set $all \""));
+    assert_eq!(listed.map(|rest| &rest[..1]).collect::<Vec<_>>(), names);
+}
