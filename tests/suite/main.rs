@@ -31,6 +31,7 @@ mod flags;
 mod folder;
 mod globals;
 mod hand_edits;
+mod harness;
 mod images;
 mod imports;
 mod init;
@@ -111,6 +112,7 @@ fn main() {
         folder::tests,
         globals::tests,
         hand_edits::tests,
+        harness::tests,
         images::tests,
         imports::tests,
         init::tests,

@@ -9,6 +9,7 @@ use super::{Helm, Run, command, repository};
 
 /// Set in the copy of this process that runs beside an API server.
 const IN_CLUSTER: &str = "KUSTOCHART_TEST_CLUSTER";
+const CORPUS: &str = "KUSTOCHART_CORPUS";
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Need {
@@ -25,7 +26,12 @@ pub enum Need {
     Cosign,
     Crane,
     Gpg,
+    /// actionlint, with shellcheck for the scripts in a workflow.
     Actionlint,
+    /// What `install.sh` runs.
+    Curl,
+    Make,
+    PreCommit,
 }
 
 impl Need {
@@ -45,8 +51,11 @@ impl Need {
             Self::Cosign => absent(&["cosign"]),
             Self::Crane => absent(&["crane"]),
             Self::Gpg => absent(&["gpg", "gpgconf"]),
-            Self::Actionlint => absent(&["actionlint"]),
-            Self::Corpus => corpus().map_or(vec!["KUSTOCHART_CORPUS"], |_| Vec::new()),
+            Self::Actionlint => absent(&["actionlint", "shellcheck"]),
+            Self::Curl => absent(&["curl", "tar"]),
+            Self::Make => absent(&["make"]),
+            Self::PreCommit => absent(&["pre-commit"]),
+            Self::Corpus => corpus().map_or(vec![CORPUS], |_| Vec::new()),
         }
     }
 }
@@ -57,9 +66,11 @@ pub fn which(program: &str) -> Option<PathBuf> {
         .find(|path| path.is_file())
 }
 
-/// The folder of other projects' manifests.
+/// The folder of other projects' manifests. One that is named has to be there.
 pub fn corpus() -> Option<PathBuf> {
-    PathBuf::from(env::var_os("KUSTOCHART_CORPUS")?).canonicalize().ok()
+    let folder = PathBuf::from(env::var_os(CORPUS).filter(|folder| !folder.is_empty())?);
+    let found = folder.canonicalize();
+    Some(found.unwrap_or_else(|cause| panic!("{CORPUS} names {}: {cause}", folder.display())))
 }
 
 pub fn is_in_cluster() -> bool {
@@ -87,9 +98,11 @@ impl Test {
         let Self { name, needs, body } = self;
         let missing = needs.iter().flat_map(|need| need.missing()).collect::<Vec<_>>().join(", ");
         if !missing.is_empty() {
+            // CI installs each program, but a clone has no corpus.
+            let is_excused = env::var_os("CI").is_none() || missing == CORPUS;
             let label = format!("not run, needs {missing}");
             let trial = Trial::test(name, move || Err(format!("needs {missing}").into()));
-            return trial.with_kind(label).with_ignored_flag(env::var_os("CI").is_none());
+            return trial.with_kind(label).with_ignored_flag(is_excused);
         }
         Trial::test(name.clone(), move || {
             if needs.contains(&Need::Cluster) && !is_in_cluster() {
@@ -106,7 +119,9 @@ impl Test {
 fn run_beside_a_cluster(name: &str) {
     let mut wrapper = command(repository("tests/tools/with-cluster"));
     wrapper.arg(env::current_exe().unwrap()).args(["--exact", name]).env(IN_CLUSTER, "1");
-    let printed = Run::of(&mut wrapper).ok().stdout;
+    let run = Run::of(&mut wrapper);
+    // If this is quoted in a failure, scripts/test must not count it.
+    let printed = Run { stdout: run.stdout.replace("test result:", "result:"), ..run }.ok().stdout;
     super::assert_contains(&printed, &["1 passed"]);
     printed
         .lines()
