@@ -1,3 +1,49 @@
+<%- set tools %>
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # a version may come from the tags
+          persist-credentials: false
+      - uses: azure/setup-helm@v5
+        with:
+          version: <@ helm_version @>
+  <%- if action %>
+      - uses: <@ action @>@v<@ version @>
+  <%- else %>
+      - name: Install kustochart
+        run: |
+    <%- if not download_url %>
+          if [ -z "$KUSTOCHART_REPOSITORY" ]; then
+            echo "::error::Set the repository variable KUSTOCHART_REPOSITORY to where kustochart is released, as OWNER/NAME or a URL. Pull requests from forks get no variables; for them, write it into this workflow."
+            exit 1
+          fi
+    <%- endif %>
+          url=${KUSTOCHART_REPOSITORY%/}
+          [[ $url == *://* ]] || url=https://github.com/$url
+          curl -fsSL --retry 3 -o "$RUNNER_TEMP/install.sh" "$url/releases/download/v$KUSTOCHART_VERSION/install.sh"
+          sh "$RUNNER_TEMP/install.sh" --repository "$url" --version "$KUSTOCHART_VERSION" --to "$RUNNER_TEMP/kustochart/"
+          echo "$RUNNER_TEMP/kustochart" >>"$GITHUB_PATH"
+  <%- endif %>
+  <%- for login in logins %>
+      - name: Log in to <@ login.host @>
+        run: |
+    <%- if login.secrets %>
+          if [ -z "$PASSWORD" ]; then
+            echo "::warning::Not logged in to <@ login.host @>, since this job lacks the secrets <@ login.secrets @>_USERNAME and <@ login.secrets @>_PASSWORD."
+            exit 0
+          fi
+    <%- endif %>
+          printenv PASSWORD | helm registry login <@ login.host | shell @> --username "$USERNAME" --password-stdin<% if login.plain_http %> --plain-http<% endif %>
+        env:
+    <%- if login.secrets %>
+          USERNAME: ${{ secrets.<@ login.secrets @>_USERNAME }}
+          PASSWORD: ${{ secrets.<@ login.secrets @>_PASSWORD }}
+    <%- else %>
+          USERNAME: ${{ github.actor }}
+          PASSWORD: ${{ secrets.GITHUB_TOKEN }}
+    <%- endif %>
+  <%- endfor %>
+<%- endset -%>
+
 name: Helm chart
 
 on:
@@ -7,27 +53,87 @@ on:
 
 permissions:
   contents: read
+<%- if not action %>
+
+env:
+  KUSTOCHART_VERSION: <@ version @>
+  KUSTOCHART_REPOSITORY: <% if download_url %><@ download_url @><% else %>${{ vars.KUSTOCHART_REPOSITORY }}<% endif %>
+<%- endif %>
 
 jobs:
-  chart:
+  check:
+    if: github.event_name == 'pull_request'
     runs-on: ubuntu-latest
+<%- if uses_packages %>
     permissions:
-      contents: write # for the GitHub release and the gh-pages branch; forks only ever get to read
-    steps:
-      - uses: actions/checkout@v5
-        with:
-          fetch-depth: 0 # a version may come from the tags
-          persist-credentials: false
-      - uses: azure/setup-helm@v4
-      - name: Install kustochart
-        run: cargo install --locked kustochart@<@ version @>
-      - name: Check that the committed chart is true to the manifests
-        if: github.event_name == 'pull_request'
+      contents: read
+      packages: read
+<%- endif %>
+<%- if uses_contents %>
+    env:
+      GITHUB_TOKEN: ${{ secrets.GITHUB_TOKEN }} # to read the last release, for `diff` and version = "auto"
+<%- endif %>
+    steps:<@ tools @>
+<%- if is_checked %>
+      - name: Check that the committed chart is up to date
+        run: <@ ("kustochart check" ~ flags) | yaml @>
+<%- endif %>
+      - name: Prove that the chart renders back to the manifests
+        run: <@ ("kustochart verify" ~ flags) | yaml @>
+      - name: Show what has changed since the last release
         run: |
-          kustochart check<@ flags @>
-          kustochart verify<@ flags @>
-      - name: Release
-        if: github.event_name == 'push'
-        run: kustochart release<@ flags @>
+          {
+<%- for chart in charts %>
+            printf '\n## %s\n\n' <@ chart | shell @>
+            kustochart diff --markdown<@ flags @><% if charts | length > 1 %> --chart <@ chart | shell @><% endif %> ||
+              echo "Not compared. Before the first release that is as it should be; else see the log."
+<%- endfor %>
+          } >>"$GITHUB_STEP_SUMMARY"
+
+  release:
+    if: github.event_name == 'push'
+    runs-on: ubuntu-latest
+    # Two pushes to one branch could otherwise take the same version.
+    concurrency: helm-chart-${{ github.ref }}
+    permissions:
+      contents: <% if uses_contents %>write<% else %>read<% endif %>
+<%- if uses_packages %>
+      packages: write
+<%- endif %>
+<%- if signs_keyless %>
+      id-token: write # the identity that cosign signs with
+<%- endif %>
+    steps:<@ tools @>
+<%- if uses_cosign %>
+      - uses: sigstore/cosign-installer@v4.1.2
+<%- endif %>
+<%- if uses_gpg %>
+      - name: Import the signing key
+        run: |
+          if [ -z "$GPG_PRIVATE_KEY" ]; then
+            echo "::error::Put what 'gpg --armor --export-secret-keys' prints into the secret GPG_PRIVATE_KEY."
+            exit 1
+          fi
+          printenv GPG_PRIVATE_KEY | gpg --batch --import
         env:
-          GITHUB_TOKEN: ${{ secrets.GITHUB_TOKEN }}
+          GPG_PRIVATE_KEY: ${{ secrets.GPG_PRIVATE_KEY }}
+<%- endif %>
+<%- if needs_branch %>
+      # A tag's checkout is on no branch. The release fails unless the tagged commit is on this one.
+      - name: Choose the branch that the chart is committed to
+        run: git switch --force-create "$BRANCH"
+        env:
+          BRANCH: ${{ github.event.repository.default_branch }}
+<%- endif %>
+      - name: Release
+        run: <@ ("kustochart release" ~ flags) | yaml @>
+<%- if release_secrets %>
+        env:
+  <%- for name in release_secrets %>
+          <@ name @>: ${{ secrets.<@ name @> }}
+  <%- endfor %>
+<%- endif %>
+<%- if uses_directory %>
+      # The folder of [publish.directory] is lost when the job ends. Add steps that download its
+      # index.yaml before the release, and upload the folder after it.
+<%- endif %>

@@ -53,6 +53,10 @@ pub enum Command {
         #[arg(long, value_name = "SYSTEM")]
         ci: Option<crate::commands::init::Ci>,
 
+        /// Where the workflow downloads kustochart: OWNER/NAME on github.com, or a URL [default: where this binary was released]
+        #[arg(long, value_name = "REPOSITORY", requires = "ci")]
+        kustochart_repository: Option<String>,
+
         #[command(flatten)]
         chart: ChartFlags,
     },

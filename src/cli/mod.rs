@@ -125,7 +125,11 @@ fn answer(command: &Command, session: &mut Session) -> Result<Answer> {
     let project = |flags: &ChartFlags| Project::load(&flags.overrides());
     let with_goal = |goal, flags: &ChartFlags| Project::load_for(goal, &flags.overrides());
     Ok(match command {
-        Command::Init { ci, chart } => Answer::of(init::run(&chart.overrides(), *ci, session)?),
+        Command::Init { ci, kustochart_repository, chart } => {
+            let kustochart_repository = kustochart_repository.as_deref();
+            let options = init::Options { ci: *ci, kustochart_repository };
+            Answer::of(init::run(&chart.overrides(), session, &options)?)
+        }
         Command::Import(ImportFlags { old, dry_run, helm_arguments, chart }) => {
             let options = import::Options { chart: old, dry_run: *dry_run, helm_arguments };
             Answer::of(import::run(&chart.overrides(), session, &options)?)

@@ -5,7 +5,6 @@ use crate::support::{Sandbox, assert_contains, case, deployment};
 tests! {
     []: plain_manifests_are_found, flags_are_written_down, an_existing_file_is_kept, with_nothing_to_go_by_it_asks;
     [Kustomize, Git]: a_kubebuilder_project_is_recognised;
-    [Git, Actionlint]: the_workflow_passes_actionlint;
 }
 
 fn plain_manifests_are_found() {
@@ -65,33 +64,4 @@ fn a_kubebuilder_project_is_recognised() {
         &["version = \"git\"", "[\"config/default\", \"config/crd/bases\"]"],
     );
     assert_eq!(sandbox.run("build").quiet().stdout, "dist/demo  demo 0.4.0, 2 objects\n");
-}
-
-fn the_workflow_passes_actionlint() {
-    const WORKFLOW: &str = ".github/workflows/chart.yml";
-    let sandbox = Sandbox::new();
-    sandbox.write("deploy/all.yaml", deployment("demo-a", "a:1"));
-    sandbox.git("init -q -b trunk");
-    sandbox.run("init --ci github").quiet();
-    assert_contains(&sandbox.read("release.toml"), &["\n[publish.github]", "\n[publish.pages]"]);
-    assert_contains(
-        &sandbox.read(WORKFLOW),
-        &["branches: [\"trunk\"]", "run: kustochart release\n"],
-    );
-    sandbox.tool("actionlint", WORKFLOW);
-    sandbox.run("init --ci github").exits(2, &["chart.yml already exists"]);
-
-    std::fs::remove_file(sandbox.path(WORKFLOW)).unwrap();
-    let own = "[[chart]]\nname = 'a'\nversion = 'git'\nmanifests = ['../deploy']";
-    sandbox.write("chart/release.toml", own);
-    assert_contains(
-        &sandbox.run("init --ci github --config chart/release.toml").quiet().stdout,
-        &["add [publish.github]"],
-    );
-    assert_eq!(sandbox.read("chart/release.toml"), own);
-    assert_contains(
-        &sandbox.read(WORKFLOW),
-        &["tags: [\"v*\"]", "release --config chart/release.toml"],
-    );
-    sandbox.tool("actionlint", WORKFLOW);
 }

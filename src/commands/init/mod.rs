@@ -10,7 +10,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use self::options::Candidate;
-use self::workflow::Workflow;
+use self::workflow::{Download, Workflow};
 use super::{Outcome, Session};
 use crate::chart::{self, Chart};
 use crate::config::{self, Input, Overrides, Project};
@@ -53,8 +53,9 @@ pub struct Initialised {
     /// Whether `release.toml` was there already, and only the workflow was written.
     #[serde(skip)]
     was_kept: bool,
+    /// What there is to say about the workflow.
     #[serde(skip)]
-    has_destinations: bool,
+    advice: String,
 }
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
@@ -62,10 +63,17 @@ pub enum Ci {
     Github,
 }
 
-pub fn run(flags: &Overrides, ci: Option<Ci>, session: &mut Session) -> Result<Initialised> {
+pub struct Options<'a> {
+    pub ci: Option<Ci>,
+    pub kustochart_repository: Option<&'a str>,
+}
+
+pub fn run(flags: &Overrides, session: &mut Session, given: &Options) -> Result<Initialised> {
+    let ci =
+        given.ci.map(|Ci::Github| Download::choose(given.kustochart_repository)).transpose()?;
     let path = flags.config.clone().unwrap_or_else(|| config::FILE_NAME.into());
-    if path.exists() && ci.is_some() {
-        return add_workflow(&path, flags);
+    if let Some(download) = ci.as_ref().filter(|_| path.exists()) {
+        return add_workflow(&path, flags, download);
     } else if path.symlink_metadata().is_ok() {
         return Err(Error::input(format!("{} already exists", path.display()))
             .help("edit it, or remove it to start again"));
@@ -98,13 +106,14 @@ pub fn run(flags: &Overrides, ci: Option<Ci>, session: &mut Session) -> Result<I
     let mut candidates = options::find(root, &manifests);
     let (project, charts) = build_with_options(&mut candidates, parse, session)?;
     let values = recreate_jobs(&charts);
-    let workflow = ci.map(|Ci::Github| Workflow::plan(&project, &path)).transpose()?;
+    let workflow = ci.map(|download| Workflow::plan(&project, &path, &download)).transpose()?;
     let text = chart
         + &hints(&session.warnings, &name)
         + &values
         + &options::to_toml(&candidates)
         + publish;
     std::fs::write(&path, text).map_err(|cause| Error::unwritable(&path, &cause))?;
+    workflow.as_ref().map_or(Ok(()), Workflow::write)?;
     Ok(Initialised {
         path: path.display().to_string(),
         name,
@@ -115,10 +124,10 @@ pub fn run(flags: &Overrides, ci: Option<Ci>, session: &mut Session) -> Result<I
             .filter(|found| found.obstacle.is_none())
             .map(|found| found.key.clone())
             .collect(),
-        workflow: workflow.map(Workflow::write).transpose()?,
+        workflow: workflow.as_ref().map(|workflow| workflow.path.display().to_string()),
         importable: guess::hand_written_charts(root),
         was_kept: false,
-        has_destinations: ci.is_some(),
+        advice: workflow.map(|workflow| workflow.advice).unwrap_or_default(),
     })
 }
 
@@ -186,8 +195,10 @@ fn hints(warnings: &[Warning], name: &str) -> String {
     text
 }
 
-fn add_workflow(path: &Path, flags: &Overrides) -> Result<Initialised> {
+fn add_workflow(path: &Path, flags: &Overrides, download: &Download) -> Result<Initialised> {
     let project = Project::load(flags)?;
+    let workflow = Workflow::plan(&project, path, download)?;
+    workflow.write()?;
     let first = &project.charts[0];
     Ok(Initialised {
         path: path.display().to_string(),
@@ -201,10 +212,10 @@ fn add_workflow(path: &Path, flags: &Overrides) -> Result<Initialised> {
             .iter()
             .map(|value| value.key.value.to_string())
             .collect(),
-        workflow: Some(Workflow::plan(&project, path)?.write()?),
+        workflow: Some(workflow.path.display().to_string()),
         importable: Vec::new(),
         was_kept: true,
-        has_destinations: project.publish.has_destinations(),
+        advice: workflow.advice,
     })
 }
 
@@ -310,12 +321,7 @@ impl Outcome for Initialised {
             None => format!(
                 "Next, `kustochart build` writes dist/{name}, and `kustochart release --to ./public` publishes it.\n"
             ),
-            Some(workflow) if !self.has_destinations => format!(
-                "Wrote {workflow}.\nNext, add [publish.github] and [publish.pages] to {path}.\n"
-            ),
-            Some(workflow) => format!(
-                "Wrote {workflow}.\nNext, run `kustochart build` and commit dist/{name} too. After the first release, turn on GitHub Pages for gh-pages.\n"
-            ),
+            Some(workflow) => format!("Wrote {workflow}. {}", self.advice),
         };
         let options = if self.options.is_empty() {
             String::new()

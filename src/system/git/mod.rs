@@ -154,12 +154,26 @@ impl Repository {
         self.run(&["rev-parse", "--show-prefix"])
     }
 
-    /// That of `origin`, or else the current one.
-    pub fn default_branch(&self) -> Option<String> {
-        let of_origin =
-            self.run(&["symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"]).ok();
-        of_origin
-            .and_then(|name| Some(name.strip_prefix("origin/")?.to_owned()))
+    /// Whether git would leave a file out of a commit. The path starts at the current folder.
+    pub fn ignores(&self, file: &Path) -> bool {
+        let file = paths::real(file).display().to_string();
+        self.run(&["check-ignore", "--quiet", "--", &file]).is_ok()
+    }
+
+    /// That of a remote. A clone has noted it, and else the remote is asked. If it has none yet, or
+    /// cannot be reached, `main` or `master` is likelier than the branch that is checked out.
+    pub fn default_branch(&self, remote: &str) -> Option<String> {
+        let tracking = format!("refs/remotes/{remote}/");
+        let noted = self.run(&["symbolic-ref", "--quiet", &format!("{tracking}HEAD")]).ok();
+        let usual = |folder: &str| {
+            let exists = |name: &&str| self.commit(&format!("{folder}{name}")).is_ok();
+            ["main", "master"].into_iter().find(exists).map(str::to_owned)
+        };
+        noted
+            .and_then(|name| Some(name.strip_prefix(&tracking)?.to_owned()))
+            .or_else(|| Remote::find(self, Some(remote)).ok()?.default_branch())
+            .or_else(|| usual(&tracking))
+            .or_else(|| usual("refs/heads/"))
             .or_else(|| self.current_branch())
     }
 

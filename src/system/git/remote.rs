@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 use std::process::Command;
+use std::time::Duration;
 
 use url::Origin;
 
@@ -11,11 +12,14 @@ use super::config::{ConfigEntry, GitConfig};
 use super::remote_url::RemoteUrl;
 use crate::support::diagnostic::{Error, Result};
 use crate::system::environment;
+use crate::system::program::Call;
 
 /// What a scratch repository calls the remote.
 pub(super) const NAME: &str = "kustochart";
 /// The keys of a remote, beside its URLs, that say how to reach it.
 const CONNECTION_KEYS: [&str; 4] = ["proxy", "proxyauthmethod", "receivepack", "uploadpack"];
+/// Nothing fails for lack of a default branch, so nobody should wait long for one.
+const ASKING_LIMIT: Duration = Duration::from_secs(15);
 
 #[derive(Clone, Copy)]
 pub(super) enum Direction {
@@ -82,6 +86,18 @@ impl Remote {
         };
         let host = authority.rsplit('@').next()?.split(':').next()?;
         Some((host, path.trim_matches('/').trim_end_matches(".git")))
+    }
+
+    /// Asks it for the branch that its `HEAD` names.
+    pub(super) fn default_branch(&self) -> Option<String> {
+        let mut command = self.git(Direction::Fetch);
+        let call =
+            Call::new("git ls-remote", command.args(["ls-remote", "--symref", NAME, "HEAD"]));
+        let listed = String::from_utf8(call.time_limit(ASKING_LIMIT).output().ok()??).ok()?;
+        let branch = |line: &str| {
+            Some(line.strip_prefix("ref: refs/heads/")?.strip_suffix("\tHEAD")?.to_owned())
+        };
+        listed.lines().find_map(branch)
     }
 
     fn url(&self, direction: Direction) -> &RemoteUrl {

@@ -1,0 +1,156 @@
+//! The GitHub Actions workflow of `init --ci github`, fitted to the project's `release.toml`.
+
+mod access;
+mod download;
+mod trigger;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use self::access::Access;
+pub use self::download::Download;
+use self::trigger::Trigger;
+use crate::config::{self, Project};
+use crate::support::diagnostic::{Error, Result, listing};
+use crate::support::shell;
+use crate::support::text_template::{self, Filter};
+use crate::system::git::Repository;
+use crate::yaml::Writer;
+
+const TEMPLATE: &str = include_str!("../../../../templates/github-workflow.yml");
+const PLACE: &str = ".github/workflows/chart.yml";
+/// The Helm that scripts/install-tools tests with.
+const HELM_VERSION: &str = "v4.2.0";
+const FILTERS: [Filter; 2] = [("shell", shell::quote), ("yaml", step_value)];
+
+pub struct Workflow {
+    pub path: PathBuf,
+    text: String,
+    /// When it runs, and what the maintainer has to do before it can.
+    pub advice: String,
+}
+
+/// What the template reads.
+#[derive(Serialize)]
+struct Facts<'a> {
+    version: &'static str,
+    helm_version: &'static str,
+    action: Option<&'a str>,
+    download_url: Option<&'a str>,
+    trigger: String,
+    /// Those that each kustochart command needs, after a space.
+    flags: String,
+    charts: &'a [String],
+    /// Whether a pull request has to bring the charts' folders up to date.
+    is_checked: bool,
+    /// Whether the chart is committed back from a checkout that is on no branch.
+    needs_branch: bool,
+    uses_directory: bool,
+    #[serde(flatten)]
+    access: Access,
+}
+
+impl Workflow {
+    pub fn plan(project: &Project, config: &Path, download: &Download) -> Result<Self> {
+        let repository = Repository::around(&project.root);
+        let top = repository.top().unwrap_or_else(|_| project.root.clone());
+        let path: PathBuf =
+            top.join(PLACE).components().filter(|part| part.as_os_str() != ".").collect();
+        if path.symlink_metadata().is_ok() {
+            return Err(Error::input(format!("{} already exists", path.display()))
+                .help("edit it, or remove it to start again"));
+        }
+        let trigger = Trigger::of(project, &repository);
+        let publish = &project.publish;
+        let is_ignored =
+            |name: &String| repository.ignores(&project.folder(name).join("Chart.yaml"));
+        let facts = Facts {
+            version: env!("CARGO_PKG_VERSION"),
+            helm_version: HELM_VERSION,
+            action: download.action(),
+            download_url: download.url(),
+            trigger: trigger.to_yaml(),
+            flags: config_flag(&repository, config),
+            charts: &project.all_names,
+            is_checked: !publish.commit && !project.all_names.iter().any(is_ignored),
+            needs_branch: publish.commit
+                && publish.branch.is_none()
+                && matches!(trigger, Trigger::Tags(_)),
+            uses_directory: publish.directory.is_some(),
+            access: Access::of(publish),
+        };
+        let context = tera::Context::from_serialize(&facts)
+            .map_err(|cause| Error::input(format!("cannot render {PLACE}\n{cause}")))?;
+        let text = text_template::render(PLACE, TEMPLATE, &context, &FILTERS)?;
+        let steps: String = (facts.steps_to_take(project, config, download).iter())
+            .map(|step| format!("  - {step}\n"))
+            .collect();
+        let heading = if steps.is_empty() { "" } else { "Next:\n" };
+        let advice = format!("It checks pull requests, and releases {trigger}.\n{heading}{steps}");
+        Ok(Self { path, text, advice })
+    }
+
+    pub fn write(&self) -> Result<()> {
+        let write = || {
+            self.path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+            std::fs::File::create_new(&self.path)?.write_all(self.text.as_bytes())
+        };
+        write().map_err(|cause| {
+            Error::unwritable(&self.path, &cause).help("check the folder's permissions")
+        })
+    }
+}
+
+impl Facts<'_> {
+    fn steps_to_take(&self, project: &Project, config: &Path, download: &Download) -> Vec<String> {
+        let mut steps = Vec::new();
+        if let Download::FromVariable = download {
+            steps.push(
+                "set the repository variable KUSTOCHART_REPOSITORY to where kustochart is released, \
+                 as OWNER/NAME or a URL; this build does not know, and the workflow fails without it"
+                    .to_owned(),
+            );
+        }
+        let secrets = self.access.required_secrets();
+        if !secrets.is_empty() {
+            steps.push(format!("set these secrets in the repository: {}", secrets.join(", ")));
+        }
+        if !project.publish.has_destinations() {
+            steps.push(format!("add [publish.github] and [publish.pages] to {}", config.display()));
+        }
+        if self.is_checked {
+            let folders = self.charts.iter().map(|name| project.folder(name).display().to_string());
+            steps.push(format!("run `kustochart build`, and commit {} too", listing(folders)));
+        }
+        if self.uses_directory {
+            steps.push(
+                "add steps to the workflow that keep the folder of [publish.directory]".into(),
+            );
+        }
+        if let Some(pages) = &project.publish.pages {
+            let branch = pages.branch.as_deref().unwrap_or("gh-pages");
+            steps.push(format!("after the first release, turn on GitHub Pages for {branch}"));
+        }
+        steps
+    }
+}
+
+/// The workflow runs at the top of the repository.
+fn config_flag(repository: &Repository, config: &Path) -> String {
+    let from_top = repository.prefix().unwrap_or_default()
+        + &config.file_name().unwrap_or_default().to_string_lossy();
+    if from_top == config::FILE_NAME {
+        return String::new();
+    }
+    format!(" --config {}", shell::quote(&from_top))
+}
+
+/// Text as the value of a step's key.
+fn step_value(text: &str) -> String {
+    const COLUMN_OF_KEYS: usize = 8;
+    let mut writer = Writer::default();
+    writer.string(text, COLUMN_OF_KEYS, true);
+    writer.out.trim().to_owned()
+}
