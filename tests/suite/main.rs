@@ -21,6 +21,7 @@ mod crd_changes;
 mod crds;
 mod dependencies;
 mod diff;
+mod distribution;
 mod docs;
 mod embedded_pods;
 mod escapes;
@@ -102,6 +103,7 @@ fn main() {
         crds::tests,
         dependencies::tests,
         diff::tests,
+        distribution::tests,
         docs::tests,
         embedded_pods::tests,
         escapes::tests,

@@ -9,6 +9,11 @@ impl<'a> Gpg<'a> {
     pub const KEY: &'static str = "releases@example.com";
     pub const KEYRING: &'static str = ".home/keyring.gpg";
 
+    /// For a home in which something else runs gpg.
+    pub fn in_home_of(sandbox: &'a Sandbox) -> Self {
+        Self(sandbox)
+    }
+
     pub fn with_key(sandbox: &'a Sandbox, passphrase: &str) -> Self {
         let gpg = Self(sandbox);
         sandbox.write(".home/.gnupg/gpg-agent.conf", "default-cache-ttl 0\ns2k-count 65536\n");
