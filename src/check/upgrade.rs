@@ -9,7 +9,7 @@ use semver::Version;
 use serde_json::{Value, json};
 
 use super::compat::{content, versioned};
-use super::verify::{self, Bench, Changed, ReleaseId, Render};
+use super::verify::{self, Changed, ReleaseId, Render};
 use crate::chart::{Blueprint, Chart, Role, SPARE_HELPERS_FILE, SUBCHART, SUBCHART_FOLDER};
 use crate::helm::{KEEP_POLICY, Key, files, header};
 use crate::kube;
@@ -17,6 +17,7 @@ use crate::project::words;
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
 use crate::system::helm::Helm;
+use crate::system::staged_chart::StagedChart;
 use crate::yaml::{Node, Writer};
 
 /// The kustochart that made a chart, if that is not this one.
@@ -226,16 +227,17 @@ fn renders_the_same(
     blueprint: &Blueprint,
 ) -> Result<bool> {
     let release = ReleaseId { chart: &new.identity.name, name: "compared", namespace: "compared" };
-    let (old_bench, new_bench) = (Bench::new(helm, old)?, Bench::new(helm, &new.files)?);
+    let (old_chart, new_chart) =
+        (StagedChart::new(helm, old)?, StagedChart::new(helm, &new.files)?);
     let all_on = verify::all_on(blueprint, |spec| lookup(old_defaults, &spec.key).is_some());
     let plain =
         [verify::required_values(Some(blueprint)), all_on].map(|values| (blueprint, values));
     let with_options =
         blueprint.variants.iter().map(|variant| (variant, verify::original_values(Some(variant))));
     for (blueprint, values) in plain.into_iter().chain(with_options) {
-        let after = new_bench.render(&release, &values)?;
-        if !old_bench
-            .render(&release, &values)
+        let after = release.render(&new_chart, &values)?;
+        if !release
+            .render(&old_chart, &values)
             .is_ok_and(|before| are_alike(blueprint, before, &after))
         {
             return Ok(false);

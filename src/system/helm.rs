@@ -4,6 +4,7 @@ use std::ffi::OsStr;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::OnceLock;
 
 use crate::helm::{ChartYaml, version};
 use crate::support::diagnostic::{Error, Result};
@@ -21,6 +22,8 @@ const GARBAGE_COLLECTION: [(&str, &str); 2] = [("GOGC", "800"), ("GOMEMLIMIT", "
 #[derive(Debug, Clone)]
 pub struct Helm {
     program: PathBuf,
+    /// Helm is asked for its version only once.
+    version: OnceLock<(u32, u32)>,
 }
 
 /// A chart in a scratch folder, for Helm to read.
@@ -60,7 +63,7 @@ impl Staged {
 impl Helm {
     /// The one that `--helm` names, or the one on PATH.
     pub fn new(program: Option<PathBuf>) -> Self {
-        Self { program: program.unwrap_or_else(|| "helm".into()) }
+        Self { program: program.unwrap_or_else(|| "helm".into()), version: OnceLock::new() }
     }
 
     fn command<A: AsRef<OsStr>>(&self, arguments: impl IntoIterator<Item = A>) -> Command {
@@ -94,6 +97,9 @@ impl Helm {
 
     /// Helm's major and minor version. A Helm that is missing, broken or too old is an error.
     pub fn version(&self) -> Result<(u32, u32)> {
+        if let Some(known) = self.version.get() {
+            return Ok(*known);
+        }
         let printed =
             String::from_utf8_lossy(&self.run(["version", "--template", "{{.Version}}"])?)
                 .trim()
@@ -104,7 +110,7 @@ impl Helm {
             .split(['.', '+', '-'])
             .map_while(|part| part.parse().ok());
         match numbers.next().zip(numbers.next()) {
-            Some(found) if found >= OLDEST => Ok(found),
+            Some(found) if found >= OLDEST => Ok(*self.version.get_or_init(|| found)),
             _ => Err(Error::outside(format!(
                 "`{}` has the version `{printed}`",
                 self.program.display()

@@ -32,6 +32,16 @@ impl<'a> StagedChart<'a> {
         })
     }
 
+    pub fn folder(&self) -> &Staged {
+        &self.staged
+    }
+
+    /// The warnings and errors of `helm lint --strict`.
+    pub fn lint(&self, values: &Value) -> Result<Vec<String>> {
+        let values = self.staged.attach_values(values)?;
+        self.helm.lint(&self.staged.path(), values.as_ref(), &self.kube_version)
+    }
+
     /// What `helm template` prints. Whatever `arguments` set wins over `values`.
     pub fn text(&self, release: &str, values: &Value, arguments: &[String]) -> Result<String> {
         let values = format!("--values={}", self.staged.attach_values(values)?);

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::bench::{Bench, ReleaseId};
 use super::compare;
 use super::evaluate::Evaluator;
 use super::finding::Finding;
+use super::render::ReleaseId;
 use super::values::{get, set};
 use crate::chart::template::is_truthy;
 use crate::chart::{Blueprint, Change, Effect, Remark, Standing, ValueSpec};
@@ -17,6 +17,7 @@ use crate::kube::{FieldRef, ObjectIdx};
 use crate::support::diagnostic::listing;
 use crate::support::parallel;
 use crate::support::source::Located;
+use crate::system::staged_chart::StagedChart;
 use crate::yaml::{self, Node};
 
 /// The values to set so that some conditions hold. `current` are those in force.
@@ -75,7 +76,7 @@ pub fn switched_off<'a>(blueprint: &'a Blueprint, given: &Evaluator) -> Vec<&'a 
 /// Compares the objects with the manifests that are off under some values, once their conditions hold.
 pub fn findings(
     blueprint: &Blueprint,
-    bench: &Bench,
+    staged: &StagedChart,
     release: &ReleaseId,
     values: &Value,
 ) -> Vec<Finding> {
@@ -99,7 +100,7 @@ pub fn findings(
         if varied.is_empty() || hidden.is_empty() || has_option || has_frozen {
             return Vec::new();
         }
-        let findings = match bench.render(release, &values) {
+        let findings = match release.render(staged, &values) {
             Ok(render) => compare::of_objects(blueprint, &given, &hidden, &varied, &render),
             Err(error) => vec![Finding::of_failure(error)],
         };

@@ -5,7 +5,7 @@
 
 use serde_json::Value;
 
-use super::bench::ReleaseId;
+use super::render::ReleaseId;
 use super::values::{default_values, get, merged};
 use crate::chart::template::{Expr, is_truthy};
 use crate::chart::{Blueprint, Change, Identity};

@@ -1,7 +1,7 @@
 //! Matches the fields of a render with those that a value is meant to reach.
 
-use super::bench::Render;
 use super::probe;
+use super::render::Render;
 use crate::chart::{Blueprint, Landing};
 use crate::kube::{ObjectIdx, Segment};
 use crate::yaml::{Node, Path, Step};

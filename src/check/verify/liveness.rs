@@ -5,9 +5,8 @@ use std::collections::{BTreeMap, HashSet};
 use serde_json::Value;
 
 use super::Finding;
-use super::bench::Bench;
 use super::probe::{self, Probe, ProbeKind};
-use super::remembered::RememberingBench;
+use super::remembered::RememberingChart;
 use super::trial::{ProbeResult, TestedChart, Trial, with_probes};
 use super::values::all_on;
 use crate::helm::{Key, files};
@@ -15,6 +14,7 @@ use crate::kube;
 use crate::support::diagnostic::{Result, listing};
 use crate::support::files::Files;
 use crate::support::parallel;
+use crate::system::staged_chart::StagedChart;
 use crate::yaml::Node;
 
 /// Helm renders this many bytes of CRDs in a fraction of the time that it takes to start.
@@ -30,7 +30,7 @@ pub struct Outcome {
 
 pub fn check(
     tested: &TestedChart,
-    whole: &Bench,
+    whole: &StagedChart,
     files: &Files,
     defaults: &Node,
 ) -> Result<Outcome> {
@@ -43,11 +43,13 @@ pub fn check(
     };
 
     let mut reported = HashSet::new();
-    for tried in parallel::map(groups(tested, whole, files, open().collect())?, |(bench, group)| {
-        let trial = Trial::new(tested, &bench, values.clone())?;
-        let unsound = trial.unsound();
-        Result::Ok((judge(tested, &bench, &trial, &group, &probes), unsound))
-    }) {
+    for tried in
+        parallel::map(groups(tested, whole, files, open().collect())?, |(staged, group)| {
+            let trial = Trial::new(tested, &staged, values.clone())?;
+            let unsound = trial.unsound();
+            Result::Ok((judge(tested, &staged, &trial, &group, &probes), unsound))
+        })
+    {
         let (verdicts, unsound) = match tried {
             Ok(tried) => tried,
             Err(error) => (Vec::new(), vec![Finding::of_failure(error)]),
@@ -83,10 +85,10 @@ pub fn check(
 /// The probes in groups, each with the least of the chart that they need.
 fn groups<'a, 'p, 'b>(
     tested: &TestedChart<'a>,
-    whole: &Bench<'a>,
+    whole: &StagedChart<'a>,
     files: &Files,
     probes: Vec<&'p Probe<'b>>,
-) -> Result<Vec<(RememberingBench<'a>, Vec<&'p Probe<'b>>)>> {
+) -> Result<Vec<(RememberingChart<'a>, Vec<&'p Probe<'b>>)>> {
     // Marks are not valid values, and CRDs that are not templated only slow Helm down.
     let mut files = files.clone();
     files
@@ -109,7 +111,7 @@ fn groups<'a, 'p, 'b>(
     for (group, left_out) in [(with_crds, HashSet::new()), (without, crd_files)] {
         files.retain(|path, _| !left_out.contains(path.as_str()));
         if !group.is_empty() {
-            groups.push((RememberingBench::new(whole.with_files(&files)?, tested.release), group));
+            groups.push((RememberingChart::new(whole.with_files(&files)?, tested.release), group));
         }
     }
     Ok(groups)
@@ -118,7 +120,7 @@ fn groups<'a, 'p, 'b>(
 /// A value is idle only if none of its probes changes anything, under any values that it may depend on.
 fn judge<'p, 'b>(
     tested: &TestedChart,
-    bench: &RememberingBench,
+    staged: &RememberingChart,
     trial: &Trial,
     group: &[&'p Probe<'b>],
     all: &[Probe],
@@ -180,7 +182,7 @@ fn judge<'p, 'b>(
             break;
         }
         // Companions that break the render are reported when they are tried themselves.
-        if let Ok(other) = Trial::new(tested, bench, with_probes(&trial.values, &companions)) {
+        if let Ok(other) = Trial::new(tested, staged, with_probes(&trial.values, &companions)) {
             verdicts.extend(wake(tested, &other, &companions, &mut idle));
         }
     }

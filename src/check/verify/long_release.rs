@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::bench::ReleaseId;
 use super::evaluate::Evaluator;
+use super::render::ReleaseId;
 use crate::chart::{Blueprint, Change};
 use crate::yaml::Path;
 

@@ -1,6 +1,5 @@
 //! Proves the promise for a chart, with real Helm as the judge.
 
-mod bench;
 mod compare;
 mod conditions;
 mod evaluate;
@@ -11,6 +10,7 @@ mod long_release;
 mod options;
 mod probe;
 mod remembered;
+mod render;
 mod soundness;
 mod trial;
 mod values;
@@ -29,10 +29,11 @@ use crate::support::parallel;
 use crate::system::cluster::Cluster;
 use crate::system::helm::{Helm, Staged};
 use crate::system::helm_settings;
+use crate::system::staged_chart::StagedChart;
 use crate::yaml::Node;
 
-pub use self::bench::{Bench, ReleaseId, Render};
 pub use self::finding::{Check, Finding};
+pub use self::render::{ReleaseId, Render};
 
 pub use self::footprint::{Changed, changes};
 pub use self::probe::{keys_read_in, templates_spelt_out};
@@ -50,7 +51,7 @@ pub fn verify(
     files: &Files,
     cluster: Option<&[String]>,
 ) -> Result<Vec<Check>> {
-    let bench = Bench::new(helm, files)?;
+    let staged = StagedChart::new(helm, files)?;
     let blueprint = expected.blueprint.as_ref();
     let values = original_values(blueprint);
     let at_home = ReleaseId {
@@ -61,9 +62,9 @@ pub fn verify(
     let name = long_release::name(blueprint, at_home, &values);
     let moved = ReleaseId { name, namespace: OTHER_NAMESPACE, ..at_home };
 
-    let judge = |release| render_and_compare(&bench, blueprint, release, &values);
+    let judge = |release| render_and_compare(&staged, blueprint, release, &values);
     let ((version, of_lint), ((mut of_home, home), (mut of_moved, _))) = parallel::join(
-        || parallel::join(|| helm.version(), || lint(&bench, blueprint, &values)),
+        || parallel::join(|| helm.version(), || lint(&staged, blueprint, &values)),
         || parallel::join(|| judge(&at_home), || judge(&moved)),
     );
     // If Helm is missing or too old, what it has found says nothing about the chart.
@@ -76,7 +77,7 @@ pub fn verify(
     });
     of_home.extend(wrong_identity(expected, files)?);
     if let Some(blueprint) = blueprint.filter(|_| of_home.is_empty()) {
-        of_home = conditions::findings(blueprint, &bench, &at_home, &values);
+        of_home = conditions::findings(blueprint, &staged, &at_home, &values);
     }
     let outcome = if blueprint.is_some() { "gives the manifests back" } else { "renders" };
     let mut checks = vec![
@@ -102,26 +103,26 @@ pub fn verify(
         let tested = TestedChart::new(blueprint, &soundness, at_home, files);
         let has_options = !blueprint.variants.is_empty();
         let (of_values, of_options) = parallel::join(
-            || with_other_values(&tested, &bench, files, &home),
-            || has_options.then(|| options::check(blueprint, &bench, files, [&at_home, &moved])),
+            || with_other_values(&tested, &staged, files, &home),
+            || has_options.then(|| options::check(blueprint, &staged, files, [&at_home, &moved])),
         );
         checks.extend(of_values?);
         checks.extend(of_options.transpose()?);
     }
     if let Some(arguments) = cluster {
-        checks.push(dry_run(&bench, blueprint, &at_home, &values, arguments)?);
+        checks.push(dry_run(&staged, blueprint, &at_home, &values, arguments)?);
     }
     Ok(checks)
 }
 
 /// How a render differs from the manifests, and that render unless it has failed.
 fn render_and_compare(
-    bench: &Bench,
+    staged: &StagedChart,
     blueprint: Option<&Blueprint>,
     release: &ReleaseId,
     values: &Value,
 ) -> (Vec<Finding>, Option<Render>) {
-    match bench.render(release, values) {
+    match release.render(staged, values) {
         Ok(render) => (
             blueprint.map_or(Vec::new(), |blueprint| {
                 compare::findings(blueprint, release, values, &render)
@@ -132,12 +133,12 @@ fn render_and_compare(
     }
 }
 
-fn lint(bench: &Bench, blueprint: Option<&Blueprint>, values: &Value) -> Result<Vec<Finding>> {
-    let mut lines = bench.helm.lint(
-        &bench.staged.path(),
-        bench.staged.attach_values(values)?.as_ref(),
-        &bench.kube_version,
-    )?;
+fn lint(
+    staged: &StagedChart,
+    blueprint: Option<&Blueprint>,
+    values: &Value,
+) -> Result<Vec<Finding>> {
+    let mut lines = staged.lint(values)?;
     // The names and APIs that the manifests use are their affair, and the chart has to keep them.
     let is_generated = |line: &str| {
         blueprint.is_some_and(|blueprint| {
@@ -172,12 +173,12 @@ fn wrong_identity(expected: &Chart, files: &Files) -> Result<Vec<Finding>> {
 /// The checks that take the chart away from the manifests. `home` is the render that gives those back.
 fn with_other_values(
     tested: &TestedChart,
-    bench: &Bench,
+    staged: &StagedChart,
     files: &Files,
     home: &Render,
 ) -> Result<[Check; 2]> {
     let (blueprint, defaults) = (tested.blueprint, files::document(files, "values.yaml")?);
-    let tried = liveness::check(tested, bench, files, &defaults)?;
+    let tried = liveness::check(tested, staged, files, &defaults)?;
     let (original, required) = (original_values(Some(blueprint)), required_values(Some(blueprint)));
     let mut unsound = tested.soundness.findings(home, &tested.evaluator(&original));
     if unsound.is_empty() {
@@ -193,7 +194,7 @@ fn with_other_values(
     for found in parallel::map(sets, |(name, own)| {
         let values = if own.is_object() { merged(&required, &own) } else { required.clone() };
         let given = tested.evaluator(&values);
-        let findings = match bench.render(&tested.release, &values) {
+        let findings = match tested.release.render(staged, &values) {
             // An option may remove what the plain manifests rely on. Each is held to its own build.
             Ok(_) if has_an_option_on(blueprint, &given.values) => Vec::new(),
             Ok(render) => tested.soundness.findings(&render, &given),
@@ -262,7 +263,7 @@ fn changed_defaults(blueprint: &Blueprint, defaults: &Node) -> Vec<Finding> {
 }
 
 fn dry_run(
-    bench: &Bench,
+    staged: &StagedChart,
     blueprint: Option<&Blueprint>,
     release: &ReleaseId,
     values: &Value,
@@ -272,11 +273,11 @@ fn dry_run(
     let namespace = chosen.as_deref().unwrap_or(release.namespace);
     let cluster = Cluster::reached_with(arguments)?;
     let name = helm::release_name(release.chart);
-    let render = bench.render(&ReleaseId { name: &name, namespace, ..*release }, values)?;
+    let render = ReleaseId { name: &name, namespace, ..*release }.render(staged, values)?;
     let defined = |kind: &str| {
         blueprint.is_some_and(|blueprint| blueprint.notes.crds.iter().any(|crd| crd.kind == kind))
     };
-    let refusals = cluster.dry_run(&bench.staged, render.0, namespace, defined)?;
+    let refusals = cluster.dry_run(staged.folder(), render.0, namespace, defined)?;
     Ok(Check {
         name: "cluster",
         about: format!("{cluster} accepts it in a dry run"),

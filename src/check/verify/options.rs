@@ -1,7 +1,7 @@
 //! Holds the chart with its options on against what kustomize builds with them.
 
-use super::bench::{Bench, ReleaseId};
 use super::finding::{Check, Finding};
+use super::render::ReleaseId;
 use super::soundness::Soundness;
 use super::trial::TestedChart;
 use super::values::{original_values, set};
@@ -11,18 +11,19 @@ use crate::config::ChartOption;
 use crate::support::diagnostic::{Error, Result, counted, listing};
 use crate::support::files::Files;
 use crate::support::parallel;
+use crate::system::staged_chart::StagedChart;
 use crate::yaml::Node;
 
 /// `releases` are the one at home, and one that is moved.
 pub fn check(
     plain: &Blueprint,
-    bench: &Bench,
+    staged: &StagedChart,
     files: &Files,
     releases: [&ReleaseId; 2],
 ) -> Result<Check> {
     let mut findings = Vec::new();
     for (variant, found) in plain.variants.iter().zip(parallel::map(&plain.variants, |variant| {
-        check_variant(variant, bench, files, releases)
+        check_variant(variant, staged, files, releases)
     })) {
         // What is wrong with one option is wrong with each pair that has it, and need not be said again.
         if variant.options.len() == 1 || findings.is_empty() {
@@ -32,7 +33,7 @@ pub fn check(
         }
     }
     findings.extend(
-        parallel::map(&plain.conflicts, |conflict| unrefused(plain, conflict, bench, releases[0]))
+        parallel::map(&plain.conflicts, |conflict| unrefused(plain, conflict, staged, releases[0]))
             .into_iter()
             .flatten(),
     );
@@ -51,19 +52,19 @@ pub fn check(
 /// A single option is also moved, and the values that it brings or changes are tried.
 fn check_variant(
     variant: &Blueprint,
-    bench: &Bench,
+    staged: &StagedChart,
     files: &Files,
     [at_home, moved]: [&ReleaseId; 2],
 ) -> Result<Vec<Finding>> {
     let values = original_values(Some(variant));
-    let home = match render_and_compare(bench, Some(variant), at_home, &values) {
+    let home = match render_and_compare(staged, Some(variant), at_home, &values) {
         (findings, Some(home)) if findings.is_empty() && variant.options.len() == 1 => home,
         (findings, _) => return Ok(findings),
     };
-    let (of_moved, _) = render_and_compare(bench, Some(variant), moved, &values);
+    let (of_moved, _) = render_and_compare(staged, Some(variant), moved, &values);
     let soundness = Soundness::new(variant, &home, at_home.namespace);
     let tested = TestedChart::new(variant, &soundness, *at_home, files);
-    let tried = liveness::check(&tested, bench, files, &Node::default())?;
+    let tried = liveness::check(&tested, staged, files, &Node::default())?;
     Ok([
         of_moved,
         soundness.findings(&home, &tested.evaluator(&values)),
@@ -76,7 +77,7 @@ fn check_variant(
 fn unrefused(
     plain: &Blueprint,
     conflict: &[ChartOption],
-    bench: &Bench,
+    staged: &StagedChart,
     release: &ReleaseId,
 ) -> Option<Finding> {
     let mut values = original_values(Some(plain));
@@ -85,7 +86,7 @@ fn unrefused(
     }
     let names: Vec<String> = conflict.iter().map(ChartOption::to_string).collect();
     let names_all = |error: Error| names.iter().all(|name| error.diagnostic.message.contains(name));
-    let is_refused = bench.render(release, &values).is_err_and(names_all);
+    let is_refused = release.render(staged, &values).is_err_and(names_all);
     (!is_refused).then(|| {
         Finding::new(format!(
             "the chart does not refuse {}, which cannot be on together",

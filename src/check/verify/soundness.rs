@@ -11,8 +11,8 @@ use std::collections::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::Finding;
-use super::bench::Render;
 use super::evaluate::{Conditions, Evaluator};
+use super::render::Render;
 use super::values::get;
 use crate::chart::{Blueprint, Landing, Role};
 use crate::helm::{KEEP_POLICY, Rendered};

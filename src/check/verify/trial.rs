@@ -5,11 +5,11 @@ use std::collections::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::Finding;
-use super::bench::{ReleaseId, Render};
 use super::evaluate::Evaluator;
 use super::footprint::{self, Changed};
 use super::probe::{self, Probe, ProbeKind};
-use super::remembered::RememberingBench;
+use super::remembered::RememberingChart;
+use super::render::{ReleaseId, Render};
 use super::soundness::Soundness;
 use super::values::set;
 use crate::chart::{Blueprint, Landing, Role};
@@ -28,7 +28,7 @@ pub struct TestedChart<'a> {
 /// A chart under the values that probes are laid over.
 pub struct Trial<'a> {
     tested: &'a TestedChart<'a>,
-    bench: &'a RememberingBench<'a>,
+    staged: &'a RememberingChart<'a>,
     pub values: Value,
     pub before: Render,
 }
@@ -74,15 +74,15 @@ pub fn with_probes(values: &Value, probes: &[&Probe]) -> Value {
 impl<'a> Trial<'a> {
     pub fn new(
         tested: &'a TestedChart,
-        bench: &'a RememberingBench,
+        staged: &'a RememberingChart,
         values: Value,
     ) -> Result<Self> {
-        let before = bench.render(&values)?;
-        Ok(Self { tested, bench, values, before })
+        let before = staged.render(&values)?;
+        Ok(Self { tested, staged, values, before })
     }
 
     fn render(&self, probes: &[&Probe]) -> Result<Render> {
-        self.bench.render(&with_probes(&self.values, probes))
+        self.staged.render(&with_probes(&self.values, probes))
     }
 
     /// What is unsound before any probe is set.
@@ -92,7 +92,7 @@ impl<'a> Trial<'a> {
 
     /// Whether two renders with the same values differ.
     pub fn is_random(&self) -> bool {
-        !self.bench.render_again(&self.values).is_ok_and(|again| again.is_same_as(&self.before))
+        !self.staged.render_again(&self.values).is_ok_and(|again| again.is_same_as(&self.before))
     }
 
     /// Tries probes in as few renders as can tell them apart.
