@@ -14,6 +14,7 @@ use toml::de::{DeTable, DeValue};
 use super::file::{File, Text};
 use crate::kube::Selector;
 use crate::support::diagnostic::{Error, Result, by_likeness};
+use crate::support::limits;
 use crate::support::source::{Located, Place, Source};
 
 /// Lists to which a chart adds. Any other list of a chart replaces that of `[shared]`.
@@ -91,6 +92,9 @@ impl Document {
             Error::input(message).at(cause.span().map(|span| source.place(span))).help(help)
         };
         let mut table = DeTable::parse(&source.text).map_err(invalid)?;
+        for value in table.get_ref().values() {
+            require_representable(value, 1, &source)?;
+        }
         let mut shared_starts = HashSet::new();
         if let Some(shared) = table.get_ref().get("shared").cloned() {
             collect_starts(&shared, &mut shared_starts);
@@ -140,6 +144,31 @@ impl Document {
     ) -> Result<Vec<Selector>> {
         texts.into_iter().map(|text| self.selector(text)).collect()
     }
+}
+
+/// Refuses what TOML allows but a chart cannot hold. The parser limits the parts of a dotted key and the
+/// nesting of brackets, but not the two together.
+fn require_representable(
+    value: &Spanned<DeValue>,
+    depth: usize,
+    source: &Arc<Source>,
+) -> Result<()> {
+    let below = |child| require_representable(child, depth + 1, source);
+    let (problem, help) = match value.get_ref() {
+        _ if depth > limits::DEPTH => {
+            (format!("nested deeper than the limit of {} levels", limits::DEPTH), "flatten it")
+        }
+        DeValue::Table(table) => return table.values().try_for_each(below),
+        DeValue::Array(items) => return items.iter().try_for_each(below),
+        DeValue::Datetime(_) => {
+            ("a chart cannot hold a date or a time".into(), "put it in quotes, to make it text")
+        }
+        DeValue::Float(number) if !number.as_str().parse().is_ok_and(f64::is_finite) => {
+            ("a chart cannot hold this number".into(), "write a finite number, or put it in quotes")
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::input(problem).at(source.place(value.span())).help(help))
 }
 
 fn inherit<'i>(own: &mut DeValue<'i>, shared: &DeValue<'i>, is_additive: bool) {

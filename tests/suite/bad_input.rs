@@ -52,6 +52,8 @@ fn bad_settings() {
         ("home = nothing", &["release.toml:5"]),
         ("home = 'example.com'", &["is not a URL"]),
         ("kube-version = 'recent'", &["not a range"]),
+        ("values.nameOverride = 2031-04-09", &["cannot hold a date", "in quotes"]),
+        ("values.nameOverride = nan", &["cannot hold this number"]),
         ("kube-version = '>=1.25 | <1.20'", &["not a range"]),
         ("maintainers = [{name = 'Team', email = 'team'}]", &["not an email address"]),
         (

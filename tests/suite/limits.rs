@@ -62,6 +62,7 @@ fn endless_keys_and_paths_are_refused() {
         expose("a", &parts(20_000)),
         dependency,
         format!("values.{} = 1", parts(20_000)),
+        format!("values = {}1{}", format!("{{{} = ", parts(70)).repeat(70), "}".repeat(70)),
     ] {
         let sandbox = Sandbox::with(&config_map("a", "{}"), &settings);
         sandbox.write("d/Chart.yaml", "{apiVersion: v2, name: d, version: 1.0.0}");
