@@ -29,7 +29,7 @@ pub fn subchart(files: &Files, name: &str) -> Files {
 
 /// In a generated schema, a definition that several values share has a name with this start.
 pub const SHARED_DEFINITION: &str = "shared.";
-const MOST_SPELT_OUT: usize = 64 << 20;
+const MOST_SPELT_OUT: usize = 16 << 20;
 const DEEPEST_SPELT_OUT: usize = 32;
 
 /// The chart's schema, with its shared definitions spelt out. It is null if there is none, or if it is not JSON.
@@ -42,26 +42,34 @@ pub fn values_schema(files: &Files) -> Value {
             .into_iter()
             .partition(|(name, _)| name.starts_with(SHARED_DEFINITION));
         *definitions = own;
-        spell_out(&mut schema, &shared, 0, &mut { MOST_SPELT_OUT });
+        spell_out(&mut schema, &shared, &[], 0, &mut { MOST_SPELT_OUT });
     }
     schema
 }
 
-/// Replaces the references to shared definitions. The limits are for a schema that refers to itself.
-fn spell_out(schema: &mut Value, shared: &Map<String, Value>, depth: usize, budget: &mut usize) {
+/// Replaces the references to shared definitions, other than those within the definitions `around` them.
+/// The limits are for a damaged schema, in which definitions may multiply each other.
+fn spell_out(
+    schema: &mut Value,
+    shared: &Map<String, Value>,
+    around: &[&str],
+    depth: usize,
+    budget: &mut usize,
+) {
     let name =
         schema.get("$ref").and_then(Value::as_str).and_then(|to| to.strip_prefix("#/definitions/"));
-    if let Some(definition) = name.and_then(|name| shared.get(name)) {
-        let Some(left) =
-            budget.checked_sub(definition.to_string().len()).filter(|_| depth < DEEPEST_SPELT_OUT)
-        else {
+    let mut around = around.to_vec();
+    if let Some((name, definition)) = name.and_then(|name| shared.get_key_value(name)) {
+        if around.contains(&name.as_str()) || depth >= DEEPEST_SPELT_OUT || *budget == 0 {
             return;
-        };
-        (*schema, *budget) = (definition.clone(), left);
+        }
+        *budget = budget.saturating_sub(definition.to_string().len());
+        *schema = definition.clone();
+        around.push(name);
     }
     let properties = schema.get_mut("properties").and_then(Value::as_object_mut);
     for property in properties.into_iter().flat_map(Map::values_mut) {
-        spell_out(property, shared, depth + 1, budget);
+        spell_out(property, shared, &around, depth + 1, budget);
     }
 }
 
@@ -78,4 +86,19 @@ pub fn is_in_crds_folder(mut path: &str) -> bool {
 pub fn is_test_values(path: &str) -> bool {
     path.strip_prefix("ci/")
         .is_some_and(|name| name.ends_with("-values.yaml") && !name.contains('/'))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_definition_is_not_spelt_out_within_itself() {
+        let group = json!({"properties": {"a": {"$ref": "#/definitions/shared.a"}}});
+        let schema = json!({"properties": group["properties"], "definitions": {"shared.a": group}});
+        let files = Files::from([("values.schema.json".into(), schema.to_string().into())]);
+        assert_eq!(values_schema(&files)["properties"]["a"], group);
+    }
 }

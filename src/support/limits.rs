@@ -20,6 +20,9 @@ pub const DEPTH: usize = 128;
 /// The parts of a value's key, or of a field path. A default below them still has to fit in [`DEPTH`].
 pub const KEY_PARTS: usize = 60;
 
+/// The keys that the values.schema.json of a chart describes, once its references are followed.
+pub const SCHEMA_KEYS: usize = 50_000;
+
 impl Size {
     pub fn exceeded(self) -> io::Error {
         io::Error::new(

@@ -7,8 +7,9 @@ use serde_json::Value;
 use super::outline::Outline;
 use crate::helm::key::{self, is_free_form};
 use crate::helm::{Key, files};
-use crate::support::diagnostic::Result;
+use crate::support::diagnostic::{Error, Result};
 use crate::support::files::Files;
+use crate::support::limits;
 use crate::support::source::Source;
 use crate::yaml::{self, Node};
 
@@ -51,7 +52,11 @@ pub fn value_keys(chart: &Files) -> Result<(Vec<ValueKey>, HashMap<Key, String>)
         keys.add_defaults(Key::top(name), node);
     }
     let schema = files::values_schema(chart);
-    keys.add_schema(None, &schema, &[&schema]);
+    let mut described = Vec::new();
+    list_described(None, &schema, &[&schema], &mut described)?;
+    for (key, schema, is_leaf) in described {
+        keys.add_schema(key, schema, is_leaf);
+    }
     for (key, example) in &outline.commented {
         let has_children = |(other, _): &(Key, Node)| other != key && other.is_within(key);
         match key.groups().find(|group| is_free_form(group.last())) {
@@ -98,36 +103,18 @@ impl Keys {
         }
     }
 
-    /// `around` has the schemas on the way here, the root first.
-    fn add_schema(&mut self, key: Option<Key>, schema: &Value, around: &[&Value]) {
-        let target =
-            schema["$ref"].as_str().and_then(|to| around[0].pointer(to.strip_prefix('#')?));
-        let schema = target.unwrap_or(schema);
-        // Each round through a schema that refers to itself would multiply the keys.
-        let is_repeated = key.is_some() && around.iter().any(|outer| std::ptr::eq(*outer, schema));
-        let properties =
-            schema["properties"].as_object().filter(|map| !map.is_empty() && !is_repeated);
-        if let Some(key) = &key {
-            if let Some(description) = schema["description"].as_str() {
-                self.descriptions.entry(key.clone()).or_insert_with(|| description.to_owned());
-            }
-            if properties.is_none() || key.parts().len() >= DEEPEST_IN_SCHEMA {
-                self.add(key.clone(), empty_of(schema), false);
-            }
-            if let Some(known) = self.found.iter_mut().find(|known| known.key == *key) {
-                let members = schema["enum"].as_array().into_iter().flatten();
-                known.members = members.map(Node::from).filter(|node| !node.is_null()).collect();
-                if known.example.is_null() {
-                    known.example = empty_of(schema);
-                }
-            }
+    fn add_schema(&mut self, key: Key, schema: &Value, is_leaf: bool) {
+        if let Some(description) = schema["description"].as_str() {
+            self.descriptions.entry(key.clone()).or_insert_with(|| description.to_owned());
         }
-        for (name, child) in
-            properties.into_iter().flatten().filter(|(name, _)| key::is_valid(name))
-        {
-            let below = Key::below(key.as_ref(), name);
-            if below.parts().len() <= DEEPEST_IN_SCHEMA {
-                self.add_schema(Some(below), child, &[around, &[schema]].concat());
+        if is_leaf {
+            self.add(key.clone(), empty_of(schema), false);
+        }
+        if let Some(known) = self.found.iter_mut().find(|known| known.key == key) {
+            let members = schema["enum"].as_array().into_iter().flatten();
+            known.members = members.map(Node::from).filter(|node| !node.is_null()).collect();
+            if known.example.is_null() {
+                known.example = empty_of(schema);
             }
         }
     }
@@ -150,6 +137,38 @@ impl Keys {
     }
 }
 
+/// Lists a key and those below it, each with its schema and whether it is a leaf.
+/// `around` has the schemas on the way there, the root first.
+fn list_described<'a>(
+    key: Option<Key>,
+    schema: &'a Value,
+
+    around: &[&'a Value],
+    listed: &mut Vec<(Key, &'a Value, bool)>,
+) -> Result<()> {
+    let target = schema["$ref"].as_str().and_then(|to| around[0].pointer(to.strip_prefix('#')?));
+    let schema = target.unwrap_or(schema);
+    // Each round through a schema that refers to itself would multiply the keys.
+    let is_recursive = key.is_some() && around.iter().any(|outer| std::ptr::eq(*outer, schema));
+    let depth = key.as_ref().map_or(0, |key| key.parts().len());
+    let properties = schema["properties"]
+        .as_object()
+        .filter(|map| !map.is_empty() && !is_recursive && depth < DEEPEST_IN_SCHEMA);
+    listed.extend(key.clone().map(|key| (key, schema, properties.is_none())));
+    if listed.len() > limits::SCHEMA_KEYS {
+        let message = format!(
+            "values.schema.json describes more than the limit of {} keys",
+            limits::SCHEMA_KEYS
+        );
+        return Err(Error::input(message).help("work on a copy of the chart without that file"));
+    }
+    let around = [around, &[schema]].concat();
+    for (name, child) in properties.into_iter().flatten().filter(|(name, _)| key::is_valid(name)) {
+        list_described(Some(Key::below(key.as_ref(), name)), child, &around, listed)?;
+    }
+    Ok(())
+}
+
 fn bare(key: Key, example: Node, is_guessed: bool) -> ValueKey {
     let (default, description, members, hints, inner) = Default::default();
     ValueKey { key, default, example, description, members, hints, is_guessed, inner }
@@ -168,6 +187,8 @@ fn empty_of(schema: &Value) -> Node {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
     #[test]
@@ -180,6 +201,25 @@ mod tests {
             value_keys(&Files::from([("values.schema.json".into(), schema.into())])).unwrap();
         let names: Vec<_> = keys.iter().map(|value| value.key.to_string()).collect();
         assert_eq!(names, ["tree.left", "tree.top", "nameOverride", "fullnameOverride"]);
+    }
+
+    #[test]
+    fn keys_without_end_are_cut_short_or_refused() {
+        let keys_of = |path: &str, text: String| {
+            value_keys(&Files::from([(path.into(), text.into())])).map(|(keys, _)| keys)
+        };
+        let referring = |to: &str| {
+            let properties = (0..12).map(|number| (format!("p{number}"), json!({"$ref": to})));
+            json!({"properties": Value::from_iter(properties)})
+        };
+
+        let mut wide = referring("#/levels/0");
+        wide["levels"] = (1..6).map(|level| referring(&format!("#/levels/{level}"))).collect();
+        let refusal = keys_of("values.schema.json", wide.to_string()).unwrap_err();
+        assert!(refusal.diagnostic.message.contains("limit of 50000 keys"));
+
+        let stairs = (0..200).map(|depth| format!("# {}a:\n", "  ".repeat(depth))).collect();
+        assert_eq!(keys_of("values.yaml", stairs).unwrap()[0].key.parts().len(), limits::KEY_PARTS);
     }
 
     #[test]

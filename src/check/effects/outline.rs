@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use crate::helm::{Key, key};
+use crate::support::limits;
 use crate::support::source::Source;
 use crate::yaml::{self, Node};
 
@@ -26,6 +27,9 @@ impl Outline {
             list_indent = None;
             if let Some((name, rest)) = entry(content, is_comment) {
                 open.retain(|(above, _)| *above < indent);
+                if open.len() >= limits::KEY_PARTS {
+                    continue;
+                }
                 let key = Key::below(open.last().map(|(_, group)| group), name);
                 outline.describe(&key, &std::mem::take(&mut prose));
                 if is_comment {

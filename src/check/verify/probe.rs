@@ -272,8 +272,8 @@ fn without_variables(template: &str) -> Cow<'_, str> {
             .lines()
             .next()
             .and_then(|line| line.strip_suffix(" }}")?.split_once(" := "));
-        if let Some((variable, group)) =
-            binding.filter(|(_, group)| group.starts_with(".Values.") && !group.contains(' '))
+        if let Some((variable, group)) = binding
+            .filter(|(_, group)| group.starts_with(".Values.") && !group.contains([' ', '$']))
         {
             let rest = text[start..].replace(&format!("{variable}."), &format!("{group}."));
             text = Cow::Owned(format!("{}{rest}", &text[..start]));
