@@ -31,6 +31,14 @@ pub fn read(
     let mut declared = Vec::new();
     for entry in own.remove("dependencies").unwrap_or_default().items() {
         let place = Some(source.rest_of_line(entry.at as usize));
+        if !entry.is_map() {
+            return Err(Error::input(format!(
+                "a dependency has to be a map, but this is {}",
+                entry.type_name()
+            ))
+            .at(place)
+            .help("give it a `name`, a `version` and a `repository`"));
+        }
         let mut entry = entry.clone();
         // Helm overwrites this field when it loads a chart.
         entry.remove("enabled");

@@ -15,6 +15,10 @@ const DEFAULT_TIME: u64 = 946_684_800;
 
 /// This is enough for the headers and the padding of any entry.
 const HEADER_ROOM: usize = 4 << 10;
+/// File systems take no longer path, and no longer name within it.
+const LONGEST_PATH: usize = 4000;
+const LONGEST_NAME: usize = 255;
+
 /// The order in which Helm itself packs.
 const ORDER: [&str; 5] =
     ["Chart.yaml", "Chart.lock", "values.yaml", "values.schema.json", "templates/"];
@@ -120,10 +124,13 @@ fn entries(stream: impl Read, inner: fn(&str) -> &str) -> io::Result<Files> {
         if inner.contains(['\\', ':'])
             || inner.split('/').any(|part| ["", ".", ".."].contains(&part))
         {
-            return Err(io::Error::other(format!(
-                "its entry `{}` is not within the chart",
-                name.chars().take(200).collect::<String>()
-            )));
+            return Err(refusal(&name, "is not within the chart"));
+        }
+        if inner.len() > LONGEST_PATH
+            || inner.contains('\0')
+            || inner.split('/').any(|part| part.len() > LONGEST_NAME)
+        {
+            return Err(refusal(&name, "cannot be the name of a file"));
         }
         let content = limits::CHART.read(entry, size)?;
         if content.len() as u64 != size {
@@ -131,5 +138,15 @@ fn entries(stream: impl Read, inner: fn(&str) -> &str) -> io::Result<Files> {
         }
         files.insert(inner.to_owned(), content);
     }
-    Ok(files)
+    let mut folders =
+        files.keys().flat_map(|path| path.match_indices('/').map(|(end, _)| &path[..end]));
+    match folders.find(|folder| files.contains_key(*folder)) {
+        Some(folder) => Err(refusal(folder, "is both a file and a folder")),
+        None => Ok(files),
+    }
+}
+
+fn refusal(entry: &str, problem: &str) -> io::Error {
+    let start: String = entry.chars().take(200).collect();
+    io::Error::other(format!("its entry `{start}` {problem}"))
 }
