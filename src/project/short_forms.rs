@@ -21,6 +21,10 @@ const OBJECT_WORDS: [&str; 21] = [
 
 const REPOSITORY_WORDS: [&str; 5] = ["image", "images", "repo", "repos", "repository"];
 
+/// How far the text around a form counts. Going through all of a long list from each of its items would
+/// take the square of its length.
+pub const REACH: usize = 4096;
+
 /// A short form with the text on both sides of it.
 pub struct ShortForm<'a> {
     /// The variable, flag or key whose value the whole string is.
@@ -59,10 +63,9 @@ impl ShortForm<'_> {
         let rest = self.before.trim_end_matches(|c| is_name_char(c) || ",/".contains(c));
         let name_end =
             rest.trim_end_matches(|c: char| c.is_whitespace() || "=:[-\"'\\".contains(c));
+        let goes_on = || self.after.trim_end().chars().take(REACH).any(char::is_whitespace);
         match trailing(name_end, is_name_char) {
-            _ if rest.is_empty() && !self.after.trim_end().contains(char::is_whitespace) => {
-                self.holder
-            }
+            _ if rest.is_empty() && !goes_on() => self.holder,
             name if name.starts_with('-') || rest[name_end.len()..].contains(['=', ':']) => name,
             _ => "",
         }

@@ -34,6 +34,13 @@ pub fn trailing(text: &str, test: impl Fn(char) -> bool) -> &str {
     &text[text.trim_end_matches(test).len()..]
 }
 
+/// The end of a text, in at most so many bytes.
+pub fn last_bytes(text: &str, most: usize) -> &str {
+    (text.len().saturating_sub(most)..text.len())
+        .find_map(|start| text.get(start..))
+        .unwrap_or_default()
+}
+
 /// The lower-case words of `--watch-namespace`, `WATCH_NAMESPACE` or `watchNamespace`.
 pub fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();

@@ -6,8 +6,10 @@ use memchr::memmem::Finder;
 
 use super::{Contents, Verdict};
 use crate::project::short_forms::ShortForm;
-use crate::project::words::{is_name_char, is_word_char, leading, trailing, words};
+use crate::project::words::{is_name_char, is_word_char, last_bytes, leading, trailing, words};
 
+/// Kubernetes allows an object no longer name.
+const LONGEST_NAME: usize = 253;
 const QUOTES: [char; 4] = ['"', '\'', '`', '\\'];
 
 /// Where a name occurs as a word of its own.
@@ -63,12 +65,10 @@ impl<'a> Around<'a> {
     pub fn new(text: &'a str, range: Range<usize>) -> Self {
         // Looking further back from each item of a long list would take the square of its length.
         const REACH: usize = 1100;
-        let start = (range.start.saturating_sub(REACH)..range.start)
-            .find(|at| text.is_char_boundary(*at))
-            .unwrap_or(0);
+
         Self {
             text,
-            before: &text[start..range.start],
+            before: last_bytes(&text[..range.start], REACH),
             name: &text[range.clone()],
             after: &text[range.end..],
         }
@@ -117,8 +117,10 @@ impl<'a> Around<'a> {
 
 /// `holder` is the name of the variable, flag or key whose value the string is.
 pub fn verdict(contents: &Contents, holder: &str, around: &Around) -> Verdict {
-    if !around.is_whole() && is_named_for_a_name(holder) && contents.all_names.contains(around.text)
-    {
+    // Hashing a long text for each occurrence in it would take the square of its length.
+    let is_a_name =
+        || around.text.len() <= LONGEST_NAME && contents.all_names.contains(around.text);
+    if !around.is_whole() && is_named_for_a_name(holder) && is_a_name() {
         return Verdict::Stays;
     }
     principal(contents, around)

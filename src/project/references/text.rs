@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Target, View};
 use crate::kube::{NAMESPACE, SERVICE, SERVICE_ACCOUNT};
-use crate::project::short_forms::ShortForm;
+use crate::project::short_forms::{REACH, ShortForm};
 use crate::project::words::{self, is_name_char, is_word_char, leading, trailing};
 use crate::yaml::Path;
 
@@ -37,7 +37,7 @@ pub fn targets(
             let occurrence = Occurrence {
                 view,
                 setting,
-                before: &text[value.start..range.start],
+                before: words::last_bytes(&text[value.start..range.start], REACH),
                 after: &text[range.end..],
             };
             let meant = occurrence.within_script().unwrap_or(occurrence).meant(namesakes);
