@@ -5,10 +5,12 @@ use fastrand::Rng;
 use crate::check::compat::{self, Release};
 use crate::commands::generate::Generator;
 use crate::config::{Overrides, Project};
+use crate::olm::catalog::{self, Listing};
 use crate::project::UnusedImage;
 use crate::project::dependencies::Supply;
 use crate::project::input::Loader;
-use crate::support::fuzz::{run, text};
+use crate::support::files::Files;
+use crate::support::fuzz::{mangled, run, text};
 use crate::support::source::Source;
 use crate::yaml::{self, Data, Node, Path, Writer};
 
@@ -102,4 +104,44 @@ fn no_manifests_make_a_build_or_a_comparison_panic() {
     );
     assert!(built.get() > 30, "too few of the inputs get as far as a chart");
     assert!(bundled.get() > 15, "too few of the inputs get as far as a bundle");
+}
+
+#[test]
+fn any_catalog_is_refused_or_gains_the_bundle_once() {
+    const ODD: &str = "é¦ ¦\n¦\n  ¦\r\n¦---\n¦--- ¦: ¦- ¦[]¦{}¦ #¦~¦1¦'¦&a ¦*a";
+    let settings = "[[chart]]\nname = 'a'\nversion = '1.0.0'\nmanifests = ['manifests']\n[bundle]";
+    let root = env!("CARGO_MANIFEST_DIR").as_ref();
+    let project =
+        Project::parse(Source::new("release.toml", settings.into()), root, &Overrides::default())
+            .unwrap();
+    let (settings, own) = project.bundled().unwrap();
+
+    let mut generator = Generator {
+        loader: &mut Loader::default(),
+        supply: Supply::Built(root),
+        warnings: None,
+        unused_image: UnusedImage::Refuse,
+    };
+    let bundle = generator.bundle(settings, own, semver::Version::new(2, 0, 0), |_| {}).unwrap();
+    let listing = Listing { bundle: &bundle, image: "a@sha256:0", previous: None };
+
+    let entry = |version: &str| {
+        format!(
+            "---\nschema: olm.bundle\npackage: a\nname: a.v{version}\nproperties:\n- type: olm.package\n  value: {{version: {version}}}\n"
+        )
+    };
+    let written = "schema: olm.package\nname: a\ndefaultChannel: alpha\n---\nschema: olm.channel\npackage: a\nname: alpha\n\
+    entries:\n- name: a.v1.0.0 # é\n- name: a.v3.0.0\n  replaces: a.v1.0.0\n".to_owned() + &entry("1.0.0") + &entry("3.0.0");
+    let merged = std::cell::Cell::new(0);
+    run(
+        500,
+        |random| mangled(random, &written, ODD),
+        |text| {
+            let files = Files::from([("catalog.yaml".into(), text.clone().into())]);
+            let Ok(changed) = catalog::merge(&files, "catalog.yaml", &listing) else { return };
+            merged.set(merged.get() + 1);
+            assert!(catalog::merge(&changed, "catalog.yaml", &listing).unwrap().is_empty());
+        },
+    );
+    assert!(merged.get() > 100, "too few of the inputs are catalogs");
 }

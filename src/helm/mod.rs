@@ -7,6 +7,8 @@ pub mod artifact_hub;
 pub mod chart_yaml;
 mod dependency;
 pub mod files;
+#[cfg(test)]
+mod fuzz;
 pub mod header;
 pub mod index;
 pub mod key;

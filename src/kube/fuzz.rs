@@ -1,6 +1,6 @@
-//! Seeded fuzzing of image references and field paths.
+//! Seeded fuzzing of image references, selectors and field paths.
 
-use super::{FieldPath, Image};
+use super::{FieldPath, Image, Manifests, Scopes, Selector};
 use crate::support::fuzz::{run, text};
 use crate::yaml::Node;
 
@@ -40,6 +40,30 @@ fn any_field_path_is_refused_or_leads_to_what_exists() {
                     );
                 }
             }
+        },
+    );
+}
+
+#[test]
+fn any_selector_picks_through_the_index_what_it_picks_one_by_one() {
+    let text_of = |(kind, name)| {
+        format!("---\n{{apiVersion: v1, kind: {kind}, metadata: {{name: {name}}}}}\n")
+    };
+    let written = [("Secret", "a"), ("Secret", "a-2456789bcd"), ("Service", "a"), ("Service", "é")];
+    let mut objects = super::parse(&written.map(text_of).concat());
+    objects[3].plain_name = Some("aa".into());
+    let manifests = Manifests::new(objects, Some("a".into()), Scopes::default()).unwrap();
+    run(
+        5000,
+        |random| {
+            text(random, "secret¦Service¦*¦é", 1)
+                + "/"
+                + &text(random, "a¦a¦é¦-2456789bcd¦/¦*¦?¦[¦]¦!", 3)
+        },
+        |written| {
+            let Ok(selector) = Selector::parse(written, None) else { return };
+            let picked = manifests.iter().filter(|(_, object)| selector.picks(object, Some("a")));
+            assert_eq!(manifests.picked_by(&selector), Vec::from_iter(picked.map(|(at, _)| at)));
         },
     );
 }

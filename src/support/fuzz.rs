@@ -21,3 +21,16 @@ pub fn text(random: &mut Rng, fragments: &str, most: usize) -> String {
     let fragments: Vec<&str> = fragments.split('¦').collect();
     (0..random.usize(..=most)).map(|_| fragments[random.usize(..fragments.len())]).collect()
 }
+
+/// A text in which a few stretches are replaced by fragments.
+pub fn mangled(random: &mut Rng, original: &str, fragments: &str) -> String {
+    let mut written = original.to_owned();
+    for _ in 0..random.usize(..4) {
+        let start = random.usize(..=written.len());
+        let range = start..written.len().min(start + random.usize(..4));
+        if written.get(range.clone()).is_some() {
+            written.replace_range(range, &text(random, fragments, 2));
+        }
+    }
+    written
+}

@@ -62,16 +62,9 @@ fn document(random: &mut Rng) -> Node {
 }
 
 fn mangled(random: &mut Rng) -> String {
-    let mut written =
+    let written =
         if random.bool() { STYLES.to_owned() } else { Writer::document(&document(random)) };
-    for _ in 0..random.usize(..4) {
-        let start = random.usize(..=written.len());
-        let range = start..written.len().min(start + random.usize(..4));
-        if written.get(range.clone()).is_some() {
-            written.replace_range(range, &text(random, FRAGMENTS, 2));
-        }
-    }
-    written
+    crate::support::fuzz::mangled(random, &written, FRAGMENTS)
 }
 
 /// The result includes the line of each node.

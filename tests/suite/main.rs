@@ -30,6 +30,7 @@ mod expose_parts;
 mod findings;
 mod flags;
 mod folder;
+mod fuzz;
 mod globals;
 mod hand_edits;
 mod harness;
@@ -112,6 +113,7 @@ fn main() {
         findings::tests,
         flags::tests,
         folder::tests,
+        fuzz::tests,
         globals::tests,
         hand_edits::tests,
         harness::tests,
