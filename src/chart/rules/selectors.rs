@@ -61,7 +61,9 @@ fn tie_own_selector(workload: &Workload, plan: &mut Plan) {
     let (selector, labels) =
         (&workload.object.root["spec"]["selector"], workload.pod_field("metadata.labels"));
     let field = workload.index.field("spec.selector");
-    for label in selector["matchLabels"].keys().filter(|label| labels.get(label).is_some()) {
+    // A label that the two spell differently is the manifests' own fault, and stays as it is written.
+    let is_shared = |label: &&str| labels.get(label) == selector["matchLabels"].get(label);
+    for label in selector["matchLabels"].keys().filter(is_shared) {
         let entry = field.key("matchLabels").key(label);
         plan.follow(entry.clone(), pod_label(workload, label), true);
         plan.edit(entry.clone(), Operation::Guarantee { needed_by: None });

@@ -9,10 +9,10 @@ use fastrand::Rng;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::support::{Helm, Run, Sandbox, config_map, deployment, seed};
+use crate::support::{Helm, Run, Sandbox, assert_contains, config_map, deployment, seed};
 
 tests! {
-    []: no_rules_abort_a_build, no_base_aborts_a_bundle, no_schemas_abort_diff;
+    []: no_rules_abort_a_build, no_base_aborts_a_bundle, no_schemas_abort_diff, a_selector_that_misses_its_pods_can_be_exposed;
     [Helm]: no_damaged_chart_aborts_verify, a_variable_that_names_itself_does_not_abort_verify;
     [Helm, Kustomize]: no_damaged_chart_aborts_diff_or_import;
 }
@@ -54,13 +54,24 @@ fn damaged_stream(random: &mut Rng, objects: &[Value], most: usize) -> String {
 
 fn no_rules_abort_a_build() {
     let objects = example_objects();
-    fuzz(80, 10, |random, sandbox| {
-        sandbox.write("in.yaml", damaged_stream(random, &objects, 0));
+    fuzz(150, 15, |random, sandbox| {
+        sandbox.write("in.yaml", damaged_stream(random, &objects, 1));
         sandbox.write("other.yaml", damaged_stream(random, &objects, 4));
         let settings = json!({"chart": [rules::chart(random, &objects)]});
         sandbox.write("release.toml", toml::to_string(&settings).unwrap());
         sandbox.run_with_only(&[], "package")
     });
+}
+
+fn a_selector_that_misses_its_pods_can_be_exposed() {
+    let manifests =
+        deployment("web", "web:1").replace("matchLabels: {app: a}", "matchLabels: {app: longer}");
+    let rule =
+        "[[chart.expose]]\nvalue = 'app'\ntarget = '*/web'\npath = 'spec.selector.matchLabels.app'";
+    assert_contains(
+        &Sandbox::built(&manifests, rule).read("dist/demo/values.yaml"),
+        &["app: longer"],
+    );
 }
 
 fn no_base_aborts_a_bundle() {
