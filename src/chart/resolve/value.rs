@@ -176,6 +176,8 @@ impl<'a> Resolver<'a> {
             && let Some(found) = self.aside(|resolver| resolver.default_in_fields(value))?
             // A placeholder may stand where the schema allows only certain words.
             && let Some(shape) = self.values[value.0].shape.fitted_to(&found.node)
+&& let choices = &self.values[value.0].choices
+&& (choices.is_empty() || choices.contains(&found.node))
         {
             self.values[value.0].shape = shape;
             self.values[value.0].set_default(&found);

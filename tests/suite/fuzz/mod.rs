@@ -13,7 +13,8 @@ use crate::support::{Helm, Run, Sandbox, assert_contains, config_map, deployment
 
 tests! {
     []: no_rules_abort_a_build, no_base_aborts_a_bundle, no_schemas_abort_diff, a_selector_that_misses_its_pods_can_be_exposed;
-    [Helm]: no_damaged_chart_aborts_verify, a_variable_that_names_itself_does_not_abort_verify;
+    [Helm]: no_damaged_chart_aborts_verify, a_variable_that_names_itself_does_not_abort_verify,
+        the_default_of_an_enum_gets_no_placeholder;
     [Helm, Kustomize]: no_damaged_chart_aborts_diff_or_import;
 }
 
@@ -72,6 +73,14 @@ fn a_selector_that_misses_its_pods_can_be_exposed() {
         &Sandbox::built(&manifests, rule).read("dist/demo/values.yaml"),
         &["app: longer"],
     );
+}
+
+fn the_default_of_an_enum_gets_no_placeholder() {
+    let rule = "[[chart.expose]]\nvalue = 'home'\ntarget = '*/a'\npath = 'data.namespace'\nenum = ['demo-system', 'other']";
+    let sandbox = Sandbox::built(&config_map("a", "{namespace: demo-system}"), rule);
+    for (flags, expected) in [("", "elsewhere"), ("--set home=other", "other")] {
+        assert_eq!(sandbox.render(flags)["ConfigMap/a"]["data"]["namespace"], expected);
+    }
 }
 
 fn no_base_aborts_a_bundle() {
