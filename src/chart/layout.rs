@@ -73,17 +73,13 @@ pub fn assemble(
     let mut may_not_fit = false;
     let files = layout.measured(&sections, &printed);
     if !release_size::is_surely_below(RELEASE_LIMIT - HEADROOM, &files) {
-        let (rendered, stored) = parallel::join(
-            || release_size::rendered(&files, Effort::Sample),
-            || release_size::stored(&files, Effort::Sample),
-        );
+        let rendered = release_size::rendered(&files, Effort::Sample);
         let room = (RELEASE_LIMIT - HEADROOM).saturating_sub(rendered);
-        may_not_fit = stored >= room;
+        may_not_fit = release_size::stored_fills(room, &files);
         if may_not_fit && has_crds && mode.is_automatic() {
             layout.has_subchart = true;
             layout.print_again(&sections, &mut printed)?;
-            may_not_fit =
-                release_size::stored(&layout.measured(&sections, &printed), Effort::Sample) >= room;
+            may_not_fit = release_size::stored_fills(room, &layout.measured(&sections, &printed));
         }
     }
 

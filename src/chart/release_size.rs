@@ -6,6 +6,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::{Compress, Compression, FlushCompress};
@@ -130,11 +131,16 @@ pub fn is_surely_below(limit: usize, files: &[File]) -> bool {
 }
 
 pub fn total(files: &[File], effort: Effort) -> usize {
-    stored(files, effort) + rendered(files, effort)
+    stored(files, effort, usize::MAX) + rendered(files, effort)
 }
 
-/// What the files of the top chart take.
-pub fn stored(files: &[File], effort: Effort) -> usize {
+/// Whether a sample of the top chart's files takes all the `room` that the rest of the release leaves.
+pub fn stored_fills(room: usize, files: &[File]) -> bool {
+    stored(files, Effort::Sample, room) >= room
+}
+
+/// What the files of the top chart take, or any number from `enough` up if they take that much.
+fn stored(files: &[File], effort: Effort, enough: usize) -> usize {
     let own = files
         .iter()
         .filter(|file| !file.path.starts_with("charts/") && !PARSED.contains(&file.path));
@@ -144,7 +150,7 @@ pub fn stored(files: &[File], effort: Effort) -> usize {
         BASE64_STANDARD.encode_string(content, &mut json);
         json += r#""},"#;
     }
-    compressed(json.as_bytes(), <[u8]>::to_vec, effort)
+    compressed(json.as_bytes(), <[u8]>::to_vec, effort, enough)
 }
 
 /// What the rendered objects, the values and the metadata take.
@@ -154,22 +160,29 @@ pub fn rendered(files: &[File], effort: Effort) -> usize {
     });
     let parts: Vec<&[u8]> =
         texts.as_flattened().iter().map(AsRef::as_ref).chain([RECORD.as_bytes()]).collect();
-    compressed(&parts.concat(), in_json, effort)
+    compressed(&parts.concat(), in_json, effort, usize::MAX)
 }
 
-fn compressed(bytes: &[u8], encode: Encoding, effort: Effort) -> usize {
+fn compressed(bytes: &[u8], encode: Encoding, effort: Effort, enough: usize) -> usize {
     let (length, level) = match effort {
         Effort::Sample => (SAMPLE, Compression::default()),
         Effort::Quick => (PIECE, Compression::default()),
         Effort::Exact => (PIECE, Compression::best()),
     };
-    let sizes = parallel::map((0..bytes.len()).step_by(PIECE), |start| {
-        let whole = PIECE.min(bytes.len() - start);
-        let (earlier, own) =
-            (start.saturating_sub(WINDOW)..start, start..start + whole.min(length));
-        deflated(&encode(&bytes[earlier]), &encode(&bytes[own.clone()]), level) * whole / own.len()
+    let sum = AtomicUsize::new(0);
+    let so_far = || base64::encoded_len(sum.load(Ordering::Relaxed), true).unwrap_or_default();
+    parallel::map((0..bytes.len()).step_by(PIECE), |start| {
+        if so_far() < enough {
+            let whole = PIECE.min(bytes.len() - start);
+            let (earlier, own) = (
+                &bytes[start.saturating_sub(WINDOW)..start],
+                &bytes[start..start + whole.min(length)],
+            );
+            let size = deflated(&encode(earlier), &encode(own), level) * whole / own.len();
+            sum.fetch_add(size, Ordering::Relaxed);
+        }
     });
-    base64::encoded_len(sizes.iter().sum(), true).unwrap_or_default()
+    so_far()
 }
 
 type Encoding = fn(&[u8]) -> Vec<u8>;

@@ -1,6 +1,7 @@
 //! The keys of values.yaml.
 
 use std::fmt;
+use std::sync::Arc;
 
 use crate::support::ascii::is_word;
 
@@ -32,13 +33,13 @@ pub const NEWER_GROUPS: [(&str, &str); 4] = [
     ("patches", "extraObjects"),
 ];
 
-/// The place of a value in values.yaml.
+/// The place of a value in values.yaml. Every expression that reads the value has a clone, so they share the parts.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Key(Vec<String>);
+pub struct Key(Arc<[String]>);
 
 impl Key {
     pub fn top(name: &str) -> Self {
-        Self(vec![name.to_owned()])
+        Self([name.to_owned()].into())
     }
 
     pub fn of(dotted: &str) -> Self {
@@ -70,7 +71,7 @@ impl Key {
 
     /// The groups that this key lies within, the outermost first.
     pub fn groups(&self) -> impl DoubleEndedIterator<Item = Self> {
-        (1..self.0.len()).map(|length| Self(self.0[..length].to_vec()))
+        (1..self.0.len()).map(|length| Self(self.0[..length].into()))
     }
 
     pub fn last(&self) -> &str {

@@ -147,6 +147,7 @@ impl<V: Clone + PartialEq> Expr<V> {
     pub fn reading(mut self, values: impl IntoIterator<Item = Self>) -> Self {
         if let Self::Helper { reads, .. } = &mut self {
             reads.extend(values);
+            reads.shrink_to_fit();
         }
         self
     }

@@ -117,9 +117,7 @@ impl<'a> Printer<'a> {
             printed += 1;
         }
         self.definitions.clear();
-        let mut text = wrap::long_lines(std::mem::take(&mut self.yaml.out));
-        text.shrink_to_fit();
-        text
+        wrap::long_lines(&std::mem::take(&mut self.yaml.out))
     }
 
     fn definition(&mut self, name: &str, about: &str, tree: &Tree) {

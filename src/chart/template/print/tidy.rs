@@ -89,9 +89,8 @@ fn plain_value<'t>(tree: &'t Tree) -> Option<&'t Key> {
 /// Makes the maps that have all of a selector's labels read them from [`SELECTOR_LABELS`], and
 /// gives those labels.
 pub fn take_out_selector_labels(tree: &mut Tree) -> Option<Vec<(String, String)>> {
-    let mut copy = tree.clone();
-    let labels: Vec<_> =
-        entries_at(&mut copy, LABEL_MAPS[0])?.iter().map(plain_label).collect::<Option<_>>()?;
+    let selector = entries_at(tree, LABEL_MAPS[0])?;
+    let labels: Vec<_> = selector.iter().map(plain_label).collect::<Option<_>>()?;
     if labels.len() < 2 {
         return None;
     }

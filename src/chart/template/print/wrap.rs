@@ -2,6 +2,8 @@
 //!
 //! Code is printed with marks, which are characters that the YAML writer and quoted strings always escape.
 
+use memchr::{memchr2, memchr3_iter};
+
 /// A space at which the line may be broken.
 pub const BREAK: char = '\u{1}';
 /// These two enclose what is within parentheses.
@@ -13,22 +15,31 @@ const LONGEST: usize = 140;
 const WIDTH: usize = 120;
 
 pub fn on_one_line(code: &str) -> String {
-    code.replace([DEEPER, SHALLOWER], "").replace(BREAK, " ")
+    let (mut line, mut done) = (String::with_capacity(code.len()), 0);
+    for mark in memchr3_iter(BREAK as u8, DEEPER as u8, SHALLOWER as u8, code.as_bytes()) {
+        line.push_str(&code[done..mark]);
+        if code[mark..].starts_with(BREAK) {
+            line.push(' ');
+        }
+        done = mark + 1;
+    }
+    line + &code[done..]
 }
 
-pub fn long_lines(text: String) -> String {
-    if memchr::memchr2(BREAK as u8, DEEPER as u8, text.as_bytes()).is_none() {
-        return text;
-    }
-    let mut out = String::with_capacity(text.len());
-    for line in text.split_inclusive('\n') {
-        match memchr::memchr2(BREAK as u8, DEEPER as u8, line.as_bytes()) {
-            Some(_) if on_one_line(line).len() > LONGEST => wrap(line, &mut out),
-            Some(_) => out.push_str(&on_one_line(line)),
-            None => out.push_str(line),
+/// Most of a CRD has no marks, so it is copied from one marked line to the next.
+pub fn long_lines(text: &str) -> String {
+    let (mut out, mut rest) = (String::with_capacity(text.len()), text);
+    while let Some(mark) = memchr2(BREAK as u8, DEEPER as u8, rest.as_bytes()) {
+        let start = rest[..mark].rfind('\n').map_or(0, |newline| newline + 1);
+        let end = rest[mark..].find('\n').map_or(rest.len(), |newline| mark + newline + 1);
+        out.push_str(&rest[..start]);
+        match on_one_line(&rest[start..end]) {
+            line if line.len() > LONGEST => wrap(&rest[start..end], &mut out),
+            line => out.push_str(&line),
         }
+        rest = &rest[end..];
     }
-    out
+    out + rest
 }
 
 /// Text between two breaks, and how many parentheses are open where it starts.
@@ -72,6 +83,6 @@ mod tests {
     fn an_argument_stays_whole_if_it_can() {
         let [a, b, c] = ["a", "b", "c"].map(|letter| letter.repeat(50));
         let line = format!("  f{BREAK}{a}{BREAK}({DEEPER}{b}{BREAK}{c}{SHALLOWER})\n");
-        assert_eq!(long_lines(line), format!("  f {a}\n    ({b} {c})\n"));
+        assert_eq!(long_lines(&line), format!("  f {a}\n    ({b} {c})\n"));
     }
 }
