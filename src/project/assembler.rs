@@ -7,6 +7,7 @@ use super::main_namespace;
 use crate::config::Settings;
 use crate::kube::{self, Id, Manifests, Object, Scope, Scopes, Selector};
 use crate::support::diagnostic::{Error, Result, Warning};
+use crate::support::limits;
 
 /// What the plain manifests and all their variants have in common.
 pub struct Assembler<'a> {
@@ -86,6 +87,14 @@ impl<'a> Assembler<'a> {
         namespace: Option<String>,
         scopes: Scopes,
     ) -> Result<Manifests> {
+        if let Some(first_too_many) = objects.get(limits::OBJECTS) {
+            let (count, limit) = (objects.len(), limits::OBJECTS);
+            return Err(Error::input(format!(
+                "the chart would have {count} objects, more than the limit of {limit}"
+            ))
+            .at(first_too_many.place())
+            .help("split the chart with `include` and `exclude`"));
+        }
         let mut manifests = Manifests::new(objects, namespace, scopes)?;
         manifests.left_out = left_out;
         if let [only] = manifests.objects.as_slice()

@@ -16,6 +16,8 @@ pub const ALIASES: Size = Size(64 << 20);
 pub const CHART: Size = Size(100 << 20);
 /// The lines, list items and brackets of one text, each of which takes memory however short it is.
 pub const ITEMS: usize = 2_000_000;
+/// The objects of one chart. Helm cannot store a release of that many, and each takes about 20 KiB here.
+pub const OBJECTS: usize = 15_000;
 pub const DEPTH: usize = 128;
 /// The parts of a value's key, or of a field path. A default below them still has to fit in [`DEPTH`].
 pub const KEY_PARTS: usize = 60;

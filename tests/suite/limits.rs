@@ -8,7 +8,7 @@ use crate::support::{Helm, Run, Sandbox, config_map};
 tests! {
     []: manifests_past_a_limit_are_refused_in_little_memory, an_archive_past_the_limit_is_refused_in_little_memory,
         a_closed_pipe_is_no_failure, a_full_standard_output_is_reported, a_read_only_folder_is_reported,
-        endless_keys_and_paths_are_refused;
+        endless_keys_and_paths_are_refused, too_many_objects_are_refused_in_little_memory;
     [Helm]: an_index_past_a_limit_is_refused_in_little_memory;
 }
 
@@ -44,6 +44,17 @@ fn manifests_past_a_limit_are_refused_in_little_memory() {
         within_512_mib(&sandbox, &format!("package {endless}")).exits(2, &["limit of 64 MiB"]);
     }
     assert!(!sandbox.path("dist").exists());
+}
+
+fn too_many_objects_are_refused_in_little_memory() {
+    let tiny =
+        |number| format!("---\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: c{number}\n");
+    let sandbox = Sandbox::with(&(0..100_000).map(tiny).collect::<String>(), "");
+    within_512_mib(&sandbox, "package")
+        .exits(2, &["100000 objects", "limit of 15000", "name: c15000"]);
+    assert!(!sandbox.path("dist").exists());
+    sandbox.append("release.toml", "include = ['*/c*999']\n");
+    within_512_mib(&sandbox, "package").ok();
 }
 
 fn endless_keys_and_paths_are_refused() {
