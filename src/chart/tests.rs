@@ -39,6 +39,7 @@ fn chart_text(manifests: &str, rules: &str) -> Result<String> {
     let scopes = Scopes::of(&objects);
     let manifests = Arc::new(Manifests::new(objects, Some("home".into()), scopes)?);
     let sources = Sources {
+        has_stand_in: false,
         manifests,
         variants: Vec::new(),
         conflicts: Vec::new(),

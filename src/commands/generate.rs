@@ -7,7 +7,7 @@ use crate::config::{BundleSettings, Settings, VersionSource};
 use crate::olm::{self, Bundle};
 use crate::project::dependencies::{BuiltSibling, Supply};
 use crate::project::input::Loader;
-use crate::project::{Analysis, BundleSources, Sources, UnusedImage, hand_written};
+use crate::project::{Analysis, BundleSources, Pairs, Sources, UnusedImage, hand_written};
 use crate::support::diagnostic::{Lint, Result, Warning};
 
 /// The warnings of the analysis that say nothing about a bundle.
@@ -62,20 +62,33 @@ impl<'a> Generator<'a> {
             let read = hand_written::read(settings, &folder.value, self.supply, siblings)?;
             return chart::hand_written::chart(settings, read, version);
         }
-        let (settings, mut warnings) = (&settings.for_one_run(), Vec::new());
-        let chart = Sources::read(
-            settings,
-            self.loader,
-            self.supply,
-            siblings,
-            self.unused_image,
-            &mut warnings,
-        )
-        .and_then(|mut sources| {
-            adjust(&mut sources);
-            let analysis = Analysis::of(settings, &sources, &mut warnings)?;
-            chart::generate(&analysis, version, &mut warnings)
-        });
+        let mut attempt = |pairs| {
+            let (settings, mut warnings, mut has_stand_in) =
+                (&settings.for_one_run(), Vec::new(), false);
+            let Self { loader, supply, unused_image, .. } = self;
+            let read = Sources::read(
+                settings,
+                loader,
+                *supply,
+                siblings,
+                *unused_image,
+                pairs,
+                &mut warnings,
+            );
+            let chart = read.and_then(|mut sources| {
+                has_stand_in = sources.has_stand_in;
+                adjust(&mut sources);
+                let analysis = Analysis::of(settings, &sources, &mut warnings)?;
+                chart::generate(&analysis, version.clone(), &mut warnings)
+            });
+            (chart, warnings, has_stand_in)
+        };
+        let (mut chart, mut warnings, has_stand_in) = attempt(Pairs::WithStandIn);
+        // Only the pairs themselves can tell which two options are behind a surprise.
+        let interacts = warnings.iter().any(|warning| warning.lint == Lint::OptionsInteract);
+        if has_stand_in && (interacts || chart.is_err()) {
+            (chart, warnings, _) = attempt(Pairs::Each);
+        }
         if let Some(known) = &mut self.warnings {
             warnings.retain(|warning| !settings.allow.contains(&warning.lint));
             known.append(&mut warnings);

@@ -97,6 +97,7 @@ impl BundleSources {
             written_images.into_iter().zip(all_images(&manifests)).collect();
         replaced_images.retain(|(old, new)| old != new);
         let installed = Sources {
+            has_stand_in: false,
             manifests: Arc::new(manifests),
             variants: Vec::new(),
             conflicts: Vec::new(),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::assembler::Assembler;
 use super::dependencies::{self, BuiltSibling, Bundle, Request, Supply};
 use super::input::Loader;
-use super::variants::{self, Variant, Variants};
+use super::variants::{self, Pairs, Variant, Variants};
 use super::{Overlay, images};
 use crate::config::{OptionIdx, OptionSet, Settings};
 use crate::kube::Manifests;
@@ -20,6 +20,8 @@ pub struct Sources {
     pub variants: Vec<Variant>,
     /// The options that cannot be on together.
     pub conflicts: Vec<OptionSet>,
+    /// Whether one variant stands in for many pairs of options.
+    pub has_stand_in: bool,
     pub overlay: Overlay,
     pub bundle: Bundle,
     /// The `--image` flags that found an image.
@@ -49,11 +51,12 @@ impl Sources {
         supply: Supply,
         siblings: &[BuiltSibling],
         unused_image: UnusedImage,
+        pairs: Pairs,
         warnings: &mut Vec<Warning>,
     ) -> Result<Self> {
         let (assembler, mut manifests) = Assembler::read(settings, loader, warnings)?;
-        let Variants { mut list, conflicts } =
-            variants::build(settings, loader, &assembler, &manifests, warnings)?;
+        let Variants { mut list, conflicts, has_stand_in } =
+            variants::build(settings, loader, &assembler, &manifests, pairs, warnings)?;
         let image_flags = replace_images(settings, &mut manifests, &mut list, unused_image)?;
         let variants = list
             .into_iter()
@@ -86,6 +89,7 @@ impl Sources {
             manifests: Arc::new(manifests),
             variants,
             conflicts,
+            has_stand_in,
             overlay,
             bundle,
             image_flags,

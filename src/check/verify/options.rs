@@ -40,7 +40,8 @@ pub fn check(
 
     let singles = plain.singles().count();
     let about = match plain.variants.len() - singles {
-        0 => format!("gives what kustomize builds with each of {}", counted(singles, "option")),
+        0 if singles == 1 => "gives what kustomize builds with its option".to_owned(),
+        0 => format!("gives what kustomize builds with each of {singles} options"),
         sets => format!(
             "gives what kustomize builds with each of {singles} options, and with {} of them",
             counted(sets, "combination")

@@ -95,6 +95,12 @@ impl<'a> Builds<'a> {
         self.touching.values().any(|options| pair.is_subset(options))
     }
 
+    /// Those of some options that touch no object which another option touches.
+    pub fn loners(&self, options: &OptionSet) -> OptionSet {
+        let sharing = self.touching.values().filter(|options| options.len() > 1);
+        options - &sharing.flatten().copied().collect()
+    }
+
     /// The builds that [`Builds::expected`] takes the objects of a set from.
     pub fn parts_of(&self, on: &OptionSet) -> impl Iterator<Item = OptionSet> {
         self.touching.values().map(move |options| options & on)

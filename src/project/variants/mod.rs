@@ -7,6 +7,10 @@
 //! 2. The other pairs are expected to keep out of each other's way. A few large sets that hold
 //!    them all are built to check that. Only if one of those is a surprise are its pairs built too.
 //! 3. Larger sets are left to compose field by field. The largest is kept, to show whether they do.
+//!
+//! Each pair becomes a variant, since even options that keep apart may affect each other's objects in
+//! the chart. But where many options each keep to objects of their own, one variant with all of them on
+//! first stands in for their pairs: see [`Pairs`].
 
 mod builds;
 
@@ -20,6 +24,17 @@ use crate::config::{OptionSet, Options, Settings};
 use crate::kube::Manifests;
 use crate::support::diagnostic::{Error, Lint, Result, Warning};
 use crate::system::kustomize;
+
+/// Up to this many options that keep to themselves, making each of their pairs costs little.
+const FEW_LONERS: usize = 8;
+
+/// Which pairs of options become variants.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pairs {
+    /// One variant may stand in for many pairs. That only holds if the chart finds nothing new in it.
+    WithStandIn,
+    Each,
+}
 
 /// The manifests with some options on.
 pub struct Variant<M = Arc<Manifests>> {
@@ -35,6 +50,7 @@ pub struct Variants {
     pub list: Vec<Variant<Manifests>>,
     /// The options that cannot be on together.
     pub conflicts: Vec<OptionSet>,
+    pub has_stand_in: bool,
 }
 
 pub fn build(
@@ -42,6 +58,7 @@ pub fn build(
     loader: &mut Loader,
     assembler: &Assembler,
     plain: &Manifests,
+    wanted: Pairs,
     warnings: &mut Vec<Warning>,
 ) -> Result<Variants> {
     let (options, mut variants) = (&settings.rules.options, Variants::default());
@@ -82,10 +99,22 @@ pub fn build(
         }
     }
 
+    let mut loners = builds.loners(&own);
+    loners
+        .retain(|&option| options[option].member.is_none() && options[option].manifests.is_empty());
+    let mut stand_in = None;
+    if wanted == Pairs::WithStandIn && loners.len() > FEW_LONERS {
+        builds.run([loners.clone()])?;
+        stand_in =
+            assemble(&builds, &variants, &loners).ok().filter(|_| builds.is_as_expected(&loners));
+    }
+    let covered = stand_in.as_ref().map(|variant| variant.on.clone()).unwrap_or_default();
+
     // Members of one enum are never on together.
     let mut pairs = pairs_in(&own);
     pairs.retain(|pair| {
-        pair.iter().map(|&option| &options[option].key.value).collect::<HashSet<_>>().len() == 2
+        let keys: HashSet<_> = pair.iter().map(|&option| &options[option].key.value).collect();
+        keys.len() == 2 && !pair.is_subset(&covered)
     });
     build_pairs(
         &mut builds,
@@ -95,12 +124,11 @@ pub fn build(
     for pair in pairs {
         variants.add(assemble(&builds, &variants, &pair), pair, options, warnings);
     }
-    let largest = grown(
-        OptionSet::new(),
-        &own,
-        &variants.list.iter().map(|variant| variant.on.clone()).collect(),
-    );
-    if largest.len() > 2 {
+    let allowed = variants.list.iter().map(|variant| variant.on.clone()).collect();
+    let largest = grown(covered.clone(), &own, &allowed);
+    variants.has_stand_in = stand_in.is_some();
+    variants.list.extend(stand_in);
+    if largest.len() > covered.len().max(2) {
         builds.run([largest.clone()])?;
         variants.add(assemble(&builds, &variants, &largest), largest, options, warnings);
     }

@@ -3,10 +3,11 @@
 use serde_json::json;
 
 use super::{assert_every_set_like_kustomize, assert_like_kustomize, project};
-use crate::support::{Helm, Sandbox, assert_contains};
+use crate::support::{Helm, Sandbox, assert_contains, config_map};
 
 tests! {
-    [Helm]: the_example_has_an_option;
+    [Helm]: the_example_has_an_option, many_options_that_keep_apart_compose,
+        two_among_many_options_may_affect_each_other;
     [Helm, Kustomize]: any_set_renders_what_kustomize_builds, an_option_may_patch_what_another_adds,
         an_enum_picks_one_of_several, another_overlay_is_an_option,
         a_generated_name_follows_its_content, an_overlays_namespace_follows_the_release,
@@ -33,6 +34,39 @@ fn the_example_has_an_option() {
         &Helm::V4.drive(&sandbox, "verify").quiet().stdout,
         &["ok     gives what kustomize builds"],
     );
+}
+
+/// Twelve options that each add a ConfigMap, and then one for each of some other objects.
+fn with_many_options(others: &[&str]) -> Sandbox {
+    let sandbox = Sandbox::with(&config_map("plain", ""), "");
+    let maps: Vec<String> = (0..12).map(|number| config_map(&format!("map{number}"), "")).collect();
+    for (number, object) in
+        others.iter().copied().chain(maps.iter().map(String::as_str)).enumerate()
+    {
+        sandbox.write(&format!("{number}.yaml"), object);
+        let option = format!("[[chart.option]]\nvalue = 'with{number}'\nadd = ['{number}.yaml']\n");
+        sandbox.append("release.toml", &option);
+    }
+    sandbox.run("build").ok();
+    sandbox
+}
+
+fn many_options_that_keep_apart_compose() {
+    let rendered = with_many_options(&[]).render("--set with3=true,with7=true");
+    let mut names = rendered.names();
+    names.sort_unstable();
+    assert_eq!(names, ["ConfigMap/map3", "ConfigMap/map7", "ConfigMap/plain"]);
+}
+
+fn two_among_many_options_may_affect_each_other() {
+    let mut objects = super::MANAGER.split("---");
+    let sandbox = with_many_options(&[objects.next().unwrap(), objects.next().unwrap()]);
+    let account = |flags: &str| {
+        let rendered = sandbox.render(&format!("--set serviceAccounts.robot.name=other,{flags}"));
+        rendered["Deployment/manager"]["spec"]["template"]["spec"]["serviceAccountName"].clone()
+    };
+    assert_eq!(account("with0=true"), "robot");
+    assert_eq!(account("with0=true,with1=true"), "other");
 }
 
 fn any_set_renders_what_kustomize_builds() {
