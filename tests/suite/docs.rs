@@ -5,7 +5,7 @@ use std::fs;
 use crate::support::{Helm, Run, Sandbox, repository};
 
 tests! {
-    []: the_configurations_load, the_links_lead_somewhere;
+    []: the_configurations_load, the_links_lead_somewhere, the_readme_shows_real_values;
     [Helm, Kustomize, Git, Gpg]: the_commands_of_the_docs_run, the_examples_of_the_help_run;
     [Helm, Kustomize, Git, Cluster]: the_commands_that_need_a_cluster_run;
 }
@@ -124,6 +124,18 @@ fn help_examples() -> Vec<String> {
             .collect::<Vec<_>>()
     };
     commands.filter(|command| *command != "help").chain([""]).map(help).flat_map(examples).collect()
+}
+
+fn the_readme_shows_real_values() {
+    let readme = fs::read_to_string(repository("README.md")).unwrap();
+    let mut shown = readme.split("```yaml\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+    let sandbox = Sandbox::with(shown.next().unwrap(), "");
+    sandbox.run("build").quiet();
+    let values = sandbox.read("dist/demo/values.yaml");
+    let mut lines = values.lines();
+    for line in shown.next().unwrap().lines() {
+        assert!(lines.any(|own| own == line), "{line}\n{values}");
+    }
 }
 
 fn the_commands_of_the_docs_run() {
