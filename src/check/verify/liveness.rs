@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::Finding;
 use super::probe::{self, Probe, ProbeKind};
 use super::remembered::RememberingChart;
-use super::trial::{ProbeResult, TestedChart, Trial, with_probes};
+use super::trial::{ProbeResult, TestedChart, Trial};
 use super::values::all_on;
 use crate::helm::{Key, files};
 use crate::kube;
@@ -47,7 +47,7 @@ pub fn check(
         parallel::map(groups(tested, whole, files, open().collect())?, |(staged, group)| {
             let trial = Trial::new(tested, &staged, values.clone())?;
             let unsound = trial.unsound();
-            Result::Ok((judge(tested, &staged, &trial, &group, &probes), unsound))
+            Result::Ok((judge(&trial, &group, &probes), unsound))
         })
     {
         let (verdicts, unsound) = match tried {
@@ -117,45 +117,45 @@ fn groups<'a, 'p, 'b>(
     Ok(groups)
 }
 
-/// A value is idle only if none of its probes changes anything, under any values that it may depend on.
 fn judge<'p, 'b>(
-    tested: &TestedChart,
-    staged: &RememberingChart,
     trial: &Trial,
     group: &[&'p Probe<'b>],
     all: &[Probe],
 ) -> Vec<(&'p Probe<'b>, ProbeResult)> {
-    let (marks, valid): (Vec<&Probe>, Vec<&Probe>) =
-        group.iter().partition(|probe| probe.is_mark());
+    let marks: Vec<&Probe> = group.iter().copied().filter(|probe| probe.is_mark()).collect();
     // Finding a mark in one field says nothing about the others.
-    let (shared, plain): (Vec<&Probe>, Vec<&Probe>) =
-        marks.iter().partition(|probe| probe.must_reach_every_field());
-    let (of_marks, mut verdicts) =
-        parallel::join(|| trial.judge_marks(&plain), || trial.judge(&[valid, shared].concat()));
-    verdicts.extend(of_marks);
-    let mut idle = take_idle(&mut verdicts);
+    let (plain, others): (Vec<&Probe>, Vec<&Probe>) =
+        group.iter().partition(|probe| probe.is_mark() && !probe.must_reach_every_field());
+    let of_plain = || {
+        let mut verdicts = trial.judge_marks(&plain);
+        // A mark that is encoded does not show, though it changes the render.
+        let is_hidden = |(probe, verdict): &mut (&Probe, ProbeResult)| {
+            matches!(verdict, ProbeResult::Idle) && !probe.is_random()
+        };
+        let hidden: Vec<&Probe> =
+            verdicts.extract_if(.., is_hidden).map(|(probe, _)| probe).collect();
+        verdicts.extend(trial.judge(&hidden));
+        with_companions(trial, verdicts, &marks, all)
+    };
+    // Each render of the marks depends on the last, so the other probes keep the other cores busy.
+    let (of_plain, of_others) =
+        parallel::join(of_plain, || with_companions(trial, trial.judge(&others), &marks, all));
+    [of_others, of_plain].concat()
+}
 
-    // A mark that is encoded does not show, though it changes the render.
-    let (hidden, rest): (Vec<&Probe>, Vec<&Probe>) =
-        idle.into_iter().partition(|probe| probe.is_mark() && !probe.is_random());
-    verdicts.extend(trial.judge(&hidden));
-    idle = [take_idle(&mut verdicts), rest].concat();
-
+/// Tries the idle probes again under other values. A value stays idle only if none of its probes
+/// changes anything, under any values that it may depend on.
+fn with_companions<'p, 'b>(
+    trial: &Trial,
+    mut verdicts: Vec<(&'p Probe<'b>, ProbeResult)>,
+    marks: &[&Probe],
+    all: &[Probe],
+) -> Vec<(&'p Probe<'b>, ProbeResult)> {
+    let (tested, mut idle) = (trial.tested, take_idle(&mut verdicts));
     // Some values only matter along with a switch, a member of an enum, a new name, or other values.
     let may_wake = |other: &&Probe| {
         !other.is_mark() && !other.only_takes_away() && idle.iter().any(|probe| probe.meets(other))
     };
-    let of_conditions =
-        probe::of_conditions(tested.blueprint, &tested.evaluator(&trial.values).values);
-    let alternatives: Vec<&Probe> = all.iter().filter(|probe| probe.is_alternative).collect();
-    // A probe that fulfils one of several conditions only shows while all the others hold.
-    let all_but_one = of_conditions.iter().filter(|probes| probes.len() > 2).flat_map(|probes| {
-        let own = probes.iter().filter(|own| idle.iter().any(|probe| probe.key == own.key));
-        own.map(|own| probes.iter().filter(|other| other.key != own.key).collect())
-    });
-    let of_conditions = of_conditions.iter().flat_map(|probes| {
-        [probes.iter().collect(), probes.iter().chain(alternatives.iter().copied()).collect()]
-    });
     // A value for the whole chart may only show where a workload's own is unset.
     let hides = |other: &&Probe| {
         other.is_mark()
@@ -167,23 +167,39 @@ fn judge<'p, 'b>(
         .filter(hides)
         .map(|other| Probe { value: Value::Null, ..other.clone() })
         .collect();
+    let of_conditions =
+        probe::of_conditions(tested.blueprint, &tested.evaluator(&trial.values).values);
+    let alternatives: Vec<&Probe> = all.iter().filter(|probe| probe.is_alternative).collect();
+    // A probe that fulfils one of several conditions only shows while all the others hold.
+    let all_but_one = of_conditions.iter().filter(|probes| probes.len() > 2).flat_map(|probes| {
+        let own = probes.iter().filter(|own| idle.iter().any(|probe| probe.key == own.key));
+        own.map(|own| probes.iter().filter(|other| other.key != own.key).collect())
+    });
+    let of_conditions = of_conditions.iter().flat_map(|probes| {
+        [probes.iter().collect(), probes.iter().chain(alternatives.iter().copied()).collect()]
+    });
+    // A value is most often woken by one of its own group, so those are tried first.
+    let mut wakers: Vec<&Probe> = all.iter().filter(may_wake).collect();
+    wakers.sort_by_cached_key(|other| {
+        idle.iter().all(|probe| probe.key.first() != other.key.first())
+    });
     let companions: Vec<Vec<&Probe>> = of_conditions
         .chain(
             [alternatives.clone(), unset.iter().collect()]
                 .into_iter()
                 .filter(|some| !some.is_empty()),
         )
-        .chain(all.iter().filter(may_wake).map(|other| vec![other]))
+        .chain(wakers.into_iter().map(|other| vec![other]))
         .chain(all_but_one)
-        .chain([marks])
+        .chain([marks.to_vec()])
         .collect();
     for companions in companions {
         if idle.is_empty() {
             break;
         }
         // Companions that break the render are reported when they are tried themselves.
-        if let Ok(other) = Trial::new(tested, staged, with_probes(&trial.values, &companions)) {
-            verdicts.extend(wake(tested, &other, &companions, &mut idle));
+        if let Ok(other) = trial.with(&companions) {
+            verdicts.extend(wake(trial, &other, &companions, &mut idle));
         }
     }
     verdicts.extend(idle.into_iter().map(|probe| (probe, ProbeResult::Idle)));
@@ -192,16 +208,16 @@ fn judge<'p, 'b>(
 
 /// Tries idle probes again in a trial that has some companions set. Those that now do something leave `idle`.
 fn wake<'p, 'b>(
-    tested: &TestedChart,
+    first: &Trial,
     trial: &Trial,
     companions: &[&Probe],
     idle: &mut Vec<&'p Probe<'b>>,
 ) -> Vec<(&'p Probe<'b>, ProbeResult)> {
-    if idle.iter().any(|probe| probe.is_random()) && trial.is_random() {
+    if idle.iter().any(|probe| probe.is_random()) && trial.is_random(first) {
         // Every render differs here, so no probe can be judged. A value that feeds the random fields
         // is taken to work if a template spells it out, and the others wait for other companions.
         idle.retain(|probe| {
-            !probe.is_random() || !tested.readers.contains_key(&probe.key.to_string())
+            !probe.is_random() || !trial.tested.readers.contains_key(&probe.key.to_string())
         });
         return Vec::new();
     }

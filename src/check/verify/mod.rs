@@ -51,6 +51,18 @@ pub fn verify(
     files: &Files,
     cluster: Option<&[String]>,
 ) -> Result<Vec<Check>> {
+    let (version, checks) =
+        parallel::join(|| helm.version(), || checks(helm, expected, files, cluster));
+    // If Helm is missing or too old, what it has found says nothing about the chart.
+    version.and(checks)
+}
+
+fn checks(
+    helm: &Helm,
+    expected: &Chart,
+    files: &Files,
+    cluster: Option<&[String]>,
+) -> Result<Vec<Check>> {
     let staged = StagedChart::new(helm, files)?;
     let blueprint = expected.blueprint.as_ref();
     let values = original_values(blueprint);
@@ -63,12 +75,11 @@ pub fn verify(
     let moved = ReleaseId { name, namespace: OTHER_NAMESPACE, ..at_home };
 
     let judge = |release| render_and_compare(&staged, blueprint, release, &values);
-    let ((version, of_lint), ((mut of_home, home), (mut of_moved, _))) = parallel::join(
-        || parallel::join(|| helm.version(), || lint(&staged, blueprint, &values)),
+    let (of_lint, ((mut of_home, home), (mut of_moved, _))) = parallel::join(
+        || lint(&staged, blueprint, &values),
         || parallel::join(|| judge(&at_home), || judge(&moved)),
     );
-    // If Helm is missing or too old, what it has found says nothing about the chart.
-    version?;
+
     // What is wrong at home is wrong elsewhere too, and need not be said twice.
     of_moved.retain(|new| {
         !of_home.iter().any(|old| {

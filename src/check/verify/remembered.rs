@@ -1,7 +1,7 @@
 //! Spares Helm the renders that it has made before. Starting it takes most of the time of `verify`.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use serde_json::Value;
 
@@ -9,11 +9,14 @@ use super::render::{ReleaseId, Render};
 use crate::support::diagnostic::Result;
 use crate::system::staged_chart::StagedChart;
 
+/// If two threads want the same render, one waits here for the other.
+type Printed = OnceLock<Result<String>>;
+
 /// A chart that is rendered for one release, and keeps what Helm has printed for each set of values.
 pub struct RememberingChart<'a> {
     staged: StagedChart<'a>,
     release: ReleaseId<'a>,
-    printed: Mutex<HashMap<Value, String>>,
+    printed: Mutex<HashMap<Value, Arc<Printed>>>,
 }
 
 impl<'a> RememberingChart<'a> {
@@ -22,12 +25,11 @@ impl<'a> RememberingChart<'a> {
     }
 
     pub fn render(&self, values: &Value) -> Result<Render> {
-        let printed = || self.printed.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = printed().get(values).cloned();
-        let text = known.map_or_else(|| self.release.print(&self.staged, values), Ok)?;
-        let render = Render::read(&text);
-        printed().insert(values.clone(), text);
-        render
+        let mut all = self.printed.lock().unwrap_or_else(PoisonError::into_inner);
+        let own = Arc::clone(all.entry(values.clone()).or_default());
+        drop(all);
+        let printed = own.get_or_init(|| self.release.print(&self.staged, values));
+        Render::read(printed.as_ref().map_err(Clone::clone)?)
     }
 
     /// A new render, which differs from the last if the chart has random fields.

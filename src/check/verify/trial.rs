@@ -27,7 +27,7 @@ pub struct TestedChart<'a> {
 
 /// A chart under the values that probes are laid over.
 pub struct Trial<'a> {
-    tested: &'a TestedChart<'a>,
+    pub tested: &'a TestedChart<'a>,
     staged: &'a RememberingChart<'a>,
     pub values: Value,
     pub before: Render,
@@ -57,13 +57,18 @@ impl<'a> TestedChart<'a> {
         Evaluator::new(self.blueprint, self.release, values)
     }
 
+    fn random_landings(&self) -> impl Iterator<Item = &'a Landing> + use<'a> {
+        let landings = self.blueprint.values.iter().flat_map(|(_, landings)| landings);
+        landings.filter(|landing| landing.role == Role::Random)
+    }
+
     fn describe(&self, change: &Changed) -> String {
         let id = self.blueprint.objects.get(&change.object).map(|placed| placed.id.to_string());
         format!("{} {}", id.unwrap_or_default(), change.path).trim_end().to_owned()
     }
 }
 
-pub fn with_probes(values: &Value, probes: &[&Probe]) -> Value {
+fn with_probes(values: &Value, probes: &[&Probe]) -> Value {
     let mut values = values.clone();
     for probe in probes {
         set(&mut values, &probe.key, probe.value.clone());
@@ -81,6 +86,11 @@ impl<'a> Trial<'a> {
         Ok(Self { tested, staged, values, before })
     }
 
+    /// The trial in which some probes are set already.
+    pub fn with(&self, probes: &[&Probe]) -> Result<Self> {
+        Self::new(self.tested, self.staged, with_probes(&self.values, probes))
+    }
+
     fn render(&self, probes: &[&Probe]) -> Result<Render> {
         self.staged.render(&with_probes(&self.values, probes))
     }
@@ -90,28 +100,50 @@ impl<'a> Trial<'a> {
         self.tested.soundness.findings(&self.before, &self.tested.evaluator(&self.values))
     }
 
-    /// Whether two renders with the same values differ.
-    pub fn is_random(&self) -> bool {
-        !self.staged.render_again(&self.values).is_ok_and(|again| again.is_same_as(&self.before))
+    /// Whether two renders with the same values differ. They cannot if the fields that may be random
+    /// are as they were in an `earlier` trial.
+    pub fn is_random(&self, earlier: &Self) -> bool {
+        let changes = footprint::changes(self.tested.blueprint, &earlier.before, &self.before);
+        let is_touched = |random: &Landing| changes.iter().any(|change| change.may_hold(random));
+        let repeats = |again: Render| again.is_same_as(&self.before);
+        self.tested.random_landings().any(is_touched)
+            && !self.staged.render_again(&self.values).is_ok_and(repeats)
     }
 
-    /// Tries probes in as few renders as can tell them apart.
+    /// Tries probes in as few renders as can tell them apart. Those that do not show beside the
+    /// others are tried again without them.
     pub fn judge<'p, 'b>(&self, probes: &[&'p Probe<'b>]) -> Vec<(&'p Probe<'b>, ProbeResult)> {
         let TestedChart { blueprint, soundness, readers, .. } = self.tested;
-        let batches = probe::batches(probes, blueprint, soundness, readers);
-        parallel::map(batches, |batch| self.judge_batch(&batch)).into_iter().flatten().collect()
+        let (mut open, mut verdicts) = (probes.to_vec(), Vec::new());
+        while !open.is_empty() {
+            let batches = probe::batches(&std::mem::take(&mut open), blueprint, soundness, readers);
+            for (probe, verdict) in
+                parallel::map(batches, |batch| self.judge_batch(&batch)).concat()
+            {
+                match verdict {
+                    Some(verdict) => verdicts.push((probe, verdict)),
+                    None => open.push(probe),
+                }
+            }
+        }
+        verdicts
     }
 
-    /// Probes that do not show in the render are tried again without the rest. If anything else is
-    /// amiss, the halves are tried apart, until one probe is to blame.
-    fn judge_batch<'p, 'b>(&self, batch: &[&'p Probe<'b>]) -> Vec<(&'p Probe<'b>, ProbeResult)> {
+    /// A probe gets no verdict if others show and it does not. If anything is amiss, the halves are
+    /// tried apart, until one probe is to blame.
+    fn judge_batch<'p, 'b>(
+        &self,
+        batch: &[&'p Probe<'b>],
+    ) -> Vec<(&'p Probe<'b>, Option<ProbeResult>)> {
         let all = |probes: &[&'p Probe<'b>], verdict: ProbeResult| -> Vec<_> {
-            probes.iter().map(|probe| (*probe, verdict.clone())).collect()
+            probes.iter().map(|probe| (*probe, Some(verdict.clone()))).collect()
         };
-        let halves =
-            || batch.chunks(batch.len().div_ceil(2)).flat_map(|half| self.judge_batch(half));
+        let halves = || {
+            parallel::map(batch.chunks(batch.len().div_ceil(2)), |half| self.judge_batch(half))
+                .concat()
+        };
         let after = match (self.render(batch), batch) {
-            (Ok(after), _) if after.is_same_as(&self.before) => {
+            (Ok(after), _) if self.is_unmoved(batch, &after) => {
                 return all(batch, ProbeResult::Idle);
             }
             (Ok(after), _) => after,
@@ -121,7 +153,7 @@ impl<'a> Trial<'a> {
                 let problem = format!("breaks the render: {}", error.diagnostic.message);
                 return all(batch, ProbeResult::Astray(problem));
             }
-            (Err(_), _) => return halves().collect(),
+            (Err(_), _) => return halves(),
         };
         let changes = footprint::changes(self.tested.blueprint, &self.before, &after);
         let (shown, hidden): (Vec<&Probe>, Vec<&Probe>) = batch.iter().partition(|probe| {
@@ -134,13 +166,20 @@ impl<'a> Trial<'a> {
             false => self.examine(&shown, batch, &changes, &after),
         };
         match verdict {
-            ProbeResult::Works if !hidden.is_empty() => {
-                [all(&shown, verdict), self.judge_batch(&hidden)].concat()
+            ProbeResult::Works => {
+                let open = hidden.into_iter().map(|probe| (probe, None));
+                all(&shown, verdict).into_iter().chain(open).collect()
             }
-            ProbeResult::Works => all(batch, verdict),
             _ if batch.len() == 1 => all(batch, verdict),
-            _ => halves().collect(),
+            _ => halves(),
         }
+    }
+
+    /// Choosing the member of an enum that a field has already may only put quotes around it.
+    fn is_unmoved(&self, batch: &[&Probe], after: &Render) -> bool {
+        let is_member = |probe: &&Probe| probe.kind == ProbeKind::Choice && probe.value.is_string();
+        let [old, new] = [&self.before, after].map(|render| render.objects().map(|own| &own.root));
+        after.is_same_as(&self.before) || batch.iter().all(is_member) && old.eq(new)
     }
 
     /// Whether the probes that have `shown`, of those in a `batch`, account for a render's changes.
@@ -151,12 +190,8 @@ impl<'a> Trial<'a> {
         changes: &[Changed],
         after: &Render,
     ) -> ProbeResult {
-        let TestedChart { blueprint, soundness, .. } = self.tested;
-        let random = blueprint
-            .values
-            .iter()
-            .flat_map(|(_, landings)| landings)
-            .filter(|landing| landing.role == Role::Random);
+        let soundness = self.tested.soundness;
+        let random = self.tested.random_landings();
         let landings: Vec<&Landing> =
             shown.iter().flat_map(|probe| probe.landings).chain(random).collect();
         if let Some(stray) =
