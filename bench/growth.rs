@@ -122,15 +122,17 @@ pub fn measure(runner: &Runner, only: &[&str]) -> Result<()> {
         "{:34} {:8} {:>9} {:>9} {:>6} {:>7} {:>7} {:>6}",
         "", "", "ms", "then", "times", "MiB", "then", "times"
     );
-    for (position, (name, count, project)) in DIMENSIONS.into_iter().enumerate() {
-        if !words.iter().all(|word| name.contains(word)) {
-            continue;
-        }
-        let folders = [format!("small{position}"), format!("large{position}")];
-        project(count).write(runner, &folders[0])?;
-        project(count * 10).write(runner, &folders[1])?;
-        let name = format!("{count} to {} {name}", count * 10);
+    let dimensions =
+        DIMENSIONS.iter().filter(|(name, ..)| words.iter().all(|word| name.contains(word)));
+    for (position, &(name, count, project)) in dimensions.enumerate() {
         for &command in commands {
+            // `verify` has Helm render the chart once for each toggle.
+            let count =
+                if command == "verify" && name.starts_with("toggles") { count / 30 } else { count };
+            let folders = [count, count * 10].map(|count| format!("{position}-{command}-{count}"));
+            project(count).write(runner, &folders[0])?;
+            project(count * 10).write(runner, &folders[1])?;
+            let name = format!("{count} to {} {name}", count * 10);
             let [small, large] = folders.each_ref().map(|folder| {
                 let old = if command == "diff" { format!(" {folder}/old.yaml") } else { "".into() };
                 format!("kustochart {command}{old} --config {folder}/release.toml")
