@@ -1,5 +1,6 @@
 //! Builds a kustomization with the user's own kustomize.
 
+mod failed_patch;
 mod stand_in;
 
 use std::path::{Path, PathBuf};
@@ -71,7 +72,9 @@ fn run(path: &Path, folder: &Path, flags: &[String]) -> Result<Arc<Source>> {
         let shown = format!("{builder} {verb} {}", Path::new(".").join(folder).display());
         let output =
             Call::new(shown, Command::new(builder).arg(verb).arg(path).args(flags)).output();
-        if let Some(output) = output.map_err(|error| with_cure(error, flags))? {
+        if let Some(output) =
+            output.map_err(|error| with_cure(failed_patch::locate(error, folder), flags))?
+        {
             return Source::decode(format!("<kustomize build {}>", folder.display()), output);
         }
     }
