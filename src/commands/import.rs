@@ -10,7 +10,7 @@ use super::{Outcome, Session, diff, init};
 use crate::chart::Chart;
 use crate::check::effects::Fate;
 use crate::config::{self, Overrides, Project};
-use crate::import::{self, FOLDER, Imported, Report, Request};
+use crate::import::{self, FOLDER, Imported, Pins, Report, Request};
 use crate::project::UnusedImage;
 use crate::project::dependencies::Supply;
 use crate::project::input::Loader;
@@ -101,6 +101,8 @@ fn summary(report: &Report) -> String {
         text += "\n\n";
     }
 
+    text += &pinned(&report.pins);
+
     let with = |fate: Fate| keys.iter().filter(move |key| key.status == fate);
     let [kept, changed, lost] =
         [Fate::Kept, Fate::Changed, Fate::Lost].map(|fate| with(fate).count());
@@ -135,6 +137,36 @@ fn summary(report: &Report) -> String {
     }
     text.extend(report.notes.iter().map(|note| format!("{note}\n")));
     text
+}
+
+/// What a new image in the manifests will not change, and what to do about that.
+fn pinned(Pins { images, app_version, values }: &Pins) -> String {
+    let mut lines = String::new();
+    for image in images {
+        lines += &format!("  `images` ships {} in place of {}\n", image.chart, image.manifests);
+    }
+    if let Some(version) = app_version {
+        lines += &format!("  `app-version` stays {version}\n");
+    }
+    if !values.is_empty() {
+        lines += &format!("  [chart.values] sets {}\n", listing(values));
+    }
+    if lines.is_empty() {
+        return lines;
+    }
+
+    let settings = [("`images`", !images.is_empty()), ("`app-version`", app_version.is_some())];
+    let written: Vec<&str> =
+        settings.into_iter().filter(|(_, is_written)| *is_written).map(|(key, _)| key).collect();
+    if !written.is_empty() {
+        lines += &format!("To let the manifests lead, delete {}.\n", written.join(" and "));
+    }
+    if !values.is_empty() {
+        lines += "Keep the lines of [chart.values], and edit them when an image changes.\n";
+    }
+    format!(
+        "Pinned in release.toml: a new image in the manifests does not change these.\n{lines}\n"
+    )
 }
 
 impl Outcome for Done {

@@ -6,6 +6,7 @@ use super::document::{Document, Owner, Table, quoted, to_toml};
 use super::layer_files::{ANY_FILE, LayerFiles};
 use super::proposal::Proposal;
 use super::{FOLDER, Request, dependencies};
+use crate::helm::artifact_hub;
 use crate::kube;
 use crate::support::diagnostic::Lint;
 use crate::yaml::Node;
@@ -60,7 +61,7 @@ pub fn settings(
         prefix.filter(|own| *own != format!("{}-", old.metadata.name)).unwrap_or_default(),
     );
     let images: Vec<String> =
-        proposal.images.iter().map(|(name, image)| format!("{name}={image}")).collect();
+        proposal.images.iter().map(|(name, pin)| format!("{name}={}", pin.chart)).collect();
     out.setting(
         "The old chart's images. Without this line, the chart ships those of the manifests.",
         "images",
@@ -111,7 +112,9 @@ pub fn tables(proposal: &Proposal, project: &str, out: &mut Document) {
     let Proposal { old, homes, .. } = proposal;
     out.section("For Chart.yaml.", Some("annotations"));
     for (name, text) in &old.metadata.annotations {
-        out.line(&quoted(name), text.as_str(), None);
+        if !artifact_hub::OF_ONE_VERSION.contains(&name.as_str()) {
+            out.line(&quoted(name), text.as_str(), None);
+        }
     }
 
     out.section("Objects keep their names, under any release name.", Some("names"));

@@ -29,6 +29,7 @@ mod old_chart;
 mod overlay;
 mod overlay_values;
 mod pairing;
+mod pins;
 mod preparation;
 mod proposal;
 mod renames;
@@ -47,6 +48,7 @@ mod workbench;
 
 use std::path::Path;
 
+pub use pins::Pins;
 pub use report::Report;
 
 use crate::chart::Chart;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::layer::Layer;
+use super::pins::PinnedImage;
 use super::sites::{Form, Site};
 use super::units::Unit;
 use crate::check::effects::Part;
@@ -11,7 +12,7 @@ use crate::yaml::{NULL, Node};
 
 /// Gives the layer the fields that the value lands in, and notes the images that the old chart shipped in
 /// others' place.
-pub fn prepare(unit: &mut Unit, layer: &mut Layer, images: &mut BTreeMap<String, String>) {
+pub fn prepare(unit: &mut Unit, layer: &mut Layer, images: &mut BTreeMap<String, PinnedImage>) {
     // References follow a name or a namespace by themselves.
     for field in ["metadata.name", "metadata.namespace"] {
         if unit.sites.iter().any(|site| site.is_at(field)) {
@@ -34,10 +35,11 @@ pub fn prepare(unit: &mut Unit, layer: &mut Layer, images: &mut BTreeMap<String,
         let old = address.find(&seen.written).unwrap_or(&NULL);
         let written = site.written(layer).clone();
         if address.last_key() == "image" && written.as_str().is_some() && !old.text().is_empty() {
-            images.extend(
-                (*old != written)
-                    .then(|| (Image::split(written.text()).name(), old.text().to_owned())),
-            );
+            if *old != written {
+                let pin =
+                    PinnedImage { manifests: written.text().into(), chart: old.text().into() };
+                images.insert(Image::split(written.text()).name(), pin);
+            }
         } else if matches!(site.form, Form::Between { .. })
             || seen.id.is(kube::SECRET) && written.is_null()
         {

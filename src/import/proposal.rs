@@ -8,6 +8,7 @@ use super::identity::{self, Labels};
 use super::layer_files::LayerFiles;
 use super::old_chart::OldChart;
 use super::overlay::Overlay;
+use super::pins::PinnedImage;
 use super::standard::Standard;
 use super::units::{self, Unit};
 use super::workbench::{Loaded, Reading};
@@ -25,7 +26,7 @@ pub struct Proposal<'a> {
     pub names: Vec<(String, String)>,
     pub labels: Labels,
     /// The old chart's images, by the name of the manifests' image.
-    pub images: BTreeMap<String, String>,
+    pub images: BTreeMap<String, PinnedImage>,
     pub texts: Vec<Table>,
     pub units: Vec<Unit<'a>>,
     /// The standard values are known after a first build, which has no rules for values.

@@ -8,13 +8,14 @@ use serde_json::Value;
 
 use super::layer::Member;
 use super::marks::Marks;
+use super::pins::Pins;
 use super::proposal::Proposal;
 use super::units::{Unit, Way};
 use crate::chart::Chart;
 use crate::check::compat::{self, Bump, Finding, Release};
 use crate::check::effects::{Behaviour, Fate, NAMESPACE, Subject, Verdict};
 use crate::check::verify;
-use crate::helm;
+use crate::helm::{self, artifact_hub};
 use crate::kube::{self, Object};
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
@@ -39,6 +40,8 @@ pub struct Report {
     pub keys: Vec<KeyReport>,
     /// Where the manifests differ from the old chart's default render.
     pub drift: Vec<Finding>,
+    /// Where release.toml overrules the manifests, so that no drift shows.
+    pub pins: Pins,
     pub upgrade: Upgrade,
     /// The old templates that are in the overlay.
     pub templates: Vec<String>,
@@ -121,6 +124,7 @@ impl Report {
             version: chart.identity.version.clone(),
             keys: proposal.units.iter().flat_map(|unit| keys_of(unit, &old.marks)).collect(),
             drift: drift.unwrap_or_default(),
+            pins: Pins::of(proposal, chart),
             upgrade,
             templates: proposal.overlay.origins.values().cloned().collect(),
             notes: notes(proposal),
@@ -190,6 +194,10 @@ fn keys_of(unit: &Unit, marks: &Marks) -> Vec<KeyReport> {
             Way::Declared => "rules switch the same things".into(),
             Way::Unused | Way::Frozen => "it did nothing, and is marked as unused".into(),
         };
+        let reason = match unit.way() {
+            Way::Frozen => format!("{reason}; Helm now refuses any setting but the default"),
+            _ => reason,
+        };
         let unused = own.fate == Fate::Kept && *unit.way() == Way::Unused;
         KeyReport { key: member.value.key.to_string(), status: own.fate, reason, unused }
     };
@@ -233,5 +241,11 @@ fn notes(proposal: &Proposal) -> Vec<String> {
     let has_notes = old.files.contains_key("templates/NOTES.txt");
     let own_notes =
         has_notes.then(|| "NOTES.txt is generated now. An overlay can replace it.".to_owned());
-    homeless.chain(replaced).chain(unconverted).chain(excluded).chain(own_notes).collect()
+    let annotations = (old.metadata.annotations.keys())
+        .filter(|name| artifact_hub::OF_ONE_VERSION.contains(&name.as_str()))
+        .map(|name| {
+            format!("The annotation {name} is left out: it describes {} alone.", old.version)
+        });
+    let of_objects = homeless.chain(replaced).chain(unconverted).chain(excluded);
+    of_objects.chain(annotations).chain(own_notes).collect()
 }

@@ -222,16 +222,39 @@ impl<'w> Rounds<'_, 'w> {
         {
             return Err(setback);
         }
-        let mut judged = judged.into_iter().map(|(_, verdict)| verdict);
-        for unit in self.proposal.units.iter_mut().filter(|unit| unit.is_open()) {
-            unit.note(judged.by_ref().take(unit.members.len()).collect());
-        }
+        self.note_verdicts(judged.into_iter().map(|(_, verdict)| verdict).collect());
         // An option is a value of its own, and cannot be frozen. Without it, its objects go into the overlay.
         let Proposal { units, homes, .. } = &self.proposal;
         let is_lost =
             |key: &Key| units.iter().any(|unit| unit.key == *key && unit.fate() == Fate::Lost);
         let lost = homes.options.iter().find(|option| is_lost(&option.key));
         lost.map_or(Ok(()), |option| Err(Setback::Option(option.key.clone())))
+    }
+
+    /// Gives each open value its verdicts. A switch that has failed may do in another way, so the values that went
+    /// untried for want of it keep their way, and are judged again.
+    fn note_verdicts(&mut self, verdicts: Vec<Verdict>) {
+        let mut verdicts = verdicts.into_iter();
+        let (mut untried, mut retried) = (Vec::new(), BTreeSet::new());
+        for unit in self.proposal.units.iter_mut().filter(|unit| unit.is_open()) {
+            let own: Vec<Verdict> = verdicts.by_ref().take(unit.members.len()).collect();
+            if own.iter().any(|verdict| verdict.reason == Verdict::DEPENDS_ON_A_LOSS) {
+                untried.push((unit, own));
+                continue;
+            }
+            let has_failed = own.iter().any(|verdict| verdict.fate == Fate::Lost);
+            unit.note(own);
+            if has_failed && (unit.is_open() || unit.fate() != Fate::Lost) {
+                retried.extend(unit.members.iter().map(|member| member.value.key.clone()));
+            }
+        }
+        for (unit, own) in untried {
+            let waits =
+                unit.trials().flat_map(|trial| &trial.context).any(|on| retried.contains(&on.key));
+            if !waits {
+                unit.note(own);
+            }
+        }
     }
 
     fn freeze_what_is_lost(&mut self) {

@@ -8,7 +8,9 @@ use crate::support::{Helm, Objects, Run, Sandbox, assert_contains, repository, w
 
 tests! {
     [Helm, Kustomize, Cluster]: a_chart_of_helm_create, a_chart_of_helmify, a_chart_of_kubebuilder;
-    [Helm, Kustomize]: a_dry_run_prints_and_writes_nothing, diff_tells_appending_from_replacing;
+    [Helm, Kustomize]: a_dry_run_prints_and_writes_nothing, diff_tells_appending_from_replacing,
+        a_key_is_judged_again_once_its_switch_works, the_report_says_how_to_let_the_manifests_image_lead,
+        annotations_of_one_version_are_left_out, a_patch_that_no_longer_fits_is_shown;
     [Helm]: a_chart_that_does_not_render_asks_for_values;
     []: nothing_is_overwritten, a_folder_that_is_no_chart_is_refused, init_points_to_import;
 }
@@ -174,6 +176,7 @@ fn a_chart_of_helm_create() {
         "enum = [\"debug\", \"info\", \"error\"]",
         "Defaults to the chart's appVersion.",
     ]);
+    assert_contains(&report["keys"].to_string(), &["Helm now refuses any setting but the default"]);
     // A lost key is a break.
     assert_eq!(report["version"], "2.0.0");
     assert_eq!(report["templates"], json!(["templates/networkpolicy.yaml"]));
@@ -400,4 +403,75 @@ fn diff_tells_appending_from_replacing() {
     std::fs::remove_file(sandbox.path("release.toml")).unwrap();
     Helm::V4.drive(&sandbox, "import chart -f in.yaml").ok();
     assert_eq!(json!(about_meanings()), json!([]));
+}
+
+/// The switch looks like the standard value for an autoscaler, and is tried as that first.
+fn a_key_is_judged_again_once_its_switch_works() {
+    let sandbox = Sandbox::new();
+    let manager =
+        workload("Deployment", "demo-manager", "{name: manager, image: 'example.com/demo:1'}");
+    sandbox.write("in.yaml", manager);
+    Helm::V4.run(&sandbox, "create demo").ok();
+    for unneeded in ["ingress.yaml", "httproute.yaml", "NOTES.txt", "tests/test-connection.yaml"] {
+        std::fs::remove_file(sandbox.path(&format!("demo/templates/{unneeded}"))).unwrap();
+    }
+    assert_contains(&Helm::V4.drive(&sandbox, "import demo -f in.yaml").ok().stdout, &[" 0 lost"]);
+    assert!(!sandbox.read("release.toml").contains("\"autoscaling.maxReplicas\","));
+    Helm::V4.drive(&sandbox, "build").ok();
+    let flags = "--set autoscaling.enabled=true,autoscaling.maxReplicas=7";
+    assert_contains(
+        &Helm::V4.run(&sandbox, &format!("template dist/demo {flags}")).ok().stdout,
+        &["maxReplicas: 7"],
+    );
+}
+
+fn the_report_says_how_to_let_the_manifests_image_lead() {
+    let sandbox = tiny_project();
+    sandbox.replace("chart/Chart.yaml", "}", ", appVersion: '0.9'}");
+    sandbox.append("chart/values.yaml", "image: {tag: '0.9'}\n");
+    sandbox.replace("chart/templates/manager.yaml", "demo:1", "demo:{{ .Values.image.tag }}");
+    let told = Helm::V4.drive(&sandbox, "import chart -f in.yaml").ok().stdout;
+    assert_contains(
+        &told,
+        &[
+            "ships example.com/demo:0.9 in place of example.com/demo:1",
+            "delete `images` and `app-version`",
+        ],
+    );
+
+    sandbox.replace("release.toml", "\nimages =", "\n# images =");
+    sandbox.replace("release.toml", "\napp-version =", "\n# app-version =");
+    sandbox.replace("in.yaml", "demo:1", "demo:2");
+    assert_eq!(
+        Helm::V4.drive(&sandbox, "build --json").ok().json()["charts"][0]["appVersion"],
+        "2"
+    );
+    assert_contains(
+        &Helm::V4.run(&sandbox, "template dist/demo").ok().stdout,
+        &["example.com/demo:2"],
+    );
+}
+
+fn annotations_of_one_version_are_left_out() {
+    let sandbox = tiny_project();
+    let annotations =
+        ", annotations: {artifacthub.io/changes: '[Old news]', artifacthub.io/license: MIT}}";
+    sandbox.replace("chart/Chart.yaml", "}", annotations);
+    assert_contains(
+        &Helm::V4.drive(&sandbox, "import chart -f in.yaml").ok().stdout,
+        &["artifacthub.io/changes is left out"],
+    );
+    let written = sandbox.read("release.toml");
+    assert!(written.contains("artifacthub.io/license") && !written.contains("Old news"));
+}
+
+fn a_patch_that_no_longer_fits_is_shown() {
+    let sandbox = tiny_project();
+    Helm::V4.drive(&sandbox, "import chart -f in.yaml").ok();
+    // The flag changes, and then it is gone.
+    for (old, new) in [("--leader-elect", "--elect"), (", --elect", "")] {
+        sandbox.replace("in.yaml", old, new);
+        let said = sandbox.run("build").stderr;
+        assert_contains(&said, &["this patch in kustochart/layer/kustomization.yaml", "op: test"]);
+    }
 }
