@@ -4,6 +4,7 @@ use crate::support::{Sandbox, assert_contains, case, deployment};
 
 tests! {
     []: plain_manifests_are_found, flags_are_written_down, an_existing_file_is_kept, with_nothing_to_go_by_it_asks;
+    [Git]: the_next_steps_are_those_that_are_left;
     [Kustomize, Git]: a_kubebuilder_project_is_recognised;
 }
 
@@ -64,4 +65,28 @@ fn a_kubebuilder_project_is_recognised() {
         &["version = \"git\"", "[\"config/default\", \"config/crd/bases\"]"],
     );
     assert_eq!(sandbox.run("build").quiet().stdout, "dist/demo  demo 0.4.0, 2 objects\n");
+}
+
+fn the_next_steps_are_those_that_are_left() {
+    let sandbox = Sandbox::new();
+    sandbox.write("deploy/all.yaml", deployment("demo-a", "controller:latest"));
+    sandbox.git("init -q");
+    assert_contains(
+        &sandbox.run("init").ok().stdout,
+        &[
+            "Next:\n  - set the real image",
+            "commit dist/demo with",
+            "add dist/demo-*.*.* to .gitignore",
+        ],
+    );
+    assert_contains(&sandbox.read("release.toml"), &["\"auto\""]);
+
+    sandbox.write(".gitignore", "dist/demo-*.*.*\n");
+    sandbox.run("build").ok();
+    for step in ["add .", "commit -q -m start"] {
+        sandbox.git(step);
+    }
+    let said = sandbox.run("init --ci github").ok().stdout;
+    assert_contains(&said, &["raise `version`"]);
+    assert!(!said.contains("kustochart build") && !said.contains(".gitignore"), "{said}");
 }

@@ -2,6 +2,7 @@
 
 mod guess;
 mod options;
+mod steps;
 mod workflow;
 
 use std::collections::HashSet;
@@ -53,9 +54,12 @@ pub struct Initialised {
     /// Whether `release.toml` was there already, and only the workflow was written.
     #[serde(skip)]
     was_kept: bool,
-    /// What there is to say about the workflow.
+    /// When the workflow runs.
     #[serde(skip)]
-    advice: String,
+    about_workflow: String,
+    /// What the maintainer has to do next.
+    #[serde(skip)]
+    steps: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
@@ -114,6 +118,7 @@ pub fn run(flags: &Overrides, session: &mut Session, given: &Options) -> Result<
         + publish;
     std::fs::write(&path, text).map_err(|cause| Error::unwritable(&path, &cause))?;
     workflow.as_ref().map_or(Ok(()), Workflow::write)?;
+    let steps = steps::all(&project, &path, workflow.as_ref(), &session.warnings);
     Ok(Initialised {
         path: path.display().to_string(),
         name,
@@ -127,7 +132,8 @@ pub fn run(flags: &Overrides, session: &mut Session, given: &Options) -> Result<
         workflow: workflow.as_ref().map(|workflow| workflow.path.display().to_string()),
         importable: guess::hand_written_charts(root),
         was_kept: false,
-        advice: workflow.map(|workflow| workflow.advice).unwrap_or_default(),
+        about_workflow: workflow.map(|workflow| workflow.about).unwrap_or_default(),
+        steps,
     })
 }
 
@@ -215,7 +221,8 @@ fn add_workflow(path: &Path, flags: &Overrides, download: &Download) -> Result<I
         workflow: Some(workflow.path.display().to_string()),
         importable: Vec::new(),
         was_kept: true,
-        advice: workflow.advice,
+        steps: steps::all(&project, path, Some(&workflow), &[]),
+        about_workflow: workflow.about,
     })
 }
 
@@ -284,7 +291,7 @@ impl Plan<'_> {
         let lines: [(&str, &str, Option<toml::Value>); 9] = [
             ("", "name", Some(self.name.into())),
             (
-                "A SemVer version, or \"git\" to take it from the latest v* tag.",
+                "A SemVer version, \"git\" for the latest v* tag, or \"auto\" for the last release plus the step it needs.",
                 "version",
                 Some(version.into()),
             ),
@@ -317,12 +324,14 @@ impl Outcome for Initialised {
         let Self { path, name, .. } = self;
         let wrote =
             format!("Wrote {path}, for a chart named {name} from {}.\n", listing(&self.manifests));
-        let next = match &self.workflow {
-            None => format!(
-                "Next, `kustochart build` writes dist/{name}, and `kustochart release --to ./public` publishes it.\n"
-            ),
-            Some(workflow) => format!("Wrote {workflow}. {}", self.advice),
+        let mut next = match &self.workflow {
+            None => String::new(),
+            Some(workflow) => format!("Wrote {workflow}. {}\n", self.about_workflow),
         };
+        if !self.steps.is_empty() {
+            next += "Next:\n";
+            next.extend(self.steps.iter().map(|step| format!("  - {step}\n")));
+        }
         let options = if self.options.is_empty() {
             String::new()
         } else {

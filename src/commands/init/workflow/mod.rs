@@ -12,11 +12,12 @@ use serde::Serialize;
 use self::access::Access;
 pub use self::download::Download;
 use self::trigger::Trigger;
-use crate::config::{self, Project};
+use crate::config::{self, Project, VersionSource};
 use crate::support::diagnostic::{Error, Result, listing};
 use crate::support::shell;
 use crate::support::text_template::{self, Filter};
 use crate::system::git::Repository;
+use crate::system::paths;
 use crate::yaml::Writer;
 
 const TEMPLATE: &str = include_str!("../../../../templates/github-workflow.yml");
@@ -28,8 +29,10 @@ const FILTERS: [Filter; 2] = [("shell", shell::quote), ("yaml", step_value)];
 pub struct Workflow {
     pub path: PathBuf,
     text: String,
-    /// When it runs, and what the maintainer has to do before it can.
-    pub advice: String,
+    /// When it runs.
+    pub about: String,
+    /// What the maintainer has to do for it.
+    pub steps: Vec<String>,
 }
 
 /// What the template reads.
@@ -84,12 +87,9 @@ impl Workflow {
         let context = tera::Context::from_serialize(&facts)
             .map_err(|cause| Error::input(format!("cannot render {PLACE}\n{cause}")))?;
         let text = text_template::render(PLACE, TEMPLATE, &context, &FILTERS)?;
-        let steps: String = (facts.steps_to_take(project, config, download).iter())
-            .map(|step| format!("  - {step}\n"))
-            .collect();
-        let heading = if steps.is_empty() { "" } else { "Next:\n" };
-        let advice = format!("It checks pull requests, and releases {trigger}.\n{heading}{steps}");
-        Ok(Self { path, text, advice })
+        let steps = facts.steps_to_take(project, config, download);
+        let about = format!("It checks pull requests, and releases {trigger}.");
+        Ok(Self { path, text, about, steps })
     }
 
     pub fn write(&self) -> Result<()> {
@@ -120,9 +120,24 @@ impl Facts<'_> {
         if !project.publish.has_destinations() {
             steps.push(format!("add [publish.github] and [publish.pages] to {}", config.display()));
         }
-        if self.is_checked {
-            let folders = self.charts.iter().map(|name| project.folder(name).display().to_string());
+        let tracked = Repository::around(&project.root).unmodified_files().unwrap_or_default();
+        let is_committed = |folder: &PathBuf| {
+            paths::relative(&project.root, &folder.join("Chart.yaml"))
+                .is_ok_and(|file| tracked.contains(&file))
+        };
+        let folders: Vec<String> = (self.charts.iter().map(|name| project.folder(name)))
+            .filter(|folder| self.is_checked && !is_committed(folder))
+            .map(|folder| folder.display().to_string())
+            .collect();
+        if !folders.is_empty() {
             steps.push(format!("run `kustochart build`, and commit {} too", listing(folders)));
+        }
+        if project.charts.iter().any(|chart| matches!(chart.version, VersionSource::Fixed(_))) {
+            steps.push(
+                "raise `version` in each change to the chart before you merge it, or write \
+                 `version = \"auto\"`: a published version never changes"
+                    .into(),
+            );
         }
         if self.uses_directory {
             steps.push(
