@@ -309,6 +309,7 @@ fn some_names_are_kept() {
         Sandbox::with(&manifests, "release-names = true\nkeep-names = ['ConfigMap/fixed']");
     let warnings = sandbox.run("build").exits(0, &["warning[name-in-text]: `other`"]).stderr;
     assert!(!warnings.contains("`fixed`"));
+    assert_contains(&warnings, &["at data.run (`kubectl get cm fixed other`)"]);
     let expected = [
         "APIService/v1.example.com",
         "ConfigMap/fixed",

@@ -9,10 +9,10 @@ use crate::chart::template::{Escaping, Piece};
 use crate::chart::value_spec::LABEL_OR_EMPTY;
 use crate::config::Scheme;
 use crate::helm::Key;
-use crate::kube::{self, Object, ObjectIdx};
+use crate::kube::{self, FieldRef, Object};
 use crate::project::references::Target;
 use crate::support::diagnostic::{Lint, Result, Warning, listing};
-use crate::yaml::Node;
+use crate::yaml::{Node, Path};
 
 /// Kinds whose name is fixed by what they describe.
 pub const EXEMPT_KINDS: [&str; 4] =
@@ -37,7 +37,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     }
 
     let covered = set_texts::covered(context)?;
-    let mut free_text: BTreeMap<&str, BTreeSet<ObjectIdx>> = BTreeMap::new();
+    let mut free_text: BTreeMap<&str, Vec<&FieldRef>> = BTreeMap::new();
     for (index, object) in context.manifests.iter() {
         if let Some(name) = names.get(&Target::of(object)) {
             plan.edit(
@@ -48,7 +48,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             let name = object.id.name.as_str();
             let left = (context.references.in_free_text(name).iter())
                 .filter(|&field| !covered.contains(&(name, field.clone())));
-            free_text.entry(name).or_default().extend(left.map(|field| field.object));
+            free_text.entry(name).or_default().extend(left);
         }
         if let Some((secret, name)) =
             Target::secret_of(object).and_then(|secret| names.get_key_value(&secret))
@@ -63,24 +63,35 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
         release_labels::separate_pods(context, plan);
     }
 
-    for (name, users) in free_text.into_iter().filter(|(_, users)| !users.is_empty()) {
-        let users: Vec<&Object> =
-            users.into_iter().map(|index| &context.manifests[index]).collect();
-        let message = format!(
-            "`{name}` is renamed, but stays as it is in the text of {}",
-            listing(users.iter().map(|user| user.id.to_string()))
-        );
+    for (name, fields) in free_text {
+        let Some(first) = fields.first() else { continue };
+        let uses: BTreeSet<String> = (fields.iter())
+            .map(|field| describe_use(name, &context.manifests[field.object], &field.path))
+            .collect();
+        let message =
+            format!("`{name}` is renamed, but stays as it is in the text of {}", listing(uses));
+        let place = context.manifests[first.object].place_of(&first.path);
         let cure = match renamed.iter().any(|target| target.name == name) {
             true => format!("add \"*/{name}\" to `keep-names`"),
             false => format!("give it the name \"{name}\" in [chart.names]"),
         };
-        plan.warnings.push(Warning::new(Lint::NameInText, message).at(users[0].place()).help(
-            format!(
-                "if that text means the object, {cure}, or replace the text with [[chart.set]]"
-            ),
-        ));
+        plan.warnings.push(Warning::new(Lint::NameInText, message).at(place).help(format!(
+            "if that text means the object, {cure}, or replace the text with [[chart.set]]"
+        )));
     }
     Ok(())
+}
+
+/// A field, with the words around `name` in it. A Secret's text is not quoted.
+fn describe_use(name: &str, object: &Object, path: &Path) -> String {
+    const MARGIN: usize = 30;
+    let field = format!("{} at {path}", object.id);
+    let parts = object.root.at(path).text().lines().find_map(|line| line.trim().split_once(name));
+    let Some((before, after)) = parts.filter(|_| !object.is(kube::SECRET)) else { return field };
+    let before: String =
+        before.chars().skip(before.chars().count().saturating_sub(MARGIN)).collect();
+    let after: String = after.chars().take(MARGIN).collect();
+    format!("{field} (`{before}{name}{after}`)")
 }
 
 /// The objects that get a new name, and the Secrets that cert-manager will make for them.
