@@ -78,7 +78,7 @@ fn a_hand_written_chart_is_compared_with_its_successor() {
     assert_contains(
         &notes,
         &[
-            "after 0.9.0, it needs 0.10.0.",
+            "before 1.0.0 takes only a minor step: after 0.9.0, it needs 0.10.0.",
             "### Breaking\n\n- immutable field\n  - `Deployment/a`: `spec.selector`\n- value removed\n  - `values`: `image`, `podLabels`",
         ],
     );

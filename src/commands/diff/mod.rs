@@ -101,6 +101,9 @@ impl Outcome for Compared {
     fn text(&self) -> String {
         let verdict = match (self.bump, &self.old_version, &self.next_version) {
             (Bump::None, ..) => "No changes.".to_owned(),
+            (Bump::Major, Some(old), Some(next)) if old.major == 0 => format!(
+                "This is a breaking change, which before 1.0.0 takes only a minor step: after {old}, it needs {next}."
+            ),
             (bump, Some(old), Some(next)) => {
                 format!("This is a {bump} change: after {old}, it needs {next}.")
             }

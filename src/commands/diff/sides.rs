@@ -16,6 +16,7 @@ use crate::publish;
 use crate::support::diagnostic::{Error, Lint, Result, Warning};
 use crate::support::files::Files;
 use crate::system::chart_folder;
+use crate::yaml;
 
 pub struct Sides<'a> {
     pub project: Option<(&'a Project, &'a Settings)>,
@@ -87,9 +88,15 @@ impl<'a> Sides<'a> {
         if let Some(last) = publish::last_stable(&destinations.versions(&settings.name)?) {
             return Ok(Side::Chart(destinations.files(&settings.name, last)?, None));
         }
-        let (version, tag) = version::last_release(project, settings)?.ok_or_else(|| {
-            Error::input("there is no release to compare with: none is published, and no tag holds a version")
-                .help("name OLD: a chart, an archive, manifests or a git revision")
+        let cure = "name OLD: a .tgz, a chart, manifests or a git revision; \
+            if you release with `--to ./FOLDER`, add [publish.directory] with that `path`";
+        let tagged = version::last_release(project, settings).map_err(|mut error| {
+            error.diagnostic.help.get_or_insert_with(|| cure.into());
+            error
+        })?;
+        let (version, tag) = tagged.ok_or_else(|| {
+            Error::input("there is no release to compare with: no destination in release.toml has one, and no tag holds a version")
+                .help(cure)
         })?;
         self.at_revision(&tag, Some(version), session)
     }
@@ -142,6 +149,13 @@ impl<'a> Sides<'a> {
             Ok(Side::Chart(chart_folder::read(path, path)?, None))
         } else if name.ends_with(".tgz") || name.ends_with(".tar.gz") {
             Ok(Side::Chart(archive::read(path)?, None))
+        } else if is_chart_repository(path) {
+            let chart = self.project.map_or("NAME", |(_, settings)| &settings.name);
+            let archive = path.join(format!("{chart}-VERSION.tgz"));
+            Err(Error::input(format!("`{name}` is a chart repository, not one release")).help(format!(
+                "name an archive, as in {}; or add [publish.directory] with this `path` to release.toml, and leave out OLD",
+                archive.display()
+            )))
         } else if path.exists() || name == "-" {
             session
                 .loader
@@ -161,4 +175,9 @@ impl<'a> Sides<'a> {
         let (project, settings) = self.project()?;
         revision::chart(project, settings, revision, version, session).map(Side::from)
     }
+}
+
+fn is_chart_repository(folder: &Path) -> bool {
+    let index = yaml::read_one(&folder.join("index.yaml"));
+    index.is_ok_and(|(_, root)| root["entries"].is_map() && root["kind"].is_null())
 }

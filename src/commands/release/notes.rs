@@ -12,7 +12,7 @@ use crate::yaml::{Node, Writer};
 const MAX_NOTES: usize = 100_000;
 /// The annotation is repeated in every index, and in the release Secret.
 const MAX_CHANGES: usize = 30;
-const MAX_DIFF_LINES: usize = 60;
+const MAX_FILES: usize = 10;
 
 fn verdict(changes: Option<&Changes>) -> String {
     match changes {
@@ -47,17 +47,14 @@ pub fn markdown(package: &Package, changes: Option<&Changes>) -> String {
     notes
 }
 
-/// The start of each diff. `--json` has them whole.
-pub fn diffs(differences: &[Difference]) -> String {
-    let start = |Difference { diff, .. }: &Difference| {
-        let mut lines = diff.split_inclusive('\n');
-        let shown: String = lines.by_ref().take(MAX_DIFF_LINES).collect();
-        match lines.count() {
-            0 => shown,
-            more => format!("{shown}… and {more} more lines\n"),
-        }
-    };
-    differences.iter().map(start).collect()
+/// Names the files that differ from the published ones.
+pub fn changed_files(differences: &[Difference]) -> String {
+    let mut text = "These files differ, and --json has their diffs:\n".to_owned();
+    text.extend(differences.iter().take(MAX_FILES).map(|own| format!("  {}\n", own.file)));
+    if differences.len() > MAX_FILES {
+        text += &format!("  and {} more\n", differences.len() - MAX_FILES);
+    }
+    text
 }
 
 /// The changes as Artifact Hub reads them.

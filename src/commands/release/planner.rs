@@ -38,6 +38,12 @@ struct Candidate<'a> {
     bundle_changes: Vec<Difference>,
 }
 
+/// What a refusal shows of the changes.
+enum Evidence {
+    Files,
+    Findings,
+}
+
 impl Candidate<'_> {
     /// A release follows the last release below it, whatever prereleases there were between.
     fn predecessor(&self) -> Option<Version> {
@@ -115,7 +121,7 @@ impl Planner<'_> {
         );
         let differences = std::mem::take(&mut candidate.bundle_changes);
         let changes = Changes { since, bump: Bump::Patch, findings: Vec::new(), differences };
-        self.refuse(candidate, message, notes::diffs(&changes.differences), changes)
+        self.refuse(candidate, message, Evidence::Files, changes)
     }
 
     /// Every commit moves a version that comes from git, so that alone is no reason for a release.
@@ -174,7 +180,7 @@ impl Planner<'_> {
             let message = format!(
                 "{name} {version} is published with other content, and a published version never changes{cause}"
             );
-            return self.refuse(candidate, message, notes::diffs(&changes.differences), changes);
+            return self.refuse(candidate, message, Evidence::Files, changes);
         } else if !candidate.bundle_changes.is_empty() {
             return self.refuse_for_bundle(candidate);
         }
@@ -222,7 +228,7 @@ impl Planner<'_> {
                     found.since, found.bump
                 ),
             };
-            return self.refuse(candidate, message, notes::text(&found), found);
+            return self.refuse(candidate, message, Evidence::Findings, found);
         }
 
         let files = annotations::annotate(&candidate.chart, changes.as_ref())?;
@@ -273,7 +279,7 @@ impl Planner<'_> {
         &self,
         candidate: Candidate,
         message: String,
-        evidence: String,
+        evidence: Evidence,
         changes: Changes,
     ) -> Result<ReleasePlan> {
         let Candidate { settings, chart, published, .. } = candidate;
@@ -286,16 +292,24 @@ impl Planner<'_> {
         {
             next = bump.after(&next);
         }
-        let step = match settings.version {
+        let mut help = match settings.version {
             VersionSource::Git => format!("tag this commit as {next} or later"),
+            VersionSource::Fixed(_) => format!(
+                "make the version {next} or later, or write `version = \"auto\"` in release.toml"
+            ),
             _ => format!("make the version {next} or later"),
         };
-        let waiver = if bump > Bump::Patch {
-            ", or waive a finding with [[chart.waive]] in release.toml"
-        } else {
-            ""
+        help += match evidence {
+            _ if changes.findings.is_empty() => "",
+            Evidence::Files => "; `kustochart diff` shows why it takes that step",
+            Evidence::Findings if bump > Bump::Patch => "; or waive a finding with [[chart.waive]]",
+            Evidence::Findings => "",
         };
-        let error = Error::new(Failure::CheckSaidNo, message).help(step + waiver);
+        let evidence = match evidence {
+            Evidence::Files => notes::changed_files(&changes.differences),
+            Evidence::Findings => notes::text(&changes),
+        };
+        let error = Error::new(Failure::CheckSaidNo, message).help(help);
         Ok(ReleasePlan::refused(
             chart,
             Some(changes),

@@ -132,7 +132,9 @@ impl Client {
 /// What to do about a failure that trying again will not mend.
 fn cure(cause: &ureq::Error) -> Option<String> {
     use ureq::Error::{BadUri, BodyExceedsLimit, Http, InvalidProxyUrl, Io, Rustls};
-    let tls = "trust the server's certificate, in the system or through SSL_CERT_FILE; a server without TLS needs `plain-http = true`";
+    let tls = "trust the server's certificate, in the system or through SSL_CERT_FILE; \
+        a server without TLS needs `plain-http = true` in its table of release.toml, \
+        which for `--to oci://…` is [publish.oci] with the same `url`";
     Some(match cause {
         Rustls(_) => tls.into(),
         Io(cause) if cause.get_ref().is_some_and(|inner| inner.is::<rustls::Error>()) => tls.into(),

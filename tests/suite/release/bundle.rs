@@ -107,7 +107,8 @@ fn a_published_bundle_never_changes() {
         change_base(&sandbox);
         let refused =
             sandbox.release("").exits(1, &["published with another bundle", "1.0.1 or later"]);
-        assert_contains(&refused.stdout, &["+  displayName: Demo II"]);
+        assert_contains(&refused.stdout, &["clusterserviceversion.yaml\n"]);
+        assert_contains(&sandbox.release("--json").stdout, &["+  displayName: Demo II"]);
 
         // Another time would give other bytes, but those that are out win.
         sandbox.write("olm.yaml", base);

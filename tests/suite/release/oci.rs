@@ -13,7 +13,7 @@ tests! {
     [Helm, Registry, Gpg]: helm_pulls_and_verifies_our_bytes;
     [Helm, Registry]: a_tag_is_never_replaced, tls_takes_the_system_s_certificates_and_proxy,
         every_page_of_tags_is_read, tags_with_a_v_are_versions_unless_they_are_images, the_digest_is_the_one_that_helm_sees,
-        a_default_port_that_is_left_out_is_the_same_host;
+        a_default_port_that_is_left_out_is_the_same_host, a_registry_without_tls_is_told_its_table;
 }
 
 fn helm_pulls_and_verifies_our_bytes() {
@@ -203,4 +203,13 @@ fn a_default_port_that_is_left_out_is_the_same_host() {
         sandbox.write(".home/.docker/config.json", logins);
         Run::of(sandbox.release_command("").env("HTTP_PROXY", proxy)).ok();
     }
+}
+
+fn a_registry_without_tls_is_told_its_table() {
+    let registry = Registry::start(Login::None);
+    let sandbox = hand_written("");
+    let flags = format!("--to oci://{}/charts", registry.host);
+    sandbox.release(&flags).exits(3, &["plain-http = true", "[publish.oci] with the same `url`"]);
+    sandbox.append("release.toml", &Registry::table(&registry.host, "charts"));
+    sandbox.release(&flags).ok();
 }

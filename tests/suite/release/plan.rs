@@ -10,7 +10,7 @@ tests! {
         auto_follows_what_is_published, the_artifacts_describe_the_release, install_yaml_is_what_the_chart_installs_by_default,
         a_chart_that_helm_has_packed_is_the_same_content, one_refusal_stops_every_chart, a_chart_that_cannot_render_is_still_released,
         a_stable_release_is_compared_with_the_last_stable_one, bad_settings_are_refused_with_their_place;
-    [Helm, Git]: a_version_from_git_is_no_content, a_shallow_clone_gets_no_version;
+    [Helm, Git]: a_version_from_git_is_no_content, a_shallow_clone_gets_no_version, diff_says_how_to_find_what_went_to_a_folder;
 }
 
 fn a_dry_run_changes_nothing() {
@@ -45,10 +45,13 @@ fn a_published_version_never_changes() {
     assert_contains(&outputs("--json"), &["released=false\ncharts=[]\n"]);
 
     sandbox.replace("in.yaml", "one", "two");
-    let refused = sandbox
-        .release("")
-        .exits(1, &["1.0.0 is published with other content", "make the version 1.0.1"]);
-    assert_contains(&refused.stdout, &["configmap-a.yaml", "-k: one\n+k: two"]);
+    let refused = sandbox.release("").exits(
+        1,
+        &["1.0.0 is published with other content", "make the version 1.0.1", "version = \"auto\""],
+    );
+    assert_contains(&refused.stdout, &["configmap-a.yaml\n"]);
+    assert!(!refused.stdout.contains("+k: two"));
+    assert_contains(&sandbox.release("--json").stdout, &[r"-k: one\n+k: two"]);
     assert_eq!((sandbox.files("public"), sandbox.files("dist")), (public, dist));
     assert_eq!(sandbox.released("--version 1.0.1"), "released 1.0.1");
 }
@@ -57,9 +60,10 @@ fn a_step_that_is_too_small_is_refused() {
     let sandbox = generated(&config_map("a", "{}"), TO_PUBLIC);
     sandbox.release("").ok();
     sandbox.append("in.yaml", &config_map("b", "{}"));
+    assert!(!sandbox.release("").exits(1, &["`kustochart diff`"]).stderr.contains("waive"));
     let refused = sandbox
         .release("--version 1.0.1 --json")
-        .exits(1, &["too small a step for a minor change", "1.1.0 or later"])
+        .exits(1, &["too small a step for a minor change", "1.1.0 or later", "waive"])
         .json();
     assert_eq!(
         [&refused["charts"][0]["status"], &refused["charts"][0]["nextVersion"]],
@@ -67,6 +71,19 @@ fn a_step_that_is_too_small_is_refused() {
     );
     sandbox.release("--version 0.9.0").exits(1, &["0.9.0 is below 1.0.0"]);
     assert_eq!(sandbox.indexed(), ["demo-1.0.0"]);
+}
+
+fn diff_says_how_to_find_what_went_to_a_folder() {
+    let sandbox = generated(&config_map("a", "{}"), "");
+    sandbox.release("--to ./public").ok();
+    let diff = |old: &str| Helm::V4.drive(&sandbox, &format!("diff {old}"));
+    diff("").exits(3, &["not a git repository", "[publish.directory]"]);
+    sandbox.push_to_new_origin();
+    diff("").exits(2, &["[publish.directory]", ".tgz"]);
+    diff("./public").exits(2, &["[publish.directory]", "./public/demo-VERSION.tgz"]);
+    assert_contains(&diff("./public/demo-1.0.0.tgz").ok().stdout, &["No changes"]);
+    sandbox.append("release.toml", TO_PUBLIC);
+    assert_contains(&diff("").ok().stdout, &["No changes"]);
 }
 
 fn a_stable_release_is_compared_with_the_last_stable_one() {
