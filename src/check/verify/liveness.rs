@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::Finding;
 use super::probe::{self, Probe, ProbeKind};
 use super::remembered::RememberingChart;
-use super::trial::{ProbeResult, TestedChart, Trial};
+use super::trial::{ProbeResult, TestedChart, Trial, with_probes};
 use super::values::all_on;
 use crate::helm::{Key, files};
 use crate::kube;
@@ -45,7 +45,14 @@ pub fn check(
     let mut reported = HashSet::new();
     for tried in
         parallel::map(groups(tested, whole, files, open().collect())?, |(staged, group)| {
-            let trial = Trial::new(tested, &staged, values.clone())?;
+            // The first render of the marks is made beside the trial's own, and remembered until it is needed.
+            let marks: Vec<&Probe> =
+                group.iter().copied().filter(|probe| probe.is_plain_mark()).collect();
+            let (trial, _) = parallel::join(
+                || Trial::new(tested, &staged, values.clone()),
+                || staged.render(&with_probes(&values, &marks)).is_ok(),
+            );
+            let trial = trial?;
             let unsound = trial.unsound();
             Result::Ok((judge(&trial, &group, &probes), unsound))
         })
@@ -123,9 +130,8 @@ fn judge<'p, 'b>(
     all: &[Probe],
 ) -> Vec<(&'p Probe<'b>, ProbeResult)> {
     let marks: Vec<&Probe> = group.iter().copied().filter(|probe| probe.is_mark()).collect();
-    // Finding a mark in one field says nothing about the others.
     let (plain, others): (Vec<&Probe>, Vec<&Probe>) =
-        group.iter().partition(|probe| probe.is_mark() && !probe.must_reach_every_field());
+        group.iter().partition(|probe| probe.is_plain_mark());
     let of_plain = || {
         let mut verdicts = trial.judge_marks(&plain);
         // A mark that is encoded does not show, though it changes the render.

@@ -82,6 +82,11 @@ impl<'a> Probe<'a> {
                 && self.landings.iter().filter(|landing| landing.role == Role::Content).count() > 1
     }
 
+    /// Whether it is enough to find its mark in one field, which says nothing about the others.
+    pub fn is_plain_mark(&self) -> bool {
+        self.is_mark() && !self.must_reach_every_field()
+    }
+
     pub fn is_mark(&self) -> bool {
         matches!(self.kind, ProbeKind::Mark(_))
     }

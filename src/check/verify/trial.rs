@@ -68,7 +68,7 @@ impl<'a> TestedChart<'a> {
     }
 }
 
-fn with_probes(values: &Value, probes: &[&Probe]) -> Value {
+pub fn with_probes(values: &Value, probes: &[&Probe]) -> Value {
     let mut values = values.clone();
     for probe in probes {
         set(&mut values, &probe.key, probe.value.clone());
