@@ -83,6 +83,9 @@ pub fn findings(
     let given = Evaluator::new(blueprint, *release, values);
     let whole = switched_off(blueprint, &given).into_iter().filter(|field| field.path.0.is_empty());
     let hidden: Vec<ObjectIdx> = whole.map(|field| field.object).collect();
+    if hidden.is_empty() {
+        return Vec::new();
+    }
     let of_one = |when: &Vec<Condition>| {
         let (settings, mut values) = (fulfilling(blueprint, when, &given.values), values.clone());
         for (key, value) in &settings {
@@ -97,7 +100,7 @@ pub fn findings(
         let has_frozen = blueprint.values.iter().any(|(spec, _)| {
             spec.standing == Standing::Frozen && varied.iter().any(|key| key.is_within(&spec.key))
         });
-        if varied.is_empty() || hidden.is_empty() || has_option || has_frozen {
+        if varied.is_empty() || has_option || has_frozen {
             return Vec::new();
         }
         let findings = match release.render(staged, &values) {

@@ -175,8 +175,10 @@ pub fn of_conditions(blueprint: &Blueprint, current: &Value) -> Vec<Vec<Probe<'s
     };
     let settings =
         blueprint.conditions.iter().map(|when| conditions::fulfilling(blueprint, when, current));
+    // Many rules may share one `when`.
+    let mut seen = HashSet::new();
     settings
-        .filter(|settings| !settings.is_empty())
+        .filter(|settings| !settings.is_empty() && seen.insert(settings.clone()))
         .map(|settings| settings.into_iter().map(probe).collect())
         .collect()
 }

@@ -16,7 +16,7 @@ use super::render::Render;
 use super::values::get;
 use crate::chart::{Blueprint, Landing, Role};
 use crate::helm::{KEEP_POLICY, Rendered};
-use crate::kube::{self, CONTAINER_LISTS, Manifests, Object, ObjectIdx, Scopes, Segment};
+use crate::kube::{self, CONTAINER_LISTS, FieldRef, Manifests, Object, ObjectIdx, Scopes, Segment};
 use crate::project::references::{References, Target, is_needed};
 use crate::yaml::{Node, Path};
 
@@ -94,7 +94,12 @@ impl<'a> Soundness<'a> {
         let position = |object: &Object| object.components.first().copied().map(ObjectIdx);
         for object in &rendered.objects {
             for target in Target::all_of(object) {
-                for reference in references.to(&target) {
+                let all = references.to(&target);
+                let linked: HashSet<&FieldRef> =
+                    all.iter().map(|reference| &reference.field).collect();
+                // One text may name an object many times, and is one link.
+                let mut seen = HashSet::new();
+                for reference in all.iter().filter(|reference| seen.insert(&reference.field)) {
                     let (user, path) =
                         (&rendered[reference.field.object], reference.field.path.clone());
                     if let (Some(from), Some(to), true) =
@@ -102,8 +107,9 @@ impl<'a> Soundness<'a> {
                     {
                         let text = user.root.at(&path).text().to_owned();
                         let is_link = |other: &Path| {
-                            references.to(&target).iter().any(|to| {
-                                to.field.object == reference.field.object && to.field.path == *other
+                            linked.contains(&FieldRef {
+                                object: reference.field.object,
+                                path: other.clone(),
                             })
                         };
                         let lookalikes = fields_like(user, &path, &text)
