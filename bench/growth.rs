@@ -126,9 +126,12 @@ pub fn measure(runner: &Runner, only: &[&str]) -> Result<()> {
         DIMENSIONS.iter().filter(|(name, ..)| words.iter().all(|word| name.contains(word)));
     for (position, &(name, count, project)) in dimensions.enumerate() {
         for &command in commands {
-            // `verify` has Helm render the chart once for each toggle.
-            let count =
-                if command == "verify" && name.starts_with("toggles") { count / 30 } else { count };
+            // `verify` has Helm render the chart once for each toggle, and several times for each option.
+            let count = match (command, name.split(' ').next()) {
+                ("verify", Some("toggles" | "sets")) => count / 30,
+                ("verify", Some("options")) => count / 3,
+                _ => count,
+            };
             let folders = [count, count * 10].map(|count| format!("{position}-{command}-{count}"));
             project(count).write(runner, &folders[0])?;
             project(count * 10).write(runner, &folders[1])?;
