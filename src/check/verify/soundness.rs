@@ -264,13 +264,19 @@ impl<'a> Soundness<'a> {
 
 /// The fields with some text at a path. Switches move the items of a list, so any position will do.
 fn fields_like(object: &Object, like: &Path, text: &str) -> Vec<Path> {
-    let mut found = Vec::new();
-    object.root.walk(&mut |path, node| {
-        if node.text() == text && path.keys().eq(like.keys()) {
-            found.push(path.clone());
+    let keys: Vec<&str> = like.keys().collect();
+    let (mut open, mut found) = (vec![(Path::default(), &object.root, &keys[..])], Vec::new());
+    while let Some((path, node, keys)) = open.pop() {
+        let items = node.items().iter().enumerate().rev();
+        open.extend(items.map(|(index, item)| (path.index(index), item, keys)));
+        match keys {
+            [key, rest @ ..] => {
+                open.extend(node.get(key).map(|child| (path.key(key), child, rest)))
+            }
+            [] if node.text() == text => found.push(path),
+            [] => {}
         }
-        path.keys().zip(like.keys()).all(|(a, b)| a == b)
-    });
+    }
     found
 }
 
