@@ -46,10 +46,15 @@ pub fn unified(name: &str, old: Option<String>, new: Option<String>) -> Option<S
 
 /// The differences between two states of a folder, file by file.
 pub fn of_folders(folder: &str, old: &Files, new: &Files) -> Vec<Difference> {
+    of_files(&format!("{folder}/"), old, new)
+}
+
+/// The same, with any text before each path that a diff shows.
+pub fn of_files(prefix: &str, old: &Files, new: &Files) -> Vec<Difference> {
     let paths: BTreeSet<&String> = old.keys().chain(new.keys()).collect();
     let compare = |path: &String| {
         let [old, new] = [old, new].map(|files| files.get(path).map(Vec::as_slice));
-        Difference::between(path, &format!("{folder}/{path}"), old, new)
+        Difference::between(path, &format!("{prefix}{path}"), old, new)
     };
     paths.into_iter().filter_map(compare).collect()
 }

@@ -1,12 +1,10 @@
 //! Whether two charts hold the same, whoever has packed them.
 
-use std::collections::BTreeSet;
-
 use crate::helm::{ChartYaml, archive, artifact_hub, files};
 use crate::support::diagnostic::{Error, Result};
 use crate::support::files::Files;
 use crate::support::limits;
-use crate::support::text_diff::Difference;
+use crate::support::text_diff::{self, Difference};
 use crate::yaml::{Data, Node, Writer};
 
 /// `old` may be a release, so a mark that `new` does not state may be one that the release has added.
@@ -15,16 +13,7 @@ pub fn differences(old: &Files, new: &Files) -> Result<Vec<Difference>> {
     let unstated_marks: Vec<&str> =
         artifact_hub::MARKS.into_iter().filter(|mark| !stated.contains_key(*mark)).collect();
     let (old, new) = (essence(old, &unstated_marks)?, essence(new, &unstated_marks)?);
-    let paths: BTreeSet<&String> = old.keys().chain(new.keys()).collect();
-    let compare = |path: &String| {
-        Difference::between(
-            path,
-            path,
-            old.get(path).map(Vec::as_slice),
-            new.get(path).map(Vec::as_slice),
-        )
-    };
-    Ok(paths.into_iter().filter_map(compare).collect())
+    Ok(text_diff::of_files("", &old, &new))
 }
 
 /// A chart without what packing may change: `helm package` rewrites each Chart.yaml, dates the lock
