@@ -43,20 +43,11 @@ pub fn check(
     };
 
     let mut reported = HashSet::new();
-    for tried in
-        parallel::map(groups(tested, whole, files, open().collect())?, |(staged, group)| {
-            // The first render of the marks is made beside the trial's own, and remembered until it is needed.
-            let marks: Vec<&Probe> =
-                group.iter().copied().filter(|probe| probe.is_plain_mark()).collect();
-            let (trial, _) = parallel::join(
-                || Trial::new(tested, &staged, values.clone()),
-                || staged.render(&with_probes(&values, &marks)).is_ok(),
-            );
-            let trial = trial?;
-            let unsound = trial.unsound();
-            Result::Ok((judge(&trial, &group, &probes), unsound))
-        })
-    {
+    let groups = groups(tested, whole, files, open().collect())?;
+    for tried in parallel::map(groups, |(staged, group)| {
+        let trial = first_trial(tested, &staged, &values, &group)?;
+        Result::Ok((judge(&trial, &group, &probes), trial.unsound()))
+    }) {
         let (verdicts, unsound) = match tried {
             Ok(tried) => tried,
             Err(error) => (Vec::new(), vec![Finding::of_failure(error)]),
@@ -122,6 +113,21 @@ fn groups<'a, 'p, 'b>(
         }
     }
     Ok(groups)
+}
+
+/// The first render of the marks is made beside the trial's own, and remembered until it is needed.
+fn first_trial<'a>(
+    tested: &'a TestedChart,
+    staged: &'a RememberingChart,
+    values: &Value,
+    group: &[&Probe],
+) -> Result<Trial<'a>> {
+    let marks: Vec<&Probe> = group.iter().copied().filter(|probe| probe.is_plain_mark()).collect();
+    let (trial, _) = parallel::join(
+        || Trial::new(tested, staged, values.clone()),
+        || staged.render(&with_probes(values, &marks)).is_ok(),
+    );
+    trial
 }
 
 fn judge<'p, 'b>(
