@@ -1,0 +1,2 @@
+namespace: lighthouse-system
+resources: [all.yaml]

@@ -1,0 +1,6 @@
+apiVersion: v1
+kind: Secret
+metadata:
+  name: lighthouse-signals
+stringData:
+  pattern: two long and one short

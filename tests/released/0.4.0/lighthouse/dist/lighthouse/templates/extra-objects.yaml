@@ -1,0 +1,5 @@
+{{- include "lighthouse.restoreGroups" $ }}
+{{- range .Values.extraObjects }}
+---
+{{ include "lighthouse.yaml" . }}
+{{- end }}
