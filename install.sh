@@ -19,7 +19,7 @@ fail() {
 }
 
 read_options() {
-  version=0.4.0
+  version=0.5.0
   # scripts/build-archives fills this in, in the copy that is released.
   repository=
   to=

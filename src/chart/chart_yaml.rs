@@ -36,7 +36,7 @@ pub fn main(layout: &Layout, entries: &[Resolved]) -> String {
     {
         metadata.annotations.entry(key.to_owned()).or_insert_with(|| Writer::document(&list));
     }
-    header(&analysis.sources.image_flags)
+    header(&analysis.sources.image_flags, analysis.settings.tag.as_deref())
         + &document(Node::empty_map(), &[json!(identity), json!(metadata), dependencies(entries)])
 }
 
@@ -47,7 +47,7 @@ pub fn hand_written(
     identity: &Identity,
     entries: &[Resolved],
 ) -> String {
-    header(&[])
+    header(&[], None)
         + &document(own, &[json!(identity), json!(settings.metadata), dependencies(entries)])
 }
 
@@ -73,11 +73,11 @@ fn artifact_hub(notes: &Notes) -> [(&'static str, Node); 2] {
     ]
 }
 
-pub fn subchart(name: &str, parent: &Identity) -> String {
+pub fn subchart(name: &str, contents: &str, parent: &Identity) -> String {
     let identity = Identity { name: name.to_owned(), ..parent.clone() };
     document(
         Node::empty_map(),
-        &[json!(identity), json!({"description": format!("The CRDs of {}", parent.name)})],
+        &[json!(identity), json!({"description": format!("The {contents} of {}", parent.name)})],
     )
 }
 

@@ -11,7 +11,7 @@ use crate::config;
 use crate::helm::Key;
 use crate::kube::Shape;
 use crate::project::{Analysis, Overlay};
-use crate::support::diagnostic::{Error, Lint, Result, Warning};
+use crate::support::diagnostic::{Error, Lint, Result, Severity, Warning};
 use crate::support::source::{Located, Place};
 use crate::yaml::{Data, Node, Path};
 
@@ -96,6 +96,7 @@ pub fn warn_of_hidden_values(
                 );
                 warnings.push(
                     Warning::new(Lint::ValueHidden, message)
+                        .severity(Severity::StopsRelease)
                         .at(inner.place())
                         .help(format!("set the default of `{}` in its place", inner.key)),
                 );

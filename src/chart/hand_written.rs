@@ -32,5 +32,6 @@ pub fn chart(settings: &Settings, read: HandWritten, version: Version) -> Result
         blueprint: None,
         image_flags: Vec::new(),
         new_locks: Vec::from_iter(bundle.new_lock),
+        faults: Vec::new(),
     })
 }

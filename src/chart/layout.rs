@@ -1,4 +1,4 @@
-//! Lays a draft out as files, with the CRDs where they fit.
+//! Lays a draft out as files, with the CRDs and other large objects where they fit.
 
 use std::collections::BTreeMap;
 
@@ -15,13 +15,16 @@ use crate::helm::lock::Resolved;
 use crate::helm::{Dependency, lock};
 use crate::kube::ObjectIdx;
 use crate::project::Analysis;
-use crate::support::diagnostic::{Lint, Result, Warning};
+use crate::support::diagnostic::{Result, Warning};
 use crate::support::files::Files;
 use crate::support::parallel;
 
 /// The subchart is named after the key of its values, so it receives them with no wiring.
 pub const SUBCHART: &str = "crds";
 pub const SUBCHART_FOLDER: &str = "charts/crds/";
+/// This subchart only defines templates, which its parent renders. No value key has a dash, so none is in the way.
+pub const LARGE_OBJECTS: &str = "large-objects";
+pub const LARGE_OBJECTS_FOLDER: &str = "charts/large-objects/";
 const HELPERS_FILE: &str = "templates/_helpers.tpl";
 pub const SPARE_HELPERS_FILE: &str = "templates/_kustochart.tpl";
 
@@ -59,6 +62,7 @@ pub fn assemble(
         draft,
         charts,
         has_subchart: has_crds && mode == CrdMode::Subchart,
+        moves_large_objects: false,
     };
     let names =
         file_names::assign(&templates.iter().map(|template| &template.id).collect::<Vec<_>>());
@@ -78,8 +82,16 @@ pub fn assemble(
         may_not_fit = release_size::stored_fills(room, &files);
         if may_not_fit && has_crds && mode.is_automatic() {
             layout.has_subchart = true;
-            layout.print_again(&sections, &mut printed)?;
+            layout.print_again(&sections, &mut printed, |template| {
+                template.placement != Placement::Template
+            })?;
             may_not_fit = release_size::stored_fills(room, &layout.measured(&sections, &printed));
+        }
+        if may_not_fit && sections.iter().any(|section| section.is_large(&layout)) {
+            layout.moves_large_objects = true;
+            layout.print_again(&sections, &mut printed, |template| {
+                template.placement == Placement::Template
+            })?;
         }
     }
 
@@ -105,6 +117,7 @@ pub struct Layout<'a> {
     /// The first is the chart itself, and the second its subchart.
     pub charts: [TargetChart<'a>; 2],
     pub has_subchart: bool,
+    pub moves_large_objects: bool,
 }
 
 impl Layout<'_> {
@@ -112,10 +125,17 @@ impl Layout<'_> {
         parallel::map(sections, |section| section.print(self)).into_iter().collect()
     }
 
-    /// Prints anew the sections that depend on whether there is a subchart.
-    fn print_again(&self, sections: &[Section], printed: &mut [Printed]) -> Result<()> {
-        let stale =
-            sections.iter().zip(printed).filter(|(section, _)| section.depends_on_subchart());
+    /// Prints anew the objects that may move to a new subchart, and the schema, which has to admit its key.
+    fn print_again(
+        &self,
+        sections: &[Section],
+        printed: &mut [Printed],
+        may_move: fn(&Template) -> bool,
+    ) -> Result<()> {
+        let stale = sections.iter().zip(printed).filter(|(section, _)| match section {
+            Section::Object(_, template) => may_move(template),
+            other => matches!(other, Section::Schema),
+        });
         parallel::map(stale, |(section, old)| section.print(self).map(|new| *old = new))
             .into_iter()
             .collect()
@@ -204,15 +224,21 @@ impl Layout<'_> {
         }
 
         let mut entries = bundle.entries.clone();
-        if self.has_subchart {
+        let subcharts = [
+            (self.has_subchart, SUBCHART, "CRDs"),
+            (self.moves_large_objects, LARGE_OBJECTS, "large objects"),
+        ];
+        for (_, name, contents) in subcharts.into_iter().filter(|(exists, ..)| *exists) {
             let version = identity.version.to_string();
-            let declared = Dependency {
-                name: SUBCHART.into(),
-                version: version.clone(),
-                ..Dependency::default()
-            };
+            let declared =
+                Dependency { name: name.into(), version: version.clone(), ..Dependency::default() };
             entries.push(Resolved { declared, version });
-            add(format!("{SUBCHART_FOLDER}Chart.yaml"), chart_yaml::subchart(SUBCHART, identity));
+            add(
+                format!("charts/{name}/Chart.yaml"),
+                chart_yaml::subchart(name, contents, identity),
+            );
+        }
+        if self.has_subchart {
             add(format!("{SUBCHART_FOLDER}values.yaml"), self.subchart_values());
             add(
                 format!("{SUBCHART_FOLDER}templates/_helpers.tpl"),
@@ -266,12 +292,7 @@ fn too_large(settings: &Settings, has_managed_crds: bool, bytes: usize, files: &
         }
         _ => "split the chart with `include` and `exclude`",
     };
-    let message = format!(
-        "`helm install` will fail: the release needs about {}, and Helm's release Secret holds {}",
-        size::in_kib(bytes),
-        size::in_kib(RELEASE_LIMIT)
-    );
-    Warning::new(Lint::ReleaseTooLarge, message)
+    size::too_large(bytes)
         .at(settings.crds.place.clone())
         .help(format!("{cure}; the largest file that counts is {largest}"))
 }

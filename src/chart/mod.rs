@@ -55,7 +55,7 @@ use crate::support::diagnostic::{Result, Warning};
 use crate::support::files::Files;
 
 pub use chart_yaml::default_description;
-pub use layout::{SPARE_HELPERS_FILE, SUBCHART, SUBCHART_FOLDER};
+pub use layout::{LARGE_OBJECTS, SPARE_HELPERS_FILE, SUBCHART, SUBCHART_FOLDER};
 
 pub use blueprint::{Blueprint, Change, ChartObject, Effect};
 pub use landing::{Landing, Role};
@@ -88,6 +88,8 @@ pub struct Chart {
     pub image_flags: Vec<String>,
     /// The lock files that have to be written, for its dependencies and those of its siblings.
     pub new_locks: Vec<(std::path::PathBuf, String)>,
+    /// The warnings about it and its siblings that some command refuses.
+    pub faults: Vec<Warning>,
 }
 
 impl Chart {
@@ -152,5 +154,6 @@ pub fn generate(
         blueprint: Some(blueprint),
         image_flags: sources.image_flags.clone(),
         new_locks: Vec::from_iter(sources.bundle.new_lock.clone()),
+        faults: Vec::new(),
     })
 }

@@ -134,6 +134,17 @@ pub fn total(files: &[File], effort: Effort) -> usize {
     stored(files, effort, usize::MAX) + rendered(files, effort)
 }
 
+/// What a release takes whose render is known, if that is more than the limit.
+pub fn excess(chart: &Files, render: &str) -> Option<usize> {
+    let own = chart.iter().map(|(path, content)| File { path, content, renders: Renders::Nothing });
+    let rendered =
+        File { path: "charts/templates/", content: render.as_bytes(), renders: Renders::Unknown };
+    let files: Vec<File> = own.chain([rendered]).collect();
+    (!is_surely_below(RELEASE_LIMIT, &files))
+        .then(|| total(&files, Effort::Exact))
+        .filter(|bytes| *bytes > RELEASE_LIMIT)
+}
+
 /// Whether a sample of the top chart's files takes all the `room` that the rest of the release leaves.
 pub fn stored_fills(room: usize, files: &[File]) -> bool {
     stored(files, Effort::Sample, room) >= room

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::{Map, Value, json};
 
-use super::layout::{Layout, SUBCHART};
+use super::layout::{LARGE_OBJECTS, Layout, SUBCHART};
 use super::rules::patches;
 use super::value_spec::{Standing, ValueSpec};
 use super::values::{Member, Values};
@@ -29,6 +29,9 @@ pub fn to_json(layout: &Layout) -> String {
     if let Some(global) = properties["global"].as_object_mut() {
         global
             .retain(|keyword, _| !["additionalProperties", "required"].contains(&keyword.as_str()));
+    }
+    if layout.moves_large_objects {
+        put_if_absent(properties, LARGE_OBJECTS, json!({"type": "object"}));
     }
     if layout.has_subchart {
         put_if_absent(properties, SUBCHART, json!({"type": "object"}));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::layout::{Layout, SUBCHART, SUBCHART_FOLDER};
+use super::layout::{LARGE_OBJECTS_FOLDER, Layout, SUBCHART, SUBCHART_FOLDER};
 use super::rules::patches;
 use super::{Placement, Template, schema, text_files, values_yaml};
 use crate::chart::template::{Expr, Printer};
@@ -25,11 +25,24 @@ pub struct Printed {
 }
 
 impl Section<'_> {
-    pub fn depends_on_subchart(&self) -> bool {
-        match self {
-            Self::Object(_, template) => template.placement != Placement::Template,
-            other => matches!(other, Self::Schema),
+    /// Whether it is an object other than a CRD that is worth moving to a subchart.
+    pub fn is_large(&self, layout: &Layout) -> bool {
+        const MIN_BYTES: usize = 8 << 10;
+        let Self::Object(path, Template { id, tree, placement: Placement::Template, .. }) = self
+        else {
+            return false;
+        };
+        let mut bytes = 0;
+        let objects = layout.analysis.all().flat_map(|one| one.manifests.named(&id.kind, &id.name));
+        for (_, object) in objects.take(1) {
+            object.root.walk(&mut |_, node| {
+                bytes += node.text().len();
+                true
+            });
         }
+        bytes >= MIN_BYTES
+            && !tree.uses(&|expr| matches!(expr, Expr::Each(_)))
+            && !layout.is_replaced(&format!("templates/{path}"))
     }
 
     pub fn print(&self, layout: &Layout) -> Result<Printed> {
@@ -61,6 +74,22 @@ fn object(
         .map(|_| patches::applied_to(&template.id, layout.analysis));
     let is_replaced = layout.is_replaced(&format!("{SUBCHART_FOLDER}templates/{path}"));
     let home = if has_subchart { SUBCHART_FOLDER } else { "" };
+    // A subchart cannot see its parent's values, but the parent can render what it defines.
+    let mut defined_in = |home: &str, name: String| {
+        let about = format!(
+            "Rendered by templates/{path} of the parent chart. Here, it takes less of the release Secret."
+        );
+        vec![
+            (
+                format!("{home}templates/{}", path.replacen('/', "/_", 1)),
+                main.definition_file(&name, &about, tree.unconditional()),
+            ),
+            (
+                format!("templates/{path}"),
+                main.inclusion(&tree.presence(), &name, patched.as_ref()),
+            ),
+        ]
+    };
     match template.placement {
         Placement::InstalledOnce => vec![(format!("{home}{path}"), Printer::untemplated(tree))],
         Placement::Crd
@@ -69,22 +98,9 @@ fn object(
         {
             vec![(format!("{home}templates/{path}"), subchart.object(tree, None))]
         }
-        // A subchart cannot see its parent's values, but the parent can render what it defines.
-        Placement::Crd if has_subchart => {
-            let defined = format!("crd.{}", template.id.name);
-            let about = format!(
-                "Rendered by templates/{path} of the parent chart. Here, it takes less of the release Secret."
-            );
-            vec![
-                (
-                    format!("{home}templates/{}", path.replacen('/', "/_", 1)),
-                    main.definition_file(&defined, &about, tree.unconditional()),
-                ),
-                (
-                    format!("templates/{path}"),
-                    main.inclusion(&tree.presence(), &defined, patched.as_ref()),
-                ),
-            ]
+        Placement::Crd if has_subchart => defined_in(home, format!("crd.{}", template.id.name)),
+        _ if layout.moves_large_objects && Section::Object(path, template).is_large(layout) => {
+            defined_in(LARGE_OBJECTS_FOLDER, format!("object.{path}"))
         }
         _ => vec![(format!("templates/{path}"), main.object(tree, patched.as_ref()))],
     }

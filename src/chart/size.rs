@@ -1,6 +1,7 @@
 //! Helm's limits on the size of a chart.
 
-use crate::support::diagnostic::{Error, Result};
+use super::release_size::RELEASE_LIMIT;
+use crate::support::diagnostic::{Error, Lint, Result, Severity, Warning};
 use crate::support::files::Files;
 use crate::support::limits;
 
@@ -26,6 +27,15 @@ pub fn require_loadable(files: &Files) -> Result<()> {
         .help("split it into several charts with `include` and `exclude`"));
     }
     Ok(())
+}
+
+/// The start of the warning for a release of so many bytes.
+pub fn too_large(bytes: usize) -> Warning {
+    let (needed, limit) = (in_kib(bytes), in_kib(RELEASE_LIMIT));
+    let message = format!(
+        "`helm install` will fail: the release needs about {needed}, and Helm's release Secret holds {limit}"
+    );
+    Warning::new(Lint::ReleaseTooLarge, message).severity(Severity::StopsRelease)
 }
 
 pub fn in_kib(bytes: usize) -> String {

@@ -1,7 +1,5 @@
 //! Small inputs, and the templates that the rules make of them. The tests in `tests/suite` render such templates with Helm.
 
-use std::sync::Arc;
-
 use crate::config::{Overrides, Project};
 use crate::kube::{self, Manifests, Scopes};
 use crate::project::{Analysis, Sources};
@@ -37,16 +35,7 @@ fn chart_text(manifests: &str, rules: &str) -> Result<String> {
         Project::parse(Source::new("release.toml", toml), "".as_ref(), &Overrides::default())?;
     let objects = kube::parse(manifests);
     let scopes = Scopes::of(&objects);
-    let manifests = Arc::new(Manifests::new(objects, Some("home".into()), scopes)?);
-    let sources = Sources {
-        has_stand_in: false,
-        manifests,
-        variants: Vec::new(),
-        conflicts: Vec::new(),
-        overlay: Default::default(),
-        bundle: Default::default(),
-        image_flags: Vec::new(),
-    };
+    let sources = Sources::of(Manifests::new(objects, Some("home".into()), scopes)?);
     let analysis = Analysis::of(&project.charts[0], &sources, &mut Vec::new())?;
     let chart = super::generate(&analysis, semver::Version::new(1, 0, 0), &mut Vec::new())?;
     Ok(unindented(&String::from_utf8(chart.files.into_values().flatten().collect()).unwrap()))

@@ -10,15 +10,17 @@ use serde_json::{Value, json};
 
 use super::compat::{content, versioned};
 use super::verify::{self, Changed, ReleaseId, Render};
-use crate::chart::{Blueprint, Chart, Role, SPARE_HELPERS_FILE, SUBCHART, SUBCHART_FOLDER};
-use crate::helm::{KEEP_POLICY, Key, files, header};
+use crate::chart::{
+    Blueprint, Chart, LARGE_OBJECTS, Role, SPARE_HELPERS_FILE, SUBCHART, SUBCHART_FOLDER, markdown,
+};
+use crate::helm::{KEEP_POLICY, Key, VersionRange, address, files, header};
 use crate::kube;
 use crate::project::words;
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
 use crate::system::helm::Helm;
 use crate::system::staged_chart::StagedChart;
-use crate::yaml::{Node, Writer};
+use crate::yaml::{Node, Path, Writer};
 
 /// The kustochart that made a chart, if that is not this one.
 fn other_maker(chart: &Files) -> Option<Version> {
@@ -60,10 +62,8 @@ pub fn is_only_older(helm: &Helm, old: &Files, new: &Chart) -> Result<bool> {
     else {
         return Ok(false);
     };
-    let (plain_old, plain_new) = match blueprint.may_move_crds {
-        true => (without_subchart(old), without_subchart(&new.files)),
-        false => (old.clone(), new.files.clone()),
-    };
+    let [plain_old, plain_new] =
+        [old, &new.files].map(|chart| as_any_version_makes_it(chart, blueprint));
     let Ok(differing) = content::differences(&plain_old, &plain_new) else { return Ok(false) };
     if !differing.iter().all(|difference| may_improve(&difference.file, blueprint))
         || !only_gains_values(&plain_old, &old_defaults, &plain_new, blueprint)
@@ -96,31 +96,35 @@ fn with_present_keys(old: &Files, new: &Chart, blueprint: &Blueprint) -> Files {
     files
 }
 
-/// The files of a chart as if its CRDs were in the top chart. Where they fit is kustochart's decision.
-fn without_subchart(chart: &Files) -> Files {
+/// The files of a chart without what kustochart decides: where large objects fit, and how a range is spelt.
+fn as_any_version_makes_it(chart: &Files, blueprint: &Blueprint) -> Files {
+    let subcharts = [LARGE_OBJECTS].into_iter().chain(blueprint.may_move_crds.then_some(SUBCHART));
     let mut files = chart.clone();
-    for (path, content) in chart {
-        if let Some(inner) = path.strip_prefix(SUBCHART_FOLDER) {
-            files.remove(path);
+    let mut metadata = files::document(chart, "Chart.yaml").unwrap_or_default();
+    let mut dependencies = metadata["dependencies"].items().to_vec();
+    let mut schema = Node::from(&files::values_schema(chart));
+    for name in subcharts {
+        for (inner, content) in files::subchart(chart, name) {
+            files.remove(&format!("charts/{name}/{inner}"));
             if inner.contains("crds/") && !inner.contains("/_") {
-                files.insert(inner.to_owned(), content.clone());
+                files.insert(inner, content);
             }
         }
+        dependencies.retain(|entry| entry["name"].text() != name);
+        schema.remove_at(&Path::of("properties").key(name));
     }
-    let mut metadata = files::document(chart, "Chart.yaml").unwrap_or_default();
-    let dependencies = metadata.remove("dependencies").unwrap_or_default();
-    metadata.set(
-        "dependencies",
-        Node::list(
-            dependencies.items().iter().filter(|entry| entry["name"].text() != SUBCHART).cloned(),
-        ),
-    );
+    metadata.set("dependencies", Node::list(dependencies));
+    let range = metadata["kubeVersion"].text().to_owned();
+    let marked = VersionRange::with_vendors(&range);
+    metadata.set("kubeVersion", marked.as_str().into());
     files.insert("Chart.yaml".into(), Writer::document(&metadata).into_bytes());
-    let mut schema = Node::from(&files::values_schema(chart));
-    if let Some(properties) = schema.get_mut("properties") {
-        properties.remove(SUBCHART);
-    }
     files.insert("values.schema.json".into(), Value::from(&schema).to_string().into_bytes());
+    if let Some(readme) = files.get_mut(address::README) {
+        address::take_out(readme);
+        *readme = String::from_utf8_lossy(readme)
+            .replace(&markdown::code(&range), &markdown::code(&marked))
+            .into_bytes();
+    }
     files
 }
 

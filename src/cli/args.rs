@@ -38,6 +38,10 @@ pub struct Cli {
     /// Fail on any warning, and write nothing
     #[arg(long, global = true, help_heading = "Output")]
     pub deny_warnings: bool,
+
+    /// Show the data of Secrets in previews and diffs
+    #[arg(long, global = true, help_heading = "Output")]
+    pub show_secrets: bool,
 }
 
 #[derive(Debug, Subcommand)]
@@ -154,6 +158,10 @@ pub struct ChartFlags {
     #[arg(long, value_name = "[NAME=]REF")]
     image: Vec<String>,
 
+    /// Let the data of these Secrets be published (repeatable)
+    #[arg(long, value_name = "Secret/NAME")]
+    public_secret: Vec<String>,
+
     /// The namespace that the manifests are written for [default: found from them]
     #[arg(long, value_name = "NAMESPACE")]
     source_namespace: Option<String>,
@@ -183,6 +191,7 @@ impl ChartFlags {
             version: self.version.clone(),
             app_version: self.app_version.clone(),
             images: self.image.clone(),
+            public_secrets: self.public_secret.clone(),
             source_namespace: self.source_namespace.clone(),
         }
     }
@@ -206,7 +215,8 @@ impl ChartFlags {
         let flags = files
             .chain(for_kustomize)
             .chain(single.into_iter().filter_map(|(flag, value)| Some((flag, value?))))
-            .chain(images);
+            .chain(images)
+            .chain(self.public_secret.iter().map(|secret| ("--public-secret", secret.clone())));
         flags.fold(format!("kustochart {command}"), |line, (flag, value)| {
             format!("{line} {flag} {}", shell::quote(&value))
         })

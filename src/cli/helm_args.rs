@@ -35,10 +35,6 @@ pub struct PreviewFlags {
     #[arg(long)]
     pub watch: bool,
 
-    /// Show the data of Secrets
-    #[arg(long)]
-    pub show_secrets: bool,
-
     /// Passed on to `helm template`, such as --set, -f and -n
     #[arg(last = true, value_name = "HELM ARGUMENTS")]
     pub helm_arguments: Vec<String>,
@@ -185,6 +181,10 @@ pub struct ReleaseFlags {
     /// Print the plan and check that it would work, but change nothing
     #[arg(long)]
     pub dry_run: bool,
+
+    /// With --dry-run, fail only on what a pull request can settle: it needs no tag, image, key or write access
+    #[arg(long, requires = "dry_run")]
+    pub pull_request: bool,
 
     /// Publish only to github, pages, oci, directory, an oci:// URL or a ./FOLDER (repeatable)
     #[arg(long, value_name = "DESTINATION")]

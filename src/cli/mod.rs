@@ -49,6 +49,7 @@ pub fn main() -> ExitCode {
 /// Runs one command. The results are the exit code, and whether anybody still reads the output.
 fn run(cli: &Cli) -> (ExitCode, bool) {
     let mut session = Session::new(cli.deny_warnings, Helm::new(cli.helm.clone()), tell, warn);
+    session.show_secrets = cli.show_secrets;
     let Answer { text, mut json, mut error } =
         answer(&cli.command, &mut session).unwrap_or_else(Answer::failed);
 
@@ -145,18 +146,11 @@ fn answer(command: &Command, session: &mut Session) -> Result<Answer> {
         )?),
         Command::Package(flags) => Answer::of(package::run(&project(flags)?, session)?),
         Command::Explain(flags) => Answer::of(explain::run(&project(flags)?, session)?),
-        Command::Preview(PreviewFlags {
-            only,
-            changes,
-            show_secrets,
-            helm_arguments,
-            chart,
-            ..
-        }) => {
+        Command::Preview(PreviewFlags { only, changes, helm_arguments, chart, .. }) => {
             let options = preview::Options {
                 only,
                 changes: *changes,
-                show_secrets: *show_secrets,
+                show_secrets: session.show_secrets,
                 helm_arguments,
             };
             Answer::of(preview::run(&project(chart)?, session, &options)?)
@@ -190,6 +184,7 @@ fn answer(command: &Command, session: &mut Session) -> Result<Answer> {
         Command::Release(flags) => {
             let options = release::Options {
                 dry_run: flags.dry_run,
+                pull_request: flags.pull_request,
                 to: &flags.to,
                 ignore_others: flags.ignore_others,
                 sign: flags.sign.as_deref(),

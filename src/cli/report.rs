@@ -5,45 +5,65 @@ use std::collections::BTreeSet;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use serde_json::{Value, json};
 
-use crate::support::diagnostic::{Diagnostic, Error, Warning};
+use crate::kube::secrets;
+use crate::support::diagnostic::{Diagnostic, Error, Severity, Warning};
+use crate::support::source::Place;
 
-/// Quotes the offending lines.
 pub fn error(error: &Error) -> String {
-    let diagnostic = &error.diagnostic;
-    // What follows the first line is another program's own words.
+    [&error.diagnostic]
+        .into_iter()
+        .chain(&error.others)
+        .map(one_error)
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+/// Quotes the offending lines, unless they may hold a Secret's data.
+fn one_error(diagnostic: &Diagnostic) -> String {
+    // What follows the first line is a list, or another program's own words.
     let (title, details) = diagnostic.message.split_once('\n').unwrap_or((&diagnostic.message, ""));
-    let snippets = diagnostic.places.iter().map(|place| {
+    let (hidden, quoted): (Vec<_>, Vec<_>) =
+        diagnostic.places.iter().partition(|place| secrets::is_near_secret_data(place));
+    let snippets = quoted.into_iter().map(|place| {
         Snippet::source(&place.source.text)
             .path(&place.source.name)
             .annotation(AnnotationKind::Primary.span(place.span.clone()))
     });
-    let details = Some(details)
-        .filter(|details| !details.is_empty())
-        .map(|details| Level::NOTE.message(details));
+    let details = (!details.is_empty()).then(|| Level::NOTE.message(details));
+    let group = Group::with_title(Level::ERROR.primary_title(title));
     render(
-        Group::with_title(Level::ERROR.primary_title(title)).elements(snippets).elements(details),
+        group.elements(hidden.into_iter().map(origin)).elements(snippets).elements(details),
         diagnostic,
     )
 }
 
-/// Each of them, and how to be rid of them.
-pub fn warnings(warnings: &[Warning]) -> String {
-    let names: BTreeSet<String> =
-        warnings.iter().map(|warning| format!("\"{}\"", warning.lint)).collect();
-    let silence = format!(
-        " = note: if that is as it should be, add `allow = [{}]` to the chart in release.toml",
-        Vec::from_iter(names).join(", ")
-    );
-    warnings.iter().map(warning).chain([silence]).collect::<Vec<_>>().join("\n")
+fn origin(place: &Place) -> Origin<'_> {
+    Origin::path(&place.source.name).line(place.line())
 }
 
-/// A warning names its lines and does not quote them: there may be many warnings, and a line may hold a secret.
-fn warning(warning: &Warning) -> String {
-    let diagnostic = &warning.diagnostic;
-    let title = Level::WARNING.primary_title(&diagnostic.message).id(warning.lint.to_string());
-    let origins =
-        diagnostic.places.iter().map(|place| Origin::path(&place.source.name).line(place.line()));
-    render(Group::with_title(title).elements(origins), diagnostic)
+/// Each of them, and how to be rid of those that are only advice.
+pub fn warnings(warnings: &[Warning]) -> String {
+    let advice = warnings.iter().filter(|warning| warning.severity == Severity::Advice);
+    let names: BTreeSet<String> = advice.map(|warning| format!("\"{}\"", warning.lint)).collect();
+    let silence = (!names.is_empty()).then(|| {
+        format!(
+            " = note: if that is as it should be, add `allow = [{}]` to the chart in release.toml",
+            Vec::from_iter(names).join(", ")
+        )
+    });
+    warnings.iter().map(warning).chain(silence).collect::<Vec<_>>().join("\n")
+}
+
+/// A warning names its lines and does not quote them, since there may be many warnings.
+fn warning(Warning { lint, severity, diagnostic }: &Warning) -> String {
+    let title = Level::WARNING.primary_title(&diagnostic.message).id(lint.to_string());
+    let refusal = match severity {
+        Severity::Advice => None,
+        Severity::StopsRelease => Some("`release` refuses this"),
+        Severity::StopsWriting => Some("`build`, `package`, `bundle` and `release` refuse this"),
+    };
+    let group = Group::with_title(title).elements(diagnostic.places.iter().map(origin));
+    render(group.elements(refusal.map(|text| Level::NOTE.message(text))), diagnostic)
 }
 
 fn render<'a>(group: Group<'a>, diagnostic: &'a Diagnostic) -> String {
@@ -52,7 +72,11 @@ fn render<'a>(group: Group<'a>, diagnostic: &'a Diagnostic) -> String {
 }
 
 pub fn error_json(error: &Error) -> Value {
-    to_json(json!({"exitCode": error.failure as u8}), &error.diagnostic)
+    let mut object = to_json(json!({"exitCode": error.failure as u8}), &error.diagnostic);
+    if !error.others.is_empty() {
+        object["others"] = error.others.iter().map(|other| to_json(json!({}), other)).collect();
+    }
+    object
 }
 
 pub fn warning_json(warning: &Warning) -> Value {

@@ -8,7 +8,7 @@ use super::{Outcome, Session, locks};
 use crate::chart::{Chart, Identity};
 use crate::config::Project;
 use crate::olm::Bundle;
-use crate::support::diagnostic::{Result, counted};
+use crate::support::diagnostic::{Result, Severity, counted, refuse};
 use crate::system::output::Output;
 
 #[derive(Serialize)]
@@ -35,6 +35,7 @@ pub(super) struct BundleIdentity {
 }
 
 pub fn run(project: &Project, session: &mut Session) -> Result<Built> {
+    session.stops_at = Some(Severity::StopsWriting);
     let (charts, bundle) = session.generate_all_with_bundle(project)?;
     write(project, &charts, bundle.as_ref(), session)
 }
@@ -46,6 +47,11 @@ pub(super) fn write(
     bundle: Option<&Bundle>,
     session: &mut Session,
 ) -> Result<Built> {
+    let faults = charts
+        .iter()
+        .flat_map(|chart| &chart.faults)
+        .chain(bundle.iter().flat_map(|bundle| &bundle.faults));
+    let refusal = refuse(faults, Severity::StopsWriting);
     let of_charts: Vec<Folder> =
         charts.iter().map(|chart| Folder::of_chart(project, chart)).collect();
     let of_bundle = Folder::of_bundle(project, bundle);
@@ -54,6 +60,7 @@ pub(super) fn write(
     }
     charts.iter().try_for_each(locks::require_writable)?;
     session.heed_warnings()?;
+    refusal?;
 
     let output = Output::open(&project.out)?;
     let mut built = Built { charts: Vec::new(), bundle: None };

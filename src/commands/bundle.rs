@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::build::{self, BundleIdentity, Written};
 use super::{Outcome, Session};
 use crate::config::Project;
-use crate::support::diagnostic::Result;
+use crate::support::diagnostic::{Result, Severity};
 
 #[derive(Serialize)]
 pub struct Bundled {
@@ -13,6 +13,7 @@ pub struct Bundled {
 }
 
 pub fn run(project: &Project, session: &mut Session) -> Result<Bundled> {
+    session.stops_at = Some(Severity::StopsWriting);
     let bundle = session.generate_bundle(project)?;
     Ok(Bundled { bundle: build::write(project, &[], bundle.as_ref(), session)?.bundle })
 }

@@ -5,12 +5,12 @@ use serde::Serialize;
 use super::build::BundleIdentity;
 use super::{Outcome, Session};
 use crate::chart::Identity;
+use crate::check::differences::{self, Difference};
 use crate::check::upgrade;
 use crate::config::Project;
 use crate::helm::header;
-use crate::support::diagnostic::{Error, Failure, Result, listing};
+use crate::support::diagnostic::{Error, Failure, Result, Severity, listing, refuse};
 use crate::support::files::Files;
-use crate::support::text_diff::{self, Difference};
 use crate::system::output;
 
 const ONLY_OLDER: &str =
@@ -46,7 +46,7 @@ pub fn run(project: &Project, session: &mut Session, mend: String) -> Result<Che
         let mut chart = session.regenerate(project, settings, &found, Some(&folder))?;
         chart.files = with_unix_lines(&chart.files);
         let path = folder.display().to_string();
-        let mut differences = differences(&path, &found, &chart.files);
+        let mut differences = differences(&path, &found, &chart.files, session);
         let is_only_older =
             !differences.is_empty() && upgrade::is_only_older(&session.helm, &found, &chart)?;
         let note = if is_only_older {
@@ -55,6 +55,10 @@ pub fn run(project: &Project, session: &mut Session, mend: String) -> Result<Che
         } else {
             upgrade::possible_cause(&found, &chart).filter(|_| !differences.is_empty())
         };
+        // `build` could not bring it up to date, and the diff would show what must not leak.
+        if !differences.is_empty() {
+            refuse(&chart.faults, Severity::StopsWriting)?;
+        }
         charts.push(Verdict {
             note,
             identity: chart.identity,
@@ -77,7 +81,10 @@ fn check_bundle(
     let found = with_unix_lines(&output::read(&folder)?);
     let bundle = session.regenerate_bundle(project, chart, settings, &found)?;
     let path = folder.display().to_string();
-    let differences = differences(&path, &found, &with_unix_lines(&bundle.files));
+    let differences = differences(&path, &found, &with_unix_lines(&bundle.files), session);
+    if !differences.is_empty() {
+        refuse(&bundle.faults, Severity::StopsWriting)?;
+    }
     let identity = BundleIdentity { package: bundle.package, version: bundle.version };
     Ok(Some(Verdict {
         identity,
@@ -97,14 +104,17 @@ fn with_unix_lines(files: &Files) -> Files {
     files.iter().map(|(path, content)| (path.clone(), convert(content))).collect()
 }
 
-fn differences(folder: &str, found: &Files, expected: &Files) -> Vec<Difference> {
+fn differences(
+    folder: &str,
+    found: &Files,
+    expected: &Files,
+    session: &Session,
+) -> Vec<Difference> {
     if found.is_empty() {
-        return vec![Difference {
-            file: String::new(),
-            diff: format!("{folder} does not exist\n"),
-        }];
+        return vec![Difference::new("", format!("{folder} does not exist\n"))];
     }
-    text_diff::of_folders(folder, &header::without_makers(found), &header::without_makers(expected))
+    let [found, expected] = [found, expected].map(header::without_makers);
+    session.shown(differences::of_files(&format!("{folder}/"), &found, &expected))
 }
 
 impl<I> Verdict<I> {

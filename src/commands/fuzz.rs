@@ -98,7 +98,7 @@ fn no_manifests_make_a_build_or_a_comparison_panic() {
         |random| [(); 2].map(|()| mangled_manifests(random, &objects)),
         |[old, new]| {
             if let (Some(old), Some(new)) = (release(old, false), release(new, true)) {
-                compat::compare(&old, &new, &[]);
+                compat::compare(&old, &new);
             }
         },
     );

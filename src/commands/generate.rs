@@ -4,16 +4,18 @@ use semver::Version;
 
 use crate::chart::{self, Chart};
 use crate::config::{BundleSettings, Settings, VersionSource};
+use crate::helm::address;
 use crate::olm::{self, Bundle};
 use crate::project::dependencies::{BuiltSibling, Supply};
 use crate::project::input::Loader;
 use crate::project::{Analysis, BundleSources, Pairs, Sources, UnusedImage, hand_written};
-use crate::support::diagnostic::{Lint, Result, Warning};
+use crate::support::diagnostic::{Lint, Result, Severity, Warning};
 
 /// The warnings of the analysis that say nothing about a bundle.
-const ONLY_OF_CHARTS: [Lint; 4] = [
+const ONLY_OF_CHARTS: [Lint; 5] = [
     Lint::KeyCollision,
     Lint::MissingReference,
+    Lint::PlaceholderInUse,
     Lint::WebhookBlocksInstall,
     Lint::WebhookWithoutCrd,
 ];
@@ -58,10 +60,45 @@ impl<'a> Generator<'a> {
         siblings: &[BuiltSibling],
         adjust: fn(&mut Sources),
     ) -> Result<Chart> {
-        if let Some(folder) = settings.hand_written() {
-            let read = hand_written::read(settings, &folder.value, self.supply, siblings)?;
-            return chart::hand_written::chart(settings, read, version);
+        let (chart, mut warnings) = match settings.hand_written() {
+            Some(folder) => {
+                let mut warnings = Vec::new();
+                let read = hand_written::read(
+                    settings,
+                    &folder.value,
+                    self.supply,
+                    siblings,
+                    &mut warnings,
+                );
+                (
+                    read.and_then(|read| chart::hand_written::chart(settings, read, version)),
+                    warnings,
+                )
+            }
+            None => self.generated_chart(settings, version, siblings, adjust),
+        };
+        warnings.retain(|warning| !settings.allow.contains(&warning.lint));
+        let faults = faults(&warnings);
+        if let Some(known) = &mut self.warnings {
+            known.append(&mut warnings);
         }
+        let mut chart = Chart { faults, ..chart? };
+        if let Some(address) = settings.address.as_ref().filter(|_| chart.blueprint.is_some()) {
+            address::put_in(
+                &mut chart.files,
+                &address.arguments(&settings.name, &chart.identity.version),
+            );
+        }
+        Ok(chart)
+    }
+
+    fn generated_chart(
+        &mut self,
+        settings: &Settings,
+        version: Version,
+        siblings: &[BuiltSibling],
+        adjust: fn(&mut Sources),
+    ) -> (Result<Chart>, Vec<Warning>) {
         let mut attempt = |pairs| {
             let (settings, mut warnings, mut has_stand_in) =
                 (&settings.for_one_run(), Vec::new(), false);
@@ -89,11 +126,7 @@ impl<'a> Generator<'a> {
         if has_stand_in && (interacts || chart.is_err()) {
             (chart, warnings, _) = attempt(Pairs::Each);
         }
-        if let Some(known) = &mut self.warnings {
-            warnings.retain(|warning| !settings.allow.contains(&warning.lint));
-            known.append(&mut warnings);
-        }
-        chart
+        (chart, warnings)
     }
 
     /// The OLM bundle that goes with a chart, from sources that `adjust` has changed.
@@ -104,7 +137,7 @@ impl<'a> Generator<'a> {
         version: Version,
         adjust: fn(&mut Sources),
     ) -> Result<Bundle> {
-        let (chart, mut warnings) = (&chart.for_bundle(), Vec::new());
+        let (chart, mut warnings) = (&chart.with_deferred_misses(), Vec::new());
         let read =
             BundleSources::read(chart, settings, self.loader, self.unused_image, &mut warnings);
         let bundle = read.and_then(|mut sources| {
@@ -112,18 +145,23 @@ impl<'a> Generator<'a> {
             let analysis = Analysis::of(chart, &sources.installed, &mut warnings)?;
             olm::generate(&analysis, &sources, settings, version, &mut warnings)
         });
+        warnings.retain(|own| {
+            !settings.allow.contains(&own.lint) && !ONLY_OF_CHARTS.contains(&own.lint)
+        });
+        let faults = faults(&warnings);
         if let Some(known) = &mut self.warnings {
             // The chart has been warned of what is wrong with the manifests that the two share.
-            let is_new = |new: &Warning| {
+            warnings.retain(|new| {
                 known.iter().all(|old| old.diagnostic.message != new.diagnostic.message)
-            };
-            warnings.retain(|own| {
-                !settings.allow.contains(&own.lint)
-                    && !ONLY_OF_CHARTS.contains(&own.lint)
-                    && is_new(own)
             });
             known.append(&mut warnings);
         }
-        bundle
+        let mut bundle = bundle?;
+        bundle.faults = faults;
+        Ok(bundle)
     }
+}
+
+fn faults(warnings: &[Warning]) -> Vec<Warning> {
+    warnings.iter().filter(|warning| warning.severity > Severity::Advice).cloned().collect()
 }

@@ -6,7 +6,7 @@ use super::{Outcome, Session, locks};
 use crate::chart::Identity;
 use crate::config::Project;
 use crate::helm::archive;
-use crate::support::diagnostic::Result;
+use crate::support::diagnostic::{Result, Severity, refuse};
 use crate::support::digest::sha256;
 use crate::support::parallel;
 use crate::system::output::Output;
@@ -28,7 +28,9 @@ struct Archive {
 
 pub fn run(project: &Project, session: &mut Session) -> Result<Packaged> {
     let time = archive::timestamp()?;
+    session.stops_at = Some(Severity::StopsWriting);
     let charts = session.generate_all(project)?;
+    refuse(charts.iter().flat_map(|chart| &chart.faults), Severity::StopsWriting)?;
     let output = Output::open(&project.out)?;
     let mut archives = Vec::new();
     for mut chart in charts {

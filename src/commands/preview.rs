@@ -124,7 +124,7 @@ fn show(id: &Id, [old, new]: [Option<Rendered>; 2], options: &Options) -> Option
 /// A Secret without its data, but still showing which entries differ from those of `old`.
 fn masked(secret: &Node, old: Option<&Node>) -> Node {
     let mut secret = secret.clone();
-    for field in ["data", "stringData"] {
+    for field in kube::secrets::DATA_FIELDS {
         if let Some(Node { data: Data::Map(entries), .. }) = secret.get_mut(field) {
             for (key, value) in entries.iter_mut() {
                 let has_changed =

@@ -4,13 +4,13 @@ use semver::Version;
 
 use super::Session;
 
+use crate::check::differences::{self, Difference};
 use crate::config::{self, Project, Settings};
 use crate::helm::header::without_makers;
 use crate::olm::{self, Bundle};
 
 use crate::publish::BundleArchive;
 use crate::support::diagnostic::Result;
-use crate::support::text_diff::{self, Difference};
 
 /// How a bundle differs from the archive that its version has been published with.
 pub fn differences(chart: &str, archive: &[u8], bundle: &Bundle) -> Result<Vec<Difference>> {
@@ -21,7 +21,7 @@ pub fn differences(chart: &str, archive: &[u8], bundle: &Bundle) -> Result<Vec<D
     }
     let folder = config::bundle_name(chart);
     let mut differences =
-        text_diff::of_folders(&folder, &without_makers(&old), &without_makers(&new));
+        differences::of_files(&format!("{folder}/"), &without_makers(&old), &without_makers(&new));
     differences.iter_mut().for_each(|own| own.file.insert_str(0, &format!("{folder}/")));
     Ok(differences)
 }
@@ -37,6 +37,7 @@ pub fn has_changed(
     let Some(archive) = session.destinations(project)?.bundle(&chart.name, since)? else {
         return Ok(false);
     };
+    let chart = &session.with_images(project, chart, since)?;
     let bundle = session.quiet_generator().bundle(chart, settings, since.clone(), |_| {})?;
     Ok(!differences(&chart.name, &archive, &bundle)?.is_empty())
 }

@@ -14,8 +14,8 @@ use crate::check::upgrade;
 use crate::config::{BundleSettings, ImageOverride, Project, Settings, Sibling, VersionSource};
 use crate::helm::{ChartYaml, Header, files};
 use crate::olm::{self, Bundle};
-use crate::project::UnusedImage;
 use crate::project::dependencies::{BuiltSibling, Supply};
+use crate::project::{UnusedImage, version};
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
 
@@ -25,7 +25,7 @@ struct Earlier<'a> {
     files: &'a Files,
     /// Its folder, if the archives of dependencies are to come from there.
     folder: Option<&'a Path>,
-    /// Whether its `--image` flags apply again.
+    /// Whether its tag and its `--image` flags apply again.
     keeps_images: bool,
 }
 
@@ -43,7 +43,9 @@ impl Session {
         let version = self.version_after(project, settings, built_as)?;
         let earlier = Earlier { files: earlier, folder: built, keeps_images: true };
         let siblings = self.siblings_after(project, settings, earlier)?;
-        earlier.chart(self.generator(project), settings, version, &siblings)
+        let (settings, is_recorded) =
+            self.with_recorded_images(project, settings, &version, earlier.files)?;
+        earlier.generator(self.generator(project), is_recorded).chart(&settings, version, &siblings)
     }
 
     /// The same for a bundle.
@@ -55,8 +57,11 @@ impl Session {
         earlier: &Files,
     ) -> Result<Bundle> {
         let version = self.version_after(project, chart, olm::version_of(earlier))?;
+        let (chart, is_recorded) = self.with_recorded_images(project, chart, &version, earlier)?;
         let mut generator = self.bundle_generator(project, settings);
-        let chart = with_images_of(earlier, chart, &mut generator);
+        if is_recorded {
+            generator.unused_image = UnusedImage::Skip;
+        }
         generator.bundle(&chart, settings, version, |_| {})
     }
 
@@ -102,7 +107,31 @@ impl Session {
         earlier: Earlier,
     ) -> Result<Chart> {
         let siblings = self.siblings_after(project, settings, earlier)?;
-        earlier.chart(self.quiet_generator(), settings, version, &siblings)
+        let settings = match earlier.keeps_images {
+            true => self.with_recorded_images(project, settings, &version, earlier.files)?.0,
+            false => self.with_images(project, settings, &version)?,
+        };
+        earlier.generator(self.quiet_generator(), true).chart(&settings, version, &siblings)
+    }
+
+    /// The settings with the tag of an earlier build, and with its `--image` flags unless this run has its own.
+    /// The second result says if it has those flags. One that no longer applies shows up as a difference.
+    fn with_recorded_images(
+        &self,
+        project: &Project,
+        settings: &Settings,
+        version: &Version,
+        earlier: &Files,
+    ) -> Result<(Settings, bool)> {
+        let (flags, tag) =
+            Header::of(earlier).map(|header| (header.image_flags, header.tag)).unwrap_or_default();
+        let recorded =
+            ImageOverride::from_flags(&flags).ok().filter(|_| settings.image_flags.is_empty());
+        let is_recorded = recorded.is_some();
+        let image_flags = recorded.unwrap_or_else(|| settings.image_flags.clone());
+        let settings = Settings { image_flags, ..settings.clone() };
+        let tag = if tag.is_some() { tag } else { version::image_tag(project, &settings)? };
+        Ok((settings.with_images_of(tag, version)?, is_recorded))
     }
 
     fn siblings_after(
@@ -149,31 +178,11 @@ impl Session {
 }
 
 impl<'a> Earlier<'a> {
-    fn chart(
-        self,
-        mut generator: Generator<'a>,
-        settings: &Settings,
-        version: Version,
-        siblings: &[BuiltSibling],
-    ) -> Result<Chart> {
+    fn generator(self, mut generator: Generator<'a>, skips_unused_images: bool) -> Generator<'a> {
         generator.supply = self.folder.map_or(generator.supply, Supply::Built);
-        if !self.keeps_images {
-            return generator.chart(settings, version, siblings);
-        }
-        let settings = with_images_of(self.files, settings, &mut generator);
-        generator.chart(&settings, version, siblings)
-    }
-}
-
-/// The settings with the `--image` flags of an earlier build, unless this run has its own.
-/// The generator will skip a flag that no longer applies, which then shows up as a difference.
-fn with_images_of(earlier: &Files, settings: &Settings, generator: &mut Generator) -> Settings {
-    let recorded = Header::of(earlier).map(|header| header.image_flags).unwrap_or_default();
-    match ImageOverride::from_flags(&recorded) {
-        Ok(image_flags) if settings.image_flags.is_empty() => {
+        if skips_unused_images {
             generator.unused_image = UnusedImage::Skip;
-            Settings { image_flags, ..settings.clone() }
         }
-        _ => settings.clone(),
+        generator
     }
 }

@@ -8,7 +8,7 @@ use semver::Version;
 
 use super::diff;
 use crate::chart::Chart;
-
+use crate::check::differences::Difference;
 use crate::commands::generate::Generator;
 use crate::config::{BundleSettings, Project, Settings, VersionSource};
 use crate::helm::Header;
@@ -17,7 +17,7 @@ use crate::project::dependencies::{BuiltSibling, Supply};
 use crate::project::input::Loader;
 use crate::project::{UnusedImage, version};
 use crate::publish::Destinations;
-use crate::support::diagnostic::{Error, Failure, Result, Warning, counted, listing};
+use crate::support::diagnostic::{Error, Failure, Result, Severity, Warning, counted, listing};
 
 use crate::system::git::Repository;
 use crate::system::helm::Helm;
@@ -26,6 +26,9 @@ use crate::system::helm::Helm;
 pub struct Session {
     pub warnings: Vec<Warning>,
     deny_warnings: bool,
+    pub show_secrets: bool,
+    /// The warnings from this severity up are the command's to refuse, and are not told as warnings.
+    pub(super) stops_at: Option<Severity>,
     pub(super) helm: Helm,
     pub(super) loader: Loader,
     /// Tells the user of progress.
@@ -43,6 +46,8 @@ impl Session {
         Self {
             warnings: Vec::new(),
             deny_warnings,
+            show_secrets: false,
+            stops_at: None,
             helm,
             loader: Loader::default(),
             announce,
@@ -79,6 +84,24 @@ impl Session {
         Ok(Rc::clone(self.destinations.insert(opened)))
     }
 
+    /// A pull request from a fork has no login. What is published then cannot be known, and is no fault.
+    pub(super) fn do_without_unreadable_destinations(&mut self, project: &Project) -> Result<()> {
+        let read = self.destinations(project).and_then(|opened| {
+            project.charts.iter().try_for_each(|chart| opened.versions(&chart.name).map(drop))
+        });
+        match read {
+            Err(error) if error.failure == Failure::Outside => {
+                (self.announce)(&format!(
+                    "Going on without the published versions: {}",
+                    error.diagnostic.message
+                ));
+                self.destinations = Some(Rc::default());
+                Ok(())
+            }
+            other => other,
+        }
+    }
+
     pub(super) fn version(&mut self, project: &Project, settings: &Settings) -> Result<Version> {
         let derived = match (&settings.version, self.derived_versions.get(&settings.name)) {
             (VersionSource::Fixed(version), _) | (_, Some(version)) => return Ok(version.clone()),
@@ -91,6 +114,30 @@ impl Session {
         };
         self.derived_versions.insert(settings.name.clone(), derived.clone());
         Ok(derived)
+    }
+
+    /// The settings with today's images. A chart that is built under an earlier version, to be compared
+    /// with that, has them too. `version` counts only while today's is open, or moves with each commit.
+    pub(super) fn with_images(
+        &self,
+        project: &Project,
+        settings: &Settings,
+        version: &Version,
+    ) -> Result<Settings> {
+        let today = match &settings.version {
+            _ if settings.revision.is_some() => None,
+            VersionSource::Fixed(fixed) => Some(fixed),
+            _ => self
+                .derived_versions
+                .get(&settings.name)
+                .filter(|own| !version::is_between_tags(own)),
+        };
+        settings.with_images_of(version::image_tag(project, settings)?, today.unwrap_or(version))
+    }
+
+    pub(super) fn shown(&self, mut differences: Vec<Difference>) -> Vec<Difference> {
+        differences.iter_mut().filter(|_| self.show_secrets).for_each(Difference::show_secrets);
+        differences
     }
 
     /// Every chart, in memory, so that a fault in the last leaves even the first unwritten.
@@ -124,6 +171,7 @@ impl Session {
     pub(super) fn generate_bundle(&mut self, project: &Project) -> Result<Option<Bundle>> {
         let Some((chart, settings)) = project.bundled() else { return Ok(None) };
         let version = self.version(project, chart)?;
+        let chart = &self.with_images(project, chart, &version)?;
         self.bundle_generator(project, settings).bundle(chart, settings, version, |_| {}).map(Some)
     }
 
@@ -143,18 +191,21 @@ impl Session {
         let mut made: HashMap<&str, Chart> = HashMap::new();
         for settings in project.in_build_order() {
             let version = self.version(project, settings)?;
-            let (mut siblings, mut locks) = (Vec::new(), Vec::new());
+            let (mut siblings, mut locks, mut faults) = (Vec::new(), Vec::new(), Vec::new());
             for sibling in &settings.siblings {
                 let chart = &made[sibling.settings.name.as_str()];
                 siblings.push(BuiltSibling::new(sibling, chart.files.clone(), false));
                 locks.extend(chart.new_locks.iter().cloned());
+                faults.extend(chart.faults.iter().cloned());
             }
 
+            let filled = self.with_images(project, settings, &version)?;
             let mut generator = self.generator(project);
             if project.charts.iter().all(|chosen| chosen.name != settings.name) {
                 generator.warnings = None;
             }
-            let mut chart = generator.chart(settings, version, &siblings)?;
+            let mut chart = generator.chart(&filled, version, &siblings)?;
+            chart.faults.extend(faults);
             chart.new_locks.extend(locks);
             made.insert(&settings.name, chart);
         }
@@ -170,6 +221,7 @@ impl Session {
 
     /// Shows the warnings while there is still time to stop.
     pub(super) fn heed_warnings(&mut self) -> Result<()> {
+        self.warnings.retain(|warning| self.stops_at.is_none_or(|least| warning.severity < least));
         self.tell_warnings();
         if !self.deny_warnings || self.warnings.is_empty() {
             return Ok(());
@@ -178,7 +230,7 @@ impl Session {
             Failure::CheckSaidNo,
             format!("--deny-warnings stops at {}", counted(self.warnings.len(), "warning")),
         )
-        .help("mend each, or list its name under `allow` in release.toml"))
+        .help("do as each of them says"))
     }
 }
 

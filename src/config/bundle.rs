@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::document::{At, Document};
 use super::file::{Chart, Text};
-use super::{FILE_NAME, Input, Overrides, Settings};
+use super::{FILE_NAME, Input, Overrides, Publish, Settings};
 use crate::kube::{self, Selector};
 use crate::support::ascii::is_word;
 use crate::support::diagnostic::{Error, Lint, Result, listing};
@@ -98,6 +98,21 @@ pub struct BundleSettings {
     pub dependencies: Vec<Dependency>,
     pub annotations: Vec<(String, String)>,
     pub allow: Vec<Lint>,
+}
+
+impl BundleSettings {
+    /// opm takes only a DNS label for the name of a package.
+    pub(super) fn require_fit_for(&self, publish: &Publish) -> Result<()> {
+        let Located { value: name, place } = &self.package;
+        if kube::is_dns_label(name) || publish.bundle.iter().all(|own| own.catalog.is_none()) {
+            return Ok(());
+        }
+        Err(Error::input(format!(
+            "a catalog cannot hold the package `{name}`, since its name has a dot"
+        ))
+        .at(place.clone())
+        .help(format!("set `package = \"{}\"` under [bundle]", name.replace('.', "-"))))
+    }
 }
 
 /// A file's `[bundle]`, with what it is resolved against.

@@ -18,7 +18,7 @@ use crate::support::limits;
 use crate::support::source::{Located, Place, Source};
 
 /// Lists to which a chart adds. Any other list of a chart replaces that of `[shared]`.
-const ADDITIVE: [&str; 15] = [
+const ADDITIVE: [&str; 16] = [
     "allow",
     "component",
     "dependencies",
@@ -29,6 +29,7 @@ const ADDITIVE: [&str; 15] = [
     "frozen",
     "keep-names",
     "option",
+    "public-secrets",
     "set",
     "stay",
     "toggle",

@@ -37,6 +37,8 @@ pub struct Chart {
     pub version: Option<Text>,
     /// The glob of the tags that count for `version = "git"`. Default: "v*".
     pub tag_pattern: Option<Text>,
+    /// The step that a breaking change takes. With "minor", anything else fits a patch. Default: "major".
+    pub breaking_in: BreakingIn,
     /// The version of the application. Default: the main image's tag.
     pub app_version: Option<Text>,
     /// One sentence about the chart.
@@ -51,7 +53,7 @@ pub struct Chart {
     pub keywords: Vec<String>,
     /// Who looks after the chart.
     pub maintainers: Vec<At<Maintainer>>,
-    /// The Kubernetes versions that the chart supports, such as ">=1.28.0-0".
+    /// The Kubernetes versions that the chart supports, such as ">=1.28.0".
     pub kube_version: Option<Text>,
     /// The type of chart.
     pub r#type: Option<ChartType>,
@@ -70,7 +72,9 @@ pub struct Chart {
     pub include: Vec<Text>,
     /// KIND/NAME globs of objects to leave out.
     pub exclude: Vec<Text>,
-    /// Images to replace, each as [NAME=]REF.
+    /// KIND/NAME globs of the Secrets whose data may be published.
+    pub public_secrets: Vec<Text>,
+    /// Images to replace, each as [NAME=]REF. {tag} stands for the git tag, and {version} for the chart's version.
     pub images: Vec<Text>,
     /// The main workload, as a KIND/NAME glob.
     pub main: Option<Text>,
@@ -150,6 +154,16 @@ pub struct Maintainer {
 pub enum ChartType {
     #[default]
     Application,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, JsonSchema, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum BreakingIn {
+    /// As SemVer has it: a break takes a major version, and a feature a minor one.
+    #[default]
+    Major,
+    /// As Kubernetes numbers its releases: a break takes a minor version, and anything else fits a patch.
+    Minor,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, JsonSchema, Deserialize)]
@@ -329,6 +343,8 @@ pub struct Waiver {
     pub finding: String,
     /// Why it breaks nobody.
     pub reason: Text,
+    /// The only release that it holds for, with its prereleases. Default: every release.
+    pub version: Option<Text>,
 }
 
 /// The JSON Schema of the file, for editors.

@@ -37,14 +37,15 @@ impl Metadata {
         {
             return Err(Error::input(format!("`{range}` is not a range of versions"))
                 .at(document.place(range))
-                .help(
-                    "write it like \">=1.28.0-0\"; the -0 admits the versions of cloud providers",
-                ));
+                .help("write it like \">=1.28.0\""));
         }
         Ok(Self {
             description: chart.description.clone(),
             r#type: chart.r#type,
-            kube_version: chart.kube_version.as_ref().map(|range| range.to_string()),
+            kube_version: chart
+                .kube_version
+                .as_ref()
+                .map(|range| VersionRange::with_vendors(range)),
             home: chart.home.as_ref().map(url).transpose()?,
             icon: chart.icon.as_ref().map(url).transpose()?,
             sources: chart.sources.iter().map(url).collect::<Result<_>>()?,

@@ -5,6 +5,7 @@ mod condition;
 mod document;
 mod field_rules;
 mod file;
+mod images;
 mod metadata;
 mod naming;
 mod options;
@@ -15,6 +16,7 @@ mod scheme;
 mod sets;
 mod settings;
 mod siblings;
+mod versioning;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -30,7 +32,8 @@ pub use bundle::{
 };
 pub use condition::Condition;
 pub use field_rules::{Conditional, Expose, FieldSelector};
-pub use file::{CrdMode, Waiver, schema};
+pub use file::{BreakingIn, CrdMode, schema};
+pub use images::ImageOverride;
 pub use metadata::Metadata;
 pub use naming::LabelRule;
 pub use options::{ChartOption, OptionIdx, OptionSet, Options, changes_nothing};
@@ -39,8 +42,9 @@ pub use renames::Renames;
 pub use rules::{MentionRule, NamespaceRule, Rules, value_key};
 pub use scheme::Scheme;
 pub use sets::{SetField, SetText};
-pub use settings::{ImageOverride, Settings, VersionSource};
+pub use settings::Settings;
 pub use siblings::Sibling;
+pub use versioning::{VersionSource, Versioning, Waiver};
 
 pub const FILE_NAME: &str = "release.toml";
 const DEFAULT_OUT: &str = "dist";
@@ -57,6 +61,7 @@ pub struct Overrides {
     pub version: Option<String>,
     pub app_version: Option<String>,
     pub images: Vec<String>,
+    pub public_secrets: Vec<String>,
     pub source_namespace: Option<String>,
 }
 
@@ -220,6 +225,10 @@ impl Project {
             .chain(overrides.name.clone())
             .collect();
         let publish = Publish::resolve(publish, bundle.is_some(), &document)?;
+        for chart in &mut charts {
+            chart.bundle.iter().try_for_each(|bundle| bundle.require_fit_for(&publish))?;
+            chart.for_each_chart(&|settings| settings.address = publish.address());
+        }
         Ok(Self { root: document.root, file: None, out, charts, all_names, publish, lone_bundle })
     }
 

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use url::Url;
 
 use super::document::{At, Document};
+use crate::helm::Address;
 use crate::support::ascii::is_word;
 use crate::support::diagnostic::{Error, Result};
 use crate::system::paths;
@@ -20,6 +21,8 @@ pub struct Table {
     sign: Option<String>,
     /// Commits the regenerated charts back to the branch.
     commit: bool,
+    /// Asks each image's registry whether it has the image, before releasing.
+    check_images: bool,
     /// The branch for `commit`. Default: the current one.
     branch: Option<String>,
     /// The git remote, by its name or URL. Default: GIT_REPOSITORY_URL, or else "origin".
@@ -40,6 +43,7 @@ pub struct Table {
 pub struct Publish {
     pub sign: Option<String>,
     pub commit: bool,
+    pub check_images: bool,
     pub branch: Option<String>,
     pub remote: Option<String>,
     pub directory: Option<Directory>,
@@ -221,7 +225,8 @@ fn web_fault(url: &Option<String>) -> Option<Fault> {
             && parsed.username().is_empty()
             && parsed.password().is_none()
     };
-    (!url.contains("://") || url.contains([' ', '?', '#']) || !Url::parse(url).is_ok_and(is_usable))
+    let is_stray = |c: char| c.is_whitespace() || "?#`".contains(c);
+    (!url.contains("://") || url.contains(is_stray) || !Url::parse(url).is_ok_and(is_usable))
         .then_some((
             "this has a URL that cannot be used",
             "write https://HOST/PATH, with no login and no query",
@@ -266,11 +271,23 @@ impl Publish {
             bundle: placed(&table.bundle, document)?.map(in_root),
             sign: table.sign,
             commit: table.commit,
+            check_images: table.check_images,
             branch: table.branch,
             remote: table.remote,
             left_out: None,
             ignores_left_out: false,
         })
+    }
+
+    /// Where users install from, as far as the settings say.
+    pub fn address(&self) -> Option<Address> {
+        let registry = self.oci.as_ref().map(|Oci { url, plain_http, .. }| Address::Registry {
+            url: url.clone(),
+            plain_http: *plain_http,
+        });
+        let of_pages = self.pages.as_ref().and_then(|pages| pages.url.clone());
+        let site = of_pages.or_else(|| self.directory.as_ref()?.url.clone());
+        registry.or(site.map(Address::Repository))
     }
 
     /// Whether there is a destination for charts. `[publish.bundle]` is none.

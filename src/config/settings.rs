@@ -7,13 +7,16 @@ use std::sync::Arc;
 use semver::Version;
 
 use super::document::Document;
-use super::file::{Chart, CrdMode, Text, Waiver};
+use super::file::{Chart, CrdMode, Text};
 use super::rules::Rules;
-use super::{BundleSettings, FILE_NAME, Input, Metadata, Overrides, Sibling};
+use super::{
+    BundleSettings, FILE_NAME, ImageOverride, Input, Metadata, Overrides, Sibling, VersionSource,
+    Versioning,
+};
 use crate::support::ascii::is_word;
 
-use crate::helm::{Dependency, version};
-use crate::kube::{self, Id, Image, Manifests, ObjectIdx, Selector};
+use crate::helm::{Address, Dependency};
+use crate::kube::{self, Id, Manifests, ObjectIdx, Selector};
 use crate::support::diagnostic::{Error, Lint, Result};
 use crate::support::misses::Misses;
 use crate::support::source::{Located, Place};
@@ -24,7 +27,7 @@ pub struct Settings {
     pub name: String,
     pub version: VersionSource,
     pub tag_pattern: String,
-    pub waivers: Vec<Waiver>,
+    pub versioning: Versioning,
     pub app_version: Option<String>,
     pub metadata: Metadata,
     pub inputs: Vec<Input>,
@@ -32,10 +35,15 @@ pub struct Settings {
     pub namespace: Option<Located>,
     pub include: Vec<Selector>,
     pub exclude: Vec<Selector>,
+    pub public_secrets: Vec<Selector>,
     /// The images that `release.toml` replaces.
     pub images: Vec<ImageOverride>,
     /// The images that `--image` replaces. The chart records them, so that `check` can allow for them.
     pub image_flags: Vec<ImageOverride>,
+    /// What `{tag}` stands for in both, once that is filled in.
+    pub tag: Option<String>,
+    /// The commit that the sources are from, if they are not the checkout's.
+    pub revision: Option<String>,
     pub main: Option<Selector>,
     pub name_prefix: String,
     pub keys: Vec<(Selector, Located)>,
@@ -50,30 +58,14 @@ pub struct Settings {
     pub siblings: Vec<Sibling>,
     /// The OLM bundle that goes with it.
     pub bundle: Option<BundleSettings>,
+    /// Where `release.toml` says that it is published.
+    pub address: Option<Address>,
     /// The folder of `release.toml`.
     pub root: PathBuf,
     /// The byte offset in `release.toml` of each setting that comes from `[shared]`.
     pub shared: Arc<HashSet<usize>>,
     pub allow: Vec<Lint>,
     pub misses: Misses,
-}
-
-#[derive(Debug, Clone)]
-pub enum VersionSource {
-    Fixed(Version),
-    Git,
-    /// The last release, plus the step that the changes since need.
-    Auto,
-}
-
-/// `[NAME=]REF`.
-#[derive(Debug, Clone)]
-pub struct ImageOverride {
-    pub written: Located,
-    /// The image to replace, or `None` for the main one.
-    pub name: Option<String>,
-    /// An empty repository keeps the old name, as kustomize's `*` does.
-    pub new: Image,
 }
 
 impl Settings {
@@ -115,18 +107,15 @@ impl Settings {
         let namespace = document.overridden(&flags.source_namespace, &chart.namespace);
         namespace.iter().try_for_each(validate_namespace)?;
 
-        if let Some(waiver) = chart.waive.iter().find(|waiver| waiver.reason.trim().is_empty()) {
-            return Err(Error::input("a waiver needs a reason")
-                .at(document.place(&waiver.reason))
-                .help("say why this breaks nobody"));
-        }
+        let public_flags = flags.public_secrets.iter().map(|flag| Selector::parse(flag, None));
+        let public_secrets = chart.public_secrets.iter().map(|text| document.selector(text));
         let by_target = |(target, text): (&Text, &Text)| {
             Ok((document.selector(target)?, document.setting(text)))
         };
         Ok(Self {
-            version: version_source(&version)?,
+            version: VersionSource::parse(&version)?,
             tag_pattern: chart.tag_pattern.as_ref().map_or("v*", |pattern| pattern).to_owned(),
-            waivers: chart.waive.clone(),
+            versioning: Versioning::resolve(chart, document)?,
             app_version: document
                 .overridden(&flags.app_version, &chart.app_version)
                 .map(|setting| setting.value),
@@ -136,12 +125,15 @@ impl Settings {
             namespace,
             include: document.selectors(&chart.include)?,
             exclude: document.selectors(&chart.exclude)?,
+            public_secrets: public_secrets.chain(public_flags).collect::<Result<_>>()?,
             images: chart
                 .images
                 .iter()
                 .map(|text| ImageOverride::parse(document.setting(text)))
                 .collect::<Result<_>>()?,
             image_flags: ImageOverride::from_flags(&flags.images)?,
+            tag: None,
+            revision: None,
             main: chart.main.as_ref().map(|main| document.selector(main)).transpose()?,
             name_prefix: chart
                 .name_prefix
@@ -170,12 +162,37 @@ impl Settings {
                 .collect(),
             siblings: Vec::new(),
             bundle: None,
+            address: None,
             root: document.root.clone(),
             shared: Arc::clone(&document.shared),
             allow: chart.allow.clone(),
             misses: Misses::default(),
             name: name.value,
         })
+    }
+
+    /// Changes its settings, and those of its siblings.
+    pub fn for_each_chart(&mut self, change: &impl Fn(&mut Self)) {
+        change(self);
+        self.siblings.iter_mut().for_each(|sibling| sibling.settings.for_each_chart(change));
+    }
+
+    /// The images of `release.toml` and of the flags, but for those that a flag replaces in turn.
+    pub fn images_in_force(&self) -> impl Iterator<Item = &ImageOverride> {
+        let is_kept =
+            |image: &&ImageOverride| self.image_flags.iter().all(|flag| flag.name != image.name);
+        self.images.iter().filter(is_kept).chain(&self.image_flags)
+    }
+
+    /// The settings with `{tag}` and `{version}` filled in.
+    pub fn with_images_of(&self, tag: Option<String>, version: &Version) -> Result<Self> {
+        let tag = tag.filter(|_| self.images_in_force().any(ImageOverride::uses_tag));
+        let mut filled = Self { tag: tag.clone(), ..self.clone() };
+        let tag = tag.unwrap_or_else(|| format!("v{version}"));
+        for image in filled.images.iter_mut().chain(&mut filled.image_flags) {
+            *image = image.filled(&tag, version)?;
+        }
+        Ok(filled)
     }
 
     /// The chart's own inputs, and those of its components and options.
@@ -197,8 +214,8 @@ impl Settings {
         Self { misses, ..self.clone() }
     }
 
-    /// The settings for analysing the manifests of its bundle, in which the chart's selectors need not match.
-    pub fn for_bundle(&self) -> Self {
+    /// The settings for analysing its bundle or its render, in which the chart's selectors need not match.
+    pub fn with_deferred_misses(&self) -> Self {
         Self { misses: Misses::deferred(), ..self.clone() }
     }
 
@@ -400,46 +417,4 @@ pub(super) fn validate_namespace(namespace: &Located) -> Result<()> {
     Err(Error::input(format!("`{}` is not a valid namespace", namespace.value))
         .at(namespace.place.clone())
         .help("use up to 63 lower-case letters and digits, with dashes between them"))
-}
-
-fn version_source(version: &Located) -> Result<VersionSource> {
-    match version.value.as_str() {
-        "git" => return Ok(VersionSource::Git),
-        "auto" => return Ok(VersionSource::Auto),
-        _ => {}
-    }
-    version::parse(&version.value).map(VersionSource::Fixed).map_err(|cause| {
-        Error::input(format!("`{}` is not a SemVer version: {cause}", version.value))
-            .at(version.place.clone())
-            .help(
-                "write MAJOR.MINOR.PATCH, like 1.2.0 or 1.2.0-rc.1, or `git` to use the latest tag",
-            )
-    })
-}
-
-impl ImageOverride {
-    pub fn from_flags(flags: &[String]) -> Result<Vec<Self>> {
-        flags.iter().cloned().map(Located::of_flag).map(Self::parse).collect()
-    }
-
-    fn parse(written: Located) -> Result<Self> {
-        let text = written.value.as_str();
-        let (name, reference) =
-            text.split_once('=').map_or((None, text), |(name, new)| (Some(name), new));
-        let new = match reference.strip_prefix('*').filter(|_| name.is_some()) {
-            Some(suffix) => Image::parse(&format!("name{suffix}"))
-                .filter(|image| image.name() == "name")
-                .map(|image| Image { repository: String::new(), ..image }),
-            None => Image::parse(reference.strip_suffix(":*").unwrap_or(reference)),
-        };
-        let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_graphic());
-        match new {
-            Some(new) if name.is_none_or(is_name) && !new.has_capitals() => {
-                Ok(Self { name: name.map(str::to_owned), new, written })
-            }
-            _ => Err(Error::input(format!("`{text}` is not an image reference"))
-                .at(written.place.clone())
-                .help("write [NAME=]registry/repository:TAG in lower case, or …@sha256: and 64 hex digits")),
-        }
-    }
 }

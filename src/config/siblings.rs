@@ -89,6 +89,7 @@ impl Tables<'_> {
             files: if table.manifests.is_empty() { flags.files.clone() } else { Vec::new() },
             images: flags.images.iter().filter(|flag| flag.contains('=')).cloned().collect(),
             kustomize_flags: flags.kustomize_flags.clone(),
+            public_secrets: flags.public_secrets.clone(),
             ..Overrides::default()
         })
     }

@@ -6,7 +6,7 @@ use super::ChartYaml;
 use crate::helm::version;
 use crate::support::diagnostic::{Error, Result};
 use crate::support::source::Source;
-use crate::yaml::{self, Data, Node, Path, Writer};
+use crate::yaml::{self, Data, Node, Path, Step, Writer};
 
 pub const FILE_NAME: &str = "index.yaml";
 const CURE: &str = "nothing is published over an index that cannot be read; mend it, or restore it from its history";
@@ -30,9 +30,10 @@ impl Index {
             .at(source.rest_of_line(at))
             .help(CURE))
         };
-        let Ok([root]) = <[Node; 1]>::try_from(documents) else {
+        let Ok([mut root]) = <[Node; 1]>::try_from(documents) else {
             return invalid(0, "it is not one document");
         };
+        keep_spellings(&mut root, &source.text);
         let is_versions =
             |list: &Node| list.is_null() || list.is_list() && list.items().iter().all(Node::is_map);
         let entries = &root["entries"];
@@ -86,4 +87,31 @@ impl Index {
 
 fn version_of(entry: &Node) -> Option<Version> {
     version::parse(entry["version"].text()).ok()
+}
+
+/// Makes text of each scalar that we would write otherwise, as `appVersion: 1.10` and the keyword `on`.
+/// The flags of an entry are its only fields that are no text.
+fn keep_spellings(root: &mut Node, text: &str) {
+    const FLAGS: [&str; 3] = ["deprecated", "enabled", "removed"];
+    let mut respelt = Vec::new();
+    root.walk(&mut |path, node| {
+        let is_flag = path.keys().next_back().is_some_and(|key| FLAGS.contains(&key));
+        if matches!(node.data, Data::Bool(_) | Data::Int(_) | Data::Float(_)) && !is_flag {
+            // The value of a map has the offset of its key.
+            let rest = text.get(node.at as usize..).unwrap_or_default();
+            let in_map = matches!(path.0.last(), Some(Step::Key(_)));
+            let rest = rest.split_once(':').filter(|_| in_map).map_or(rest, |(_, value)| value);
+            let word =
+                rest.trim_start().split(|c: char| c.is_whitespace() || ",]}".contains(c)).next();
+            let is_respelt = |word: &&str| {
+                yaml::resolve(word).map(Node::from).as_ref() == Some(node)
+                    && node.scalar_text().as_deref() != Some(word)
+            };
+            respelt.extend(word.filter(is_respelt).map(|word| (path.clone(), word)));
+        }
+        true
+    });
+    for (path, word) in respelt {
+        root.put(&path, word.into());
+    }
 }

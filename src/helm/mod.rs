@@ -1,5 +1,6 @@
 //! Helm's formats: the files of a chart, its archive, a repository's index, and what Helm prints.
 
+pub mod address;
 mod annotations;
 pub mod archive;
 mod arguments;
@@ -21,6 +22,7 @@ pub mod version;
 mod version_range;
 pub mod versioned_key;
 
+pub use address::Address;
 pub use annotations::{HOOK, KEEP_POLICY, unknown_hook};
 pub use arguments::{boolean, flag_value, flag_values, namespace_in, release_name, switch};
 pub use chart_yaml::ChartYaml;

@@ -3,6 +3,8 @@
 //! The `semver` crate reads Cargo's ranges. Those have no `||`, `!=` or `A - B`, take a bare version for
 //! a caret, and admit a prerelease only of the very version that they name.
 
+use std::ops::Range;
+
 use semver::{BuildMetadata, Prerelease, Version};
 
 /// Comparing two ranges takes time in the square of their length.
@@ -17,6 +19,8 @@ struct Term {
     bound: Version,
     /// How many of its three numbers are spelt out.
     precision: usize,
+    /// Where its version is in the text of its alternative.
+    spelling: Range<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -65,6 +69,31 @@ impl VersionRange {
         })
     }
 
+    /// A range's text with `-0` after each bound that would shut out the builds of EKS and GKE. It admits
+    /// the same releases. An older Helm needs that mark on each bound, and not only on one.
+    pub fn with_vendors(text: &str) -> String {
+        let marked = |alternative: &str| {
+            let mut marked = alternative.to_owned();
+            let terms = terms(alternative).unwrap_or_default();
+            for Term { operator, bound, precision, spelling } in terms.into_iter().rev() {
+                let is_plain = bound.pre.is_empty() && !marked[spelling.clone()].contains('+');
+                match (operator, precision) {
+                    _ if !is_plain => {}
+                    (Operator::NotEqual, _) | (Operator::Equal | Operator::AtMost, 3) | (_, 0) => {}
+                    // `>1.24.3-0` would let 1.24.3 in.
+                    (Operator::Above, 3) => {
+                        let next = Version { patch: bound.patch.saturating_add(1), ..bound };
+                        let start = marked[..spelling.start].trim_end().len();
+                        marked.replace_range(start..spelling.end, &format!("={next}-0"));
+                    }
+                    _ => marked.insert_str(spelling.end, "-0"),
+                }
+            }
+            marked
+        };
+        text.split("||").map(marked).collect::<Vec<_>>().join("||")
+    }
+
     /// The lowest release within the range, unless it has no lower bound.
     pub fn lowest_release(&self) -> Option<Version> {
         let candidates = self.0.iter().flatten().flat_map(|term| at_and_after(&term.bound));
@@ -95,15 +124,17 @@ fn terms(alternative: &str) -> Option<Vec<Term>> {
                 .find_map(|(spelling, operator)| Some((*operator, rest.strip_prefix(spelling)?)))?,
         };
         let after = after.trim_start();
+        let start = alternative.trim_end().len() - after.len();
         let (version, after) = after.split_once([' ', '\t', ',']).unwrap_or((after, ""));
-        terms.push(Term::parse(operator, version)?);
+        terms.push(Term::parse(operator, version, start)?);
         rest = after.trim_start_matches([' ', '\t', ',']);
     }
     (!terms.is_empty()).then_some(terms)
 }
 
 impl Term {
-    fn parse(operator: Operator, text: &str) -> Option<Self> {
+    fn parse(operator: Operator, text: &str, start: usize) -> Option<Self> {
+        let spelling = start..start + text.len();
         let text = text.strip_prefix('v').unwrap_or(text);
         let text = text.split_once('+').map_or(text, |(version, _build)| version);
         let (numbers, pre) = text.split_once('-').unwrap_or((text, ""));
@@ -116,11 +147,12 @@ impl Term {
             operator,
             bound,
             precision: spelt.len(),
+            spelling,
         })
     }
 
     fn admits(&self, version: &Version) -> bool {
-        let Self { operator, bound, precision } = self;
+        let Self { operator, bound, precision, .. } = self;
         let start = |version: &Version, length: usize| {
             let numbers = [version.major, version.minor, version.patch];
             std::array::from_fn::<_, 3, _>(|at| if at < length { numbers[at] } else { 0 })
@@ -186,6 +218,32 @@ mod tests {
         ] {
             let [a, b] = [first, second].map(|text| VersionRange::parse(text).unwrap());
             assert_eq!([a.exceeds(&b), b.exceeds(&a)], exceeding, "{first} and {second}");
+        }
+    }
+
+    #[test]
+    fn a_bound_admits_the_builds_of_vendors_and_the_same_releases() {
+        for (written, marked) in [
+            (">=1.25.0", ">=1.25.0-0"),
+            (" >= v1.25, <1.31.0 ", " >= v1.25-0, <1.31.0-0 "),
+            ("> 1.24.3 !=1.27.1", ">=1.24.4-0 !=1.27.1"),
+            (">1.24 <=1.30", ">1.24-0 <=1.30-0"),
+            ("~1.28 || 1.29.x", "~1.28-0 || 1.29.x-0"),
+            ("1.25 - 1.30.2", "1.25-0 - 1.30.2"),
+            (">=1.25.0-0", ">=1.25.0-0"),
+        ] {
+            assert_eq!(VersionRange::with_vendors(written), marked);
+            let [before, after] = [written, marked].map(|text| VersionRange::parse(text).unwrap());
+            assert!(after.admits(&"1.29.4-eks-1a2b3c4".parse().unwrap()), "{marked}");
+            for release in
+                (20..35).flat_map(|minor| (0..6).map(move |patch| Version::new(1, minor, patch)))
+            {
+                assert_eq!(
+                    before.admits(&release),
+                    after.admits(&release),
+                    "{marked} and {release}"
+                );
+            }
         }
     }
 

@@ -151,7 +151,7 @@ fn compare(sides: [(Vec<Object>, &Files); 2]) -> Result<Vec<Finding>> {
     let [before, after] = sides.map(|(objects, files)| {
         Release::of_objects(objects, Some(NAMESPACE.into()))?.with_chart(files)
     });
-    let mut findings = compat::compare(&before?, &after?, &[]);
+    let mut findings = compat::compare(&before?, &after?);
     findings.retain(|finding| !finding.kind.starts_with("value-"));
     Ok(findings)
 }

@@ -10,7 +10,7 @@ use crate::yaml::{Node, Path};
 #[derive(Debug, Clone)]
 pub struct FieldPath {
     text: String,
-    segments: Vec<Segment>,
+    pub segments: Vec<Segment>,
     pub place: Option<Place>,
 }
 
@@ -108,7 +108,7 @@ fn segments(mut text: &str) -> Option<Vec<Segment>> {
 }
 
 impl<'a> Reach<'a> {
-    fn all(root: &'a Node, segments: &'a [Segment]) -> Vec<Self> {
+    pub fn all(root: &'a Node, segments: &'a [Segment]) -> Vec<Self> {
         let mut reached = Vec::new();
         Self { path: Path::default(), node: root, missing: segments }.follow(&mut reached);
         reached

@@ -7,7 +7,7 @@ use crate::yaml::{Path, Step};
 pub struct ObjectIdx(pub usize);
 
 /// One field of one object. The field need not exist, and the empty path means the whole object.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FieldRef {
     pub object: ObjectIdx,
     pub path: Path,

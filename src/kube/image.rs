@@ -47,8 +47,24 @@ impl Image {
     }
 
     /// Whether text only stands for an image, as kubebuilder's `controller` and `IMAGE_NAME` do.
+    /// `localhost/` is what Podman puts before an image that has not been pushed.
     pub fn is_placeholder(text: &str) -> bool {
-        Self::parse(text).is_none_or(|image| image.name() == "controller" || image.has_capitals())
+        Self::parse(text).is_none_or(|image| {
+            image.name() == "controller" || image.registry == "localhost" || image.has_capitals()
+        })
+    }
+
+    /// Whether it is the placeholder of kubebuilder or of ko, which is never anything else.
+    pub fn is_scaffolded(text: &str) -> bool {
+        text.starts_with("ko://") || Self::split(text).name() == "controller"
+    }
+
+    /// Whether a real image is untagged or `latest`.
+    pub fn is_floating(text: &str) -> bool {
+        let image = Self::split(text);
+        !Self::is_placeholder(text)
+            && image.digest.is_empty()
+            && ["", "latest"].contains(&image.tag.as_str())
     }
 
     /// No registry has a repository with a capital letter.

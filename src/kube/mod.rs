@@ -16,6 +16,7 @@ mod object;
 mod origin;
 mod quantity;
 pub mod resources;
+pub mod secrets;
 mod selector;
 mod set;
 mod shape;

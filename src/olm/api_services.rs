@@ -7,13 +7,14 @@ use super::concerns::Concern;
 use super::draft::{Draft, Endpoint};
 use crate::kube;
 use crate::project::ports;
-use crate::support::diagnostic::{Lint, Result};
+use crate::support::diagnostic::{Lint, Result, Severity};
 use crate::yaml::{Data, Path};
 
 pub const OWNED: &str = "spec.apiservicedefinitions.owned";
 
 const UNDESCRIBED: Concern = Concern {
     lint: Lint::BundleDropsObject,
+    severity: Severity::Advice,
     problem: "these APIServices are left out, since only a base can say which kinds they serve",
     cure: "list each kind in the base under spec.apiservicedefinitions.owned, with its group, version, kind, and plural as name",
 };

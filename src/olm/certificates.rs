@@ -10,7 +10,7 @@ use super::{api_services, webhooks};
 use crate::kube::{self, CONTAINER_LISTS, Object};
 use crate::project::references::{self, Target};
 use crate::project::workloads::Workload;
-use crate::support::diagnostic::{Lint, Result};
+use crate::support::diagnostic::{Lint, Result, Severity};
 use crate::yaml::{Node, Path, Step};
 
 const OLM_MOUNTS: [&str; 2] =
@@ -19,12 +19,14 @@ const POD: &str = "spec.template.spec";
 
 const NO_CERTIFICATE: Concern = Concern {
     lint: Lint::BundleCertificate,
+    severity: Severity::Advice,
     problem: "these expect a certificate, and OLM puts none there",
     cure: "patch the bundle's manifests to do without it; a Deployment with a webhook can read tls.crt and tls.key in /tmp/k8s-webhook-server/serving-certs",
 };
 
 const NOT_REPLACED: Concern = Concern {
     lint: Lint::BundleCertificate,
+    severity: Severity::Advice,
     problem: "a bundle cannot hold these, and OLM makes a certificate only for webhooks and APIServices",
     cure: "make sure that the operator works without them, or have it create them when it starts",
 };

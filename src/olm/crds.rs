@@ -5,19 +5,21 @@ use serde_json::{Value, json};
 use super::concerns::{Concern, STALE_BASE};
 use super::draft::Draft;
 use crate::kube::{self, Object, crd};
-use crate::support::diagnostic::{Error, Lint, Result};
+use crate::support::diagnostic::{Error, Lint, Result, Severity};
 use crate::yaml::{Node, Path};
 
 const OWNED: &str = "spec.customresourcedefinitions.owned";
 
 const NO_EXAMPLE: Concern = Concern {
     lint: Lint::BundleExample,
+    severity: Severity::Advice,
     problem: "these APIs have no example for a console to offer",
     cure: "add an object of each to the bundle's manifests, as config/samples does",
 };
 
 const ONLY_AN_EXAMPLE: Concern = Concern {
     lint: Lint::BundleExample,
+    severity: Severity::Advice,
     problem: "OLM does not install these objects, so in the bundle they are only examples",
     cure: "have the operator create them when it starts, or tell users to",
 };

@@ -65,7 +65,8 @@ pub fn print(draft: &Draft, annotations: &[(String, String)]) -> Result<Files> {
     texts.push((csv_name, Writer::document(&(&csv).into())));
 
     let entries = Node::map(annotations.iter().map(|(key, value)| (key, value.as_str().into())));
-    let start = header(&draft.sources.installed.image_flags);
+    let start =
+        header(&draft.sources.installed.image_flags, draft.analysis.settings.tag.as_deref());
     texts.push((
         BUNDLE_FILE.into(),
         start + &Writer::document(&Node::map([("annotations", entries)])),

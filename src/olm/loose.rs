@@ -1,10 +1,10 @@
 //! The objects that are shipped as files beside the ClusterServiceVersion.
 
-use super::concerns::{Concern, LOST_OBJECT, MADE_BY_OLM, MOVED};
+use super::concerns::{Concern, LOST_OBJECT, LOST_WORKLOAD, MADE_BY_OLM, MOVED};
 use super::draft::Draft;
 use crate::kube::{self, Manifests, Object, Scopes};
 use crate::project::mentions;
-use crate::support::diagnostic::{Error, Lint, Result};
+use crate::support::diagnostic::{Error, Lint, Result, Severity};
 use crate::yaml::Path;
 
 /// The kinds that a bundle may hold, by group.
@@ -25,12 +25,14 @@ const ALLOWED: [(&str, &str); 9] = [
 
 const FIXED_NAMESPACE: Concern = Concern {
     lint: Lint::BundleNamespace,
+    severity: Severity::Advice,
     problem: "these name the manifests' namespace, but whoever installs a bundle chooses its namespace",
     cure: "use the pod's own namespace, or rules in place of a binding to another's role; or ask for this one with the base's annotation operatorframework.io/suggested-namespace",
 };
 
 const OPTION_LEFT_OUT: Concern = Concern {
     lint: Lint::BundleDropsObject,
+    severity: Severity::StopsRelease,
     problem: "a bundle has no options, so it lacks these although they start out on",
     cure: "set `manifests` under [bundle] to a kustomization that includes them",
 };
@@ -42,6 +44,10 @@ pub fn sort_out(draft: &mut Draft) -> Result<()> {
         };
         if draft.analysis.manifests.is_main_namespace_object(&object) {
             draft.concerns.of_object(&MADE_BY_OLM, &object);
+        } else if kube::workload_kind(&object.id).is_some()
+            || object.id.kind == "Pod" && object.id.group.is_empty()
+        {
+            draft.concerns.of_object(&LOST_WORKLOAD, &object);
         } else if !ALLOWED.iter().any(allows) {
             draft.concerns.of_object(&LOST_OBJECT, &object);
         } else {
@@ -75,7 +81,7 @@ pub fn warn_of_fixed_namespace(draft: &mut Draft, objects: Vec<Object>) -> Resul
     let held = Manifests::new(objects, Some(namespace.clone()), Scopes::default())?;
     for mention in mentions::find(&held, namespace) {
         let (object, path) = (&held[mention.field.object], &mention.field.path);
-        if mention.doubt.is_none() && *path != Path::of("metadata.namespace") {
+        if mention.follows() && *path != Path::of("metadata.namespace") {
             draft.concerns.of_field(&FIXED_NAMESPACE, object, path, &path.to_string());
         }
     }

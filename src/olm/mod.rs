@@ -23,11 +23,14 @@ mod related_images;
 mod schema;
 mod webhooks;
 
+use std::collections::BTreeSet;
+
 use semver::Version;
 
 use self::draft::Draft;
 use crate::config::BundleSettings;
-use crate::project::{Analysis, BundleSources};
+use crate::kube;
+use crate::project::{Analysis, BundleSources, images, workloads};
 use crate::support::diagnostic::{Result, Warning};
 use crate::support::files::Files;
 use crate::yaml::Node;
@@ -54,6 +57,11 @@ pub struct Bundle {
     pub files: Files,
     /// The labels of its image, which repeat its annotations.
     pub labels: Vec<(String, String)>,
+    /// The images of its Deployments.
+    pub images: BTreeSet<String>,
+    pub main_image: Option<String>,
+    /// The warnings about it that some command refuses.
+    pub faults: Vec<Warning>,
     csv: Node,
     settings: BundleSettings,
 }
@@ -93,7 +101,21 @@ pub fn generate(
     checks::run(&mut draft, &files)?;
     warnings.extend(draft.concerns.into_warnings());
     let package = settings.package.value.clone();
-    Ok(Bundle { package, version, files, labels, csv: draft.csv, settings: settings.clone() })
+    let deployments = analysis
+        .manifests
+        .all(kube::DEPLOYMENT)
+        .flat_map(|(_, object)| images::occurrences(object));
+    Ok(Bundle {
+        package,
+        version,
+        files,
+        labels,
+        images: deployments.map(|(_, _, image)| image.to_owned()).collect(),
+        main_image: workloads::main_image(&analysis.workloads).map(str::to_owned),
+        faults: Vec::new(),
+        csv: draft.csv,
+        settings: settings.clone(),
+    })
 }
 
 /// The name of a version's ClusterServiceVersion, by which catalogs know it too.

@@ -8,7 +8,7 @@ use super::draft::Draft;
 use crate::kube::{self, Kind, Object, ObjectIdx};
 use crate::project::references::Target;
 use crate::project::workloads::Workload;
-use crate::support::diagnostic::{Error, Lint, Result, listing};
+use crate::support::diagnostic::{Error, Lint, Result, Severity, listing};
 use crate::yaml::{Node, Path};
 
 /// The kind of a binding decides the list, whatever the kind of its role.
@@ -23,12 +23,14 @@ const BOUND_BY_OLM: [&str; 2] =
 
 const AGGREGATED: Concern = Concern {
     lint: Lint::BundleDropsField,
+    severity: Severity::Advice,
     problem: "the operator gets what these roles gather from the manifests, but nothing that others add later",
     cure: "list the rules that it needs in a role of its own",
 };
 
 const OTHER_NAMESPACE: Concern = Concern {
     lint: Lint::BundleNamespace,
+    severity: Severity::Advice,
     problem: "these bind an account of the operator's name in another namespace, and the operator gets their rights",
     cure: "mend the subject's namespace, or list the binding in `exclude` under [bundle]",
 };

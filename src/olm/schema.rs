@@ -3,7 +3,7 @@
 use super::concerns::{Concern, Concerns};
 use crate::kube::Object;
 use crate::support::ascii::is_word;
-use crate::support::diagnostic::{Error, Lint, Result, by_likeness};
+use crate::support::diagnostic::{Error, Lint, Result, Severity, by_likeness};
 use crate::yaml::{Node, Path};
 
 /// The fields of each type of map, as `NAME:TYPE`. `[]` marks a list, `{}` a map with any keys, and a field
@@ -49,6 +49,7 @@ pub const API_VERSION: &str = "operators.coreos.com/v1alpha1";
 
 const UNKNOWN: Concern = Concern {
     lint: Lint::BundleBase,
+    severity: Severity::Advice,
     problem: "a base cannot have these fields, so they are left out",
     cure: "mend their spelling and their indentation, or remove them",
 };

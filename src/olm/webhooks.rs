@@ -7,11 +7,15 @@ use serde_json::json;
 use super::concerns::{Concern, LOST_FIELD, MADE_BY_OLM};
 use super::draft::Draft;
 use crate::kube::{self, Kind, Object};
-use crate::support::diagnostic::{Error, Lint, Result};
+use crate::support::diagnostic::{Error, Lint, Result, Severity};
+use crate::support::digest::sha256;
 use crate::support::source::Place;
 use crate::yaml::{Data, Node, Path};
 
 pub const DEFINITIONS: &str = "spec.webhookdefinitions";
+
+/// OLM v1 takes a name of 253 characters, and that of a conversion webhook has 7 besides its CRDs' plurals.
+const LONGEST_PLURALS: usize = 246;
 
 const TYPES: [(Kind, &str); 2] = [
     (kube::MUTATING_WEBHOOKS, "MutatingAdmissionWebhook"),
@@ -32,24 +36,28 @@ const KEPT: [&str; 8] = [
 
 const WIDER: Concern = Concern {
     lint: Lint::BundleDropsField,
+    severity: Severity::StopsRelease,
     problem: "a bundle cannot hold these, so the webhooks will be called for objects that they now skip",
     cure: "use an objectSelector, or have the webhook admit those objects; OLM selects the namespaces that the operator is installed for",
 };
 
 const AT_A_URL: Concern = Concern {
     lint: Lint::BundleDropsObject,
+    severity: Severity::StopsRelease,
     problem: "a bundle cannot hold webhooks that are called at a URL",
     cure: "call them through a Service, or patch them out of the bundle's manifests",
 };
 
 const GUESSED: Concern = Concern {
     lint: Lint::BundleNamespace,
+    severity: Severity::Advice,
     problem: "these call a Service in another namespace, and now go to the operator's Service of that name",
     cure: "mend their namespace, or patch them out of the bundle's manifests",
 };
 
 const WITHOUT_RULES: Concern = Concern {
     lint: Lint::BundleReplaced,
+    severity: Severity::Advice,
     problem: "these webhooks have no rules, and OLM registers them under names of its own, where the operator cannot add any",
     cure: "write their rules into the bundle's manifests",
 };
@@ -185,6 +193,11 @@ fn conversions(draft: &Draft) -> Vec<Node> {
     let of_group = |crds: Vec<(&Object, Path)>| {
         let names: Vec<&str> = crds.iter().map(|(crd, _)| crd.id.name.as_str()).collect();
         let plurals: String = names.iter().filter_map(|name| name.split('.').next()).collect();
+        let plurals =
+            match plurals.get(..LONGEST_PLURALS - 9).filter(|_| plurals.len() > LONGEST_PLURALS) {
+                Some(start) => format!("{start}-{}", &sha256(plurals.as_bytes())[..8]),
+                None => plurals,
+            };
         let (first, config) = &crds[0];
         let service = &first.root.at(config)["service"];
         let mut definition =

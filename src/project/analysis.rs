@@ -73,6 +73,7 @@ impl<'a> Analysis<'a> {
                 manifests: analysis.manifests,
                 references: &analysis.references,
                 settings,
+                sources,
             });
         warnings.extend(lints::check(&subjects.collect::<Vec<_>>()));
         Ok(plain)

@@ -4,10 +4,9 @@
 //! samples, and the settings of scorecard. These are set apart, and the rest is analysed as for a chart.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use super::input::Loader;
-use super::{Overlay, Sources, UnusedImage, assembler, images, main_namespace};
+use super::{Sources, UnusedImage, assembler, images, main_namespace};
 use crate::config::{BundleSettings, Settings};
 use crate::kube::{self, Manifests, Object, Scopes};
 use crate::support::diagnostic::{Error, Result, Warning};
@@ -96,15 +95,9 @@ impl BundleSources {
         let mut replaced_images: Vec<_> =
             written_images.into_iter().zip(all_images(&manifests)).collect();
         replaced_images.retain(|(old, new)| old != new);
-        let installed = Sources {
-            has_stand_in: false,
-            manifests: Arc::new(manifests),
-            variants: Vec::new(),
-            conflicts: Vec::new(),
-            overlay: Overlay::default(),
-            bundle: Default::default(),
-            image_flags,
-        };
+        let ignored_data = loader.ignored(inputs.iter(), &settings.root, warnings)?;
+        let installed =
+            Sources { image_flags, ignored_data, is_for_olm: true, ..Sources::of(manifests) };
         Ok(Self {
             installed,
             base: only(bases)?,

@@ -9,7 +9,7 @@ use crate::config::Sibling;
 use crate::helm::lock::{self, Lock, Resolved};
 use crate::helm::subcharts::find_archive;
 use crate::helm::{ChartYaml, Dependency, VersionRange};
-use crate::support::diagnostic::{Error, Failure, Result};
+use crate::support::diagnostic::{Error, Failure, Result, Warning};
 use crate::support::files::Files;
 use crate::support::source::{Located, Source};
 use crate::system::chart_folder;
@@ -62,7 +62,7 @@ pub struct Request<'a> {
     pub siblings: &'a [BuiltSibling],
 }
 
-pub fn bundle(request: &Request, supply: Supply) -> Result<Bundle> {
+pub fn bundle(request: &Request, supply: Supply, warnings: &mut Vec<Warning>) -> Result<Bundle> {
     let declared: Vec<&Dependency> =
         request.dependencies.iter().map(|setting| &setting.value).collect();
     let locked = read_lock(&request.lock, &declared)?;
@@ -79,7 +79,7 @@ pub fn bundle(request: &Request, supply: Supply) -> Result<Bundle> {
             || find_archive(request.present, name, Some(pinned)).is_some();
         if let Some(folder) = dependency.repository.strip_prefix("file://").filter(|_| !is_present)
         {
-            version = add_local(dependency, folder, request, &mut bundle.files)
+            version = add_local(dependency, folder, request, &mut bundle.files, warnings)
                 .map_err(|error| error.at(place.clone()))?;
             entry = Dependency { repository: String::new(), version: version.clone(), ..entry };
         } else if !is_present && !dependency.repository.is_empty() {
@@ -137,13 +137,14 @@ fn add_local(
     folder: &str,
     request: &Request,
     into: &mut Files,
+    warnings: &mut Vec<Warning>,
 ) -> Result<String> {
     let folder = request.base.join(folder);
     let sibling = request.siblings.iter().find(|built| built.repository == dependency.repository);
     let (files, chart) = match sibling {
         Some(built) => (chart_folder::without_ignored(&built.files)?, ChartYaml::of(&built.files)?),
         None => (
-            chart_folder::read(&folder, request.project)?,
+            super::ignored::read_chart_folder(&folder, request.project, &[], warnings)?,
             ChartYaml::from_document(&yaml::read_one(&folder.join("Chart.yaml"))?.1),
         ),
     };

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use super::dependencies::{self, BuiltSibling, Bundle, Request, Supply};
+use super::ignored;
 use crate::config::Settings;
 use crate::helm::Dependency;
-use crate::support::diagnostic::{Error, Result};
+use crate::support::diagnostic::{Error, Result, Warning};
 use crate::support::files::Files;
 use crate::support::source::Located;
-use crate::system::chart_folder;
 use crate::yaml::{self, Data, Node};
 
 pub struct HandWritten {
@@ -23,8 +23,9 @@ pub fn read(
     folder: &Path,
     supply: Supply,
     siblings: &[BuiltSibling],
+    warnings: &mut Vec<Warning>,
 ) -> Result<HandWritten> {
-    let mut files = chart_folder::read(folder, &settings.root)?;
+    let mut files = ignored::read_chart_folder(folder, &settings.root, &[], warnings)?;
     // What `helm dependency build` has left there is as stale as the folder that it came from.
     files.retain(|path, _| !siblings.iter().any(|sibling| is_copy_of(&sibling.name, path)));
     let (source, mut own) = yaml::read_one(&folder.join("Chart.yaml"))?;
@@ -57,7 +58,7 @@ pub fn read(
         present: &files,
         siblings,
     };
-    let bundle = dependencies::bundle(&request, supply)?;
+    let bundle = dependencies::bundle(&request, supply, warnings)?;
 
     if let Node { data: Data::Int(_) | Data::Float(_), at } = own["appVersion"] {
         return Err(Error::input("appVersion is a number, so 1.10 would become 1.1")

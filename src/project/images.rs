@@ -111,9 +111,7 @@ fn main_image(
     manifests: &Manifests,
     wanted: &ImageOverride,
 ) -> Result<String> {
-    let workloads =
-        workloads::find(settings, manifests, &[], &Default::default(), &mut Vec::new())?;
-    workloads::main_image(&workloads).map(str::to_owned).ok_or_else(|| {
+    workloads::main_image_in(settings, manifests)?.ok_or_else(|| {
         let images = manifests.objects.iter().flat_map(of_containers);
         let names: BTreeSet<String> = images.map(|(_, text)| Image::split(text).name()).collect();
         let help = match names.is_empty() {

@@ -6,6 +6,7 @@ mod bundle_sources;
 pub mod dependencies;
 pub mod hand_written;
 pub mod helper_images;
+mod ignored;
 pub mod images;
 pub mod images_in_text;
 pub mod input;
@@ -21,6 +22,7 @@ mod short_forms;
 mod sources;
 mod variants;
 pub mod version;
+pub mod withheld;
 pub mod words;
 pub mod workloads;
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::assembler::Assembler;
 use super::dependencies::{self, BuiltSibling, Bundle, Request, Supply};
+use super::ignored::{self, IgnoredData};
 use super::input::Loader;
 use super::variants::{self, Pairs, Variant, Variants};
 use super::{Overlay, images};
@@ -11,7 +12,6 @@ use crate::config::{OptionIdx, OptionSet, Settings};
 use crate::kube::Manifests;
 use crate::support::diagnostic::{Result, Warning};
 use crate::support::files::Files;
-use crate::system::chart_folder;
 
 pub struct Sources {
     /// The images that the settings replace are replaced in these already.
@@ -26,6 +26,9 @@ pub struct Sources {
     pub bundle: Bundle,
     /// The `--image` flags that found an image.
     pub image_flags: Vec<String>,
+    pub ignored_data: Vec<IgnoredData>,
+    /// Whether these are for an OLM bundle, to which no rule applies.
+    pub is_for_olm: bool,
 }
 
 /// What to do about a `--image` flag that finds no image.
@@ -37,6 +40,21 @@ pub enum UnusedImage {
 }
 
 impl Sources {
+    /// Manifests, and nothing else.
+    pub fn of(manifests: Manifests) -> Self {
+        Self {
+            manifests: Arc::new(manifests),
+            variants: Vec::new(),
+            conflicts: Vec::new(),
+            has_stand_in: false,
+            overlay: Overlay::default(),
+            bundle: Bundle::default(),
+            image_flags: Vec::new(),
+            ignored_data: Vec::new(),
+            is_for_olm: false,
+        }
+    }
+
     /// The options that the chart has. One of `[shared]` may be for other charts alone.
     pub fn options(&self) -> impl Iterator<Item = OptionIdx> {
         self.variants
@@ -67,10 +85,17 @@ impl Sources {
             })
             .collect();
         let root = &settings.root;
+        let ignored_data = loader.ignored(settings.all_inputs(), root, warnings)?;
         let overlay = match &settings.overlay {
             Some(folder) => {
-                let files = chart_folder::read(&folder.value, root)
-                    .map_err(|error| error.at(folder.place.clone()))?;
+                let declared = settings.dependencies.iter().map(|own| own.value.name.as_str());
+                let files = ignored::read_chart_folder(
+                    &folder.value,
+                    root,
+                    &Vec::from_iter(declared),
+                    warnings,
+                )
+                .map_err(|error| error.at(folder.place.clone()))?;
                 Overlay::new(files, &folder.value, warnings)?
             }
             None => Overlay::default(),
@@ -84,15 +109,16 @@ impl Sources {
             present: &Files::new(),
             siblings,
         };
-        let bundle = dependencies::bundle(&request, supply)?;
+        let bundle = dependencies::bundle(&request, supply, warnings)?;
         Ok(Self {
-            manifests: Arc::new(manifests),
             variants,
             conflicts,
             has_stand_in,
             overlay,
             bundle,
             image_flags,
+            ignored_data,
+            ..Self::of(manifests)
         })
     }
 }

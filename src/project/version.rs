@@ -17,6 +17,7 @@ pub fn last_release(project: &Project, settings: &Settings) -> Result<Option<(Ve
 /// The versions that have been tagged, lowest first, each with its tag.
 pub fn releases(project: &Project, settings: &Settings) -> Result<Vec<(Version, String)>> {
     let repository = Repository::around(&project.root);
+    repository.require_usable()?;
     // A repository may have no commit yet. With a destination to remember its releases, a project needs none at all.
     if repository.commit("HEAD").is_err()
         && (project.publish.has_destinations() || repository.top().is_ok())
@@ -51,14 +52,9 @@ fn released_by(
         .tags(&format!("{prefix}*"), commit)?
         .into_iter()
         .filter_map(|tag| Some((tag.strip_prefix(&prefix)?.parse().ok()?, tag)));
-    let pattern = &settings.tag_pattern;
-    let others = repository
-        .tags(pattern, commit)?
-        .into_iter()
-        .filter_map(|tag| Some((version_of_tag(&tag, pattern, &project.all_names)?, tag)));
     let mut releases: Vec<_> = own.collect();
     if releases.is_empty() {
-        releases.extend(others);
+        releases = tagged(repository, commit, &settings.tag_pattern, &project.all_names)?;
     }
     releases.sort();
     Ok(releases)
@@ -72,9 +68,7 @@ pub fn from_git(repository: &Repository, pattern: &str, charts: &[String]) -> Re
         }
     };
     let shallow = repository.is_shallow().map_err(explain)?;
-    let tags = repository.tags(pattern, "HEAD").map_err(explain)?;
-    let latest =
-        tags.iter().filter_map(|tag| Some((version_of_tag(tag, pattern, charts)?, tag))).max();
+    let latest = current(repository, "HEAD", pattern, charts).map_err(explain)?;
     let distance = latest.as_ref().map(|(_, tag)| repository.commits_since(tag)).transpose()?;
     match (latest, distance) {
         (Some((version, _)), Some(0)) => Ok(version),
@@ -84,6 +78,50 @@ pub fn from_git(repository: &Repository, pattern: &str, charts: &[String]) -> Re
         _ => Err(Error::input(format!("no git tag that matches `{pattern}` holds a SemVer version"))
             .help("tag a release (`git tag v0.1.0`), fetch the tags, set `tag-pattern`, or pass --version")),
     }
+}
+
+/// The application's versions at a commit or before it, lowest first, each with its tag.
+pub fn tagged(
+    repository: &Repository,
+    commit: &str,
+    pattern: &str,
+    charts: &[String],
+) -> Result<Vec<(Version, String)>> {
+    let tags = repository.tags(pattern, commit)?.into_iter();
+    let mut versions: Vec<_> =
+        tags.filter_map(|tag| Some((version_of_tag(&tag, pattern, charts)?, tag))).collect();
+    versions.sort();
+    Ok(versions)
+}
+
+/// The highest version of a commit, or else before it. A release branch may lie behind the tag that
+/// opens the next line, such as `v0.11.0-devel`, and its own tags still have to go out.
+fn current(
+    repository: &Repository,
+    commit: &str,
+    pattern: &str,
+    charts: &[String],
+) -> Result<Option<(Version, String)>> {
+    let (versions, here) =
+        (tagged(repository, commit, pattern, charts)?, repository.tags_at(commit)?);
+    Ok(versions.into_iter().max_by_key(|(_, tag)| here.contains(tag)))
+}
+
+/// What `{tag}` stands for in a chart's images, unless none has it.
+pub fn image_tag(project: &Project, settings: &Settings) -> Result<Option<String>> {
+    let Some(image) = settings.images_in_force().find(|image| image.uses_tag()) else {
+        return Ok(None);
+    };
+    let (repository, pattern) = (Repository::around(&project.root), &settings.tag_pattern);
+    repository.require_usable()?;
+    let commit = settings.revision.as_deref().unwrap_or("HEAD");
+    let latest = current(&repository, commit, pattern, &project.all_names).unwrap_or_default();
+    if latest.is_some() || settings.revision.is_some() {
+        return Ok(latest.map(|(_, tag)| tag));
+    }
+    Err(Error::input(format!("`{{tag}}` stands for a git tag, and none that matches `{pattern}` holds a SemVer version"))
+        .at(image.written.place.clone())
+        .help("tag a release (`git tag v0.1.0`), fetch the tags, write {version} in its place, or pass --image"))
 }
 
 /// The version in a tag, unless it is the `NAME-VERSION` tag of a chart's own release.

@@ -195,6 +195,12 @@ pub fn main_image<'a>(workloads: &[Workload<'a>]) -> Option<&'a str> {
     main.containers.first()?.node["image"].as_str()
 }
 
+/// The same, for whoever has not found the workloads yet.
+pub fn main_image_in(settings: &Settings, manifests: &Manifests) -> Result<Option<String>> {
+    let workloads = find(settings, manifests, &[], &Default::default(), &mut Vec::new())?;
+    Ok(main_image(&workloads).map(str::to_owned))
+}
+
 fn main_workload(
     settings: &Settings,
     manifests: &Manifests,

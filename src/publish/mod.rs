@@ -14,7 +14,7 @@ use semver::Version;
 
 use self::site::Site;
 use crate::config::{Project, Publish};
-use crate::helm::archive;
+use crate::helm::{Address, archive};
 use crate::support::diagnostic::{Error, Failure, Result};
 use crate::support::digest::sha256;
 use crate::support::files::Files;
@@ -23,6 +23,7 @@ use crate::system::git::{Branch, Remote, Repository};
 use crate::system::helm::Helm;
 
 pub use bundle_archive::BundleArchive;
+pub use oci::ImageCheck;
 pub use package::Package;
 
 /// A place that holds published versions. Nothing that it holds is ever replaced.
@@ -32,6 +33,11 @@ pub trait Destination {
 
     /// Where it is, for a person.
     fn location(&self) -> String;
+
+    /// Where users will find a version, if release.toml does not say and it can be told.
+    fn address(&self, _chart: &str, _version: &Version) -> Option<Address> {
+        None
+    }
 
     fn versions(&self, chart: &str) -> Result<Vec<Version>>;
 
@@ -75,6 +81,7 @@ pub trait Destination {
     }
 }
 
+#[derive(Default)]
 pub struct Destinations {
     /// Where the release goes, in the order of publishing: an index comes after the archives that it names.
     pub targets: Vec<Box<dyn Destination>>,

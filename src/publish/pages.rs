@@ -49,6 +49,12 @@ impl Store for Pages {
         Some(&self.branch)
     }
 
+    fn usual_url(&self) -> Option<String> {
+        let site =
+            self.branch.remote.github_pages_url().filter(|_| self.branch.name == "gh-pages")?;
+        Some(format!("{site}/{}", self.folder).trim_end_matches('/').to_owned())
+    }
+
     fn require_room(&self, path: &str) -> Result<()> {
         let path = format!("{}{path}", self.folder);
         let Some(obstacle) = self.branch.obstacle(&path)? else { return Ok(()) };

@@ -6,8 +6,8 @@ use semver::Version;
 use url::Url;
 
 use super::{BundleArchive, Destination, Package, require_same, require_same_bundle};
-use crate::helm::archive;
 use crate::helm::index::{self, Index};
+use crate::helm::{Address, archive};
 use crate::support::diagnostic::{Error, Result};
 use crate::support::digest::sha256;
 use crate::system::git::Branch;
@@ -27,6 +27,11 @@ pub trait Store {
 
     /// The git branch that holds it, if one does.
     fn branch(&self) -> Option<&Branch> {
+        None
+    }
+
+    /// Where its host serves it, if that has a usual place.
+    fn usual_url(&self) -> Option<String> {
         None
     }
 
@@ -173,6 +178,10 @@ impl<S: Store> Destination for Site<S> {
 
     fn location(&self) -> String {
         self.store.location()
+    }
+
+    fn address(&self, _: &str, _: &Version) -> Option<Address> {
+        self.store.usual_url().map(Address::Repository)
     }
 
     fn versions(&self, chart: &str) -> Result<Vec<Version>> {

@@ -1,5 +1,6 @@
 //! Errors and warnings: what happened, where, and what to do about it.
 
+use std::collections::HashSet;
 use std::io;
 use std::path::Path;
 
@@ -29,6 +30,8 @@ pub enum Failure {
 pub struct Error {
     pub failure: Failure,
     pub diagnostic: Diagnostic,
+    /// What else is wrong, so that one run shows all of it.
+    pub others: Box<[Diagnostic]>,
 }
 
 impl Error {
@@ -36,7 +39,19 @@ impl Error {
         Self {
             failure,
             diagnostic: Diagnostic { message: message.into(), ..Diagnostic::default() },
+            others: Box::default(),
         }
+    }
+
+    /// One error for all that a check has found, unless that is nothing.
+    pub fn of_all(found: impl IntoIterator<Item = Diagnostic>) -> Option<Self> {
+        let mut seen = HashSet::new();
+        let mut found = found.into_iter().filter(|next| seen.insert(next.message.clone()));
+        Some(Self {
+            failure: Failure::CheckSaidNo,
+            diagnostic: found.next()?,
+            others: found.collect(),
+        })
     }
 
     pub fn input(message: impl Into<String>) -> Self {
@@ -88,15 +103,19 @@ pub enum Lint {
     ClusterAdmin,
     CrdNotUpgraded,
     DanglingReference,
+    DefaultAccount,
     DuplicateKey,
     EditedByHand,
     EscalatingRbac,
     FloatingImage,
     HelmHook,
+    IgnoredFile,
     ImageNotMirrored,
     InvalidObject,
     JobUpgrade,
     KeyCollision,
+    /// Never given, but the `allow` of a stored file may list it.
+    #[schemars(skip)]
     LiveObject,
     MissingReference,
     NameInText,
@@ -112,6 +131,7 @@ pub enum Lint {
     PlaceholderImage,
     ReleaseTooLarge,
     RemovedApi,
+    RequiredInBundle,
     SecretData,
     UninstallOrder,
     UnresolvedVariable,
@@ -119,6 +139,13 @@ pub enum Lint {
     WebhookBlocksInstall,
     WebhookWithoutCrd,
     WildcardRbac,
+    // `allow` does not take the names below.
+    #[serde(skip_deserializing)]
+    IgnoredData,
+    #[serde(skip_deserializing)]
+    PlaceholderInUse,
+    #[serde(skip_deserializing)]
+    RequiredSecret,
 }
 
 impl std::fmt::Display for Lint {
@@ -127,15 +154,37 @@ impl std::fmt::Display for Lint {
     }
 }
 
+/// Which commands refuse what a warning is about. The others go on, so that it can be looked into.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    Advice,
+    /// The result is known to be broken, so `release` refuses it.
+    StopsRelease,
+    /// The result would leak something, so no command writes it.
+    StopsWriting,
+}
+
 #[derive(Debug, Clone)]
 pub struct Warning {
     pub lint: Lint,
+    pub severity: Severity,
     pub diagnostic: Diagnostic,
+}
+
+/// Refuses the warnings that are at least this severe.
+pub fn refuse<'a>(warnings: impl IntoIterator<Item = &'a Warning>, least: Severity) -> Result<()> {
+    let severe = warnings.into_iter().filter(|warning| warning.severity >= least);
+    Error::of_all(severe.map(|warning| warning.diagnostic.clone())).map_or(Ok(()), Err)
 }
 
 impl Warning {
     pub fn new(lint: Lint, message: impl Into<String>) -> Self {
-        Self { lint, diagnostic: Diagnostic { message: message.into(), ..Diagnostic::default() } }
+        let diagnostic = Diagnostic { message: message.into(), ..Diagnostic::default() };
+        Self { lint, severity: Severity::Advice, diagnostic }
+    }
+
+    pub fn severity(self, severity: Severity) -> Self {
+        Self { severity, ..self }
     }
 
     pub fn at(mut self, place: impl Into<Option<Place>>) -> Self {

@@ -54,3 +54,9 @@ pub fn real(path: &Path) -> PathBuf {
     }
     real
 }
+
+/// A path as messages name it: from the current folder, if it is within that.
+pub fn shown(path: &Path) -> PathBuf {
+    let path = real(path);
+    path.strip_prefix(real(Path::new(""))).map_or(path.clone(), Path::to_owned)
+}

@@ -10,7 +10,7 @@ use granit_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
 
 use super::map::Map;
 use super::{Data, Node, scalar};
-use crate::support::diagnostic::{Error, Lint, Result, Warning};
+use crate::support::diagnostic::{Error, Lint, Result, Severity, Warning};
 use crate::support::limits;
 use crate::support::source::Source;
 
@@ -273,11 +273,20 @@ impl<'a> Reader<'a> {
             if !merged && earlier.difference(&value).is_some() {
                 let message =
                     format!("`{key}` is set twice; as in Kubernetes, the later one counts");
+                // Two objects have run together, and the first one is lost.
+                let (severity, help) = match key == "metadata" {
+                    true => (
+                        Severity::StopsRelease,
+                        "put a `---` line between the two objects, or remove one of the keys",
+                    ),
+                    false => (Severity::Advice, "remove one of them"),
+                };
                 self.warnings.push(
                     Warning::new(Lint::DuplicateKey, message)
+                        .severity(severity)
                         .at(self.source.rest_of_line(earlier.at as usize))
                         .at(self.source.rest_of_line(value.at as usize))
-                        .help("remove one of them"),
+                        .help(help),
                 );
             }
             *earlier = value;

@@ -14,7 +14,7 @@ pub enum Step {
 }
 
 /// The way from a root to one node.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Path(pub Vec<Step>);
 
 impl Path {

@@ -148,9 +148,7 @@ fn warnings_can_be_denied_or_allowed() {
     let hook = object("v1", "Pod", "a", "")
         .replace("name: 'a'", "name: a, resourceVersion: '7', annotations: {helm.sh/hook: test}");
     let sandbox = Sandbox::with(&hook, "");
-    sandbox
-        .run("build --deny-warnings")
-        .exits(1, &["warning[helm-hook]", "warning[live-object]", "in.yaml:2"]);
+    sandbox.run("build --deny-warnings").exits(1, &["warning[helm-hook]", "in.yaml:2"]);
     assert!(!sandbox.path("dist").exists());
     sandbox.configure("allow = ['helm-hook', 'live-object']");
     sandbox.run("build --deny-warnings").quiet();

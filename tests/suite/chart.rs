@@ -55,7 +55,7 @@ fn all_metadata_is_settable() {
     sandbox.write("shown.yaml", Helm::V4.run(&sandbox, "show chart dist/demo").ok().stdout);
     let expected = json!({
         "apiVersion": "v2", "name": "demo", "version": "1.0.0", "appVersion": "1.10", "description": "Yes: {{ it }} #1",
-        "type": "application", "kubeVersion": ">=1.20.0-0 <2", "home": "https://example.com", "icon": "https://example.com/icon.svg",
+        "type": "application", "kubeVersion": ">=1.20.0-0 <2-0", "home": "https://example.com", "icon": "https://example.com/icon.svg",
         "sources": ["https://example.com/src"], "keywords": ["on"], "deprecated": true,
         "maintainers": [{"name": "Team", "email": "team@example.com", "url": "https://example.com/team"}],
         "annotations": {"artifacthub.io/operator": "true"},

@@ -3,11 +3,11 @@
 use serde_json::Value;
 
 use crate::crds::large_crd;
-use crate::support::{Helm, Run, Sandbox, case, deployment, repository};
+use crate::support::{Helm, Run, Sandbox, case, config_map, deployment, repository};
 
 tests! {
     [Helm, Cluster]: the_example_installs_upgrades_and_uninstalls, a_crd_and_its_instance_install_together, auto_makes_large_crds_fit,
-        a_release_can_switch_to_recreate;
+        a_release_can_switch_to_recreate, large_text_is_made_to_fit_or_not_released;
 }
 
 pub fn get(sandbox: &Sandbox, what: &str) -> Value {
@@ -94,4 +94,23 @@ fn a_release_can_switch_to_recreate() {
         get(&sandbox, "deployment a")["spec"]["strategy"],
         serde_json::json!({"type": "Recreate"})
     );
+}
+
+fn large_text_is_made_to_fit_or_not_released() {
+    let large = |seed: u64| {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let text: String = (0..600_000).map(|_| random.alphanumeric()).collect();
+        config_map(&format!("data-{seed}"), &format!("{{file: '{text}'}}"))
+    };
+    let sandbox = Sandbox::with(&[1, 2, 3].map(large).concat(), "");
+    Helm::V4.drive(&sandbox, "release --to ./public").exits(1, &["`helm install` will fail"]);
+    sandbox.write("in.yaml", large(1));
+    Helm::V4.drive(&sandbox, "release --to ./public").ok();
+    for (helm, namespace) in Helm::BOTH.into_iter().zip(["three", "four"]) {
+        let install =
+            format!("install demo public/demo-1.0.0.tgz -n {namespace} --create-namespace");
+        helm.run(&sandbox, &install).ok();
+        let installed = get(&sandbox, &format!("-n {namespace} configmap data-1"));
+        assert_eq!(installed["data"]["file"].as_str().unwrap().len(), 600_000);
+    }
 }

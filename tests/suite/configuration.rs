@@ -70,8 +70,7 @@ fn a_changed_secret_rolls_its_readers() {
         "{name: app, image: 'a:1', envFrom: [{secretRef: {name: login}}]}",
     );
     let secret = object("v1", "Secret", "login", "stringData: {user: admin}");
-    let expose =
-        "[[chart.expose]]\nvalue = 'user'\ntarget = 'Secret/login'\npath = 'stringData.user'";
+    let expose = "public-secrets = ['Secret/login']\n[[chart.expose]]\nvalue = 'user'\ntarget = 'Secret/login'\npath = 'stringData.user'";
     let sandbox = Sandbox::built(&(reader + &secret), expose);
     assert_eq!(*pod_annotations(&sandbox.render(""), "a"), Value::Null);
     assert!(

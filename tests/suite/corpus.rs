@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 
+use crate::support::server::Server;
 use crate::support::{Helm, Need, Run, Sandbox, Test, corpus, repository};
 
 /// The one whose workloads are spread over several namespaces.
@@ -30,6 +31,11 @@ pub fn tests() -> Vec<Test> {
         &[Need::Corpus],
         Box::new(the_main_namespace_is_found),
     );
+    add(
+        "the_quick_start_ends_with_a_release".into(),
+        &[Need::Helm, Need::Kustomize, Need::Corpus],
+        Box::new(the_quick_start_ends_with_a_release),
+    );
     for tree in ["flink-operator", "kubebuilder-v4"] {
         add(
             format!("tree::{tree}"),
@@ -53,7 +59,9 @@ fn renders_back(manifests: &Path, name: &str, namespace: &str) {
     let mut package = sandbox.kustochart(&format!(
         "package --name {name} --version 1.0.0 --source-namespace {namespace} -f"
     ));
-    Run::of(package.arg(manifests)).ok();
+    let has_secrets = fs::read_to_string(manifests).unwrap().contains("\nkind: Secret\n");
+    let approval = has_secrets.then_some("--public-secret=Secret/*");
+    Run::of(package.arg(manifests).args(approval)).ok();
     let archive = format!("dist/{name}-1.0.0.tgz");
     for helm in Helm::BOTH {
         helm.assert_renders_back(&sandbox, manifests.to_str().unwrap(), &archive, namespace);
@@ -101,4 +109,20 @@ fn tree_builds(tree: &str) {
     let namespace =
         sandbox.run("init --json").ok().json()["namespace"].as_str().unwrap().to_owned();
     Helm::V4.assert_renders_back(&sandbox, "in.yaml", "dist/demo", &namespace);
+}
+
+fn the_quick_start_ends_with_a_release() {
+    let sandbox = Sandbox::new();
+    sandbox.copy(&corpus().unwrap().join("trees/kubebuilder-v4"), ".");
+    sandbox.write(".home/.keep", "");
+    let readme = fs::read_to_string(repository("README.md")).unwrap();
+    let block = readme.split("```").find(|block| block.starts_with("sh\nkustochart init")).unwrap();
+    for line in block.lines().filter_map(|line| line.strip_prefix("kustochart ")) {
+        Helm::V4.drive(&sandbox, &line.split('#').next().unwrap().replace('\'', "")).ok();
+    }
+    let site = Server::of_folder(sandbox.path("public"));
+    Helm::V4.run(&sandbox, &format!("repo add mine {}", site.url)).ok();
+    let found = Helm::V4.run(&sandbox, "search repo mine -o json").ok().json();
+    let render = Helm::V4.render(&sandbox, found[0]["name"].as_str().unwrap(), "");
+    assert_eq!(render.container("manager")["image"], "registry.example.com/my-operator:v0.1.0");
 }

@@ -353,14 +353,14 @@ fn objects_fields_and_items_are_toggled() {
 }
 
 fn a_dangling_reference_warns() {
-    let toggle = "[[chart.toggle]]\nvalue = 'settings'\ntarget = 'ConfigMap/demo-settings'\n";
+    let toggle = "public-secrets = ['Secret/*']\n[[chart.toggle]]\nvalue = 'settings'\ntarget = 'ConfigMap/demo-settings'\n";
     let sandbox = Sandbox::with(&case("references-to-config"), toggle);
     sandbox.run("build").exits(
         0,
         &[
             "warning[dangling-reference]",
             "Deployment/demo-sorter needs ConfigMap/demo-settings-7hk2m9c4tb",
-            "release.toml:6",
+            "release.toml:7",
         ],
     );
     let volume = rule("toggle", "settings", "spec.template.spec.volumes.0", "")

@@ -195,7 +195,10 @@ fn appended_values_join_what_is_there() {
 fn what_is_appended_to_a_secret_is_encoded() {
     let sandbox = Sandbox::built(
         &object("v1", "Secret", "key", "data: {own: eA==}"),
-        &rule("more", "Secret/*", "path = 'data'\nappend = true"),
+        &format!(
+            "public-secrets = ['Secret/key']\n{}",
+            rule("more", "Secret/*", "path = 'data'\nappend = true")
+        ),
     );
     Helm::V4.drive(&sandbox, "verify").quiet();
     assert_eq!(

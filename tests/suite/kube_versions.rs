@@ -1,11 +1,12 @@
-//! What `diff` says of a changed `kubeVersion`, held against Helm.
+//! `kubeVersion`, and what `diff` says of a change to it, held against Helm.
 
 use crate::findings::kinds;
+use crate::support::server::{Reply, Server};
 use crate::support::{Helm, Sandbox, config_map, findings_on_every_route, pair_file};
 
 tests! {
     [Helm, Git]: a_raised_kube_version_breaks;
-    [Helm]: a_range_is_narrower_where_helm_refuses_more;
+    [Helm]: a_range_is_narrower_where_helm_refuses_more, a_vendor_s_version_is_admitted;
 }
 
 const NARROWED: &[&str] = &["breaking kube-version-narrowed"];
@@ -47,4 +48,24 @@ fn a_range_is_narrower_where_helm_refuses_more() {
         render("narrow").exits(1, &["kubeVersion"]);
         assert_eq!([diff("wide narrow"), diff("narrow wide")], [NARROWED, back], "{narrow}");
     }
+}
+
+fn a_vendor_s_version_is_admitted() {
+    let sandbox = Sandbox::built(&config_map("a", "{}"), "kube-version = '>=1.25.0 <1.31.0'");
+    // `--kube-version` drops the vendor's suffix, so a stand-in tells Helm the version, and no more.
+    let admits = |version: &'static str| {
+        let cluster = Server::start(move |request| match request.path().as_str() {
+            "/version" => Reply::new(200, format!(r#"{{"gitVersion": "{version}"}}"#)),
+            "/api" => Reply::new(200, r#"{"versions": []}"#),
+            "/apis" => Reply::new(200, r#"{"groups": []}"#),
+            _ => Reply::new(404, ""),
+        });
+        let install = format!("install demo dist/demo --kube-apiserver {}", cluster.url);
+        !Helm::V4.run(&sandbox, &install).stderr.contains("requires kubeVersion")
+    };
+    let versions =
+        ["v1.24.9-eks-1a2b3c4", "v1.25.0-gke.100", "v1.29.4-eks-1a2b3c4", "v1.31.0-gke.100"];
+    assert_eq!(versions.map(admits), [false, true, true, false]);
+    sandbox.replace("dist/demo/Chart.yaml", ".0-0", ".0");
+    assert!(!admits(versions[2]));
 }

@@ -68,6 +68,7 @@ mod renames;
 mod revisions;
 mod round_trip;
 mod schema_soundness;
+mod secrets;
 mod sets;
 mod shaping;
 mod signals;
@@ -82,6 +83,7 @@ mod verify;
 mod versions;
 mod warnings;
 mod webhooks;
+mod working_tree;
 mod workloads;
 
 fn main() {
@@ -151,6 +153,7 @@ fn main() {
         revisions::tests,
         round_trip::tests,
         schema_soundness::tests,
+        secrets::tests,
         sets::tests,
         shaping::tests,
         signals::tests,
@@ -165,6 +168,7 @@ fn main() {
         versions::tests,
         warnings::tests,
         webhooks::tests,
+        working_tree::tests,
         workloads::tests,
     ];
     support::run(modules.iter().flat_map(|tests| tests()).collect());

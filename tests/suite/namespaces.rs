@@ -6,8 +6,8 @@ use serde_json::json;
 use crate::support::{Sandbox, assert_contains, case, config_map, deployment, object, repository};
 
 tests! {
-    []: an_unclear_main_namespace_names_the_candidates, a_misspelt_namespace_warns, a_reference_in_base64_is_reported;
-    [Helm]: a_doubtful_mention_is_reported_and_can_be_settled, the_namespace_object_becomes_a_note, other_namespaces_stay_and_are_kept,
+    []: an_unclear_main_namespace_names_the_candidates, a_misspelt_namespace_warns;
+    [Helm]: a_reference_in_base64_follows, a_doubtful_mention_is_reported_and_can_be_settled, the_namespace_object_becomes_a_note, other_namespaces_stay_and_are_kept,
         a_short_form_needs_more_than_its_names, a_missing_namespace_is_the_releases, a_kube_system_binding_stays_even_if_that_is_the_main_namespace,
         a_namespace_that_looks_like_a_number_stays_a_string;
 }
@@ -30,13 +30,17 @@ fn a_misspelt_namespace_warns() {
         .exits(0, &["namespace-unused", "demo-system"]);
 }
 
-fn a_reference_in_base64_is_reported() {
+fn a_reference_in_base64_follows() {
     let data = BASE64_STANDARD.encode("postgres://user:hunter2@db.demo-system.svc/app");
     let manifests = object("v1", "Service", "db", "")
         + &object("v1", "Secret", "s", &format!("data: {{url: {data}}}"));
-    let run = Sandbox::with(&manifests, "")
-        .run("build")
-        .exits(0, &["`db.demo-system.svc`", "stringData"]);
+    let sandbox = Sandbox::verified(&manifests, "public-secrets = ['Secret/s']");
+    assert_eq!(
+        sandbox.render("-n team-a")["Secret/s"]["data"]["url"],
+        BASE64_STANDARD.encode("postgres://user:hunter2@db.team-a.svc/app")
+    );
+    sandbox.replace("in.yaml", "name: 'db'", "name: other");
+    let run = sandbox.run("build").exits(0, &["`db.demo-system.svc` may mean"]);
     assert!(!run.stderr.contains("hunter2") && !run.stderr.contains(&data));
 }
 

@@ -79,7 +79,8 @@ fn warnings_point_at_the_files_behind_a_build() {
     sandbox.write("top/kustomization.yaml", format!("namePrefix: demo-\nresources: [../base]\npatches: [{{patch: '{patch}'}}]\nsecretGenerator:\n- name: key\n  literals: [a=b]\n"));
     sandbox.write("extra/role.yaml", "apiVersion: rbac.authorization.k8s.io/v1\nkind: Role\nmetadata: {name: all}\nrules:\n- {apiGroups: ['*'], resources: ['*'], verbs: [get]}\n");
     sandbox.write("release.toml", "[[chart]]\nname = 'demo'\nversion = '1.0.0'\nmanifests = ['top']\n[[chart.option]]\nvalue = 'extra'\nadd = ['extra']\n");
-    let built = sandbox.run("build --json").ok().json();
+    sandbox.run("build").exits(1, &["Secret/demo-key", "top/kustomization.yaml:5"]);
+    let built = sandbox.run("build --json --public-secret Secret/*").ok().json();
     let place = |warning: &Value| {
         format!(
             "{} {}:{}",
@@ -89,11 +90,7 @@ fn warnings_point_at_the_files_behind_a_build() {
     };
     assert_eq!(
         built["warnings"].as_array().unwrap().iter().map(place).collect::<Vec<_>>(),
-        [
-            "wildcard-rbac extra/role.yaml:5",
-            "secret-data top/kustomization.yaml:5",
-            "floating-image base/pods.yaml:18"
-        ]
+        ["wildcard-rbac extra/role.yaml:5", "floating-image base/pods.yaml:18"]
     );
     assert!(sandbox.files("dist").values().all(|text| !text.contains("config.kubernetes.io")));
 }

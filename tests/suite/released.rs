@@ -12,7 +12,7 @@ tests! {
         a_new_release_joins_the_old_index, values_and_helpers_keep_their_meaning, every_value_key_stays,
         a_real_change_is_still_found, the_upgrade_is_named_where_it_is_the_cause, the_maker_is_no_part_of_the_content,
         crds_may_have_been_placed_otherwise;
-    [Helm, Kustomize]: the_objects_of_options_are_compared_by_their_render;
+    [Helm, Kustomize]: the_objects_of_options_are_compared_by_their_render, a_project_of_the_second_format_carries_on;
 }
 
 /// Each project, with its charts.
@@ -213,4 +213,17 @@ fn the_objects_of_options_are_compared_by_their_render() {
     Helm::V4.drive(&sandbox, "check --name demo").quiet();
     sandbox.replace(monitor, "\nkind:", "\nedited: true\nkind:");
     Helm::V4.drive(&sandbox, "check --name demo").exits(1, &["out of date"]);
+}
+
+fn a_project_of_the_second_format_carries_on() {
+    let sandbox = Sandbox::new();
+    sandbox.copy(&repository("tests/released/0.4.0/lighthouse"), ".");
+    let before = sandbox.yaml("public/index.yaml");
+    Helm::V4.drive(&sandbox, "check").ok();
+    let again = Helm::V4.drive(&sandbox, "release --json").ok().json();
+    assert_eq!(again["charts"][0]["status"], "unchanged");
+
+    Helm::V4.drive(&sandbox, "release --version 9.0.0 --image example.com/lighthouse:v9").ok();
+    let after = sandbox.yaml("public/index.yaml");
+    assert_eq!(after["entries"]["lighthouse"][1], before["entries"]["lighthouse"][0]);
 }

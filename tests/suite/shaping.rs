@@ -237,7 +237,7 @@ fn long_names_stay_distinct_and_within_their_limits() {
 fn every_reference_follows_a_release_name() {
     let sandbox = Sandbox::with(
         &[case("references-to-config"), case("webhook-certificate-chain")].join("---\n"),
-        "release-names = true",
+        "release-names = true\npublic-secrets = ['Secret/*']",
     );
     sandbox.run("build").quiet();
     for (release, flags, start) in [

@@ -394,7 +394,10 @@ fn a_reference_that_misses_a_release_name_dangles() {
 }
 
 fn a_secret_is_not_shown() {
-    let sandbox = Sandbox::built(&object("v1", "Secret", "s", "stringData: {k: hunter1}"), "");
+    let sandbox = Sandbox::built(
+        &object("v1", "Secret", "s", "stringData: {k: hunter1}"),
+        "public-secrets = ['Secret/s']",
+    );
     sandbox.replace("dist/demo/templates/config/secret-s.yaml", "hunter1", "hunter2");
     let report = format!("{:?}", Helm::V4.drive(&sandbox, "verify dist/demo").exits(1, &[]));
     assert!(report.contains("stringData.k") && !report.contains("hunter"));

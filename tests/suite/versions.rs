@@ -4,7 +4,7 @@ use crate::support::{Sandbox, deployment};
 
 tests! {
     []: a_leading_v_is_dropped;
-    [Git]: git_gives_the_tag_or_a_prerelease_after_it, a_tag_pattern_picks_the_tags, without_a_tag_there_is_no_version,
+    [Git]: git_gives_the_tag_or_a_prerelease_after_it, a_tag_pattern_picks_the_tags, a_commit_s_own_tag_goes_before_a_higher_one, without_a_tag_there_is_no_version,
         a_shallow_clone_never_gives_a_wrong_version, check_allows_for_a_moved_version;
 }
 
@@ -51,6 +51,14 @@ fn git_gives_the_tag_or_a_prerelease_after_it() {
 
     sandbox.git("checkout -q v1.9.0");
     assert_eq!(version(&sandbox, ""), "1.9.0");
+}
+
+fn a_commit_s_own_tag_goes_before_a_higher_one() {
+    let sandbox = repository("");
+    sandbox.git("tag v0.11.0-devel");
+    commit(&sandbox);
+    sandbox.git("tag -a -m release v0.10.0");
+    assert_eq!(version(&sandbox, ""), "0.10.0");
 }
 
 fn a_tag_pattern_picks_the_tags() {

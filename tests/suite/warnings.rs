@@ -1,7 +1,7 @@
 //! What `build` says about the manifests themselves, each beside its harmless twin.
 
 use crate::support::{
-    Run, Sandbox, assert_contains, case, config_map, deployment, object, workload,
+    Run, Sandbox, assert_contains, case, config_map, deployment, fault, object, workload,
 };
 
 tests! {
@@ -45,10 +45,10 @@ fn each_lint_warns_and_spares_its_twin() {
             ("resources:", "resourceNames: [one], resources:"),
         ),
         (
-            "secret-data",
-            "Secret/s",
-            object("v1", "Secret", "s", "stringData: {k: hunter2}"),
-            ("hunter2", "''"),
+            "default-account",
+            "ClusterRoleBinding/demo-role",
+            fault("default-account"),
+            ("name: default", "name: other"),
         ),
         ("floating-image", "team/a:latest", deployment("a", "team/a:latest"), ("latest", "v1")),
         ("floating-image", "host:5000/a", deployment("a", "host:5000/a"), ("/a'", "/a:1'")),
@@ -122,19 +122,12 @@ fn each_lint_warns_and_spares_its_twin() {
         ),
     ] {
         let has = |warnings: Vec<String>, detail: &str| {
-            warnings.iter().any(|warning| {
-                warning.starts_with(lint)
-                    && warning.contains(detail)
-                    && !warning.contains("hunter2")
-            })
+            warnings.iter().any(|warning| warning.starts_with(lint) && warning.contains(detail))
         };
         assert!(has(names(&manifests, ""), detail), "{lint} {detail}: {:?}", names(&manifests, ""));
         assert!(!has(names(&manifests.replace(from, to), ""), ""), "the twin of {lint} {detail}");
         assert!(!has(names(&manifests, &format!("allow = ['{lint}']")), ""), "{lint}, allowed");
     }
-    let withheld =
-        "[[chart.expose]]\nvalue = 'k'\ntarget = '*/s'\npath = 'stringData'\nrequired = true";
-    assert_eq!(names(&object("v1", "Secret", "s", "stringData: {k: hunter2}"), withheld), [""; 0]);
 }
 
 fn a_large_input_gives_a_short_list() {

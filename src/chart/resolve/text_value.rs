@@ -8,7 +8,7 @@ use super::Resolver;
 use super::index::Tie;
 use crate::chart::plan::Form;
 use crate::chart::template::{DefaultValue, Escaping, Expr, Piece, Text, Tree, extract_default};
-use crate::kube::{FieldRef, Shape};
+use crate::kube::{self, FieldRef, Shape};
 use crate::support::diagnostic::{Error, Result};
 use crate::yaml::{Node, Path, Slot};
 
@@ -92,6 +92,8 @@ impl Resolver<'_> {
         let (default, own) =
             (self.default_of(value)?, self.range_default(&tie.binding.form, current.clone()));
         let given = self.read(value);
+        let object = self.plan.manifests.objects.get(tie.edit.field.object.0);
+        let is_secret = object.is_some_and(|object| object.is(kube::SECRET));
         let spec = &mut self.values[value.0];
         if !spec.is_from_fields && own.has_placeholders() {
             spec.lose_original();
@@ -108,6 +110,12 @@ impl Resolver<'_> {
             ),
             false => default.filled(given.clone()),
         };
+        let new = vec![Expr::str(&slot.before), new.through("json"), Expr::str(&slot.after)];
+        // What the manifests have there has to stay out of the chart.
+        if !written.is_null() && (spec.must_be_given || !spec.is_from_fields && is_secret) {
+            spec.lose_original();
+            return Ok(Expr::Call("print", new));
+        }
         let unchanged =
             if written.is_null() && spec.is_from_fields { &default.node } else { &own.node };
         Ok(Expr::helper(
@@ -117,13 +125,7 @@ impl Resolver<'_> {
                 ("own", Expr::str(&json!([Value::from(unchanged)]).to_string())),
                 ("isNew", Expr::Constant(written.is_null().into())),
                 ("written", current.to_expr()),
-                (
-                    "new",
-                    Expr::Call(
-                        "list",
-                        vec![Expr::str(&slot.before), new.through("json"), Expr::str(&slot.after)],
-                    ),
-                ),
+                ("new", Expr::Call("list", new)),
             ],
         ))
     }

@@ -6,6 +6,7 @@ use crate::chart::plan::{Addition, Content, Formula, Operation, Plan, Yields};
 use crate::helm::Key;
 use crate::kube::{self, Shape};
 use crate::project::keys::CONFIG_MAPS as GROUP;
+use crate::project::withheld::Withheld;
 use crate::support::diagnostic::Result;
 
 pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
@@ -14,6 +15,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     let config_maps = context.keyed(kube::CONFIG_MAP, GROUP, &[], plan)?;
     plan.warnings.truncate(warned);
 
+    let withheld = Withheld::of(context.settings, context.manifests);
     for (index, object, key) in config_maps {
         let (field, written) = (index.field("data"), &object.root["data"]);
         if plan.is_dropped(&key.child("data")) {
@@ -34,9 +36,12 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             Shape::Map(&Shape::Either(&Shape::Text, &Shape::OBJECT)),
             description,
         );
-        let own = written.entries().iter().map(|(name, entry)| (name.as_str(), entry.clone()));
+        let own = written
+            .entries()
+            .iter()
+            .map(|(name, entry)| (name.as_str(), field.key(name), entry.clone()));
         let given = plan.declare(ValueSpec {
-            illustration: illustration::of_entries(own),
+            illustration: illustration::of_entries(own, &withheld),
             ..spec.stepping_aside_with(&Key::top(GROUP))
         });
         let formula =

@@ -8,11 +8,9 @@ use crate::support::diagnostic::{Error, Lint, Result, Warning, listing};
 use crate::yaml::Path;
 
 pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
-    let rendered = |test: fn(&Object) -> bool| -> Vec<&Object> {
-        context.templated().map(|(_, object)| object).filter(|object| test(object)).collect()
-    };
-    let hooks = rendered(|object| object.annotations().get(HOOK).is_some());
-    let exported = rendered(|object| !object.root["metadata"]["resourceVersion"].text().is_empty());
+    let rendered = context.templated().map(|(_, object)| object);
+    let hooks: Vec<&Object> =
+        rendered.filter(|object| object.annotations().get(HOOK).is_some()).collect();
     let annotation = Path::of("metadata.annotations").key(HOOK);
     if let Some((object, event)) =
         hooks.iter().find_map(|object| Some((object, unknown_hook(object)?)))
@@ -24,31 +22,17 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
         .at(object.place_of(&annotation))
         .help("remove the annotation with a kustomize patch, or `exclude` the object"));
     }
-    let names = |objects: &[&Object]| listing(objects.iter().map(|object| object.id.to_string()));
     if let Some(first) = hooks.first() {
         plan.warnings.push(
             Warning::new(
                 Lint::HelmHook,
                 format!(
                     "Helm will run these as hooks, and leave them behind on uninstall: {}",
-                    names(&hooks)
+                    listing(hooks.iter().map(|object| object.id.to_string()))
                 ),
             )
             .at(first.place_of(&annotation))
             .help("if they are ordinary objects, remove the annotation with a kustomize patch"),
-        );
-    }
-    if let Some(first) = exported.first() {
-        plan.warnings.push(
-            Warning::new(
-                Lint::LiveObject,
-                format!(
-                    "these were exported from a cluster, and another will refuse them: {}",
-                    names(&exported)
-                ),
-            )
-            .at(first.place_of(&Path::of("metadata.resourceVersion")))
-            .help("remove resourceVersion, uid and managedFields from their metadata"),
         );
     }
     Ok(())

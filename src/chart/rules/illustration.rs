@@ -2,17 +2,23 @@
 
 use serde_json::Value;
 
+use crate::kube::FieldRef;
+use crate::project::withheld::Withheld;
 use crate::support::diagnostic::counted;
 use crate::yaml::{self, Node, Writer};
 
 const MOST_ENTRIES: usize = 60;
 const LONGEST: usize = 120;
 
-/// The lines of a comment.
-pub fn of_entries<'a>(entries: impl ExactSizeIterator<Item = (&'a str, Node)>) -> Vec<String> {
+/// The lines of a comment. Each entry has its name, its field and its content.
+pub fn of_entries<'a>(
+    entries: impl ExactSizeIterator<Item = (&'a str, FieldRef, Node)>,
+    withheld: &Withheld,
+) -> Vec<String> {
     let count = entries.len();
-    let shown = entries.take(MOST_ENTRIES).map(|(name, node)| {
+    let shown = entries.take(MOST_ENTRIES).map(|(name, field, node)| {
         let text = match node.as_str() {
+            _ if withheld.has_part_of(&field) => "… (from a value)".to_owned(),
             Some(text) if text.len() > LONGEST || text.trim_end().contains('\n') => {
                 format!("… ({})", counted(text.lines().count(), "line"))
             }

@@ -7,11 +7,14 @@ use super::Context;
 use super::namespace_values::{self, NamespaceValues};
 use crate::chart::Doubt;
 use crate::chart::plan::{Content, Formula, Input, Link, Operation, Plan, Remark};
-use crate::chart::template::{Expr, Piece, Printer};
+use crate::chart::template::{Escaping, Expr, Piece, Printer};
 use crate::config::{MentionRule, NamespaceRule};
-use crate::kube::{self, FieldRef, Scope};
-use crate::project::mentions::{self, Mention};
-use crate::support::diagnostic::{Error, Lint, Result, Warning, by_likeness, counted, listing};
+use crate::kube::{self, FieldRef, Scope, secrets};
+use crate::project::mentions::{self, Mention, Verdict};
+use crate::project::withheld::Withheld;
+use crate::support::diagnostic::{
+    Error, Lint, Result, Severity, Warning, by_likeness, counted, listing,
+};
 use crate::support::source::Located;
 use crate::support::wildcard::matches_with_stars;
 
@@ -25,6 +28,8 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
         moving.iter().map(|namespace| mentions::find(context.manifests, namespace)).collect();
     require_rules_to_match(context, &found)?;
 
+    let withheld = Withheld::of(context.settings, context.manifests);
+    let mut encoded: BTreeMap<FieldRef, Vec<_>> = BTreeMap::new();
     let mut values = NamespaceValues::default();
     let has_own_value = rules.iter().any(|rule| Some(context.namespace_of(rule)) == main);
     let (mut home, mut home_value) = match has_own_value {
@@ -40,8 +45,15 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             Some(namespace) == main,
         );
         settle(&context.settings.rules.mentions, mentions)?;
-        let (doubtful, sure): (Vec<_>, Vec<_>) =
-            mentions.drain(..).partition(|mention| mention.doubt.is_some());
+        mentions.retain(|mention| {
+            let is_replaced = mention.form.is_some() && withheld.has(&mention.field);
+            mention.verdict != Verdict::Stays && !is_replaced
+        });
+        // A value's default is plain text, in which base64 could not be undone.
+        let is_exposed = |field: &FieldRef| context.is_exposed(field.object, &field.path);
+        let (sure, doubtful): (Vec<_>, Vec<_>) = mentions.drain(..).partition(|mention| {
+            mention.follows() && !(mention.is_encoded && is_exposed(&mention.field))
+        });
         let now = rule.map_or(Piece::release_namespace().expr, |rule| {
             namespace_values::name(context, rule, Expr::Value(rule.key.value.clone()))
         });
@@ -58,19 +70,49 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             warn_if_unused(context, namespace, &sure, plan);
             (home, home_value) = (piece.clone(), value);
         }
+        for Mention { field, range, .. } in sure.iter().filter(|mention| mention.is_encoded) {
+            encoded.entry(field.clone()).or_default().push((range.clone(), piece.expr.clone()));
+        }
         rewrite(sure, plan, |range| Operation::Part(range, piece.clone()));
     }
+    encoded.into_iter().for_each(|(field, parts)| encode_anew(context, field, parts, plan));
     follow_exposed_names(context, plan);
     place_homeless_objects(context, &home, home_value, plan);
     Ok(())
 }
 
 fn rewrite(sure: Vec<Mention>, plan: &mut Plan, operation: impl Fn(Range<usize>) -> Operation) {
-    for Mention { field, range, is_in_text, .. } in sure {
-        if let Some(range) = range {
-            plan.edit(field, operation(range)).remarked(is_in_text.then_some(Remark::Rewrite));
-        }
+    for Mention { field, range, is_in_text, .. } in
+        sure.into_iter().filter(|mention| !mention.is_encoded)
+    {
+        plan.edit(field, operation(range)).remarked(is_in_text.then_some(Remark::Rewrite));
     }
+}
+
+/// Computes an entry of a Secret's base64 `data` from its text, with some parts replaced.
+fn encode_anew(
+    context: &Context,
+    field: FieldRef,
+    mut parts: Vec<(Range<usize>, Formula)>,
+    plan: &mut Plan,
+) {
+    let object = &context.manifests[field.object];
+    let (written, text) = (
+        object.root.at(&field.path).text(),
+        secrets::decoded(object, &field.path).unwrap_or_default(),
+    );
+    parts.sort_by_key(|(range, _)| range.start);
+    let (mut pieces, mut done) = (Vec::new(), 0);
+    for (range, formula) in parts {
+        pieces.extend([Formula::str(&text[done..range.start]), formula]);
+        done = range.end;
+    }
+    pieces.push(Formula::str(&text[done..]));
+    let piece = Piece::verbatim(written, Formula::Call("print", pieces).pipe("b64enc"));
+    plan.edit(
+        field,
+        Operation::Part(0..written.len(), Piece { escaping: Escaping::Quotes, ..piece }),
+    );
 }
 
 /// What is in a Namespace, or mentions it, moves along when `[[chart.expose]]` renames that Namespace.
@@ -81,7 +123,7 @@ fn follow_exposed_names(context: &Context, plan: &mut Plan) {
         let source: FieldRef = index.field("metadata.name");
         if context.is_exposed(index, &source.path) {
             let mut sure = mentions::find(context.manifests, &namespace.id.name);
-            sure.retain(|mention| mention.doubt.is_none() && mention.field != source);
+            sure.retain(|mention| mention.follows() && mention.field != source);
             rewrite(sure, plan, |range| Operation::Follows(Link::to_range(source.clone(), range)));
         }
     }
@@ -130,7 +172,7 @@ fn is_used(context: &Context, rule: &NamespaceRule, sure: &[Mention]) -> Result<
 
 fn require_rules_to_match(context: &Context, found: &[Vec<Mention>]) -> Result<()> {
     let forms: BTreeSet<&str> =
-        found.iter().flatten().filter_map(|mention| mention.doubt.as_deref()).collect();
+        found.iter().flatten().filter_map(|mention| mention.form.as_deref()).collect();
     for MentionRule { form, .. } in &context.settings.rules.mentions {
         let missed = || {
             let help = match by_likeness(&form.value, &forms).as_slice() {
@@ -149,14 +191,10 @@ fn require_rules_to_match(context: &Context, found: &[Vec<Mention>]) -> Result<(
     Ok(())
 }
 
-/// Applies `[chart.mentions]`: a doubtful mention becomes a sure one, or none at all.
-fn settle(rules: &[MentionRule], mentions: &mut Vec<Mention>) -> Result<()> {
-    let mut settled = Vec::new();
-    for mention in mentions.drain(..) {
-        let Some(form) = &mention.doubt else {
-            settled.push(mention);
-            continue;
-        };
+/// Applies `[chart.mentions]`, which has the last word on each mention that is not sure.
+fn settle(rules: &[MentionRule], mentions: &mut [Mention]) -> Result<()> {
+    for mention in mentions {
+        let Some(form) = &mention.form else { continue };
         let matching = |follows| {
             rules
                 .iter()
@@ -169,26 +207,18 @@ fn settle(rules: &[MentionRule], mentions: &mut Vec<Mention>) -> Result<()> {
                     .at(stay.form.place.clone())
                     .help("narrow or remove one of them"));
             }
-            (Some(follow), None) if mention.range.is_none() => {
-                return Err(Error::input(format!(
-                    "`{form}` cannot follow from within the base64 `data` of a Secret"
-                ))
-                .at(follow.form.place.clone())
-                .help("write that entry under `stringData`"));
-            }
-            (Some(_), None) => settled.push(Mention { doubt: None, ..mention }),
-            (None, Some(_)) => {}
-            (None, None) => settled.push(mention),
+            (Some(_), None) => mention.verdict = Verdict::Follows,
+            (None, Some(_)) => mention.verdict = Verdict::Stays,
+            (None, None) => {}
         }
     }
-    *mentions = settled;
     Ok(())
 }
 
 fn report(context: &Context, namespace: &str, now: &Expr, doubtful: &[Mention], plan: &mut Plan) {
     let mut by_form: BTreeMap<&str, Vec<&Mention>> = BTreeMap::new();
     for mention in doubtful {
-        by_form.entry(mention.doubt.as_deref().unwrap_or_default()).or_default().push(mention);
+        by_form.entry(mention.form.as_deref().unwrap_or_default()).or_default().push(mention);
     }
     for (form, mentions) in by_form {
         let object = |mention: &Mention| &context.manifests[mention.field.object];
@@ -200,14 +230,13 @@ fn report(context: &Context, namespace: &str, now: &Expr, doubtful: &[Mention], 
             counted(mentions.len(), "time")
         );
         let rule = toml::Value::from(form);
-        let help = match mentions.iter().all(|mention| mention.range.is_some()) {
-            true => format!(
-                "under [chart.mentions] in release.toml, write `follow = [{rule}]`, or the same with `stay`"
-            ),
+        let how = match mentions.iter().any(|mention| mention.follows()) {
+            true => "have it follow by writing that exposed entry under `stringData`".to_owned(),
             false => format!(
-                "move it from `data` to `stringData`, or write `stay = [{rule}]` under [chart.mentions]"
+                "have it follow the release, in release.toml:\n  [chart.mentions]\n  follow = [{rule}]"
             ),
         };
+        let help = format!("{how}\nor leave it as it is:\n  [chart.mentions]\n  stay = [{rule}]");
         let mut places: Vec<String> = mentions
             .iter()
             .map(|mention| {
@@ -221,7 +250,12 @@ fn report(context: &Context, namespace: &str, now: &Expr, doubtful: &[Mention], 
             .collect();
         places.dedup();
         let place = object(mentions[0]).place_of(&mentions[0].field.path);
-        plan.warnings.push(Warning::new(Lint::NamespaceMention, message).at(place).help(help));
+        plan.warnings.push(
+            Warning::new(Lint::NamespaceMention, message)
+                .severity(Severity::StopsRelease)
+                .at(place)
+                .help(help),
+        );
         plan.notes.doubts.push(Doubt {
             form: form.to_owned(),
             objects,
@@ -248,6 +282,7 @@ fn warn_if_unused(context: &Context, namespace: &str, sure: &[Mention], plan: &m
                 Lint::NamespaceUnused,
                 format!("nothing in the manifests refers to the namespace {namespace}"),
             )
+            .severity(Severity::StopsRelease)
             .at(given.place.clone())
             .help(format!(
                 "did you mean one of these, which stay as written: {}?",

@@ -3,13 +3,12 @@
 use super::{Context, live};
 use crate::chart::plan::{Content, Formula, Operation, Plan, Yields};
 use crate::chart::template::Quoting;
+use crate::kube::secrets::DATA_FIELDS;
 use crate::kube::{self, Object};
 use crate::support::diagnostic::Result;
 
-const MAPS: [&str; 2] = ["data", "stringData"];
-
 pub fn is_placeholder(object: &Object) -> bool {
-    let mut entries = MAPS.iter().flat_map(|map| object.root[*map].entries()).peekable();
+    let mut entries = DATA_FIELDS.iter().flat_map(|map| object.root[*map].entries()).peekable();
     object.is(kube::SECRET)
         && entries.peek().is_some()
         && entries.all(|(_, entry)| entry.as_str() == Some(""))
@@ -18,7 +17,7 @@ pub fn is_placeholder(object: &Object) -> bool {
 pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     for (index, secret) in context.objects(is_placeholder) {
         for (map, name) in
-            MAPS.iter().flat_map(|&map| secret.root[map].keys().map(move |name| (map, name)))
+            DATA_FIELDS.iter().flat_map(|&map| secret.root[map].keys().map(move |name| (map, name)))
         {
             let (written, filled) =
                 (index.field(map).key(name), live::field(secret, index, "data", name));

@@ -11,7 +11,7 @@ use crate::config::Scheme;
 use crate::helm::Key;
 use crate::kube::{self, FieldRef, Object};
 use crate::project::references::Target;
-use crate::support::diagnostic::{Lint, Result, Warning, listing};
+use crate::support::diagnostic::{Lint, Result, Severity, Warning, listing};
 use crate::yaml::{Node, Path};
 
 /// Kinds whose name is fixed by what they describe.
@@ -75,8 +75,8 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             true => format!("add \"*/{name}\" to `keep-names`"),
             false => format!("give it the name \"{name}\" in [chart.names]"),
         };
-        plan.warnings.push(Warning::new(Lint::NameInText, message).at(place).help(format!(
-            "if that text means the object, {cure}, or replace the text with [[chart.set]]"
+        plan.warnings.push(Warning::new(Lint::NameInText, message).severity(Severity::StopsRelease).at(place).help(format!(
+            "if that text means the object, {cure}, or replace the text with [[chart.set]]; if not, write `allow = [\"name-in-text\"]`"
         )));
     }
     Ok(())

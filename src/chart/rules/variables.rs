@@ -8,15 +8,17 @@ use crate::chart::ValueSpec;
 use crate::chart::plan::{Addition, Formula, Operation, Plan};
 use crate::helm::Key;
 use crate::kube::{FieldRef, Shape, shapes};
+use crate::project::withheld::Withheld;
 use crate::project::workloads::Container;
 use crate::support::diagnostic::Result;
 use crate::yaml::Node;
 
 pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
+    let withheld = Withheld::of(context.settings, context.manifests);
     for workload in &context.workloads {
         for container in &workload.containers {
             let field = workload.index.at(container.path.clone());
-            offer(field.key("env"), container, plan);
+            offer(field.key("env"), container, &withheld, plan);
             let description = "More Secrets and ConfigMaps whose entries become variables.";
             plan.offer_items(
                 field.key("envFrom"),
@@ -28,7 +30,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     Ok(())
 }
 
-fn offer(field: FieldRef, container: &Container, plan: &mut Plan) {
+fn offer(field: FieldRef, container: &Container, withheld: &Withheld, plan: &mut Plan) {
     let (key, written) = (container.key.child("env"), &container.node["env"]);
     if !Shape::OBJECTS.admits(written) || plan.is_dropped(&key) {
         return;
@@ -45,16 +47,17 @@ fn offer(field: FieldRef, container: &Container, plan: &mut Plan) {
 
     let description = "Variables by name, or as a pod lists them. Each changes one in place or \
         is added; null removes it.";
-    let own = written.items().iter().map(|variable| {
+    let own = written.items().iter().enumerate().map(|(position, variable)| {
         (
             variable["name"].text(),
+            field.index(position),
             variable
                 .get("valueFrom")
                 .map_or(variable["value"].clone(), |from| Node::map([("valueFrom", from.clone())])),
         )
     });
     let given = plan.declare(ValueSpec {
-        illustration: illustration::of_entries(own),
+        illustration: illustration::of_entries(own, withheld),
         ..ValueSpec::new(key.clone(), shapes::ENV, description)
     });
     let addition = Addition::Overlaid {

@@ -3,9 +3,46 @@
 use semver::Version;
 use serde::Serialize;
 
-use super::{Class, Finding};
+use super::{Class, Finding, waivers};
+use crate::config::{BreakingIn, Versioning};
 
-/// The class of a change, whatever the version.
+/// What some findings ask of a release's version.
+#[derive(Debug, Clone)]
+pub struct Step {
+    pub bump: Bump,
+    /// The lowest version that would do, if the old one is known.
+    pub next: Option<Version>,
+}
+
+impl Step {
+    /// Waives those findings that are waived for the new version, or for the lowest possible if that is still open.
+    pub fn of(
+        findings: &mut [Finding],
+        rules: &Versioning,
+        old: Option<&Version>,
+        new: Option<&Version>,
+    ) -> Self {
+        let mut bump_for = |version: Option<&Version>| {
+            let holding: Vec<_> =
+                rules.waivers.iter().filter(|waiver| waiver.holds_for(version)).collect();
+            waivers::apply(&holding, findings);
+            Bump::of(findings, rules.breaking_in)
+        };
+        let next = old.map(|old| {
+            let plain = bump_for(None).after(old);
+            let named = rules.waivers.iter().filter_map(|waiver| waiver.version.as_ref());
+            let enough = named.filter(|version| {
+                *version > old && bump_for(Some(version)).is_covered(old, version)
+            });
+            enough.cloned().fold(plain, Version::min)
+        });
+        let new = new.filter(|new| old.is_none_or(|old| *new > old));
+        let open = next.as_ref().filter(|next| Some(*next) > old);
+        Self { bump: bump_for(new.or(open)), next }
+    }
+}
+
+/// The number of the version that a change has to raise, from 1.0.0 on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Bump {
@@ -17,10 +54,13 @@ pub enum Bump {
 
 impl Bump {
     /// A waived finding is still a change, which needs a new version.
-    pub fn of(findings: &[Finding]) -> Self {
-        let bump = |finding: &Finding| match finding.class {
-            Class::Breaking if finding.waived.is_none() => Self::Major,
-            Class::Feature if finding.waived.is_none() => Self::Minor,
+    fn of(findings: &[Finding], breaking_in: BreakingIn) -> Self {
+        let bump = |finding: &Finding| match (finding.class, breaking_in) {
+            _ if finding.waived.is_some() => Self::Patch,
+            (Class::Breaking, BreakingIn::Major) => Self::Major,
+            (Class::Breaking, BreakingIn::Minor) | (Class::Feature, BreakingIn::Major) => {
+                Self::Minor
+            }
             _ => Self::Patch,
         };
         findings.iter().map(bump).max().unwrap_or(Self::None)

@@ -1,10 +1,10 @@
 //! Whether two charts hold the same, whoever has packed them.
 
-use crate::helm::{ChartYaml, archive, artifact_hub, files};
+use crate::check::differences::{self, Difference};
+use crate::helm::{ChartYaml, address, archive, artifact_hub, files};
 use crate::support::diagnostic::{Error, Result};
 use crate::support::files::Files;
 use crate::support::limits;
-use crate::support::text_diff::{self, Difference};
 use crate::yaml::{Data, Node, Writer};
 
 /// `old` may be a release, so a mark that `new` does not state may be one that the release has added.
@@ -13,11 +13,11 @@ pub fn differences(old: &Files, new: &Files) -> Result<Vec<Difference>> {
     let unstated_marks: Vec<&str> =
         artifact_hub::MARKS.into_iter().filter(|mark| !stated.contains_key(*mark)).collect();
     let (old, new) = (essence(old, &unstated_marks)?, essence(new, &unstated_marks)?);
-    Ok(text_diff::of_files("", &old, &new))
+    Ok(differences::of_files("", &old, &new))
 }
 
 /// A chart without what packing may change: `helm package` rewrites each Chart.yaml, dates the lock
-/// file, and unpacks the archives of subcharts. A release adds its notes, and some marks.
+/// file, and unpacks the archives of subcharts. A release adds its notes, its address and some marks.
 fn essence(chart: &Files, marks: &[&str]) -> Result<Files> {
     let (mut all, mut unpacked) = (Files::new(), 0);
     for (path, content) in chart {
@@ -43,6 +43,9 @@ fn essence(chart: &Files, marks: &[&str]) -> Result<Files> {
         path == name || path.starts_with("charts/") && path.ends_with(&format!("/{name}"))
     };
     all.retain(|path, _| !is_named(path, "Chart.lock"));
+    for (_, readme) in all.iter_mut().filter(|(path, _)| is_named(path, address::README)) {
+        address::take_out(readme);
+    }
     for path in all.keys().filter(|path| is_named(path, "Chart.yaml")).cloned().collect::<Vec<_>>()
     {
         let text = Writer::document(&plain_metadata(files::document(&all, &path)?, marks));

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Class::Fix;
 use super::{Findings, Release};
-use crate::chart::{SUBCHART, default_description};
+use crate::chart::{LARGE_OBJECTS, SUBCHART, default_description};
 use crate::helm::chart_yaml::FILE_NAME;
 use crate::helm::{Header, artifact_hub, files};
 use crate::support::diagnostic::Result;
@@ -34,11 +34,13 @@ pub fn stated(chart: &Files) -> Result<BTreeSet<String>> {
     let is_added = |key: &str| key == artifact_hub::CHANGES || artifact_hub::MARKS.contains(&key);
     let annotations = metadata["annotations"].keys().filter(|key| !is_added(key));
 
-    // A build moves the CRDs into a subchart and out of it, as their size demands.
-    let is_for_crds = |entry: &Node| {
-        is_generated && entry["name"].text() == SUBCHART && entry["repository"].is_null()
+    // A build moves large objects into a subchart and out of it, as their size demands.
+    let is_for_size = |entry: &Node| {
+        is_generated
+            && [SUBCHART, LARGE_OBJECTS].contains(&entry["name"].text())
+            && entry["repository"].is_null()
     };
-    let dependencies = metadata["dependencies"].items().iter().filter(|entry| !is_for_crds(entry));
+    let dependencies = metadata["dependencies"].items().iter().filter(|entry| !is_for_size(entry));
     let key = |entry: &Node| {
         format!("dependencies.{}", entry["alias"].as_str().unwrap_or(entry["name"].text()))
     };

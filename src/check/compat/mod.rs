@@ -1,6 +1,7 @@
 //! Compares two releases, and names the version step between them.
 
 mod aggregation;
+mod apis;
 mod bump;
 mod classes;
 pub mod content;
@@ -35,9 +36,8 @@ use serde::Serialize;
 
 use self::release_names::Echoes;
 use self::stored_versions::CrdVersion;
-use crate::config::Waiver;
 
-pub use bump::Bump;
+pub use bump::{Bump, Step};
 pub use release::Release;
 pub use required_values::{marked_schema, stand_ins};
 pub use values::json_type;
@@ -76,6 +76,10 @@ impl Finding {
         Self { class, kind, object, item, group: None, with: None, waived: None }
     }
 
+    pub fn breaks(&self) -> bool {
+        self.class == Class::Breaking && self.waived.is_none()
+    }
+
     /// What a waiver has to match.
     pub fn id(&self) -> String {
         format!("{} {} {}", self.kind, self.object, self.item).trim_end().to_owned()
@@ -103,13 +107,12 @@ impl Findings {
 }
 
 /// The findings, breaks first.
-pub fn compare(old: &Release, new: &Release, waivers: &[Waiver]) -> Vec<Finding> {
+pub fn compare(old: &Release, new: &Release) -> Vec<Finding> {
     let stored = &stored_versions::of_release(old) | &old.stored_earlier;
     let mut findings = with_each_option(old, new, &stored);
     findings.extend(under_second_name(old, new, &findings));
     findings.extend(new.meanings.iter().cloned());
     findings.sort();
-    waivers::apply(waivers, &mut findings);
     findings
 }
 
@@ -148,6 +151,7 @@ fn differences(old: &Release, new: &Release, stored: &BTreeSet<CrdVersion>) -> V
     crds::compare(old, new, &mut findings);
     permissions::compare(old, new, &mut findings);
     objects::compare(old, new, &mut findings);
+    apis::compare(old, new, &mut findings);
     versioned::compare(old, new, &mut findings);
     values::compare(old, new, &mut findings);
     metadata::compare(old, new, &mut findings);

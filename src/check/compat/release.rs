@@ -61,12 +61,12 @@ impl Release {
             .as_deref()
             .map(|namespace| mentions::find(&manifests, namespace))
             .unwrap_or_default();
-        for mention in found.into_iter().rev().filter(|mention| mention.doubt.is_none()) {
-            if let (Some(Node { data: Data::Str(text), .. }), Some(range)) = (
-                manifests.objects[mention.field.object.0].root.find_mut(&mention.field.path),
-                mention.range,
-            ) {
-                text.replace_range(range, NAMESPACE);
+        for mention in
+            found.into_iter().rev().filter(|mention| mention.follows() && !mention.is_encoded)
+        {
+            let root = &mut manifests.objects[mention.field.object.0].root;
+            if let Some(Node { data: Data::Str(text), .. }) = root.find_mut(&mention.field.path) {
+                text.replace_range(mention.range, NAMESPACE);
             }
         }
 

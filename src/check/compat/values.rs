@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::Class::{Breaking, Feature, Fix};
 use super::required_values::MUST_BE_GIVEN;
 use super::{Findings, Release, versioned};
+use crate::chart::LARGE_OBJECTS;
 use crate::helm::key;
 
 use crate::yaml::{Data, Node};
@@ -102,7 +103,9 @@ fn compare_group<'a>(path: &str, old: Side<'a>, new: Side<'a>, findings: &mut Fi
         let key = format!("{path}{name}");
         let [before, after] =
             [olds.remove(name), news.remove(name)].map(|side| side.unwrap_or(Side::ABSENT));
-        if !path.is_empty() && before.is_handed_down(name) && after.is_handed_down(name) {
+        // No installer sets these keys.
+        let is_handed_down = before.is_handed_down(name) && after.is_handed_down(name);
+        if key == LARGE_OBJECTS || !path.is_empty() && is_handed_down {
             continue;
         }
         if before.is_group(name) && after.is_group(name) {

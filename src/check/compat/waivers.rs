@@ -7,14 +7,14 @@ use crate::config::Waiver;
 use crate::support::wildcard::matches_with_stars;
 
 /// A waiver for a removed group holds for its keys, and waivers for all its keys hold for the group.
-pub fn apply(waivers: &[Waiver], findings: &mut [Finding]) {
+pub fn apply(waivers: &[&Waiver], findings: &mut [Finding]) {
     let mut of_groups: HashMap<String, Option<String>> = HashMap::new();
     for finding in findings.iter_mut() {
         let ids = ids(finding);
         finding.waived = waivers
             .iter()
             .find(|waiver| ids.iter().any(|id| matches_with_stars(&waiver.finding, id)))
-            .map(|waiver| waiver.reason.to_string());
+            .map(|waiver| waiver.reason.clone());
         if let Some(group) = &finding.group {
             let so_far = of_groups.entry(id_at(finding, group)).or_insert(finding.waived.clone());
             so_far.take_if(|_| finding.waived.is_none());

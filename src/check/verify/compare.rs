@@ -234,7 +234,7 @@ fn differences(
     });
 
     let show = |node: &Node, path: &Path| match object.is(kube::SECRET)
-        && matches!(path.keys().next(), Some("data" | "stringData"))
+        && path.keys().next().is_some_and(|field| kube::secrets::DATA_FIELDS.contains(&field))
     {
         true if !node.is_null() => Value::from("(hidden)"),
         _ => node.into(),

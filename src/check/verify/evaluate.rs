@@ -3,6 +3,7 @@
 //! This is the expectation that a render is held against. It knows names and conditions, and has
 //! no opinion on anything else.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
 use super::render::ReleaseId;
@@ -74,6 +75,7 @@ impl<'a> Evaluator<'a> {
             Expr::Helper { name: "scheme", argument, .. } => {
                 self.scheme(&self.text(argument.operands().last()?)?).into()
             }
+            Expr::Pipe(text, "b64enc") => BASE64_STANDARD.encode(self.text(text)?).into(),
             Expr::Call(function, arguments) => self.call(function, arguments)?,
             _ => return None,
         })

@@ -19,9 +19,10 @@ use serde_json::Value;
 
 use self::soundness::Soundness;
 use self::trial::TestedChart;
-use crate::chart::{Blueprint, Chart, Original};
+use crate::chart::{Blueprint, Chart, Landing, Original};
 use crate::config::Settings;
 use crate::helm::{self, ChartYaml, files};
+use crate::kube;
 use crate::project::hand_written;
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
@@ -257,14 +258,18 @@ pub fn for_release(helm: &Helm, chart: &Chart, settings: &Settings) -> Result<Ve
 /// The renders above have overridden the defaults that `release.toml` changes, so look at those directly.
 fn changed_defaults(blueprint: &Blueprint, defaults: &Node) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (spec, _) in
+    for (spec, landings) in
         blueprint.values.iter().filter(|(spec, _)| !matches!(spec.original, Original::Default))
     {
         let found = spec.key.parts().iter().fold(defaults, |map, part| &map[part.as_str()]);
+        let is_secret = |landing: &Landing| {
+            blueprint.objects.get(&landing.object).is_some_and(|own| own.id.is(kube::SECRET))
+        };
+        let is_shown = !landings.iter().any(is_secret);
         if found.difference(&spec.default).is_some() {
             findings.push(Finding {
-                expected: Some((&spec.default).into()),
-                found: Some(found.into()).filter(|_| !spec.must_be_given),
+                expected: is_shown.then(|| (&spec.default).into()),
+                found: Some(found.into()).filter(|_| is_shown && !spec.must_be_given),
                 source: spec.place().as_ref().map(ToString::to_string),
                 ..Finding::of_value(&spec.key, "the default is not the one that release.toml sets")
             });

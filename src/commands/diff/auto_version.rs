@@ -25,8 +25,7 @@ pub fn auto_version(
     // already, so unless it is this very chart, its version is spent.
     while !listed.contains(&version) && destinations.archive(&settings.name, &version)?.is_some() {
         let left = destinations.files(&settings.name, &version)?;
-        let next =
-            since_published(project, settings, &version, left, session)?.bump.after(&version);
+        let next = since_published(project, settings, &version, left, None, session)?.next;
         if next == version {
             break;
         }
@@ -47,18 +46,15 @@ fn after_last_release(
     let destinations = session.destinations(project)?;
     if let Some(last) = publish::last_stable(&destinations.versions(&settings.name)?) {
         let old = destinations.files(&settings.name, last)?;
-        let bump = match since_published(project, settings, last, old, session)?.bump {
-            Bump::None if published_bundle::has_changed(project, settings, last, session)? => {
-                Bump::Patch
-            }
-            bump => bump,
-        };
-        return Ok(bump.after(last));
+        let next = since_published(project, settings, last, old, None, session)?.next;
+        let is_for_bundle =
+            next == *last && published_bundle::has_changed(project, settings, last, session)?;
+        return Ok(if is_for_bundle { Bump::Patch.after(last) } else { next });
     }
     let Some((last, tag)) = version::last_release(project, settings)? else {
         return Ok(FIRST);
     };
     let sides = Sides::of(project, settings, &[]);
     let mut releases = sides.since(&tag, &last, session)?;
-    Ok(Bump::of(&sides.compare(&mut releases, session)?).after(&last))
+    Ok(sides.compare(&mut releases, None, session)?.1.next.unwrap_or(last))
 }

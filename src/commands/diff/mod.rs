@@ -18,7 +18,7 @@ use serde::Serialize;
 use self::sides::Sides;
 use super::session::require_one_chart;
 use super::{Outcome, Session};
-use crate::check::compat::{Bump, Finding};
+use crate::check::compat::{Bump, Finding, Step};
 use crate::config::{self, Overrides, Project};
 use crate::helm;
 use crate::support::diagnostic::{Error, Failure, Result};
@@ -73,10 +73,13 @@ pub fn run(overrides: &Overrides, session: &mut Session, options: &Options) -> R
         has_history: !are_files,
     };
     let mut releases = sides.read(options.old, options.new, session)?;
-    let findings = sides.compare(&mut releases, session)?;
-    let [old, new] = releases;
-    let new_version =
-        new.version.or_else(|| helm::version::parse(overrides.version.as_ref()?).ok());
+    let new_version = releases[1]
+        .version
+        .clone()
+        .or_else(|| helm::version::parse(overrides.version.as_ref()?).ok());
+    let (findings, Step { bump, next }) =
+        sides.compare(&mut releases, new_version.as_ref(), session)?;
+    let [old, _] = releases;
     if options.check && (old.version.is_none() || new_version.is_none()) {
         return Err(Error::input(
             "--check needs the version of both releases, and manifests have none",
@@ -84,13 +87,11 @@ pub fn run(overrides: &Overrides, session: &mut Session, options: &Options) -> R
         .help("compare charts, or git revisions"));
     }
     session.heed_warnings()?;
-    let bump = Bump::of(&findings);
-    let next_version = old.version.as_ref().map(|old| bump.after(old));
     Ok(Compared {
         bump,
         old_version: old.version,
         new_version,
-        next_version,
+        next_version: next,
         findings,
         is_checked: options.check,
         is_markdown: options.markdown,
@@ -104,13 +105,18 @@ impl Outcome for Compared {
             (Bump::Major, Some(old), Some(next)) if old.major == 0 => format!(
                 "This is a breaking change, which before 1.0.0 takes only a minor step: after {old}, it needs {next}."
             ),
+            (Bump::Minor, Some(old), Some(next)) if self.findings.iter().any(Finding::breaks) => {
+                format!(
+                    "This is a breaking change, which takes a minor step here: after {old}, it needs {next}."
+                )
+            }
             (bump, Some(old), Some(next)) => {
                 format!("This is a {bump} change: after {old}, it needs {next}.")
             }
             (bump, ..) => format!("This is a {bump} change."),
         };
         if self.is_markdown {
-            summary::markdown(&self.findings, &verdict)
+            summary::markdown(&self.findings, &verdict, summary::Waived::Apart)
         } else {
             summary::text(&self.findings, &verdict)
         }

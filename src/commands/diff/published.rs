@@ -3,29 +3,33 @@
 use semver::Version;
 
 use super::sides::Sides;
-use crate::check::compat::{Bump, Finding, content};
+use crate::check::compat::{Bump, Finding, Step, content};
+use crate::check::differences::Difference;
 use crate::check::upgrade;
 use crate::commands::Session;
 use crate::config::{Project, Settings};
 use crate::project::hand_written;
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
-use crate::support::text_diff::Difference;
 
 /// How the current build differs from a published version.
 pub struct Changes {
     pub since: Version,
     pub bump: Bump,
+    /// The lowest version that would do.
+    pub next: Version,
     pub findings: Vec<Finding>,
     pub differences: Vec<Difference>,
 }
 
-/// Builds under the old version, so that the version itself is no difference.
+/// Builds under the old version, so that the version itself is no difference. `version` is the new one,
+/// if that is settled.
 pub fn since_published(
     project: &Project,
     settings: &Settings,
     since: &Version,
     old: Files,
+    version: Option<&Version>,
     session: &mut Session,
 ) -> Result<Changes> {
     let new = session.generate_like(project, settings, since.clone(), &old)?;
@@ -34,6 +38,7 @@ pub fn since_published(
         return Ok(Changes {
             since: since.clone(),
             bump: Bump::None,
+            next: since.clone(),
             findings: Vec::new(),
             differences: Vec::new(),
         });
@@ -43,11 +48,15 @@ pub fn since_published(
     let helm_arguments = &Vec::from_iter(values.map(|path| format!("--values={}", path.display())));
     let sides = Sides::of(project, settings, helm_arguments);
     let mut releases = sides.published(old, new, session)?;
-    let findings = sides.compare(&mut releases, session)?;
+    releases[0].version = Some(since.clone());
+    let (findings, Step { bump, next }) = sides.compare(&mut releases, version, session)?;
+    // Files that differ are a change, even if nothing is found in them.
+    let least = Bump::Patch.after(since);
     Ok(Changes {
         since: since.clone(),
-        bump: Bump::of(&findings).max(Bump::Patch),
+        bump: bump.max(Bump::Patch),
+        next: next.unwrap_or_else(|| least.clone()).max(least),
         findings,
-        differences,
+        differences: session.shown(differences),
     })
 }

@@ -21,6 +21,7 @@ pub fn chart(
     session: &mut Session,
 ) -> Result<Chart> {
     let repository = Repository::around(&project.root);
+    repository.require_usable()?;
     let commit = repository.commit(revision).map_err(|_| {
         Error::input(format!("`{revision}` is no file, folder or git revision"))
             .help("check the spelling; a shallow clone may need `git fetch --unshallow --tags`")
@@ -42,7 +43,7 @@ pub fn chart(
         })
         .and_then(|mut then| then.charts.pop());
     let has_own_settings = own_settings.is_some();
-    let then = own_settings.unwrap_or_else(|| settings.moved_to(root));
+    let mut then = own_settings.unwrap_or_else(|| settings.moved_to(root));
     // Such an input would be today's on both sides, and hide every change.
     if let Some(outside) = then
         .all_inputs()
@@ -62,6 +63,7 @@ pub fn chart(
             .unwrap_or(Version::new(0, 0, 0)),
     };
     exported.require_submodules(&then)?;
+    then.for_each_chart(&|settings| settings.revision = Some(commit.clone()));
     let chart = session.generate_quietly(project, &then, version);
     chart.map_err(|error| exported.explain(error, &then.name, has_own_settings))
 }

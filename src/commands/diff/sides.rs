@@ -6,7 +6,7 @@ use semver::Version;
 
 use super::{history, revision};
 use crate::chart::{Blueprint, Chart};
-use crate::check::compat::{self, Finding, Release};
+use crate::check::compat::{self, Finding, Release, Step};
 use crate::commands::Session;
 use crate::config::{Input, Project, Settings};
 use crate::helm::{ChartYaml, archive};
@@ -51,17 +51,24 @@ impl<'a> Sides<'a> {
         }
     }
 
-    /// The findings between two releases that this has read, with the project's waivers applied.
+    /// The findings between two releases that this has read, and the step that they need. `version` is the
+    /// new release's, if that is settled.
     pub fn compare(
         &self,
         releases: &mut [Release; 2],
+        version: Option<&Version>,
         session: &mut Session,
-    ) -> Result<Vec<Finding>> {
+    ) -> Result<(Vec<Finding>, Step)> {
         if self.has_history {
             history::recall(self, releases, session)?;
         }
-        let waivers = self.project.map_or(&[][..], |(_, settings)| &settings.waivers);
-        Ok(compat::compare(&releases[0], &releases[1], waivers))
+        let [old, new] = releases;
+        let mut findings = compat::compare(old, new);
+        let rules =
+            self.project.map(|(_, settings)| settings.versioning.clone()).unwrap_or_default();
+        let version = version.filter(|version| !version::is_between_tags(version));
+        let step = Step::of(&mut findings, &rules, old.version.as_ref(), version);
+        Ok((findings, step))
     }
 
     pub fn read(

@@ -20,9 +20,16 @@ struct Group {
     lines: Vec<Line>,
 }
 
-fn sections(findings: &[Finding]) -> Vec<(&'static str, Vec<Group>)> {
+/// Where waived findings are listed. A waiver changes the version, and not what happens to an installer.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Waived {
+    Apart,
+    InPlace,
+}
+
+fn sections(findings: &[Finding], waived: Waived) -> Vec<(&'static str, Vec<Group>)> {
     let heading = |finding: &Finding| match finding.class {
-        _ if finding.waived.is_some() => "Waived",
+        _ if finding.waived.is_some() && waived == Waived::Apart => "Waived",
         Class::Breaking => "Breaking",
         Class::Feature => "Features",
         Class::Fix => "Fixes",
@@ -109,7 +116,7 @@ fn plain_lines(findings: &[&Finding]) -> Vec<Line> {
 
 pub fn text(findings: &[Finding], verdict: &str) -> String {
     let mut text = String::new();
-    for (title, groups) in sections(findings) {
+    for (title, groups) in sections(findings, Waived::Apart) {
         text += &format!("{title}\n");
         for Group { kind, lines } in groups {
             text += &format!("  {kind}\n");
@@ -139,13 +146,13 @@ fn wrapped((lead, others): Line) -> String {
 }
 
 fn in_words(kind: &str) -> String {
-    kind.replace('-', " ").replace("crd", "CRD")
+    kind.replace('-', " ").replace("crd", "CRD").replace("api", "API")
 }
 
 /// Each line of the summary as a sentence of its own, with the kind of its findings.
 pub fn sentences(findings: &[Finding]) -> Vec<(&'static str, String)> {
     let mut sentences = Vec::new();
-    for (title, groups) in sections(findings) {
+    for (title, groups) in sections(findings, Waived::InPlace) {
         let start = if title == "Breaking" { "BREAKING: " } else { "" };
         for Group { kind, lines } in groups {
             let words = in_words(kind);
@@ -163,12 +170,12 @@ pub fn sentences(findings: &[Finding]) -> Vec<(&'static str, String)> {
     sentences
 }
 
-pub fn markdown(findings: &[Finding], verdict: &str) -> String {
+pub fn markdown(findings: &[Finding], verdict: &str, waived: Waived) -> String {
     let show = |text: &String| {
         if text.starts_with("and ") { markdown::text(text) } else { markdown::code(text) }
     };
     let mut text = format!("{verdict}\n");
-    for (title, groups) in sections(findings) {
+    for (title, groups) in sections(findings, waived) {
         text += &format!("\n### {title}\n\n");
         for Group { kind, lines } in groups {
             text += &format!("- {}\n", in_words(kind));

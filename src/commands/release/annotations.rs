@@ -1,17 +1,20 @@
-//! What a release adds to Chart.yaml for Artifact Hub.
+//! What a release adds to a chart: annotations for Artifact Hub, and its address in the README.
 
 use super::notes;
 use crate::chart::Chart;
 use crate::commands::diff::Changes;
 use crate::helm::chart_yaml::FILE_NAME;
-use crate::helm::{artifact_hub, files};
+use crate::helm::{address, artifact_hub, files};
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
 use crate::yaml::{Path, Writer};
 
 /// The chart's files with the annotations of this release. One that the maintainer has set is kept.
-pub fn annotate(chart: &Chart, changes: Option<&Changes>) -> Result<Files> {
+pub fn annotate(chart: &Chart, changes: Option<&Changes>, address: &str) -> Result<Files> {
     let mut annotated = chart.files.clone();
+    if chart.blueprint.is_some() {
+        address::put_in(&mut annotated, address);
+    }
     let mut metadata = files::document(&chart.files, FILE_NAME)?;
     let mut additions = vec![(artifact_hub::CHANGES, notes::for_artifact_hub(changes))];
     if is_operator(chart) {

@@ -19,7 +19,8 @@ pub fn files(generator: &mut Generator, settings: &Settings) -> Result<Files> {
         siblings.push(BuiltSibling::new(sibling, files(generator, &sibling.settings)?, true));
     }
     let version = written_version(settings);
-    let bare = Settings { images: Vec::new(), image_flags: Vec::new(), ..settings.clone() };
+    let bare =
+        Settings { images: Vec::new(), image_flags: Vec::new(), address: None, ..settings.clone() };
     let chart = generator
         .adjusted_chart(&bare, version.clone(), &siblings, make_images_uniform)
         // A rule may rest on the very text of an image, and then that has to stay as it is.

@@ -5,6 +5,7 @@
 
 mod annotations;
 mod commit_back;
+mod defects;
 mod imageless;
 mod notes;
 mod plain;
@@ -26,11 +27,13 @@ use self::planner::Planner;
 use super::{Session, locks};
 use crate::config::{Overrides, Project};
 use crate::publish::Destinations;
-use crate::support::diagnostic::Result;
+use crate::support::diagnostic::{Result, Severity};
 use crate::system::output::Output;
 
 pub struct Options<'a> {
     pub dry_run: bool,
+    /// Whether the dry run leaves aside what only the release's own job can know.
+    pub pull_request: bool,
     /// The destinations to use in place of those of `release.toml`.
     pub to: &'a [String],
     /// Whether the destinations that `to` leaves out go unread.
@@ -44,8 +47,17 @@ pub struct Options<'a> {
 pub fn run(overrides: &Overrides, session: &mut Session, options: &Options) -> Result<Released> {
     session.helm.version()?;
     let project = &setup::project(overrides, options, session)?;
+    session.stops_at = Some(Severity::StopsRelease);
+    if options.pull_request {
+        session.do_without_unreadable_destinations(project)?;
+    }
     let destinations = session.destinations(project)?;
-    let mut planner = Planner { project, destinations: &destinations, session };
+    let mut planner = Planner {
+        project,
+        destinations: &destinations,
+        session,
+        is_pull_request: options.pull_request,
+    };
     let (charts, bundle) = planner.generate()?;
     let refusals = match options.allow_dirty {
         true => HashMap::new(),
@@ -55,10 +67,11 @@ pub fn run(overrides: &Overrides, session: &mut Session, options: &Options) -> R
     session.heed_warnings()?;
 
     let is_refused = plans.iter().any(|plan| plan.refusal.is_some());
-    let mut commit = (project.publish.commit && !is_refused)
+    let goes_on = !is_refused && !options.pull_request;
+    let mut commit = (project.publish.commit && goes_on)
         .then(|| CommitBack::plan(project, &destinations, &plans))
         .transpose()?;
-    if !is_refused {
+    if goes_on {
         let commit = commit.as_ref().filter(|commit| commit.has_work());
         preflight::run(project, &destinations, &mut plans, commit, options, session)?;
     }

@@ -2,10 +2,14 @@
 
 use serde_json::json;
 
-use crate::chart::markdown;
-use crate::commands::diff::{Changes, summary};
+use crate::chart::{Chart, markdown};
+use crate::check::compat::{Class, Finding};
+use crate::check::differences::Difference;
+use crate::commands::diff::Changes;
+use crate::commands::diff::summary::{self, Waived};
+use crate::helm;
 use crate::publish::Package;
-use crate::support::text_diff::Difference;
+use crate::support::shell;
 use crate::yaml::{Node, Writer};
 
 /// GitHub refuses a release whose text is above 125,000 characters.
@@ -14,15 +18,48 @@ const MAX_NOTES: usize = 100_000;
 const MAX_CHANGES: usize = 30;
 const MAX_FILES: usize = 10;
 
+/// The labels and annotations in which tools leave their own version, or a hash of something else.
+const NOISE: [&str; 5] = [
+    "app.kubernetes.io/version]",
+    "builder]",
+    "checksum/",
+    "controller-gen.kubebuilder.io/version]",
+    "helm.sh/chart]",
+];
+
+/// The findings that mean something to whoever installs the chart.
+fn worth_telling(changes: Option<&Changes>) -> Vec<Finding> {
+    let is_noise = |Finding { kind, item, .. }: &Finding| {
+        let is_metadata = item.contains("annotations.") || item.contains("labels.");
+        *kind == "descriptions-changed"
+            || *kind == "object-changed"
+                && is_metadata
+                && NOISE.iter().any(|mark| item.contains(mark))
+    };
+    changes
+        .iter()
+        .flat_map(|changes| &changes.findings)
+        .filter(|finding| !is_noise(finding))
+        .cloned()
+        .collect()
+}
+
 fn verdict(changes: Option<&Changes>) -> String {
     match changes {
         None => "The first release.".to_owned(),
+        Some(Changes { since, findings, .. })
+            if findings.iter().any(|finding| finding.class == Class::Breaking) =>
+        {
+            format!("This release has breaking changes since {since}.")
+        }
         Some(Changes { since, differences, .. }) if differences.is_empty() => {
             format!("The same as {since}, but for its version.")
         }
-        Some(Changes { since, findings, .. }) if findings.is_empty() => format!(
-            "Since {since}, the chart's files have changed, but not what it installs by default."
-        ),
+        Some(Changes { since, .. }) if worth_telling(changes).is_empty() => {
+            format!(
+                "Since {since}, the chart's files have changed, but not what it does by default."
+            )
+        }
         Some(Changes { since, bump, .. }) => format!("A {bump} change since {since}."),
     }
 }
@@ -31,20 +68,43 @@ pub fn text(changes: &Changes) -> String {
     summary::text(&changes.findings, &verdict(Some(changes)))
 }
 
-pub fn markdown(package: &Package, changes: Option<&Changes>) -> String {
-    let findings =
-        summary::markdown(changes.map_or(&[], |changes| &changes.findings), &verdict(changes));
-    let description = Some(&package.metadata.description)
-        .filter(|text| !text.is_empty())
-        .map(|text| format!("{}\n\n", markdown::text(text)));
-    let mut notes = description.unwrap_or_default() + &findings;
+/// `address` is what names the version to Helm.
+pub fn markdown(
+    chart: &Chart,
+    package: &Package,
+    changes: Option<&Changes>,
+    address: &str,
+) -> String {
+    let mut notes = summary::markdown(&worth_telling(changes), &verdict(changes), Waived::InPlace);
     if notes.len() > MAX_NOTES {
         notes.truncate(
             notes.as_bytes()[..MAX_NOTES].iter().rposition(|byte| *byte == b'\n').unwrap_or(0),
         );
         notes += "\n\nThe rest is too long for this page; `kustochart diff` shows it.\n";
     }
-    notes
+    notes += "\n### Install\n\n";
+    if !package.metadata.description.is_empty() {
+        notes += &format!("{}\n\n", markdown::text(&package.metadata.description));
+    }
+    match package.metadata.r#type.as_str() {
+        "library" => {
+            notes + "This is a library: list it among the `dependencies` of another chart.\n"
+        }
+        _ => format!("{notes}```sh\n{}\n```\n", install_command(chart, address)),
+    }
+}
+
+/// The same as in a generated README.
+fn install_command(chart: &Chart, address: &str) -> String {
+    let (release, blueprint) = (helm::release_name(&chart.identity.name), chart.blueprint.as_ref());
+    let namespace = blueprint.and_then(|own| own.notes.namespace.as_ref()).unwrap_or(&release);
+    let command =
+        format!("helm install {release} {address} --namespace {namespace} --create-namespace");
+    let required =
+        blueprint.iter().flat_map(|own| &own.values).filter(|(spec, _)| spec.must_be_given);
+    required.fold(command, |command, (spec, _)| {
+        format!("{command} \\\n  --set {}=…", shell::quote(&spec.key.to_string()))
+    })
 }
 
 /// Names the files that differ from the published ones.
@@ -59,7 +119,7 @@ pub fn changed_files(differences: &[Difference]) -> String {
 
 /// The changes as Artifact Hub reads them.
 pub fn for_artifact_hub(changes: Option<&Changes>) -> String {
-    let mut entries = summary::sentences(changes.map_or(&[], |changes| &changes.findings));
+    let mut entries = summary::sentences(&worth_telling(changes));
     if entries.is_empty() {
         entries.push((if changes.is_some() { "" } else { "added" }, verdict(changes)));
     } else if entries.len() > MAX_CHANGES {

@@ -46,8 +46,9 @@ impl ReleasePlan {
         mut package: Package,
         changes: Option<Changes>,
         steps: Vec<Step>,
+        address: &str,
     ) -> Self {
-        package.notes = notes::markdown(&package, changes.as_ref());
+        package.notes = notes::markdown(&chart, &package, changes.as_ref(), address);
         Self { chart, package: Some(package), changes, steps, refusal: None }
     }
 
@@ -73,6 +74,12 @@ impl ReleasePlan {
     pub fn artifacts(&self) -> Vec<(String, Vec<u8>)> {
         let package = self.package.as_ref().filter(|_| self.has_work());
         package.map(Package::in_shared_folder).unwrap_or_default()
+    }
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        Self { error, next: None, evidence: String::new() }
     }
 }
 

@@ -4,27 +4,29 @@ use std::collections::HashMap;
 
 use semver::Version;
 
+use super::defects::Defects;
 use super::plan::{Refusal, ReleasePlan, Step};
 use super::{annotations, notes, plain};
 use crate::chart::Chart;
 use crate::check::compat::Bump;
+use crate::check::differences::Difference;
 use crate::check::{upgrade, verify};
 use crate::commands::Session;
 use crate::commands::diff::{self, Changes};
 use crate::commands::published_bundle;
-use crate::config::{Project, Settings, VersionSource};
-use crate::helm::archive;
+use crate::config::{BreakingIn, Project, Settings, VersionSource};
+use crate::helm::{Address, archive};
 use crate::olm::Bundle;
 use crate::project::version;
 use crate::publish::{self, BundleArchive, Destinations, Package};
-use crate::support::diagnostic::{Error, Failure, Result};
+use crate::support::diagnostic::{Error, Failure, Result, Severity, Warning, refuse};
 use crate::support::files::Files;
-use crate::support::text_diff::Difference;
 
 pub struct Planner<'a> {
     pub project: &'a Project,
     pub destinations: &'a Destinations,
     pub session: &'a mut Session,
+    pub is_pull_request: bool,
 }
 
 /// A chart under the version that it is to have.
@@ -36,6 +38,8 @@ struct Candidate<'a> {
     bundle: Option<BundleArchive>,
     /// How its bundle differs from one that this version has been published with.
     bundle_changes: Vec<Difference>,
+    /// The faults of a bundle that is not published yet.
+    new_bundle_faults: Vec<Warning>,
 }
 
 /// What a refusal shows of the changes.
@@ -77,15 +81,31 @@ impl Planner<'_> {
                 return Ok(ReleasePlan::refused(chart, None, refusal));
             }
             let published = self.destinations.versions(&settings.name)?;
-            let mut candidate =
-                Candidate { settings, chart, published, bundle: None, bundle_changes: Vec::new() };
+            let mut candidate = Candidate {
+                settings,
+                chart,
+                published,
+                bundle: None,
+                bundle_changes: Vec::new(),
+                new_bundle_faults: Vec::new(),
+            };
             if let Some(content) = bundle.take_if(|_| settings.bundle.is_some()) {
                 self.add_bundle(&mut candidate, content)?;
             }
-            match self.destinations.archive(&settings.name, &candidate.chart.identity.version)? {
-                Some(archive) => self.finish_published(candidate, archive),
-                None => self.release_anew(candidate),
-            }
+            let version = &candidate.chart.identity.version;
+            let Some(archive) = self.destinations.archive(&settings.name, version)? else {
+                return self.release_anew(candidate);
+            };
+            // What is out stays out, whatever its faults. But a leak goes no further, not even into a diff.
+            let leak = refuse(&candidate.chart.faults, Severity::StopsWriting);
+            let new_faults = refuse(&candidate.new_bundle_faults, Severity::StopsRelease);
+            let plan = self.finish_published(candidate, archive)?;
+            Ok(match leak.and(new_faults) {
+                Err(error) if plan.has_work() || plan.refusal.is_some() => {
+                    ReleasePlan::refused(plan.chart, None, error.into())
+                }
+                _ => plan,
+            })
         };
         project.charts.iter().zip(charts).map(plan).collect()
     }
@@ -95,11 +115,15 @@ impl Planner<'_> {
         let (chart, version) = (candidate.settings, &candidate.chart.identity.version);
         let bytes = match self.destinations.bundle(&chart.name, version)? {
             Some(bytes) => {
-                candidate.bundle_changes =
-                    published_bundle::differences(&chart.name, &bytes, &content)?;
+                let changes = published_bundle::differences(&chart.name, &bytes, &content)?;
+                candidate.bundle_changes = self.session.shown(changes);
+                candidate.chart.faults.extend(content.faults.iter().cloned());
                 bytes
             }
-            None => BundleArchive::pack(&content)?,
+            None => {
+                candidate.new_bundle_faults.clone_from(&content.faults);
+                BundleArchive::pack(&content)?
+            }
         };
         // Only a catalog needs the version before, and asking for its bundle takes a download.
         let has_catalog =
@@ -120,7 +144,8 @@ impl Planner<'_> {
             "{name} {since} is published with another bundle, and a published version never changes"
         );
         let differences = std::mem::take(&mut candidate.bundle_changes);
-        let changes = Changes { since, bump: Bump::Patch, findings: Vec::new(), differences };
+        let next = Bump::Patch.after(&since);
+        let changes = Changes { since, bump: Bump::Patch, next, findings: Vec::new(), differences };
         self.refuse(candidate, message, Evidence::Files, changes)
     }
 
@@ -142,6 +167,8 @@ impl Planner<'_> {
         let same = self.session.generate_like(self.project, settings, last.clone(), &old)?;
         if upgrade::is_same_chart(&self.session.helm, &old, &same)?
             && !published_bundle::has_changed(self.project, settings, last, self.session)?
+            // A tag asks for a release. With a placeholder or `latest`, its chart only seems the same.
+            && (version::is_between_tags(&derived) || !Defects::of(&same, settings, &self.session.helm)?.has_bad_image())
         {
             (self.session.announce)(&format!(
                 "{} is the same as {last}, so {derived} is not released; --version would force that",
@@ -187,11 +214,37 @@ impl Planner<'_> {
         let (package, steps) = self.package(&mut candidate, archive)?;
         let has_work = steps.iter().any(Step::has_work);
         let changes = if has_work { self.changes_since_last(&candidate)? } else { None };
-        Ok(ReleasePlan::accepted(candidate.chart, package, changes, steps))
+        let address = self.address(&candidate);
+        Ok(ReleasePlan::accepted(candidate.chart, package, changes, steps, &address))
+    }
+
+    /// What is known to leak or to be broken.
+    fn objection(&self, candidate: &Candidate) -> Result<Option<Error>> {
+        let Candidate { settings, chart, bundle, new_bundle_faults, .. } = candidate;
+        let Session { helm, announce, .. } = &*self.session;
+        let mut defects = Defects::of(chart, settings, helm)?;
+        defects.add_bundle(bundle.as_ref().map(|own| &own.content), new_bundle_faults);
+        // A pull request's image is built later, or for its tag.
+        if defects.found.is_empty() && !self.is_pull_request {
+            defects.require_images(self.project, helm, *announce);
+        }
+        Ok(Error::of_all(defects.found))
+    }
+
+    /// What names the version to Helm. release.toml goes first, since a build has to say the same.
+    fn address(&self, Candidate { settings, chart, .. }: &Candidate) -> String {
+        let (name, version) = (&settings.name, &chart.identity.version);
+        let known =
+            || self.destinations.targets.iter().rev().find_map(|own| own.address(name, version));
+        let address =
+            settings.address.clone().or_else(|| self.project.publish.address()).or_else(known);
+        address.unwrap_or(Address::Folder(".".into())).arguments(name, version)
     }
 
     fn release_anew(&mut self, mut candidate: Candidate) -> Result<ReleasePlan> {
-        if !candidate.bundle_changes.is_empty() {
+        if let Some(error) = self.objection(&candidate)? {
+            return Ok(ReleasePlan::refused(candidate.chart, None, error.into()));
+        } else if !candidate.bundle_changes.is_empty() {
             return self.refuse_for_bundle(candidate);
         }
         let (name, version) = (&candidate.settings.name, &candidate.chart.identity.version);
@@ -218,8 +271,10 @@ impl Planner<'_> {
             }
             (changes, _) => changes,
         };
-        if let Some(found) =
-            changes.take_if(|changes| !changes.bump.is_covered(&changes.since, version))
+        // Which step the next tag will take is not known before it is there.
+        let is_settled = !(self.is_pull_request && version::is_between_tags(version));
+        if let Some(found) = changes
+            .take_if(|changes| is_settled && !changes.bump.is_covered(&changes.since, version))
         {
             let message = match found.since > *version {
                 true => format!("{name} {version} is below {}, which is published", found.since),
@@ -231,10 +286,11 @@ impl Planner<'_> {
             return self.refuse(candidate, message, Evidence::Findings, found);
         }
 
-        let files = annotations::annotate(&candidate.chart, changes.as_ref())?;
+        let address = self.address(&candidate);
+        let files = annotations::annotate(&candidate.chart, changes.as_ref(), &address)?;
         let archive = archive::pack(name, &files, archive::timestamp()?)?;
         let (package, steps) = self.package(&mut candidate, archive)?;
-        Ok(ReleasePlan::accepted(candidate.chart, package, changes, steps))
+        Ok(ReleasePlan::accepted(candidate.chart, package, changes, steps, &address))
     }
 
     fn changes_since_last(&mut self, candidate: &Candidate) -> Result<Option<Changes>> {
@@ -248,7 +304,8 @@ impl Planner<'_> {
             "Comparing {} with the published {since}",
             candidate.settings.name
         ));
-        diff::since_published(self.project, candidate.settings, since, old, self.session)
+        let version = Some(&candidate.chart.identity.version);
+        diff::since_published(self.project, candidate.settings, since, old, version, self.session)
     }
 
     fn package(&self, candidate: &mut Candidate, archive: Vec<u8>) -> Result<(Package, Vec<Step>)> {
@@ -284,7 +341,7 @@ impl Planner<'_> {
     ) -> Result<ReleasePlan> {
         let Candidate { settings, chart, published, .. } = candidate;
         let bump = changes.bump.max(Bump::Patch);
-        let mut next = bump.after(&changes.since);
+        let mut next = changes.next.clone().max(Bump::Patch.after(&changes.since));
         // A release that was cut off has left an archive that no index lists.
         while (published.contains(&next)
             || self.destinations.archive(&settings.name, &next)?.is_some())
@@ -299,12 +356,27 @@ impl Planner<'_> {
             ),
             _ => format!("make the version {next} or later"),
         };
-        help += match evidence {
-            _ if changes.findings.is_empty() => "",
-            Evidence::Files => "; `kustochart diff` shows why it takes that step",
-            Evidence::Findings if bump > Bump::Patch => "; or waive a finding with [[chart.waive]]",
-            Evidence::Findings => "",
-        };
+        let decisive = changes
+            .findings
+            .iter()
+            .find(|finding| finding.waived.is_none())
+            .filter(|_| bump > Bump::Patch);
+        match (&evidence, decisive) {
+            (Evidence::Files, _) if !changes.findings.is_empty() => {
+                help += "; `kustochart diff` shows why it takes that step"
+            }
+            (Evidence::Findings, Some(finding)) => {
+                if settings.versioning.breaking_in == BreakingIn::Major {
+                    help += "\nor, if this project breaks things in minor versions and adds them in patches, write under [[chart]]:\n  breaking-in = \"minor\"";
+                }
+                let (finding, version) = (toml::Value::from(finding.id()), &chart.identity.version);
+                let version = Version::new(version.major, version.minor, version.patch);
+                help += &format!(
+                    "\nor waive each finding that harms nobody, as in:\n  [[chart.waive]]\n  finding = {finding}\n  version = \"{version}\"\n  reason = \"…\""
+                );
+            }
+            _ => {}
+        }
         let evidence = match evidence {
             Evidence::Files => notes::changed_files(&changes.differences),
             Evidence::Findings => notes::text(&changes),

@@ -7,11 +7,11 @@ use serde_json::json;
 use super::commit_back;
 use super::plan::{ReleasePlan, Step};
 use crate::chart::Identity;
-use crate::check::compat::{Bump, Finding};
+use crate::check::compat::{Bump, Class, Finding};
+use crate::check::differences::Difference;
 use crate::commands::Outcome;
 use crate::config::Project;
 use crate::support::diagnostic::Error;
-use crate::support::text_diff::Difference;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -159,6 +159,11 @@ impl Outcome for Released {
             let Identity { name, version, .. } = &chart.identity;
             let step = match (&chart.old_version, chart.bump) {
                 (Some(old), Some(Bump::None)) => format!(", the same as {old}"),
+                (Some(old), _)
+                    if chart.findings.iter().any(|finding| finding.class == Class::Breaking) =>
+                {
+                    format!(", with breaking changes since {old}")
+                }
                 (Some(old), Some(bump)) => format!(", a {bump} change since {old}"),
                 _ => String::new(),
             };
@@ -190,15 +195,9 @@ impl Outcome for Released {
     }
 
     fn objection(&self) -> Option<Error> {
-        let mut errors = self.charts.iter().filter_map(|chart| chart.error.as_ref());
-        let mut first = errors.next()?.clone();
-        for Error { diagnostic, .. } in errors {
-            first.diagnostic.message += &format!(
-                "\n{}: {}",
-                diagnostic.message,
-                diagnostic.help.as_deref().unwrap_or_default()
-            );
-        }
-        Some(first)
+        let errors = self.charts.iter().filter_map(|chart| chart.error.as_ref());
+        Error::of_all(
+            errors.flat_map(|error| [&error.diagnostic].into_iter().chain(&error.others)).cloned(),
+        )
     }
 }

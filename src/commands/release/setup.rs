@@ -25,7 +25,7 @@ pub fn project(overrides: &Overrides, options: &Options, session: &mut Session) 
     publish.ignores_left_out = options.ignore_others;
     if !options.to.is_empty() {
         *publish = publish.only(options.to)?;
-    } else if !publish.has_destinations() && publish.bundle.is_none() {
+    } else if !publish.has_destinations() && publish.bundle.is_none() && !options.pull_request {
         // A job that sets these is that of a `release.sh`, which publishes to both.
         variable("CH_TOKEN").and(variable("GIT_REPOSITORY_URL")).ok_or_else(|| {
             Error::input("there is nowhere to release to")
@@ -50,8 +50,9 @@ fn set_main_image(
     flag: &[ImageOverride],
     session: &mut Session,
 ) -> Result<()> {
-    let has_main_image =
-        settings.images.iter().chain(&settings.image_flags).any(|image| image.name.is_none());
+    // An image that follows the releases is only a guess at what the job has built.
+    let fixed = settings.images.iter().filter(|image| !image.follows_releases());
+    let has_main_image = fixed.chain(&settings.image_flags).any(|image| image.name.is_none());
     if !has_main_image && has_workloads(settings, &mut session.loader)? {
         settings.image_flags.splice(..0, flag.iter().cloned());
     }

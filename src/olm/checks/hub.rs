@@ -3,21 +3,29 @@
 use crate::kube::{self, Object};
 use crate::olm::concerns::Concern;
 use crate::olm::draft::Draft;
-use crate::support::diagnostic::Lint;
+use crate::support::diagnostic::{Lint, Severity};
 use crate::yaml::{Node, Path};
 
 const LEVELS: [&str; 5] =
     ["Basic Install", "Seamless Upgrades", "Full Lifecycle", "Deep Insights", "Auto Pilot"];
+#[rustfmt::skip]
+const CATEGORIES: [&str; 16] = [
+    "AI/Machine Learning", "Application Runtime", "Big Data", "Cloud Provider", "Database", "Developer Tools",
+    "Integration & Delivery", "Logging & Tracing", "Modernization & Migration", "Monitoring", "Networking",
+    "Observability", "OpenShift Optional", "Security", "Storage", "Streaming & Messaging",
+];
 const ICON_TYPES: [&str; 4] = ["image/gif", "image/jpeg", "image/png", "image/svg+xml"];
 
 const LACKING: Concern = Concern {
     lint: Lint::Operatorhub,
+    severity: Severity::Advice,
     problem: "OperatorHub asks for",
     cure: "write them in the base; without one, they come from the chart's description, maintainers, home, sources, and an icon that is a data: URL",
 };
 
 const UNWANTED: Concern = Concern {
     lint: Lint::Operatorhub,
+    severity: Severity::Advice,
     problem: "OperatorHub refuses",
     cure: "patch them in the bundle's manifests, or list them in `exclude` under [bundle]",
 };
@@ -70,6 +78,12 @@ pub fn warn(draft: &mut Draft) {
         if !is_met(draft.field(field)) {
             draft.concerns.add(&LACKING, wish.to_owned(), draft.place_of(&Path::of(field)));
         }
+    }
+    let path = Path::of("metadata.annotations.categories");
+    let written = draft.csv.at(&path).as_str().into_iter().flat_map(|list| list.split(','));
+    for unknown in written.map(str::trim).filter(|category| !CATEGORIES.contains(category)) {
+        let wish = format!("categories other than `{unknown}`, from: {}", CATEGORIES.join(", "));
+        draft.concerns.add(&LACKING, wish, draft.place_of(&path));
     }
     for object in draft.objects.values() {
         if let Some((field, why)) = objection(object) {

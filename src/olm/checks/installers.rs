@@ -1,4 +1,4 @@
-//! Warns of a bundle that is valid, but that OLM v0 or OLM v1 does not install.
+//! Warns of a bundle that OLM v0 or OLM v1 does not install.
 
 use std::collections::{HashMap, HashSet};
 
@@ -7,20 +7,32 @@ use crate::kube::{self, Object};
 use crate::olm::concerns::Concern;
 use crate::olm::draft::Draft;
 use crate::olm::{api_services, certificates, crds, webhooks};
-use crate::support::diagnostic::Lint;
+use crate::support::diagnostic::{Lint, Severity};
 use crate::yaml::Path;
 
 const BY_V0: Concern = Concern {
     lint: Lint::OlmV0,
+    severity: Severity::StopsRelease,
     problem: "OLM v0 will fail to install the bundle, for",
     cure: "patch that in the bundle's manifests; OLM makes a Service DEPLOYMENT-service for the webhooks of each Deployment, and takes a ServiceMonitor in place of a PodMonitor",
 };
+
+const INVALID: Concern = Concern {
+    problem: "OLM's validators will refuse the bundle",
+    cure: "correct that in the base or in the manifests",
+    ..BY_V0
+};
+
+const OPERATOR_GROUP_ANNOTATIONS: [&str; 4] =
+    ["olm.operatorGroup", "olm.operatorNamespace", "olm.providedAPIs", "olm.targetNamespaces"];
+const APPROVAL: &str = "api-approved.kubernetes.io";
 
 /// The value of a label and the name of a Service may be this long.
 const LONGEST_NAME: usize = 63;
 
 const BY_V1: Concern = Concern {
     lint: Lint::OlmV1,
+    severity: Severity::Advice,
     problem: "OLM v1 will refuse the bundle, for",
     cure: "do without that, or tell users to install it with OLM v0",
 };
@@ -66,6 +78,17 @@ pub fn warn(draft: &mut Draft) {
                 place.clone(),
             ));
         }
+        if webhook
+            .select("rules.*.apiGroups.*")
+            .iter()
+            .any(|(_, group)| group.text() == "olm.operatorframework.io")
+        {
+            found.push((
+                &BY_V1,
+                format!("the webhook {name}, which covers OLM v1's own API group"),
+                place.clone(),
+            ));
+        }
         let target = webhook["targetPort"].scalar_text();
         let port = (webhook["deploymentName"].text(), webhook["containerPort"].scalar_text());
         if *targets.entry(port).or_insert(target.clone()) != target {
@@ -93,6 +116,32 @@ pub fn warn(draft: &mut Draft) {
     }
     for monitor in draft.objects.values().filter(|object| object.id.kind == "PodMonitor") {
         found.push((&BY_V0, monitor.id.to_string(), Some(monitor.place())));
+    }
+    for key in draft.field("metadata.annotations").keys() {
+        if let Some(right) = OPERATOR_GROUP_ANNOTATIONS
+            .iter()
+            .find(|own| **own != key && own.eq_ignore_ascii_case(key))
+        {
+            let place = draft.place_of(&Path::of("metadata.annotations").key(key));
+            found.push((&INVALID, format!("the annotation {key} has to be spelt {right}"), place));
+        }
+    }
+    for (_, crd) in draft.written(kube::CRD) {
+        let group = format!(".{}", crd.root["spec"]["group"].text());
+        let is_protected = [".k8s.io", ".kubernetes.io"].iter().any(|end| group.ends_with(end));
+        if is_protected
+            && crd.annotations()[APPROVAL].text().is_empty()
+            && crd.root["apiVersion"].text().ends_with("/v1")
+        {
+            found.push((
+                &INVALID,
+                format!(
+                    "{} is in a group of Kubernetes' own, and needs the annotation {APPROVAL}",
+                    crd.id
+                ),
+                Some(crd.place()),
+            ));
+        }
     }
     for (concern, what, place) in found {
         draft.concerns.add(concern, what, place);

@@ -14,7 +14,7 @@ use super::draft::Draft;
 use super::{api_services, deployments, permissions, webhooks};
 use crate::config;
 use crate::kube;
-use crate::support::diagnostic::{Error, Lint, Result};
+use crate::support::diagnostic::{Error, Lint, Result, Severity};
 use crate::support::files::Files;
 use crate::yaml::Path;
 
@@ -26,6 +26,7 @@ const SMALLER: &str = "set `crd-descriptions = false` in the chart's table, or l
 
 const NEARLY_TOO_LARGE: Concern = Concern {
     lint: Lint::BundleSize,
+    severity: Severity::Advice,
     problem: "the bundle is nearly too large for OLM",
     cure: SMALLER,
 };

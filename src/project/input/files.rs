@@ -1,6 +1,6 @@
 //! Finds the files and kustomizations that a path or glob names.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
@@ -8,12 +8,21 @@ use walkdir::{DirEntry, WalkDir};
 use super::Address;
 use super::own_output::is_own_output;
 use crate::config::Input;
-use crate::support::diagnostic::{Error, Result};
+use crate::support::diagnostic::{Error, Result, listing};
 use crate::support::files::is_yaml_or_json;
+use crate::system::git::working_files;
 use crate::system::kustomize;
 use crate::system::links::Bounds;
 
-pub fn expand(input: &Input) -> Result<Vec<Address>> {
+/// What an input names.
+#[derive(Clone)]
+pub struct Expansion {
+    pub addresses: Vec<Address>,
+    /// What a folder or a glob would have brought too, if git did not ignore it.
+    pub ignored: BTreeSet<PathBuf>,
+}
+
+pub fn expand(input: &Input) -> Result<Expansion> {
     let mut addresses = Vec::new();
     for path in matches(input).map_err(|error| error.at(input.place.clone()))? {
         if kustomize::is_kustomization(&path) {
@@ -24,17 +33,27 @@ pub fn expand(input: &Input) -> Result<Vec<Address>> {
             addresses.push(Address::File(path));
         }
     }
-    // A path on the command line is the user's own choice, wherever it leads. One in the repository is anybody's.
     let named = input.base.join(&input.pattern);
+    let found = addresses.iter().filter_map(Address::path).filter(|path| *path != named);
+    let ignored = working_files::ignored(found, &input.base)?;
+    addresses.retain(|address| address.path().is_none_or(|path| !ignored.contains(path)));
+    if addresses.is_empty() && !ignored.is_empty() {
+        let files = listing(ignored.iter().map(|path| path.to_string_lossy()));
+        return Err(Error::input(format!(
+            "git ignores all that `{}` holds: {files}",
+            input.pattern
+        ))
+        .at(input.place.clone())
+        .help("commit those files, name each by its own path, or pipe them to `-f -`"));
+    }
+    // A path on the command line is the user's own choice, wherever it leads. One in the repository is anybody's.
     let is_chosen = input.place.is_none() || Path::new(&input.pattern).is_absolute();
     let trusted = named.ancestors().find(|path| is_chosen && path.exists()).unwrap_or(&input.base);
     let bounds = Bounds::new(&input.base, trusted);
-    for address in &addresses {
-        if let Address::File(path) | Address::Kustomization(path) = address {
-            bounds.require(path).map_err(|error| error.at(input.place.clone()))?;
-        }
+    for path in addresses.iter().filter_map(Address::path) {
+        bounds.require(path).map_err(|error| error.at(input.place.clone()))?;
     }
-    Ok(addresses)
+    Ok(Expansion { addresses, ignored })
 }
 
 fn matches(input: &Input) -> Result<Vec<PathBuf>> {

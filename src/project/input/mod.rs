@@ -5,18 +5,21 @@ mod origins;
 mod own_output;
 mod recipe;
 
-use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeSet, HashMap};
 use std::io::IsTerminal;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use self::files::Expansion;
 use self::origins::Origins;
+use super::ignored::{self, IgnoredData};
 use crate::config::Input;
 use crate::kube::Object;
 use crate::support::diagnostic::{Error, Result, Warning};
 use crate::support::source::Source;
 use crate::support::{limits, parallel};
-use crate::system::kustomize::{self, Extras};
+use crate::system::kustomize::{self, Extras, Tree};
 use crate::yaml;
 
 /// Where some documents come from.
@@ -25,6 +28,12 @@ enum Address {
     Stdin,
     File(PathBuf),
     Kustomization(PathBuf),
+}
+
+impl Address {
+    fn path(&self) -> Option<&Path> {
+        if let Self::File(path) | Self::Kustomization(path) = self { Some(path) } else { None }
+    }
 }
 
 /// The documents at one address.
@@ -39,6 +48,8 @@ struct Stream {
 pub struct Loader {
     /// The key has the flags of kustomize too.
     streams: HashMap<(Address, Vec<String>), Stream>,
+    /// By the folder and the pattern of their input.
+    expansions: HashMap<(PathBuf, String), Expansion>,
 }
 
 impl Loader {
@@ -46,7 +57,7 @@ impl Loader {
     pub fn afresh(&self) -> Self {
         let mut streams = self.streams.clone();
         streams.retain(|(address, _), _| *address == Address::Stdin);
-        Self { streams }
+        Self { streams, expansions: HashMap::new() }
     }
 
     /// `flags` go to kustomize.
@@ -58,7 +69,8 @@ impl Loader {
     ) -> Result<Vec<Object>> {
         let mut objects = Vec::new();
         for input in inputs {
-            let streams = addresses(input)?.into_iter().map(|address| self.stream(address, flags));
+            let streams =
+                self.addresses(input)?.into_iter().map(|address| self.stream(address, flags));
             let own = objects_in(&streams.collect::<Result<Vec<_>>>()?, warnings)?;
             if own.is_empty() {
                 return Err(no_objects(input));
@@ -66,6 +78,38 @@ impl Loader {
             objects.extend(own);
         }
         Ok(objects)
+    }
+
+    /// What git ignores of some inputs that have been loaded. The files that were skipped get a warning,
+    /// and the result is those that kustomize's generators have read.
+    pub fn ignored<'a>(
+        &self,
+        inputs: impl Iterator<Item = &'a Input>,
+        project: &Path,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Vec<IgnoredData>> {
+        let expansions = inputs
+            .filter_map(|input| self.expansions.get(&(input.base.clone(), input.pattern.clone())));
+        let (mut skipped, mut kustomizations) = (BTreeSet::new(), Vec::new());
+        for Expansion { addresses, ignored } in expansions {
+            skipped.extend(ignored.iter().cloned());
+            let built =
+                addresses.iter().filter(|address| matches!(address, Address::Kustomization(_)));
+            kustomizations.extend(built.filter_map(Address::path));
+        }
+        warnings.extend(ignored::warning(&skipped));
+        ignored::generator_data(Tree::of(kustomizations), project)
+    }
+
+    fn addresses(&mut self, input: &Input) -> Result<Vec<Address>> {
+        if input.pattern == "-" {
+            return Ok(vec![Address::Stdin]);
+        }
+        let expansion = match self.expansions.entry((input.base.clone(), input.pattern.clone())) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(files::expand(input)?),
+        };
+        Ok(expansion.addresses.clone())
     }
 
     fn stream(&mut self, address: Address, flags: &[String]) -> Result<Stream> {
@@ -88,10 +132,6 @@ impl Loader {
         self.streams.insert(key, stream.clone());
         Ok(stream)
     }
-}
-
-fn addresses(input: &Input) -> Result<Vec<Address>> {
-    if input.pattern == "-" { Ok(vec![Address::Stdin]) } else { files::expand(input) }
 }
 
 fn objects_in(streams: &[Stream], warnings: &mut Vec<Warning>) -> Result<Vec<Object>> {

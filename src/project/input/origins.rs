@@ -7,6 +7,7 @@ use std::sync::Arc;
 use crate::kube::{Id, Object, OriginFile};
 use crate::support::source::Source;
 use crate::system::kustomize::{self, Extras, ORIGIN_ANNOTATION};
+use crate::system::paths;
 use crate::yaml;
 
 /// The files of the objects of one build.
@@ -27,8 +28,8 @@ impl Origins {
         )
         .ok();
         let mut files: HashMap<PathBuf, Option<Arc<OriginFile>>> = HashMap::new();
-        let mut open =
-            |path: PathBuf| files.entry(path).or_insert_with_key(|path| open_file(path)).clone();
+        let read = |path: &PathBuf| Source::read(&paths::shown(path)).ok().map(OriginFile::new);
+        let mut open = |path: PathBuf| files.entry(path).or_insert_with_key(read).clone();
         let objects = annotated.and_then(|source| super::objects_of(&source, &mut Vec::new()).ok());
         let mut by_object = HashMap::new();
         for object in objects.unwrap_or_default() {
@@ -55,10 +56,4 @@ fn reported_path(object: &Object) -> Option<String> {
     let origin = yaml::document(object.annotations()[ORIGIN_ANNOTATION].as_str()?)
         .filter(|origin| origin["repo"].is_null())?;
     origin["path"].as_str().or(origin["configuredIn"].as_str()).map(str::to_owned)
-}
-
-/// The file is named by its path from the current folder, if it is within that.
-fn open_file(path: &Path) -> Option<Arc<OriginFile>> {
-    let (real, here) = (path.canonicalize().ok()?, Path::new(".").canonicalize().ok()?);
-    Source::read(real.strip_prefix(here).unwrap_or(&real)).ok().map(OriginFile::new)
 }

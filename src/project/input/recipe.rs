@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::origins::Origins;
-use super::{Address, Loader, Stream, addresses, objects_in, objects_of};
+use super::{Address, Loader, Stream, objects_in, objects_of};
 use crate::config::Input;
 use crate::kube::Object;
 use crate::support::diagnostic::Result;
@@ -32,7 +32,7 @@ impl Loader {
         let mut recipe =
             Recipe { host: None, known: None, extras: Extras::default(), others: Vec::new() };
         for input in inputs {
-            for address in addresses(input)? {
+            for address in self.addresses(input)? {
                 match address {
                     Address::Kustomization(folder)
                         if recipe.host.is_none() && !added.is_empty() =>
@@ -47,7 +47,7 @@ impl Loader {
         }
         let mut files = Vec::new();
         for input in added {
-            for address in addresses(input)? {
+            for address in self.addresses(input)? {
                 match address {
                     Address::Kustomization(folder) => recipe.extras.folders.push(folder),
                     file if !files.contains(&file) => files.push(file),

@@ -1,4 +1,4 @@
-//! Objects that a cluster will refuse, that lack what they refer to, or that give a secret away.
+//! Objects that a cluster will refuse, or that lack what they refer to.
 
 use std::collections::HashSet;
 
@@ -7,45 +7,6 @@ use super::{Hit, Subject};
 use crate::kube::{self, CONTAINER_LISTS, FieldRef, Object};
 use crate::project::references::Target;
 use crate::yaml::Path;
-
-pub fn secret_data<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
-    let (withheld, mut hits) = (withheld_fields(subject), Vec::new());
-    for (index, secret) in subject.manifests.all(kube::SECRET) {
-        let is_shipped = |path: &Path| {
-            let field = index.at(path.clone());
-            !withheld.contains(&field) && !field.ancestors().any(|above| withheld.contains(&above))
-        };
-        for field in ["data", "stringData"] {
-            let filled =
-                secret.root[field].entries().iter().filter(|(_, value)| !value.text().is_empty());
-            let shipped = filled.map(|(key, _)| Path::of(field).key(key)).find(is_shipped);
-            hits.extend(shipped.map(|path| Hit::at(secret, path)));
-        }
-    }
-    hits
-}
-
-/// The fields of Secrets whose content an `expose` rule keeps out of the chart.
-fn withheld_fields(subject: &Subject) -> HashSet<FieldRef> {
-    let (manifests, exposes) = (subject.manifests, &subject.settings.rules.exposes);
-    let replacing = exposes.iter().filter(|rule| rule.is_required || rule.default.is_some());
-    let replaced: HashSet<_> = replacing.map(|rule| &rule.key.value).collect();
-    let mut fields = HashSet::new();
-    for rule in exposes
-        .iter()
-        .filter(|rule| replaced.contains(&rule.key.value) && !rule.appends && rule.text.is_none())
-    {
-        let Some(path) = &rule.selector.path else { continue };
-        let picked = rule.selector.targets.iter().flat_map(|target| manifests.picked_by(target));
-        for index in picked.filter(|&index| manifests[index].is(kube::SECRET)) {
-            let reached = path.reach(&manifests[index].root).into_iter();
-            fields.extend(
-                reached.filter(|reach| reach.missing.is_empty()).map(|reach| index.at(reach.path)),
-            );
-        }
-    }
-    fields
-}
 
 pub fn removed_apis<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
     let hit = |object: &'a Object| {
@@ -60,7 +21,20 @@ pub fn removed_apis<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
     subject.manifests.objects.iter().filter_map(hit).collect()
 }
 
-pub fn missing_references<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
+/// A cluster may have such a role already, and a binding does no harm without its subject.
+pub fn missing_roles_and_subjects<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
+    missing_references(subject).into_iter().filter(|hit| !is_vital(hit)).collect()
+}
+
+pub fn missing_accounts_and_services<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
+    missing_references(subject).into_iter().filter(is_vital).collect()
+}
+
+fn is_vital(hit: &Hit) -> bool {
+    kube::workload_kind(&hit.object.id).is_some() || hit.label.starts_with("Service/")
+}
+
+fn missing_references<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
     let manifests = subject.manifests;
     let existing: HashSet<Target> = manifests.objects.iter().map(Target::of).collect();
     let of_other_charts: HashSet<_> =
@@ -102,7 +76,7 @@ pub fn missing_references<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
     hits
 }
 
-pub fn invalid<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
+pub fn unquoted<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
     let mut hits = Vec::new();
     for object in &subject.manifests.objects {
         let pod = kube::workload_kind(&object.id).map(|kind| kind.pod_template);
@@ -122,6 +96,14 @@ pub fn invalid<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
                 }));
             }
         }
+    }
+    hits
+}
+
+pub fn repeated_variables<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
+    let mut hits = Vec::new();
+    for object in &subject.manifests.objects {
+        let pod = kube::workload_kind(&object.id).map(|kind| kind.pod_template);
         for (path, env) in pod
             .iter()
             .flat_map(|pod| {

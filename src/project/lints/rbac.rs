@@ -25,6 +25,17 @@ pub fn cluster_admin<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
     bindings.map(|binding| Hit::at(binding, Path::of("roleRef.name"))).collect()
 }
 
+pub fn default_account<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
+    let account =
+        Target { kind: kube::SERVICE_ACCOUNT.name.into(), name: "default".into(), namespace: None };
+    let uses = subject.references.to(&account).iter().map(|reference| &reference.field);
+    let hits = uses.map(|field| Hit::at(&subject.manifests[field.object], field.path.clone()));
+    hits.filter(|hit| {
+        hit.object.id.group == RBAC_GROUP && hit.path.keys().next() == Some("subjects")
+    })
+    .collect()
+}
+
 pub fn wildcards<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
     let has_star = |rule: &Node| {
         ["apiGroups", "resources", "verbs"]

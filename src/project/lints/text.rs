@@ -2,6 +2,7 @@
 
 use super::{Hit, Subject};
 use crate::kube::{self, Image, Object};
+use crate::project::references::Target;
 use crate::project::{images, words};
 use crate::yaml::{Node, Path};
 
@@ -23,14 +24,51 @@ pub fn placeholder_images<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
 }
 
 pub fn floating_images<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
-    let floats =
-        |image: Image| image.digest.is_empty() && ["", "latest"].contains(&image.tag.as_str());
-    images(subject, |text| !Image::is_placeholder(text) && floats(Image::split(text)))
+    images(subject, Image::is_floating)
 }
 
-pub fn unresolved<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
+pub fn unused_placeholders<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
+    unresolved(subject, |object| !object.is(kube::SECRET))
+        .into_iter()
+        .filter(|hit| !is_relied_on(subject, hit))
+        .collect()
+}
+
+pub fn used_placeholders<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
+    let may_matter = |object: &Object| {
+        object.is(kube::CERTIFICATE)
+            || kube::workload_kind(&object.id).is_some()
+            || !kube::client_configs(&object.id, &object.root).is_empty()
+    };
+    let used = unresolved(subject, may_matter).into_iter().filter(|hit| is_relied_on(subject, hit));
+    used.map(|hit| Hit { label: format!("{} in {}", hit.label, hit.object.id), ..hit }).collect()
+}
+
+/// Whether a placeholder of kubebuilder's is in a pod, in a certificate that a pod mounts, or in the request
+/// for the CA of a webhook that such a certificate serves. Its scaffold has more, which nothing uses.
+fn is_relied_on(subject: &Subject, Hit { object, label, .. }: &Hit) -> bool {
+    let is_workload = |object: &Object| kube::workload_kind(&object.id).is_some();
+    let is_mounted = |certificate: &Object| {
+        let uses =
+            Target::secret_of(certificate).map_or(&[][..], |secret| subject.references.to(&secret));
+        uses.iter().any(|reference| is_workload(&subject.manifests[reference.field.object]))
+    };
+    let is_called = kube::client_configs(&object.id, &object.root)
+        .iter()
+        .any(|at| object.root.at(at)["service"].is_map());
+    let name = label.trim_matches(['$', '(', ')']);
+    let is_scaffolded = PLACEHOLDERS
+        .iter()
+        .any(|text| *text == name || text.split(['.', '/']).any(|part| part == name));
+    is_scaffolded
+        && (is_workload(object) && name == label
+            || is_mounted(object)
+            || is_called && subject.manifests.objects.iter().any(is_mounted))
+}
+
+fn unresolved<'a>(subject: &Subject<'a>, test: fn(&Object) -> bool) -> Vec<Hit<'a>> {
     let mut hits = Vec::new();
-    for object in subject.manifests.objects.iter().filter(|object| !object.is(kube::SECRET)) {
+    for object in subject.manifests.objects.iter().filter(|object| test(object)) {
         object.root.walk(&mut |path, node| {
             let text = node.text();
             if memchr::memchr2(b'$', b'_', text.as_bytes()).is_none() {

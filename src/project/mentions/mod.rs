@@ -2,19 +2,18 @@
 //!
 //! `keda` and `monitoring` are namespaces, and also names, labels, paths and API groups. So the
 //! field decides ([`field`]), then the text around the name ([`text`]), and which objects exist.
+//! What that leaves open goes by what is [`usual`], unless the maintainer says otherwise.
 
 mod field;
 mod text;
+mod usual;
 
 use std::collections::HashSet;
 use std::ops::Range;
 
-use base64::Engine;
-
 use super::words;
-use crate::kube::{self, FieldRef, Manifests, Object, ObjectIdx};
+use crate::kube::{self, FieldRef, Manifests, Object, ObjectIdx, secrets};
 use crate::support::parallel;
-use crate::yaml::Path;
 
 /// An occurrence that means the namespace, or may.
 #[derive(Debug, Clone)]
@@ -22,17 +21,26 @@ pub struct Mention {
     pub field: FieldRef,
     /// Whether the text around the name has decided, and not the field.
     pub is_in_text: bool,
-    /// Where in the string; `None` if it is base64, in which nothing can follow.
-    pub range: Option<Range<usize>>,
-    /// For a doubtful mention, its form, such as `namespace="monitoring"`.
-    pub doubt: Option<String>,
+    /// Where in the string, or in what that decodes to.
+    pub range: Range<usize>,
+    /// Whether the string is in a Secret's base64 `data`.
+    pub is_encoded: bool,
+    pub verdict: Verdict,
+    /// How `[chart.mentions]` spells it, such as `namespace="monitoring"`. A sure mention has no form.
+    pub form: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Verdict {
+pub enum Verdict {
     Follows,
     Doubtful,
     Stays,
+}
+
+impl Mention {
+    pub fn follows(&self) -> bool {
+        self.verdict == Verdict::Follows
+    }
 }
 
 /// What the manifests have in the namespace.
@@ -105,7 +113,7 @@ pub fn find(manifests: &Manifests, namespace: &str) -> Vec<Mention> {
     let of_object = |(index, object): (ObjectIdx, &Object)| {
         let mut mentions = Vec::new();
         object.root.walk(&mut |path, node| {
-            let decoded = decoded_secret(object, path, node.text());
+            let decoded = secrets::decoded(object, path);
             let string = decoded.as_deref().unwrap_or(node.text());
             for range in text::occurrences(string, &name) {
                 let around = text::Around::new(string, range.clone());
@@ -117,8 +125,13 @@ pub fn find(manifests: &Manifests, namespace: &str) -> Vec<Mention> {
                     mentions.push(Mention {
                         field: index.at(path.clone()),
                         is_in_text: by_field.is_none(),
-                        range: decoded.is_none().then_some(range),
-                        doubt: (!is_sure).then(|| around.form(holder, object.is(kube::SECRET))),
+                        range,
+                        is_encoded: decoded.is_some(),
+                        verdict: match verdict {
+                            Verdict::Doubtful => usual::verdict(&contents, object, path, &around),
+                            sure => sure,
+                        },
+                        form: (!is_sure).then(|| around.form(holder, object.is(kube::SECRET))),
                     });
                 }
             }
@@ -129,13 +142,6 @@ pub fn find(manifests: &Manifests, namespace: &str) -> Vec<Mention> {
     let objects =
         manifests.iter().filter(|(_, object)| !manifests.is_main_namespace_object(object));
     parallel::map(objects, of_object).into_iter().flatten().collect()
-}
-
-fn decoded_secret(object: &Object, path: &Path, text: &str) -> Option<String> {
-    if !object.is(kube::SECRET) || path.keys().next() != Some("data") {
-        return None;
-    }
-    String::from_utf8(base64::prelude::BASE64_STANDARD.decode(text).ok()?).ok()
 }
 
 #[cfg(test)]

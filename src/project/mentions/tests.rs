@@ -13,7 +13,8 @@ fn mentions_in(namespace: &str, spec: &str) -> Vec<String> {
     let manifests = Manifests::new(objects, Some(namespace.into()), Scopes::default()).unwrap();
     find(&manifests, namespace)
         .into_iter()
-        .map(|mention| mention.doubt.unwrap_or("follows".into()))
+        .filter(|mention| mention.verdict != Verdict::Stays)
+        .map(|mention| if mention.follows() { "follows".into() } else { mention.form.unwrap() })
         .collect()
 }
 
@@ -45,6 +46,14 @@ fn sure_references_follow() {
         "selector: {matchExpressions: [{key: kubernetes.io/metadata.name, values: [keda]}]}",
         "rules: [{resources: [namespaces], resourceNames: [keda]}]",
         "annotations: {cert-manager.io/inject-ca-from: keda/elsewhere}",
+        "config: \"rootNamespace: keda\\nother: 1\"",
+        r#"config: "{\n  \"namespace\": \"keda\",\n}""#,
+        "expression: request.namespace != 'keda'",
+        "expression: \"'keda' == object.metadata.namespace\"",
+        "expression: \"!(request.namespace in ['kube-system', 'keda'])\"",
+        "expression: namespaceObject.metadata.name == \"keda\"",
+        "url: /api/v1/namespaces/keda/services/gate/proxy",
+        "hosts: [keda/*]",
     ] {
         assert_eq!(mentions_in("keda", spec), ["follows"], "{spec}");
     }
@@ -68,6 +77,9 @@ fn other_uses_of_the_word_stay() {
         "secretName: keda",
         "rules: [{resources: [secrets], resourceNames: [keda]}]",
         "note: keda scales things",
+        "config: \"a: 1\\n  #   namespace: keda\"",
+        "description: runs in the namespace keda",
+        "audience: gate.keda.example.com",
         "openAPIV3Schema: {default: gate.keda.svc}",
     ] {
         assert_eq!(mentions_in("keda", spec), [""; 0], "{spec}");
@@ -79,7 +91,7 @@ fn doubtful_mentions_get_a_form() {
     for (spec, form) in [
         ("expr: up{job=\"x\",namespace=\"keda\"} > 0", "namespace=\"keda\""),
         (r#"json: '{"expr": "up{namespace=\"keda\"}"}'"#, "namespace=\"keda\""),
-        ("config: \"namespace: keda\\nother: 1\"", "namespace: keda"),
+        ("config: \"kind: Namespace\\nnamespaces: [keda, other]\"", "namespaces: [keda"),
         ("url: http://unknown.keda.svc:80", "unknown.keda.svc"),
         ("gateway: keda/unknown", "keda/unknown"),
         ("query: SELECT * FROM gate.keda WHERE a", "gate.keda"),
@@ -93,7 +105,15 @@ fn doubtful_mentions_get_a_form() {
     ] {
         assert_eq!(mentions_in("keda", spec), [form], "{spec}");
     }
-    assert_eq!(mentions_in("demo-system", "note: runs in demo-system today"), ["in demo-system"]);
+    for (spec, expected) in [
+        ("note: runs in demo-system today", &["in demo-system"][..]),
+        ("config: \"a: 1\\nleaderElectionID: demo-system\"", &[]),
+        ("expr: up{job=\"demo-system\"}", &[]),
+        ("config: \"kind: Namespace\\nmetadata:\\n  name: demo-system\"", &["name: demo-system"]),
+        ("expression: object.spec.team == 'demo-system'", &["object.spec.team == 'demo-system'"]),
+    ] {
+        assert_eq!(mentions_in("demo-system", spec), expected, "{spec}");
+    }
 }
 
 #[test]
@@ -109,5 +129,21 @@ fn in_a_shared_namespace_only_our_own_objects_follow() {
         ("namespaceSelector: {matchNames: [default]}", &["matchNames: default"]),
     ] {
         assert_eq!(mentions_in("default", spec), expected, "{spec}");
+    }
+}
+
+#[test]
+fn a_workload_s_affinity_to_itself_follows_from_a_shared_namespace() {
+    for (app, follows) in [("a", true), ("other", false)] {
+        let term = format!(
+            "{{namespaces: [kube-system], labelSelector: {{matchLabels: {{app: {app}}}}}}}"
+        );
+        let objects = kube::parse(&format!(
+            "{{apiVersion: apps/v1, kind: Deployment, metadata: {{name: a}}, spec: {{template: {{metadata: {{labels: {{app: a}}}}, \
+             spec: {{affinity: {{podAntiAffinity: {{requiredDuringSchedulingIgnoredDuringExecution: [{term}]}}}}}}}}}}}}"
+        ));
+        let manifests =
+            Manifests::new(objects, Some("kube-system".into()), Scopes::default()).unwrap();
+        assert_eq!(find(&manifests, "kube-system")[0].follows(), follows);
     }
 }

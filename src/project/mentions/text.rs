@@ -10,7 +10,7 @@ use crate::project::words::{is_name_char, is_word_char, last_bytes, leading, tra
 
 /// Kubernetes allows an object no longer name.
 const LONGEST_NAME: usize = 253;
-const QUOTES: [char; 4] = ['"', '\'', '`', '\\'];
+pub const QUOTES: [char; 4] = ['"', '\'', '`', '\\'];
 
 /// Where a name occurs as a word of its own.
 pub fn occurrences<'a>(text: &'a str, name: &'a Finder) -> impl Iterator<Item = Range<usize>> + 'a {
@@ -34,12 +34,12 @@ pub fn is_named_for_a_namespace(name: &str) -> bool {
         .is_some_and(|word| word == "ns" || word.trim_end_matches('s').ends_with("namespace"))
 }
 
-fn hints_at_a_namespace(name: &str) -> bool {
+pub fn hints_at_a_namespace(name: &str) -> bool {
     name == "-n" || words(name).iter().any(|word| word == "ns" || word.contains("namespace"))
 }
 
 /// Whether a field or variable of this name holds the name of something.
-fn is_named_for_a_name(name: &str) -> bool {
+pub fn is_named_for_a_name(name: &str) -> bool {
     let is_name = |word: &String| {
         ["name", "names", "key", "id", "path", "label", "prefix"].contains(&word.as_str())
     };
@@ -55,9 +55,9 @@ pub struct Around<'a> {
 }
 
 /// `NAME=`, `NAME: ` or `NAME ` before an occurrence, or before the list that it is in.
-struct Lead<'a> {
-    name: &'a str,
-    operator: &'a str,
+pub struct Lead<'a> {
+    pub name: &'a str,
+    pub operator: &'a str,
     start: usize,
 }
 
@@ -86,7 +86,7 @@ impl<'a> Around<'a> {
         is_list(self.before) && is_list(self.after)
     }
 
-    fn lead(&self) -> Lead<'a> {
+    pub fn lead(&self) -> Lead<'a> {
         let list_start = self.before.trim_end_matches(|c| is_word_char(c) || c == ',' || c == '|');
         let name_end = list_start.trim_end_matches(|c| QUOTES.contains(&c) || " =:~![".contains(c));
         let name = trailing(name_end, is_name_char);
@@ -212,7 +212,9 @@ fn word(contents: &Contents, holder: &str, around: &Around) -> Verdict {
         leading(around.after.trim_start_matches(|c| c == ' ' || QUOTES.contains(&c)), is_word_char);
     let last_word =
         trailing(around.before.trim_end_matches(|c| !char::is_alphanumeric(c)), is_word_char);
-    if [holder, lead.name, last_word, next_word].into_iter().any(hints_at_a_namespace) {
+    if [holder, lead.name, last_word, next_word].into_iter().any(hints_at_a_namespace)
+        || super::usual::is_compared_with_a_namespace(holder, around)
+    {
         return Verdict::Doubtful;
     }
     let is_whole_flag = is_flag && lead.start == 0 && around.after.is_empty();

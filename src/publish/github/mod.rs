@@ -10,15 +10,18 @@ mod readiness;
 
 use semver::Version;
 use serde_json::json;
+use url::Url;
 
 use self::api::{About, Api, Asset, Release, Target};
 use self::catalog::Catalog;
 use super::{BundleArchive, Destination, Package, require_same, require_same_bundle};
 use crate::config::{Project, publish};
+use crate::helm::Address;
 use crate::support::diagnostic::{Error, Result};
 use crate::support::digest::sha256;
 use crate::system::environment;
 use crate::system::git::Repository;
+use crate::system::http::percent;
 use crate::system::http::{self, Client, retry};
 
 pub use address::web_url;
@@ -26,6 +29,8 @@ pub use address::web_url;
 pub struct Github {
     api: Api,
     repository: String,
+    /// Where its pages are, with a final slash.
+    web: Option<Url>,
     /// What to tag; `None` for the head of the default branch.
     commit: Option<String>,
     marks_latest: bool,
@@ -60,6 +65,7 @@ impl Github {
             about: api.about()?,
             catalog: Catalog(api.releases()?),
             is_enterprise: address::is_enterprise(settings),
+            web: address::web_url(Some(settings)),
             repository,
             api,
             announce,
@@ -228,6 +234,15 @@ impl Destination for Github {
 
     fn location(&self) -> String {
         self.repository.clone()
+    }
+
+    fn address(&self, chart: &str, version: &Version) -> Option<Address> {
+        let tag = percent::encode(&format!("{chart}-{version}"));
+        Some(Address::Folder(format!(
+            "{}{}/releases/download/{tag}",
+            self.web.as_ref()?,
+            self.repository
+        )))
     }
 
     fn versions(&self, chart: &str) -> Result<Vec<Version>> {

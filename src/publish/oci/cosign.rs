@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::login::Login;
 use super::manifest::Manifest;
 use super::repository::Repository;
+use crate::helm;
 use crate::support::diagnostic::{Error, Result};
 use crate::system::environment::variable;
 use crate::system::program::Call;
@@ -39,24 +40,48 @@ impl Cosign {
             return Err(Error::input("COSIGN_REPOSITORY would put the signature where no later run can find it")
                 .help("unset it for this command, or remove `cosign` from release.toml and sign the digest yourself"));
         }
-        run(
+        let usage = run(
             "cosign sign",
             self.command("sign").arg("--help").args(&self.flags),
             "mend `cosign` in release.toml, where each flag and each value is an item of its own",
         )?;
-        let Some(key) = self.key() else { return Ok(()) };
+        self.require_fit_for_signing_config(&String::from_utf8_lossy(&usage))?;
+        let Some(key) = self.value_of("--key") else { return Ok(()) };
         run(
             "cosign public-key",
             self.command("public-key").arg(format!("--key={key}")),
             "check the `--key` of `cosign` in release.toml, and put its password into COSIGN_PASSWORD",
-        )
+        ).map(drop)
     }
 
-    fn key(&self) -> Option<&str> {
-        self.flags.iter().enumerate().rev().find_map(|(at, flag)| match flag.as_str() {
-            "--key" => self.flags.get(at + 1).map(String::as_str),
-            flag => flag.strip_prefix("--key="),
-        })
+    /// cosign 3 takes its services from a signing config, unless it is told not to. It objects to the flags
+    /// that contradict one only once it signs, which is after the push.
+    fn require_fit_for_signing_config(&self, usage: &str) -> Result<()> {
+        let is_default =
+            usage.lines().any(|line| line.trim_start().starts_with("--use-signing-config=true"));
+        let is_used = self.value_of("--signing-config").is_some()
+            || self.switch("--use-signing-config").unwrap_or(is_default);
+        let names_service = |flag: &&str| {
+            self.value_of(flag).is_some_and(|url| !url.is_empty() && !url.contains(".sigstore.dev"))
+        };
+        let contradiction =
+            ["--fulcio-url", "--oidc-issuer", "--rekor-url", "--timestamp-server-url"]
+                .into_iter()
+                .find(names_service)
+                .or((self.switch("--tlog-upload") == Some(false)).then_some("--tlog-upload=false"));
+        match contradiction.filter(|_| is_used) {
+            Some(flag) => Err(Error::input(format!("this cosign refuses {flag} while it uses a signing config"))
+                .help("add \"--use-signing-config=false\" to `cosign` in release.toml, and no --signing-config; or remove that flag")),
+            None => Ok(()),
+        }
+    }
+
+    fn value_of(&self, flag: &str) -> Option<&str> {
+        helm::flag_value(&self.flags, &[flag])
+    }
+
+    fn switch(&self, flag: &str) -> Option<bool> {
+        helm::switch(&self.flags, flag)
     }
 
     pub fn sign(&self, location: &str, digest: &str, login: Option<&Login>) -> Result<()> {
@@ -75,13 +100,13 @@ impl Cosign {
             "cosign sign",
             &mut command,
             "it is pushed, but not signed; mend this and run the release again, which adds the signature. cosign cannot ask questions here, so it may need `--yes`",
-        )
+        ).map(drop)
     }
 }
 
-fn run(shown: &str, command: &mut Command, help: &str) -> Result<()> {
+fn run(shown: &str, command: &mut Command, help: &str) -> Result<Vec<u8>> {
     let output = Call::new(shown, command).time_limit(TIME_LIMIT).output();
-    output.map_err(|error| error.help(help))?.map(drop).ok_or_else(|| {
+    output.map_err(|error| error.help(help))?.ok_or_else(|| {
         Error::outside("signing needs cosign, which is not on PATH")
             .help("install it, or remove `cosign` from release.toml")
     })

@@ -63,6 +63,11 @@ impl Host {
         })
     }
 
+    /// Refuses a host that gives no answer at all.
+    pub fn answering(self) -> Result<Self> {
+        self.client.send(&Request::get(self.api.clone())).map(|_| self)
+    }
+
     pub fn is_plain_http(&self) -> bool {
         self.api.scheme() == "http"
     }

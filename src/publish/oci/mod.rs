@@ -8,6 +8,7 @@ mod challenge;
 mod connection;
 mod cosign;
 mod host;
+mod image_check;
 mod login;
 mod manifest;
 mod releases;
@@ -28,6 +29,7 @@ use crate::support::diagnostic::{Error, Result};
 use crate::system::helm::Helm;
 
 pub use bundle_image::BundleImages;
+pub use image_check::ImageCheck;
 
 pub struct Registry {
     /// The registry's URL as release.toml spells it, without a final slash.

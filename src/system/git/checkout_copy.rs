@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::export::{self, Export, Extent};
+use super::export::{Export, Extent};
+use super::working_files::checkout_of;
 use super::{Repository, fields};
 use crate::support::diagnostic::{Error, Result};
 use crate::support::limits;
 use crate::system::interrupt::{self, Scratch};
-use crate::system::paths;
+use crate::system::{output, paths};
 
 /// Unlike an [`Export`], it has the untracked files.
 pub struct CheckoutCopy {
@@ -27,7 +28,7 @@ pub struct CheckoutCopy {
 impl CheckoutCopy {
     /// Leaves out what git ignores, which is often large and seldom an input.
     pub fn of(repository: &Repository, edited: &[PathBuf]) -> Result<Self> {
-        let scratch = export::empty_checkout()?;
+        let scratch = output::scratch()?;
         let extent = Extent::Only(edited.iter().cloned().collect());
         let copy = Self {
             original: paths::real(&repository.top()?),
@@ -35,8 +36,17 @@ impl CheckoutCopy {
             top: paths::real(scratch.path()),
             _scratch: scratch,
         };
+        copy.share_repository(Path::new(""))?;
         copy.add_listed("--cached")?;
         Ok(copy)
+    }
+
+    /// Has git say the same of a folder of the copy as of the checkout or submodule that it is a copy of.
+    fn share_repository(&self, folder: &Path) -> Result<()> {
+        let repository = Repository::around(&self.original.join(folder));
+        let git_dir = repository.run(&["rev-parse", "--absolute-git-dir"])?;
+        let pointer = self.top.join(folder).join(".git");
+        self.replace(&pointer, || fs::write(&pointer, format!("gitdir: {git_dir}\n")))
     }
 
     pub fn add_ignored(&self) -> Result<()> {
@@ -61,7 +71,8 @@ impl CheckoutCopy {
         };
         for entry in entries.filter_entry(is_wanted).flatten() {
             let from = entry.path();
-            let to = self.top.join(from.strip_prefix(source).unwrap_or(path));
+            let within = from.strip_prefix(source).unwrap_or(path);
+            let to = self.top.join(within);
             let is_readable = || {
                 let size = fs::File::open(from).and_then(|file| file.metadata());
                 size.is_ok_and(|found| found.len() <= limits::CHART.0 as u64)
@@ -70,6 +81,8 @@ impl CheckoutCopy {
                 self.replace(&to, || link(&fs::read_link(from)?, &to))?;
             } else if entry.file_type().is_file() && is_readable() {
                 self.replace(&to, || fs::copy(from, &to).map(drop))?;
+            } else if checkout_of(from) == Some(from) {
+                self.share_repository(within)?;
             }
         }
         Ok(())

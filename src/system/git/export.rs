@@ -63,7 +63,7 @@ impl Export {
 }
 
 /// A scratch folder in which links may lead as far as in a repository, since it has a `.git`.
-pub(super) fn empty_checkout() -> Result<Scratch> {
+fn empty_checkout() -> Result<Scratch> {
     let scratch = output::scratch()?;
     let marker = scratch.path().join(".git");
     fs::create_dir(&marker).map_err(|cause| Error::unwritable(&marker, &cause))?;
@@ -83,6 +83,8 @@ impl Exporter {
         let mut command = Command::new("git");
         command.current_dir(&self.into).env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", ".");
         command.args(NO_SIDE_EFFECTS).args(["-c", "core.sparseCheckout=false"]);
+        // Files get the line endings that git stores, whatever this machine prefers.
+        command.args(["-c", "core.autocrlf=false", "-c", "core.eol=lf"]);
         command
     }
 

@@ -6,6 +6,7 @@ mod config;
 mod export;
 mod remote;
 mod remote_url;
+pub mod working_files;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -97,10 +98,24 @@ impl Repository {
         self.output(arguments).map(as_text)
     }
 
+    /// Refuses a repository that is there, but that git will not open, as it will not another user's.
+    pub fn require_usable(&self) -> Result<()> {
+        match working_files::checkout_of(&paths::real(&self.folder)) {
+            Some(_) => self.run(&["rev-parse", "--git-dir"]).map(drop),
+            None => Ok(()),
+        }
+    }
+
     /// The tags that match a glob, on a commit and its ancestors.
     pub fn tags(&self, pattern: &str, commit: &str) -> Result<Vec<String>> {
         let listed =
             self.run(&["tag", "--no-column", "--merged", commit, "--list", "--", pattern])?;
+        Ok(listed.lines().map(str::to_owned).collect())
+    }
+
+    /// The tags of one commit.
+    pub fn tags_at(&self, commit: &str) -> Result<Vec<String>> {
+        let listed = self.run(&["tag", "--no-column", "--points-at", &self.commit(commit)?])?;
         Ok(listed.lines().map(str::to_owned).collect())
     }
 
@@ -156,8 +171,7 @@ impl Repository {
 
     /// Whether git would leave a file out of a commit. The path starts at the current folder.
     pub fn ignores(&self, file: &Path) -> bool {
-        let file = paths::real(file).display().to_string();
-        self.run(&["check-ignore", "--quiet", "--", &file]).is_ok()
+        working_files::ignored([file], &self.folder).is_ok_and(|ignored| !ignored.is_empty())
     }
 
     /// That of a remote. A clone has noted it, and else the remote is asked. If it has none yet, or

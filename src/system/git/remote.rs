@@ -58,6 +58,7 @@ impl Remote {
                 written
             }
             None => {
+                checkout.require_usable()?;
                 return Err(Error::input(format!("there is no git remote named `{written}`"))
                     .help("add it with `git remote add`, or set `remote` under [publish] in release.toml"));
             }
@@ -86,6 +87,19 @@ impl Remote {
         };
         let host = authority.rsplit('@').next()?.split(':').next()?;
         Some((host, path.trim_matches('/').trim_end_matches(".git")))
+    }
+
+    /// Where github.com serves the repository's site. A domain of its own redirects from there.
+    pub fn github_pages_url(&self) -> Option<String> {
+        let (_, path) =
+            self.host_and_path().filter(|(host, _)| host.eq_ignore_ascii_case("github.com"))?;
+        let (owner, name) = path.split_once('/')?;
+        let site = format!("{}.github.io", owner.to_lowercase());
+        Some(if name.eq_ignore_ascii_case(&site) {
+            format!("https://{site}")
+        } else {
+            format!("https://{site}/{name}")
+        })
     }
 
     /// Asks it for the branch that its `HEAD` names.

@@ -2,6 +2,8 @@
 
 mod failed_patch;
 mod stand_in;
+mod stored_copy;
+mod tree;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -14,6 +16,8 @@ use crate::system::program::Call;
 use crate::yaml::{self, Node};
 
 pub use self::stand_in::{Extras, ORIGIN_ANNOTATION};
+use self::stored_copy::StoredCopy;
+pub use self::tree::{GeneratorFile, Tree};
 
 const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 const BUILDERS: [(&str, &str); 2] = [("kustomize", "build"), ("kubectl", "kustomize")];
@@ -48,21 +52,29 @@ pub fn is_component(folder: &Path) -> bool {
 }
 
 pub fn build(folder: &Path, flags: &[String]) -> Result<Arc<Source>> {
+    let copy = StoredCopy::of([folder])?;
     // The leading `./` keeps a folder from being taken for a flag or a git URL.
-    run(&Path::new(".").join(folder), folder, flags)
+    run(&Path::new(".").join(copy.place_of(folder)), folder, flags)
+        .map_err(|error| copy.unmask(error))
 }
 
 /// Builds a kustomization as if it had some more entries. The user's files are not changed.
 /// Without a folder, the kustomization has nothing but those entries.
 pub fn build_with(folder: Option<&Path>, extras: &Extras, flags: &[String]) -> Result<Arc<Source>> {
     let scratch = output::scratch()?;
-    let stand_in = stand_in::write(scratch.path(), folder, extras)?;
+    // Origins have to be the user's own files, and that build's content is never used.
+    let folders = folder.into_iter().chain(extras.folders.iter().map(PathBuf::as_path));
+    let copy = StoredCopy::of(folders.filter(|_| !extras.reports_origins))?;
+    let folders = extras.folders.iter().map(|folder| copy.place_of(folder)).collect();
+    let host = folder.map(|folder| copy.place_of(folder));
+    let stand_in =
+        stand_in::write(scratch.path(), host.as_deref(), &Extras { folders, ..extras.clone() })?;
     let shown = folder.unwrap_or(Path::new(""));
     run(&stand_in, shown, flags).map_err(|mut error| {
         // The scratch folder is gone by the time that anybody reads the message.
         let message = &mut error.diagnostic.message;
         *message = stand_in::unmask(message, &stand_in, shown);
-        error
+        copy.unmask(error)
     })
 }
 

@@ -7,6 +7,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use super::tree::{self, PATH_FIELDS, PLUGIN_FIELDS};
 use crate::support::diagnostic::{Error, Result};
 use crate::support::source::Source;
 use crate::system::paths::{canonical, with_slashes};
@@ -14,35 +15,6 @@ use crate::yaml::{self, Node, Writer};
 
 /// The annotation in which kustomize says where an object is from.
 pub const ORIGIN_ANNOTATION: &str = "config.kubernetes.io/origin";
-
-/// The fields of a kustomization that may hold a path.
-const PATH_FIELDS: [&str; 22] = [
-    "bases.*",
-    "components.*",
-    "configMapGenerator.*.env",
-    "configMapGenerator.*.envs.*",
-    "configMapGenerator.*.files.*",
-    "configurations.*",
-    "crds.*",
-    "generators.*",
-    "helmCharts.*.additionalValuesFiles.*",
-    "helmCharts.*.valuesFile",
-    "helmGlobals.configHome",
-    "openapi.path",
-    "patches.*.path",
-    "patchesJson6902.*.path",
-    "patchesStrategicMerge.*",
-    "replacements.*.path",
-    "resources.*",
-    "secretGenerator.*.env",
-    "secretGenerator.*.envs.*",
-    "secretGenerator.*.files.*",
-    "transformers.*",
-    "validators.*",
-];
-
-/// The fields that name the configurations of plugins, which may name further files.
-const PLUGIN_FIELDS: [&str; 3] = ["generators", "transformers", "validators"];
 
 /// What a build has besides the entries of its kustomization.
 #[derive(Clone, Default)]
@@ -122,12 +94,7 @@ impl StandIn {
             .map(|(at, node)| (at, node.text().to_owned()))
             .collect();
         for (at, text) in paths {
-            // A generator's file may be given as KEY=PATH.
-            let key_length = text
-                .find('=')
-                .filter(|_| at.keys().next_back() == Some("files"))
-                .map_or(0, |at| at + 1);
-            let (key, path) = text.split_at(key_length);
+            let (key, path) = tree::split_key(&at, &text);
             if let (false, Ok(real), Some(node)) =
                 (self.copy(path)?, canonical(&self.real.join(path)), root.find_mut(&at))
             {

@@ -11,7 +11,8 @@ tests! {
         webhooks_are_found_through_their_service, an_api_service_completes_its_entry_in_the_base,
         examples_come_from_the_manifests_and_then_the_base, related_images_are_listed_once,
         an_image_is_replaced_in_the_base_too, without_a_base_the_chart_s_metadata_fills_it_in,
-        a_deployment_is_fitted_to_olm, the_operator_gets_no_rights_of_a_namesake, an_old_webhook_keeps_its_defaults;
+        a_deployment_is_fitted_to_olm, the_operator_gets_no_rights_of_a_namesake, an_old_webhook_keeps_its_defaults,
+        a_conversion_webhook_of_many_crds_has_a_name_that_fits;
 }
 
 /// The resources of each account's rules.
@@ -383,4 +384,15 @@ fn an_old_webhook_keeps_its_defaults() {
     );
     assert_contains(&made.warned("bundle-namespace"), &["call a Service in another namespace"]);
     assert_contains(&made.warned("bundle-replaced"), &["have no rules"]);
+}
+
+fn a_conversion_webhook_of_many_crds_has_a_name_that_fits() {
+    let converted = |number| {
+        crd(&format!("machinetemplate{number}s"), &format!("MachineTemplate{number}"), CONVERSION)
+    };
+    let crds: String = (0..20).map(converted).collect();
+    let made = Made::of(&[&manager("", ""), &service("{port: 443}"), &crds], "");
+    let definition = &made.csv["spec"]["webhookdefinitions"][0];
+    assert_eq!(definition["conversionCRDs"].as_array().unwrap().len(), 20);
+    assert!(definition["generateName"].as_str().unwrap().len() <= 253);
 }

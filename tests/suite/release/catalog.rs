@@ -10,6 +10,7 @@ use crate::support::{Login, Registry, assert_contains};
 tests! {
     [Helm, Registry]: each_release_replaces_the_last_of_its_channel, a_catalog_that_others_made_keeps_its_text,
         a_graph_that_would_break_stops_the_release, a_lost_catalog_still_leads_up_from_the_last_release, a_folder_is_read_as_opm_reads_it;
+    []: a_package_that_opm_would_refuse_is_refused;
     [Helm, Git, Registry]: the_catalog_is_committed_with_the_bundle;
 }
 
@@ -220,4 +221,10 @@ fn a_folder_is_read_as_opm_reads_it() {
     sandbox.write("catalog/.indexignore", "copy/\nindex\ncatalog.yaml\n");
     sandbox.write(FILE, &old);
     sandbox.release("").exits(2, &["is in the way"]);
+}
+
+fn a_package_that_opm_would_refuse_is_refused() {
+    let sandbox =
+        with_bundle("package = 'demo.operator'", &to_registry("127.0.0.1:1", "demo-bundle"));
+    sandbox.run("bundle").exits(2, &["demo.operator", "release.toml:"]);
 }

@@ -182,6 +182,7 @@ fn what_cosign_cannot_do_is_found_before_the_push() {
         ("--key lost.key", 3, "lost.key"),
         ("--kye cosign.key", 3, "unknown flag: --kye"),
         ("sign --key cosign.key", 2, "release.toml:3"),
+        ("--key cosign.key --use-signing-config=true", 2, "refuses --tlog-upload=false"),
     ] {
         signer.configure(flags);
         signer.release("").exits(code, &[words]);

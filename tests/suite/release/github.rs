@@ -44,9 +44,14 @@ fn helm_pulls_from_the_release_that_the_index_names() {
         ["demo-1.0.0.tgz", "demo-1.0.0.tgz.prov", "install.yaml", "SHA256SUMS"]
     );
     let commit = sandbox.git("rev-parse HEAD");
+    let body = format!(
+        "The first release.\n\n### Install\n\nA chart\n\n```sh\nhelm install demo \
+         {}/acme/demo/releases/download/demo-1.0.0/demo-1.0.0.tgz --namespace demo --create-namespace\n```\n",
+        github.server.url
+    );
     assert_eq!(
         first.fields,
-        json!({"tag_name": "demo-1.0.0", "name": "demo-1.0.0", "body": "A chart\n\nThe first release.\n", "draft": false,
+        json!({"tag_name": "demo-1.0.0", "name": "demo-1.0.0", "body": body, "draft": false,
             "prerelease": false, "target_commitish": commit.trim(), "make_latest": "true"})
     );
     assert_eq!(

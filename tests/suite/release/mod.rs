@@ -4,6 +4,7 @@ mod artifact_hub;
 mod bundle;
 mod catalog;
 mod cosign;
+mod defects;
 mod directory;
 mod faults;
 mod git;
@@ -11,6 +12,7 @@ mod git_settings;
 mod github;
 mod github_refusals;
 mod logins;
+mod notes;
 mod oci;
 mod plan;
 mod siblings;
@@ -29,6 +31,7 @@ pub fn tests() -> Vec<Test> {
         bundle::tests,
         catalog::tests,
         cosign::tests,
+        defects::tests,
         directory::tests,
         faults::tests,
         git::tests,
@@ -36,6 +39,7 @@ pub fn tests() -> Vec<Test> {
         github::tests,
         github_refusals::tests,
         logins::tests,
+        notes::tests,
         oci::tests,
         plan::tests,
         siblings::tests,

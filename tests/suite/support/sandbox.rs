@@ -12,12 +12,11 @@ use serde_json::Value;
 use super::harness::{is_in_cluster, which};
 use super::{assert_contains, repository};
 
-const SKETCHY: [&str; 6] = [
+const SKETCHY: [&str; 5] = [
     "app-version",
     "uninstall-order",
     "floating-image",
     "placeholder-image",
-    "secret-data",
     "webhook-without-crd",
 ];
 

@@ -197,8 +197,13 @@ fn flags(
 
 impl Site<'_> {
     pub fn describe(&self) -> String {
-        if let Some(text) = &self.rule.text {
-            return format!("`{}` in {}", text.value, self.object.id);
+        match &self.rule.text {
+            // The text is what the rule keeps out of the chart.
+            Some(_) if self.rule.is_required || self.object.is(kube::SECRET) => {
+                return format!("a part of `{}` of {}", self.field.path, self.object.id);
+            }
+            Some(text) => return format!("`{}` in {}", text.value, self.object.id),
+            None => {}
         }
         match (&self.rule.selector.flag, &self.rule.selector.path) {
             (Some(flag), _) => format!("`{}` of {}", flag.value, self.object.id),
