@@ -1,9 +1,9 @@
 <%- set tools %>
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@fbc6f3992d24b796d5a048ff273f7fcc4a7b6c09 # v5.1.0
         with:
           fetch-depth: 0 # a version may come from the tags
           persist-credentials: false
-      - uses: azure/setup-helm@v5
+      - uses: azure/setup-helm@9bc31f4ebc9c6b171d7bfbaa5d006ae7abdb4310 # v5.0.1
         with:
           version: <@ helm_version @>
   <%- if action %>
@@ -42,6 +42,15 @@
           PASSWORD: ${{ secrets.GITHUB_TOKEN }}
     <%- endif %>
   <%- endfor %>
+<%- endset -%>
+
+<%- set release_env %>
+  <%- if release_secrets %>
+        env:
+    <%- for name in release_secrets %>
+          <@ name @>: ${{ secrets.<@ name @> }}
+    <%- endfor %>
+  <%- endif %>
 <%- endset -%>
 
 name: Helm chart
@@ -89,12 +98,17 @@ jobs:
               echo "Not compared. Before the first release that is as it should be; else see the log."
 <%- endfor %>
           } >>"$GITHUB_STEP_SUMMARY"
+      - name: Check that this could be released
+        run: <@ ("kustochart release --dry-run --pull-request" ~ flags) | yaml @>
 
   release:
     if: github.event_name == 'push'
     runs-on: ubuntu-latest
-    # Two pushes to one branch could otherwise take the same version.
+<%- if has_auto_version and not has_fixed_version %>
+    # Two pushes could otherwise take the same version. If a third makes GitHub drop the one that
+    # waits, it releases the changes of both.
     concurrency: helm-chart-${{ github.ref }}
+<%- endif %>
     permissions:
       contents: <% if uses_contents %>write<% else %>read<% endif %>
 <%- if uses_packages %>
@@ -105,7 +119,7 @@ jobs:
 <%- endif %>
     steps:<@ tools @>
 <%- if uses_cosign %>
-      - uses: sigstore/cosign-installer@v4.1.2
+      - uses: sigstore/cosign-installer@6f9f17788090df1f26f669e9d70d6ae9567deba6 # v4.1.2
 <%- endif %>
 <%- if uses_gpg %>
       - name: Import the signing key
@@ -125,14 +139,17 @@ jobs:
         env:
           BRANCH: ${{ github.event.repository.default_branch }}
 <%- endif %>
-      - name: Release
-        run: <@ ("kustochart release" ~ flags) | yaml @>
-<%- if release_secrets %>
-        env:
-  <%- for name in release_secrets %>
-          <@ name @>: ${{ secrets.<@ name @> }}
-  <%- endfor %>
+<%- if waits_for_images %>
+      - name: Wait up to 30 minutes for the images of this tag
+        run: |
+          for _ in $(seq 60); do
+            said=$(kustochart release --dry-run<@ flags @> 2>&1) || true
+            [[ $said == *"the registry has no such image"* ]] || break
+            sleep 30
+          done<@ release_env @>
 <%- endif %>
+      - name: Release
+        run: <@ ("kustochart release" ~ flags) | yaml @><@ release_env @>
 <%- if uses_directory %>
       # The folder of [publish.directory] is lost when the job ends. Add steps that download its
       # index.yaml before the release, and upload the folder after it.

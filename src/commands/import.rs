@@ -53,7 +53,7 @@ pub fn run(flags: &Overrides, session: &mut Session, options: &Options) -> Resul
         chart: &chart,
         chart_path: &paths::relative(root, options.chart)?,
         root,
-        manifests: &init::manifests(root, flags, session)?.0,
+        manifests: &init::find_manifests(root, flags, session)?.manifests,
         flags,
         helm_arguments: options.helm_arguments,
         helm: &session.helm,

@@ -1,103 +1,89 @@
-//! What a repository tells about its chart.
+//! What a repository tells about its chart: the name, the address and the versions.
 
 use std::path::Path;
 
-use walkdir::WalkDir;
+use semver::Version;
 
 use crate::helm::key;
 use crate::kube::{self, Object};
-use crate::support::diagnostic::{Error, Result, listing};
-use crate::system::{kustomize, output, paths};
+use crate::project::version;
+use crate::system::git::{Remote, Repository};
+use crate::system::paths;
+use crate::yaml;
 
-/// Where projects keep what they deploy, the likeliest first.
-const USUAL_PLACES: [&str; 11] = [
-    "config/default",
-    ".",
-    "manifests",
-    "deploy",
-    "config",
-    "kustomize",
-    "k8s",
-    "base",
-    "dist/install.yaml",
-    "install.yaml",
-    "manifests.yaml",
-];
+const USUAL_TAGS: &str = "v*";
+const BARE_TAGS: &str = "[0-9]*";
 
-/// The visible folders below `root` that pass the test.
-fn folders(root: &Path, test: impl Fn(&Path) -> bool) -> Vec<String> {
-    let is_visible = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-    };
-    let entries = WalkDir::new(root)
-        .max_depth(4)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(is_visible)
-        .flatten();
-    entries
-        .filter(|entry| entry.file_type().is_dir() && test(entry.path()))
-        .filter_map(|entry| paths::within(root, entry.path()))
-        .collect()
+/// The tags that hold the project's versions.
+pub struct Tags {
+    pub pattern: &'static str,
+    pub versions: Vec<Version>,
 }
 
-/// The charts that kustochart has not made, without their dependencies and those of other people's code.
-pub fn hand_written_charts(root: &Path) -> Vec<String> {
-    let is_chart = |folder: &Path| folder.join("Chart.yaml").is_file();
-    let is_own = |folder: &Path| {
-        is_chart(folder)
-            && output::header(folder).is_none()
-            && !folder.ancestors().nth(2).is_some_and(is_chart)
-    };
-    let mut charts = folders(&Path::new(".").join(root), is_own);
-    charts.retain(|path| {
-        !path.split('/').any(|name| ["node_modules", "testdata", "vendor"].contains(&name))
-    });
-    charts
-}
+impl Tags {
+    pub fn find(root: &Path) -> Option<Self> {
+        let repository = Repository::around(root);
+        let with = |pattern| {
+            let tagged = version::tagged(&repository, "HEAD", pattern, &[]).ok()?;
+            let versions: Vec<_> = tagged.into_iter().map(|(version, _)| version).collect();
+            Some((versions.iter().max()?.clone(), Self { pattern, versions }))
+        };
+        let found = [BARE_TAGS, USUAL_TAGS].into_iter().filter_map(with);
+        found.max_by(|(a, _), (b, _)| a.cmp(b)).map(|(_, tags)| tags)
+    }
 
-pub fn manifests(root: &Path) -> Result<String> {
-    let root = &Path::new(".").join(root);
-    let kustomizations = folders(root, kustomize::is_kustomization);
-    let is_plain = |place: &str| {
-        place != "."
-            && root.join(place).exists()
-            && !kustomizations.iter().any(|found| found.starts_with(place))
-    };
-    let usual =
-        (USUAL_PLACES.into_iter().find(|place| kustomize::is_kustomization(&root.join(place))))
-            .or(Some(kustomizations.as_slice())
-                .filter(|found| found.len() == 1)
-                .map(|only| only[0].as_str()))
-            .or_else(|| USUAL_PLACES.into_iter().find(|place| is_plain(place)));
-    usual.map(str::to_owned).ok_or_else(|| match kustomizations.as_slice() {
-        [] => Error::input("found no kustomization and no manifests here")
-            .help("run this at the top of the project, or name them with -f PATH"),
-        several => Error::input("found several kustomizations")
-            .help(format!("name the one to deploy with -f: {}", listing(several))),
-    })
-}
-
-/// kubebuilder names the namespace `NAME-system`; failing that, the project is named like its folder.
-pub fn name(root: &Path, namespace: Option<&str>) -> String {
-    let from_namespace = namespace.filter(|namespace| !kube::SHARED_NAMESPACES.contains(namespace));
-    let folder = paths::canonical(root).unwrap_or_default();
-    let folder = folder.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let from_folder: Vec<&str> = folder
-        .split(|c: char| !c.is_ascii_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .collect();
-    match from_namespace {
-        Some(namespace) => namespace.strip_suffix("-system").unwrap_or(namespace).to_owned(),
-        None if from_folder.is_empty() => "operator".to_owned(),
-        None => from_folder.join("-"),
+    pub fn start_with_v(&self) -> bool {
+        self.pattern == USUAL_TAGS
     }
 }
 
-pub fn name_prefix(objects: &[Object], own_name: &str) -> Option<String> {
-    let prefix = format!("{own_name}-");
-    let is_shortened = |object: &Object| {
-        object.id.name.strip_prefix(&prefix).is_some_and(|rest| !key::camel_case(rest).is_empty())
+/// The name in kubebuilder's `PROJECT`, or else that of the repository, the folder or the namespace.
+pub fn name(root: &Path, remote: Option<&Remote>, namespace: Option<&str>) -> String {
+    let project = yaml::read_one(&root.join("PROJECT")).ok();
+    // In a folder further down, the repository holds more than this project.
+    let is_at_top = Repository::around(root).prefix().is_ok_and(|prefix| prefix.is_empty());
+    let path = remote.filter(|_| is_at_top).and_then(Remote::host_and_path).map(|(_, path)| path);
+    let folder = paths::canonical(root).unwrap_or_default();
+    let folder = folder.file_name().unwrap_or_default().to_string_lossy();
+    let sources = [
+        project.as_ref().map(|(_, root)| root["projectName"].text()),
+        path.and_then(|path| path.rsplit('/').next()),
+        Some(&*folder).filter(|name| !name.starts_with('.')),
+        namespace.and_then(stem),
+    ];
+    let mut names = sources.into_iter().flatten().map(|text| {
+        let words = text.split(|c: char| !c.is_ascii_alphanumeric());
+        Vec::from_iter(words.filter(|word| !word.is_empty())).join("-").to_lowercase()
+    });
+    names.find(|name| !name.is_empty()).unwrap_or_else(|| "operator".to_owned())
+}
+
+/// kubebuilder names the namespace `NAME-system`.
+fn stem(namespace: &str) -> Option<&str> {
+    let stem = namespace.strip_suffix("-system").unwrap_or(namespace);
+    (!kube::SHARED_NAMESPACES.contains(&namespace)).then_some(stem)
+}
+
+/// What the objects' names start with, unless that is the chart's name.
+pub fn name_prefix(
+    objects: &[Object],
+    names: [&str; 2],
+    namespace: Option<&str>,
+) -> Option<String> {
+    let shortened = |prefix: &String| {
+        let rests = objects.iter().filter_map(|object| object.id.name.strip_prefix(prefix));
+        rests.filter(|rest| !key::camel_case(rest).is_empty()).count()
     };
-    objects.iter().any(is_shortened).then_some(prefix)
+    let prefixes = names.into_iter().chain(namespace.and_then(stem)).map(|name| format!("{name}-"));
+    // Of those that fit equally often, the first wins.
+    let best = prefixes.rev().max_by_key(shortened)?;
+    (best != format!("{}-", names[0])).then_some(best)
+}
+
+/// The repository's web page. It has neither the login nor the port of the remote.
+pub fn home(remote: &Remote) -> Option<String> {
+    let (host, path) = remote.host_and_path()?;
+    let is_public =
+        matches!(url::Host::parse(host), Ok(url::Host::Domain(name)) if name.contains('.'));
+    is_public.then(|| format!("https://{host}/{path}"))
 }

@@ -1,50 +1,43 @@
 //! `kustochart init`: looks at the repository and writes a `release.toml`.
 
+mod draft;
 mod guess;
+mod image;
+mod inputs;
 mod options;
 mod steps;
 mod workflow;
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use serde::Serialize;
 
+use self::draft::Draft;
+use self::guess::Tags;
 use self::options::Candidate;
 use self::workflow::{Download, Workflow};
 use super::{Outcome, Session};
-use crate::chart::{self, Chart};
+use crate::chart::Chart;
 use crate::config::{self, Input, Overrides, Project};
-use crate::kube::Object;
-use crate::kube::{self, Scopes};
-use crate::project::{main_namespace, version};
-use crate::support::diagnostic::{Error, Lint, Result, Warning, listing};
+use crate::kube::{self, Manifests, Object, Scopes};
+use crate::project::{main_namespace, workloads};
+use crate::support::diagnostic::{Error, Lint, Result, listing};
 use crate::support::shell;
 use crate::support::source::Source;
-use crate::system::git::Repository;
-use crate::system::kustomize;
-use crate::system::paths;
+use crate::system::git::{Remote, Repository};
+use crate::system::{kustomize, paths};
 
 /// Some kubebuilder projects leave their CRDs out of `config/default`.
 const CRD_BASES: &str = "config/crd/bases";
 
-const TO_GITHUB: &str = "
-# `kustochart release` attaches each version to a GitHub release, and lists it in an index on gh-pages.
-[publish.github]
-
-[publish.pages]
-";
-const TO_NOWHERE_YET: &str = "
-# Where `kustochart release` publishes. There are also [publish.github], [publish.pages] and [publish.oci].
-# [publish.directory]
-# path = \"public\"
-";
-
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Initialised {
     path: String,
     name: String,
     manifests: Vec<String>,
+    /// The kustomizations that could take their place.
+    other_manifests: Vec<String>,
     namespace: Option<String>,
     /// The keys of the options.
     options: Vec<String>,
@@ -83,46 +76,61 @@ pub fn run(flags: &Overrides, session: &mut Session, given: &Options) -> Result<
             .help("edit it, or remove it to start again"));
     }
     let root = path.parent().unwrap_or(Path::new(""));
-    let (manifests, objects) = manifests(root, flags, session)?;
-    let candidates = main_namespace::candidates(&objects, &Scopes::of(&objects));
-    let namespace = flags.source_namespace.as_deref().or(candidates.first().copied());
-    let own_name = guess::name(root, namespace);
-    let name = flags.name.clone().unwrap_or_else(|| own_name.clone());
-    let plan = Plan {
+    let Found { manifests, other_manifests, objects } = find_manifests(root, flags, session)?;
+    let mut namespaces = main_namespace::candidates(&objects, &Scopes::of(&objects));
+    let namespace = flags.source_namespace.as_deref().or(namespaces.first().copied());
+    namespaces.retain(|other| Some(*other) != namespace);
+    let remote = Remote::find(&Repository::around(root), None).ok();
+    let project_name = guess::name(root, remote.as_ref(), namespace);
+    let name = flags.name.clone().unwrap_or_else(|| project_name.clone());
+    let tags = Tags::find(root);
+    let mut draft = Draft {
         flags,
-        root,
         name: &name,
+        home: remote.as_ref().and_then(guess::home),
+        tags: tags.as_ref(),
         manifests: &manifests,
+        other_manifests: &other_manifests,
         namespace,
-        candidates: &candidates,
+        other_namespaces: namespaces,
+        name_prefix: guess::name_prefix(&objects, [&name, &project_name], namespace),
+        images: flags.images.clone(),
     };
-    let chart = plan.to_toml(guess::name_prefix(&objects, &own_name).filter(|_| own_name != name));
+    let publish = draft::publish(ci.is_some(), remote.as_ref().and_then(Remote::github_pages_url));
+    let parse = |chart: &str| {
+        let source = Source::new(path.display().to_string(), format!("{chart}{publish}"));
+        Project::parse(source, root, &Overrides::default())
+    };
+    let main = main_image(&parse(&draft.chart())?, &objects, namespace);
+    let guessed_image = (main.filter(|_| flags.images.is_empty()))
+        .and_then(|main| image::of_releases(root, &main, &project_name, tags.as_ref()));
+    draft.images.extend(guessed_image.clone());
 
     // What is written is known to build.
-    let publish = if ci.is_some() { TO_GITHUB } else { TO_NOWHERE_YET };
-    let parse = |tables: &str| {
-        Project::parse(
-            Source::new(path.display().to_string(), format!("{chart}{tables}{publish}")),
-            root,
-            &Overrides::default(),
-        )
-    };
+    let chart = draft.chart();
     let mut candidates = options::find(root, &manifests);
-    let (project, charts) = build_with_options(&mut candidates, parse, session)?;
-    let values = recreate_jobs(&charts);
+    let with_tables = |tables: &str| parse(&format!("{chart}{tables}"));
+    let (project, charts) = build_with_options(&mut candidates, with_tables, session)?;
     let workflow = ci.map(|download| Workflow::plan(&project, &path, &download)).transpose()?;
     let text = chart
-        + &hints(&session.warnings, &name)
-        + &values
+        + &draft.hints(&session.warnings)
+        + &draft::recreate_jobs(&charts)
         + &options::to_toml(&candidates)
-        + publish;
+        + &publish;
     std::fs::write(&path, text).map_err(|cause| Error::unwritable(&path, &cause))?;
     workflow.as_ref().map_or(Ok(()), Workflow::write)?;
-    let steps = steps::all(&project, &path, workflow.as_ref(), &session.warnings);
+    let mut steps = steps::all(&project, &path, workflow.as_ref(), &session.warnings);
+    if let Some(image) = guessed_image {
+        steps.insert(
+            0,
+            format!("check that each release pushes the image {image}, or correct `images`"),
+        );
+    }
     Ok(Initialised {
         path: path.display().to_string(),
         name,
         manifests,
+        other_manifests,
         namespace: namespace.map(str::to_owned),
         options: candidates
             .iter()
@@ -130,7 +138,7 @@ pub fn run(flags: &Overrides, session: &mut Session, given: &Options) -> Result<
             .map(|found| found.key.clone())
             .collect(),
         workflow: workflow.as_ref().map(|workflow| workflow.path.display().to_string()),
-        importable: guess::hand_written_charts(root),
+        importable: inputs::hand_written_charts(root),
         was_kept: false,
         about_workflow: workflow.map(|workflow| workflow.about).unwrap_or_default(),
         steps,
@@ -162,43 +170,10 @@ fn build_with_options(
     }
 }
 
-/// The table that has each changed Job made anew.
-fn recreate_jobs(charts: &[Chart]) -> String {
-    let values =
-        charts.iter().flat_map(|chart| &chart.blueprint).flat_map(|blueprint| &blueprint.values);
-    let switches =
-        values.filter(|(spec, _)| spec.is_standard() && spec.key.last() == chart::RECREATE);
-    let lines: String = switches.map(|(spec, _)| format!("{} = true\n", spec.key)).collect();
-    if lines.is_empty() {
-        return lines;
-    }
-
-    format!(
-        "\n# Kubernetes refuses to change a Job, so a changed one gets a new name and runs \
-            again.\n[chart.values]\n{lines}"
-    )
-}
-
-/// The lines that would settle the warnings, as comments.
-fn hints(warnings: &[Warning], name: &str) -> String {
-    let mut lints: Vec<Lint> = warnings.iter().map(|warning| warning.lint).collect();
-    let mut seen = HashSet::new();
-    lints.retain(|lint| seen.insert(lint.to_string()));
-    let mut text = String::new();
-    if lints.contains(&Lint::PlaceholderImage) {
-        lints.retain(|lint| *lint != Lint::PlaceholderImage);
-        text += &format!(
-            "# The image to ship in place of the placeholder. CI can pass --image instead.\n# images = [\"registry.example.com/{}:v0.1.0\"]\n",
-            name.to_lowercase()
-        );
-    }
-    if !lints.is_empty() {
-        let names = toml::Value::from(lints.iter().map(Lint::to_string).collect::<Vec<_>>());
-        text += &format!(
-            "# Warnings not to give again, once you have looked into them.\n# allow = {names}\n"
-        );
-    }
-    text
+fn main_image(project: &Project, objects: &[Object], namespace: Option<&str>) -> Option<String> {
+    let (namespace, scopes) = (namespace.map(str::to_owned), Scopes::of(objects));
+    let manifests = Manifests::new(objects.to_vec(), namespace, scopes).ok()?;
+    workloads::main_image_in(&project.charts[0], &manifests).ok()?
 }
 
 fn add_workflow(path: &Path, flags: &Overrides, download: &Download) -> Result<Initialised> {
@@ -210,6 +185,7 @@ fn add_workflow(path: &Path, flags: &Overrides, download: &Download) -> Result<I
         path: path.display().to_string(),
         name: first.name.clone(),
         manifests: first.inputs.iter().map(|input| input.pattern.clone()).collect(),
+        other_manifests: Vec::new(),
         namespace: first.namespace.as_ref().map(|namespace| namespace.value.clone()),
         options: first
             .rules
@@ -235,15 +211,25 @@ fn relative_to(root: &Path, file: &str) -> Result<String> {
     paths::relative(root, Path::new(file))
 }
 
+pub(super) struct Found {
+    pub manifests: Vec<String>,
+    other_manifests: Vec<String>,
+    objects: Vec<Object>,
+}
+
 /// The inputs that the flags name, or else the likeliest, and their objects.
-pub(super) fn manifests(
+pub(super) fn find_manifests(
     root: &Path,
     flags: &Overrides,
     session: &mut Session,
-) -> Result<(Vec<String>, Vec<Object>)> {
-    let mut manifests = match flags.files.is_empty() {
-        true => vec![guess::manifests(root)?],
-        false => flags.files.iter().map(|file| relative_to(root, file)).collect::<Result<_>>()?,
+) -> Result<Found> {
+    let mut other_manifests = Vec::new();
+    let mut manifests = if flags.files.is_empty() {
+        let choice = inputs::choose(root, &mut session.loader, &flags.kustomize_flags)?;
+        other_manifests = choice.others;
+        vec![choice.manifests]
+    } else {
+        flags.files.iter().map(|file| relative_to(root, file)).collect::<Result<_>>()?
     };
     let inputs: Vec<_> = manifests.iter().map(|pattern| Input::given(pattern, root)).collect();
     let objects = session.loader.load(&inputs, &flags.kustomize_flags, &mut Vec::new())?;
@@ -253,77 +239,17 @@ pub(super) fn manifests(
     {
         manifests.push(CRD_BASES.to_owned());
     }
-    Ok((manifests, objects))
-}
-
-struct Plan<'a> {
-    flags: &'a Overrides,
-    root: &'a Path,
-    name: &'a str,
-    manifests: &'a [String],
-    namespace: Option<&'a str>,
-    candidates: &'a [&'a str],
-}
-
-impl Plan<'_> {
-    fn to_toml(&self, name_prefix: Option<String>) -> String {
-        let has_tags = || {
-            version::from_git(&Repository::around(self.root), "v*", &[self.name.to_owned()]).is_ok()
-        };
-        let version = self
-            .flags
-            .version
-            .as_deref()
-            .unwrap_or_else(|| if has_tags() { "git" } else { "0.1.0" });
-        let others: Vec<_> = self
-            .candidates
-            .iter()
-            .filter(|candidate| Some(**candidate) != self.namespace)
-            .collect();
-        let about_namespace = match others.is_empty() {
-            true => "References to this namespace follow the release.".to_owned(),
-            false => format!(
-                "References to this namespace follow the release. It could also be: {}.",
-                listing(others)
-            ),
-        };
-        let list = |items: &[String]| (!items.is_empty()).then(|| items.to_vec().into());
-        let lines: [(&str, &str, Option<toml::Value>); 9] = [
-            ("", "name", Some(self.name.into())),
-            (
-                "A SemVer version, \"git\" for the latest v* tag, or \"auto\" for the last release plus the step it needs.",
-                "version",
-                Some(version.into()),
-            ),
-            ("", "app-version", self.flags.app_version.clone().map(Into::into)),
-            ("", "description", Some(format!("A Helm chart for {}", self.name).into())),
-            (
-                "Files, folders, globs and kustomizations, relative to this file.",
-                "manifests",
-                Some(self.manifests.to_vec().into()),
-            ),
-            ("Flags for `kustomize build`.", "kustomize-flags", list(&self.flags.kustomize_flags)),
-            (&about_namespace, "namespace", self.namespace.map(Into::into)),
-            ("Dropped from names to make value keys.", "name-prefix", name_prefix.map(Into::into)),
-            ("Images to replace, each as [NAME=]REF.", "images", list(&self.flags.images)),
-        ];
-        let mut text = "# How kustochart makes this project's Helm chart. Run `kustochart build` after a change.\n\n[[chart]]\n".to_owned();
-        for (comment, key, value) in lines {
-            let Some(value) = value else { continue };
-            if !comment.is_empty() {
-                text += &format!("# {comment}\n");
-            }
-            text += &format!("{key} = {value}\n");
-        }
-        text + "# Objects to leave out, as KIND/NAME globs.\n# exclude = [\"ConfigMap/*-debug\"]\n"
-    }
+    Ok(Found { manifests, other_manifests, objects })
 }
 
 impl Outcome for Initialised {
     fn text(&self) -> String {
         let Self { path, name, .. } = self;
-        let wrote =
+        let mut wrote =
             format!("Wrote {path}, for a chart named {name} from {}.\n", listing(&self.manifests));
+        if !self.other_manifests.is_empty() {
+            wrote += &format!("`manifests` could also name: {}.\n", listing(&self.other_manifests));
+        }
         let mut next = match &self.workflow {
             None => String::new(),
             Some(workflow) => format!("Wrote {workflow}. {}\n", self.about_workflow),

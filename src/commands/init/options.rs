@@ -1,24 +1,20 @@
 //! Finds the optional parts of a kustomize project: its Components, and the folders that it has commented out.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
-
+use super::inputs;
 use crate::helm::key;
 use crate::project::keys;
 use crate::support::diagnostic::Error;
 use crate::support::source::Source;
-use crate::system::{kustomize, paths};
+use crate::system::kustomize::{self, Tree};
+use crate::system::paths;
 
 /// kubebuilder's folders that only work along with patches which it has commented out elsewhere.
 const NEED_PATCHES: [&str; 2] = ["certmanager", "webhook"];
 
 const LACKS_PATCHES: &str =
     "it needs the patches that are commented out too; put them into a Component with it";
-
-/// The folders of other people's code, and of what is built.
-const FOREIGN: [&str; 5] = ["dist", "node_modules", "target", "testdata", "vendor"];
 
 pub struct Candidate {
     pub key: String,
@@ -40,11 +36,10 @@ pub fn find(root: &Path, manifests: &[String]) -> Vec<Candidate> {
     let commented = commented_out(host);
 
     // What the chart builds already is no option.
-    let mut seen = HashSet::new();
-    for host in &hosts {
-        collect_used(host, &mut seen);
-    }
-    let mut folders: Vec<PathBuf> = commented.iter().cloned().chain(components(&root)).collect();
+    let mut seen = Tree::of(hosts.iter().map(PathBuf::as_path)).folders;
+    let components = inputs::folders(&root, kustomize::is_component);
+    let components = components.iter().map(|folder| root.join(folder));
+    let mut folders: Vec<PathBuf> = commented.iter().cloned().chain(components).collect();
     folders.retain(|folder| seen.insert(folder.clone()));
 
     let name =
@@ -82,36 +77,6 @@ fn commented_out(host: &Path) -> Vec<PathBuf> {
     let folders =
         items.filter_map(|item| host.join(item.trim_matches(['"', '\''])).canonicalize().ok());
     folders.filter(|folder| kustomize::is_kustomization(folder)).collect()
-}
-
-fn components(root: &Path) -> impl Iterator<Item = PathBuf> {
-    let is_own = |entry: &walkdir::DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0
-            || entry.file_type().is_dir()
-                && !name.starts_with('.')
-                && !FOREIGN.contains(&name.as_ref())
-    };
-    let folders =
-        WalkDir::new(root).max_depth(6).sort_by_file_name().into_iter().filter_entry(is_own);
-    folders
-        .flatten()
-        .map(walkdir::DirEntry::into_path)
-        .filter(|folder| kustomize::is_component(folder))
-}
-
-fn collect_used(folder: &Path, used: &mut HashSet<PathBuf>) {
-    if !used.insert(folder.to_owned()) {
-        return;
-    }
-    let kustomization = kustomize::read(folder);
-    for entry in
-        ["bases", "components", "resources"].iter().flat_map(|list| kustomization[*list].items())
-    {
-        if let Ok(path) = folder.join(entry.text()).canonicalize() {
-            collect_used(&path, used);
-        }
-    }
 }
 
 impl Candidate {

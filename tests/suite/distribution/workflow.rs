@@ -3,14 +3,16 @@
 use serde_json::{Value, json};
 
 use super::VERSION;
-use super::runner::parse;
+use super::runner::{Runner, parse};
 use crate::support::{Sandbox, assert_contains, deployment};
 
 tests! {
     []: a_bad_repository_leaves_nothing_written;
     [Git]: the_remote_s_default_branch_is_released;
     [Git, Actionlint]: a_new_project_gets_github_and_pages, kustochart_comes_from_the_repository_that_is_named,
-        tags_and_the_config_s_place_are_followed, each_destination_gets_its_access_alone, a_chart_that_is_not_committed_is_not_checked;
+        tags_and_the_config_s_place_are_followed, each_destination_gets_its_access_alone, a_chart_that_is_not_committed_is_not_checked,
+        names_stay_text, the_actions_of_others_are_pinned_by_commit, only_a_release_that_the_next_includes_may_be_dropped,
+        a_tag_waits_for_its_images_and_for_nothing_else;
 }
 
 pub const WORKFLOW: &str = ".github/workflows/chart.yml";
@@ -41,7 +43,10 @@ fn a_new_project_gets_github_and_pages() {
     sandbox.write("deploy/all.yaml", deployment("demo-a", "a:1"));
     sandbox.git("init -q -b trunk");
     let (workflow, said) = linted(&sandbox, "");
-    assert_contains(&sandbox.read("release.toml"), &["\n[publish.github]", "\n[publish.pages]"]);
+    assert_contains(
+        &sandbox.read("release.toml"),
+        &["\ncheck-images = true", "\n[publish.github]", "\n[publish.pages]"],
+    );
     assert_contains(&said, &["each push to trunk", "commit dist/demo", "Pages for gh-pages"]);
     assert_eq!(workflow["on"]["push"], json!({"branches": ["trunk"]}));
     assert_eq!(workflow["permissions"], json!({"contents": "read"}));
@@ -112,7 +117,60 @@ fn tags_and_the_config_s_place_are_followed() {
         workflow["jobs"][job]["steps"].as_array().unwrap().last().unwrap()["run"].clone()
     };
     assert_eq!(last("release"), "kustochart release --config 'my:#chart/release.toml'");
-    assert_contains(last("check").as_str().unwrap(), &["--chart a", "--chart b", "--chart c"]);
+    assert_eq!(
+        last("check"),
+        "kustochart release --dry-run --pull-request --config 'my:#chart/release.toml'"
+    );
+    assert_contains(&sandbox.read(WORKFLOW), &["--chart a", "--chart b", "--chart c"]);
+}
+
+fn names_stay_text() {
+    let sandbox = project("");
+    sandbox.git("switch -q -c !c++");
+    let config = "${{github.token}}'s/release.toml";
+    sandbox.write(config, sandbox.read("release.toml").replace("in.yaml", "../in.yaml"));
+    let (workflow, _) = linted(&sandbox, &format!("--config {config}"));
+    assert_eq!(workflow["on"]["push"], json!({"branches": [r"\!c\+\+"]}));
+    let runner = Runner::new(&[]);
+    runner.machine.write_script("bin/kustochart", r#"printf %s "$3""#);
+    let release = workflow["jobs"]["release"]["steps"].as_array().unwrap().last().unwrap();
+    assert_eq!(runner.run(release).ok().stdout, config);
+}
+
+fn the_actions_of_others_are_pinned_by_commit() {
+    let sandbox = project("[publish.oci]\nurl = 'oci://ghcr.io/acme'\ncosign = ['--yes']");
+    let (workflow, _) = linted(&sandbox, "");
+    let steps = workflow["jobs"]["release"]["steps"].as_array().unwrap();
+    let pins = steps.iter().filter_map(|step| step["uses"].as_str()?.split_once('@'));
+    assert_eq!(pins.map(|(_, commit)| commit.len()).collect::<Vec<_>>(), [40; 3]);
+}
+
+fn only_a_release_that_the_next_includes_may_be_dropped() {
+    for (version, takes_turns) in [("1.0.0", false), ("git", false), ("auto", true)] {
+        let sandbox = project("");
+        sandbox.replace("release.toml", "1.0.0", version);
+        let (workflow, _) = linted(&sandbox, "");
+        assert_eq!(
+            workflow["jobs"]["release"]["concurrency"].is_string(),
+            takes_turns,
+            "{version}"
+        );
+    }
+}
+
+fn a_tag_waits_for_its_images_and_for_nothing_else() {
+    let sandbox = project("[publish]\ncheck-images = true");
+    sandbox.replace("release.toml", "1.0.0", "git");
+    let (workflow, _) = linted(&sandbox, "");
+    let steps = workflow["jobs"]["release"]["steps"].as_array().unwrap();
+    let runner = Runner::new(&[]);
+    runner.machine.write_script("bin/sleep", "echo >>slept");
+    runner.machine.write_script(
+        "bin/kustochart",
+        "[ -f slept ] && echo 'error: another' || echo 'error: the registry has no such image: a'\nexit 1",
+    );
+    runner.run(&steps[steps.len() - 2]).ok();
+    assert_eq!(runner.machine.read("work/slept"), "\n");
 }
 
 fn each_destination_gets_its_access_alone() {
@@ -170,6 +228,13 @@ fn a_chart_that_is_not_committed_is_not_checked() {
     };
     let sandbox = project("");
     assert_eq!(has(&sandbox), [true, false]);
+    sandbox.replace("release.toml", "1.0.0", "git");
+    assert_eq!(has(&sandbox), [false, false]);
+    sandbox.run("build --version 1.0.0").ok();
+    sandbox.git("add dist");
+    assert_eq!(has(&sandbox), [true, false]);
+    sandbox.git("rm -rqf dist");
+    sandbox.replace("release.toml", "git", "1.0.0");
     sandbox.write(".gitignore", "dist/");
     assert_eq!(has(&sandbox), [false, false]);
 

@@ -7,10 +7,12 @@ use super::runner::{Runner, parse};
 use super::workflow::WORKFLOW;
 use crate::support::{
     Github, Gpg, Helm, Login, Registry, Run, Sandbox, TOKEN, assert_contains, config_map,
+    deployment,
 };
 
 tests! {
-    [Helm, Git, Curl, Gpg]: a_private_repository_takes_its_versions_by_itself, a_missing_variable_is_named;
+    [Helm, Git, Curl, Gpg]: a_private_repository_takes_its_versions_by_itself, a_missing_variable_is_named,
+        a_pull_request_fails_for_what_its_release_would;
     [Helm, Git, Curl, Gpg, Registry]: a_tag_is_signed_pushed_and_committed_back;
 }
 
@@ -139,6 +141,24 @@ fn a_private_repository_takes_its_versions_by_itself() {
         &checkout.git(&format!("-C {ORIGIN} show gh-pages:index.yaml")),
         &["demo-0.2.0.tgz"],
     );
+}
+
+fn a_pull_request_fails_for_what_its_release_would() {
+    let project = Project::new("1.0.0", Github::table);
+    project.push("refs/heads/main");
+    project.passes("release", "refs/heads/main");
+    let check = |version: &str, image: &str| {
+        project.checkout.write("in.yaml", config_map("a", "{k: one}") + &deployment("b", image));
+        let config = project.checkout.read("release.toml");
+        project.checkout.replace("release.toml", "1.0.0", version);
+        project.checkout.run("build").ok();
+        project.push("refs/pull/1/merge");
+        project.checkout.write("release.toml", config);
+        project.run_job("check", "refs/pull/1/merge").0
+    };
+    check("1.0.0", "team/b:1").exits(1, &["published with other content"]);
+    check("1.1.0", "controller:latest").exits(1, &["placeholder"]);
+    check("1.1.0", "team/b:1").ok();
 }
 
 fn a_missing_variable_is_named() {

@@ -12,19 +12,19 @@ use serde::Serialize;
 use self::access::Access;
 pub use self::download::Download;
 use self::trigger::Trigger;
+use super::steps::Folders;
 use crate::config::{self, Project, VersionSource};
-use crate::support::diagnostic::{Error, Result, listing};
+use crate::support::diagnostic::{Error, Result};
 use crate::support::shell;
 use crate::support::text_template::{self, Filter};
 use crate::system::git::Repository;
-use crate::system::paths;
 use crate::yaml::Writer;
 
 const TEMPLATE: &str = include_str!("../../../../templates/github-workflow.yml");
 const PLACE: &str = ".github/workflows/chart.yml";
 /// The Helm that scripts/install-tools tests with.
 const HELM_VERSION: &str = "v4.2.0";
-const FILTERS: [Filter; 2] = [("shell", shell::quote), ("yaml", step_value)];
+const FILTERS: [Filter; 2] = [("shell", shell_word), ("yaml", step_value)];
 
 pub struct Workflow {
     pub path: PathBuf,
@@ -48,6 +48,10 @@ struct Facts<'a> {
     charts: &'a [String],
     /// Whether a pull request has to bring the charts' folders up to date.
     is_checked: bool,
+    has_fixed_version: bool,
+    has_auto_version: bool,
+    /// Whether the push that starts a release may also start the build of its images.
+    waits_for_images: bool,
     /// Whether the chart is committed back from a checkout that is on no branch.
     needs_branch: bool,
     uses_directory: bool,
@@ -67,8 +71,9 @@ impl Workflow {
         }
         let trigger = Trigger::of(project, &repository);
         let publish = &project.publish;
-        let is_ignored =
-            |name: &String| repository.ignores(&project.folder(name).join("Chart.yaml"));
+        let has_version = |test: fn(&VersionSource) -> bool| {
+            project.charts.iter().any(|chart| test(&chart.version))
+        };
         let facts = Facts {
             version: env!("CARGO_PKG_VERSION"),
             helm_version: HELM_VERSION,
@@ -77,7 +82,10 @@ impl Workflow {
             trigger: trigger.to_yaml(),
             flags: config_flag(&repository, config),
             charts: &project.all_names,
-            is_checked: !publish.commit && !project.all_names.iter().any(is_ignored),
+            is_checked: matches!(Folders::of(project), Folders::Committed | Folders::ToCommit),
+            has_fixed_version: has_version(|version| matches!(version, VersionSource::Fixed(_))),
+            has_auto_version: has_version(|version| matches!(version, VersionSource::Auto)),
+            waits_for_images: publish.check_images && matches!(trigger, Trigger::Tags(_)),
             needs_branch: publish.commit
                 && publish.branch.is_none()
                 && matches!(trigger, Trigger::Tags(_)),
@@ -120,19 +128,7 @@ impl Facts<'_> {
         if !project.publish.has_destinations() {
             steps.push(format!("add [publish.github] and [publish.pages] to {}", config.display()));
         }
-        let tracked = Repository::around(&project.root).unmodified_files().unwrap_or_default();
-        let is_committed = |folder: &PathBuf| {
-            paths::relative(&project.root, &folder.join("Chart.yaml"))
-                .is_ok_and(|file| tracked.contains(&file))
-        };
-        let folders: Vec<String> = (self.charts.iter().map(|name| project.folder(name)))
-            .filter(|folder| self.is_checked && !is_committed(folder))
-            .map(|folder| folder.display().to_string())
-            .collect();
-        if !folders.is_empty() {
-            steps.push(format!("run `kustochart build`, and commit {} too", listing(folders)));
-        }
-        if project.charts.iter().any(|chart| matches!(chart.version, VersionSource::Fixed(_))) {
+        if self.has_fixed_version {
             steps.push(
                 "raise `version` in each change to the chart before you merge it, or write \
                  `version = \"auto\"`: a published version never changes"
@@ -159,7 +155,12 @@ fn config_flag(repository: &Repository, config: &Path) -> String {
     if from_top == config::FILE_NAME {
         return String::new();
     }
-    format!(" --config {}", shell::quote(&from_top))
+    format!(" --config {}", shell_word(&from_top))
+}
+
+/// One word of a script. GitHub would evaluate `${{` even between the shell's quotes.
+fn shell_word(text: &str) -> String {
+    shell::quote(text).replace("${{", "$''{{").replace('\n', r"'$'\n''")
 }
 
 /// Text as the value of a step's key.

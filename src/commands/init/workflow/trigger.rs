@@ -28,16 +28,21 @@ impl Trigger {
 
     pub fn to_yaml(&self) -> String {
         let (key, filters): (_, Vec<_>) = match self {
-            Self::Branch(name) => ("branches", vec![filter(name)]),
+            Self::Branch(name) => ("branches", vec![escaped(name)]),
             Self::Tags(patterns) => ("tags", patterns.iter().map(|glob| filter(glob)).collect()),
         };
         format!("{key}: {}", serde_json::json!(filters))
     }
 }
 
-/// A glob of git's as a filter of GitHub's, in which `?` and `+` repeat the character before them.
+/// A glob of git's as a filter of GitHub's, which has no sign for one character.
 fn filter(glob: &str) -> String {
-    glob.replace('?', "*").replace('+', r"\+")
+    escaped(&glob.replace('?', "*"))
+}
+
+/// In a filter, `+` repeats the character before it and `!` negates. No ref has the other signs.
+fn escaped(name: &str) -> String {
+    name.replace('+', r"\+").replace('!', r"\!")
 }
 
 impl fmt::Display for Trigger {
