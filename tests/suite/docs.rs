@@ -14,8 +14,10 @@ fn pages() -> Vec<(String, String)> {
     let docs = fs::read_dir(repository("docs"))
         .unwrap()
         .map(|entry| format!("docs/{}", entry.unwrap().file_name().display()));
-    let mut names: Vec<String> =
-        docs.filter(|name| name.ends_with(".md")).chain(["README.md".into()]).collect();
+    let mut names: Vec<String> = docs
+        .filter(|name| name.ends_with(".md"))
+        .chain(["CHANGELOG.md".into(), "README.md".into()])
+        .collect();
     names.sort();
     names
         .into_iter()
