@@ -75,7 +75,10 @@ fn build(runner: &Runner, manifests: &[u8]) -> Result<String> {
     )?;
     fs::remove_file(runner.path("guess.toml"))?;
     let namespace = found["namespace"].as_str().map(|name| format!(" --source-namespace {name}"));
-    let flags = format!("-f in.yaml --name demo --version 1.0.0{}", namespace.unwrap_or_default());
+    let flags = format!(
+        "-f in.yaml --name demo --version 1.0.0 --public-secret=Secret/*{}",
+        namespace.unwrap_or_default()
+    );
     runner.run(&format!("kustochart build {flags}"))?;
     Ok(flags)
 }

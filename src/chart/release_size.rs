@@ -136,10 +136,11 @@ pub fn total(files: &[File], effort: Effort) -> usize {
 
 /// What a release takes whose render is known, if that is more than the limit.
 pub fn excess(chart: &Files, render: &str) -> Option<usize> {
-    let own = chart.iter().map(|(path, content)| File { path, content, renders: Renders::Nothing });
+    let stored =
+        chart.iter().map(|(path, content)| File { path, content, renders: Renders::Nothing });
     let rendered =
         File { path: "charts/templates/", content: render.as_bytes(), renders: Renders::Unknown };
-    let files: Vec<File> = own.chain([rendered]).collect();
+    let files: Vec<File> = stored.chain([rendered]).collect();
     (!is_surely_below(RELEASE_LIMIT, &files))
         .then(|| total(&files, Effort::Exact))
         .filter(|bytes| *bytes > RELEASE_LIMIT)

@@ -145,8 +145,8 @@ impl<'a> Generator<'a> {
             let analysis = Analysis::of(chart, &sources.installed, &mut warnings)?;
             olm::generate(&analysis, &sources, settings, version, &mut warnings)
         });
-        warnings.retain(|own| {
-            !settings.allow.contains(&own.lint) && !ONLY_OF_CHARTS.contains(&own.lint)
+        warnings.retain(|warning| {
+            !settings.allow.contains(&warning.lint) && !ONLY_OF_CHARTS.contains(&warning.lint)
         });
         let faults = faults(&warnings);
         if let Some(known) = &mut self.warnings {

@@ -130,7 +130,7 @@ impl Session {
             _ => self
                 .derived_versions
                 .get(&settings.name)
-                .filter(|own| !version::is_between_tags(own)),
+                .filter(|derived| !version::is_between_tags(derived)),
         };
         settings.with_images_of(version::image_tag(project, settings)?, today.unwrap_or(version))
     }

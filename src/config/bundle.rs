@@ -104,7 +104,8 @@ impl BundleSettings {
     /// opm takes only a DNS label for the name of a package.
     pub(super) fn require_fit_for(&self, publish: &Publish) -> Result<()> {
         let Located { value: name, place } = &self.package;
-        if kube::is_dns_label(name) || publish.bundle.iter().all(|own| own.catalog.is_none()) {
+        if kube::is_dns_label(name) || publish.bundle.iter().all(|bundle| bundle.catalog.is_none())
+        {
             return Ok(());
         }
         Err(Error::input(format!(

@@ -63,10 +63,10 @@ pub struct Waiver {
 impl Waiver {
     /// A waiver for a release holds for its prereleases too.
     pub fn holds_for(&self, release: Option<&Version>) -> bool {
-        let Some(own) = &self.version else { return true };
+        let Some(waived) = &self.version else { return true };
         release.is_some_and(|release| {
-            own.cmp_precedence(release).is_eq()
-                || *own == Version::new(release.major, release.minor, release.patch)
+            waived.cmp_precedence(release).is_eq()
+                || *waived == Version::new(release.major, release.minor, release.patch)
         })
     }
 }

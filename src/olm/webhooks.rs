@@ -15,7 +15,7 @@ use crate::yaml::{Data, Node, Path};
 pub const DEFINITIONS: &str = "spec.webhookdefinitions";
 
 /// OLM v1 takes a name of 253 characters, and that of a conversion webhook has 7 besides its CRDs' plurals.
-const LONGEST_PLURALS: usize = 246;
+const MAX_PLURALS: usize = 246;
 
 const TYPES: [(Kind, &str); 2] = [
     (kube::MUTATING_WEBHOOKS, "MutatingAdmissionWebhook"),
@@ -193,11 +193,10 @@ fn conversions(draft: &Draft) -> Vec<Node> {
     let of_group = |crds: Vec<(&Object, Path)>| {
         let names: Vec<&str> = crds.iter().map(|(crd, _)| crd.id.name.as_str()).collect();
         let plurals: String = names.iter().filter_map(|name| name.split('.').next()).collect();
-        let plurals =
-            match plurals.get(..LONGEST_PLURALS - 9).filter(|_| plurals.len() > LONGEST_PLURALS) {
-                Some(start) => format!("{start}-{}", &sha256(plurals.as_bytes())[..8]),
-                None => plurals,
-            };
+        let plurals = match plurals.get(..MAX_PLURALS - 9).filter(|_| plurals.len() > MAX_PLURALS) {
+            Some(start) => format!("{start}-{}", &sha256(plurals.as_bytes())[..8]),
+            None => plurals,
+        };
         let (first, config) = &crds[0];
         let service = &first.root.at(config)["service"];
         let mut definition =

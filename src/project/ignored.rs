@@ -109,9 +109,9 @@ fn is_dependency(path: &str, chart: &Files, declared: &[&str]) -> bool {
     if let Some((subchart, inner)) = archive.split_once('/') {
         return is_dependency(inner, &files::subchart(chart, subchart), &[]);
     }
-    let own = ChartYaml::of(chart).map(|own| own.dependencies).unwrap_or_default();
+    let listed = ChartYaml::of(chart).map(|metadata| metadata.dependencies).unwrap_or_default();
     let mut names =
-        own.iter().map(|dependency| dependency.name.as_str()).chain(declared.iter().copied());
+        listed.iter().map(|dependency| dependency.name.as_str()).chain(declared.iter().copied());
     archive.ends_with(".tgz") && names.any(|name| archive.starts_with(&format!("{name}-")))
 }
 

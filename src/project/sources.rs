@@ -88,7 +88,7 @@ impl Sources {
         let ignored_data = loader.ignored(settings.all_inputs(), root, warnings)?;
         let overlay = match &settings.overlay {
             Some(folder) => {
-                let declared = settings.dependencies.iter().map(|own| own.value.name.as_str());
+                let declared = settings.dependencies.iter().map(|entry| entry.value.name.as_str());
                 let files = ignored::read_chart_folder(
                     &folder.value,
                     root,

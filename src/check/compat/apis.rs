@@ -23,8 +23,8 @@ fn foreign(release: &Release) -> impl Iterator<Item = &Object> {
         .objects
         .values()
         .filter(|object| object.is(kube::CRD) || object.is(kube::API_SERVICE));
-    let own: BTreeSet<&str> =
+    let served: BTreeSet<&str> =
         definitions.map(|object| object.root["spec"]["group"].text()).collect();
-    let is_foreign = move |group: &str| !kube::is_built_in(group) && !own.contains(group);
+    let is_foreign = move |group: &str| !kube::is_built_in(group) && !served.contains(group);
     release.objects.values().filter(move |object| is_foreign(&object.id.group))
 }

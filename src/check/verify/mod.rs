@@ -263,7 +263,7 @@ fn changed_defaults(blueprint: &Blueprint, defaults: &Node) -> Vec<Finding> {
     {
         let found = spec.key.parts().iter().fold(defaults, |map, part| &map[part.as_str()]);
         let is_secret = |landing: &Landing| {
-            blueprint.objects.get(&landing.object).is_some_and(|own| own.id.is(kube::SECRET))
+            blueprint.objects.get(&landing.object).is_some_and(|object| object.id.is(kube::SECRET))
         };
         let is_shown = !landings.iter().any(is_secret);
         if found.difference(&spec.default).is_some() {

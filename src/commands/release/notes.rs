@@ -97,11 +97,14 @@ pub fn markdown(
 /// The same as in a generated README.
 fn install_command(chart: &Chart, address: &str) -> String {
     let (release, blueprint) = (helm::release_name(&chart.identity.name), chart.blueprint.as_ref());
-    let namespace = blueprint.and_then(|own| own.notes.namespace.as_ref()).unwrap_or(&release);
+    let namespace =
+        blueprint.and_then(|blueprint| blueprint.notes.namespace.as_ref()).unwrap_or(&release);
     let command =
         format!("helm install {release} {address} --namespace {namespace} --create-namespace");
-    let required =
-        blueprint.iter().flat_map(|own| &own.values).filter(|(spec, _)| spec.must_be_given);
+    let required = blueprint
+        .iter()
+        .flat_map(|blueprint| &blueprint.values)
+        .filter(|(spec, _)| spec.must_be_given);
     required.fold(command, |command, (spec, _)| {
         format!("{command} \\\n  --set {}=…", shell::quote(&spec.key.to_string()))
     })

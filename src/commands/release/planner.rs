@@ -223,7 +223,7 @@ impl Planner<'_> {
         let Candidate { settings, chart, bundle, new_bundle_faults, .. } = candidate;
         let Session { helm, announce, .. } = &*self.session;
         let mut defects = Defects::of(chart, settings, helm)?;
-        defects.add_bundle(bundle.as_ref().map(|own| &own.content), new_bundle_faults);
+        defects.add_bundle(bundle.as_ref().map(|bundle| &bundle.content), new_bundle_faults);
         // A pull request's image is built later, or for its tag.
         if defects.found.is_empty() && !self.is_pull_request {
             defects.require_images(self.project, helm, *announce);
@@ -234,8 +234,9 @@ impl Planner<'_> {
     /// What names the version to Helm. release.toml goes first, since a build has to say the same.
     fn address(&self, Candidate { settings, chart, .. }: &Candidate) -> String {
         let (name, version) = (&settings.name, &chart.identity.version);
-        let known =
-            || self.destinations.targets.iter().rev().find_map(|own| own.address(name, version));
+        let known = || {
+            self.destinations.targets.iter().rev().find_map(|target| target.address(name, version))
+        };
         let address =
             settings.address.clone().or_else(|| self.project.publish.address()).or_else(known);
         address.unwrap_or(Address::Folder(".".into())).arguments(name, version)

@@ -120,7 +120,7 @@ pub fn warn(draft: &mut Draft) {
     for key in draft.field("metadata.annotations").keys() {
         if let Some(right) = OPERATOR_GROUP_ANNOTATIONS
             .iter()
-            .find(|own| **own != key && own.eq_ignore_ascii_case(key))
+            .find(|known| **known != key && known.eq_ignore_ascii_case(key))
         {
             let place = draft.place_of(&Path::of("metadata.annotations").key(key));
             found.push((&INVALID, format!("the annotation {key} has to be spelt {right}"), place));

@@ -70,7 +70,7 @@ pub fn check(subjects: &[Subject]) -> Vec<Warning> {
 fn unapproved_entries<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
     let (manifests, public) = (subject.manifests, &subject.settings.public_secrets);
     let secrets = manifests.all(kube::SECRET).filter(|(_, secret)| {
-        !public.iter().any(|own| own.picks(secret, manifests.namespace.as_deref()))
+        !public.iter().any(|selector| selector.picks(secret, manifests.namespace.as_deref()))
     });
     shipped(
         subject,

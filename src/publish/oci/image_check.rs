@@ -24,13 +24,13 @@ pub struct ImageCheck<'a> {
 impl<'a> ImageCheck<'a> {
     pub fn new(publish: &'a Publish, helm: &'a Helm, announce: fn(&str)) -> Self {
         let mut plain_hosts = Vec::new();
-        for own in [publish].into_iter().chain(publish.left_out.as_deref()) {
-            let of_charts = own
+        for tables in [publish].into_iter().chain(publish.left_out.as_deref()) {
+            let of_charts = tables
                 .oci
                 .iter()
                 .filter(|oci| oci.plain_http)
                 .map(|oci| oci.url.trim_start_matches("oci://"));
-            let of_bundle = own
+            let of_bundle = tables
                 .bundle
                 .iter()
                 .filter(|bundle| bundle.plain_http)

@@ -80,7 +80,9 @@ fn check_ignore(top: &Path, names: &[&str]) -> Result<Vec<String>> {
 fn without_git(top: &Path, names: &[&str], mut error: Error) -> Result<Vec<String>> {
     let mut patterns = ignore::WalkBuilder::new(top).hidden(false).ignore(false).build_matchers();
     let mut matches = |name: &str| {
-        patterns.iter_mut().any(|own| own.matched(name, top.join(name).is_dir()).is_ignore())
+        patterns
+            .iter_mut()
+            .any(|pattern| pattern.matched(name, top.join(name).is_dir()).is_ignore())
     };
     let Some(suspect) = names.iter().find(|name| matches(name)) else { return Ok(Vec::new()) };
     error.diagnostic.message.insert_str(0, &format!("cannot tell whether git ignores {suspect}: "));

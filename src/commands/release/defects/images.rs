@@ -1,150 +1,20 @@
-//! What would make a new version broken for ever. A chart is judged by its render, since values and
-//! hand-written templates have the last word on what is installed.
+//! The images that a version would run: placeholders, those that move, and those that do not exist.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::Value;
-
-use crate::chart::{Blueprint, Chart, Original, Role, ValueSpec, release_size, size};
-use crate::check::verify;
-use crate::config::{Project, Settings, VersionSource};
-use crate::helm::{self, Rendered, files};
-use crate::kube::{self, Image, Manifests, Object, Reach, Scopes, secrets};
+use super::Defects;
+use crate::chart::{Blueprint, Original, Role, ValueSpec};
+use crate::config::{Project, VersionSource};
+use crate::helm::{self, Rendered};
+use crate::kube::{self, Image, Manifests, Object, Reach, Scopes};
 use crate::olm::Bundle;
-use crate::project::{hand_written, images, version, workloads};
+use crate::project::{images, version, workloads};
 use crate::publish::ImageCheck;
-use crate::support::diagnostic::{Diagnostic, Error, Lint, Result, Warning, listing};
+use crate::support::diagnostic::{Error, Lint, Warning, listing};
 use crate::system::helm::Helm;
-use crate::system::staged_chart::StagedChart;
 
-pub struct Defects<'a> {
-    chart: &'a Chart,
-    settings: &'a Settings,
-    pub found: Vec<Diagnostic>,
-    /// Each image that would be pulled.
-    images: BTreeSet<String>,
-    has_bad_image: bool,
-}
-
-impl<'a> Defects<'a> {
-    pub fn of(chart: &'a Chart, settings: &'a Settings, helm: &Helm) -> Result<Self> {
-        let mut defects = Self {
-            chart,
-            settings,
-            found: Vec::new(),
-            images: BTreeSet::new(),
-            has_bad_image: false,
-        };
-        let staged = StagedChart::new(helm, &chart.files)?;
-        let values = verify::required_values(chart.blueprint.as_ref());
-        // A library has no render, and `verify` will say what is wrong with any other chart.
-        let render = || defects.render(&staged, &values).unwrap_or_default();
-        let rendered = render();
-        let own_secrets = defects.hand_written_secrets(&rendered, render);
-
-        // The estimate that a build makes gives way to the measure.
-        let (too_large, others): (Vec<_>, Vec<_>) =
-            chart.faults.iter().partition(|fault| fault.lint == Lint::ReleaseTooLarge);
-        defects
-            .found
-            .extend(others.into_iter().map(|fault| fault.diagnostic.clone()).chain(own_secrets));
-        defects.check_size(&rendered, too_large.first().copied());
-        defects.check_images(rendered);
-        Ok(defects)
-    }
-
-    pub fn has_bad_image(&self) -> bool {
-        self.has_bad_image
-    }
-
-    fn render(&self, staged: &StagedChart, values: &Value) -> Result<Vec<Rendered>> {
-        let mut arguments =
-            vec![format!("--namespace={}", self.chart.home_namespace()), "--skip-tests".into()];
-        let release = helm::release_name(&self.chart.identity.name);
-        staged.objects(&release, values, &arguments).or_else(|error| {
-            let for_tests = self
-                .settings
-                .hand_written()
-                .and_then(|folder| hand_written::test_values(&folder.value));
-            arguments.push(format!("--values={}", for_tests.ok_or(error)?.display()));
-            staged.objects(&release, values, &arguments)
-        })
-    }
-
-    fn is_allowed(&self, lint: Lint) -> bool {
-        self.settings.allow.contains(&lint)
-    }
-
-    /// The data that a template of the maintainer's gives a Secret. What differs in each render is not published.
-    fn hand_written_secrets(
-        &self,
-        rendered: &[Rendered],
-        render_again: impl Fn() -> Vec<Rendered>,
-    ) -> Option<Diagnostic> {
-        let is_suspect = |Rendered { object, file, .. }: &&Rendered| {
-            !file.starts_with("charts/")
-                && self
-                    .chart
-                    .blueprint
-                    .as_ref()
-                    .is_none_or(|blueprint| blueprint.is_hand_written(file))
-                && !self
-                    .settings
-                    .public_secrets
-                    .iter()
-                    .any(|own| own.picks(object, Some(self.chart.home_namespace())))
-                && !secrets::filled_entries(object).is_empty()
-        };
-        let suspects: Vec<&Rendered> = rendered.iter().filter(is_suspect).collect();
-        if suspects.is_empty() || self.is_allowed(Lint::SecretData) {
-            return None;
-        }
-        let again = render_again();
-        let is_fixed = |secret: &Object| {
-            let twin = again.iter().find(|twin| twin.object.id == secret.id);
-            twin.is_some_and(|twin| {
-                secrets::filled_entries(secret)
-                    .iter()
-                    .any(|path| twin.object.root.at(path) == secret.root.at(path))
-            })
-        };
-        let (names, templates): (Vec<_>, Vec<_>) = suspects
-            .iter()
-            .filter(|own| is_fixed(&own.object))
-            .map(|own| (format!("Secret/{}", own.object.id.name), &own.file))
-            .unzip();
-        let message = format!(
-            "the chart would publish the data of {}, from {}",
-            listing(&names),
-            listing(templates)
-        );
-        let help = format!(
-            "have the template take it from a `required` value with no default, or leave the Secret out\nor, if it is no secret, name it under [[chart]], or pass --public-secret:\n  public-secrets = {}",
-            toml::Value::from(names.clone())
-        );
-        (!names.is_empty()).then(|| Error::input(message).help(help).diagnostic)
-    }
-
-    fn check_size(&mut self, rendered: &[Rendered], estimate: Option<&Warning>) {
-        let mut stored: Vec<&str> = rendered
-            .iter()
-            .filter(|own| !files::is_in_crds_folder(&own.file))
-            .map(|own| own.text.as_str())
-            .collect();
-        // The items of a list share their text.
-        stored.dedup();
-        let excess = release_size::excess(&self.chart.files, &stored.join("---\n"));
-        if let Some(bytes) = excess.filter(|_| !self.is_allowed(Lint::ReleaseTooLarge)) {
-            let fix = estimate.and_then(|own| own.diagnostic.help.as_deref());
-            let help = format!(
-                "{}\nif its users keep releases elsewhere than in Secrets, write `allow = [\"release-too-large\"]`",
-                fix.unwrap_or("move the largest files into a subchart, whose files Helm does not store, or split the chart")
-            );
-            self.found.push(size::too_large(bytes).help(help).diagnostic);
-        }
-    }
-
-    fn check_images(&mut self, rendered: Vec<Rendered>) {
+impl Defects<'_> {
+    pub(super) fn check_images(&mut self, rendered: Vec<Rendered>) {
         let blueprint = self.chart.blueprint.as_ref();
         let given = images_under_values(blueprint, |spec| spec.must_be_given);
         let replaced =
@@ -155,7 +25,7 @@ impl<'a> Defects<'a> {
             .flat_map(|variant| &variant.manifests.objects)
             .map(|object| (object, &replaced));
         let mut placeholders = BTreeMap::new();
-        for (object, skipped) in written.chain(rendered.iter().map(|own| (&own.object, &given))) {
+        for (object, skipped) in written.chain(rendered.iter().map(|item| (&item.object, &given))) {
             for (path, _, image) in images::occurrences(object)
                 .into_iter()
                 .filter(|(_, _, image)| !skipped.contains(*image))
@@ -173,10 +43,10 @@ impl<'a> Defects<'a> {
                 }
             }
         }
-        let own = rendered.into_iter().filter(|own| {
-            !own.file.starts_with("charts/") && own.object.annotations().get(helm::HOOK).is_none()
+        let installed = rendered.into_iter().filter(|item| {
+            !item.file.starts_with("charts/") && item.object.annotations().get(helm::HOOK).is_none()
         });
-        let mut main = self.main_images(own.map(|own| own.object).collect());
+        let mut main = self.main_images(installed.map(|item| item.object).collect());
         main.retain(|image| !given.contains(image));
 
         let floating: Vec<&String> = main
@@ -267,7 +137,7 @@ impl<'a> Defects<'a> {
         let (placeholders, real): (Vec<_>, Vec<_>) =
             bundle.images.iter().partition(|image| Image::is_placeholder(image));
         let is_allowed =
-            self.settings.bundle.iter().any(|own| own.allow.contains(&Lint::FloatingImage));
+            self.settings.bundle.iter().any(|bundle| bundle.allow.contains(&Lint::FloatingImage));
         let floating =
             bundle.main_image.iter().filter(|image| Image::is_floating(image) && !is_allowed);
         let bad: Vec<&String> = placeholders.into_iter().chain(floating).collect();

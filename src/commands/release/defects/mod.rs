@@ -1,0 +1,146 @@
+//! What would make a new version broken for ever. A chart is judged by its render, since values and
+//! hand-written templates have the last word on what is installed.
+
+mod images;
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use crate::chart::{Chart, release_size, size};
+use crate::check::verify;
+use crate::config::Settings;
+use crate::helm::{self, Rendered, files};
+use crate::kube::{Object, secrets};
+use crate::project::hand_written;
+use crate::support::diagnostic::{Diagnostic, Error, Lint, Result, Warning, listing};
+use crate::system::helm::Helm;
+use crate::system::staged_chart::StagedChart;
+
+pub struct Defects<'a> {
+    chart: &'a Chart,
+    settings: &'a Settings,
+    pub found: Vec<Diagnostic>,
+    /// Each image that would be pulled.
+    images: BTreeSet<String>,
+    has_bad_image: bool,
+}
+
+impl<'a> Defects<'a> {
+    pub fn of(chart: &'a Chart, settings: &'a Settings, helm: &Helm) -> Result<Self> {
+        let mut defects = Self {
+            chart,
+            settings,
+            found: Vec::new(),
+            images: BTreeSet::new(),
+            has_bad_image: false,
+        };
+        let staged = StagedChart::new(helm, &chart.files)?;
+        let values = verify::required_values(chart.blueprint.as_ref());
+        // A library has no render, and `verify` will say what is wrong with any other chart.
+        let render = || defects.render(&staged, &values).unwrap_or_default();
+        let rendered = render();
+        let secrets = defects.hand_written_secrets(&rendered, render);
+
+        // The estimate that a build makes gives way to the measure.
+        let (too_large, others): (Vec<_>, Vec<_>) =
+            chart.faults.iter().partition(|fault| fault.lint == Lint::ReleaseTooLarge);
+        defects
+            .found
+            .extend(others.into_iter().map(|fault| fault.diagnostic.clone()).chain(secrets));
+        defects.check_size(&rendered, too_large.first().copied());
+        defects.check_images(rendered);
+        Ok(defects)
+    }
+
+    pub fn has_bad_image(&self) -> bool {
+        self.has_bad_image
+    }
+
+    fn render(&self, staged: &StagedChart, values: &Value) -> Result<Vec<Rendered>> {
+        let mut arguments =
+            vec![format!("--namespace={}", self.chart.home_namespace()), "--skip-tests".into()];
+        let release = helm::release_name(&self.chart.identity.name);
+        staged.objects(&release, values, &arguments).or_else(|error| {
+            let for_tests = self
+                .settings
+                .hand_written()
+                .and_then(|folder| hand_written::test_values(&folder.value));
+            arguments.push(format!("--values={}", for_tests.ok_or(error)?.display()));
+            staged.objects(&release, values, &arguments)
+        })
+    }
+
+    fn is_allowed(&self, lint: Lint) -> bool {
+        self.settings.allow.contains(&lint)
+    }
+
+    /// The data that a template of the maintainer's gives a Secret. What differs in each render is not published.
+    fn hand_written_secrets(
+        &self,
+        rendered: &[Rendered],
+        render_again: impl Fn() -> Vec<Rendered>,
+    ) -> Option<Diagnostic> {
+        let is_suspect = |Rendered { object, file, .. }: &&Rendered| {
+            !file.starts_with("charts/")
+                && self
+                    .chart
+                    .blueprint
+                    .as_ref()
+                    .is_none_or(|blueprint| blueprint.is_hand_written(file))
+                && !self
+                    .settings
+                    .public_secrets
+                    .iter()
+                    .any(|selector| selector.picks(object, Some(self.chart.home_namespace())))
+                && !secrets::filled_entries(object).is_empty()
+        };
+        let suspects: Vec<&Rendered> = rendered.iter().filter(is_suspect).collect();
+        if suspects.is_empty() || self.is_allowed(Lint::SecretData) {
+            return None;
+        }
+        let again = render_again();
+        let is_fixed = |secret: &Object| {
+            let twin = again.iter().find(|twin| twin.object.id == secret.id);
+            twin.is_some_and(|twin| {
+                secrets::filled_entries(secret)
+                    .iter()
+                    .any(|path| twin.object.root.at(path) == secret.root.at(path))
+            })
+        };
+        let (names, templates): (Vec<_>, Vec<_>) = suspects
+            .iter()
+            .filter(|secret| is_fixed(&secret.object))
+            .map(|secret| (format!("Secret/{}", secret.object.id.name), &secret.file))
+            .unzip();
+        let message = format!(
+            "the chart would publish the data of {}, from {}",
+            listing(&names),
+            listing(templates)
+        );
+        let help = format!(
+            "have the template take it from a `required` value with no default, or leave the Secret out\nor, if it is no secret, name it under [[chart]], or pass --public-secret:\n  public-secrets = {}",
+            toml::Value::from(names.clone())
+        );
+        (!names.is_empty()).then(|| Error::input(message).help(help).diagnostic)
+    }
+
+    fn check_size(&mut self, rendered: &[Rendered], estimate: Option<&Warning>) {
+        let mut stored: Vec<&str> = rendered
+            .iter()
+            .filter(|item| !files::is_in_crds_folder(&item.file))
+            .map(|item| item.text.as_str())
+            .collect();
+        // The items of a list share their text.
+        stored.dedup();
+        let excess = release_size::excess(&self.chart.files, &stored.join("---\n"));
+        if let Some(bytes) = excess.filter(|_| !self.is_allowed(Lint::ReleaseTooLarge)) {
+            let fix = estimate.and_then(|warning| warning.diagnostic.help.as_deref());
+            let help = format!(
+                "{}\nif its users keep releases elsewhere than in Secrets, write `allow = [\"release-too-large\"]`",
+                fix.unwrap_or("move the largest files into a subchart, whose files Helm does not store, or split the chart")
+            );
+            self.found.push(size::too_large(bytes).help(help).diagnostic);
+        }
+    }
+}
