@@ -143,6 +143,7 @@ pub fn generate(
         layout::assemble(analysis, &identity, &draft, warnings)?;
 
     let blueprint = Blueprint::of(draft, &identity, &objects, has_subchart);
+    warnings.extend(cautions::of_secret_defaults(settings, &blueprint));
     Ok(Chart {
         identity,
         objects: blueprint

@@ -43,7 +43,7 @@ fn origin(place: &Place) -> Origin<'_> {
 
 /// Each of them, and how to be rid of those that are only advice.
 pub fn warnings(warnings: &[Warning]) -> String {
-    let advice = warnings.iter().filter(|warning| warning.severity == Severity::Advice);
+    let advice = warnings.iter().filter(|warning| warning.is_advice());
     let names: BTreeSet<String> = advice.map(|warning| format!("\"{}\"", warning.lint)).collect();
     let silence = (!names.is_empty()).then(|| {
         format!(

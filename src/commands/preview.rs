@@ -11,7 +11,7 @@ use crate::check::verify;
 use crate::config::Project;
 use crate::helm::{self, Rendered};
 use crate::kube::{self, Id, Selector};
-use crate::support::diagnostic::Result;
+use crate::support::diagnostic::{Error, Lint, Result};
 use crate::support::text_diff;
 use crate::system::helm::Helm;
 use crate::system::helm_settings;
@@ -47,6 +47,11 @@ pub fn run(project: &Project, session: &mut Session, options: &Options) -> Resul
     let selectors =
         options.only.iter().map(|text| Selector::parse(text, None)).collect::<Result<Vec<_>>>()?;
     let charts = session.generate_all(project)?;
+    let mut faults = charts.iter().flat_map(|chart| &chart.faults);
+    if !options.show_secrets && faults.any(|fault| fault.lint == Lint::IgnoredData) {
+        return Err(Error::input("the render has the data of a file that git ignores")
+            .help("do as the warning says, or pass --show-secrets"));
+    }
     session.helm.version()?;
     let mut pairs = Vec::new();
     for chart in &charts {
@@ -131,6 +136,8 @@ fn masked(secret: &Node, old: Option<&Node>) -> Node {
                     old.is_some_and(|old| old[field][key].difference(value).is_some());
                 *value = if has_changed { "(hidden, changed)" } else { "(hidden)" }.into();
             }
+        } else if let Some(mistyped) = secret.get_mut(field) {
+            *mistyped = "(hidden)".into();
         }
     }
     secret

@@ -17,6 +17,7 @@ pub mod lock;
 mod render;
 pub mod required;
 pub mod subcharts;
+pub mod trial;
 mod typed;
 pub mod version;
 mod version_range;

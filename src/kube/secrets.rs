@@ -14,7 +14,9 @@ pub fn filled_entries(object: &Object) -> Vec<Path> {
     let of_field = |field: &'static str| {
         let entries = object.root[field].entries().iter();
         let filled = entries.filter(|(_, value)| value.as_str() != Some(""));
-        filled.map(move |(key, _)| Path::of(field).key(key))
+        // `key:value`, without its space, makes one text of the whole map.
+        let mistyped = (!object.root[field].text().is_empty()).then(|| Path::of(field));
+        filled.map(move |(key, _)| Path::of(field).key(key)).chain(mistyped)
     };
     fields.flat_map(of_field).collect()
 }

@@ -23,6 +23,10 @@ const STAMPS: [&str; 8] = [
 /// kubectl's copy of the object, with any Secret's data in it.
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
+/// The same of other installers.
+const OTHER_COPIES: [&str; 3] =
+    ["banzaicloud.com/last-applied", "kapp.k14s.io/original", "objectset.rio.cattle.io/applied"];
+
 /// What controllers and installers write, which a maintainer might have written as well. Each row
 /// has the kinds (all if empty), the map, and the start of the keys in it.
 #[rustfmt::skip]
@@ -76,7 +80,9 @@ fn stamps(id: &Id, root: &Node) -> Vec<Path> {
     let stamped = STAMPS.into_iter().filter(|field| metadata.get(field).is_some());
     let mut paths: Vec<Path> = stamped.map(|field| Path::of("metadata").key(field)).collect();
     let applied = metadata["annotations"].get(LAST_APPLIED);
-    paths.extend(applied.map(|_| Path::of("metadata.annotations").key(LAST_APPLIED)));
+    let is_copy = |key: &&str| *key == LAST_APPLIED || OTHER_COPIES.contains(key);
+    let copies = metadata["annotations"].keys().filter(is_copy);
+    paths.extend(copies.map(|key| Path::of("metadata.annotations").key(key)));
     if ["uid", "resourceVersion", "managedFields"].iter().all(|mark| metadata[*mark].is_null()) {
         return paths;
     }

@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use super::input::Loader;
-use super::{Sources, UnusedImage, assembler, images, main_namespace};
+use super::{Sources, UnusedImage, assembler, ignored, images, main_namespace};
 use crate::config::{BundleSettings, Settings};
 use crate::kube::{self, Manifests, Object, Scopes};
 use crate::support::diagnostic::{Error, Result, Warning};
@@ -95,9 +95,15 @@ impl BundleSources {
         let mut replaced_images: Vec<_> =
             written_images.into_iter().zip(all_images(&manifests)).collect();
         replaced_images.retain(|(old, new)| old != new);
-        let ignored_data = loader.ignored(inputs.iter(), &settings.root, warnings)?;
-        let installed =
-            Sources { image_flags, ignored_data, is_for_olm: true, ..Sources::of(manifests) };
+        let tree = loader.tree(inputs.iter(), warnings);
+        let ignored_data = ignored::generator_data(&tree, &settings.root)?;
+        let installed = Sources {
+            image_flags,
+            ignored_data,
+            copied_from: tree.copied_from,
+            is_for_olm: true,
+            ..Sources::of(manifests)
+        };
         Ok(Self {
             installed,
             base: only(bases)?,

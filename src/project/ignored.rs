@@ -29,20 +29,21 @@ pub struct IgnoredData {
     pub is_copied: bool,
 }
 
-pub fn generator_data(tree: Tree, project: &Path) -> Result<Vec<IgnoredData>> {
+pub fn generator_data(tree: &Tree, project: &Path) -> Result<Vec<IgnoredData>> {
     let ignored = working_files::ignored(
         tree.generator_files.iter().map(|file| file.path.as_path()),
         project,
     )?;
     let data = |file: GeneratorFile| IgnoredData {
         keys: file.keys(),
-        is_copied: tree.copied_from.iter().any(|name| name.contains(&file.name)),
+        is_copied: tree.copied_from.iter().any(|(_, name)| name.contains(&file.name)),
         file,
     };
     Ok(tree
         .generator_files
-        .into_iter()
+        .iter()
         .filter(|file| ignored.contains(&file.path))
+        .cloned()
         .map(data)
         .collect())
 }

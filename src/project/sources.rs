@@ -1,5 +1,6 @@
 //! Reads and fetches everything that a chart is made from.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::assembler::Assembler;
@@ -27,6 +28,8 @@ pub struct Sources {
     /// The `--image` flags that found an image.
     pub image_flags: Vec<String>,
     pub ignored_data: Vec<IgnoredData>,
+    /// The kind and name of each object whose data kustomize copies into others.
+    pub copied_from: BTreeSet<(String, String)>,
     /// Whether these are for an OLM bundle, to which no rule applies.
     pub is_for_olm: bool,
 }
@@ -51,6 +54,7 @@ impl Sources {
             bundle: Bundle::default(),
             image_flags: Vec::new(),
             ignored_data: Vec::new(),
+            copied_from: BTreeSet::new(),
             is_for_olm: false,
         }
     }
@@ -85,7 +89,8 @@ impl Sources {
             })
             .collect();
         let root = &settings.root;
-        let ignored_data = loader.ignored(settings.all_inputs(), root, warnings)?;
+        let tree = loader.tree(settings.all_inputs(), warnings);
+        let ignored_data = ignored::generator_data(&tree, root)?;
         let overlay = match &settings.overlay {
             Some(folder) => {
                 let declared = settings.dependencies.iter().map(|entry| entry.value.name.as_str());
@@ -118,6 +123,7 @@ impl Sources {
             bundle,
             image_flags,
             ignored_data,
+            copied_from: tree.copied_from,
             ..Self::of(manifests)
         })
     }

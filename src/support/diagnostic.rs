@@ -183,6 +183,11 @@ impl Warning {
         Self { lint, severity: Severity::Advice, diagnostic }
     }
 
+    /// Whether `allow` is a fair answer to it. `release` finds a placeholder by itself, whatever is allowed.
+    pub fn is_advice(&self) -> bool {
+        self.severity == Severity::Advice && self.lint != Lint::PlaceholderImage
+    }
+
     pub fn severity(self, severity: Severity) -> Self {
         Self { severity, ..self }
     }

@@ -156,6 +156,12 @@ fn the_image_follows_the_tags() {
         ("example.com/a:v1.2.0", "1.2.0", nothing, Some("example.com/a:v{version}")),
         ("example.com/demo:v0.0.1", "v1.2.0", nothing, Some("example.com/demo:{tag}")),
         ("controller:latest", "v1.2.0", makefile, Some("example.com/built:{tag}")),
+        (
+            "controller:latest",
+            "1.2.0",
+            ("Makefile", "IMG = example.com/b:v$(V)"),
+            Some("example.com/b:v{version}"),
+        ),
         ("controller:latest", "", makefile, Some("example.com/built:v{version}")),
         ("controller:latest", "v1.2.0", nothing, None),
         ("example.com/theirs:11.2.0", "v1.2.0", makefile, None),

@@ -12,7 +12,8 @@ tests! {
         a_new_release_joins_the_old_index, values_and_helpers_keep_their_meaning, every_value_key_stays,
         a_real_change_is_still_found, the_upgrade_is_named_where_it_is_the_cause, the_maker_is_no_part_of_the_content,
         crds_may_have_been_placed_otherwise;
-    [Helm, Kustomize]: the_objects_of_options_are_compared_by_their_render, a_project_of_the_second_format_carries_on;
+    [Helm, Kustomize]: the_objects_of_options_are_compared_by_their_render, a_project_of_the_second_format_carries_on,
+        a_project_that_was_converted_to_rules_still_builds;
 }
 
 /// Each project, with its charts.
@@ -226,4 +227,15 @@ fn a_project_of_the_second_format_carries_on() {
     Helm::V4.drive(&sandbox, "release --version 9.0.0 --image example.com/lighthouse:v9").ok();
     let after = sandbox.yaml("public/index.yaml");
     assert_eq!(after["entries"]["lighthouse"][1], before["entries"]["lighthouse"][0]);
+}
+
+fn a_project_that_was_converted_to_rules_still_builds() {
+    let sandbox = Sandbox::new();
+    sandbox.copy(&repository("tests/released/0.4.0/imported"), ".");
+    Helm::V4.drive(&sandbox, "check").ok();
+    sandbox.run("build --out new").ok();
+    let [old, new] = ["dist", "new"].map(|folder| {
+        Helm::V4.render(&sandbox, &format!("{folder}/depot"), "--set prometheus.enabled=true")
+    });
+    assert_eq!(old, new);
 }

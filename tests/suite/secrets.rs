@@ -9,7 +9,8 @@ use crate::support::{
 
 tests! {
     []: approval_is_by_name, the_bundle_holds_nothing_that_is_required, errors_do_not_quote_a_secret,
-        what_is_required_is_nowhere_in_the_chart;
+        what_is_required_is_nowhere_in_the_chart, a_default_is_data_too;
+    [Kustomize]: what_kustomize_copies_from_it_is_refused;
     [Helm]: no_command_writes_it, each_printed_remedy_works, no_command_prints_it, the_stamps_of_an_export_are_in_no_artifact,
         a_hand_written_secret_is_not_released;
 }
@@ -140,7 +141,7 @@ fn errors_do_not_quote_a_secret() {
 fn the_stamps_of_an_export_are_in_no_artifact() {
     let stamps = format!(
         "uid: '1-{CANARY}', resourceVersion: '7', managedFields: [{{manager: {CANARY}}}], \
-         ownerReferences: [{{name: {CANARY}}}], annotations: {{ours: kept, \
+         ownerReferences: [{{name: {CANARY}}}], annotations: {{ours: kept, kapp.k14s.io/original: {CANARY}, \
          kubectl.kubernetes.io/last-applied-configuration: '{{\"stringData\": {{\"password\": \"{CANARY}\"}}}}'}}, namespace:"
     );
     let service = object(
@@ -167,7 +168,21 @@ fn a_hand_written_secret_is_not_released() {
         Helm::V4.drive(&sandbox, "release --to ./public")
     };
     assert_kept_secret(&sandbox, &template(CANARY).exits(1, &["Secret/login"]));
+    sandbox.write("chart/values.yaml", "login: false");
+    let switched = format!(
+        "{{{{ if .Values.login }}}}\n{}{{{{ end }}}}",
+        sandbox.read("chart/templates/login.yaml")
+    );
+    sandbox.write("chart/templates/login.yaml", switched);
+    Helm::V4.drive(&sandbox, "release --to ./public").exits(1, &["Secret/login"]);
     template("{{ randAlphaNum 20 | quote }}").ok();
+
+    sandbox.write("release.toml", "[[chart]]\noverlay = 'chart'");
+    sandbox.write("chart/Chart.yaml", "{apiVersion: v2, name: whole, version: 1.0.0}");
+    sandbox.write("chart/ci/test-values.yaml", "password: sample");
+    let required = r#"{{ required "give one" .Values.password }}"#;
+    template(&format!("{required}\n  other: {CANARY}")).exits(1, &["Secret/login"]);
+    template(required).ok();
 }
 
 fn what_is_required_is_nowhere_in_the_chart() {
@@ -194,5 +209,42 @@ fn what_is_required_is_nowhere_in_the_chart() {
             format!("[[chart.expose]]\nvalue = 'token'\ntarget = '*/a'\nrequired = true\n{rule}");
         let sandbox = Sandbox::with(&manifests.replace('X', CANARY), &rule.replace('X', CANARY));
         assert_kept_secret(&sandbox, &sandbox.run("build").ok());
+    }
+}
+
+fn a_default_is_data_too() {
+    let (empty, optional) =
+        (manifests().replace(CANARY, "''"), REQUIRED.replace("required = true\n", ""));
+    for (manifests, settings) in [
+        (empty.clone(), format!("{optional}default = '{CANARY}'")),
+        (empty, format!("{optional}[chart.values]\npassword = '{CANARY}'")),
+        (manifests(), format!("overlay = 'chart'\n{REQUIRED}")),
+        (
+            manifests()
+                .replace(&format!("{{password: {CANARY}}}"), &format!("'password:{CANARY}'")),
+            String::new(),
+        ),
+    ] {
+        let sandbox = Sandbox::with(&manifests, &settings);
+        sandbox.write("chart/values.yaml", format!("password: {CANARY}"));
+        let run = sandbox.run("package").exits(1, &["Secret/login"]);
+        assert_kept_secret(&sandbox, &run);
+    }
+}
+
+fn what_kustomize_copies_from_it_is_refused() {
+    for withheld in [REQUIRED, "exclude = ['Secret/login']"] {
+        let sandbox = Sandbox::with("", withheld);
+        sandbox.replace("release.toml", "in.yaml", "config");
+        sandbox.write("config/all.yaml", manifests());
+        sandbox.write(
+            "config/kustomization.yaml",
+            "resources: [all.yaml]\nreplacements:\n- source: {kind: Secret, name: login, fieldPath: stringData.password}\n  \
+             targets: [{select: {kind: Deployment}, fieldPaths: [metadata.annotations.copy], options: {create: true}}]",
+        );
+        assert_kept_secret(
+            &sandbox,
+            &sandbox.run("package").exits(1, &["kustomize copies", "login"]),
+        );
     }
 }

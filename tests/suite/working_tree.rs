@@ -6,8 +6,8 @@ use crate::support::{Helm, Run, Sandbox, assert_contains, config_map, deployment
 tests! {
     [Git]: without_git_a_suspect_file_is_an_error, ignored_files_are_skipped_and_listed, what_helm_would_render_is_refused, what_is_named_or_tracked_is_read,
         a_checkout_of_another_owner_is_named;
-    [Git, Kustomize]: a_generator_s_ignored_file_is_refused;
-    [Git, Kustomize, Helm]: added_carriage_returns_are_not_released;
+    [Git, Kustomize]: init_takes_no_ignored_component;
+    [Git, Kustomize, Helm]: a_generator_s_ignored_file_is_refused, added_carriage_returns_are_not_released;
 }
 
 fn checkout(manifests: &str, more: &str) -> Sandbox {
@@ -77,10 +77,16 @@ fn a_generator_s_ignored_file_is_refused() {
             format!("{generator}: [{{name: login, envs: [local.env]}}]"),
         );
         sandbox.write("config/base/local.env", format!("TOKEN={CANARY}\n"));
-        let run = sandbox
-            .run("package")
-            .exits(1, &["git ignores config/base/local.env", "base/kustomization.yaml:1"]);
+        let run = sandbox.run("package").exits(
+            1,
+            &[
+                "git ignores config/base/local.env",
+                "base/kustomization.yaml:1",
+                "disableNameSuffixHash",
+            ],
+        );
         assert_kept_secret(&sandbox, &run);
+        assert_kept_secret(&sandbox, &Helm::V4.drive(&sandbox, "preview"));
         sandbox.append(
             "release.toml",
             &format!("[[chart.expose]]\nvalue = 'token'\ntarget = '{kind}/login'\npath = 'data.TOKEN'\nrequired = true"),
@@ -121,4 +127,16 @@ fn a_checkout_of_another_owner_is_named() {
         let run = Run::of(sandbox.kustochart(command).env("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1"));
         assert!(run.code > 1 && run.stderr.contains("dubious ownership"), "{run:?}");
     }
+}
+
+fn init_takes_no_ignored_component() {
+    let sandbox = checkout("config", "");
+    sandbox.write("config/kustomization.yaml", "resources: [manager.yaml]");
+    sandbox.append(".gitignore", "mine/\n");
+    for name in ["mine", "ours"] {
+        let component = "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\nconfigMapGenerator: [{name: a, literals: [a=b]}]";
+        sandbox.write(&format!("components/{name}/kustomization.yaml"), component);
+    }
+    let written = sandbox.run("init --config new.toml --json").ok().json();
+    assert_eq!(written["options"], serde_json::json!(["ours.enabled"]));
 }

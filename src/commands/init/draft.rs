@@ -3,7 +3,7 @@
 use super::guess::Tags;
 use crate::chart::{self, Chart};
 use crate::config::Overrides;
-use crate::support::diagnostic::{Lint, Severity, Warning, listing};
+use crate::support::diagnostic::{Lint, Warning, listing};
 
 const TO_NOWHERE_YET: &str = "
 # Where `kustochart release` publishes. There are also [publish.github], [publish.pages] and [publish.oci].
@@ -91,10 +91,8 @@ impl Draft<'_> {
                 self.name.to_lowercase()
             );
         }
-        let is_advice = |warning: &&Warning| {
-            warning.severity == Severity::Advice
-                && ![Lint::PlaceholderImage, Lint::FloatingImage].contains(&warning.lint)
-        };
+        let is_advice =
+            |warning: &&Warning| warning.is_advice() && warning.lint != Lint::FloatingImage;
         let mut lints: Vec<_> =
             warnings.iter().filter(is_advice).map(|warning| warning.lint.to_string()).collect();
         lints.sort();

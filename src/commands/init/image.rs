@@ -16,12 +16,15 @@ const MOVING_TAGS: [&str; 7] = ["", "dev", "devel", "edge", "latest", "main", "m
 
 /// The entry for `images`, unless the main image seems to be another project's.
 pub fn of_releases(root: &Path, main: &str, name: &str, tags: Option<&Tags>) -> Option<String> {
-    let built = from_makefile(root);
+    let made = from_makefile(root);
+    let built = made.as_ref().map(Image::name);
+    let adds_a_v = made.is_some_and(|image| image.tag == "v0");
     let image = Image::split(main);
     let usual_tag = match tags {
         // Without tags, a guess is only better than an image that `release` refuses.
         None if !Image::is_placeholder(main) && !Image::is_floating(main) => return None,
         None => Repository::around(root).top().ok().map(|_| "v{version}")?,
+        Some(tags) if adds_a_v && !tags.start_with_v() => "v{version}",
         Some(_) if workflows_drop_the_v(root) => "{version}",
         Some(_) => "{tag}",
     };
@@ -54,13 +57,13 @@ fn is_named_like(image: &Image, name: &str) -> bool {
     image.repository.split('/').any(|part| part == name)
 }
 
-/// The repository of the Makefile's image, where no command has to run to know it.
-fn from_makefile(root: &Path) -> Option<String> {
+/// The Makefile's image, where no command has to run to know its repository. A computed tag ends in 0.
+fn from_makefile(root: &Path) -> Option<Image> {
     let makefile = Source::read(&root.join("Makefile")).ok()?;
-    MAKE_VARIABLES.iter().find_map(|name| repository_in(&makefile.text, name))
+    MAKE_VARIABLES.iter().find_map(|name| image_in(&makefile.text, name))
 }
 
-fn repository_in(makefile: &str, variable: &str) -> Option<String> {
+fn image_in(makefile: &str, variable: &str) -> Option<Image> {
     let value_of = |wanted: &str| {
         makefile.lines().find_map(|line| {
             let (name, value) = line.strip_prefix("export ").unwrap_or(line).split_once('=')?;
@@ -78,8 +81,7 @@ fn repository_in(makefile: &str, variable: &str) -> Option<String> {
         let (name, after) = rest.strip_prefix(['(', '{'])?.split_once([')', '}'])?;
         text = format!("{known}{}{after}", value_of(name)?);
     }
-    let name = Image::parse(&text)?.name();
-    (name.contains('/') && !Image::is_placeholder(&name)).then_some(name)
+    Image::parse(&text).filter(|image| image.name().contains('/') && !Image::is_placeholder(&text))
 }
 
 /// Whether docker/metadata-action tags the images 1.2.3, and not v1.2.3 as well.
@@ -106,7 +108,11 @@ mod tests {
             ("IMG = example.com/$(shell whoami)/b:v1", None),
             ("IMG = example.com/$(IMG)", None),
         ] {
-            assert_eq!(repository_in(makefile, "IMG").as_deref(), repository, "{makefile}");
+            assert_eq!(
+                image_in(makefile, "IMG").map(|image| image.name()).as_deref(),
+                repository,
+                "{makefile}"
+            );
         }
     }
 }

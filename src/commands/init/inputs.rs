@@ -1,6 +1,6 @@
 //! Finds the manifests that a project's users install, and the charts that it has already.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
@@ -8,6 +8,7 @@ use crate::config::Input;
 use crate::kube::{self, Object};
 use crate::project::input::Loader;
 use crate::support::diagnostic::{Error, Result, listing};
+use crate::system::git::working_files;
 use crate::system::kustomize::{self, Tree};
 use crate::system::{output, paths};
 
@@ -83,10 +84,16 @@ pub fn folders(root: &Path, test: impl Fn(&Path) -> bool) -> Vec<String> {
     };
     let entries =
         WalkDir::new(root).max_depth(6).sort_by_file_name().into_iter().filter_entry(is_searched);
-    entries
-        .flatten()
-        .filter(|entry| test(entry.path()))
-        .filter_map(|entry| paths::within(root, entry.path()))
+    let found: Vec<_> =
+        entries.flatten().map(walkdir::DirEntry::into_path).filter(|path| test(path)).collect();
+    // What git ignores is one machine's own. If git cannot tell, the build will say so.
+    let marks: Vec<_> =
+        found.iter().map(|folder| kustomize::file_in(folder).unwrap_or(folder.clone())).collect();
+    let ignored =
+        working_files::ignored(marks.iter().map(PathBuf::as_path), root).unwrap_or_default();
+    (found.iter().zip(&marks))
+        .filter(|(_, mark)| !ignored.contains(*mark))
+        .filter_map(|(folder, _)| paths::within(root, folder))
         .map(|folder| if folder.is_empty() { ".".to_owned() } else { folder })
         .collect()
 }

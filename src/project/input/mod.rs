@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use self::files::Expansion;
 use self::origins::Origins;
-use super::ignored::{self, IgnoredData};
+use super::ignored::{self};
 use crate::config::Input;
 use crate::kube::Object;
 use crate::support::diagnostic::{Error, Result, Warning};
@@ -80,14 +80,12 @@ impl Loader {
         Ok(objects)
     }
 
-    /// What git ignores of some inputs that have been loaded. The files that were skipped get a warning,
-    /// and the result is those that kustomize's generators have read.
-    pub fn ignored<'a>(
+    /// The kustomizations of some inputs that have been loaded. The files that were skipped get a warning.
+    pub fn tree<'a>(
         &self,
         inputs: impl Iterator<Item = &'a Input>,
-        project: &Path,
         warnings: &mut Vec<Warning>,
-    ) -> Result<Vec<IgnoredData>> {
+    ) -> Tree {
         let expansions = inputs
             .filter_map(|input| self.expansions.get(&(input.base.clone(), input.pattern.clone())));
         let (mut skipped, mut kustomizations) = (BTreeSet::new(), Vec::new());
@@ -98,7 +96,7 @@ impl Loader {
             kustomizations.extend(built.filter_map(Address::path));
         }
         warnings.extend(ignored::warning(&skipped));
-        ignored::generator_data(Tree::of(kustomizations), project)
+        Tree::of(kustomizations)
     }
 
     fn addresses(&mut self, input: &Input) -> Result<Vec<Address>> {

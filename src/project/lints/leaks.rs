@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use super::{Hit, Subject, warning};
 use crate::config::Expose;
 use crate::helm::key;
-use crate::kube::{self, FieldRef, secrets};
+use crate::kube::{self, FieldRef, Id, secrets};
 use crate::project::ignored::IgnoredData;
 use crate::project::withheld::{self, Withheld};
-use crate::support::diagnostic::{Lint, Severity, Warning};
+use crate::support::diagnostic::{Lint, Severity, Warning, listing};
 use crate::system::paths;
 use crate::yaml::Path;
 
@@ -63,7 +63,29 @@ pub fn check(subjects: &[Subject]) -> Vec<Warning> {
             selectors(&hits)
         ))
     }));
+    warnings.extend(copied_secrets(plain).filter(|_| hits.is_empty()));
     warnings.into_iter().map(|warning| warning.severity(Severity::StopsWriting)).collect()
+}
+
+/// Neither `required` nor `exclude` takes back what kustomize has copied from a Secret.
+fn copied_secrets(Subject { manifests, settings, sources, .. }: &Subject) -> Option<Warning> {
+    let is_copied = |id: &Id| {
+        let mut copied = sources.copied_from.iter();
+        id.is(kube::SECRET) && copied.any(|(kind, name)| *kind == id.kind && id.name.contains(name))
+    };
+    let is_public = |id: &Id| {
+        let home = manifests.namespace.as_deref();
+        settings.public_secrets.iter().any(|selector| selector.matches(id, home))
+    };
+    let all = manifests.objects.iter().map(|object| &object.id).chain(&manifests.left_out);
+    let copied = all.filter(|id| is_copied(id) && !is_public(id));
+    let names: Vec<String> = copied.map(|id| id.stable().to_string()).collect();
+    let message = format!("kustomize copies data into other objects from: {}", listing(&names));
+    let help = format!(
+        "have those objects refer to the Secret, in place of `replacements` or `vars`\nor, if it is no secret, name it under [[chart]]:\n  public-secrets = {}",
+        toml::Value::from(names.clone())
+    );
+    (!names.is_empty()).then(|| Warning::new(Lint::SecretData, message).help(help))
 }
 
 /// The entries of Secrets that would be published, and that `public-secrets` does not name.
@@ -150,7 +172,7 @@ fn ways_to_withhold(hits: &[Hit], is_for_olm: bool) -> String {
         let group = key::camel_case(object.id.stable_name());
         // A rule on a Secret's whole map gives each entry a value of its own.
         let (value, path) = match object.is(kube::SECRET) {
-            true => (format!("secrets.{group}"), path.parent()),
+            true => (format!("secrets.{group}"), Path(path.0[..1].to_vec())),
             false => (
                 format!("{group}.{}", key::camel_case(path.keys().next_back().unwrap_or_default())),
                 path.clone(),
@@ -166,5 +188,14 @@ fn ways_to_withhold(hits: &[Hit], is_for_olm: bool) -> String {
         )
     };
     let tables: String = rules.into_iter().map(table).collect();
-    format!("\nhave the installer give it:{tables}\nor leave it out, under [[chart]]:{exclude}")
+    let is_hashed = |Hit { object, .. }: &Hit| object.id.name != object.id.stable_name();
+    let rename = match hits.iter().any(is_hashed) {
+        true => {
+            "\nfor either, give its generator `options: {disableNameSuffixHash: true}`, or its name is a hash of the data"
+        }
+        false => "",
+    };
+    format!(
+        "\nhave the installer give it:{tables}\nor leave it out, under [[chart]]:{exclude}{rename}"
+    )
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::kube::secrets::DATA_FIELDS;
 use crate::support::source::{Place, Source};
 use crate::system::paths;
 use crate::yaml::{self, Node};
@@ -48,8 +49,8 @@ pub struct Tree {
     /// The files that those name.
     pub files: BTreeSet<PathBuf>,
     pub generator_files: Vec<GeneratorFile>,
-    /// The names of the ConfigMaps and Secrets from which `replacements` or `vars` copy a field.
-    pub copied_from: BTreeSet<String>,
+    /// The kind and name of each ConfigMap and Secret from which `replacements` or `vars` copy a field.
+    pub copied_from: BTreeSet<(String, String)>,
     /// Whether a build would fetch something.
     pub is_remote: bool,
 }
@@ -164,11 +165,13 @@ impl Tree {
                 let of_variable = &root.at(&at.parent())["fieldref"];
                 let fields =
                     [&object["fieldPath"], &of_variable["fieldpath"], &of_variable["fieldPath"]];
-                if fields
-                    .iter()
-                    .any(|field| field.text().trim_start_matches('.').starts_with("data"))
-                {
-                    self.copied_from.insert(object["name"].text().to_owned());
+                if fields.iter().any(|field| {
+                    DATA_FIELDS
+                        .iter()
+                        .any(|map| field.text().trim_start_matches('.').starts_with(map))
+                }) {
+                    self.copied_from
+                        .insert((object["kind"].text().into(), object["name"].text().into()));
                 }
             }
         }

@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::chart::{Chart, release_size, size};
 use crate::check::verify;
 use crate::config::Settings;
-use crate::helm::{self, Rendered, files};
+use crate::helm::{self, Rendered, files, trial};
 use crate::kube::{Object, secrets};
 use crate::project::hand_written;
 use crate::support::diagnostic::{Diagnostic, Error, Lint, Result, Warning, listing};
@@ -38,9 +38,8 @@ impl<'a> Defects<'a> {
         let staged = StagedChart::new(helm, &chart.files)?;
         let values = verify::required_values(chart.blueprint.as_ref());
         // A library has no render, and `verify` will say what is wrong with any other chart.
-        let render = || defects.render(&staged, &values).unwrap_or_default();
-        let rendered = render();
-        let secrets = defects.hand_written_secrets(&rendered, render);
+        let rendered = defects.render(&staged, &values).unwrap_or_default();
+        let secrets = defects.hand_written_secrets(&staged, &values)?;
 
         // The estimate that a build makes gives way to the measure.
         let (too_large, others): (Vec<_>, Vec<_>) =
@@ -78,9 +77,23 @@ impl<'a> Defects<'a> {
     /// The data that a template of the maintainer's gives a Secret. What differs in each render is not published.
     fn hand_written_secrets(
         &self,
-        rendered: &[Rendered],
-        render_again: impl Fn() -> Vec<Rendered>,
-    ) -> Option<Diagnostic> {
+        staged: &StagedChart,
+        values: &Value,
+    ) -> Result<Option<Diagnostic>> {
+        if self.settings.overlay.is_none() || self.is_allowed(Lint::SecretData) {
+            return Ok(None);
+        }
+        // An installer gives what is required, and may switch anything on.
+        let lenient =
+            staged.with_files(&trial::without_required(&self.chart.files, "randAlpha 16"))?;
+        let all_on = trial::merged(trial::switches(&self.chart.files).iter().chain([values]));
+        let render = || -> Vec<Rendered> {
+            [values, &all_on]
+                .into_iter()
+                .flat_map(|values| self.render(&lenient, values))
+                .flatten()
+                .collect()
+        };
         let is_suspect = |Rendered { object, file, .. }: &&Rendered| {
             !file.starts_with("charts/")
                 && self
@@ -95,20 +108,17 @@ impl<'a> Defects<'a> {
                     .any(|selector| selector.picks(object, Some(self.chart.home_namespace())))
                 && !secrets::filled_entries(object).is_empty()
         };
+        let rendered = render();
         let suspects: Vec<&Rendered> = rendered.iter().filter(is_suspect).collect();
-        if suspects.is_empty() || self.is_allowed(Lint::SecretData) {
-            return None;
-        }
-        let again = render_again();
+        let again = if suspects.is_empty() { Vec::new() } else { render() };
         let is_fixed = |secret: &Object| {
-            let twin = again.iter().find(|twin| twin.object.id == secret.id);
-            twin.is_some_and(|twin| {
+            again.iter().filter(|twin| twin.object.id == secret.id).any(|twin| {
                 secrets::filled_entries(secret)
                     .iter()
                     .any(|path| twin.object.root.at(path) == secret.root.at(path))
             })
         };
-        let (names, templates): (Vec<_>, Vec<_>) = suspects
+        let (names, templates): (BTreeSet<_>, BTreeSet<_>) = suspects
             .iter()
             .filter(|secret| is_fixed(&secret.object))
             .map(|secret| (format!("Secret/{}", secret.object.id.name), &secret.file))
@@ -118,11 +128,17 @@ impl<'a> Defects<'a> {
             listing(&names),
             listing(templates)
         );
+        let fix = match self.chart.blueprint {
+            Some(_) => {
+                "move the Secret into the manifests, and expose its data with `required = true`"
+            }
+            None => "have the template take it from a `required` value with no default",
+        };
         let help = format!(
-            "have the template take it from a `required` value with no default, or leave the Secret out\nor, if it is no secret, name it under [[chart]], or pass --public-secret:\n  public-secrets = {}",
-            toml::Value::from(names.clone())
+            "{fix}\nor, if it is no secret, name it under [[chart]], or pass --public-secret:\n  public-secrets = {}",
+            toml::Value::from(Vec::from_iter(names.clone()))
         );
-        (!names.is_empty()).then(|| Error::input(message).help(help).diagnostic)
+        Ok((!names.is_empty()).then(|| Error::input(message).help(help).diagnostic))
     }
 
     fn check_size(&mut self, rendered: &[Rendered], estimate: Option<&Warning>) {

@@ -1,0 +1,7 @@
+namespace: depot-system
+namePrefix: depot-
+resources:
+- ../crd
+- ../manager
+- metrics.yaml
+#- ../prometheus

@@ -1,0 +1,5 @@
+{{- include "depot.restoreGroups" $ }}
+{{- range .Values.extraObjects }}
+---
+{{ include "depot.yaml" . }}
+{{- end }}
