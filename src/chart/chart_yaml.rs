@@ -46,8 +46,9 @@ pub fn hand_written(
     settings: &Settings,
     identity: &Identity,
     entries: &[Resolved],
+    image_flags: &[String],
 ) -> String {
-    header(&[], None)
+    header(image_flags, settings.tag.as_deref())
         + &document(own, &[json!(identity), json!(settings.metadata), dependencies(entries)])
 }
 

@@ -9,7 +9,7 @@ use crate::project::hand_written::HandWritten;
 use crate::support::diagnostic::Result;
 
 pub fn chart(settings: &Settings, read: HandWritten, version: Version) -> Result<Chart> {
-    let HandWritten { mut files, metadata: own, bundle } = read;
+    let HandWritten { mut files, metadata: own, bundle, image_flags } = read;
     let app_version = settings
         .app_version
         .clone()
@@ -18,7 +18,8 @@ pub fn chart(settings: &Settings, read: HandWritten, version: Version) -> Result
     let identity = Identity { name: settings.name.clone(), version, app_version };
     files.insert(
         "Chart.yaml".into(),
-        chart_yaml::hand_written(own, settings, &identity, &bundle.entries).into_bytes(),
+        chart_yaml::hand_written(own, settings, &identity, &bundle.entries, &image_flags)
+            .into_bytes(),
     );
     if !bundle.entries.is_empty() {
         files.insert("Chart.lock".into(), lock::text(&bundle.entries).into_bytes());
@@ -30,7 +31,7 @@ pub fn chart(settings: &Settings, read: HandWritten, version: Version) -> Result
         objects: 0,
         files,
         blueprint: None,
-        image_flags: Vec::new(),
+        image_flags,
         new_locks: Vec::from_iter(bundle.new_lock),
         faults: Vec::new(),
     })

@@ -65,17 +65,33 @@ pub enum Command {
         chart: ChartFlags,
     },
 
-    /// Write a release.toml that keeps the names and values of an existing chart
+    /// Have an existing chart follow the manifests, and leave it as it is
     #[command(after_help = "Examples:
   kustochart import charts/existing -f config/default
   kustochart import charts/existing --dry-run -- --set auth.token=sample")]
     Import(ImportFlags),
+    /// Carry the manifests' changes into a chart that follows them
+    #[command(after_help = "Examples:
+  kustochart sync
+  kustochart sync --accept")]
+    Sync {
+        /// Leave the chart as it is, and accept all its differences in release.drift.toml
+        #[arg(long)]
+        accept: bool,
+
+        /// Print the diff, and write nothing
+        #[arg(long)]
+        dry_run: bool,
+
+        #[command(flatten)]
+        chart: ChartFlags,
+    },
     /// Write the chart to dist/NAME/
     #[command(after_help = "Examples:
   kustochart build
   kustochart build -f config/default --name demo --version 0.1.0")]
     Build(ChartFlags),
-    /// Fail, with a diff, if dist/NAME/ is not what build would write
+    /// Fail, with a diff, if dist/NAME/ is not what build would write, or if a chart has drifted
     #[command(after_help = "Example:
   kustochart check --deny-warnings")]
     Check(ChartFlags),

@@ -8,7 +8,7 @@ use super::args::ChartFlags;
 
 #[derive(Debug, Args)]
 pub struct ImportFlags {
-    /// The existing chart: a folder or an archive
+    /// The folder of the existing chart
     #[arg(value_name = "CHART", value_hint = ValueHint::AnyPath)]
     pub old: PathBuf,
     /// Print release.toml, and write nothing

@@ -18,7 +18,7 @@ use self::helm_args::{DiffFlags, ImportFlags, PreviewFlags};
 use crate::commands::watch::Snapshot;
 use crate::commands::{
     Outcome, Session, build, bundle, check, diff, explain, import, init, install, package, preview,
-    release, verify,
+    release, sync, verify,
 };
 use crate::config::{self, Goal, Project};
 use crate::support::diagnostic::{Error, Result, Warning};
@@ -134,6 +134,10 @@ fn answer(command: &Command, session: &mut Session) -> Result<Answer> {
         Command::Import(ImportFlags { old, dry_run, helm_arguments, chart }) => {
             let options = import::Options { chart: old, dry_run: *dry_run, helm_arguments };
             Answer::of(import::run(&chart.overrides(), session, &options)?)
+        }
+        Command::Sync { accept, dry_run, chart } => {
+            let options = sync::Options { accept: *accept, dry_run: *dry_run };
+            Answer::of(sync::run(&project(chart)?, session, &options)?)
         }
         Command::Build(flags) => Answer::of(build::run(&with_goal(Goal::All, flags)?, session)?),
         Command::Bundle(flags) => {

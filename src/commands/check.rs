@@ -3,11 +3,13 @@
 use serde::Serialize;
 
 use super::build::BundleIdentity;
+use super::follower::{self, Drifted};
 use super::{Outcome, Session};
 use crate::chart::Identity;
 use crate::check::differences::{self, Difference};
 use crate::check::upgrade;
 use crate::config::Project;
+use crate::follow;
 use crate::helm::header;
 use crate::support::diagnostic::{Error, Failure, Result, Severity, listing, refuse};
 use crate::support::files::Files;
@@ -21,6 +23,9 @@ pub struct Checked {
     charts: Vec<Verdict<Identity>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     bundle: Option<Verdict<BundleIdentity>>,
+    /// The charts that follow manifests.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    follows: Vec<Drifted>,
     /// The command that brings the folders up to date.
     mend: String,
 }
@@ -40,7 +45,8 @@ struct Verdict<I> {
 
 pub fn run(project: &Project, session: &mut Session, mend: String) -> Result<Checked> {
     let mut charts = Vec::new();
-    for settings in &project.charts {
+    // A chart that follows manifests is its own source, and its folder in `dist/` only a copy.
+    for settings in project.charts.iter().filter(|settings| settings.follows.is_empty()) {
         let folder = project.folder(&settings.name);
         let found = with_unix_lines(&output::read(&folder)?);
         let mut chart = session.regenerate(project, settings, &found, Some(&folder))?;
@@ -68,8 +74,9 @@ pub fn run(project: &Project, session: &mut Session, mend: String) -> Result<Che
         });
     }
     let bundle = check_bundle(project, session)?;
+    let follows = session.drift(project)?;
     session.heed_warnings()?;
-    Ok(Checked { charts, bundle, mend })
+    Ok(Checked { charts, bundle, follows, mend })
 }
 
 fn check_bundle(
@@ -134,15 +141,22 @@ impl<I> Verdict<I> {
 
 impl Outcome for Checked {
     fn text(&self) -> String {
-        self.charts.iter().map(Verdict::text).chain(self.bundle.iter().map(Verdict::text)).collect()
+        let of_drift = self.follows.iter().map(|Drifted { name, drift }| match drift.is_empty() {
+            true => format!("{name} follows its manifests\n"),
+            false => follow::describe(drift),
+        });
+        let of_folders =
+            self.charts.iter().map(Verdict::text).chain(self.bundle.iter().map(Verdict::text));
+        of_folders.chain(of_drift).collect()
     }
 
     fn objection(&self) -> Option<Error> {
         let mut stale: Vec<_> = self.charts.iter().filter_map(Verdict::objection).collect();
         stale.extend(self.bundle.as_ref().and_then(Verdict::objection));
-        (!stale.is_empty()).then(|| {
+        let stale = (!stale.is_empty()).then(|| {
             Error::new(Failure::CheckSaidNo, format!("out of date: {}", listing(stale)))
                 .help(format!("run `{}` and commit the result", self.mend))
-        })
+        });
+        follower::objection(&self.follows).or(stale)
     }
 }

@@ -64,6 +64,7 @@ fn no_manifests_make_a_build_or_a_comparison_panic() {
         let (loader, warnings, supply) =
             (&mut Loader::default(), &mut Vec::new(), Supply::Built(folder.path()));
         let mut generator = Generator {
+            helm: &crate::system::helm::Helm::new(None),
             loader,
             supply,
             warnings: Some(warnings),
@@ -117,6 +118,7 @@ fn any_catalog_is_refused_or_gains_the_bundle_once() {
     let (settings, own) = project.bundled().unwrap();
 
     let mut generator = Generator {
+        helm: &crate::system::helm::Helm::new(None),
         loader: &mut Loader::default(),
         supply: Supply::Built(root),
         warnings: None,

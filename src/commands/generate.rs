@@ -10,6 +10,7 @@ use crate::project::dependencies::{BuiltSibling, Supply};
 use crate::project::input::Loader;
 use crate::project::{Analysis, BundleSources, Pairs, Sources, UnusedImage, hand_written};
 use crate::support::diagnostic::{Lint, Result, Severity, Warning};
+use crate::system::helm::Helm;
 
 /// The warnings of the analysis that say nothing about a bundle.
 const ONLY_OF_CHARTS: [Lint; 5] = [
@@ -23,6 +24,7 @@ const ONLY_OF_CHARTS: [Lint; 5] = [
 /// What generating a chart reads from, and reports to.
 pub struct Generator<'a> {
     pub loader: &'a mut Loader,
+    pub helm: &'a Helm,
     pub supply: Supply<'a>,
     pub unused_image: UnusedImage,
     /// Warnings are added here, unless `allow` names them.
@@ -39,8 +41,14 @@ pub fn written_version(settings: &Settings) -> Version {
 
 impl<'a> Generator<'a> {
     /// A generator for what is only compared. It gives no warnings, and skips an image that it cannot place.
-    pub fn quiet(loader: &'a mut Loader, supply: Supply<'a>) -> Self {
-        Self { loader, supply, unused_image: UnusedImage::Skip, warnings: None }
+    pub fn quiet(loader: &'a mut Loader, helm: &'a Helm) -> Self {
+        Self {
+            loader,
+            helm,
+            supply: Supply::Helm(helm),
+            unused_image: UnusedImage::Skip,
+            warnings: None,
+        }
     }
 
     pub fn chart(
@@ -70,10 +78,7 @@ impl<'a> Generator<'a> {
                     siblings,
                     &mut warnings,
                 );
-                (
-                    read.and_then(|read| chart::hand_written::chart(settings, read, version)),
-                    warnings,
-                )
+                (read.and_then(|read| self.with_images(settings, read, version)), warnings)
             }
             None => self.generated_chart(settings, version, siblings, adjust),
         };

@@ -1,22 +1,22 @@
-//! `kustochart import`: writes the release.toml that lets a generated chart take an existing one's place.
+//! `kustochart import`: has an existing chart follow its manifests from now on. No byte of the chart changes.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Serialize;
 
-use super::generate::{Generator, written_version};
-use super::{Outcome, Session, diff, init};
-use crate::chart::Chart;
-use crate::check::effects::Fate;
+use super::{Outcome, Session, follower, init};
+use crate::check::effects::split_arguments;
 use crate::config::{self, Overrides, Project};
-use crate::import::{self, FOLDER, Imported, Pins, Report, Request};
-use crate::project::UnusedImage;
-use crate::project::dependencies::Supply;
-use crate::project::input::Loader;
-use crate::support::diagnostic::{Error, Result, Warning, counted, listing};
-use crate::system::helm::Helm;
-use crate::system::{chart_folder, output, paths};
+use crate::follow::{self, Reported};
+use crate::support::diagnostic::{Error, Result, counted};
+use crate::support::source::Source;
+use crate::system::{output, paths};
+use crate::yaml;
+
+/// The report is a first look. The file has all of it, and so has `--json`.
+const MAX_PER_OBJECT: usize = 8;
+const HEADER: &str = "# How kustochart checks and releases this project's Helm chart.\n";
 
 pub struct Options<'a> {
     pub chart: &'a Path,
@@ -27,161 +27,139 @@ pub struct Options<'a> {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Done {
-    #[serde(flatten)]
-    report: Report,
+    name: String,
     path: String,
     dry_run: bool,
-    /// The text of each file, release.toml among them.
+    drift: Vec<Reported>,
+    /// The text of release.toml and of the file of accepted drift.
     files: BTreeMap<String, String>,
 }
 
 pub fn run(flags: &Overrides, session: &mut Session, options: &Options) -> Result<Done> {
     let path = flags.config.clone().unwrap_or_else(|| config::FILE_NAME.into());
     let root = path.parent().unwrap_or(Path::new(""));
-    let folder = root.join(FOLDER);
-    if let Some(taken) =
-        [&path, &folder].into_iter().find(|own| !options.dry_run && own.symlink_metadata().is_ok())
-    {
-        return Err(Error::input(format!("{} already exists", taken.display()))
-            .help("remove it to start again, or pass --dry-run to see what would be written"));
-    } else if flags.name.is_some() {
+    if flags.name.is_some() {
         return Err(Error::input("an imported chart keeps its name").help("remove --name"));
+    } else if options.chart.is_file() {
+        return Err(Error::input(format!(
+            "{} is no folder, so nothing could edit it",
+            options.chart.display()
+        ))
+        .help("name the chart's folder; unpack an archive with `tar -xzf`"));
     }
-    let chart = chart_folder::read_chart(options.chart)?;
-    session.helm.version()?;
-    let request = Request {
-        chart: &chart,
-        chart_path: &paths::relative(root, options.chart)?,
-        root,
-        manifests: &init::find_manifests(root, flags, session)?.manifests,
-        flags,
-        helm_arguments: options.helm_arguments,
-        helm: &session.helm,
-        announce: session.announce,
-        generate,
+    let name = yaml::read_one(&options.chart.join("Chart.yaml"))?.1["name"].text().to_owned();
+    let earlier = if path.exists() { Source::read(&path)?.text.clone() } else { HEADER.to_owned() };
+    let only = Overrides { chart: Some(name.clone()), ..Overrides::default() };
+    let parse = |text: &str| {
+        Project::parse(Source::new(path.display().to_string(), text.to_owned()), root, &only)
     };
-    let Imported { release_toml, files, report, warnings } =
-        import::run(&request, std::mem::take(&mut session.loader))?;
-    session.warnings.extend(warnings);
-    session.heed_warnings()?;
+    if parse(&earlier).is_ok() {
+        return Err(Error::input(format!("{} already has a chart named {name}", path.display()))
+            .help("remove its [[chart]] table to start again, or give that `follows`"));
+    }
+    let manifests = init::find_manifests(root, flags, session)?.manifests;
+    let table = table(&paths::relative(root, options.chart)?, &manifests, flags);
+    let plain = format!("{}\n\n{table}", earlier.trim_end());
+    let (values, _) = split_arguments(&session.helm, options.helm_arguments)?;
+    let with_values = plain.clone() + &values_table(&values);
 
-    if !options.dry_run {
-        // release.toml comes last, so that it never names what is not there.
-        output::write_new(&folder, &files)?;
-        std::fs::write(&path, &release_toml).map_err(|cause| Error::unwritable(&path, &cause))?;
+    // The values may be secrets, so they are only written if the chart does not render without.
+    let project = parse(&with_values)?;
+    let followers = session.followers(&project)?;
+    let (comparison, renderer) = followers[0].compare(&session.helm)?;
+    let text = if renderer.needs_values() { with_values } else { plain };
+    let mut accepted = follower::read_accepted(&project)?;
+    accepted.set(&name, &Vec::from_iter(&comparison.drift));
+    let drift = comparison.report(&comparison.drift, &followers[0].shown_folder());
+
+    // release.toml comes last, so that it never has a chart whose drift is not accepted yet.
+    let files = [(follower::accepted_path(&project), accepted.text()), (path.clone(), text)];
+    match options.dry_run {
+        true => (session.announce)(summary(&drift).trim_end()),
+        false => output::replace_files(
+            root,
+            &files.clone().map(|(path, text)| (path, Some(text.into_bytes()))),
+        )?,
     }
-    let path = path.display().to_string();
-    let text = |(name, content): (String, Vec<u8>)| {
-        (folder.join(name).display().to_string(), String::from_utf8_lossy(&content).into_owned())
-    };
-    let files = files.into_iter().map(text).chain([(path.clone(), release_toml)]).collect();
-    if options.dry_run {
-        (session.announce)(summary(&report).trim_end());
-    }
-    Ok(Done { report, path, dry_run: options.dry_run, files })
+    let files = files.into_iter().map(|(path, text)| (path.display().to_string(), text)).collect();
+    Ok(Done { name, path: path.display().to_string(), dry_run: options.dry_run, drift, files })
 }
 
-fn generate(project: &Project, loader: &mut Loader, helm: &Helm) -> Result<(Chart, Vec<Warning>)> {
-    let (settings, mut warnings) = (&project.charts[0], Vec::new());
-    let mut generator = Generator {
-        loader,
-        supply: Supply::Helm(helm),
-        unused_image: UnusedImage::Refuse,
-        warnings: Some(&mut warnings),
-    };
-    Ok((generator.chart(settings, written_version(settings), &[])?, warnings))
+fn table(chart: &str, manifests: &[String], flags: &Overrides) -> String {
+    let list = |items: &[String]| (!items.is_empty()).then(|| toml::Value::from(items.to_vec()));
+    let lines: [(&str, &str, Option<toml::Value>); 8] = [
+        (
+            "# The chart, which you go on editing by hand. Its name and version are those of its Chart.yaml.\n",
+            "overlay",
+            Some(chart.into()),
+        ),
+        (
+            "# `kustochart check` fails if the chart lacks a change to these, and `kustochart sync` makes it.\n",
+            "follows",
+            list(manifests),
+        ),
+        ("", "kustomize-flags", list(&flags.kustomize_flags)),
+        ("", "namespace", flags.source_namespace.clone().map(Into::into)),
+        ("", "version", flags.version.clone().map(Into::into)),
+        ("", "app-version", flags.app_version.clone().map(Into::into)),
+        ("", "images", list(&flags.images)),
+        ("", "public-secrets", list(&flags.public_secrets)),
+    ];
+    let lines = lines
+        .into_iter()
+        .filter_map(|(comment, key, value)| Some(format!("{comment}{key} = {}\n", value?)));
+    let hint = "# To release each git tag with its own image, and leave the chart's source as it is:\n\
+        # version = \"git\"\n# images = [\"registry.example.com/operator:{tag}\"]\n";
+    format!("[[chart]]\n{}{hint}", String::from_iter(lines))
 }
 
-fn summary(report: &Report) -> String {
-    let Report { keys, drift, upgrade, .. } = report;
-    let mut text = String::new();
-    if !drift.is_empty() {
-        text += "Drift: the new chart follows the manifests, which differ from the old chart.\n\n";
-        text += diff::summary::text(drift, "").trim_end();
-        text += "\n\n";
+fn values_table(values: &serde_json::Value) -> String {
+    let entries = values.as_object().into_iter().flatten();
+    let lines = entries.filter_map(|(key, value)| {
+        Some(format!(
+            "{} = {}\n",
+            toml::Value::from(key.as_str()),
+            toml::Value::try_from(value).ok()?
+        ))
+    });
+    match String::from_iter(lines) {
+        lines if lines.is_empty() => lines,
+        lines => format!(
+            "\n# The chart does not render without these. They are never published.\n[chart.follow-values]\n{lines}"
+        ),
     }
+}
 
-    text += &pinned(&report.pins);
-
-    let with = |fate: Fate| keys.iter().filter(move |key| key.status == fate);
-    let [kept, changed, lost] =
-        [Fate::Kept, Fate::Changed, Fate::Lost].map(|fate| with(fate).count());
-    text += &format!("Keys: {kept} kept, {changed} changed, {lost} lost.\n");
-    for (word, fate) in [("changed", Fate::Changed), ("lost   ", Fate::Lost)] {
-        text.extend(with(fate).map(|key| format!("  {word} {}: {}\n", key.key, key.reason)));
+fn summary(drift: &[Reported]) -> String {
+    if drift.is_empty() {
+        return "The chart matches its manifests.\n".to_owned();
     }
-    let unused: Vec<&String> = keys.iter().filter(|key| key.unused).map(|key| &key.key).collect();
-    if !unused.is_empty() {
-        text += &format!("  unused  {}\n", listing(unused));
-    }
-
-    text += if upgrade.succeeds {
-        "\nAn upgrade succeeds, going by the renders, and "
-    } else {
-        "\nAn upgrade fails, and "
-    };
-    text += if upgrade.pods_restart { "pods restart.\n" } else { "no pod restarts.\n" };
-    text.extend(upgrade.obstacles.iter().map(|obstacle| format!("  {obstacle}\n")));
-    text.extend(
-        upgrade
-            .restarts
-            .iter()
-            .map(|own| format!("  {}: {}\n", own.workload, listing(&own.fields))),
+    let mut text = format!(
+        "The chart differs from its manifests in {}, the worst first:\n\n",
+        counted(drift.len(), "place")
     );
-    if !report.templates.is_empty() {
-        text += &format!(
-            "\nThe overlay has {}: {}.\n",
-            counted(report.templates.len(), "old template"),
-            listing(&report.templates)
-        );
+    for of_object in drift.chunk_by(|a, b| a.object == b.object) {
+        let (shown, more) = of_object.split_at(of_object.len().min(MAX_PER_OBJECT));
+        text += &follow::describe(shown);
+        text.extend((!more.is_empty()).then(|| format!("  and {} more\n", more.len())));
     }
-    text.extend(report.notes.iter().map(|note| format!("{note}\n")));
-    text
-}
-
-/// What a new image in the manifests will not change, and what to do about that.
-fn pinned(Pins { images, app_version, values }: &Pins) -> String {
-    let mut lines = String::new();
-    for image in images {
-        lines += &format!("  `images` ships {} in place of {}\n", image.chart, image.manifests);
-    }
-    if let Some(version) = app_version {
-        lines += &format!("  `app-version` stays {version}\n");
-    }
-    if !values.is_empty() {
-        lines += &format!("  [chart.values] sets {}\n", listing(values));
-    }
-    if lines.is_empty() {
-        return lines;
-    }
-
-    let settings = [("`images`", !images.is_empty()), ("`app-version`", app_version.is_some())];
-    let written: Vec<&str> =
-        settings.into_iter().filter(|(_, is_written)| *is_written).map(|(key, _)| key).collect();
-    if !written.is_empty() {
-        lines += &format!("To let the manifests lead, delete {}.\n", written.join(" and "));
-    }
-    if !values.is_empty() {
-        lines += "Keep the lines of [chart.values], and edit them when an image changes.\n";
-    }
-    format!(
-        "Pinned in release.toml: a new image in the manifests does not change these.\n{lines}\n"
+    text + &format!(
+        "\nAll of these are accepted in {}. To fix one, delete its entry there and run `kustochart sync`.\n",
+        follow::FILE_NAME
     )
 }
 
 impl Outcome for Done {
     /// A dry run prints nothing but release.toml, so that it can be saved.
     fn text(&self) -> String {
-        if self.dry_run {
-            return self.files.get(&self.path).cloned().unwrap_or_default();
+        match self.dry_run {
+            true => self.files.get(&self.path).cloned().unwrap_or_default(),
+            false => format!(
+                "{}Wrote {} and {}. Commit both, and run `kustochart check` on pull requests.\n",
+                summary(&self.drift),
+                self.path,
+                follow::FILE_NAME
+            ),
         }
-        let Report { name, old_version, version, .. } = &self.report;
-        let beside = if self.files.len() > 1 { format!(" and {FOLDER}/") } else { String::new() };
-        format!(
-            "{}\nWrote {}{beside}, for {name} {version} after {old_version}.\nNext, run `kustochart \
-             verify` and `kustochart build`, and delete the old chart.\n",
-            summary(&self.report),
-            self.path
-        )
     }
 }

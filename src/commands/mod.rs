@@ -7,6 +7,7 @@ pub mod check;
 pub mod diff;
 pub mod explain;
 mod folder;
+mod follower;
 #[cfg(test)]
 mod fuzz;
 mod generate;
@@ -20,6 +21,7 @@ mod published_bundle;
 mod regenerate;
 pub mod release;
 mod session;
+pub mod sync;
 pub mod verify;
 pub mod watch;
 

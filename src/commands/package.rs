@@ -29,6 +29,7 @@ struct Archive {
 pub fn run(project: &Project, session: &mut Session) -> Result<Packaged> {
     let time = archive::timestamp()?;
     session.stops_at = Some(Severity::StopsWriting);
+    session.require_no_drift(project)?;
     let charts = session.generate_all(project)?;
     refuse(charts.iter().flat_map(|chart| &chart.faults), Severity::StopsWriting)?;
     let output = Output::open(&project.out)?;

@@ -61,6 +61,7 @@ impl Session {
     pub(super) fn generator(&mut self, project: &Project) -> Generator<'_> {
         Generator {
             loader: &mut self.loader,
+            helm: &self.helm,
             supply: Supply::Helm(&self.helm),
             warnings: Some(&mut self.warnings),
             unused_image: if project.in_build_order().len() > 1 {
@@ -72,7 +73,7 @@ impl Session {
     }
 
     pub(super) fn quiet_generator(&mut self) -> Generator<'_> {
-        Generator::quiet(&mut self.loader, Supply::Helm(&self.helm))
+        Generator::quiet(&mut self.loader, &self.helm)
     }
 
     /// The destinations are opened when they are first needed, since that takes the network.

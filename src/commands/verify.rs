@@ -35,6 +35,7 @@ pub fn run(
     given: Option<&Path>,
     cluster: Option<&[String]>,
 ) -> Result<Verified> {
+    session.require_no_drift(project)?;
     let pairs = match given {
         None => session
             .generate_all(project)?

@@ -204,7 +204,11 @@ impl Request<'_> {
             true => super::flag_inputs(overrides, document),
             false => super::inputs(&table.manifests, document),
         };
-        if inputs.is_empty() && chart.inputs.is_empty() && chart.rules.components.is_empty() {
+        if inputs.is_empty()
+            && chart.inputs.is_empty()
+            && chart.follows.is_empty()
+            && chart.rules.components.is_empty()
+        {
             return Err(Error::input(format!(
                 "{} has no manifests to make a bundle of",
                 chart.name

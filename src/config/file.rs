@@ -64,6 +64,10 @@ pub struct Chart {
 
     /// Files, folders, globs and kustomizations, relative to this file.
     pub manifests: Vec<Text>,
+    /// The manifests that a hand-written chart has to keep up with.
+    pub follows: Vec<Text>,
+    /// The values without which that chart does not render. They are only for the comparison.
+    pub follow_values: BTreeMap<Text, serde_json::Value>,
     /// Flags for `kustomize build`, such as "--enable-helm".
     pub kustomize_flags: Vec<Text>,
     /// The namespace that the manifests are written for. Default: found from the manifests.

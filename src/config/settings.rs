@@ -31,6 +31,9 @@ pub struct Settings {
     pub app_version: Option<String>,
     pub metadata: Metadata,
     pub inputs: Vec<Input>,
+    /// The manifests that a hand-written chart follows.
+    pub follows: Vec<Input>,
+    pub follow_values: serde_json::Value,
     pub kustomize_flags: Vec<String>,
     pub namespace: Option<Located>,
     pub include: Vec<Selector>,
@@ -82,6 +85,7 @@ impl Settings {
             })
         };
         let inputs = match flags.files.is_empty()
+            || !chart.follows.is_empty()
             || is_hand_written(chart) && own_field(chart, "name", document)?.is_some()
         {
             true => super::inputs(&chart.manifests, document),
@@ -89,6 +93,11 @@ impl Settings {
         };
         if inputs.is_empty() && chart.component.is_empty() && chart.overlay.is_none() {
             return Err(missing("manifests", "-f PATH", "manifests = [\"config/default\"]"));
+        }
+        if let Some(followed) = chart.follows.first().filter(|_| !is_hand_written(chart)) {
+            return Err(Error::input("only a hand-written chart follows manifests")
+                .at(document.place(followed))
+                .help("name the chart's folder in `overlay`, and remove `manifests`; or remove `follows`"));
         }
         if inputs.is_empty() && is_hand_written(chart) {
             require_no_shaping(chart, document)?;
@@ -121,6 +130,15 @@ impl Settings {
                 .map(|setting| setting.value),
             metadata: Metadata::resolve(chart, document)?,
             inputs,
+            follows: match flags.files.is_empty() || chart.follows.is_empty() {
+                true => super::inputs(&chart.follows, document),
+                false => super::flag_inputs(flags, document),
+            },
+            follow_values: chart
+                .follow_values
+                .iter()
+                .map(|(key, value)| (key.to_string(), value.clone()))
+                .collect(),
             kustomize_flags: kustomize_flags(chart, document, flags)?,
             namespace,
             include: document.selectors(&chart.include)?,
@@ -233,7 +251,9 @@ impl Settings {
         let shift = |folder: &mut PathBuf| {
             *folder = root.join(folder.strip_prefix(&self.root).unwrap_or(folder))
         };
-        for input in moved.inputs.iter_mut().chain(components).chain(options) {
+        for input in
+            moved.inputs.iter_mut().chain(&mut moved.follows).chain(components).chain(options)
+        {
             input.base = root.to_owned();
             input.overlays.iter_mut().for_each(shift);
         }
@@ -315,11 +335,18 @@ fn is_hand_written(chart: &Chart) -> bool {
 /// Refuses the settings that shape a generated chart, since a hand-written one would ignore them.
 /// Those of `[shared]` are meant for the other charts.
 fn require_no_shaping(chart: &Chart, document: &Document) -> Result<()> {
+    let of_manifests = [&chart.kustomize_flags, &chart.include, &chart.exclude, &chart.images];
+    let of_manifests = (of_manifests.into_iter().flatten())
+        .chain(
+            chart
+                .namespace
+                .iter()
+                .chain(&chart.main)
+                .chain(chart.main_containers.keys())
+                .chain(chart.follow_values.keys()),
+        )
+        .filter(|_| chart.follows.is_empty());
     let lists = [
-        &chart.kustomize_flags,
-        &chart.include,
-        &chart.exclude,
-        &chart.images,
         &chart.drop,
         &chart.unused,
         &chart.frozen,
@@ -329,12 +356,11 @@ fn require_no_shaping(chart: &Chart, document: &Document) -> Result<()> {
         &chart.mentions.stay,
     ];
     let texts = (lists.into_iter().flatten())
-        .chain([&chart.namespace, &chart.main, &chart.name_prefix].into_iter().flatten())
+        .chain(of_manifests.chain(&chart.name_prefix))
         .chain(
             chart
                 .keys
                 .keys()
-                .chain(chart.main_containers.keys())
                 .chain(chart.namespaces.keys())
                 .chain(chart.values.keys())
                 .chain(chart.rename.keys())

@@ -11,9 +11,6 @@ pub const OPERATOR: &str = "artifacthub.io/operator";
 pub const PRERELEASE: &str = "artifacthub.io/prerelease";
 /// A release sets these to `true` where they hold, unless the chart has them.
 pub const MARKS: [&str; 2] = [OPERATOR, PRERELEASE];
-/// These describe one version, and would be false of the next.
-pub const OF_ONE_VERSION: [&str; 4] =
-    [CHANGES, "artifacthub.io/containsSecurityUpdates", IMAGES, PRERELEASE];
 
 /// Artifact Hub refuses a whole version for one image that it cannot parse, and its parser is
 /// stricter than a kubelet's. It would take a placeholder such as `controller` for an image on Docker Hub.

@@ -20,9 +20,10 @@ fn documents(output: &str) -> impl Iterator<Item = (&str, &str)> {
         .unwrap_or(output)
         .split("\n---\n")
         .filter(|text| !text.trim().is_empty());
-    texts.map(|text| {
-        let origin =
-            text.lines().find_map(|line| line.strip_prefix("# Source: ")).unwrap_or_default();
+    let mut origin = "";
+    texts.map(move |text| {
+        // A file in `crds/` is printed as it is, with any `---` of its own.
+        origin = text.lines().find_map(|line| line.strip_prefix("# Source: ")).unwrap_or(origin);
         (origin.split_once('/').map_or(origin, |(_, file)| file), text)
     })
 }

@@ -59,7 +59,7 @@ pub fn switches(chart: &Files) -> Vec<Value> {
     found
 }
 
-/// Several sets of values in one. Later ones win.
+/// Several sets of values in one. Later ones win, as in Helm.
 pub fn merged<'a>(sets: impl IntoIterator<Item = &'a Value>) -> Value {
     let mut all = Map::new();
     for (key, value) in sets.into_iter().filter_map(Value::as_object).flatten() {

@@ -208,3 +208,22 @@ impl Filler<'_> {
         }
     }
 }
+
+/// Whether a field only spells out what the API server gives a pod anyway. `parent` is the last key above it.
+pub fn is_default_in_pod(parent: &str, key: &str, value: &Node) -> bool {
+    fn holds(rules: &[Rule], is_here: bool, field: (&str, &str, &str)) -> bool {
+        let (parent, key, text) = field;
+        rules.iter().any(|rule| match rule {
+            Is(keys, default) => {
+                is_here && *default == text && keys.split(' ').any(|known| known == key)
+            }
+            Derived(..) => false,
+            Within(patterns, rules) => {
+                let is_parent =
+                    |pattern: &str| pattern.rsplit('.').find(|part| *part != "*") == Some(parent);
+                holds(rules, patterns.split(' ').any(is_parent), field)
+            }
+        })
+    }
+    value.scalar_text().is_some_and(|text| holds(POD, parent == "spec", (parent, key, &text)))
+}

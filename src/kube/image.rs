@@ -67,6 +67,12 @@ impl Image {
             && ["", "latest"].contains(&image.tag.as_str())
     }
 
+    /// Whether its tag names a branch or a build, and no release.
+    pub fn is_moving(&self) -> bool {
+        let tags = ["", "dev", "devel", "edge", "latest", "main", "master"];
+        self.digest.is_empty() && tags.contains(&self.tag.as_str())
+    }
+
     /// No registry has a repository with a capital letter.
     pub fn has_capitals(&self) -> bool {
         self.repository.contains(char::is_uppercase)

@@ -1,5 +1,7 @@
 //! Kubernetes: its objects, ways to pick objects and fields, and what we know of its kinds, as tables.
 
+mod address;
+pub mod args;
 pub mod crd;
 mod defaults;
 mod descriptions;
@@ -14,7 +16,8 @@ mod immutable;
 mod kinds;
 mod object;
 mod origin;
-mod quantity;
+pub mod quantity;
+pub mod rbac;
 pub mod resources;
 pub mod secrets;
 mod selector;
@@ -26,14 +29,15 @@ mod tidy;
 mod updates;
 mod versioned_name;
 
-pub use defaults::default_of;
+pub use address::{Address, Part, align};
+pub use defaults::{default_of, is_default_in_pod};
 pub use descriptions::strip_descriptions;
 pub use field_path::{FieldPath, Reach, Segment};
 pub use field_ref::{FieldRef, ObjectIdx};
 pub use fields::*;
 pub use history::{is_in_every_cluster, removed_in};
 pub use image::Image;
-pub use immutable::{Refusals, immutable_fields, refusals};
+pub use immutable::{Refusals, refusals};
 pub use kinds::*;
 pub use object::{Id, Object};
 pub use origin::OriginFile;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::api_services;
 use super::concerns::{Concern, MADE_BY_OLM, MOVED, STALE_BASE};
 use super::draft::Draft;
-use crate::kube::{self, Kind, Object, ObjectIdx};
+use crate::kube::{self, Kind, Object, ObjectIdx, rbac};
 use crate::project::references::Target;
 use crate::project::workloads::Workload;
 use crate::support::diagnostic::{Error, Lint, Result, Severity, listing};
@@ -201,29 +201,17 @@ fn role_of<'a>(draft: &Draft<'a>, binding: &Object) -> Option<(ObjectIdx, &'a Ob
     })
 }
 
-fn gathers(role: &Object, part: &Object) -> bool {
-    let selectors = role.root["aggregationRule"]["clusterRoleSelectors"].items();
-    part.is(kube::CLUSTER_ROLE)
-        && selectors.iter().any(|selector| kube::selects(selector, part.labels()))
-}
-
 /// A cluster overwrites the rules of a role that aggregates with those of its parts.
 fn rules_of(draft: &mut Draft, role: &Object) -> Vec<Node> {
     if role.root["aggregationRule"].is_null() {
         return role.root["rules"].items().to_vec();
     }
     draft.concerns.of_field(&AGGREGATED, role, &Path::of("aggregationRule"), "aggregationRule");
-    let (mut rest, mut open, mut rules) =
-        (draft.written(kube::CLUSTER_ROLE), vec![role], Vec::new());
-    while let Some(whole) = open.pop() {
-        for (_, part) in rest.extract_if(.., |(_, part)| gathers(whole, part)) {
-            match part.root["aggregationRule"].is_null() {
-                true => rules.extend_from_slice(part.root["rules"].items()),
-                false => open.push(part),
-            }
-        }
-    }
-    rules
+    let roles = Vec::from_iter(draft.written(kube::CLUSTER_ROLE).into_iter().map(|(_, role)| role));
+    let parts = rbac::parts_of(role, &roles)
+        .into_iter()
+        .filter(|part| part.root["aggregationRule"].is_null());
+    parts.flat_map(|part| part.root["rules"].items()).cloned().collect()
 }
 
 /// A role stays while anything else has a use for it: a binding, an aggregate, or a rule that names it.
@@ -238,7 +226,7 @@ fn take_roles(draft: &mut Draft, absorbed: BTreeSet<ObjectIdx>) {
     for index in &absorbed - &bound {
         let role = &draft.analysis.manifests[index];
         let is_gathered = role.labels().keys().any(|label| label.contains("aggregate-to"))
-            || aggregates.iter().any(|(_, whole)| gathers(whole, role));
+            || aggregates.iter().any(|(_, whole)| rbac::aggregates(whole, role));
         let references = draft.analysis.references.to(&Target::of(role));
         let is_named = references
             .iter()

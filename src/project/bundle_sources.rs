@@ -34,7 +34,11 @@ impl BundleSources {
         warnings: &mut Vec<Warning>,
     ) -> Result<Self> {
         let of_components = settings.rules.components.iter().filter(|component| component.default);
-        let of_chart = settings.inputs.iter().chain(of_components.flat_map(|own| &own.inputs));
+        let of_chart = settings
+            .inputs
+            .iter()
+            .chain(&settings.follows)
+            .chain(of_components.flat_map(|own| &own.inputs));
         let inputs = match bundle.inputs.is_empty() {
             true => of_chart.cloned().collect(),
             false => bundle.inputs.clone(),

@@ -1,11 +1,14 @@
 //! Reads a chart that has no manifests: its overlay is all of it.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::dependencies::{self, BuiltSibling, Bundle, Request, Supply};
-use super::ignored;
+use super::ignored::{self, IgnoredData};
+use super::input::Loader;
 use crate::config::Settings;
 use crate::helm::Dependency;
+use crate::kube::{Id, Manifests};
 use crate::support::diagnostic::{Error, Result, Warning};
 use crate::support::files::Files;
 use crate::support::source::Located;
@@ -16,6 +19,8 @@ pub struct HandWritten {
     /// The chart's own Chart.yaml, without the dependencies.
     pub metadata: Node,
     pub bundle: Bundle,
+    /// The `--image` flags that have been put into the files.
+    pub image_flags: Vec<String>,
 }
 
 pub fn read(
@@ -65,7 +70,7 @@ pub fn read(
             .at(source.rest_of_line(at as usize))
             .help("put it in quotes"));
     }
-    Ok(HandWritten { files, metadata: own, bundle })
+    Ok(HandWritten { files, metadata: own, bundle, image_flags: Vec::new() })
 }
 
 /// Whether a file belongs to a copy of a chart in `charts/`, packed or not.
@@ -81,4 +86,26 @@ fn is_copy_of(chart: &str, path: &str) -> bool {
 pub fn test_values(folder: &Path) -> Option<std::path::PathBuf> {
     let paths = std::fs::read_dir(folder.join("ci")).ok()?.flatten().map(|entry| entry.path());
     paths.filter(|path| path.to_string_lossy().ends_with("-values.yaml")).min()
+}
+
+/// The manifests that a chart follows, and those of their objects that have the data of a file which git ignores.
+pub fn followed(settings: &Settings, loader: &mut Loader) -> Result<(Manifests, BTreeSet<Id>)> {
+    let of_manifests =
+        Settings { inputs: settings.follows.clone(), ..settings.with_deferred_misses() };
+    let manifests = super::read_manifests(&of_manifests, loader, &mut Vec::new())?;
+    let tree = loader.tree(settings.follows.iter(), &mut Vec::new());
+    let mut withheld = BTreeSet::new();
+    for IgnoredData { file, is_copied, .. } in ignored::generator_data(&tree, &settings.root)? {
+        if is_copied {
+            return Err(Error::input(
+                "git ignores this file, and kustomize copies its data into other objects",
+            )
+            .at(file.place)
+            .help("commit the file if it is no secret"));
+        }
+        let ids = manifests.objects.iter().map(|object| &object.id);
+        withheld
+            .extend(ids.filter(|id| id.kind == file.kind && id.name.contains(&file.name)).cloned());
+    }
+    Ok((manifests, withheld))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::kube::Object;
+use crate::kube::{Object, args};
 use crate::yaml::{Node, Path, Step};
 
 pub fn is_word_char(c: char) -> bool {
@@ -68,9 +68,9 @@ pub fn holder<'a>(object: &'a Object, path: &'a Path) -> &'a str {
         ("value", Some(Step::Key(_))) => {
             owner(object, path).and_then(|variable| variable["name"].as_str())
         }
-        (_, Some(&Step::Index(index @ 1..))) => (object.root.find(&path.parent().index(index - 1)))
-            .and_then(Node::as_str)
-            .filter(|flag| flag.starts_with('-') && !flag.contains(['=', ' '])),
+        (_, Some(&Step::Index(index))) => {
+            args::flag_before(object.root.at(&path.parent()).items(), index)
+        }
         _ => None,
     };
     named.unwrap_or(field)
@@ -78,11 +78,9 @@ pub fn holder<'a>(object: &'a Object, path: &'a Path) -> &'a str {
 
 /// Reads a string as a setting: the flag and value of `--flag=value`, and else its holder and all of it.
 pub fn setting<'a>(object: &'a Object, path: &'a Path, text: &'a str) -> (&'a str, Range<usize>) {
-    match text.split_once('=') {
-        Some((flag, _)) if flag.starts_with('-') && !flag.contains(' ') => {
-            (flag, flag.len() + 1..text.len())
-        }
-        _ => (holder(object, path), 0..text.len()),
+    match args::split(text) {
+        Some((flag, _)) => (flag, flag.len() + 1..text.len()),
+        None => (holder(object, path), 0..text.len()),
     }
 }
 

@@ -77,13 +77,40 @@ fn write_each(folder: &Path, files: &Files) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Makes a folder that does not exist yet, whole or not at all. No files make no folder.
-pub fn write_new(folder: &Path, files: &Files) -> Result<()> {
-    write(folder, files).map_err(|cause| {
-        // What is left over would make the next run refuse to overwrite it.
-        let _ = fs::remove_dir_all(folder);
-        Error::unwritable(folder, &cause)
-    })
+/// Replaces or deletes files that are the user's own. All are staged in `near` first, and each is then moved into
+/// place, so that a run which fails or is killed leaves no file half written.
+pub fn replace_files(near: &Path, files: &[(PathBuf, Option<Vec<u8>>)]) -> Result<()> {
+    let _step = interrupt::hold_off();
+    let stage = |path: &Path, content: &[u8]| -> std::io::Result<tempfile::TempPath> {
+        let mut builder = tempfile::Builder::new();
+        let staged = builder
+            .prefix(".kustochart-")
+            .make_in(Path::new(".").join(near), |path| fs::File::create_new(path))?
+            .into_temp_path();
+        fs::write(&staged, content)?;
+        if let Ok(old) = fs::metadata(path) {
+            fs::set_permissions(&staged, old.permissions())?;
+        }
+        Ok(staged)
+    };
+    let mut staged = Vec::new();
+    for (path, content) in files {
+        let copy = content.as_ref().map(|content| stage(path, content)).transpose();
+        staged.push((path, copy.map_err(|cause| Error::unwritable(path, &cause))?));
+    }
+    for (path, copy) in staged {
+        let done = match copy {
+            Some(copy) => {
+                let real = super::paths::real(path);
+                real.parent()
+                    .map_or(Ok(()), fs::create_dir_all)
+                    .and_then(|()| Ok(copy.persist(real)?))
+            }
+            None => fs::remove_file(path),
+        };
+        done.map_err(|cause| Error::unwritable(path, &cause))?;
+    }
+    Ok(())
 }
 
 /// A folder that goes away when it is dropped, or when a signal ends the run.

@@ -90,6 +90,13 @@ fn run_all(lines: &[&str]) {
     let sandbox = project(
         !["kustochart init", "kustochart import"].iter().any(|start| lines[0].starts_with(start)),
     );
+    if lines[0].starts_with("kustochart sync") {
+        sandbox.write(
+            "release.toml",
+            "[[chart]]\noverlay = 'charts/existing'\nfollows = ['config/default']",
+        );
+        Helm::V4.drive(&sandbox, "sync --accept").ok();
+    }
     let _gpg = lines
         .iter()
         .any(|line| line.contains("--sign"))

@@ -8,7 +8,7 @@ tests! {
 
 const LAYERS: [&str; 14] = [
     "support", "yaml", "kube", "helm", "system", "config", "project", "chart", "olm", "check",
-    "import", "publish", "commands", "cli",
+    "follow", "publish", "commands", "cli",
 ];
 
 /// The text of each source file that is in a folder, with that folder and the file's path.

@@ -30,12 +30,12 @@ mod expose_parts;
 mod findings;
 mod flags;
 mod folder;
+mod follow;
 mod fuzz;
 mod globals;
 mod hand_edits;
 mod harness;
 mod images;
-mod imports;
 mod init;
 mod input;
 mod install;
@@ -115,12 +115,12 @@ fn main() {
         findings::tests,
         flags::tests,
         folder::tests,
+        follow::tests,
         fuzz::tests,
         globals::tests,
         hand_edits::tests,
         harness::tests,
         images::tests,
-        imports::tests,
         init::tests,
         input::tests,
         install::tests,

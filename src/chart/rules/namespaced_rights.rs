@@ -11,7 +11,7 @@ use crate::chart::plan::{Content, Formula, Operation, Plan, Yields};
 use crate::chart::template::Quoting;
 use crate::helm::Key;
 use crate::kube::resources::{ClusterWide, Divided};
-use crate::kube::{self, FieldRef, Kind, Object, ObjectIdx, RBAC_GROUP, Shape};
+use crate::kube::{self, FieldRef, Kind, Object, ObjectIdx, RBAC_GROUP, Shape, rbac};
 use crate::support::diagnostic::{Result, listing};
 use crate::yaml::Node;
 
@@ -130,15 +130,15 @@ fn rules_of<'a>(
     index: ObjectIdx,
     role: &'a Object,
 ) -> Vec<(FieldRef, &'a Node)> {
-    let selectors = role.root["aggregationRule"]["clusterRoleSelectors"].items();
-    let sources: Vec<_> = match selectors {
-        [] => vec![(index, role)],
-        _ => context
-            .of_kind(kube::CLUSTER_ROLE)
-            .filter(|(_, other)| {
-                selectors.iter().any(|selector| kube::selects(selector, other.labels()))
-            })
-            .collect(),
+    let roles: Vec<_> = context.of_kind(kube::CLUSTER_ROLE).collect();
+    let parts = rbac::parts_of(role, &Vec::from_iter(roles.iter().map(|(_, role)| *role)));
+    // A cluster overwrites the rules of a role that aggregates.
+    let has_rules = |(_, other): &(ObjectIdx, &Object)| {
+        other.root["aggregationRule"].is_null() && parts.iter().any(|part| part.id == other.id)
+    };
+    let sources = match role.root["aggregationRule"].is_null() {
+        true => vec![(index, role)],
+        false => roles.into_iter().filter(has_rules).collect(),
     };
     let of_one = |(index, role): (ObjectIdx, &'a Object)| {
         role.root.select("rules.*").into_iter().map(move |(path, rule)| (index.at(path), rule))

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::Context;
 use crate::chart::Placement;
 use crate::config::FieldSelector;
+use crate::kube::args::{self, Argument};
 use crate::kube::{Object, ObjectIdx, Reach, Selector};
 use crate::project::words;
 use crate::support::diagnostic::{Error, Result, by_likeness, listing};
@@ -157,29 +158,18 @@ pub struct Flag {
 /// Each use of a flag, as `--a=b`, `--a b` or `--a`. `is_switch` rules the second out.
 pub fn find_flag(flag: &str, list: &Path, arguments: &Node, is_switch: bool) -> Vec<Flag> {
     let items = arguments.items();
-    let found = items.iter().enumerate().filter_map(|(index, item)| {
-        let text = item.text();
-        let (rest, item_path) = (text.strip_prefix(flag)?, list.index(index));
-        let next = items
-            .get(index + 1)
-            .and_then(Node::as_str)
-            .filter(|next| !next.starts_with('-') || next.parse::<f64>().is_ok());
-        let value = match rest {
-            "" => next.filter(|_| !is_switch).map(|next| (list.index(index + 1), 0..next.len())),
-            _ if rest.starts_with('=') => Some((item_path.clone(), flag.len() + 1..text.len())),
-            _ => return None,
-        };
-        Some(Flag { item: item_path, value })
+    let uses = args::read(items).into_iter().filter(|argument| argument.flag == Some(flag));
+    let found = uses.map(|Argument { items: Range { start, end }, .. }| {
+        let (item, text) = (list.index(start), items[start].text());
+        let next = items[start + 1..end].first().and_then(Node::as_str).filter(|_| !is_switch);
+        let joined = args::split(text).map(|_| (item.clone(), flag.len() + 1..text.len()));
+        Flag { value: joined.or(next.map(|next| (list.index(start + 1), 0..next.len()))), item }
     });
     found.collect()
 }
 
 pub fn flag_names(arguments: &Node) -> impl Iterator<Item = &str> {
-    arguments
-        .items()
-        .iter()
-        .filter_map(|item| item.text().split('=').next())
-        .filter(|name| name.starts_with('-'))
+    arguments.items().iter().filter_map(|item| args::flag_of(item.text()))
 }
 
 pub fn missed_flag(

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::Class::{Breaking, Feature};
-use super::permissions::{self, Grants, Permission};
+use super::permissions::{self, Grants};
 use super::{Findings, Release};
+use crate::kube::rbac::Permission;
 use crate::kube::{self, Object};
 
 /// Each of these also has the rights of those before it.

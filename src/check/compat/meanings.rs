@@ -9,7 +9,7 @@ use super::suspects::Suspects;
 use super::targets::{self, Render};
 use super::{Finding, Kind, values};
 use crate::check::effects::{self, Fate, Subject, Survey, ValueKey};
-use crate::check::verify;
+use crate::helm::trial;
 use crate::helm::{Header, Key};
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
@@ -33,7 +33,7 @@ pub fn compare(
     if old.iter().filter(is_template).eq(new.iter().filter(is_template)) {
         return Ok(Vec::new());
     }
-    let (keys, new_keys) = (effects::value_keys(old)?.0, effects::value_keys(new)?.0);
+    let (keys, new_keys) = (effects::value_keys(old)?, effects::value_keys(new)?);
     let is_shared = |value: &ValueKey| new_keys.iter().any(|own| own.key.overlaps(&value.key));
     let removed: BTreeSet<Key> =
         keys.iter().filter(|value| !is_shared(value)).map(|value| value.key.clone()).collect();
@@ -52,7 +52,7 @@ pub fn compare(
     }
 
     let (given, arguments) = effects::split_arguments(helm, arguments)?;
-    let bases = required.each_ref().map(|values| verify::merged(values, &given));
+    let bases = required.each_ref().map(|values| trial::merged([values, &given]));
     let stage = |files: &Files, base: &Value| {
         let mut subject = Subject::new(helm, files, &arguments)?.released_as(release);
         subject.prepare(files, base).map(|()| subject)
@@ -65,7 +65,7 @@ pub fn compare(
     };
     let (before, after) =
         (Survey { subject: &before, base: &bases[0] }, Survey { subject: &after, base: &bases[1] });
-    let mut behaviours = before.run(&keys, &is_tried, &|| {});
+    let mut behaviours = before.run(&keys, &is_tried);
     behaviours.retain(|behaviour| !behaviour.trials.is_empty());
 
     for (behaviour, verdict) in

@@ -40,7 +40,6 @@ use self::stored_versions::CrdVersion;
 pub use bump::{Bump, Step};
 pub use release::Release;
 pub use required_values::{marked_schema, stand_ins};
-pub use values::json_type;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]

@@ -14,7 +14,7 @@ use crate::support::files::Files;
 use crate::yaml::{Data, Node, Path};
 
 /// What references to the main namespace read as, on both sides.
-const NAMESPACE: &str = "RELEASE-NAMESPACE";
+pub(super) const NAMESPACE: &str = "RELEASE-NAMESPACE";
 
 #[derive(Debug, Default)]
 pub struct Release {

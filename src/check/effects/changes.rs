@@ -1,7 +1,7 @@
 //! What differs between two renders of one chart.
 
-use super::address::{Address, Part};
 use super::snapshot::Snapshot;
+use crate::kube::{Address, Part};
 use crate::yaml::{Node, Path};
 
 /// A field that differs, or an object: then the address is empty.

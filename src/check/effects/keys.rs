@@ -40,8 +40,8 @@ pub struct ValueKey {
     pub inner: Vec<ValueKey>,
 }
 
-/// The keys that have none below them, in the order of values.yaml, and the descriptions of all keys and groups.
-pub fn value_keys(chart: &Files) -> Result<(Vec<ValueKey>, HashMap<Key, String>)> {
+/// The keys that have none below them, in the order of values.yaml.
+pub fn value_keys(chart: &Files) -> Result<Vec<ValueKey>> {
     let source = Source::decode(
         "values.yaml".into(),
         chart.get("values.yaml").cloned().unwrap_or_default(),
@@ -83,7 +83,7 @@ pub fn value_keys(chart: &Files) -> Result<(Vec<ValueKey>, HashMap<Key, String>)
         describe(value);
         value.inner.iter_mut().for_each(describe);
     }
-    Ok((found, descriptions))
+    Ok(found)
 }
 
 struct Keys {
@@ -197,7 +197,7 @@ mod tests {
             "properties": {"tree": {"$ref": "#/$defs/node"}},
             "$defs": {"node": {"properties": {"left": {"$ref": "#/$defs/node"}, "top": {"$ref": "#"}}}}
         }"##;
-        let (keys, _) =
+        let keys =
             value_keys(&Files::from([("values.schema.json".into(), schema.into())])).unwrap();
         let names: Vec<_> = keys.iter().map(|value| value.key.to_string()).collect();
         assert_eq!(names, ["tree.left", "tree.top", "nameOverride", "fullnameOverride"]);
@@ -205,9 +205,8 @@ mod tests {
 
     #[test]
     fn keys_without_end_are_cut_short_or_refused() {
-        let keys_of = |path: &str, text: String| {
-            value_keys(&Files::from([(path.into(), text.into())])).map(|(keys, _)| keys)
-        };
+        let keys_of =
+            |path: &str, text: String| value_keys(&Files::from([(path.into(), text.into())]));
         let referring = |to: &str| {
             let properties = (0..12).map(|number| (format!("p{number}"), json!({"$ref": to})));
             json!({"properties": Value::from_iter(properties)})
@@ -243,7 +242,7 @@ manager:
             ("values.yaml".into(), values.into()),
             ("values.schema.json".into(), schema.into()),
         ]);
-        let (keys, descriptions) = value_keys(&chart).unwrap();
+        let keys = value_keys(&chart).unwrap();
         let names: Vec<_> = keys.iter().map(|value| value.key.to_string()).collect();
         assert_eq!(
             names.join(" "),
@@ -253,6 +252,5 @@ manager:
         assert_eq!(keys[0].description, "How many.");
         assert!(keys[3].example.is_list());
         assert_eq!((keys[4].members.len(), keys[4].description.as_str()), (2, "Which."));
-        assert_eq!(descriptions[&Key::of("manager.pod")], "The pod.");
     }
 }

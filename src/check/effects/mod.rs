@@ -6,7 +6,6 @@
 //! 2. `survey` tries them, with other switches on where that is needed, and keeps the `changes`.
 //! 3. `verdict` repeats a trial on a second chart, and `outcome` compares what it did in the two.
 
-mod address;
 mod arguments;
 mod batches;
 mod changes;
@@ -19,12 +18,8 @@ mod subject;
 mod survey;
 mod verdict;
 
-pub use address::{Address, Part};
 pub use arguments::split_arguments;
-pub use changes::Change;
 pub use keys::{ValueKey, value_keys};
-pub use samples::{NONSENSE, SAMPLE_TEXT};
-pub use snapshot::{RANDOM, Seen, Snapshot};
-pub use subject::{NAMESPACE, RELEASE, Scope, Subject};
-pub use survey::{Behaviour, Setting, Survey, Trial};
-pub use verdict::{Fate, Verdict};
+pub use subject::Subject;
+pub use survey::Survey;
+pub use verdict::Fate;

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::address::{Address, Part};
 use super::subject::NAMESPACE;
 use crate::helm::Rendered;
 use crate::kube::{self, Id};
+use crate::kube::{Address, Part};
 use crate::support::source::Source;
 use crate::yaml::{self, Data, Node, Path};
 
@@ -26,9 +26,7 @@ pub struct Seen {
     pub file: String,
     /// Its place in the whole render.
     position: usize,
-    /// As Helm printed it, but for a CRD's schemas.
-    pub written: Node,
-    /// The same without checksums and random content, and with the YAML files of a ConfigMap opened.
+    /// Without schemas, checksums and random content, and with the YAML files of a ConfigMap opened.
     pub fields: Node,
 }
 
@@ -46,7 +44,7 @@ impl Snapshot {
             }
             let own = random.iter().filter(|(object, _)| *object == name);
             let fields = comparable(&id, &written, own.map(|(_, address)| address));
-            objects.insert(name, Seen { id, file, position, written, fields });
+            objects.insert(name, Seen { id, file, position, fields });
         }
         Self(objects)
     }
@@ -75,14 +73,6 @@ impl Snapshot {
 }
 
 impl Seen {
-    pub fn is_of_dependency(&self) -> bool {
-        self.file.starts_with("charts/")
-    }
-
-    pub fn is_random(&self) -> bool {
-        self.fields.any(&|node| node.text() == RANDOM)
-    }
-
     /// Each scalar, with a path that does not depend on the order of any list.
     pub fn leaves(&self) -> BTreeSet<(String, String)> {
         let spell = |part: &Part| match part {

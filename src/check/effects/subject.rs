@@ -5,12 +5,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use serde_json::Value;
 
-use super::address::Address;
 use super::changes;
 use super::snapshot::Snapshot;
 use crate::chart::SUBCHART_FOLDER;
-use crate::helm::{Rendered, files};
+use crate::helm::files;
 use crate::kube;
+use crate::kube::Address;
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
 use crate::system::helm::Helm;
@@ -101,11 +101,6 @@ impl<'a> Subject<'a> {
             self.renders = Mutex::default();
         }
         Ok(())
-    }
-
-    /// The whole render, under any release name.
-    pub fn objects(&self, release: &str, values: &Value) -> Result<Vec<Rendered>> {
-        self.whole.objects(release, values, &self.arguments)
     }
 
     pub fn snapshot_as(&self, release: &str, scope: Scope, values: &Value) -> Result<Snapshot> {

@@ -116,12 +116,7 @@ impl Behaviour {
 
 impl Survey<'_> {
     /// What each wanted key does. Guessed keys that do nothing are left out.
-    pub fn run(
-        &self,
-        keys: &[ValueKey],
-        is_wanted: &dyn Fn(&ValueKey) -> bool,
-        progress: &(dyn Fn() + Sync),
-    ) -> Vec<Behaviour> {
+    pub fn run(&self, keys: &[ValueKey], is_wanted: &dyn Fn(&ValueKey) -> bool) -> Vec<Behaviour> {
         let features = self.features(keys);
         let explore = |value: &ValueKey| {
             let mut behaviour =
@@ -134,7 +129,6 @@ impl Survey<'_> {
             let untried = value.inner.iter().filter(|_| own.trials.is_empty());
             let inner: Vec<_> =
                 untried.map(explore).filter(|inner| !inner.trials.is_empty()).collect();
-            progress();
             if inner.is_empty() { vec![own] } else { inner }
         });
         let mut all: Vec<Behaviour> = with_inner.into_iter().flatten().collect();

@@ -4,7 +4,6 @@
 
 use std::collections::BTreeSet;
 
-use serde::Serialize;
 use serde_json::Value;
 
 use super::batches;
@@ -16,8 +15,7 @@ use crate::helm::Key;
 use crate::support::diagnostic::Error;
 use crate::support::parallel;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fate {
     Kept,
     /// It has the same meaning, but does more as well, or reaches other labels.

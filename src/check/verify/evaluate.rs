@@ -7,11 +7,12 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
 use super::render::ReleaseId;
-use super::values::{default_values, get, merged};
+use super::values::{default_values, get};
 use crate::chart::template::{Expr, is_truthy};
 use crate::chart::{Blueprint, Change, Identity};
 use crate::config::Scheme;
 use crate::helm::Key;
+use crate::helm::trial;
 use crate::kube::FieldRef;
 use crate::support::digest::sha256;
 
@@ -29,7 +30,7 @@ pub struct Evaluator<'a> {
 
 impl<'a> Evaluator<'a> {
     pub fn new(blueprint: &Blueprint, release: ReleaseId<'a>, given: &Value) -> Self {
-        let values = merged(&default_values(blueprint), given);
+        let values = trial::merged([&default_values(blueprint), given]);
         let overrides = ["nameOverride", "fullnameOverride"].map(Key::top).map(|key| {
             let (spec, _) =
                 blueprint.values.iter().find(|(spec, _)| *spec.standard_key() == key)?;

@@ -38,9 +38,7 @@ pub use self::render::{ReleaseId, Render};
 
 pub use self::footprint::{Changed, changes};
 pub use self::probe::{keys_read_in, templates_spelt_out};
-pub use self::values::{
-    all_on, default_values, get, merged, original_values, required_values, set,
-};
+pub use self::values::{all_on, default_values, get, original_values, required_values, set};
 
 const OTHER_NAMESPACE: &str = "verify-elsewhere";
 
@@ -204,7 +202,11 @@ fn with_other_values(
         sets.push((path, (&files::document(files, path)?).into()));
     }
     for found in parallel::map(sets, |(name, own)| {
-        let values = if own.is_object() { merged(&required, &own) } else { required.clone() };
+        let values = if own.is_object() {
+            crate::helm::trial::merged([&required, &own])
+        } else {
+            required.clone()
+        };
         let given = tested.evaluator(&values);
         let findings = match tested.release.render(staged, &values) {
             // An option may remove what the plain manifests rely on. Each is held to its own build.

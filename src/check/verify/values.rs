@@ -22,16 +22,6 @@ pub fn get<'a>(values: &'a Value, key: &Key) -> &'a Value {
     key.parts().iter().fold(values, |map, part| &map[part])
 }
 
-/// Lays values over others, as Helm does.
-pub fn merged(below: &Value, above: &Value) -> Value {
-    let (Value::Object(below), Value::Object(above)) = (below, above) else { return above.clone() };
-    let mut all = below.clone();
-    for (key, value) in above {
-        all.insert(key.clone(), merged(below.get(key).unwrap_or(&Value::Null), value));
-    }
-    all.into()
-}
-
 fn specs(blueprint: Option<&Blueprint>) -> impl Iterator<Item = &ValueSpec> {
     blueprint.into_iter().flat_map(|blueprint| &blueprint.values).map(|(spec, _)| spec)
 }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::check::compat::release_names::{Names, SecondName};
 use crate::check::compat::{self, Release};
-use crate::check::verify;
+use crate::helm::trial;
 use crate::helm::{self, Rendered};
 use crate::kube::Manifests;
 use crate::support::diagnostic::Result;
@@ -49,7 +49,7 @@ impl Renderer<'_> {
         self.under_each_name(|name| {
             let mut release = render(name, &stand_ins)?;
             let with_options = parallel::map(self.with_options, |(setting, values)| {
-                (setting, render(name, &verify::merged(&stand_ins, values)))
+                (setting, render(name, &trial::merged([&stand_ins, values])))
             });
             for (setting, rendered) in with_options {
                 // An option that the user has turned on after `--` may conflict with this one.
@@ -66,7 +66,7 @@ impl Renderer<'_> {
         self.helm.version()?;
         let required = charts.map(|files| self.stand_ins(files));
         let render = |side: usize, chart: &StagedChart, values: &Value| {
-            self.objects(chart, self.name, &verify::merged(&required[side], values))
+            self.objects(chart, self.name, &trial::merged([&required[side], values]))
         };
         compat::meanings::compare(self.helm, self.name, charts, &required, self.arguments, &render)
     }

@@ -11,8 +11,6 @@ use crate::system::git::Repository;
 const MAKE_VARIABLES: [&str; 2] = ["IMG", "IMAGE"];
 /// How many variables one value may take, since they can refer to each other.
 const MAX_EXPANSIONS: usize = 32;
-/// Tags that name a branch or a build, and no release.
-const MOVING_TAGS: [&str; 7] = ["", "dev", "devel", "edge", "latest", "main", "master"];
 
 /// The entry for `images`, unless the main image seems to be another project's.
 pub fn of_releases(root: &Path, main: &str, name: &str, tags: Option<&Tags>) -> Option<String> {
@@ -43,10 +41,9 @@ pub fn of_releases(root: &Path, main: &str, name: &str, tags: Option<&Tags>) -> 
             _ => format!("{before}{{version}}"),
         })
     });
-    let is_moving = image.digest.is_empty() && MOVING_TAGS.contains(&image.tag.as_str());
     let tag = match spelled {
         Some(spelled) => spelled,
-        None if is_moving || is_built_here => usual_tag.to_owned(),
+        None if image.is_moving() || is_built_here => usual_tag.to_owned(),
         None => return None,
     };
     // Docker Hub's official images, such as `nginx`, are never an operator's.

@@ -266,7 +266,7 @@ impl Outcome for Initialised {
         let import = self.importable.first().map(|first| {
             let files: String = self.manifests.iter().map(|input| format!(" -f {}", shell::quote(input))).collect();
             format!(
-                "\nThe repository has a chart already: {}.\nIf that has users, keep its names and values: remove {path}, and run `kustochart import {}{files}`.\n",
+                "\nThe repository has a chart already: {}.\nIf that has users, keep it and have it follow the manifests: remove {path}, and run `kustochart import {}{files}`.\n",
                 listing(&self.importable),
                 shell::quote(first)
             )

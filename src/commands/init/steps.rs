@@ -13,7 +13,7 @@ use crate::system::paths;
 pub enum Folders {
     Committed,
     ToCommit,
-    /// Their version has the commit's hash, on which any two branches would conflict.
+    /// Their version has the commit's hash, on which any two branches would conflict. Or they are only copies.
     ToIgnore,
     /// Git ignores them, or `release` commits them.
     SeenTo,
@@ -31,7 +31,9 @@ impl Folders {
             Self::SeenTo
         } else if files().all(|file| is_committed(&file)) {
             Self::Committed
-        } else if project.charts.iter().any(|chart| matches!(chart.version, VersionSource::Git)) {
+        } else if project.charts.iter().any(|chart| matches!(chart.version, VersionSource::Git))
+            || project.charts.iter().all(|chart| !chart.follows.is_empty())
+        {
             Self::ToIgnore
         } else {
             Self::ToCommit

@@ -47,6 +47,7 @@ pub struct Options<'a> {
 pub fn run(overrides: &Overrides, session: &mut Session, options: &Options) -> Result<Released> {
     session.helm.version()?;
     let project = &setup::project(overrides, options, session)?;
+    session.require_no_drift(project)?;
     session.stops_at = Some(Severity::StopsRelease);
     if options.pull_request {
         session.do_without_unreadable_destinations(project)?;

@@ -5,8 +5,9 @@ use std::path::Path;
 use super::Options;
 use crate::commands::Session;
 use crate::config::{self, ImageOverride, Overrides, Project, Settings};
+use crate::kube;
 use crate::project::input::Loader;
-use crate::project::{read_manifests, workloads};
+use crate::project::{hand_written, read_manifests, workloads};
 use crate::support::diagnostic::{Error, Result};
 use crate::system::environment::variable;
 
@@ -62,9 +63,15 @@ fn set_main_image(
     Ok(())
 }
 
-/// Nothing replaces the images of a hand-written chart. But its bundle has manifests, with a Deployment.
+/// Nothing replaces the images of a hand-written chart that follows no manifests. But its bundle has a Deployment.
 fn has_workloads(settings: &Settings, loader: &mut Loader) -> Result<bool> {
-    if settings.hand_written().is_some() {
+    if !settings.follows.is_empty() {
+        let (manifests, _) = hand_written::followed(settings, loader)?;
+        return Ok(manifests
+            .objects
+            .iter()
+            .any(|object| kube::workload_kind(&object.id).is_some()));
+    } else if settings.hand_written().is_some() {
         return Ok(settings.bundle.is_some());
     }
     let settings = &settings.for_one_run();

@@ -12,7 +12,6 @@ use crate::commands::Session;
 use crate::commands::generate::Generator;
 use crate::config::{Overrides, Project, Settings, VersionSource};
 
-use crate::project::dependencies::Supply;
 use crate::support::diagnostic::{Error, Failure, Result, listing};
 use crate::support::files::Files;
 use crate::system::git::{CheckoutCopy, Repository};
@@ -128,7 +127,7 @@ impl Trials<'_> {
         self.edits.iter().try_for_each(|edit| self.copy.take_back(edit))?;
         applied.iter().try_for_each(|edit| self.copy.apply(edit))?;
         let mut loader = self.session.loader.afresh();
-        let mut generator = Generator::quiet(&mut loader, Supply::Helm(&self.session.helm));
+        let mut generator = Generator::quiet(&mut loader, &self.session.helm);
         let charts =
             Project::load(self.overrides).map(|project| project.charts).unwrap_or_default();
         let settings = charts.iter().find(|settings| settings.name == self.chart);

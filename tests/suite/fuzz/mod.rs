@@ -157,7 +157,7 @@ fn no_damaged_chart_aborts_diff_or_import() {
         "properties": {"image": {"$ref": "#/definitions/image"}, "again": {"$ref": "#"}},
         "definitions": {"image": {"type": "object", "properties": {"tag": {"enum": ["1", "2"]}}}},
     });
-    let mut commands = ["diff old chart", "import chart -f in.yaml"].into_iter().cycle();
+    let mut commands = ["diff old chart", "import chart -f in.yaml", "sync"].into_iter().cycle();
     fuzz(4, 0, |random, sandbox| {
         for chart in ["old", "chart"] {
             let write = |path: &str, text: &str| sandbox.write(&format!("{chart}/{path}"), text);
@@ -168,6 +168,11 @@ fn no_damaged_chart_aborts_diff_or_import() {
         }
         sandbox.write("in.yaml", deployment("web", "web:1"));
         damage_chart(random, sandbox, "chart", "templates/a.yaml");
-        Helm::V4.drive(sandbox, commands.next().unwrap())
+        let command = commands.next().unwrap();
+        if command == "sync" {
+            sandbox.write("in.yaml", deployment("web", "other:2"));
+            sandbox.write("release.toml", "[[chart]]\noverlay = 'chart'\nfollows = ['in.yaml']");
+        }
+        Helm::V4.drive(sandbox, command)
     });
 }

@@ -85,8 +85,8 @@ impl Target {
         }
         let before = match path.0.last() {
             Some(Step::Index(at @ 1..)) if start == 0 => {
-                let earlier = object.root.at(&path.parent().index(at - 1)).text();
-                if earlier.starts_with('-') && !earlier.contains('=') { earlier } else { "" }
+                crate::kube::args::flag_before(object.root.at(&path.parent()).items(), *at)
+                    .unwrap_or_default()
             }
             _ => node.text().get(..start).unwrap_or_default(),
         };

@@ -82,7 +82,8 @@ impl Workflow {
             trigger: trigger.to_yaml(),
             flags: config_flag(&repository, config),
             charts: &project.all_names,
-            is_checked: matches!(Folders::of(project), Folders::Committed | Folders::ToCommit),
+            is_checked: matches!(Folders::of(project), Folders::Committed | Folders::ToCommit)
+                || project.charts.iter().all(|chart| !chart.follows.is_empty()),
             has_fixed_version: has_version(|version| matches!(version, VersionSource::Fixed(_))),
             has_auto_version: has_version(|version| matches!(version, VersionSource::Auto)),
             waits_for_images: publish.check_images && matches!(trigger, Trigger::Tags(_)),

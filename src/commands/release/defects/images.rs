@@ -104,7 +104,7 @@ impl Defects<'_> {
         images: impl Iterator<Item = &'i String>,
         main: &BTreeSet<String>,
     ) -> String {
-        if self.settings.hand_written().is_some() {
+        if self.settings.hand_written().is_some() && self.settings.follows.is_empty() {
             return "name a real version of the image in the chart's values.yaml".into();
         }
         let tag = if matches!(self.settings.version, VersionSource::Git) {

@@ -1,0 +1,101 @@
+//! `kustochart sync`: carries the manifests' changes into the charts that follow them.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::follower::{self, Drifted};
+use super::{Outcome, Session};
+use crate::check::differences::{self, Difference};
+use crate::config::Project;
+use crate::follow::{self, Synced};
+use crate::support::diagnostic::{Error, Failure, Result, counted};
+use crate::support::text_diff;
+use crate::system::output;
+
+pub struct Options {
+    /// Whether the charts stay as they are, and their drift is accepted.
+    pub accept: bool,
+    pub dry_run: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Done {
+    dry_run: bool,
+    differences: Vec<Difference>,
+    /// The drift that is left in each chart.
+    follows: Vec<Drifted>,
+}
+
+pub fn run(project: &Project, session: &mut Session, options: &Options) -> Result<Done> {
+    let followers = session.followers(project)?;
+    if followers.is_empty() {
+        return Err(Error::input("no chart here follows manifests")
+            .help("a generated chart needs `kustochart build`; for a hand-written one, run `kustochart import CHART`"));
+    }
+    let before = follower::read_accepted(project)?;
+    let (mut accepted, mut done) = (
+        before.clone(),
+        Done { dry_run: options.dry_run, differences: Vec::new(), follows: Vec::new() },
+    );
+    let mut writes: Vec<(PathBuf, Option<Vec<u8>>)> = Vec::new();
+    for follower in &followers {
+        let ((comparison, renderer), name, folder) =
+            (follower.compare(&session.helm)?, &follower.name, follower.shown_folder());
+        if options.accept {
+            accepted.set(name, &Vec::from_iter(&comparison.drift));
+            continue;
+        }
+        let Synced { comparison, left } =
+            follow::sync(comparison, &renderer, &before, name, &folder);
+        // Entries that have lapsed go, once nothing is left that they could explain.
+        if left.is_empty() {
+            accepted.set(name, &Vec::from_iter(&comparison.drift));
+        }
+        let differences =
+            differences::of_files(&format!("{folder}/"), &follower.files, &comparison.files);
+        writes.extend(differences.iter().map(|Difference { file, .. }| {
+            (follower.folder.join(file), comparison.files.get(file).cloned())
+        }));
+        done.differences.extend(session.shown(differences));
+        done.follows.push(Drifted { name: name.clone(), drift: left });
+    }
+    let path = follower::accepted_path(project);
+    if let Some(diff) =
+        text_diff::unified(&path.display().to_string(), Some(before.text()), Some(accepted.text()))
+    {
+        done.differences.push(Difference::new(follow::FILE_NAME, diff));
+        writes.push((path, Some(accepted.text().into_bytes())));
+    }
+    if !options.dry_run {
+        output::replace_files(&project.root, &writes)?;
+    }
+    Ok(done)
+}
+
+impl Outcome for Done {
+    fn text(&self) -> String {
+        let diffs: String =
+            self.differences.iter().map(|difference| difference.diff.as_str()).collect();
+        let left: String = self.follows.iter().map(|one| follow::describe(&one.drift)).collect();
+        let verdict = match (self.differences.len(), self.dry_run) {
+            (0, _) if left.is_empty() => "Nothing has drifted.\n".to_owned(),
+            (0, _) => String::new(),
+            (count, true) => format!("Would change {}.\n", counted(count, "file")),
+            (count, false) => format!("Changed {}.\n", counted(count, "file")),
+        };
+        diffs + &verdict + if left.is_empty() { "" } else { "Left to do by hand:\n" } + &left
+    }
+
+    fn objection(&self) -> Option<Error> {
+        let count: usize = self.follows.iter().map(|one| one.drift.len()).sum();
+        (count > 0).then(|| {
+            Error::new(
+                Failure::CheckSaidNo,
+                format!("sync has left {}", counted(count, "difference")),
+            )
+            .help("edit the chart as shown, or keep it as it is with `kustochart sync --accept`")
+        })
+    }
+}
