@@ -163,8 +163,10 @@ impl Comparison<'_> {
             shared(&grant.permissions, &source.permissions, 0.0)
                 + f32::from(twin.is_some() && grant.role == twin)
         };
-        let fitting =
-            holder.granted.iter().filter(|grant| grant.reach == source.reach && fit(grant) > 0.0);
+        let keeps_rules = |role: usize| self.chart[role].object.root["aggregationRule"].is_null();
+        let fitting = holder.granted.iter().filter(|grant| {
+            grant.reach == source.reach && fit(grant) > 0.0 && grant.role.is_some_and(keeps_rules)
+        });
         fitting.max_by(|a, b| fit(a).total_cmp(&fit(b)))?.role
     }
 }

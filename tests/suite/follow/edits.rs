@@ -9,7 +9,7 @@ tests! {
     [Helm]: each_change_takes_the_lines_that_a_person_would_write, defaults_change_in_values_yaml, a_list_comes_out_of_its_branch,
         a_role_changes_in_both_branches, a_new_object_fits_the_chart, what_is_dropped_goes_unless_it_holds_data,
         what_has_no_place_is_reported_with_its_line, an_edit_by_hand_is_not_undone, a_secret_is_neither_shown_nor_copied,
-        line_endings_and_braces_stay_text;
+        line_endings_and_braces_stay_text, a_role_with_rules_does_not_become_an_aggregate;
 }
 
 fn later(case: &str) -> Sandbox {
@@ -235,4 +235,12 @@ fn line_endings_and_braces_stay_text() {
     let template = sandbox.read("chart/templates/deployment.yaml");
     assert_eq!(template.matches('\n').count(), template.matches("\r\n").count());
     assert_eq!(sandbox.rendered("").container("operator")["env"][1]["value"], "{{ .Name }}: \"x\"");
+}
+
+fn a_role_with_rules_does_not_become_an_aggregate() {
+    let sandbox = ferry();
+    let aggregate = "{name: ferry-manager-role}\naggregationRule: {clusterRoleSelectors: [{matchLabels: {part: manager}}]}\n---\n\
+        apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata: {name: ferry-part, labels: {part: manager}}\n";
+    sandbox.replace("manifests.yaml", "{name: ferry-manager-role}\n", aggregate);
+    sandbox.follow("check").ok();
 }
