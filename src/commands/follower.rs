@@ -146,10 +146,9 @@ impl Generator<'_> {
         mut read: HandWritten,
         version: semver::Version,
     ) -> Result<Chart> {
-        let overrides = Vec::from_iter(settings.images.iter().chain(&settings.image_flags));
-        let Some(folder) = settings
-            .hand_written()
-            .filter(|_| !settings.follows.is_empty() && !overrides.is_empty())
+        let has_images = settings.images_in_force().next().is_some();
+        let Some(folder) =
+            settings.hand_written().filter(|_| !settings.follows.is_empty() && has_images)
         else {
             return chart::hand_written::chart(settings, read, version);
         };
@@ -172,7 +171,7 @@ impl Generator<'_> {
             &renderer,
             (whole, render),
             settings,
-            &overrides,
+            &version,
             &mut main,
         ) {
             // The flag may be meant for another chart.
@@ -185,10 +184,9 @@ impl Generator<'_> {
             }
             other => other?,
         };
-        read.files = replaced.files;
-        let edited = files::document(&read.files, "Chart.yaml")?["appVersion"].clone();
-        let app_version = replaced.app_version.map_or(edited, |tag| tag.as_str().into());
-        read.metadata.set("appVersion", app_version);
+        read.files = replaced;
+        read.metadata
+            .set("appVersion", files::document(&read.files, "Chart.yaml")?["appVersion"].clone());
         read.image_flags =
             settings.image_flags.iter().map(|flag| flag.written.value.clone()).collect();
         chart::hand_written::chart(settings, read, version)

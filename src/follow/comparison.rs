@@ -63,20 +63,13 @@ pub struct Comparison<'a> {
 }
 
 impl<'a> Comparison<'a> {
-    /// `chart` is the default render. The chart's switches are only tried if that lacks something.
+    /// `chart` is the default render.
     pub fn new(
         followed: &'a Followed,
         renderer: &mut Renderer,
         files: Files,
-        chart: Vec<Installed>,
+        mut chart: Vec<Installed>,
     ) -> Result<Self> {
-        let first = Self::of(followed, files, chart)?;
-        if !first.drift.iter().any(|drift| {
-            matches!(drift.subject, Subject::Missing(_)) || drift.class == Class::Right
-        }) {
-            return Ok(first);
-        }
-        let Self { files, mut chart, .. } = first;
         renderer.add_optional(&files, &mut chart);
         Self::of(followed, files, chart)
     }
@@ -183,8 +176,11 @@ impl<'a> Comparison<'a> {
             let is_accounted_for = self.pairs.objects.contains(&Some(at))
                 || rbac::is_binding(object)
                 || is_bound(1, at);
+            // The chart may offer more than the manifests have, but no API or webhook that the code does not serve.
+            let is_on_offer =
+                *is_optional && !object.is(kube::CRD) && object.root["webhooks"].is_null();
             if !(is_accounted_for
-                || *is_optional
+                || is_on_offer
                 || self.is_foreign(at)
                 || object.is(kube::NAMESPACE))
             {

@@ -196,7 +196,8 @@ impl Name {
     fn of_new(object: &Object, prefixes: &[Self]) -> Self {
         let name = object.id.stable_name();
         let rest = |prefix: &Self| {
-            name.strip_prefix(&prefix.in_manifests).filter(|rest| rest.starts_with('-'))
+            name.strip_prefix(&prefix.in_manifests)
+                .filter(|rest| rest.is_empty() || rest.starts_with('-'))
         };
         let is_free = !object.is(kube::CRD) && !object.is(kube::API_SERVICE);
         let fitting = prefixes.iter().filter(|prefix| is_free && rest(prefix).is_some());

@@ -5,9 +5,12 @@ use super::pairing::pod_of;
 use super::render::Installed;
 use super::template::{Site, Splice, Style, Templates, Way, reindented};
 use crate::helm::{KEEP_POLICY, files};
-use crate::kube::{self, Object};
+use crate::kube::{self, Image, Manifests, Object, Scopes, rbac};
+use crate::project::references::{self, References, Target};
 use crate::yaml::{Node, Path};
 
+pub const CHANGED_KIND: &str =
+    "the workload has another kind now: change that in its template by hand, and sync again";
 /// Stands for labels that are copied from another template.
 const LABELS: &str = "kustochart0labels";
 
@@ -15,7 +18,7 @@ impl Comparison<'_> {
     /// The ways to add an object of the manifests: under the condition of its siblings, or else without.
     pub(super) fn additions<'t>(&self, templates: &'t Templates<'t>, from: usize) -> Vec<Way> {
         let object = &self.followed.manifests.objects[from];
-        if self.followed.is_secret(object) {
+        if self.followed.is_secret(object) || self.has_changed_kind(object) {
             return Vec::new();
         }
         let is_ours = |one: &&Installed| self.files.contains_key(&one.file) && !one.is_optional;
@@ -77,10 +80,23 @@ impl Comparison<'_> {
             text.replace_range(at..at + token.len(), &format!("{first}\n{rest}"));
         }
 
-        // Where `rbac.create` or `crds.install` governs the others, it governs this one too.
-        let condition = sibling
-            .filter(|_| object.is(kube::CRD) || object.id.group == kube::RBAC_GROUP)
-            .and_then(|(_, Site { file, block, .. })| {
+        // The switch of what it needs governs it too, and so does the `rbac.create` or `crds.install` of its siblings.
+        let needed = self
+            .followed
+            .references
+            .all()
+            .filter(|(_, uses)| uses.iter().any(|one| one.field.object.0 == from));
+        let twins = self.followed.manifests.objects.iter().zip(&self.pairs.objects);
+        let needed: Vec<&Target> = needed.map(|(target, _)| target).collect();
+        let mut optional = (twins.filter(|(other, _)| needed.contains(&&Target::of(other))))
+            .filter_map(|(_, twin)| Some(&self.chart[(*twin)?]).filter(|twin| twin.is_optional));
+        let needed = optional
+            .find_map(|twin| templates.origins(&twin.file, &twin.object).into_iter().next());
+        let sibling =
+            sibling.filter(|_| object.is(kube::CRD) || object.id.group == kube::RBAC_GROUP);
+        let is_needed = needed.is_some();
+        let condition =
+            needed.or(sibling.map(|(_, site)| site)).and_then(|Site { file, block, .. }| {
                 let branch = file
                     .actions
                     .around(block.start)
@@ -91,9 +107,70 @@ impl Comparison<'_> {
         let governed = condition.map(|code| format!("{{{{- {code} }}}}\n{text}{{{{- end }}}}\n"));
         governed
             .into_iter()
-            .chain([text])
+            .chain((!is_needed).then_some(text))
             .map(|text| vec![Splice { file: path.clone(), range: 0..0, text }])
             .collect()
+    }
+
+    /// Whether a workload runs a program that another has on the other side only. The chart's values are tied to
+    /// its own, so a plain template could not take its place.
+    pub(super) fn has_changed_kind(&self, workload: &Object) -> bool {
+        let programs = |object: &Object| {
+            let containers = pod_of(object)["containers"].items().iter();
+            Vec::from_iter(
+                containers.map(|container| Image::split(container["image"].text()).name()),
+            )
+        };
+        let is_alike = |other: &Object| {
+            other.id.kind != workload.id.kind
+                && programs(other).iter().any(|image| programs(workload).contains(image))
+                || other.id.kind != workload.id.kind
+                    && !programs(other).is_empty()
+                    && other.id.name == workload.id.name
+        };
+        let mut ours = self.followed.manifests.objects.iter().zip(&self.pairs.objects);
+        let mut theirs = self
+            .chart
+            .iter()
+            .enumerate()
+            .filter(|(at, one)| !one.is_optional && !self.is_foreign(*at));
+        !programs(workload).is_empty()
+            && (ours.any(|(other, twin)| twin.is_none() && is_alike(other))
+                || theirs.any(|(at, one)| {
+                    !self.pairs.objects.contains(&Some(at)) && is_alike(&one.object)
+                }))
+    }
+
+    /// Why an object of the render has to stay, if it does.
+    pub(super) fn reason_to_keep(&self, at: usize) -> Option<&'static str> {
+        let object = &self.chart[at].object;
+        let is_in_use = || {
+            let others =
+                self.chart.iter().filter(|one| !one.is_optional && !one.object.is(kube::CRD));
+            let home = Some(self.followed.namespace().to_owned());
+            let Ok(render) = Manifests::new(
+                others.map(|one| one.object.clone()).collect(),
+                home,
+                Scopes::default(),
+            ) else {
+                return false;
+            };
+            let references = References::find(&render);
+            let mut uses = references.to(&Target::of(object)).iter().map(|one| &one.field);
+            uses.any(|field| {
+                let user = &render[field.object];
+                user.id != object.id
+                    && !rbac::is_binding(user)
+                    && references::is_needed(user, &field.path)
+            })
+        };
+        if kube::DATA_KINDS.iter().any(|kind| object.is(*kind)) || object.id.kind == "StatefulSet" {
+            Some("it may hold data, so remove it by hand if that can go")
+        } else if self.has_changed_kind(object) {
+            Some(CHANGED_KIND)
+        } else {
+            is_in_use().then_some("the chart still refers to it, so remove both by hand")
+        }
     }
 
     fn new_path(&self, object: &Object, sibling: Option<&str>) -> String {
@@ -179,10 +256,10 @@ impl Comparison<'_> {
         copied
     }
 
-    /// The ways to take an object out of its template. What holds data stays.
+    /// The ways to take an object out of its template.
     pub(super) fn removals<'t>(&self, templates: &'t Templates<'t>, at: usize) -> Vec<Way> {
         let Installed { object, file, .. } = &self.chart[at];
-        if kube::DATA_KINDS.iter().any(|kind| object.is(*kind)) || object.id.kind == "StatefulSet" {
+        if self.reason_to_keep(at).is_some() {
             return Vec::new();
         }
         let removal = |Site { file, block, .. }: Site| {

@@ -40,6 +40,12 @@ pub fn sync<'a>(
         open.retain(|drift| {
             !tried.contains(&key(drift)) && !accepted.is_edited_in_chart(name, drift)
         });
+        // Accounts, rights and Services are all known by their workload.
+        let objects = &comparison.followed.manifests.objects;
+        let is_adrift = |drift: &&Drift| matches!(drift.subject, Subject::Missing(from) if comparison.has_changed_kind(&objects[from]));
+        if accepted.lacking(name, &comparison.drift).iter().any(is_adrift) {
+            break;
+        }
         let Some(first) = open.iter().min_by_key(|drift| stage(drift)) else { break };
         let is_alike = |drift: &&&Drift| {
             drift.object == first.object
@@ -52,7 +58,13 @@ pub fn sync<'a>(
             let keys: HashSet<(&str, &str)> =
                 batch.iter().map(|(object, field)| (object.as_str(), field.as_str())).collect();
             match comparison.settled(renderer, &keys) {
-                Some(next) => comparison = next,
+                Some(next) => {
+                    // What only a dropped object has referred to can go now.
+                    if next.chart.len() < comparison.chart.len() {
+                        tried.retain(|(_, field)| !field.is_empty());
+                    }
+                    comparison = next;
+                }
                 None if batch.len() > 1 => {
                     batches.extend([batch.split_off(batch.len() / 2), batch])
                 }
@@ -254,12 +266,13 @@ impl<'a> Comparison<'a> {
             {
                 "it has data that is not to be copied: have the chart take that from a value".into()
             }
+            Subject::Missing(from) if self.has_changed_kind(&objects[*from]) => {
+                super::objects::CHANGED_KIND.into()
+            }
             Subject::Missing(from) => {
                 format!("add a template for it; it is at {}", objects[*from].place())
             }
-            Subject::Extra(at) if self.removals(&Templates::new(&self.files), *at).is_empty() => {
-                "it may hold data, so remove it by hand if that can go".into()
-            }
+            Subject::Extra(at) => self.reason_to_keep(*at).unwrap_or("remove it by hand").into(),
             _ if drift.sides[0].is_none() => "remove it by hand".into(),
             Subject::Right(holder, right) => {
                 let needed = rights::all(&self.holders[holder].wanted);
@@ -282,7 +295,6 @@ impl<'a> Comparison<'a> {
                 });
                 format!("have the template render this:\n{}", yaml(&wanted))
             }
-            Subject::Extra(_) => String::new(),
         }
     }
 }

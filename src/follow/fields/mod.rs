@@ -150,7 +150,7 @@ impl Fields<'_> {
         self.object.is(kube::CRD)
             || at.keys.first().is_some_and(|key| key == "data" || key == "aggregationRule")
             || at.has("webhooks")
-                && ["rules", "admissionReviewVersions", "path"].iter().any(|key| at.has(key))
+                && ["rules", "admissionReviewVersions", "path", "url"].iter().any(|key| at.has(key))
             || is_in_pod
                 && is_in_container
                 && below_container
@@ -215,7 +215,23 @@ impl Fields<'_> {
         };
         let is_list =
             |node: &Node| node.is_list() || node.is_null() && DECIDED.contains(&at.last());
-        if self.is_same(at, wanted, have) || is_unwanted && (is_lacking || !self.is_decided(at)) {
+        // A volume's source, a probe's handler and the like exclude each other, so they change together or not at all.
+        let lacks_some = |one: &Node, other: &Node| {
+            one.keys().any(|key| {
+                other.get(key).is_none() && (one[key].is_map() || ["url", "value"].contains(&key))
+            })
+        };
+        let is_one_of =
+            ["clientConfig", "env", "volumes"].contains(&at.last()) || at.last().ends_with("Probe");
+        let is_swapped = is_one_of
+            && !self.object.is(kube::CRD)
+            && lacks_some(wanted, have)
+            && lacks_some(have, wanted);
+        if is_swapped {
+            self.differs(at, wanted, have).then(|| wanted.clone())
+        } else if self.is_same(at, wanted, have)
+            || is_unwanted && (is_lacking || !self.is_decided(at))
+        {
             None
         } else if is_map(wanted) && is_map(have) && (!is_unwanted && !is_lacking || is_map(&NULL)) {
             self.map(at, wanted, have)

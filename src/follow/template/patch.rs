@@ -164,6 +164,18 @@ impl<'a> Patcher<'a> {
                 self.ways(child, &NULL, new).into_iter().filter(|_| child.block.kind != Kind::Item);
             return hoisted.into_iter().chain(ways).collect();
         }
+        if let Step::Key(key) = step
+            && let Some(printer) = [site.clone()]
+                .into_iter()
+                .chain(site.children())
+                .find(|block| self.templates.prints_key(block, key))
+        {
+            let unset = self
+                .values_of(&printer)
+                .into_iter()
+                .filter(|(value, default)| value.0.last() == Some(step) && !default.has_children());
+            return unset.flat_map(|(value, _)| self.set_value(site, &value, Some(new))).collect();
+        }
         let mut sources = self.templates.sources(site);
         sources.retain(|source| {
             source.block.value.is_empty() || source.file.is_block_scalar(source.block)

@@ -3,78 +3,112 @@
 use std::ops::Range;
 
 use super::{Patcher, Site, Way, together};
-use crate::yaml::{self, Node, Path};
+use crate::kube::Image;
+use crate::yaml::{self, Data, Node, Path};
 
-/// A default that occurs in a rendered text.
-struct Piece {
-    range: Range<usize>,
+/// Helm reads a default as a float, and prints this one as `1e+06`.
+const MIN_WITH_EXPONENT: u64 = 1_000_000;
+
+/// A default that a template may print.
+#[derive(Clone)]
+struct Setting {
     file: &'static str,
     key: Path,
-    default: Node,
+    content: Node,
+}
+
+impl Setting {
+    fn text(&self) -> String {
+        self.content.scalar_text().unwrap_or_default()
+    }
 }
 
 impl<'a> Patcher<'a> {
     pub(super) fn scalar_ways(&self, site: &Site<'a>, old: &Node, new: &Node) -> Vec<Way> {
-        let mut defaults = Vec::new();
+        let [from, to] = [old, new]
+            .map(|node| self.names.plain(&node.scalar_text().unwrap_or_default()).into_owned());
+        let mut values = Vec::new();
         for (key, value) in self.values_of(site) {
             value.walk(&mut |below, leaf| {
                 let key = Path([&key.0[..], &below.0].concat());
-                defaults.extend((!leaf.has_children()).then(|| ("values.yaml", key, leaf.clone())));
+                values.extend((!leaf.has_children()).then(|| Setting {
+                    file: "values.yaml",
+                    key,
+                    content: leaf.clone(),
+                }));
                 true
             });
         }
-        // Most charts fall back on this where `tag` is empty.
-        defaults.push((
-            "Chart.yaml",
-            Path::of("appVersion"),
-            self.document(site, "Chart.yaml")["appVersion"].clone(),
-        ));
-        let [from, to] = [old, new]
-            .map(|node| self.names.plain(&node.scalar_text().unwrap_or_default()).into_owned());
-
-        let text_of = |default: &Node| default.scalar_text().unwrap_or_default();
-        let whole = defaults.iter().filter(|(.., default)| text_of(default) == from);
+        let whole = values.iter().filter(|default| default.text() == from);
         let mut ways: Vec<Way> =
-            whole.flat_map(|(file, key, _)| self.set_in(site, file, key, Some(new))).collect();
-        defaults.sort_by_key(|(.., default)| std::cmp::Reverse(text_of(default).len()));
-        let mut pieces: Vec<Piece> = Vec::new();
-        for (file, key, default) in defaults {
-            let text = text_of(&default);
+            whole.flat_map(|default| self.set(site, default, new.clone())).collect();
+
+        // Most charts fall back on `appVersion` where `tag` is empty. Either of the two can take a new tag.
+        let content = self.document(site, "Chart.yaml")["appVersion"].clone();
+        let app_version = Setting { file: "Chart.yaml", key: Path::of("appVersion"), content };
+        let image = Image::split(&from);
+        let is_empty_tag = |default: &&Setting| {
+            default.key.keys().next_back() == Some("tag") && default.text().is_empty()
+        };
+        let tag = values.iter().find(is_empty_tag).map(|empty| {
+            let content = from[image.name().len()..].trim_start_matches(':').into();
+            Setting { content, ..empty.clone() }
+        });
+        for fallback in [app_version].into_iter().chain(tag) {
+            ways.extend(self.by_pieces(site, [&values[..], &[fallback]].concat(), &from, &to));
+        }
+        ways.extend(self.in_literal_text(site, &from, &to));
+        ways.dedup();
+        ways
+    }
+
+    fn set(&self, site: &Site<'a>, Setting { file, key, .. }: &Setting, mut new: Node) -> Vec<Way> {
+        if let Data::Int(number) = new.data
+            && number.unsigned_abs() >= MIN_WITH_EXPONENT
+        {
+            new = number.to_string().as_str().into();
+        }
+        // `appVersion` goes into a label, which cannot hold a digest.
+        if *file == "Chart.yaml" && new.text().contains('@') {
+            Vec::new()
+        } else {
+            self.set_in(site, file, key, Some(&new))
+        }
+    }
+
+    /// Sets each default that occurs in the old text to what stands in its place in the new.
+    fn by_pieces(
+        &self,
+        site: &Site<'a>,
+        mut defaults: Vec<Setting>,
+        from: &str,
+        to: &str,
+    ) -> Vec<Way> {
+        defaults.sort_by_key(|default| std::cmp::Reverse(default.text().len()));
+        let mut pieces: Vec<(Range<usize>, Setting)> = Vec::new();
+        for default in defaults {
+            let text = default.text();
             let is_edge = |c: Option<char>| c.is_none_or(|c| !c.is_alphanumeric() || c == 'v');
             let is_free = |range: &Range<usize>| {
                 is_edge(from[..range.start].chars().next_back())
                     && is_edge(from[range.end..].chars().next())
-                    && pieces.iter().all(|piece| {
-                        piece.range.end <= range.start || range.end <= piece.range.start
-                    })
+                    && pieces
+                        .iter()
+                        .all(|(taken, _)| taken.end <= range.start || range.end <= taken.start)
             };
             let found = from.rmatch_indices(&text).map(|(at, _)| at..at + text.len()).find(is_free);
-            pieces.extend(found.filter(|_| !text.is_empty() && text != from).map(|range| Piece {
-                range,
-                file,
-                key,
-                default,
-            }));
+            pieces.extend(found.filter(|_| !text.is_empty()).map(|range| (range, default)));
         }
-        pieces.sort_by_key(|piece| piece.range.start);
-        if let Some(parts) = divided(&from, &pieces, &to).filter(|_| !pieces.is_empty()) {
-            let changed = pieces
-                .iter()
-                .zip(parts)
-                .filter(|(piece, part)| from[piece.range.clone()] != **part);
-            let set = |(piece, part): (&Piece, &str)| {
-                let typed = yaml::resolve(part).filter(|_| piece.default.as_str().is_none());
-                self.set_in(
-                    site,
-                    piece.file,
-                    &piece.key,
-                    Some(&typed.map_or(part.into(), Node::from)),
-                )
-            };
-            ways.extend(together(changed.map(set).collect()));
-        }
-        ways.extend(self.in_literal_text(site, &from, &to));
-        ways
+        pieces.sort_by_key(|(range, _)| range.start);
+        let ranges = Vec::from_iter(pieces.iter().map(|(range, _)| range.clone()));
+        let Some(parts) = divided(from, &ranges, to) else { return Vec::new() };
+        let changed =
+            pieces.iter().zip(parts).filter(|((range, _), part)| from[range.clone()] != **part);
+        let set = |((_, default), part): (&(_, Setting), &str)| {
+            let typed = yaml::resolve(part).filter(|_| default.content.as_str().is_none());
+            self.set(site, default, typed.map_or(part.into(), Node::from))
+        };
+        together(changed.map(set).collect())
     }
 
     /// Replaces the words that differ, where the template or one of its helpers spells them out once.
@@ -109,21 +143,19 @@ impl<'a> Patcher<'a> {
 }
 
 /// The parts of `to` that stand where `from` has its pieces, if the text around them is the same.
-fn divided<'t>(from: &str, pieces: &[Piece], to: &'t str) -> Option<Vec<&'t str>> {
+fn divided<'t>(from: &str, pieces: &[Range<usize>], to: &'t str) -> Option<Vec<&'t str>> {
     let (first, last) = (pieces.first()?, pieces.last()?);
-    let mut rest =
-        to.strip_prefix(&from[..first.range.start])?.strip_suffix(&from[last.range.end..])?;
+    let mut rest = to.strip_prefix(&from[..first.start])?.strip_suffix(&from[last.end..])?;
     let mut parts = Vec::new();
     for pair in pieces.windows(2) {
-        let between = &from[pair[0].range.end..pair[1].range.start];
-        // The last colon of an image is that of its tag, and the first slash that of its registry.
-        let (part, after) = if between.starts_with([':', '@']) {
-            rest.rsplit_once(between)
-        } else {
-            rest.split_once(between)
-        }?;
-        parts.push(part);
-        rest = after;
+        let between = &from[pair[0].end..pair[1].start];
+        // An image's tag starts at the last colon before its digest, and its registry ends at the first slash.
+        let at = match between.starts_with(':') {
+            true => rest.split('@').next()?.rfind(between)?,
+            false => rest.find(between)?,
+        };
+        parts.push(&rest[..at]);
+        rest = &rest[at + between.len()..];
     }
     parts.push(rest);
     Some(parts)

@@ -220,6 +220,16 @@ impl<'a> Templates<'a> {
         found
     }
 
+    /// Whether an action of a block, or of its helpers, prints a key from a string, as `printf "env:"` does.
+    pub fn prints_key(&'a self, site: &Site<'a>, key: &str) -> bool {
+        let start = format!("{key}:");
+        self.sources(site).iter().any(|source| {
+            let mut printed =
+                source.actions().into_iter().flat_map(|action| strings(source.file.code(action)));
+            printed.any(|text| text.trim_start().starts_with(&start))
+        })
+    }
+
     /// The keys of the values that a block may print.
     pub fn keys(&'a self, site: &Site<'a>) -> Vec<Path> {
         let mut keys = Vec::new();

@@ -51,11 +51,28 @@ fn an_image_reaches_the_archive_and_not_the_source() {
         sandbox.follow(&format!("package --image {flag}")).ok();
         assert_eq!(shipped(&sandbox, "dist/ferry-1.0.0.tgz"), ["localhost:5000/mine:v2", "v2"]);
     }
+    let pinned = format!("example.com/a:v2@sha256:{}", "a".repeat(64));
+    sandbox.follow(&format!("package --image {pinned}")).ok();
+    assert_eq!(shipped(&sandbox, "dist/ferry-1.0.0.tgz"), [pinned, "v2".into()]);
     sandbox.follow("package --image other=a:1").exits(2, &["names no image"]);
     let mut release = sandbox.kustochart("release --to ./public --helm");
     Run::of(release.arg(Helm::V4.program()).env("IMG", "example.com/built:v3")).ok();
     assert_eq!(shipped(&sandbox, "public/ferry-1.0.0.tgz"), ["example.com/built:v3", "v3"]);
     assert_eq!(sandbox.files("chart"), source);
+
+    sandbox.replace("chart/Chart.yaml", "v1.0.0", "1.0.0");
+    sandbox.replace(
+        "chart/templates/deployment.yaml",
+        ".Chart.AppVersion",
+        "(print \"v\" .Chart.AppVersion)",
+    );
+    for tag in ["v2.0.0", "2.0.0"] {
+        sandbox.follow(&format!("package --image example.com/a:{tag}")).ok();
+        assert_eq!(
+            shipped(&sandbox, "dist/ferry-1.0.0.tgz"),
+            [format!("example.com/a:{tag}"), "2.0.0".into()]
+        );
+    }
 }
 
 fn each_tag_is_released_with_its_image() {

@@ -9,7 +9,9 @@ tests! {
     [Helm]: each_change_takes_the_lines_that_a_person_would_write, defaults_change_in_values_yaml, a_list_comes_out_of_its_branch,
         a_role_changes_in_both_branches, a_new_object_fits_the_chart, what_is_dropped_goes_unless_it_holds_data,
         what_has_no_place_is_reported_with_its_line, an_edit_by_hand_is_not_undone, a_secret_is_neither_shown_nor_copied,
-        line_endings_and_braces_stay_text, a_role_with_rules_does_not_become_an_aggregate;
+        line_endings_and_braces_stay_text, a_role_with_rules_does_not_become_an_aggregate,
+        a_digest_and_a_large_number_render_as_written, a_key_that_a_helper_prints_is_not_repeated, what_others_rely_on_stays,
+        a_webhook_comes_and_goes_behind_its_switch, fields_that_exclude_each_other_change_together;
 }
 
 fn later(case: &str) -> Sandbox {
@@ -243,4 +245,81 @@ fn a_role_with_rules_does_not_become_an_aggregate() {
         apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata: {name: ferry-part, labels: {part: manager}}\n";
     sandbox.replace("manifests.yaml", "{name: ferry-manager-role}\n", aggregate);
     sandbox.follow("check").ok();
+}
+
+fn a_digest_and_a_large_number_render_as_written() {
+    let (sandbox, tag) = (ferry(), format!("v2@sha256:{}", "a".repeat(64)));
+    sandbox.replace("manifests.yaml", "ferry:v1.0.0", &format!("ferry:{tag}"));
+    sandbox.replace("manifests.yaml", "workers: 2", "workers: 2000000");
+    sandbox.synced();
+    assert_eq!(
+        sandbox.yaml("chart/values.yaml")["image"],
+        json!({"repository": "example.com/ferry", "tag": tag})
+    );
+    assert_contains(
+        &sandbox.rendered("")["ConfigMap/test-op-settings"].to_string(),
+        &["workers: 2000000"],
+    );
+}
+
+fn a_key_that_a_helper_prints_is_not_repeated() {
+    let sandbox = ferry();
+    let helper = r#"{{ define "mounts" }}{{ with .Values.volumeMounts }}
+{{- printf "volumeMounts:" | nindent 10 }}
+{{- toYaml . | nindent 12 }}
+{{- end }}{{ end }}"#;
+    sandbox.write("chart/templates/_mounts.tpl", helper);
+    sandbox.replace(
+        "chart/templates/deployment.yaml",
+        "          ports:",
+        "          {{- include \"mounts\" . }}\n          ports:",
+    );
+    sandbox.replace(
+        "manifests.yaml",
+        "        env:",
+        "        volumeMounts: [{name: a, mountPath: /a}]\n        env:",
+    );
+    assert_eq!(sandbox.synced(), ["+volumeMounts:", "+  - name: a", "+    mountPath: /a"]);
+}
+
+fn what_others_rely_on_stays() {
+    let account = "apiVersion: v1\nkind: ServiceAccount\nmetadata: {name: ferry-controller-manager, namespace: ferry-system}\n---\n";
+    for (old, new, reason) in [
+        ("kind: Deployment", "kind: DaemonSet", "has another kind"),
+        (account, "", "still refers to it"),
+    ] {
+        let sandbox = ferry();
+        let chart = sandbox.files("chart");
+        sandbox.replace("manifests.yaml", old, new);
+        assert_contains(&sandbox.follow("sync").exits(1, &[]).stdout, &[reason]);
+        assert_eq!(sandbox.files("chart"), chart);
+    }
+}
+
+fn a_webhook_comes_and_goes_behind_its_switch() {
+    let sandbox = ferry();
+    sandbox.replace("manifests.yaml", "Validating", "Mutating");
+    sandbox.replace("manifests.yaml", "validating", "mutating");
+    sandbox.synced();
+    let webhooks = |flags: &str| {
+        let render = sandbox.rendered(flags);
+        Vec::from_iter(
+            render.names().into_iter().filter(|name| name.contains("Webhook")).map(str::to_owned),
+        )
+    };
+    assert_eq!(webhooks(""), [""; 0]);
+    assert_eq!(
+        webhooks("--set webhook.enabled=true"),
+        ["MutatingWebhookConfiguration/test-op-mutating-webhook-configuration"]
+    );
+}
+
+fn fields_that_exclude_each_other_change_together() {
+    let sandbox = ferry();
+    let service = "service: {name: ferry-webhook-service, namespace: ferry-system, path: /boats}";
+    sandbox.replace("manifests.yaml", service, "url: 'https://example.com'");
+    sandbox.synced();
+    let render = sandbox.rendered("--set webhook.enabled=true");
+    let webhook = &render["ValidatingWebhookConfiguration/test-op-validating"]["webhooks"][0];
+    assert_eq!(webhook["clientConfig"], json!({"url": "https://example.com"}));
 }
