@@ -91,7 +91,7 @@ pub enum Command {
   kustochart build
   kustochart build -f config/default --name demo --version 0.1.0")]
     Build(ChartFlags),
-    /// Fail, with a diff, if dist/NAME/ is not what build would write, or if a chart has drifted
+    /// Fail if dist/NAME/ is not what build would write, or a chart has drifted
     #[command(after_help = "Example:
   kustochart check --deny-warnings")]
     Check(ChartFlags),

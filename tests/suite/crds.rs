@@ -123,7 +123,7 @@ fn a_chart_that_cannot_fit_says_what_would_help() {
     for (manifests, settings, cure) in [
         (large_crd(600), "crds = 'templates'", "crds = \"auto\""),
         (large_crd(1200), "", "crds = \"crds\""),
-        (config_map("big", &format!("{{a: '{}'}}", noise(600))), "", "configmap-big.yaml"),
+        (config_map("big", &format!("{{a: '{}'}}", noise(1200))), "", "configmap-big.yaml"),
     ] {
         Sandbox::with(&manifests, settings)
             .run("package")

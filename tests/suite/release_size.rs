@@ -64,12 +64,12 @@ fn the_estimate_holds_for_any_content() {
     let exposed = "[[chart.expose]]\nvalue = 'text'\ntarget = '*/a'\npath = 'data.text'";
     let cases: [(Vec<String>, &str); 5] = [
         ((0..7800).map(digest).collect(), ""),
-        ((0..6500).map(|_| format!("# {}", noise(57))).collect(), ""),
+        ((0..15_000).map(|_| format!("# {}", noise(57))).collect(), ""),
         ((0..20_000).map(|number| format!("<a href=\"{number}\">é & ü</a>")).collect(), ""),
         (
             (0..40_000)
                 .map(|number| {
-                    if (30_000..36_000).contains(&number) {
+                    if (22_000..36_000).contains(&number) {
                         noise(66)
                     } else {
                         "same line".repeat(5)
