@@ -4,8 +4,8 @@ use crate::secrets::{CANARY, assert_kept_secret};
 use crate::support::{Helm, Run, Sandbox, assert_contains, config_map, deployment};
 
 tests! {
-    [Git]: without_git_a_suspect_file_is_an_error, ignored_files_are_skipped_and_listed, what_helm_would_render_is_refused, what_is_named_or_tracked_is_read,
-        a_checkout_of_another_owner_is_named;
+    [Git]: without_git_a_suspect_file_is_an_error, ignored_files_are_skipped_and_listed, what_helm_would_render_is_refused, what_is_named_or_tracked_is_read;
+    [Git, Helm]: a_checkout_of_another_owner_is_named;
     [Git, Kustomize]: init_takes_no_ignored_component;
     [Git, Kustomize, Helm]: a_generator_s_ignored_file_is_refused, added_carriage_returns_are_not_released;
 }
@@ -124,7 +124,9 @@ fn a_checkout_of_another_owner_is_named() {
         sandbox.git(step);
     }
     for command in ["release --dry-run", "diff HEAD"] {
-        let run = Run::of(sandbox.kustochart(command).env("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1"));
+        let mut command = sandbox.kustochart(&format!("{command} --helm"));
+        let run =
+            Run::of(command.arg(Helm::V4.program()).env("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1"));
         assert!(run.code > 1 && run.stderr.contains("dubious ownership"), "{run:?}");
     }
 }
