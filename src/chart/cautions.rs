@@ -85,11 +85,7 @@ pub fn of_secret_defaults(settings: &Settings, plain: &Blueprint) -> Option<Warn
             let reached =
                 landings.iter().filter(is_data).filter_map(|landing| objects.get(landing.object.0));
             let secrets = reached.filter(|object| {
-                object.is(kube::SECRET)
-                    && !settings
-                        .public_secrets
-                        .iter()
-                        .any(|public| public.picks(object, namespace.as_deref()))
+                object.is(kube::SECRET) && !settings.is_public(object, namespace.as_deref())
             });
             found.extend(secrets.map(|secret| (secret.id.stable().to_string(), spec)));
         }

@@ -271,6 +271,11 @@ impl Settings {
         self.overlay.as_ref().filter(|_| self.inputs.is_empty() && self.rules.components.is_empty())
     }
 
+    /// Whether `public-secrets` names a Secret. `home` is the main namespace.
+    pub fn is_public(&self, secret: &kube::Object, home: Option<&str>) -> bool {
+        self.public_secrets.iter().any(|selector| selector.picks(secret, home))
+    }
+
     pub fn is_shared(&self, place: &Option<Place>) -> bool {
         place.as_ref().is_some_and(|place| self.shared.contains(&place.span.start))
     }

@@ -1,10 +1,10 @@
 //! The manifests and one render, side by side.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::drift::{self, Class, Drift, PRESENT, Reported, Subject, shortened};
+use super::drift::{self, Class, Drift, PRESENT, Reported, Subject};
 use super::fields::{Difference, Fields};
 use super::names::Names;
 use super::pairing::{self, Pairs};
@@ -91,19 +91,14 @@ impl<'a> Comparison<'a> {
         };
         comparison.holders = comparison.find_holders();
         let mut drift = [comparison.drift_of_objects(), comparison.drift_of_rights()].concat();
-        let worst = |object: &str| {
-            drift.iter().filter(|other| other.object == object).map(|other| other.class).min()
-        };
-        let ranks: Vec<_> = drift
-            .iter()
-            .map(|one| one.object.clone())
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .map(|object| (worst(&object), object))
-            .collect();
-        drift.sort_by_cached_key(|one| {
-            (ranks.iter().find(|(_, object)| *object == one.object).cloned(), one.class)
-        });
+        let mut worst: BTreeMap<String, Class> = BTreeMap::new();
+        for Drift { object, class, .. } in &drift {
+            worst
+                .entry(object.clone())
+                .and_modify(|known| *known = (*known).min(*class))
+                .or_insert(*class);
+        }
+        drift.sort_by_cached_key(|one| (worst[&one.object], one.object.clone(), one.class));
         Ok(Self { drift, ..comparison })
     }
 
@@ -203,10 +198,7 @@ impl<'a> Comparison<'a> {
         let mut content = object.root.clone();
         content.remove("metadata");
         let digest = sha256(Value::from(&content).to_string().as_bytes());
-        shortened(&format!(
-            "sha256:{}",
-            &digest[..if self.followed.is_secret(object) { 4 } else { 12 }]
-        ))
+        format!("sha256:{}", &digest[..if self.followed.is_secret(object) { 4 } else { 12 }])
     }
 
     /// Some drift with its places. `folder` is the chart's, as the user knows it.

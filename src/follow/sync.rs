@@ -37,15 +37,15 @@ pub fn sync<'a>(
     };
     loop {
         let mut open = accepted.lacking(name, &comparison.drift);
-        open.retain(|drift| {
-            !tried.contains(&key(drift)) && !accepted.is_edited_in_chart(name, drift)
-        });
         // Accounts, rights and Services are all known by their workload.
         let objects = &comparison.followed.manifests.objects;
         let is_adrift = |drift: &&Drift| matches!(drift.subject, Subject::Missing(from) if comparison.has_changed_kind(&objects[from]));
-        if accepted.lacking(name, &comparison.drift).iter().any(is_adrift) {
+        if open.iter().any(is_adrift) {
             break;
         }
+        open.retain(|drift| {
+            !tried.contains(&key(drift)) && !accepted.is_edited_in_chart(name, drift)
+        });
         let Some(first) = open.iter().min_by_key(|drift| stage(drift)) else { break };
         let is_alike = |drift: &&&Drift| {
             drift.object == first.object

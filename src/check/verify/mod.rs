@@ -202,11 +202,7 @@ fn with_other_values(
         sets.push((path, (&files::document(files, path)?).into()));
     }
     for found in parallel::map(sets, |(name, own)| {
-        let values = if own.is_object() {
-            crate::helm::trial::merged([&required, &own])
-        } else {
-            required.clone()
-        };
+        let values = crate::helm::trial::merged([&required, &own]);
         let given = tested.evaluator(&values);
         let findings = match tested.release.render(staged, &values) {
             // An option may remove what the plain manifests rely on. Each is held to its own build.

@@ -90,10 +90,10 @@ fn copied_secrets(Subject { manifests, settings, sources, .. }: &Subject) -> Opt
 
 /// The entries of Secrets that would be published, and that `public-secrets` does not name.
 fn unapproved_entries<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
-    let (manifests, public) = (subject.manifests, &subject.settings.public_secrets);
-    let secrets = manifests.all(kube::SECRET).filter(|(_, secret)| {
-        !public.iter().any(|selector| selector.picks(secret, manifests.namespace.as_deref()))
-    });
+    let Subject { manifests, settings, .. } = subject;
+    let secrets = manifests
+        .all(kube::SECRET)
+        .filter(|(_, secret)| !settings.is_public(secret, manifests.namespace.as_deref()));
     shipped(
         subject,
         secrets.flat_map(|(index, secret)| {

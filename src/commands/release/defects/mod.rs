@@ -101,11 +101,7 @@ impl<'a> Defects<'a> {
                     .blueprint
                     .as_ref()
                     .is_none_or(|blueprint| blueprint.is_hand_written(file))
-                && !self
-                    .settings
-                    .public_secrets
-                    .iter()
-                    .any(|selector| selector.picks(object, Some(self.chart.home_namespace())))
+                && !self.settings.is_public(object, Some(self.chart.home_namespace()))
                 && !secrets::filled_entries(object).is_empty()
         };
         let rendered = render();
