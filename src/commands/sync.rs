@@ -4,14 +4,19 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::follower::{self, Drifted};
+use super::follower::{self, Drifted, Follower};
 use super::{Outcome, Session};
 use crate::check::differences::{self, Difference};
 use crate::config::Project;
 use crate::follow::{self, Synced};
 use crate::support::diagnostic::{Error, Failure, Result, counted};
+use crate::support::digest::sha256;
 use crate::support::text_diff;
+use crate::system::git::Repository;
 use crate::system::output;
+
+/// Within the output folder.
+const COPIES: &str = ".kustochart/before-sync";
 
 pub struct Options {
     /// Whether the charts stay as they are, and their drift is accepted.
@@ -40,6 +45,7 @@ pub fn run(project: &Project, session: &mut Session, options: &Options) -> Resul
         Done { dry_run: options.dry_run, differences: Vec::new(), follows: Vec::new() },
     );
     let mut writes: Vec<(PathBuf, Option<Vec<u8>>)> = Vec::new();
+    let mut copies = Vec::new();
     for follower in &followers {
         let ((comparison, renderer), name, folder) =
             (follower.compare(&session.helm)?, &follower.name, follower.shown_folder());
@@ -58,6 +64,7 @@ pub fn run(project: &Project, session: &mut Session, options: &Options) -> Resul
         writes.extend(differences.iter().map(|Difference { file, .. }| {
             (follower.folder.join(file), comparison.files.get(file).cloned())
         }));
+        copies.extend(unsaved(project, follower, &differences));
         done.differences.extend(session.shown(differences));
         done.follows.push(Drifted { name: name.clone(), drift: left });
     }
@@ -69,9 +76,32 @@ pub fn run(project: &Project, session: &mut Session, options: &Options) -> Resul
         writes.push((path, Some(accepted.text().into_bytes())));
     }
     if !options.dry_run {
-        output::replace_files(&project.root, &writes)?;
+        if !copies.is_empty() {
+            let folder = project.out.join(COPIES);
+            (session.announce)(&format!(
+                "Saving what git lacks of the changed files in {}",
+                folder.display()
+            ));
+            copies.insert(0, (folder.join(".gitignore"), Some(b"*\n".to_vec())));
+        }
+        output::replace_files(&project.root, &[copies, writes].concat())?;
     }
     Ok(done)
+}
+
+/// Copies of the changed files that git could not bring back. A template that was only just written looks dropped.
+fn unsaved(
+    project: &Project,
+    follower: &Follower,
+    changed: &[Difference],
+) -> Vec<(PathBuf, Option<Vec<u8>>)> {
+    let in_git = Repository::around(follower.folder).unmodified_files().unwrap_or_default();
+    let copy = |Difference { file, .. }: &Difference| {
+        let content = follower.files.get(file).filter(|_| !in_git.contains(file))?;
+        let folder = project.out.join(COPIES).join(&sha256(content)[..8]);
+        Some((folder.join(file), Some(content.clone())))
+    };
+    changed.iter().filter_map(copy).collect()
 }
 
 impl Outcome for Done {

@@ -20,6 +20,10 @@ use crate::support::digest::sha256;
 use crate::support::files::Files;
 use crate::yaml::Node;
 
+/// How the functions start with which a template makes data up, or finds it in the cluster.
+const MADE_UP: [&str; 7] =
+    ["genCA", "genS", "lookup ", "randA", "randBytes", "randNumeric", "uuidv4"];
+
 /// The manifests that a chart follows.
 pub struct Followed {
     pub manifests: Manifests,
@@ -124,9 +128,7 @@ impl<'a> Comparison<'a> {
             .get(file)
             .filter(|_| is_secret)
             .map(|content| String::from_utf8_lossy(content));
-        if template.is_some_and(|text| {
-            ["rand", "genCA", "genS", "lookup", "uuid"].iter().any(|call| text.contains(call))
-        }) {
+        if template.is_some_and(|text| MADE_UP.iter().any(|call| text.contains(call))) {
             return None;
         }
         Fields { names: &self.names, object, is_secret, settles }.merge(&self.wanted[from])

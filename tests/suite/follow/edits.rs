@@ -6,6 +6,7 @@ use super::{ferry, imported};
 use crate::support::{Sandbox, assert_contains};
 
 tests! {
+    [Helm, Git]: what_git_lacks_is_saved_before_it_goes;
     [Helm]: each_change_takes_the_lines_that_a_person_would_write, defaults_change_in_values_yaml, a_list_comes_out_of_its_branch,
         a_role_changes_in_both_branches, a_new_object_fits_the_chart, what_is_dropped_goes_unless_it_holds_data,
         what_has_no_place_is_reported_with_its_line, an_edit_by_hand_is_not_undone, a_secret_is_neither_shown_nor_copied,
@@ -205,7 +206,10 @@ fn a_secret_is_neither_shown_nor_copied() {
             "---\napiVersion: v1\nkind: Secret\nmetadata:\n  name: {name}\nstringData:\n  key: {data}\n"
         )
     };
-    sandbox.write("chart/templates/login.yaml", secret("login", "sample"));
+    sandbox.write(
+        "chart/templates/login.yaml",
+        "# The operand's login.\n".to_owned() + &secret("login", "sample"),
+    );
     sandbox.append(
         "manifests.yaml",
         &(secret("login", "hunter2") + &secret("other", "hunter3").replace("key", "token")),
@@ -322,4 +326,19 @@ fn fields_that_exclude_each_other_change_together() {
     let render = sandbox.rendered("--set webhook.enabled=true");
     let webhook = &render["ValidatingWebhookConfiguration/test-op-validating"]["webhooks"][0];
     assert_eq!(webhook["clientConfig"], json!({"url": "https://example.com"}));
+}
+
+fn what_git_lacks_is_saved_before_it_goes() {
+    let sandbox = ferry();
+    sandbox.git("init -q");
+    sandbox.git("add .");
+    let template =
+        "apiVersion: v1\nkind: Secret\nmetadata: {name: mine}\nstringData: {key: only-here}\n";
+    sandbox.write("chart/templates/mine.yaml", template);
+    sandbox.replace("manifests.yaml", "128Mi", "1Gi");
+    sandbox.follow("sync").exits(0, &["before-sync"]);
+    assert!(!sandbox.path("chart/templates/mine.yaml").exists());
+    let mut saved = sandbox.files("dist/.kustochart/before-sync");
+    saved.remove(".gitignore").unwrap();
+    assert_eq!(Vec::from_iter(saved.into_values()), [template]);
 }
