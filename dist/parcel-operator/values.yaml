@@ -4,8 +4,7 @@ controllerManager:
   enabled: true
   # -- Number of pods. Null leaves that to an autoscaler.
   replicas: 1
-  # -- How pods are replaced. The type Recreate drops `rollingUpdate`; to switch a release to it,
-  # Helm 4 may need `--server-side=false`.
+  # -- How pods are replaced. The type Recreate drops `rollingUpdate`.
   strategy:
     type: RollingUpdate
     rollingUpdate:
@@ -18,18 +17,20 @@ controllerManager:
     registry: registry.example.com
     # -- Repository of the image. One that starts with a host replaces the registry too.
     repository: parcel/operator
-    # -- Tag of the image. Empty means the one that the chart came with.
-    tag: v0.1.0
+    # -- Tag of the image. Empty means the chart's own.
+    tag: ""
+    #   The chart has: v0.1.0
     # -- Digest of the image, as `sha256:…`. It takes precedence over the tag.
     digest: ""
     # -- Always, IfNotPresent or Never. Empty leaves that to Kubernetes.
     pullPolicy: ""
-  # -- Arguments of the container. To add to them, use `extraArgs`. The chart fills in `{{ .Release.Namespace }}`,
-  # and no other template text.
-  args:
-    - --leader-elect
-    - --leader-election-namespace={{ .Release.Namespace }}
-    - --metrics-bind-address=127.0.0.1:8080
+  # -- (list) Arguments in place of the chart's own. To add to those, use `extraArgs`. The chart
+  # fills in `{{ .Release.Namespace }}`, and no other template text.
+  args: null
+  #   The chart has:
+  #     - --leader-elect
+  #     - --leader-election-namespace={{ .Release.Namespace }}
+  #     - --metrics-bind-address=127.0.0.1:8080
   # -- Flags by name, without dashes. Each changes one in place or is appended; null removes it, and
   # a list repeats it.
   flags: {}
@@ -180,13 +181,15 @@ controllerManager:
       image:
         registry: registry.example.com
         repository: parcel/metrics-proxy
-        tag: v1.3.0
+        tag: ""
+        #   The chart has: v1.3.0
         digest: ""
         pullPolicy: ""
-      # -- Arguments of the container. To add to them, use `extraArgs`.
-      args:
-        - --listen=:8443
-        - --upstream=http://127.0.0.1:8080
+      # -- (list) Arguments in place of the chart's own. To add to those, use `extraArgs`.
+      args: null
+      #   The chart has:
+      #     - --listen=:8443
+      #     - --upstream=http://127.0.0.1:8080
       flags: {}
       extraArgs: []
       ports:
@@ -242,13 +245,17 @@ global:
 crds:
   # -- Install the CRDs, and upgrade them with the release.
   enabled: true
-  # -- Leave the CRDs in place on uninstall. Deleting a CRD deletes every object of its kind.
-  keep: true
   # -- More annotations for the CRDs.
   annotations: {}
   #   argocd.argoproj.io/sync-options: ServerSideApply=true
   # -- More labels for the CRDs.
   labels: {}
+  # -- Leave the CRDs, and the chart's own objects of their kinds, in place on uninstall. Deleting a
+  # CRD deletes every object of its kind.
+  keep: true
+  # -- Under Helm 4, apply the CRDs as hooks, so that no rollback or older chart takes a field away.
+  # Turn off for `--no-hooks` or `--server-side=false`.
+  forwardOnly: true
 
 # The permissions of the application.
 rbac:
@@ -285,7 +292,8 @@ images:
   sorter:
     registry: registry.example.com
     repository: parcel/sorter
-    tag: v2.4.0
+    tag: ""
+    #   The chart has: v2.4.0
     digest: ""
 
 # How the application is reached.
@@ -357,8 +365,8 @@ admissionWebhooks:
 
 # The TLS certificates.
 certificates:
-  # -- Who provides them. `certManager` needs cert-manager. With `generated`, Helm makes them and
-  # keeps them across upgrades. With `existingSecret`, you make the Secrets below.
+  # -- Who provides them. `certManager` needs cert-manager. With `generated`, Helm makes them, and
+  # renews them in an upgrade. With `existingSecret`, you make the Secrets below.
   mode: certManager
   # -- For the mode `certManager`: your own issuer, as `{kind: ClusterIssuer, name: …}`, in place
   # of the chart's.
@@ -410,3 +418,9 @@ patches: {}
 #       template:
 #         spec:
 #           volumes: [{name: unwanted, $patch: delete}]
+
+# -- Not a setting. It lets an upgrade with `--reuse-values` follow an image to a new repository.
+imageDefaults:
+  /controllerManager/image: registry.example.com/parcel/operator
+  /controllerManager/containers/metricsProxy/image: registry.example.com/parcel/metrics-proxy
+  /images/sorter: registry.example.com/parcel/sorter

@@ -1,51 +1,15 @@
 //! The warnings that depend on the whole chart, with its final defaults.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use semver::Version;
 
-use super::draft::Draft;
-use super::rules::jobs;
 use super::{Blueprint, Landing, Original, Role};
 use crate::config::Settings;
-use crate::helm::Key;
 use crate::kube::secrets::DATA_FIELDS;
-use crate::kube::{self, Manifests, Object, Segment};
+use crate::kube::{self, Manifests, Segment};
 use crate::project::Analysis;
 use crate::support::diagnostic::{Lint, Severity, Warning, listing};
-
-/// Each Job that keeps its name when it changes, with the value that would have it made anew.
-pub fn jobs_that_fail_upgrades<'d>(draft: &'d Draft) -> Vec<(&'d Object, Option<&'d Key>)> {
-    let workloads = draft.variants.iter().flat_map(|variant| &variant.analysis.workloads);
-    let (mut found, mut seen) = (Vec::new(), HashSet::new());
-    for job in
-        workloads.filter(|workload| jobs::is_upgraded(workload) && seen.insert(&workload.key))
-    {
-        let recreate = draft.values.standard(&format!("{}.{}", job.key, jobs::RECREATE));
-        if !recreate.is_some_and(|spec| spec.default.is_true()) {
-            found.push((job.object, recreate.map(|spec| &spec.key)));
-        }
-    }
-    found
-}
-
-pub fn of_jobs(draft: &Draft) -> Option<Warning> {
-    let jobs = jobs_that_fail_upgrades(draft);
-    let (first, _) = jobs.first()?;
-    let names = listing(jobs.iter().map(|(job, _)| job.id.to_string()));
-    let lines: String =
-        jobs.iter().filter_map(|(_, key)| Some(format!("\n{} = true", (*key)?))).collect();
-    let help = match lines.is_empty() {
-        true => "stop dropping `recreate`, or delete the Job before each upgrade".to_owned(),
-        false => format!(
-            "to have a changed Job made anew, write this in release.toml:\n[chart.values]{lines}"
-        ),
-    };
-    let message = format!(
-        "Kubernetes refuses to change a Job, so an upgrade that changes one of these will fail: {names}"
-    );
-    Some(Warning::new(Lint::JobUpgrade, message).at(first.place()).help(help))
-}
 
 /// A chart that runs nothing has no application, and its own version serves well.
 pub fn of_app_version(analysis: &Analysis, version: &Version) -> Option<Warning> {

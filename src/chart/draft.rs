@@ -50,6 +50,7 @@ impl<'a> Draft<'a> {
         descriptions::lay_over(analysis, &mut values)?;
         warnings.extend(defaults::warn_of_hidden_values(&values, &variants[0].landings));
         accept_versioned_keys(analysis, &mut values);
+        super::defaults_file::declare_image_defaults(&mut values)?;
         let combined = options::combine(&mut variants, &mut values, warnings)?;
         Ok(Self { variants, combined, values, notes })
     }

@@ -52,6 +52,7 @@ pub fn of_all(variants: &[Variant]) -> Notes {
     let Analysis { settings, sources, .. } = variants[0].analysis;
     let (options, mut all) = (&settings.rules.options, variants[0].notes.clone());
     for Variant { analysis, notes, .. } in &variants[1..] {
+        all.generates_certificates |= notes.generates_certificates && !all.has_certificates;
         all.has_certificates |= notes.has_certificates;
         all.certificates.extend(notes.certificates.iter().cloned());
         all.has_workloads |= notes.has_workloads;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 
 use super::Template;
-use super::template::{Expr, Tree};
+use super::template::{Expr, ON_CLUSTER, Tree};
 use crate::helm::Key;
 use crate::kube::{ObjectIdx, Segment};
 use crate::yaml::Path;
@@ -33,6 +33,11 @@ pub enum Role {
 }
 
 impl Landing {
+    /// Whether it only decides how an object is fitted to a cluster.
+    pub fn is_on_cluster(&self) -> bool {
+        matches!(self.path.first(), Some(Segment::Key(key)) if key == ON_CLUSTER)
+    }
+
     /// Whether two landings are on one field, or one lies within the other. A whole object only meets itself.
     pub fn meets(&self, other: &Self) -> bool {
         self.object == other.object
@@ -125,8 +130,6 @@ impl Walker<'_> {
                 }
             }
             Expr::Helper { name, .. } if RANDOM_HELPERS.contains(name) => role = Role::Random,
-            // A name that only says where to look is no part of what is found there.
-            Expr::Helper { name: "liveField", .. } => role = Role::Condition,
             Expr::Defined(definition) => match &definition.tree {
                 Tree::Map(versions) if definition.holds_versions => {
                     versions.iter().for_each(|(_, version)| self.tree(version))

@@ -7,10 +7,11 @@ use super::sections::{Printed, Section};
 use super::template::{Definition, Printer, TargetChart};
 use super::values::Member;
 use super::{
-    ChartObject, Draft, Identity, Placement, Template, chart_yaml, file_names, group_defaults,
+    ChartObject, Draft, Identity, Placement, Template, chart_yaml, defaults_file, file_names,
     options, release_size, size, text_files, values_yaml,
 };
 use crate::config::{CrdMode, Settings};
+use crate::helm::files::DEFAULTS_FILE;
 use crate::helm::lock::Resolved;
 use crate::helm::{Dependency, lock};
 use crate::kube::ObjectIdx;
@@ -26,6 +27,8 @@ pub const SUBCHART_FOLDER: &str = "charts/crds/";
 pub const LARGE_OBJECTS: &str = "large-objects";
 pub const LARGE_OBJECTS_FOLDER: &str = "charts/large-objects/";
 const HELPERS_FILE: &str = "templates/_helpers.tpl";
+/// It fills in the defaults before a hand-written template reads them.
+pub const FIRST_FILE: &str = "first/defaults.yaml";
 pub const SPARE_HELPERS_FILE: &str = "templates/_kustochart.tpl";
 
 /// `auto` leaves this much of the release Secret to the estimate's error and the installer's values.
@@ -214,12 +217,12 @@ impl Layout<'_> {
         for Definition { name, about, tree, .. } in &self.draft.combined.definitions {
             shared += &format!("\n{}", main.definition_file(name, about, tree));
         }
-        shared += &format!("\n{}", group_defaults::print(&self.draft.values, &mut main));
-        // NOTES.txt calls these.
-        main.helpers.extend(["restoreGroups", "text"]);
+        add(DEFAULTS_FILE.into(), defaults_file::text(&self.draft.values));
+        // NOTES.txt calls this.
+        main.helpers.extend(["restoreGroups".to_owned()]);
         add(options::FILE.into(), self.draft.combined.print(&mut main));
         if self.draft.values.standard("extraObjects").is_some() {
-            main.helpers.insert("yaml");
+            main.helpers.insert("yaml".into());
             add("templates/extra-objects.yaml".into(), text_files::extra_objects(self)?);
         }
 
@@ -260,6 +263,19 @@ impl Layout<'_> {
         files.retain(|_, content| !content.is_empty());
         files.extend(bundle.files.clone());
         overlay.lay_over(&mut files, settings)?;
+        // Helm renders the deepest file first, and of those the last by name.
+        let templates =
+            files.keys().filter(|path| path.starts_with("templates/") && !path.contains("/_"));
+        if let Some(first) = templates.max_by_key(|path| (path.matches('/').count(), *path))
+            && let Some((folder, _)) = first.rsplit_once('/')
+            && overlay.files().any(|(path, _)| path == first)
+        {
+            let text = format!(
+                "{{{{- /* This comes before the templates around it. */}}}}\n{{{{- include \"{}.restoreGroups\" $ }}}}\n",
+                identity.name
+            );
+            files.insert(format!("{folder}/{FIRST_FILE}"), text.into_bytes());
+        }
         Ok(files)
     }
 

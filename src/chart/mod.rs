@@ -10,11 +10,11 @@ mod blueprint;
 mod cautions;
 mod chart_yaml;
 mod defaults;
+mod defaults_file;
 mod descriptions;
 mod draft;
 mod examples;
 mod file_names;
-mod group_defaults;
 pub mod hand_written;
 mod inventory;
 mod key_set;
@@ -55,7 +55,7 @@ use crate::support::diagnostic::{Result, Warning};
 use crate::support::files::Files;
 
 pub use chart_yaml::default_description;
-pub use layout::{LARGE_OBJECTS, SPARE_HELPERS_FILE, SUBCHART, SUBCHART_FOLDER};
+pub use layout::{FIRST_FILE, LARGE_OBJECTS, SPARE_HELPERS_FILE, SUBCHART, SUBCHART_FOLDER};
 
 pub use blueprint::{Blueprint, Change, ChartObject, Effect};
 pub use landing::{Landing, Role};
@@ -63,7 +63,6 @@ pub use notes::{
     CrdNote, Doubt, FixedImage, ForeignApi, Instance, NamespaceMark, Notes, OptionNote,
 };
 pub use plan::Remark;
-pub use rules::jobs::RECREATE;
 pub use schema::OPTION_KEYWORD;
 pub use value_spec::{Offer, Origin, Original, Standing, ValueSpec};
 
@@ -137,7 +136,6 @@ pub fn generate(
         warnings.extend(cautions::of_app_version(analysis, &version));
         version.to_string()
     });
-    warnings.extend(cautions::of_jobs(&draft));
     let identity = Identity { name: settings.name.clone(), version, app_version };
     let Assembly { files, objects, has_subchart } =
         layout::assemble(analysis, &identity, &draft, warnings)?;

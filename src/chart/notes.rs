@@ -16,6 +16,8 @@ pub struct Notes {
     pub crds_installed_once: Vec<String>,
     pub foreign_apis: Vec<ForeignApi>,
     pub has_certificates: bool,
+    /// Whether Helm can make certificates with all that the manifests ask for.
+    pub generates_certificates: bool,
     /// The standard key of each certificate.
     #[serde(skip)]
     pub certificates: BTreeSet<Key>,

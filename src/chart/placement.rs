@@ -1,7 +1,5 @@
 //! Decides where in a chart each object of the manifests goes.
 
-use std::collections::HashMap;
-
 use super::Template;
 use crate::config::CrdMode;
 use crate::helm::unknown_hook;
@@ -27,43 +25,25 @@ impl Placement {
 }
 
 /// Why a CRD has to be installed once, from a `crds/` folder.
-enum Reason<'a> {
+enum Reason {
     Asked,
-    /// Helm checks every object against the cluster's kinds before it creates any.
-    HasInstance(&'a Object),
     /// From `templates/`, Helm would drop the CRD.
     HasUnknownHook,
 }
 
 /// The placement of each object of the manifests, in their order.
-pub struct Placements<'a> {
+pub struct Placements {
     pub of_objects: Vec<Placement>,
-    reasons: Vec<Option<Reason<'a>>>,
+    reasons: Vec<Option<Reason>>,
 }
 
-impl<'a> Placements<'a> {
-    pub fn decide(analysis: &Analysis<'a>, warnings: &mut Vec<Warning>) -> Self {
+impl Placements {
+    pub fn decide(analysis: &Analysis, warnings: &mut Vec<Warning>) -> Self {
         let (settings, objects) = (analysis.settings, &analysis.manifests.objects);
-        // A CRD has one place in the chart, so an instance that any option adds counts.
-        let of_options =
-            analysis.sources.variants.iter().flat_map(|variant| &variant.manifests.objects);
-        let instances: HashMap<_, _> = analysis
-            .sources
-            .manifests
-            .objects
-            .iter()
-            .chain(of_options)
-            .rev()
-            .map(|object| ((object.id.group.as_str(), object.id.kind.as_str()), object))
-            .collect();
-        let reason = |crd: &Object| {
-            let spec = &crd.root["spec"];
-            match instances.get(&(spec["group"].text(), spec["names"]["kind"].text())) {
-                _ if !crd.is(kube::CRD) => None,
-                _ if settings.crds.value == CrdMode::Crds => Some(Reason::Asked),
-                Some(instance) => Some(Reason::HasInstance(instance)),
-                None => unknown_hook(crd).map(|_| Reason::HasUnknownHook),
-            }
+        let reason = |crd: &Object| match settings.crds.value {
+            _ if !crd.is(kube::CRD) => None,
+            CrdMode::Crds => Some(Reason::Asked),
+            _ => unknown_hook(crd).map(|_| Reason::HasUnknownHook),
         };
         let reasons: Vec<_> = objects.iter().map(reason).collect();
         let may_be_created = |namespace: &Object| {
@@ -108,11 +88,9 @@ impl<'a> Placements<'a> {
 fn warn_of_forced(crds: &[&Object], warnings: &mut Vec<Warning>) {
     let Some(first) = crds.first() else { return };
     let names = listing(crds.iter().map(|crd| &crd.id.name));
-    let message = format!(
-        "Helm will install, but never upgrade, the CRDs that must exist before the rest of the chart: {names}"
-    );
-    let help = "they go into a crds/ folder; to have them upgraded, `exclude` their instances, \
-                or give the CRDs a chart of their own";
+    let message =
+        format!("Helm will install, but never upgrade, the CRDs with a hook of Helm 2: {names}");
+    let help = "remove their helm.sh/hook annotations";
     warnings.push(Warning::new(Lint::CrdNotUpgraded, message).at(first.place()).help(help));
 }
 
@@ -122,15 +100,6 @@ fn needs_templating(analysis: &Analysis, crd: &Object, reason: &Reason) -> Error
             "`crds = \"crds\"` asks for it".to_owned(),
             analysis.settings.crds.place.clone(),
             "use `crds = \"auto\"`, or a separate CRD chart".to_owned(),
-        ),
-        Reason::HasInstance(instance) => (
-            format!("the chart also holds its instance {}", instance.id),
-            Some(instance.place()),
-            format!(
-                "put the CRDs in a separate chart (`include = [\"CustomResourceDefinition/*\"]`), \
-                 or leave the instances out (`exclude = [\"{}/*\"]`)",
-                instance.id.kind
-            ),
         ),
         Reason::HasUnknownHook => (
             "of its hook annotation".to_owned(),

@@ -27,8 +27,7 @@ pub fn to_json(layout: &Layout) -> String {
     put_if_absent(properties, "global", json!({"type": ["object", "null"], "properties": {}}));
     // `global` is shared with every other chart of a release, so it may hold anything.
     if let Some(global) = properties["global"].as_object_mut() {
-        global
-            .retain(|keyword, _| !["additionalProperties", "required"].contains(&keyword.as_str()));
+        global.shift_remove("additionalProperties");
     }
     if layout.moves_large_objects {
         put_if_absent(properties, LARGE_OBJECTS, json!({"type": "object"}));
@@ -63,25 +62,17 @@ struct Builder {
     seen: HashSet<String>,
     /// The name of each shared definition, by its text.
     names: HashMap<String, String>,
-    /// Whether the current group is under the key of a version, where no value has a default or is required.
-    is_without_defaults: bool,
 }
 
 impl Builder {
     /// A group may be null, since the templates restore one that is emptied.
     fn fill(&mut self, schema: &mut Value, group: &Values, is_root: bool) {
         let mut properties = Map::new();
-        let mut required = Vec::new();
         for (name, member) in group.members() {
             let mut own = json!({});
             match member {
                 Member::Group(group) => self.fill(&mut own, group, false),
                 Member::Value(spec) => own = value(spec, &mut self.definitions),
-            }
-            if matches!(member, Member::Value(spec) if spec.is_never_null)
-                && !self.is_without_defaults
-            {
-                required.push(name);
             }
             let is_special = is_root && ["global", SUBCHART].contains(&name);
             properties
@@ -90,15 +81,12 @@ impl Builder {
         schema["type"] = json!(["object", "null"]);
         schema["additionalProperties"] = group.is_open.into();
         schema["properties"] = properties.into();
-        if !required.is_empty() {
-            schema["required"] = required.into();
-        }
         for (name, member) in group.members() {
             if let Member::Group(inner @ Values { versions: Some(versions), .. }) = member {
                 let mut own = json!({versioned_key::KEYWORD: name});
-                let was_without_defaults = std::mem::replace(&mut self.is_without_defaults, true);
+
                 self.fill(&mut own, inner, false);
-                self.is_without_defaults = was_without_defaults;
+
                 schema["patternProperties"][versions.pattern()] = own;
             }
         }
@@ -125,20 +113,8 @@ impl Builder {
 
 fn value(spec: &ValueSpec, definitions: &mut Map<String, Value>) -> Value {
     let mut schema = spec.shape.schema(definitions);
-    if spec.is_never_null {
-        for (keyword, null) in [("type", json!("null")), ("enum", Value::Null)] {
-            if let Some(choices) = schema.get_mut(keyword).and_then(Value::as_array_mut) {
-                choices.retain(|choice| *choice != null);
-            }
-        }
-    }
     if !spec.choices.is_empty() {
-        schema["enum"] = spec
-            .choices
-            .iter()
-            .map(Value::from)
-            .chain((!spec.is_option()).then_some(Value::Null))
-            .collect();
+        schema["enum"] = spec.choices.iter().map(Value::from).chain([Value::Null]).collect();
     }
     if spec.standing == Standing::Frozen {
         let default = Some(Value::from(&spec.default)).filter(|default| !default.is_null());

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::layout::{LARGE_OBJECTS_FOLDER, Layout, SUBCHART, SUBCHART_FOLDER};
+use super::layout::{LARGE_OBJECTS_FOLDER, Layout, SUBCHART_FOLDER};
 use super::rules::patches;
 use super::{Placement, Template, schema, text_files, values_yaml};
 use crate::chart::template::{Expr, Printer};
@@ -21,7 +21,7 @@ pub enum Section<'a> {
 pub struct Printed {
     pub files: Vec<(String, String)>,
     /// The helpers that the files call: first of the chart, and then of its subchart.
-    pub helpers: [BTreeSet<&'static str>; 2],
+    pub helpers: [BTreeSet<String>; 2],
 }
 
 impl Section<'_> {
@@ -84,18 +84,12 @@ fn object(
                 format!("{home}templates/{}", path.replacen('/', "/_", 1)),
                 main.definition_file(&name, &about, tree.unconditional()),
             ),
-            (
-                format!("templates/{path}"),
-                main.inclusion(&tree.presence(), &name, patched.as_ref()),
-            ),
+            (format!("templates/{path}"), main.inclusion(tree, &name, patched.as_ref())),
         ]
     };
     match template.placement {
         Placement::InstalledOnce => vec![(format!("{home}{path}"), Printer::untemplated(tree))],
-        Placement::Crd
-            if has_subchart
-                && (is_replaced || patched.is_none() && !needs_parent_values(template)) =>
-        {
+        Placement::Crd if has_subchart && is_replaced => {
             vec![(format!("{home}templates/{path}"), subchart.object(tree, None))]
         }
         Placement::Crd if has_subchart => defined_in(home, format!("crd.{}", template.id.name)),
@@ -104,13 +98,4 @@ fn object(
         }
         _ => vec![(format!("templates/{path}"), main.object(tree, patched.as_ref()))],
     }
-}
-
-fn needs_parent_values(template: &Template) -> bool {
-    template.tree.uses(&|expr| match expr {
-        Expr::Value(key) => ![SUBCHART, "global"].contains(&key.first()),
-        // A scheme means the name and the versions of the parent.
-        Expr::Helper { name, .. } => *name == "scheme",
-        _ => false,
-    })
 }

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use serde::Serialize;
 
 use super::layout::Layout;
-use super::{Standing, ValueSpec, cautions, markdown};
+use super::{Standing, ValueSpec, markdown};
 use crate::chart::template::{self, Expr, Printer};
 use crate::chart::values::Values;
 use crate::helm::{Key, VersionedKey};
-use crate::project::{Analysis, words};
+use crate::project::Analysis;
 use crate::support::diagnostic::Result;
 use crate::support::shell;
 use crate::support::text_template::{Filter, render};
@@ -27,6 +27,19 @@ macro_rules! helpers {
 
 /// Each helper comes before those that it calls.
 const HELPERS: &[(&str, &str)] = helpers![
+    "crd",
+    "forwardOnly",
+    "instanceOf",
+    "shared",
+    "sharedByReleases",
+    "labelled",
+    "releaseNamespace",
+    "filled",
+    "autoscaled",
+    "rolling",
+    "neededByHooks",
+    "onCluster",
+    "hasCluster",
     "applyPatches",
     "patchesFor",
     "withOptions",
@@ -60,7 +73,6 @@ const HELPERS: &[(&str, &str)] = helpers![
     "blockYaml",
     "certificate",
     "generateCertificates",
-    "liveField",
     "ifChanged",
     "encoded",
     "inFile",
@@ -73,7 +85,10 @@ const HELPERS: &[(&str, &str)] = helpers![
 ];
 
 /// The standard values that these files spell out themselves.
-const NAMED_VALUES: [&str; 14] = [
+const NAMED_VALUES: [&str; 17] = [
+    "crds.forwardOnly",
+    "imageDefaults",
+    "namespaceLabels.required",
     "certificates.issuerRef",
     "certificates.mode",
     "certificates.validityDays",
@@ -161,7 +176,7 @@ impl VersionedGroup {
 }
 
 /// `_helpers.tpl`, with the helpers that are called and those that they call in turn.
-pub fn helpers(layout: &Layout, prefix: &str, called: &BTreeSet<&str>) -> Result<String> {
+pub fn helpers(layout: &Layout, prefix: &str, called: &BTreeSet<String>) -> Result<String> {
     let groups = layout.draft.values.versioned_groups();
     let versioned_groups: Vec<_> = groups.into_iter().map(VersionedGroup::of).collect();
     let mut needed: Vec<&str> = Vec::new();
@@ -169,7 +184,7 @@ pub fn helpers(layout: &Layout, prefix: &str, called: &BTreeSet<&str>) -> Result
     let is_of_use = |name: &str| name != "withVersionedKeys" || !versioned_groups.is_empty();
     for (name, text) in HELPERS.iter().filter(|(name, _)| is_of_use(name)) {
         let call = format!("include \"<@ prefix @>.{name}\"");
-        if called.contains(name)
+        if called.contains(*name)
             || layout.analysis.overlay.mentions(&format!("\"{prefix}.{name}\""))
             || needed.iter().any(|caller| caller.contains(&call))
         {
@@ -178,6 +193,7 @@ pub fn helpers(layout: &Layout, prefix: &str, called: &BTreeSet<&str>) -> Result
     }
     let mut context = context(layout);
     context.insert("prefix", prefix);
+    context.insert("defaults_file", crate::helm::files::DEFAULTS_FILE);
     context.insert("name", &layout.identity.name);
     context.insert("versioned_groups", &versioned_groups);
     render("_helpers.tpl", &needed.join("\n"), &context, &[])
@@ -226,28 +242,6 @@ fn rows(values: &Values) -> (Vec<Row<'_>>, bool) {
     (rows, is_abridged)
 }
 
-/// The value of the main image's tag, for NOTES.txt.
-#[derive(Serialize)]
-struct MainTag {
-    key: String,
-    code: String,
-    default: String,
-}
-
-fn main_tag(Layout { analysis, draft, .. }: &Layout) -> Option<MainTag> {
-    let main = analysis.workloads.iter().find(|workload| workload.is_main)?;
-    let spec = draft.values.standard(&format!("{}.image.tag", main.key))?;
-    let default = spec
-        .default
-        .scalar_text()
-        .filter(|tag| !tag.is_empty() && tag.chars().all(words::is_name_char))?;
-    Some(MainTag {
-        key: spec.key.to_string(),
-        code: Printer::code_of(&Expr::Value(spec.key.clone())),
-        default,
-    })
-}
-
 /// README.md and NOTES.txt, by their paths in the chart.
 pub fn documents(layout: &Layout) -> Result<Vec<(String, String)>> {
     let Layout { analysis: Analysis { settings, overlay, .. }, identity, draft, .. } = layout;
@@ -261,11 +255,6 @@ pub fn documents(layout: &Layout) -> Result<Vec<(String, String)>> {
     let (rows, is_abridged) = rows(&draft.values);
     context.insert("values", &rows);
     context.insert("is_abridged", &is_abridged);
-    context.insert("main_tag", &main_tag(layout));
-    let recreate_keys = cautions::jobs_that_fail_upgrades(draft)
-        .into_iter()
-        .filter_map(|(_, key)| Some(key?.to_string()));
-    context.insert("recreate_keys", &recreate_keys.collect::<Vec<_>>());
     let make = |(path, built_in): (&str, &str)| {
         let (name, text) = overlay
             .template_for(path)

@@ -29,12 +29,14 @@ pub struct ValueSpec {
     pub original: Original,
     /// `verify` sets the value to this, if some member of an enum cannot be rendered without it.
     pub sample: Option<&'static str>,
-    /// Whether the templates cannot do without the value, so that null may not remove it.
+    /// Whether the templates cannot do without the value, so that null means its default.
     pub is_never_null: bool,
     /// Whether the value has no default, and the installer has to set it.
     pub must_be_given: bool,
     /// Whether the default is the content of the value's fields, so that edits within those change it.
     pub is_from_fields: bool,
+    /// Whether it is the switch that ends the name of a Job in a hash.
+    pub names_a_job: bool,
     /// Whether a file of `templates/` reads the value, in place of a field.
     pub has_own_template: bool,
     /// The value steps aside if this standard key, its own or its group's, means something else.
@@ -43,6 +45,9 @@ pub struct ValueSpec {
     /// Whether the value is a switch that puts something in the place of what the manifests have.
     pub is_alternative: bool,
     pub listing: Listing,
+    /// What values.yaml has in place of the default, which the templates fill in. `--reuse-values` then
+    /// cannot carry the default into a later chart.
+    pub unset: Option<Node>,
     /// These lines follow the value in values.yaml, as a comment.
     pub illustration: Vec<String>,
 }
@@ -121,10 +126,12 @@ impl ValueSpec {
             is_never_null: false,
             must_be_given: false,
             is_from_fields: false,
+            names_a_job: false,
             has_own_template: false,
             claim: None,
             is_alternative: false,
             listing: Listing::ExplainedOnce,
+            unset: None,
             illustration: Vec::new(),
         }
     }
@@ -139,6 +146,10 @@ impl ValueSpec {
 
     pub fn with_default(self, default: impl Into<Node>) -> Self {
         Self { default: default.into(), ..self }
+    }
+
+    pub fn starting_as(self, unset: impl Into<Node>) -> Self {
+        Self { unset: Some(unset.into()), ..self }
     }
 
     pub fn never_null(self) -> Self {

@@ -193,6 +193,7 @@ impl Values {
             let standard = member.specs().into_iter().find(|spec| spec.is_standard());
             let group = standard.map_or(*name, |spec| spec.standard_key().first());
             match (reserved(name), workloads.get(group)) {
+                _ if *name == crate::helm::files::IMAGE_DEFAULTS => (Some(usize::MAX), 0),
                 (Some(position), _) => (Some(position), 0),
                 (None, Some(0)) => (None, 0),
                 (None, Some(position)) => (reserved("rbac"), 1 + position),

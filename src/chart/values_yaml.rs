@@ -54,20 +54,27 @@ impl<'a> File<'a> {
             self.yaml.indent(indent);
             return self.yaml.out.push_str(&format!("# {name}: {}\n", Value::from(&spec.default)));
         }
+        let listed = spec.unset.as_ref().unwrap_or(&spec.default);
         let is_new = self.explained.insert((name, &spec.description));
         if is_new || !spec.is_standard() || spec.listing == Listing::Explained {
             // helm-docs cannot tell the type of a null.
-            let hint = if spec.default.is_null() {
-                format!("({}) ", spec.shape.name())
-            } else {
-                String::new()
-            };
+            let hint =
+                if listed.is_null() { format!("({}) ", spec.shape.name()) } else { String::new() };
             self.yaml.comment(&format!("-- {hint}{}", spec.description), indent);
         }
         self.yaml.indent(indent);
         self.yaml.key(name, indent);
-        self.yaml.value(&spec.default, indent);
-        let mut lines: Vec<&str> = spec.illustration.iter().map(String::as_str).collect();
+        self.yaml.value(listed, indent);
+        let mut own = Writer::default();
+        if spec.unset.is_some()
+            && (spec.default.has_children()
+                || spec.default.scalar_text().is_some_and(|text| !text.is_empty()))
+        {
+            own.out.push_str("The chart has:");
+            own.value(&spec.default, 0);
+        }
+        let mut lines: Vec<&str> =
+            own.out.lines().chain(spec.illustration.iter().map(String::as_str)).collect();
         if let Some(example) = examples::of(spec).filter(|example| self.shown.insert(example)) {
             if !lines.is_empty() {
                 lines.push("For example, you could set:");

@@ -11,10 +11,11 @@ use serde_json::{Value, json};
 use super::compat::{content, versioned};
 use super::verify::{self, Changed, ReleaseId, Render};
 use crate::chart::{
-    Blueprint, Chart, LARGE_OBJECTS, Role, SPARE_HELPERS_FILE, SUBCHART, SUBCHART_FOLDER, markdown,
+    Blueprint, Chart, FIRST_FILE, LARGE_OBJECTS, Landing, Remark, Role, SPARE_HELPERS_FILE,
+    SUBCHART, SUBCHART_FOLDER, markdown,
 };
-use crate::helm::{KEEP_POLICY, Key, VersionRange, address, files, header};
-use crate::kube;
+use crate::helm::{Key, SYNC_OPTIONS, VersionRange, address, files, header};
+use crate::kube::FieldRef;
 use crate::project::words;
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
@@ -57,9 +58,7 @@ pub fn is_only_older(helm: &Helm, old: &Files, new: &Chart) -> Result<bool> {
         return Ok(false);
     };
     let old = &with_present_keys(old, new, blueprint);
-    let Ok(old_defaults) =
-        files::document(old, "values.yaml").map(|defaults| Value::from(&defaults))
-    else {
+    let Ok(old_defaults) = files::defaults(old).map(|defaults| Value::from(&defaults)) else {
         return Ok(false);
     };
     let [plain_old, plain_new] =
@@ -139,20 +138,27 @@ fn may_improve(path: &str, blueprint: &Blueprint) -> bool {
         "templates/extra-objects.yaml",
         "templates/options.yaml",
         SPARE_HELPERS_FILE,
+        files::DEFAULTS_FILE,
     ]
     .contains(&inner)
         || inner == "templates/NOTES.txt" && !blueprint.has_own_notes
         || inner.starts_with("templates/crds/_")
+        || inner.ends_with(FIRST_FILE)
         || [blueprint]
             .into_iter()
             .chain(&blueprint.variants)
             .flat_map(|variant| variant.objects.values())
-            .any(|placed| outside_subchart(&placed.file) == inner);
+            .any(|placed| place_of(&placed.file) == place_of(inner));
     is_generated && !blueprint.is_hand_written(path)
 }
 
 fn outside_subchart(path: &str) -> &str {
     path.strip_prefix(SUBCHART_FOLDER).unwrap_or(path)
+}
+
+/// An object's file, wherever a version of kustochart puts it.
+fn place_of(path: &str) -> &str {
+    outside_subchart(path).trim_start_matches("templates/")
 }
 
 fn lookup<'a>(values: &'a Value, key: &Key) -> Option<&'a Value> {
@@ -167,7 +173,12 @@ fn only_gains_values(
 ) -> bool {
     let old_schema = files::values_schema(old);
     let mut new_defaults = json!({});
-    for (spec, _) in &blueprint.values {
+    let shows_by_default = |landings: &[Landing]| {
+        landings.iter().any(|landing| {
+            landing.object.0 < blueprint.manifests.objects.len() && landing.role == Role::Content
+        })
+    };
+    for (spec, landings) in &blueprint.values {
         let default = Value::from(&spec.default);
         let described =
             spec.key.parts().iter().fold(&old_schema, |group, part| &group["properties"][part]);
@@ -176,10 +187,16 @@ fn only_gains_values(
             spec.is_standard() || described["description"] == spec.description.as_str();
         match lookup(old_defaults, &spec.key) {
             Some(old) if *old == default && is_described_alike => {}
+            // The renders show any change to these.
+            Some(_) if spec.is_standard() && shows_by_default(landings) => {}
             None if spec.is_standard() => {}
             _ => return false,
         }
-        verify::set(&mut new_defaults, &spec.key, default);
+        verify::set(
+            &mut new_defaults,
+            &spec.key,
+            lookup(old_defaults, &spec.key).cloned().unwrap_or(default),
+        );
     }
     for group in &blueprint.foreign_groups {
         if lookup(&new_defaults, group).is_none() {
@@ -187,7 +204,7 @@ fn only_gains_values(
         }
     }
     is_part_of(old_defaults, &new_defaults)
-        && prose(old).is_subset(&prose(new))
+        && (!blueprint.has_own_readme || prose(old).is_subset(&prose(new)))
         && keeps_choices(&old_schema, &files::values_schema(new))
 }
 
@@ -204,7 +221,17 @@ fn keeps_choices(old: &Value, new: &Value) -> bool {
     let keeps_types = !old["type"].is_array()
         || !new["type"].is_array()
         || is_part_of(&old["type"], &new["type"]);
-    old["enum"] == new["enum"]
+    let choices = |schema: &Value| {
+        Vec::from_iter(
+            schema["enum"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter(|choice| !choice.is_null())
+                .cloned(),
+        )
+    };
+    choices(old) == choices(new)
         && keeps_types
         && properties.all(|(name, own)| {
             new["properties"].get(name).is_some_and(|twin| keeps_choices(own, twin))
@@ -251,13 +278,10 @@ fn renders_the_same(
 }
 
 fn are_alike(blueprint: &Blueprint, mut before: Render, after: &Render) -> bool {
-    let moved: HashMap<&str, &String> = blueprint
-        .objects
-        .values()
-        .map(|placed| (outside_subchart(&placed.file), &placed.file))
-        .collect();
+    let moved: HashMap<&str, &String> =
+        blueprint.objects.values().map(|placed| (place_of(&placed.file), &placed.file)).collect();
     for rendered in &mut before.0 {
-        if let Some(file) = moved.get(outside_subchart(&rendered.file)) {
+        if let Some(file) = moved.get(place_of(&rendered.file)) {
             rendered.file.clone_from(file);
         }
     }
@@ -266,15 +290,21 @@ fn are_alike(blueprint: &Blueprint, mut before: Render, after: &Render) -> bool 
     // A checksum shows as soon as a value that has to be given is.
     let random: Vec<_> =
         landings.filter(|landing| matches!(landing.role, Role::Random | Role::Checksum)).collect();
-    let gains_keep_policy = |change: &Changed| {
-        let is_storage = blueprint
-            .objects
-            .get(&change.object)
-            .is_some_and(|placed| placed.id.is(kube::CLAIM) || placed.id.is(kube::VOLUME));
-        is_storage && change.path.keys().eq(["metadata", "annotations", KEEP_POLICY])
+    // What the promise lists as differences from the manifests is kustochart's to improve.
+    let promised = blueprint
+        .effects
+        .iter()
+        .filter(|effect| matches!(effect.remark, Some(Remark::Difference(_))));
+    let promised: Vec<&FieldRef> = promised.map(|effect| &effect.field).collect();
+    let is_promised = |change: &Changed| {
+        let is_there = |field: &&FieldRef| {
+            field.object == change.object
+                && (field.path == change.path || field.path.parent() == change.path)
+        };
+        promised.iter().any(is_there) || change.path.keys().next_back() == Some(SYNC_OPTIONS)
     };
     before.0.iter().map(|rendered| &rendered.file).eq(after.0.iter().map(|rendered| &rendered.file))
-        && verify::changes(blueprint, &before, after).iter().all(|change| {
-            gains_keep_policy(change) || random.iter().any(|landing| change.is_at(landing))
-        })
+        && verify::changes(blueprint, &before, after)
+            .iter()
+            .all(|change| is_promised(change) || random.iter().any(|landing| change.is_at(landing)))
 }

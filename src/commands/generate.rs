@@ -8,7 +8,9 @@ use crate::helm::address;
 use crate::olm::{self, Bundle};
 use crate::project::dependencies::{BuiltSibling, Supply};
 use crate::project::input::Loader;
-use crate::project::{Analysis, BundleSources, Pairs, Sources, UnusedImage, hand_written};
+use crate::project::{
+    Analysis, BundleSources, Pairs, Sources, UnusedImage, hand_written, webhooks,
+};
 use crate::support::diagnostic::{Lint, Result, Severity, Warning};
 use crate::system::helm::Helm;
 
@@ -119,6 +121,7 @@ impl<'a> Generator<'a> {
             );
             let chart = read.and_then(|mut sources| {
                 has_stand_in = sources.has_stand_in;
+                webhooks::spare_the_main_namespace(&mut sources);
                 adjust(&mut sources);
                 let analysis = Analysis::of(settings, &sources, &mut warnings)?;
                 chart::generate(&analysis, version.clone(), &mut warnings)

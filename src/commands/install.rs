@@ -114,8 +114,23 @@ fn install(
         staged.path().display().to_string(),
         "--output=json".into(),
     ];
-    let printed =
-        session.helm.run(start.iter().chain(&arguments)).map_err(because("HelmFailed"))?;
+    let mut labelled = Vec::new();
+    let printed = loop {
+        let error = match session.helm.run(start.iter().chain(&arguments)) {
+            Ok(printed) => break printed,
+            Err(error) => error,
+        };
+        match helm::refusals::missing_labels(&error.diagnostic.message) {
+            Some((name, labels))
+                if !has("--dry-run") && !labelled.iter().any(|done| done == name) =>
+            {
+                (session.announce)(&format!("Labelling the namespace {name} as the manifests do"));
+                cluster.label_namespace(&staged, name, &labels).map_err(because("HelmFailed"))?;
+                labelled.push(name.to_owned());
+            }
+            _ => return Err(("HelmFailed", error)),
+        }
+    };
     let result: serde_json::Value = serde_json::from_slice(&printed).unwrap_or_default();
     let (status, reason, verb) = match result["version"].as_u64() {
         _ if has("--dry-run") => ("Unknown", "DryRun", "Would install"),

@@ -68,6 +68,8 @@ pub struct Chart {
     pub follows: Vec<Text>,
     /// The values without which that chart does not render. They are only for the comparison.
     pub follow_values: BTreeMap<Text, serde_json::Value>,
+    /// Custom resources that `rehearse` stores, and that no upgrade may change.
+    pub samples: Vec<Text>,
     /// Flags for `kustomize build`, such as "--enable-helm".
     pub kustomize_flags: Vec<Text>,
     /// The namespace that the manifests are written for. Default: found from the manifests.

@@ -34,6 +34,7 @@ pub struct Settings {
     /// The manifests that a hand-written chart follows.
     pub follows: Vec<Input>,
     pub follow_values: serde_json::Value,
+    pub samples: Vec<Input>,
     pub kustomize_flags: Vec<String>,
     pub namespace: Option<Located>,
     pub include: Vec<Selector>,
@@ -139,6 +140,7 @@ impl Settings {
                 .iter()
                 .map(|(key, value)| (key.to_string(), value.clone()))
                 .collect(),
+            samples: super::inputs(&chart.samples, document),
             kustomize_flags: kustomize_flags(chart, document, flags)?,
             namespace,
             include: document.selectors(&chart.include)?,

@@ -18,6 +18,35 @@ pub fn document(files: &Files, path: &str) -> Result<Node> {
     Ok(documents(files, path)?.pop().unwrap_or_default())
 }
 
+/// The defaults that a generated chart's templates fill in.
+pub const DEFAULTS_FILE: &str = "files/generated-defaults.yaml";
+/// The key under which a generated chart records the names of its images. No installer sets it.
+pub const IMAGE_DEFAULTS: &str = "imageDefaults";
+
+/// The values in force while nobody sets any.
+pub fn defaults(files: &Files) -> Result<Node> {
+    let mut values = document(files, "values.yaml")?;
+    let filled = document(files, DEFAULTS_FILE)?;
+    for (group, sections) in filled.entries() {
+        let parts = group.split('/').filter(|part| !part.is_empty());
+        let group = parts.fold(yaml::Path::default(), |path, part| path.key(part));
+        for (name, default) in
+            ["ifNull", "ifUnset"].iter().flat_map(|section| sections[*section].entries())
+        {
+            let listed = values.find_mut(&group.key(name));
+            if let Some(listed) =
+                listed.filter(|listed| listed.is_null() || listed.as_str() == Some(""))
+            {
+                *listed = default.clone();
+            }
+        }
+    }
+    if filled.is_map() {
+        values.remove(IMAGE_DEFAULTS);
+    }
+    Ok(values)
+}
+
 /// The files of a chart that is unpacked in `charts/`; none if there is no such chart.
 pub fn subchart(files: &Files, name: &str) -> Files {
     let folder = format!("charts/{name}/");

@@ -14,6 +14,7 @@ pub mod header;
 pub mod index;
 pub mod key;
 pub mod lock;
+pub mod refusals;
 mod render;
 pub mod required;
 pub mod subcharts;
@@ -24,7 +25,9 @@ mod version_range;
 pub mod versioned_key;
 
 pub use address::Address;
-pub use annotations::{HOOK, KEEP_POLICY, unknown_hook};
+pub use annotations::{
+    HOOK, KEEP_POLICY, NO_PRUNE, SERVER_SIDE, SYNC_OPTIONS, own_sync_options, unknown_hook,
+};
 pub use arguments::{boolean, flag_value, flag_values, namespace_in, release_name, switch};
 pub use chart_yaml::ChartYaml;
 pub use dependency::Dependency;

@@ -54,6 +54,11 @@ pub const SHARED_NAMESPACES: [&str; 4] =
 /// The label that the API server gives every namespace, with its name.
 pub const NAMESPACE_NAME_LABEL: &str = "kubernetes.io/metadata.name";
 
+pub fn namespace(name: &str, labels: &[(&str, &str)]) -> serde_json::Value {
+    let labels = serde_json::Value::from_iter(labels.iter().copied());
+    serde_json::json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name, "labels": labels}})
+}
+
 /// Whether text is a DNS label, as the name of a namespace must be.
 pub fn is_dns_label(text: &str) -> bool {
     (1..=63).contains(&text.len())

@@ -7,9 +7,11 @@ pub const HELM_LABELS: [&str; 3] =
     ["app.kubernetes.io/instance", "app.kubernetes.io/version", "helm.sh/chart"];
 
 /// Fields in which an empty map or list means the same as none.
-const EMPTY_IS_ABSENT: [&str; 10] = [
+const EMPTY_IS_ABSENT: [&str; 12] = [
     "annotations",
     "args",
+    "data",
+    "stringData",
     "env",
     "imagePullSecrets",
     "labels",

@@ -82,10 +82,18 @@ fn is_copy_of(chart: &str, path: &str) -> bool {
     rest.starts_with('/') || version.is_some_and(|version| semver::Version::parse(version).is_ok())
 }
 
-/// The first of the chart's `ci/*-values.yaml`, which by chart-testing's convention make it render.
+/// The chart's `ci/*-values.yaml`, which by chart-testing's convention make it render.
+pub fn all_test_values(folder: &Path) -> BTreeSet<std::path::PathBuf> {
+    let paths = std::fs::read_dir(folder.join("ci"))
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path());
+    paths.filter(|path| path.to_string_lossy().ends_with("-values.yaml")).collect()
+}
+
 pub fn test_values(folder: &Path) -> Option<std::path::PathBuf> {
-    let paths = std::fs::read_dir(folder.join("ci")).ok()?.flatten().map(|entry| entry.path());
-    paths.filter(|path| path.to_string_lossy().ends_with("-values.yaml")).min()
+    all_test_values(folder).pop_first()
 }
 
 /// The manifests that a chart follows, and those of their objects that have the data of a file which git ignores.

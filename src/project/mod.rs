@@ -22,6 +22,7 @@ mod short_forms;
 mod sources;
 mod variants;
 pub mod version;
+pub mod webhooks;
 pub mod withheld;
 pub mod words;
 pub mod workloads;

@@ -133,6 +133,8 @@ pub enum Lint {
     RemovedApi,
     RequiredInBundle,
     SecretData,
+    /// The same.
+    #[schemars(skip)]
     UninstallOrder,
     UnresolvedVariable,
     ValueHidden,

@@ -4,8 +4,6 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use serde_json::json;
-
 use crate::helm::Rendered;
 use crate::kube;
 use crate::support::diagnostic::{Error, Result};
@@ -109,6 +107,22 @@ impl Cluster {
         self.kubectl("wait", &["--for=condition=Established", "--timeout=60s"], file).map(drop)
     }
 
+    /// Creates a Namespace, or gives it some labels.
+    pub fn label_namespace(
+        &self,
+        staged: &Staged,
+        name: &str,
+        labels: &[(&str, &str)],
+    ) -> Result<()> {
+        let file = staged.attach(kube::namespace(name, labels).to_string().as_bytes())?;
+        self.kubectl(
+            "apply",
+            &["--server-side", "--force-conflicts", "--field-manager=kustochart"],
+            &file,
+        )
+        .map(drop)
+    }
+
     /// What the API server has against some objects. Helm's own dry run would not send them.
     ///
     /// A dry run stores nothing, so it cannot judge objects whose namespace, or whose CRD in the
@@ -127,9 +141,9 @@ impl Cluster {
             .collect();
         names.sort_unstable();
         names.dedup();
-        let stub =
-            |name| json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}});
-        let query: String = names.iter().map(|name| format!("---\n{}\n", stub(name))).collect();
+
+        let query: String =
+            names.iter().map(|name| format!("---\n{}\n", kube::namespace(name, &[]))).collect();
         let listed = self.kubectl(
             "get",
             &["--ignore-not-found", "--output=name"],

@@ -66,7 +66,7 @@ impl Helm {
         Self { program: program.unwrap_or_else(|| "helm".into()), version: OnceLock::new() }
     }
 
-    fn command<A: AsRef<OsStr>>(&self, arguments: impl IntoIterator<Item = A>) -> Command {
+    pub fn command<A: AsRef<OsStr>>(&self, arguments: impl IntoIterator<Item = A>) -> Command {
         let mut command = Command::new(&self.program);
         command.args(arguments);
         if GARBAGE_COLLECTION.iter().all(|(name, _)| std::env::var_os(name).is_none()) {

@@ -1,13 +1,15 @@
-//! Removes the scratch folders when Ctrl-C or another signal ends the run, since no destructor runs then.
+//! Stops the daemons and removes the scratch folders when Ctrl-C or another signal ends the run, since no destructor runs then.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::process::Child;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard};
 
 use tempfile::TempDir;
 
 static FOLDERS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+static CHILDREN: Mutex<BTreeMap<u32, Child>> = Mutex::new(BTreeMap::new());
 /// Each step that must not be cut short holds this for reading, and the end of the run for writing.
 static STEPS: RwLock<()> = RwLock::new(());
 /// Signals keep their default effect until this is first used.
@@ -21,6 +23,11 @@ static HAS_SIGNAL: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
 
 fn folders() -> MutexGuard<'static, BTreeSet<PathBuf>> {
     FOLDERS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The guards of the daemons, by their process ids.
+pub(super) fn children() -> MutexGuard<'static, BTreeMap<u32, Child>> {
+    CHILDREN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Makes a signal wait until the guard is dropped. A thread may hold only one, and runs no program meanwhile.
@@ -104,6 +111,9 @@ mod signals {
 
     fn end_run(signal: i32) -> ! {
         let _no_more_steps = super::STEPS.write();
+        for child in super::children().values_mut() {
+            let _ = child.wait();
+        }
         let folders = super::folders();
         for _ in 0..REMOVALS {
             for folder in folders.iter().filter(|folder| folder.exists()) {

@@ -103,7 +103,7 @@ fn a_toggled_flag_leaves_args_in_place() {
             json!({"verbose": false, "web": {"args": ["--verbose", "-a"], "extraArgs": ["-b"]}}),
             json!(["-a", "-b"]),
         ),
-        (json!({"web": {"args": null}}), Value::Null),
+        (json!({"web": {"args": []}}), Value::Null),
     ] {
         assert_eq!(
             sandbox.render_with(values.clone()).container("web")["args"],
@@ -143,10 +143,13 @@ fn exposed_annotations_keep_the_policy() {
         let annotations = |values: Value| {
             sandbox.render_with(values)["CustomResourceDefinition/stores.demo.example.com"]["metadata"]["annotations"].clone()
         };
-        assert_eq!(annotations(json!({})), json!({"helm.sh/resource-policy": "keep"}));
+        assert_eq!(
+            annotations(json!({})),
+            json!({"helm.sh/resource-policy": "keep", "argocd.argoproj.io/sync-options": "Prune=false"})
+        );
         assert_eq!(
             annotations(json!({"crdAnnotations": {"a": "b", "helm.sh/resource-policy": "no"}})),
-            json!({"a": "b", "helm.sh/resource-policy": "keep"})
+            json!({"a": "b", "helm.sh/resource-policy": "keep", "argocd.argoproj.io/sync-options": "Prune=false"})
         );
         assert_eq!(
             annotations(json!({"crdAnnotations": {"a": "b"}, "crds": {"keep": false}})),

@@ -9,8 +9,7 @@ use crate::support::{Helm, Sandbox, case, config_map};
 
 tests! {
     []: a_crd_that_needs_templating_cannot_be_installed_once, a_chart_that_cannot_fit_says_what_would_help, a_file_helm_cannot_load_is_refused;
-    [Helm]: managed_crds_obey_their_values, crds_installed_once_offer_no_values, a_crd_with_instances_is_installed_once,
-        auto_moves_large_crds_into_the_subchart, a_helm_2_crd_hook_is_installed_once;
+    [Helm]: managed_crds_obey_their_values, crds_installed_once_offer_no_values, auto_moves_large_crds_into_the_subchart, a_helm_2_crd_hook_is_installed_once;
 }
 
 const ROUTES: &str = "CustomResourceDefinition/routes.parcel.example.com";
@@ -71,35 +70,18 @@ fn crds_installed_once_offer_no_values() {
     Helm::V4.run(&sandbox, "lint --strict dist/demo").ok();
 }
 
-fn a_crd_with_instances_is_installed_once() {
-    let sandbox = Sandbox::with(
-        &[case("custom-resource-with-its-crd"), case("crd-conversion-url")].join("---\n"),
-        "",
-    );
-    sandbox.run("build").exits(0, &["warning[crd-not-upgraded]", "depots.mail.example.com"]);
-    assert!(sandbox.path("dist/demo/crds/depots.mail.example.com.yaml").exists());
-    assert!(sandbox.path("dist/demo/templates/crds/routes.mail.example.com.yaml").exists());
-    assert!(sandbox.notes("").contains("never upgrades"));
-}
-
 fn a_helm_2_crd_hook_is_installed_once() {
     let crd = case("crd-conversion-url")
         .replace("metadata:", "metadata:\n  annotations: {helm.sh/hook: crd-install}");
-    Sandbox::built(&crd, "").assert_renders_back();
+    let sandbox = Sandbox::with(&crd, "");
+    sandbox.run("build").exits(0, &["warning[crd-not-upgraded]", "routes.mail.example.com"]);
+    assert!(sandbox.notes("").contains("never upgrades"));
+    sandbox.assert_renders_back();
 }
 
 fn a_crd_that_needs_templating_cannot_be_installed_once() {
     let sandbox = Sandbox::example();
-    sandbox.write(
-        "manifests/route.yaml",
-        "{apiVersion: parcel.example.com/v1, kind: Route, metadata: {name: north}}",
-    );
-    assert_refused(
-        &sandbox,
-        "build",
-        &["routes.parcel.example.com", "Route/north", "separate chart", "exclude = [\"Route/*\"]"],
-    );
-    sandbox.append("release.toml", "exclude = ['Route/*']\ncrds = 'crds'\n");
+    sandbox.append("release.toml", "crds = 'crds'\n");
     assert_refused(&sandbox, "build", &["needs templating", "crds = \"auto\""]);
 }
 

@@ -383,11 +383,11 @@ fn a_rule_that_misses_or_collides_is_refused() {
     for (rules, words) in [
         (
             replicas("a", "").replace("Deployment/*", "Deployment/parcel-manager"),
-            &["matches no object", "Deployment/parcel-controller-manager", "release.toml:14"][..],
+            &["matches no object", "Deployment/parcel-controller-manager", "release.toml:15"][..],
         ),
         (
             expose("a", "spec.template.spec.containers.[name=managr].image", "type = 'string'"),
-            &["has no `[name=managr]`", "nearest: [name=manager]", "release.toml:15"],
+            &["has no `[name=managr]`", "nearest: [name=manager]", "release.toml:16"],
         ),
         (expose("a", "spec.replica", ""), &["has no `replica`", "nearest: replicas"]),
         (expose("a", "spec.pod.spec.x", ""), &["has no `pod`", "give the rule a `type`"]),
@@ -399,7 +399,7 @@ fn a_rule_that_misses_or_collides_is_refused() {
         (expose("a", "spec..replicas", ""), &["not a field path"]),
         (
             replicas("a", "") + &replicas("b", ""),
-            &["two rules claim `spec.replicas`", "release.toml:13", "18 |"],
+            &["two rules claim `spec.replicas`", "release.toml:14", "19 |"],
         ),
         (
             expose("a", "spec.strategy", "") + &expose("b", "spec.strategy.type", ""),
@@ -412,7 +412,7 @@ fn a_rule_that_misses_or_collides_is_refused() {
         ),
         (
             replicas("rbac.create", ""),
-            &["two values claim the key `rbac.create`", "release.toml:13"],
+            &["two values claim the key `rbac.create`", "release.toml:14"],
         ),
         (replicas("controllerManager", ""), &["two values claim"]),
         (replicas("global", ""), &["reserved"]),
@@ -427,7 +427,7 @@ fn a_rule_that_misses_or_collides_is_refused() {
                 "would switch off",
                 "spec.selector.matchLabels.control-plane",
                 "rule for selectors",
-                "release.toml:13",
+                "release.toml:14",
             ],
         ),
         ("[[chart.toggle]]\nvalue = 'a'".into(), &["has no target"]),

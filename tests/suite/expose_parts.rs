@@ -224,7 +224,10 @@ fn a_number_stays_one_whatever_the_rule_says() {
             json!([rendered.container("app")["ports"], rendered["ConfigMap/files"]["data"]["c"]]),
             json!([[{"containerPort": 7}], "on: ':7'\nother: 80"])
         );
-        sandbox.refusal_of(json!({"port": null}));
+        match more {
+            "required = true" => drop(sandbox.refusal_of(json!({"port": null}))),
+            _ => assert_eq!(sandbox.render("--set port=null"), sandbox.render("")),
+        }
     }
 }
 

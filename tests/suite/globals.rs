@@ -64,7 +64,7 @@ fn crds_take_annotations_wherever_they_are() {
         let metadata = &rendered.of_kind("CustomResourceDefinition")[0]["metadata"];
         assert_eq!(
             metadata["annotations"],
-            json!({"sync": "whole", "helm.sh/resource-policy": "keep"})
+            json!({"sync": "whole", "helm.sh/resource-policy": "keep", "argocd.argoproj.io/sync-options": "Prune=false"})
         );
         assert_eq!(metadata["labels"]["tier"], "api");
         assert!(rendered["Deployment/demo-manager"]["metadata"]["annotations"].is_null());

@@ -61,7 +61,7 @@ fn crds_that_helm_leaves_alone_are_upgraded_and_outlive_the_release() {
     for helm in Helm::BOTH {
         let sandbox = Sandbox::with(
             &[case("custom-resource-with-its-crd"), case("crd-conversion-url")].join("---\n"),
-            "",
+            "crds = 'crds'",
         );
         helm.drive(&sandbox, "install").ok();
         sandbox.replace("in.yaml", "lanes: {type: integer}", "lanes: {type: integer, maximum: 9}");

@@ -39,6 +39,14 @@ fn is_tailored(Project { name, server, port, helm }: Project) {
     let chart = name.replace("cloudnative-pg", "cnpg").replace("kubebuilder", "project");
     sandbox.run(&format!("build -f in.yaml --name {chart} --version 1.0.0")).ok();
     prepare(&sandbox, &sandbox.read("in.yaml"));
+    let notes = Helm::V4
+        .run(&sandbox, &format!("install r dist/{chart} -n elsewhere --dry-run=client"))
+        .ok();
+    for line in notes.stdout.lines() {
+        if let Some(labels) = line.trim().strip_prefix("kubectl label namespace ") {
+            sandbox.tool("kubectl", &format!("label namespace {labels}"));
+        }
+    }
     let deploy = |values: &Value| {
         sandbox.write("given.json", values.to_string());
         helm.run(&sandbox, &format!("upgrade --install r dist/{chart} -n elsewhere -f given.json"))

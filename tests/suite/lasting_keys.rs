@@ -30,7 +30,8 @@ fn a_job_under_a_new_version_is_a_fix() {
     assert_eq!(findings, ["fix object-renamed"]);
     assert_eq!(sandbox.auto_version(), "1.0.1");
     let patch = json!({"Job/demo-certgen": {"spec": {"backoffLimit": 1}}});
-    let rendered = sandbox.render_with(json!({"certgen": {"suspend": true}, "patches": patch}));
+    let rendered = sandbox
+        .render_with(json!({"certgen": {"suspend": true, "recreate": false}, "patches": patch}));
     let spec = &rendered["Job/demo-certgen-v1-0-1"]["spec"];
     assert_eq!([&spec["suspend"], &spec["backoffLimit"]], [&json!(true), &json!(1)]);
 }
@@ -84,7 +85,7 @@ fn the_key_of_any_version_sets_the_same() {
         + &object("v1", "ServiceAccount", "s-v1-0-1", "automountServiceAccountToken: false");
     let sandbox = Sandbox::verified(&manifests, "");
     let values = |version: &str| -> Value {
-        let own = json!({"image": {"tag": 2}, "args": null, "env": {"E": null, "F": 1}});
+        let own = json!({"image": {"tag": 2}, "args": [], "env": {"E": null, "F": 1}});
         json!({
             format!("a{version}"): own,
             "configMaps": {format!("c{version}"): {"data": {"one": null}}},
@@ -125,8 +126,8 @@ fn a_chart_with_the_whole_key_is_only_older() {
     let answer = Helm::V4.drive(&sandbox, "diff --json dist/demo new/demo").ok().json();
     assert_eq!(answer["bump"], "minor", "{answer:#}");
     let flags = "--set certgenV101.image.tag=2,certgenV101.env.A=b,manager.image.tag=3";
-    let [old, new] = ["dist/demo", "new/demo"].map(|chart| Helm::V4.render(&sandbox, chart, flags));
-    assert_eq!(old, new);
+    let new = Helm::V4.render(&sandbox, "new/demo", &format!("{flags},certgenV101.recreate=false"));
+    assert_eq!(Helm::V4.render(&sandbox, "dist/demo", flags), new);
 }
 
 fn a_helper_that_comes_to_equal_its_container_is_a_fix() {

@@ -77,9 +77,7 @@ fn the_namespace_object_becomes_a_note() {
         &(case("namespace-object").replace("  labels:\n    pod-security", labels) + &selector),
         "",
     );
-    sandbox
-        .run("build")
-        .exits(0, &["warning[namespace-labels]", "pod-security.kubernetes.io/enforce=privileged"]);
+    sandbox.run("build").quiet();
     assert_eq!(sandbox.render("").names(), ["DaemonSet/demo-scanner", "Thing/t"]);
     let notes = sandbox.notes("");
     assert_contains(

@@ -143,7 +143,7 @@ fn explain_maps_values_to_fields() {
             .filter(|value| value["fields"] == json!([]))
             .map(|value| &value["key"])
             .collect::<Vec<_>>(),
-        ["extraObjects", "patches"]
+        ["extraObjects", "patches", "imageDefaults"]
     );
     assert_contains(
         &sandbox.run("explain").quiet().stdout,
@@ -171,7 +171,7 @@ fn explain_lists_what_was_changed_and_left_alone() {
             "sets: scanner.hostNetwork",
             "(ConfigMap/rules data.q)",
             "follow = ['namespace=\"demo-system\"']",
-            "crds/depots.mail.example.com.yaml\n    never upgraded: it has to exist before",
+            "templates/crds/depots.mail.example.com.yaml",
         ],
     );
 }

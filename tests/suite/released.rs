@@ -124,7 +124,7 @@ fn a_new_release_joins_the_old_index() {
     }
 }
 
-/// Without what differs on purpose: random keys, and the keep policy that claims have gained.
+/// Without what differs on purpose: random keys, the keep policy that claims have gained, and Argo CD's options.
 fn comparable(mut objects: Objects) -> Objects {
     for (name, object) in &mut objects.0 {
         for pointer in
@@ -133,6 +133,21 @@ fn comparable(mut objects: Objects) -> Objects {
             if let Some(random) = object.pointer_mut(pointer) {
                 *random = Value::Null;
             }
+        }
+        if let Some(Value::String(entries)) = object.pointer_mut("/data/generated") {
+            *entries = entries.replace("expiry ", "");
+        }
+        for pointer in ["/metadata", "/spec/template/metadata"] {
+            let Some(Value::Object(metadata)) = object.pointer_mut(pointer) else { continue };
+            if let Some(Value::Object(annotations)) = metadata.get_mut("annotations") {
+                let gained = [
+                    "argocd.argoproj.io/sync-options",
+                    "checksum/certificates",
+                    "kustochart/expiry",
+                ];
+                annotations.retain(|name, _| !gained.contains(&name.as_str()));
+            }
+            metadata.retain(|_, value| *value != json!({}));
         }
         if name.starts_with("PersistentVolumeClaim/") {
             object["metadata"].as_object_mut().unwrap().remove("annotations");
@@ -188,6 +203,9 @@ fn every_value_key_stays() {
                 let new = new.get(name).unwrap_or_else(|| panic!("{key}.{name} is gone"));
                 assert_kept(old, new, &format!("{key}.{name}"));
             }),
+            // These defaults are filled in by the templates, so that `--reuse-values` does not pin them.
+            None if key.ends_with(".tag") => assert_eq!(new, "", "{key}"),
+            None if new.is_null() && (key.ends_with(".args") || key.ends_with(".digest")) => {}
             None => assert_eq!(old, new, "{key}"),
         }
     }
@@ -235,7 +253,11 @@ fn a_project_that_was_converted_to_rules_still_builds() {
     Helm::V4.drive(&sandbox, "check").ok();
     sandbox.run("build --out new").ok();
     let [old, new] = ["dist", "new"].map(|folder| {
-        Helm::V4.render(&sandbox, &format!("{folder}/depot"), "--set prometheus.enabled=true")
+        comparable(Helm::V4.render(
+            &sandbox,
+            &format!("{folder}/depot"),
+            "--set prometheus.enabled=true",
+        ))
     });
     assert_eq!(old, new);
 }

@@ -38,7 +38,7 @@ fn a_setting_that_misses_is_refused() {
             &[
                 "`controllerManager.replica` matches no value",
                 "controllerManager.replicas",
-                "release.toml:12",
+                "release.toml:13",
             ][..],
         ),
         (
@@ -46,7 +46,7 @@ fn a_setting_that_misses_is_refused() {
             &["the default of `controllerManager.replicas` is not valid"],
         ),
         ("values.rbac = false", &["is a group of values"]),
-        ("drop = ['*.hostNetwrok']", &["matches no standard value", "release.toml:12"]),
+        ("drop = ['*.hostNetwrok']", &["matches no standard value", "release.toml:13"]),
         ("drop = ['controllerManager.image.tag']", &["that can be dropped"]),
         (
             "main-containers = {'Deployment/*' = 'proxy'}",

@@ -169,12 +169,14 @@ fn certificate_rows() -> Vec<Row> {
     let annotations =
         [MUTATING, VALIDATING, CRDS[1]].map(|object| format!("{object}/metadata/annotations"));
     let objects = [CERTIFICATE, ISSUER, "Secret/parcel-webhook-tls"].map(str::to_owned);
+    let restart =
+        "Deployment/parcel-controller-manager/spec/template/metadata/annotations".to_owned();
     let existing = json!({"certificates": {"mode": "existingSecret", "servingCert": {"caBundle": "-----BEGIN CERTIFICATE-----old"}}});
     vec![
         row(
             "certificates.mode",
             json!("generated"),
-            [bundles.clone(), annotations, objects].concat(),
+            [&bundles[..], &annotations, &objects, &[restart]].concat(),
         ),
         row(
             "certificates.issuerRef",

@@ -180,8 +180,8 @@ fn damage_that_the_defaults_hide_is_found() {
         ),
         (
             &crd,
-            "if .Values.crds.keep",
-            "if and .Values.crds.keep .Values.rbac.create",
+            "if $values.keep",
+            "if and $values.keep .Values.rbac.create",
             "rbac.create",
             "resource-policy",
         ),

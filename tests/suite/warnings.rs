@@ -95,7 +95,6 @@ fn each_lint_warns_and_spares_its_twin() {
             hook.replacen("name: demo-gate", "name: other", 1),
             ("name: other", "name: demo-gate"),
         ),
-        ("invalid-object", "A is set twice", pod("env: [{name: A}, {name: 'A'}]"), ("'A'", "B")),
         (
             "invalid-object",
             "app is a number",
@@ -107,12 +106,6 @@ fn each_lint_warns_and_spares_its_twin() {
             "other.example.com",
             format!("{hook}---\n{crd}").replace("[mail.example.com]", "[other.example.com]"),
             ("[other.", "[mail."),
-        ),
-        (
-            "webhook-blocks-install",
-            "Depot/main",
-            format!("{hook}---\n{crd}"),
-            ("sideEffects: None", "failurePolicy: Ignore"),
         ),
         (
             "webhook-blocks-install",

@@ -114,7 +114,8 @@ fn any_default_survives_values_yaml() {
     );
     let rendered = sandbox.render_with(json!({}));
     for (at, text) in texts.iter().enumerate() {
-        assert_eq!(rendered[&format!("Job/j{at}")]["spec"]["template"], pod(text));
+        let job = rendered.0.iter().find(|(name, _)| name.starts_with(&format!("Job/j{at}-")));
+        assert_eq!(job.unwrap().1["spec"]["template"], pod(text));
     }
 }
 

@@ -1,4 +1,148 @@
 {{/*
+A CRD that an earlier version of the chart had in crds/ belongs to no release, so Helm would refuse it. It is left
+alone while its versions are the same. Under Helm 3, a CRD tells its instances whether they are made as hooks.
+*/}}
+{{- define "parcel-operator.crd" -}}
+{{- $_ := set . "mayHaveBeenHook" true -}}
+{{- if and .isByHelm .isKept (not .owner) (eq (toJson .live.spec.versions) (toJson .object.spec.versions)) -}}
+  {{- $_ := set . "isLeftOut" true -}}
+{{- end -}}
+{{- if not .isHelm4 }}{{ $_ := set .annotations "kustochart/is-new" (empty .live | toString) }}{{ end -}}
+{{- end }}
+
+{{/*
+Helm 4 applies a hook on the server, and never rolls it back or deletes it. A hook cannot be forced, so a CRD whose
+fields others manage is none. A CRD from a later version of this chart stays as it is.
+*/}}
+{{- define "parcel-operator.forwardOnly" -}}
+{{- $claims := contains "caBundle" (toJson .object.spec.conversion) | ternary `"f:(group|versions|caBundle)"` `"f:(group|versions)"` -}}
+{{- $isHelms := and .isApplied .isKept (or .isOurs (not .owner)) (not (regexMatch $claims .others)) -}}
+{{- $isHook := and .isHelm4 .isToBeKept (or (not .live) $isHelms) -}}
+{{- if $isHook }}{{ $_ := set (set . "hook" "pre-install,pre-upgrade") "isLeftOut" false }}{{ end -}}
+{{- with dig "metadata" "labels" "helm.sh/chart" "" .live | trimPrefix "parcel-operator-" | regexFind `^\d+\.\d+\.\d+` -}}
+  {{- if and $.isKept (or $isHook (not $.isOurs)) (semverCompare (print ">" (regexFind `\d+\.\d+\.\d+` $.root.Chart.Version)) .) -}}
+    {{- $_ := set $ "isLeftOut" true -}}
+  {{- end -}}
+{{- end -}}
+{{- end }}
+
+{{/*
+Leaves a cluster-wide object to the release that has it.
+*/}}
+{{- define "parcel-operator.sharedByReleases" -}}
+{{- if and .owner (not .isOurs) }}{{ $_ := set . "isLeftOut" true }}{{ end -}}
+{{- end }}
+
+{{/*
+An autoscaler has the count. Kubernetes would reset it to 1 if a revision dropped it, so it is carried along until that
+is safe. Zero is how a person stops a workload, and stays.
+*/}}
+{{- define "parcel-operator.autoscaled" -}}
+{{- $count := dig "spec" "replicas" 1 .live | int -}}
+{{- $isTheirs := and .isApplied (contains `"f:replicas"` .others) -}}
+{{- if hasKey .object.spec "replicas" -}}
+  {{- if and .live $count .object.spec.replicas }}{{ $_ := set (set . "isChanged" true).object.spec "replicas" $count }}{{ end -}}
+{{- else if or (eq $count 1) $isTheirs (get .marks "kustochart/filled") -}}
+  {{- $_ := set .annotations "kustochart/filled" "true" -}}
+{{- else -}}
+  {{- $_ := set (set . "isChanged" true).object.spec "replicas" $count -}}
+{{- end -}}
+{{- end }}
+
+{{/*
+Spells out what Kubernetes would add to a rolling update. Helm then owns that, and can remove it for another strategy.
+*/}}
+{{- define "parcel-operator.rolling" -}}
+{{- $field := eq .object.kind "Deployment" | ternary "strategy" "updateStrategy" -}}
+{{- $strategy := get .object.spec $field | default dict -}}
+{{- if eq ($strategy.type | default "RollingUpdate") "RollingUpdate" -}}
+  {{- $usual := eq $field "strategy" | ternary (dict "maxSurge" "25%" "maxUnavailable" "25%") (dict "partition" 0) -}}
+  {{- if contains `"f:rollingUpdate"` .others }}{{ $usual = dig "spec" $field "rollingUpdate" $usual .live }}{{ end -}}
+  {{- range $key, $value := $strategy.rollingUpdate }}{{ $_ := set $usual $key $value }}{{ end -}}
+  {{- $_ := set (set . "isChanged" true).object.spec $field (dict "type" "RollingUpdate" "rollingUpdate" $usual) -}}
+{{- end -}}
+{{- end }}
+
+{{/*
+The objects of the calling file, fitted to what the cluster has. Gives nothing without a cluster.
+Each argument besides `root` names a step, which runs unless its `setting` is empty. A step reads the `object` and its
+`live` state. It may add `annotations`, make it a `hook`, or say that it `isChanged` or `isLeftOut`.
+*/}}
+{{- define "parcel-operator.onCluster" -}}
+{{- $root := .root -}}
+{{- if and (not $root.isPlain) (omit . "root" | values | compact) (include "parcel-operator.hasCluster" $root) -}}
+  {{- $texts := include $root.Template.Name (set $root "isPlain" true) | splitList "\n---\n" -}}
+  {{- $_ := unset $root "isPlain" -}}
+  {{- print "# Fitted to the cluster." -}}
+  {{- range $text := $texts -}}
+    {{- $it := dict "root" $root "text" $text "object" (fromYaml $text) "annotations" dict -}}
+    {{- with and (not $it.object.kind) $it.object.Error }}{{ fail . }}{{ end -}}
+    {{- if $it.object.kind -}}
+      {{- $isKnown := or (not $.instanceOf) ($root.Capabilities.APIVersions.Has (print $it.object.apiVersion "/" $it.object.kind)) -}}
+      {{- include "parcel-operator.lookUp" (set $it "isKnown" $isKnown) -}}
+      {{- range $step, $setting := omit $ "root" -}}
+        {{- if $setting }}{{ include (print "parcel-operator." $step) (set $it "setting" $setting) }}{{ end -}}
+      {{- end -}}
+      {{- if not $it.isLeftOut }}{{ include "parcel-operator.fitted" $it }}{{ end -}}
+    {{- end -}}
+  {{- end -}}
+{{- end -}}
+{{- end }}
+
+{{/*
+Adds the `live` object, its `owner`, whether it `isOurs`, `isKept`, `isByHelm`, or `isApplied` by Helm 4 on the server,
+and the fields that `others` than Helm manage.
+*/}}
+{{- define "parcel-operator.lookUp" -}}
+{{- $metadata := .object.metadata -}}
+{{- $live := and .isKnown (lookup .object.apiVersion .object.kind ($metadata.namespace | default .root.Release.Namespace) $metadata.name) | default dict -}}
+{{- $marks := dig "metadata" "annotations" dict $live -}}
+{{- $owner := list (get $marks "meta.helm.sh/release-namespace") (get $marks "meta.helm.sh/release-name") | compact -}}
+{{- $release := list .root.Release.Namespace .root.Release.Name -}}
+{{- $operations := list -}}
+{{- $others := list -}}
+{{- range dig "metadata" "managedFields" list $live -}}
+  {{- if hasPrefix "helm" .manager }}{{ $operations = append $operations .operation }}{{ else if ne (toString .subresource) "status" }}{{ $others = append $others . }}{{ end -}}
+{{- end -}}
+{{- $isHelm4 := semverCompare ">=4.0.0-0" .root.Capabilities.HelmVersion.Version -}}
+{{- $_ := merge . (dict "live" $live "marks" $marks "owner" $owner "others" (toJson $others) "isHelm4" $isHelm4
+  "isOurs" (deepEqual $owner $release) "release" $release "isByHelm" (not (empty $operations))
+  "isToBeKept" (hasKey ($metadata.annotations | default dict) "helm.sh/resource-policy")
+  "isKept" (eq (get $marks "helm.sh/resource-policy") "keep") "isApplied" (and $isHelm4 (eq (join "" $operations) "Apply"))) -}}
+{{- end }}
+
+{{/*
+The document that the steps have made. A hook has Helm's marks of ownership, so that a later revision can adopt it.
+What has been kept stays so, since a rollback to a revision in which it was a hook would delete it. An uninstall
+does not look for the policy within a List, and so deletes it as asked.
+*/}}
+{{- define "parcel-operator.fitted" -}}
+{{- $isInList := and .mayHaveBeenHook .isKept .root.Release.IsUpgrade (not .isToBeKept) -}}
+{{- $annotations := deepCopy .annotations -}}
+{{- if or (and .hook (not .isCopy)) $isInList }}{{ $_ := set $annotations "helm.sh/resource-policy" "keep" }}{{ end -}}
+{{- with .hook -}}
+  {{- $_ := merge $annotations (dict "helm.sh/hook" . "helm.sh/hook-weight" "-1000" "helm.sh/hook-delete-policy" "hook-failed"
+    "meta.helm.sh/release-name" (last $.release) "meta.helm.sh/release-namespace" (first $.release)) -}}
+{{- end -}}
+{{- $text := .text -}}
+{{- if .isChanged }}{{ $text = include "parcel-operator.blockYaml" .object }}{{ end -}}
+{{- if $annotations -}}
+  {{- $metadata := merge (dict "annotations" $annotations) .object.metadata | dict "metadata" | include "parcel-operator.yaml" -}}
+  {{- $text = regexReplaceAllLiteral `(?m)^"?metadata"?:.*(\n+ .*)*` $text $metadata -}}
+{{- end -}}
+{{- if $isInList }}{{ $text = print "apiVersion: v1\nkind: List\nitems:\n-" (nindent 2 $text) }}{{ end -}}
+{{- print "\n---\n" $text -}}
+{{- end }}
+
+{{/*
+Text if Helm can ask a cluster, and nothing under `helm template` or Argo CD. Takes the top-level context.
+*/}}
+{{- define "parcel-operator.hasCluster" -}}
+{{- if not (hasKey . "hasCluster") }}{{ $_ := set . "hasCluster" (lookup "v1" "ConfigMap" .Release.Namespace "") }}{{ end -}}
+{{- if .hasCluster }}true{{ end -}}
+{{- end }}
+
+{{/*
 The object of the calling file with patches applied, or nothing if no patch is for it.
 The argument is a list: the top-level context, then the object as KIND/NAME.
 The file is rendered once more with .isUnpatched set, and then takes its `else` branch.
@@ -49,16 +193,31 @@ The argument is a list: the top-level context, then each KIND/NAME that the obje
 {{- end }}
 
 {{/*
-Gives each emptied group of values its defaults back, once for all templates.
-Helm deletes a group whose values are all commented out, and its defaults with it.
+Fills in the defaults that values.yaml cannot give, once for all templates. Takes the top-level context.
+files/generated-defaults.yaml has them, and says when each applies.
 */}}
 {{- define "parcel-operator.restoreGroups" -}}
 {{- if not (hasKey . "hasAllGroups") -}}
   {{- $_ := set . "hasAllGroups" true -}}
-  {{- range $path, $defaults := print (include "parcel-operator.groupDefaults" .) "\n" | fromYaml -}}
-    {{- $above := $.Values -}}
-    {{- range splitList "/" $path | initial }}{{ $above = index $above . }}{{ end -}}
-    {{- if kindIs "invalid" (index $above (base $path)) }}{{ $_ := set $above (base $path) $defaults }}{{ end -}}
+  {{- range $path, $defaults := .Files.Get "files/generated-defaults.yaml" | fromYaml -}}
+    {{- $group := $.Values -}}
+    {{- range splitList "/" $path | compact -}}
+      {{- if kindIs "invalid" (index $group .) }}{{ $_ := set $group . ($defaults.withGroup | default dict) }}{{ end -}}
+      {{- $group = index $group . -}}
+    {{- end -}}
+    {{- if and (not $group.tag) (eq (get ($.Values.imageDefaults | default dict) $path) (print $group.registry "/" $group.repository)) -}}
+      {{- $_ := unset (set $group "registry" (dig "withGroup" "registry" "" $defaults)) "repository" -}}
+    {{- end -}}
+    {{- range $key, $default := $defaults.ifNull -}}
+      {{- if kindIs "invalid" (index $group $key) }}{{ $_ := set $group $key $default }}{{ end -}}
+    {{- end -}}
+    {{- range $key, $default := $defaults.ifUnset -}}
+      {{- if has (index $group $key) (list nil "") -}}
+        {{- $_ := set $group $key $default -}}
+      {{- else if and $.Release.IsUpgrade (not (hasKey $.Values "imageDefaults")) (ne (toJson (index $group $key)) (toJson $default)) -}}
+        {{- fail (printf "--reuse-values has brought %s.%s along, which may be the old chart's default. Upgrade with --reset-then-reuse-values once." (trimPrefix "/" $path | replace "/" ".") $key) -}}
+      {{- end -}}
+    {{- end -}}
   {{- end -}}
 {{- end -}}
 {{- end }}
@@ -90,9 +249,17 @@ The labels that a pod gains: global.commonLabels, then `extra`, then those of `s
 
 {{/*
 The annotations that an object gains: global.commonAnnotations, then `extra`, less those named in `own`.
+The list `sync` has options for Argo CD, which join those of the installer.
 */}}
 {{- define "parcel-operator.annotations" -}}
-{{- include "parcel-operator.strings" (dict "common" (list (.root.Values.global).commonAnnotations) "extra" .extra "own" .own) -}}
+{{- $common := (.root.Values.global).commonAnnotations -}}
+{{- $computed := dict -}}
+{{- with .sync | default list | compact -}}
+  {{- $key := "argocd.argoproj.io/sync-options" -}}
+  {{- $given := get ($.extra | default dict) $key | default (get ($common | default dict) $key) -}}
+  {{- $_ := set $computed $key (prepend . $given | compact | uniq | join ",") -}}
+{{- end -}}
+{{- include "parcel-operator.strings" (dict "common" (list $common .extra) "extra" $computed "own" .own) -}}
 {{- end }}
 
 {{/*
@@ -451,31 +618,40 @@ One `file` (ca.crt, tls.crt or tls.key) of the certificate with the key `name`, 
 {{- end }}
 
 {{/*
-Puts the files of every certificate into .certificates, once for all templates. Those in the cluster
-are kept if all are there and were made for the same names. If not, a new CA signs them all anew.
+Puts the files of every certificate into .certificates, once for all templates. Those in the cluster are kept if all
+are there, were made for the same names, and have a third of their time or half a year left. If not, a new CA signs
+them all anew, and the old one stays trusted while the pods restart. A template cannot read a certificate's dates,
+so its Secret notes when it expires.
 */}}
 {{- define "parcel-operator.generateCertificates" -}}
 {{- if not (hasKey . "certificates") -}}
   {{- $wanted := include "parcel-operator.wantedCertificates" . | fromYaml -}}
   {{- $checksum := toJson $wanted | sha256sum -}}
+  {{- $days := int .Values.certificates.validityDays -}}
   {{- $found := dict -}}
+  {{- $oldCA := "" -}}
   {{- range $name, $one := $wanted -}}
-    {{- $secret := lookup "v1" "Secret" $one.namespace $one.secretName -}}
-    {{- if eq (dig "metadata" "annotations" "checksum/certificates" "" $secret) $checksum -}}
-      {{- $_ := set $found $name (set $secret.data "checksum" $checksum) -}}
+    {{- with $secret := lookup "v1" "Secret" $one.namespace $one.secretName -}}
+      {{- $made := toDate "2006-01-02T15:04:05Z07:00" .metadata.creationTimestamp | unixEpoch -}}
+      {{- $expiry := dig "metadata" "annotations" "kustochart/expiry" (add $made (mul $days 86400)) . | toString -}}
+      {{- $madeFor := dig "metadata" "annotations" "checksum/certificates" "" . -}}
+      {{- if $madeFor }}{{ $oldCA = dig "data" "ca.crt" "" . | b64dec | regexFind `(?s)^.*?-END CERTIFICATE-+\n` }}{{ end -}}
+      {{- if and (eq $madeFor $checksum) (gt (sub $expiry (now | unixEpoch)) (min (mul $days 28800) (mul 180 86400))) -}}
+        {{- $_ := set $found $name (merge (dict "checksum" $checksum "expiry" $expiry) .data) -}}
+      {{- end -}}
     {{- end -}}
   {{- end -}}
   {{- if ne (len $found) (len $wanted) -}}
-    {{- $days := int .Values.certificates.validityDays -}}
     {{- $ca := genCA "parcel-operator-ca" $days -}}
+    {{- $expiry := add (now | unixEpoch) (mul $days 86400) | toString -}}
     {{- range $name, $one := $wanted -}}
       {{- $hosts := $one.dnsNames | default (list $one.commonName | compact) -}}
       {{- $pair := $ca -}}
       {{- if not $one.isCA -}}
         {{- $pair = genSignedCert ($one.commonName | default $one.secretName) ($one.ipAddresses | default list) $hosts $days $ca -}}
       {{- end -}}
-      {{- $files := dict "ca.crt" (b64enc $ca.Cert) "tls.crt" (b64enc $pair.Cert) "tls.key" (b64enc $pair.Key) -}}
-      {{- $_ := set $found $name (set $files "checksum" $checksum) -}}
+      {{- $files := dict "ca.crt" (print $ca.Cert $oldCA | b64enc) "tls.crt" (b64enc $pair.Cert) "tls.key" (b64enc $pair.Key) -}}
+      {{- $_ := set $found $name (merge $files (dict "checksum" $checksum "expiry" $expiry)) -}}
     {{- end -}}
   {{- end -}}
   {{- $_ := set . "certificates" $found -}}
@@ -537,143 +713,4 @@ servingCert:
     - "parcel-webhook-service.{{ default .Release.Namespace .Values.namespaceOverride }}.svc"
     - "parcel-webhook-service.{{ default .Release.Namespace .Values.namespaceOverride }}.svc.{{ default "cluster.local"
       .Values.global.clusterDomain }}"
-{{- end }}
-
-{{- /* What each group of values is restored to if it is emptied. Values that start out empty are left out. */}}
-{{- define "parcel-operator.groupDefaults" }}
-global:
-  imageRegistry: ""
-  clusterDomain: cluster.local
-crds:
-  enabled: true
-  keep: true
-rbac:
-  create: true
-  namespaced: false
-networkPolicies:
-  enabled: true
-monitoring: {}
-monitoring/serviceMonitor:
-  enabled: false
-serviceAccounts: {}
-serviceAccounts/controllerManager:
-  create: true
-  name: parcel-controller-manager
-certificates:
-  mode: certManager
-  validityDays: 3650
-certificates/servingCert:
-  secretName: parcel-webhook-tls
-  caBundle: ""
-controllerManager:
-  enabled: true
-  replicas: 1
-  strategy:
-    type: RollingUpdate
-    rollingUpdate:
-      maxUnavailable: 0
-  args:
-    - --leader-elect
-    - --leader-election-namespace={{`{{ .Release.Namespace }}`}}
-    - --metrics-bind-address=127.0.0.1:8080
-  resources:
-    limits:
-      memory: 128Mi
-    requests:
-      cpu: 10m
-      memory: 64Mi
-  livenessProbe:
-    httpGet:
-      path: /healthz
-      port: 8081
-    periodSeconds: 20
-  readinessProbe:
-    httpGet:
-      path: /readyz
-      port: 8081
-  securityContext:
-    allowPrivilegeEscalation: false
-    capabilities:
-      drop:
-        - ALL
-    readOnlyRootFilesystem: true
-  podSecurityContext:
-    fsGroup: 65532
-    runAsNonRoot: true
-    runAsUser: 65532
-    seccompProfile:
-      type: RuntimeDefault
-  podAnnotations:
-    kubectl.kubernetes.io/default-container: manager
-  terminationGracePeriodSeconds: 10
-controllerManager/image:
-  registry: registry.example.com
-  repository: parcel/operator
-  tag: v0.1.0
-  digest: ""
-  pullPolicy: ""
-controllerManager/ports:
-  metrics: 8080
-  webhook: 9443
-  health: 8081
-controllerManager/podDisruptionBudget:
-  enabled: false
-  maxUnavailable: 1
-controllerManager/autoscaling:
-  enabled: false
-  minReplicas: 1
-  maxReplicas: 3
-  targetCPUUtilizationPercentage: 80
-controllerManager/containers: {}
-controllerManager/containers/metricsProxy:
-  args:
-    - --listen=:8443
-    - --upstream=http://127.0.0.1:8080
-  securityContext:
-    allowPrivilegeEscalation: false
-    capabilities:
-      drop:
-        - ALL
-    runAsUser: 65534
-controllerManager/containers/metricsProxy/image:
-  registry: registry.example.com
-  repository: parcel/metrics-proxy
-  tag: v1.3.0
-  digest: ""
-  pullPolicy: ""
-controllerManager/containers/metricsProxy/ports:
-  metrics: 8443
-images: {}
-images/sorter:
-  registry: registry.example.com
-  repository: parcel/sorter
-  tag: v2.4.0
-  digest: ""
-openshift:
-  enabled: false
-services: {}
-services/metrics:
-  type: ClusterIP
-services/webhookService:
-  type: ClusterIP
-admissionWebhooks:
-  enabled: true
-admissionWebhooks/mutating:
-  failurePolicy: Fail
-admissionWebhooks/mutating/webhooks: {}
-admissionWebhooks/mutating/webhooks/default.depots.parcel.example.com:
-  enabled: true
-admissionWebhooks/validating:
-  failurePolicy: Fail
-  timeoutSeconds: 5
-  namespaceSelector:
-    matchExpressions:
-      - key: kubernetes.io/metadata.name
-        operator: NotIn
-        values:
-          - kube-system
-          - "{{`{{ .Release.Namespace }}`}}"
-admissionWebhooks/validating/webhooks: {}
-admissionWebhooks/validating/webhooks/validate.depots.parcel.example.com:
-  enabled: true
 {{- end }}

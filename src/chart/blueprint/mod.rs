@@ -36,6 +36,7 @@ pub struct Blueprint {
     pub hand_written: Vec<String>,
     /// Whether the overlay has the template of NOTES.txt.
     pub has_own_notes: bool,
+    pub has_own_readme: bool,
     pub has_subchart: bool,
     /// Whether the size of the release decides if there is a subchart.
     pub may_move_crds: bool,
@@ -86,6 +87,16 @@ impl Blueprint {
 
     /// Whether the default render is the manifests, with nothing changed or added on purpose.
     pub fn renders_its_manifests(&self) -> bool {
+        self.renders_all_but_job_names() && self.recreated_jobs().is_empty()
+    }
+
+    /// The objects that the name of a Job reaches, if that ends in a hash by default.
+    pub fn recreated_jobs(&self) -> HashSet<ObjectIdx> {
+        let on = self.values.iter().filter(|(spec, _)| spec.names_a_job && spec.default.is_true());
+        on.flat_map(|(_, landings)| landings).map(|landing| landing.object).collect()
+    }
+
+    pub fn renders_all_but_job_names(&self) -> bool {
         let is_release_name = |read: &Expr| *read == Expr::Context("Release.Name");
         let reads_release_name = |effect: &Effect| match &effect.change {
             Change::Part(_, expr) => expr.uses(&is_release_name),
@@ -93,7 +104,10 @@ impl Blueprint {
         };
         self.hand_written.is_empty()
             && self.conditions.is_empty()
-            && self.values.iter().all(|(spec, _)| matches!(spec.original, Original::Default))
+            && self
+                .values
+                .iter()
+                .all(|(spec, _)| spec.names_a_job || matches!(spec.original, Original::Default))
             && !self.effects.iter().any(reads_release_name)
     }
 

@@ -97,6 +97,7 @@ impl Blueprint {
             notes: variant.notes.clone(),
             hand_written: own_files.chain(other_charts).collect(),
             has_own_notes: overlay.template_for("templates/NOTES.txt").is_some(),
+            has_own_readme: overlay.template_for("README.md").is_some(),
             has_subchart,
             may_move_crds: settings.crds.value.is_automatic(),
             allows_dangling: settings.allow.contains(&Lint::DanglingReference),

@@ -190,8 +190,7 @@ fn called_definitions(variant: &Variant) -> Vec<Definition> {
 }
 
 fn untemplated(crd: &Id) -> Error {
-    let help = "take that change out of the option, or let the release manage the CRD: \
-                set `crds = \"auto\"`, and `exclude` its instances";
+    let help = "take that change out of the option, or let the release manage the CRD: set `crds = \"auto\"`";
     let problem = "would change, but it is in the crds/ folder, which Helm does not template";
     Error::input(format!("the CRD {} {problem}", crd.name)).help(help)
 }

@@ -48,6 +48,10 @@ pub struct Plan<'a> {
     pub conditions: Vec<Vec<Condition>>,
     /// The owner of the edits that are stated next.
     pub owner: Owner,
+    /// The objects that outlive the release, each with its condition.
+    pub kept: HashMap<ObjectIdx, Formula>,
+    /// The objects that are yet to get the annotations which all get.
+    pub annotated: Vec<ObjectIdx>,
     pub notes: Notes,
     pub warnings: Vec<Warning>,
 }
@@ -90,6 +94,8 @@ impl<'a> Plan<'a> {
                 .map(|option| option.key.value.clone())
                 .collect(),
             conditions: Vec::new(),
+            kept: HashMap::new(),
+            annotated: Vec::new(),
             owner: Owner::Maintainer(None),
             notes: Notes { namespace: manifests.namespace.clone(), ..Notes::default() },
             warnings: Vec::new(),

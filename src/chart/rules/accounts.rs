@@ -1,6 +1,6 @@
 //! `serviceAccounts`: each account can be renamed, annotated, or left to the installer.
 
-use super::{Context, extra_rules, metadata, namespaced_rights};
+use super::{Context, extra_rules, metadata};
 use crate::chart::ValueSpec;
 use crate::chart::plan::{Content, Form, Formula, Operation, Plan};
 use crate::chart::template::Quoting;
@@ -10,7 +10,6 @@ use crate::project::keys::SERVICE_ACCOUNTS;
 use crate::support::diagnostic::Result;
 
 pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
-    let grants = namespaced_rights::Grants::of(context);
     for (index, account, key) in
         context.keyed(kube::SERVICE_ACCOUNT, SERVICE_ACCOUNTS, &[], plan)?
     {
@@ -41,7 +40,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
         );
         let labels = ValueSpec::new(key.child("labels"), Shape::TEXT_MAP, "More labels for it.");
         metadata::offer_entries(index.field("metadata.labels"), labels.stepping_aside(), plan);
-        extra_rules::offer(context, index, &key, &grants, plan);
+        extra_rules::offer(context, index, &key, &context.grants, plan);
     }
     Ok(())
 }

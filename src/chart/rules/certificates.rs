@@ -32,14 +32,24 @@ impl Certificate<'_> {
             ("name", Formula::str(self.key.last())),
             ("file", Formula::str(file)),
         ];
-        Formula::helper("certificate", arguments).reading([mode(plan), validity(plan)])
+        let validity = plan.notes.generates_certificates.then(|| validity(plan));
+        Formula::helper("certificate", arguments).reading([mode(plan)]).reading(validity)
     }
 }
 
 fn mode(plan: &mut Plan) -> Formula {
-    let description = "Who provides them. `certManager` needs cert-manager. With `generated`, Helm makes them and keeps them \
-                       across upgrades. With `existingSecret`, you make the Secrets below.";
-    let spec = ValueSpec::new(Key::top(GROUP).child("mode"), MODES, description);
+    declare_mode(true, plan)
+}
+
+fn declare_mode(can_generate: bool, plan: &mut Plan) -> Formula {
+    let (modes, generated) = match can_generate {
+        true => (MODES, "With `generated`, Helm makes them, and renews them in an upgrade. "),
+        false => (Shape::OneOf(&["certManager", "existingSecret"]), ""),
+    };
+    let description = format!(
+        "Who provides them. `certManager` needs cert-manager. {generated}With `existingSecret`, you make the Secrets below."
+    );
+    let spec = ValueSpec::new(Key::top(GROUP).child("mode"), modes, description);
     plan.declare_part(spec.with_default("certManager").never_null()).into()
 }
 
@@ -67,6 +77,11 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
         return Ok(());
     }
     plan.notes.has_certificates = true;
+    // The first declaration settles the choices.
+    let can_generate =
+        certificates.iter().all(|certificate| generated_certificates::can_make(certificate.object));
+    declare_mode(can_generate, plan);
+    plan.notes.generates_certificates = can_generate;
     let uses_cert_manager = mode_is("certManager", plan);
     offer_issuer(context, &certificates, plan);
     validity(plan);
@@ -83,7 +98,10 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             plan,
         );
         inject_ca(context, certificate, plan);
-        generated_certificates::add_secret(context, certificate, plan);
+        generated_certificates::replace_placeholder(context, certificate, plan);
+        if can_generate {
+            generated_certificates::add_secret(context, certificate, plan);
+        }
         plan.only_when(*index, uses_cert_manager.clone());
     }
     generated_certificates::add_requirements(&certificates, plan);

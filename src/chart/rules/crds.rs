@@ -1,7 +1,7 @@
-//! Gives the CRDs that the release manages `crds.enabled` and `crds.keep`.
+//! Gives the CRDs that the release manages `crds.enabled`, labels and annotations.
 
 use super::{Context, metadata};
-use crate::chart::plan::{Formula, Plan};
+use crate::chart::plan::Plan;
 use crate::chart::{Placement, ValueSpec};
 use crate::helm::Key;
 use crate::kube::{self, Shape};
@@ -17,13 +17,9 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             "Install the CRDs, and upgrade them with the release. Those in a `crds/` folder obey `--skip-crds` instead."
         }
     };
-    let about_keep =
-        "Leave the CRDs in place on uninstall. Deleting a CRD deletes every object of its kind.";
     for (index, _) in managed {
         let enabled = plan.switch(Key::of("crds.enabled"), true, about_enabled);
         plan.only_when(index, enabled);
-        let keep = plan.switch(Key::of("crds.keep"), true, about_keep);
-        metadata::keep_on_uninstall(index, keep, plan);
         for map in ["annotations", "labels"] {
             let spec = ValueSpec::new(
                 Key::top("crds").child(map),
@@ -32,10 +28,6 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             );
             metadata::offer_entries(index.field("metadata").key(map), spec.stepping_aside(), plan);
         }
-    }
-    for (index, crd) in installed_once {
-        metadata::keep_on_uninstall(index, Formula::ALWAYS, plan);
-        plan.notes.crds_installed_once.push(crd.id.name.clone());
     }
     Ok(())
 }

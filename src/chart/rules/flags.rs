@@ -32,8 +32,12 @@ fn offer(context: &Context, workload: &Workload, position: usize, plan: &mut Pla
         spec(
             "args",
             Shape::STRINGS,
-            &format!("Arguments of the container. To add to them, use `{}`.", extra.last()),
-        ),
+            &format!(
+                "Arguments in place of the chart's own. To add to those, use `{}`.",
+                extra.last()
+            ),
+        )
+        .starting_as(Node::default()),
     );
     let extra = spec("extraArgs", Shape::STRINGS, "More arguments, after the others.");
     let [in_args, in_command] = [&args, &command].map(|list| flags_in(plan.written(list)));

@@ -5,9 +5,9 @@ use serde_json::json;
 use super::certificates::{Certificate, mode_is};
 use super::{Context, metadata};
 use crate::chart::Placement;
-use crate::chart::plan::{Content, Formula, Operation, Plan, Purpose};
+use crate::chart::plan::{Addition, Content, Formula, Operation, Plan, Purpose, Yields};
 use crate::chart::template::Quoting;
-use crate::kube::{self, FieldRef, Id};
+use crate::kube::{self, FieldRef, Id, Object};
 use crate::project::references::Target;
 use crate::yaml::Node;
 
@@ -21,6 +21,16 @@ const REQUIREMENTS: [&str; 6] = [
     "spec.isCA",
 ];
 
+const BEYOND_HELM: [&str; 8] = [
+    "additionalOutputFormats",
+    "emailAddresses",
+    "keystores",
+    "literalSubject",
+    "nameConstraints",
+    "otherNames",
+    "subject",
+    "uris",
+];
 /// Each field of a generated Secret, with the field of its Certificate that it copies.
 const COPIED: [(&str, &str); 4] = [
     ("metadata.name", "spec.secretName"),
@@ -44,15 +54,33 @@ pub fn add_requirements(certificates: &[Certificate], plan: &mut Plan) {
     }
 }
 
-pub fn add_secret(context: &Context, certificate: &Certificate, plan: &mut Plan) {
+/// Whether Helm's functions give all that a Certificate asks for: they make an RSA pair for names and addresses.
+pub fn can_make(certificate: &Object) -> bool {
+    const USAGES: [&str; 4] =
+        ["client auth", "digital signature", "key encipherment", "server auth"];
+    let spec = &certificate.root["spec"];
+    let key = &spec["privateKey"];
+    BEYOND_HELM.iter().all(|field| !spec[*field].has_children() && spec[*field].text().is_empty())
+        && ["", "RSA"].contains(&key["algorithm"].text())
+        && ["", "PKCS1"].contains(&key["encoding"].text())
+        && key["size"].scalar_text().is_none_or(|size| size == "2048")
+        && (spec["isCA"].is_true()
+            || spec["usages"].items().iter().all(|usage| USAGES.contains(&usage.text())))
+}
+
+/// A Secret that the manifests ship empty, for cert-manager to fill, gives way to that of another mode.
+pub fn replace_placeholder(context: &Context, certificate: &Certificate, plan: &mut Plan) {
     let Target { kind, name, namespace } = certificate.secret.clone();
-    // A Secret that the manifests ship empty, for cert-manager to fill, gives way to the generated one.
     for (index, object) in context.manifests.named(&kind, &name) {
         if object.is(kube::SECRET) && object.id.namespace == namespace {
             let is_needed = mode_is("certManager", plan);
             plan.only_when(index, is_needed);
         }
     }
+}
+
+pub fn add_secret(context: &Context, certificate: &Certificate, plan: &mut Plan) {
+    let Target { kind, name, namespace } = certificate.secret.clone();
     let id = Id { kind, name: format!("{name}-generated"), namespace, group: String::new() };
     let skeleton =
         json!({"apiVersion": "v1", "kind": id.kind, "metadata": {}, "type": "kubernetes.io/tls"});
@@ -64,9 +92,26 @@ pub fn add_secret(context: &Context, certificate: &Certificate, plan: &mut Plan)
         let content = Content::Scalar(certificate.file(file, plan), Quoting::Plain);
         plan.set(secret.field("data").key(file), content);
     }
-    let checksum = Content::Scalar(certificate.file("checksum", plan), Quoting::Quoted);
-    plan.set(secret.field("metadata.annotations").key("checksum/certificates"), checksum);
+    for (annotation, file) in
+        [("checksum/certificates", "checksum"), ("kustochart/expiry", "expiry")]
+    {
+        let content = Content::Scalar(certificate.file(file, plan), Quoting::Quoted);
+        plan.set(secret.field("metadata.annotations").key(annotation), content);
+    }
     let is_needed = Formula::all([Formula::exists(certificate.index), mode_is("generated", plan)]);
+    // A program may read its certificate only once. One CA signs all, so it stands for each of them.
+    let readers = context.references.to(&certificate.secret);
+    for workload in context.workloads.iter().filter(|workload| workload.keeps_running()) {
+        if readers.iter().any(|to| to.field.object == workload.index) {
+            let checksum = certificate.file("ca.crt", plan).pipe("sha256sum");
+            let entry =
+                Formula::Call("dict", vec![Formula::str("checksum/certificates"), checksum]);
+            let entries = Formula::Call("and", vec![is_needed.clone(), entry]);
+            let annotations = workload.pod().join("metadata.annotations");
+            plan.edit(annotations, Operation::Add(Addition::Entries(entries)))
+                .yielding(Yields::ToOuterValue);
+        }
+    }
     plan.only_when(secret, is_needed);
     metadata::add_common(secret, plan);
 }

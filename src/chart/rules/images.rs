@@ -120,9 +120,15 @@ fn parts(
     }
     arguments.push(("staysPut", Formula::Constant(stays_put.into())));
     let not_empty = if image.repository.is_empty() { Shape::Str } else { Shape::Matching(".") };
-    let part = |name, shape, description, default: &str| {
+    let part = |name, shape, description: &str, default: &str| {
         ValueSpec::new(key.child(name), shape, description).with_default(default)
     };
+    let digest = part(
+        "digest",
+        Shape::Matching("^([a-z0-9]+:[0-9a-fA-F]{32,})?$"),
+        &about_digest,
+        &image.digest,
+    );
     let parts = [
         part("registry", Shape::Str, "Registry of the image.", &image.registry),
         part(
@@ -135,15 +141,11 @@ fn parts(
         part(
             "tag",
             Shape::IntOrString,
-            "Tag of the image. Empty means the one that the chart came with.",
+            "Tag of the image. Empty means the chart's own.",
             &image.tag,
-        ),
-        part(
-            "digest",
-            Shape::Matching("^([a-z0-9]+:[0-9a-fA-F]{32,})?$"),
-            &about_digest,
-            &image.digest,
-        ),
+        )
+        .starting_as(""),
+        ValueSpec { unset: (!image.digest.is_empty()).then(Node::default), ..digest },
     ];
     (parts, arguments)
 }
@@ -154,7 +156,8 @@ fn declare_unset(key: &Key, written: &str, stays_put: bool, plan: &mut Plan) -> 
     let defaults = parts.iter().map(|spec| (spec.key.last(), Value::from(&spec.default)));
     let defaults = Formula::Constant(defaults.collect());
     let given = parts.map(|spec| {
-        let unset = ValueSpec { default: Node::default(), is_never_null: false, ..spec };
+        let unset =
+            ValueSpec { default: Node::default(), is_never_null: false, unset: None, ..spec };
         Formula::from(plan.declare_part(unset.stepping_aside_with(key)))
     });
     let given = Formula::arguments(PARTS.into_iter().zip(given));

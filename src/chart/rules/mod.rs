@@ -17,13 +17,11 @@ mod generated_certificates;
 mod hooks;
 mod illustration;
 mod images;
-pub mod jobs;
 mod last_items;
-mod live;
+pub mod lifecycle;
 mod metadata;
 mod mirrors;
 mod name_schemes;
-mod namespace_object;
 mod namespace_values;
 mod namespaced_rights;
 mod namespaces;
@@ -31,7 +29,6 @@ mod network_policies;
 mod options;
 pub mod patches;
 mod persistence;
-mod placeholder_secrets;
 mod pods;
 mod ports;
 mod references;
@@ -47,7 +44,6 @@ mod set_texts;
 mod switches;
 mod targets;
 mod toggles;
-mod uninstall;
 mod variables;
 mod webhook_switches;
 mod webhooks;
@@ -74,6 +70,7 @@ pub struct Context<'a> {
     /// The ports of each workload.
     ports: &'a HashMap<ObjectIdx, Vec<Port>>,
     pods: Pods<'a, 'a>,
+    grants: namespaced_rights::Grants,
 }
 
 type Rule = fn(&Context, &mut Plan) -> Result<()>;
@@ -81,11 +78,10 @@ type Rule = fn(&Context, &mut Plan) -> Result<()>;
 /// Each rule, with the name by which an error calls it. The order is that of the values in
 /// values.yaml, and of new fields within a map. It does not decide how edits compose.
 const RULES: &[(&str, Rule)] = &[
-    ("Namespace objects", namespace_object::state),
     ("namespaces", namespaces::state),
     ("`release-names`", release_names::state),
     ("`[chart.labels]`", release_labels::state),
-    ("labels and annotations", metadata::state),
+    ("labels", metadata::state),
     ("references", references::state),
     ("selectors", selectors::state),
     ("CRDs", crds::state),
@@ -101,7 +97,6 @@ const RULES: &[(&str, Rule)] = &[
     ("`rbac.namespaced`", namespaced_rights::state),
     ("certificates", certificates::state),
     ("workloads", workloads::state),
-    ("Jobs", jobs::state),
     ("images", images::state),
     ("mirrors", mirrors::state),
     ("the cluster's domain", cluster_domain::state),
@@ -116,13 +111,13 @@ const RULES: &[(&str, Rule)] = &[
     ("network policies", network_policies::state),
     ("ConfigMaps", config_maps::state),
     ("hashed names", restarts::state),
-    ("placeholder Secrets", placeholder_secrets::state),
     ("claims and volumes", persistence::state),
     ("Services", services::state),
     ("switches of webhooks", webhook_switches::state),
     ("webhooks", webhooks::state),
     ("ServiceMonitors", service_monitors::state),
-    ("uninstalling", uninstall::state),
+    ("the life of a release", lifecycle::state),
+    ("annotations", metadata::annotate_all),
     ("extra objects", extra_objects::state),
     ("patches", patches::state),
 ];
@@ -131,7 +126,9 @@ const RULES: &[(&str, Rule)] = &[
 pub fn plan<'a>(analysis: &'a Analysis<'a>, placements: &[Placement]) -> Result<Plan<'a>> {
     let mut plan = Plan::new(analysis.manifests, &analysis.settings.rules);
     let ports = &project::ports::find(analysis.manifests, &analysis.workloads);
-    let context = Context { analysis, placements, ports, pods: Pods::of(&analysis.workloads) };
+    let pods = Pods::of(&analysis.workloads);
+    let mut context = Context { analysis, placements, ports, pods, grants: Default::default() };
+    context.grants = namespaced_rights::Grants::of(&context);
     for (name, rule) in RULES {
         plan.owner = Owner::BuiltIn(name);
         rule(&context, &mut plan)?;

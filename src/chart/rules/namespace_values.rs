@@ -1,16 +1,13 @@
 //! `[chart.namespaces]`: a namespace gets a value, and a switch that creates it.
 
-use serde_json::json;
-
-use super::{Context, metadata};
-use crate::chart::plan::{Formula, Input, Operation, Plan, Purpose};
+use super::{Context, lifecycle};
+use crate::chart::ValueSpec;
+use crate::chart::plan::{Formula, Input, Operation, Plan};
 use crate::chart::template::{Escaping, Expr, Piece};
 use crate::chart::value_spec::LABEL_OR_EMPTY;
-use crate::chart::{Placement, ValueSpec};
 use crate::config::NamespaceRule;
 use crate::helm::Key;
-use crate::kube::{self, Id, ObjectIdx, Shape};
-use crate::yaml::Node;
+use crate::kube::{self, Shape};
 
 /// The namespaces that the chart may create, each as its name and its condition. Two values may
 /// name the same namespace, and then only the first creates it.
@@ -92,7 +89,7 @@ impl NamespaceValues {
         });
         let object = match existing {
             Some((index, _)) if context.placement(index).is_templated() => index,
-            None if create.is_some() => add_namespace(written, plan),
+            None if create.is_some() => lifecycle::namespaces::add(written, &[], plan),
             _ => return,
         };
 
@@ -119,14 +116,4 @@ impl NamespaceValues {
             }
         }
     }
-}
-
-fn add_namespace(name: &str, plan: &mut Plan) -> ObjectIdx {
-    let kind = kube::NAMESPACE.name;
-    let id = Id { kind: kind.into(), name: name.into(), group: String::new(), namespace: None };
-    let skeleton = json!({"apiVersion": "v1", "kind": kind, "metadata": {"name": name}});
-    let object = plan.add(Node::from(&skeleton), Purpose::Object(id, Placement::Template));
-    metadata::keep_on_uninstall(object, Formula::ALWAYS, plan);
-    metadata::add_common(object, plan);
-    object
 }

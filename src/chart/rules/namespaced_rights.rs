@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde_json::{Value, json};
 
-use super::Context;
 use super::companions::Companion;
+use super::{Context, lifecycle};
 use crate::chart::ValueSpec;
 use crate::chart::plan::{Content, Formula, Operation, Plan, Yields};
-use crate::chart::template::Quoting;
+use crate::chart::template::{Escaping, Piece, Quoting};
 use crate::helm::Key;
 use crate::kube::resources::{ClusterWide, Divided};
 use crate::kube::{self, FieldRef, Kind, Object, ObjectIdx, RBAC_GROUP, Shape, rbac};
@@ -27,6 +27,8 @@ pub struct Grants {
     pub has_rbac: bool,
     pub cluster_wide_accounts: HashSet<ObjectIdx>,
     pub confinable: Vec<Grant>,
+    /// The ClusterRoleBindings that name an account of the chart.
+    bindings: HashSet<ObjectIdx>,
     /// The bindings that cannot be confined: their role is not known, or they are for others too.
     unconfined: Vec<String>,
     /// The API groups of which neither we nor the manifests know the kinds.
@@ -64,6 +66,7 @@ impl Grants {
             }
         }
         for (binding, accounts) in bound {
+            grants.bindings.insert(binding);
             let Object { id, root, .. } = &context.manifests[binding];
             let name = root["roleRef"]["name"].text();
             let role = context.manifests.named(kube::CLUSTER_ROLE.name, name).next();
@@ -160,7 +163,7 @@ pub fn namespaces(home: ObjectIdx, plan: &mut Plan) -> Formula {
 }
 
 pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
-    let grants = Grants::of(context);
+    let grants = &context.grants;
     if grants.confinable.is_empty() {
         return Ok(());
     }
@@ -168,24 +171,57 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     for grant in &grants.confinable {
         replace(context, grant, &is_on, plan);
     }
-    let bindings: HashSet<ObjectIdx> =
-        grants.confinable.iter().map(|grant| grant.binding).collect();
-    for role in grants
-        .confinable
-        .iter()
-        .filter_map(|grant| grant.role)
-        .filter(|role| can_be_copied(context, *role))
-    {
-        let object = &context.manifests[role];
-        let is_aggregated = object.labels().keys().any(|label| label.contains("aggregate"));
-        if !is_aggregated
-            && context.references_to(object).iter().all(|to| bindings.contains(&to.field.object))
-        {
+    for role in grants.confinable.iter().filter_map(|grant| grant.role) {
+        if is_only_copied(context, role) {
             plan.only_when(role, is_on.clone().negated());
         }
     }
-    tell_programs(context, &grants, &is_on, plan);
+    tell_programs(context, grants, &is_on, plan);
     Ok(())
+}
+
+/// Lets two such releases share a cluster. What grants rights to the accounts of one is named after
+/// its namespace, and anything else that is cluster-wide is left to the release that has it.
+pub fn share(context: &Context, index: ObjectIdx, plan: &mut Plan) {
+    let grants = &context.grants;
+    let (object, is_on) = (&context.manifests[index], grants.switch(plan));
+    let is_replaced =
+        |binding: ObjectIdx| grants.confinable.iter().any(|grant| grant.binding == binding);
+    let is_own = |binding: ObjectIdx| grants.bindings.contains(&binding);
+    let mut users = context.references_to(object).iter().map(|to| to.field.object);
+    let is_own_role = object.is(kube::CLUSTER_ROLE)
+        && users.clone().all(is_own)
+        && users.any(|user| !is_replaced(user));
+    if is_own_role || is_own(index) && !is_replaced(index) {
+        name_after_namespace(context, index, is_on, plan);
+    } else if !is_replaced(index) && !is_only_copied(context, index) {
+        lifecycle::step(index, "sharedByReleases", is_on, plan);
+    }
+}
+
+fn name_after_namespace(context: &Context, object: ObjectIdx, when: Formula, plan: &mut Plan) {
+    let Some(account) = context.grants.confinable.iter().flat_map(|grant| &grant.accounts).next()
+    else {
+        return;
+    };
+    let namespace = Formula::field(account.field("metadata.namespace"));
+    let own = Formula::Call("print", vec![Formula::SUBJECT, Formula::str("-"), namespace]);
+    let field = object.field("metadata.name");
+    let name = Piece::verbatim(
+        plan.written(&field).text(),
+        Formula::call("ternary", vec![own, Formula::SUBJECT, when]),
+    );
+    plan.edit(field, Operation::Wrap(Piece { escaping: Escaping::Json, ..name }));
+}
+
+/// Whether Roles take the place of a ClusterRole, and nothing else needs it.
+fn is_only_copied(context: &Context, role: ObjectIdx) -> bool {
+    let (object, grants) = (&context.manifests[role], &context.grants.confinable);
+    let mut users = context.references_to(object).iter();
+    grants.iter().any(|grant| grant.role == Some(role))
+        && can_be_copied(context, role)
+        && !object.labels().keys().any(|label| label.contains("aggregate"))
+        && users.all(|to| grants.iter().any(|grant| grant.binding == to.field.object))
 }
 
 /// The rules of an aggregated or exposed role are only known in the cluster or at install time.
@@ -228,6 +264,9 @@ fn replace(context: &Context, grant: &Grant, is_on: &Formula, plan: &mut Plan) {
                 plan,
             ),
         ]);
+        for &object in &added[added.len() - 2..] {
+            name_after_namespace(context, object, Formula::ALWAYS, plan);
+        }
     }
     let are_there = [grant.binding].into_iter().chain(grant.role).map(Formula::exists);
     let condition = Formula::all(are_there.chain([is_on.clone()]));

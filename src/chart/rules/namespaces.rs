@@ -77,6 +77,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     }
     encoded.into_iter().for_each(|(field, parts)| encode_anew(context, field, parts, plan));
     follow_exposed_names(context, plan);
+    super::lifecycle::namespaces::mark_the_main_one(context, &home, plan);
     place_homeless_objects(context, &home, home_value, plan);
     Ok(())
 }

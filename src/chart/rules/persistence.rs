@@ -1,6 +1,7 @@
 //! `persistence`: claims and volumes outlive an uninstall, and a claim's size and class are values.
 
-use super::{Context, metadata};
+use super::Context;
+use super::lifecycle::kept;
 use crate::chart::ValueSpec;
 use crate::chart::plan::{Content, Formula, Operation, Plan, Yields};
 use crate::helm::{Key, key};
@@ -55,7 +56,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
                 "Leave it in place on uninstall. Deleting it may delete its data.",
             );
         }
-        metadata::keep_on_uninstall(*index, keep, plan);
+        kept::keep(*index, keep, plan);
         for &(name, path, shape, description) in CLAIM_FIELDS {
             if is_free && object.is(kube::CLAIM) {
                 plan.offer(index.field(path), ValueSpec::new(key.child(name), shape, description));

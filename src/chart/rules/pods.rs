@@ -1,6 +1,7 @@
 //! The values of each workload's pods, and its labels and annotations.
 
-use super::{Context, jobs, metadata, mirrors, ports, restarts};
+use super::lifecycle::jobs;
+use super::{Context, metadata, mirrors, ports, restarts};
 use crate::chart::ValueSpec;
 use crate::chart::plan::{Addition, Content, Form, Formula, Input, Operation, Plan, Yields};
 use crate::chart::template::{Quoting, WhenEmpty};
@@ -167,7 +168,7 @@ fn offer_metadata(workload: &Workload, plan: &mut Plan) {
     let selected = expressions.iter().map(|expression| expression["key"].text().to_owned());
     let (extra, own) = (Formula::SUBJECT, Input::OwnKeys(selected.collect()).into());
     let selector = Input::Given(index.field("spec.selector.matchLabels")).into();
-    let formula = match jobs::is_upgraded(workload) {
+    let formula = match jobs::is_upgraded(workload.object) {
         // The pods of a Job cannot change, so the common labels would make an upgrade fail.
         true => Formula::helper(
             "strings",

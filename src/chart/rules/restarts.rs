@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::placeholder_secrets::is_placeholder;
+use super::lifecycle::is_placeholder;
 use super::{Context, is_name, patches};
 use crate::chart::plan::{Changes, Formula, Input, Operation, Plan};
 use crate::chart::template::Piece;
@@ -49,7 +49,7 @@ pub fn read_by(context: &Context) -> HashMap<ObjectIdx, Vec<ObjectIdx>> {
                     .any(|name| context.is_exposed(index, &Path::of(map).key(name)))
             })
         };
-        if is_placeholder(object) && !is_exposed() {
+        if object.is(kube::SECRET) && is_placeholder(object) && !is_exposed() {
             continue;
         }
         // Only the node reads a secret for pulling images.

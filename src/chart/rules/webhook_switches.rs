@@ -4,11 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::json;
 
-use super::{Context, webhooks, workloads};
+use super::{Context, workloads};
 use crate::chart::ValueSpec;
 use crate::chart::plan::{Content, Formula, Operation, Plan, Yields};
 use crate::helm::Key;
 use crate::kube::{self, FieldRef, Object, ObjectIdx, Shape};
+use crate::project::webhooks::is_configuration;
 use crate::project::words;
 use crate::project::workloads::Workload;
 use crate::support::diagnostic::Result;
@@ -34,10 +35,6 @@ pub fn servers<'c>(context: &'c Context) -> Servers<'c> {
         }
     }
     servers
-}
-
-fn is_configuration(object: &Object) -> bool {
-    webhooks::GROUPS.iter().any(|(_, kind)| object.is(*kind))
 }
 
 pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {

@@ -1,8 +1,8 @@
 //! The values of each workload itself.
 
-use super::Context;
+use super::{Context, lifecycle};
 use crate::chart::ValueSpec;
-use crate::chart::plan::{Formula, Operation, Plan};
+use crate::chart::plan::{Form, Formula, Operation, Plan};
 use crate::kube::{FieldRef, Shape, shapes};
 use crate::project::workloads::Workload;
 use crate::support::diagnostic::Result;
@@ -20,7 +20,7 @@ const SPEC_FIELDS: &[(&str, &[&str], Shape, &str)] = &[
         "strategy",
         &["Deployment"],
         shapes::STRATEGY,
-        "How pods are replaced. The type Recreate drops `rollingUpdate`; to switch a release to it, Helm 4 may need `--server-side=false`.",
+        "How pods are replaced. The type Recreate drops `rollingUpdate`.",
     ),
     (
         "updateStrategy",
@@ -51,7 +51,12 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             SPEC_FIELDS.iter().filter(|(_, kinds, ..)| kinds.contains(&kind))
         {
             let field = workload.index.field("spec").key(name);
-            plan.offer(field.clone(), ValueSpec::new(workload.key.child(name), shape, description));
+            let spec = ValueSpec::new(workload.key.child(name), shape, description);
+            if name == "replicas" && !lifecycle::autoscalers(context, workload.object).is_empty() {
+                plan.tie(std::slice::from_ref(&field), spec, Form::Field);
+            } else {
+                plan.offer(field.clone(), spec);
+            }
             if [shapes::STRATEGY, shapes::UPDATE_STRATEGY].contains(&shape) {
                 drop_unfit_rolling_update(field, plan);
             }

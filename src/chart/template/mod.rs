@@ -15,4 +15,4 @@ pub use escape::escape;
 pub use expr::{Definition, Expr, is_truthy};
 pub use print::{Merged, Printer, TargetChart};
 pub use text::{Escaping, Piece, Text};
-pub use tree::{Collection, Entry, Quoting, Tree, WhenEmpty};
+pub use tree::{Collection, Entry, ON_CLUSTER, Quoting, Tree, WhenEmpty};

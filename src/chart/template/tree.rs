@@ -9,6 +9,9 @@ use crate::helm::Key;
 use crate::kube::Shape;
 use crate::yaml::Node;
 
+/// No object has this field. It holds the steps of the helper `onCluster`, each with its setting.
+pub const ON_CLUSTER: &str = "on-a-cluster";
+
 /// A tree borrows whatever no edit touches from the manifests, so no field can be lost.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub enum Tree<'a> {

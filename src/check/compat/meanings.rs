@@ -9,6 +9,7 @@ use super::suspects::Suspects;
 use super::targets::{self, Render};
 use super::{Finding, Kind, values};
 use crate::check::effects::{self, Fate, Subject, Survey, ValueKey};
+use crate::helm::files::DEFAULTS_FILE;
 use crate::helm::trial;
 use crate::helm::{Header, Key};
 use crate::support::diagnostic::Result;
@@ -29,7 +30,8 @@ pub fn compare(
     render: Render,
 ) -> Result<Vec<Finding>> {
     let [old, new] = charts;
-    let is_template = |(path, _): &(&String, _)| path.starts_with("templates/");
+    let is_template =
+        |(path, _): &(&String, _)| path.starts_with("templates/") || *path == DEFAULTS_FILE;
     if old.iter().filter(is_template).eq(new.iter().filter(is_template)) {
         return Ok(Vec::new());
     }

@@ -28,6 +28,7 @@ const UNORDERED: [&str; 9] = [
 pub fn compare(old: &Release, new: &Release, findings: &mut Findings) {
     let hashed = [old.hashed_names(), new.hashed_names()];
     let services = Services::of(old, new);
+    let is_fitted = old.chart.as_ref().is_some_and(|chart| chart.is_fitted);
     classes::compare(old, new, findings);
     let mut replaced = HashSet::new();
     for (id, successor) in workloads::replaced(old, new) {
@@ -40,7 +41,11 @@ pub fn compare(old: &Release, new: &Release, findings: &mut Findings) {
         match (before, after) {
             (Some(before), Some(after)) => {
                 services.compare(before, after, findings);
-                compare_fields(id, [before, after], &hashed, findings);
+                let mut refusals = refusals(before, after);
+                refusals
+                    .left_over
+                    .retain(|field| !(is_fitted && field.to_string().contains("trategy")));
+                compare_fields(id, [before, after], refusals, &hashed, findings);
             }
             _ if has_own_rules => {}
             (Some(before), None) => findings.add(removal(before, &services), id, ""),
@@ -53,10 +58,10 @@ pub fn compare(old: &Release, new: &Release, findings: &mut Findings) {
 fn compare_fields(
     id: &Id,
     [before, after]: [&Object; 2],
+    Refusals { immutable, left_over }: Refusals,
     hashed: &[HashMap<&str, &str>; 2],
     findings: &mut Findings,
 ) {
-    let Refusals { immutable, left_over } = refusals(before, after);
     for field in &immutable {
         findings.add((Breaking, "immutable-field"), id, field);
     }
@@ -101,6 +106,7 @@ fn is_only_empty(before: &Node, after: &Node, path: &Path) -> bool {
 fn refusals(before: &Object, after: &Object) -> Refusals {
     // Helm deletes a hook before it runs it again, and such a Job is deleted as soon as it ends.
     let is_gone_by_then = after.annotations().get(HOOK).is_some()
+        || before.is(kube::JOB) && before.id.name != after.id.name
         || before.id.kind == "Job"
             && matches!(before.root["spec"]["ttlSecondsAfterFinished"].data, Data::Int(0));
     if is_gone_by_then { Refusals::default() } else { kube::refusals(before, after) }

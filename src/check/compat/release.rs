@@ -40,6 +40,8 @@ pub(super) struct ChartFacts {
     pub schema: serde_json::Value,
     /// The names of the CRDs in `crds/` folders.
     pub installed_once: HashSet<String>,
+    /// Whether it is a generated chart that spells out the defaults of a strategy on a cluster.
+    pub is_fitted: bool,
     /// The fields of Chart.yaml that are filled in.
     pub metadata: BTreeSet<String>,
     pub kube_version: String,
@@ -98,12 +100,18 @@ impl Release {
                     .map(|crd| crd["metadata"]["name"].text().to_owned()),
             );
         }
+        let is_fitted = files.contains_key(files::DEFAULTS_FILE);
+        if is_fitted {
+            self.objects =
+                std::mem::take(&mut self.objects).into_iter().map(without_job_hash).collect();
+        }
         let ChartYaml { version, kube_version, .. } = ChartYaml::of(files)?;
         self.version = helm::version::parse(&version).ok();
         self.chart = Some(ChartFacts {
-            defaults: files::document(files, "values.yaml")?,
+            defaults: files::defaults(files)?,
             schema: super::marked_schema(files),
             installed_once,
+            is_fitted,
             metadata: super::metadata::stated(files)?,
             kube_version,
         });
@@ -144,10 +152,26 @@ impl Release {
     }
 }
 
+/// A generated chart ends the name of a Job in a hash of its spec.
+fn without_job_hash((id, object): (Id, Object)) -> (Id, Object) {
+    let is_hash = |end: &str| end.len() == 8 && end.bytes().all(|c| c.is_ascii_hexdigit());
+    match id.name.rsplit_once('-') {
+        Some((name, end)) if id.is(kube::JOB) && is_hash(end) => {
+            (Id { name: name.into(), ..id.clone() }, object)
+        }
+        _ => (id, object),
+    }
+}
+
 fn forget_what_a_chart_adds(root: &mut Node) {
     root.remove_at(&Path::of("metadata.namespace"));
     for label in HELM_LABELS.iter().chain(&["app.kubernetes.io/managed-by"]) {
         root.remove_at(&Path::of("metadata.labels").key(label));
     }
     root.remove_at(&Path::of("metadata.annotations").key(KEEP_POLICY));
+    let options = Path::of("metadata.annotations").key(helm::SYNC_OPTIONS);
+    match helm::own_sync_options(root.at(&options).text()).join(",").as_str() {
+        "" => root.remove_at(&options),
+        own => root.put(&options, own.into()),
+    }
 }

@@ -15,8 +15,12 @@ use crate::support::files::Files;
 const CANDIDATES: [&str; 3] = ["other", "asking", "jumpy"];
 /// The fields of `.Release` that are the same under any name.
 const OTHER_FIELDS: [&str; 5] = [".IsInstall", ".IsUpgrade", ".Namespace", ".Revision", ".Service"];
-/// Stored data: how the helpers of every generated chart set the label that a comparison ignores.
-const STANDARD_LABEL: &str = r#"$labels := dict "app.kubernetes.io/instance" .root"#;
+/// Stored data: how the helpers of a generated chart set the label that a comparison ignores, and tell
+/// whose an object on the cluster is.
+const HARMLESS_READS: [&str; 2] = [
+    r#"$labels := dict "app.kubernetes.io/instance" .root"#,
+    "$release := list .root.Release.Namespace .root",
+];
 
 /// The same release, installed under another name.
 #[derive(Debug)]
@@ -72,7 +76,7 @@ pub fn is_read_by(chart: &Files) -> bool {
         let text = String::from_utf8_lossy(content);
         let reads_it = |(at, found): (usize, &str)| {
             let (before, after) = (&text[..at], &text[at + found.len()..]);
-            !before.ends_with(STANDARD_LABEL)
+            !HARMLESS_READS.iter().any(|read| before.ends_with(read))
                 && !OTHER_FIELDS.iter().any(|field| after.starts_with(field))
         };
         // A packed subchart is not worth unpacking, since nearly all of them read it.

@@ -105,7 +105,9 @@ fn compare_group<'a>(path: &str, old: Side<'a>, new: Side<'a>, findings: &mut Fi
             [olds.remove(name), news.remove(name)].map(|side| side.unwrap_or(Side::ABSENT));
         // No installer sets these keys.
         let is_handed_down = before.is_handed_down(name) && after.is_handed_down(name);
-        if key == LARGE_OBJECTS || !path.is_empty() && is_handed_down {
+        if [LARGE_OBJECTS, crate::helm::files::IMAGE_DEFAULTS].contains(&key.as_str())
+            || !path.is_empty() && is_handed_down
+        {
             continue;
         }
         if before.is_group(name) && after.is_group(name) {

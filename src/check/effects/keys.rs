@@ -48,7 +48,7 @@ pub fn value_keys(chart: &Files) -> Result<Vec<ValueKey>> {
     )?;
     let outline = Outline::of(&source.text);
     let mut keys = Keys { found: Vec::new(), descriptions: outline.descriptions };
-    for (name, node) in files::document(chart, "values.yaml")?.entries() {
+    for (name, node) in files::defaults(chart)?.entries() {
         keys.add_defaults(Key::top(name), node);
     }
     let schema = files::values_schema(chart);

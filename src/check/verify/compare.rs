@@ -8,9 +8,9 @@ use super::conditions::switched_off;
 use super::evaluate::{Conditions, Evaluator};
 use super::footprint::runs_along;
 use super::{Finding, ReleaseId, Render};
-use crate::chart::template::Expr;
+use crate::chart::template::{Expr, ON_CLUSTER};
 use crate::chart::{Blueprint, Change, Effect, Original, Remark, Role};
-use crate::helm::{Key, Rendered};
+use crate::helm::{Key, Rendered, SYNC_OPTIONS, own_sync_options};
 use crate::kube::{self, Id, Manifests, Object, ObjectIdx, Scope, Scopes};
 use crate::project::references::{References, Target};
 use crate::yaml::{Data, Node, Path};
@@ -141,8 +141,14 @@ fn about(object: &Object, field: Option<&Path>, problem: &str) -> Finding {
 fn expected_roots(blueprint: &Blueprint, evaluator: &Evaluator) -> Vec<Node> {
     let mut roots: Vec<Node> =
         blueprint.manifests.objects.iter().map(|object| object.root.clone()).collect();
-    let mut effects: Vec<&Effect> =
-        blueprint.effects.iter().filter(|effect| effect.field.object.0 < roots.len()).collect();
+    let mut effects: Vec<&Effect> = blueprint
+        .effects
+        .iter()
+        .filter(|effect| {
+            effect.field.object.0 < roots.len()
+                && effect.field.path.keys().next() != Some(ON_CLUSTER)
+        })
+        .collect();
     // Parts go from the end of each string, so that the ranges before stay true.
     effects.sort_by_key(|effect| match &effect.change {
         Change::Part(range, _) => std::cmp::Reverse(range.start + 1),
@@ -252,6 +258,9 @@ fn is_promised(path: &Path, expected: &Node, found: &Node) -> bool {
     match path.keys().collect::<Vec<_>>()[..] {
         ["metadata", "labels", "app.kubernetes.io/managed-by"] => found.text() == "Helm",
         ["metadata", "labels", label] => expected.is_null() && kube::HELM_LABELS.contains(&label),
+        ["metadata", "annotations", SYNC_OPTIONS] => {
+            own_sync_options(expected.text()) == own_sync_options(found.text())
+        }
         [.., field] => kube::is_empty_either_way(field, expected, found),
         [] => false,
     }

@@ -64,10 +64,12 @@ pub fn telling_texts(blueprint: &Blueprint, key: &Key) -> Vec<Value> {
     named.chain(["", "sample"]).collect::<BTreeSet<_>>().into_iter().map(Value::from).collect()
 }
 
-/// The fields that a `when` has switched off.
+/// The fields that a `when` has switched off, or that are left to the cluster.
 pub fn switched_off<'a>(blueprint: &'a Blueprint, given: &Evaluator) -> Vec<&'a FieldRef> {
     let is_off = |effect: &&Effect| match (&effect.change, effect.remark) {
-        (Change::OnlyWhen(condition), Some(Remark::When)) => given.holds(condition) == Some(false),
+        (Change::OnlyWhen(condition), Some(Remark::When | Remark::Difference(_))) => {
+            given.holds(condition) == Some(false)
+        }
         _ => false,
     };
     blueprint.effects.iter().filter(is_off).map(|effect| &effect.field).collect()

@@ -67,6 +67,7 @@ impl<'a> Evaluator<'a> {
             Expr::Context("Release.Name") | Expr::Helper { name: "instance", .. } => {
                 self.release.name.into()
             }
+            Expr::Helper { name: "hasCluster", .. } => false.into(),
             Expr::Helper { name: "text", argument, .. } => self.text(argument)?.into(),
             // These names only differ from the one that they are given once a value is changed.
             Expr::Helper { name: "hashedName" | "recreatedName", argument, .. } => {
@@ -86,7 +87,10 @@ impl<'a> Evaluator<'a> {
         let truths =
             || arguments.iter().map(|argument| self.holds(argument)).collect::<Option<Vec<_>>>();
         Some(match (function, arguments) {
-            ("and", _) => (!truths()?.contains(&false)).into(),
+            ("and", _) if arguments.iter().any(|one| self.holds(one) == Some(false)) => {
+                false.into()
+            }
+            ("and", _) => truths().map(|_| true)?.into(),
             ("or", _) => truths()?.contains(&true).into(),
             ("not", [operand]) => (!self.holds(operand)?).into(),
             ("eq", [a, b]) => (self.value(a)? == self.value(b)?).into(),

@@ -187,7 +187,7 @@ fn with_other_values(
     files: &Files,
     home: &Render,
 ) -> Result<[Check; 2]> {
-    let (blueprint, defaults) = (tested.blueprint, files::document(files, "values.yaml")?);
+    let (blueprint, defaults) = (tested.blueprint, files::defaults(files)?);
     let tried = liveness::check(tested, staged, files, &defaults)?;
     let (original, required) = (original_values(Some(blueprint)), required_values(Some(blueprint)));
     let mut unsound = tested.soundness.findings(home, &tested.evaluator(&original));

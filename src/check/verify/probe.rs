@@ -101,10 +101,14 @@ pub fn is_switch_of_item(landing: &Landing) -> bool {
 pub fn all<'a>(blueprint: &'a Blueprint, defaults: &Node, current: &Value) -> Vec<Probe<'a>> {
     let undeclared = undeclared(blueprint, defaults);
     let declared = blueprint.values.iter().map(|(spec, landings)| (spec, landings.as_slice()));
-    let own = declared.chain(undeclared.iter().map(|spec| (spec, &[][..]))).filter(|(spec, _)| {
-        !matches!(spec.origin, Origin::Foreign(_) | Origin::Option(_))
-            && !blueprint.foreign_groups.iter().any(|group| spec.key.is_within(group))
-    });
+    let own =
+        declared.chain(undeclared.iter().map(|spec| (spec, &[][..]))).filter(|(spec, landings)| {
+            let needs_cluster = !landings.is_empty() && landings.iter().all(Landing::is_on_cluster);
+            !needs_cluster
+                && !is(spec, crate::helm::files::IMAGE_DEFAULTS)
+                && !matches!(spec.origin, Origin::Foreign(_) | Origin::Option(_))
+                && !blueprint.foreign_groups.iter().any(|group| spec.key.is_within(group))
+        });
     let mut probes = Vec::new();
     for (number, (spec, landings)) in own.enumerate() {
         let current = get(current, &spec.key);

@@ -46,7 +46,7 @@ impl Sides<'_> {
         let have_same_labels = sides[0].release_labels() == sides[1].release_labels();
         // By the promise, such a chart renders its manifests, so Helm is not needed.
         let is_promised = |blueprint: &Blueprint| {
-            blueprint.renders_its_manifests()
+            blueprint.renders_all_but_job_names()
                 && have_same_labels
                 && self.helm_arguments.is_empty()
                 && with_options.is_empty()
@@ -76,9 +76,10 @@ impl Sides<'_> {
             Side::Manifests(objects) => Release::of_objects(objects, Some(namespace.clone())),
             Side::Chart(files, Some(blueprint))
                 if is_promised(&blueprint)
+                    && (!needs_helm || blueprint.renders_its_manifests())
                     && (names.is_none() || !release_names::is_read_by(&files)) =>
             {
-                renderer.as_written(&files, &blueprint.manifests)
+                renderer.as_written(&files, &blueprint)
             }
             Side::Chart(files, _) => renderer.render(&files),
         });

@@ -2,16 +2,19 @@
 
 use serde_json::{Value, json};
 
+use crate::chart::Blueprint;
 use crate::check::compat::release_names::{Names, SecondName};
 use crate::check::compat::{self, Release};
 use crate::helm::trial;
 use crate::helm::{self, Rendered};
-use crate::kube::Manifests;
+use crate::kube;
 use crate::support::diagnostic::Result;
+use crate::support::digest;
 use crate::support::files::Files;
 use crate::support::parallel;
 use crate::system::helm::Helm;
 use crate::system::staged_chart::StagedChart;
+use crate::yaml::Path;
 
 /// What is the same for both sides of a comparison.
 pub struct Renderer<'a> {
@@ -30,10 +33,18 @@ pub struct Renderer<'a> {
 
 impl Renderer<'_> {
     /// A chart that is known to render its manifests under any name.
-    pub fn as_written(&self, files: &Files, manifests: &Manifests) -> Result<Release> {
+    pub fn as_written(&self, files: &Files, blueprint: &Blueprint) -> Result<Release> {
+        let (manifests, recreated) = (&blueprint.manifests, blueprint.recreated_jobs());
+        let mut objects = manifests.objects.clone();
+        for ((index, _), object) in manifests.iter().zip(&mut objects) {
+            if object.is(kube::JOB) && recreated.contains(&index) {
+                let hash = digest::sha256(Value::from(&object.root["spec"]).to_string().as_bytes());
+                object.id.name += &format!("-{}", &hash[..8]);
+                object.root.put(&Path::of("metadata.name"), object.id.name.as_str().into());
+            }
+        }
         self.under_each_name(|_| {
-            Release::of_objects(manifests.objects.clone(), manifests.namespace.clone())?
-                .with_chart(files)
+            Release::of_objects(objects.clone(), manifests.namespace.clone())?.with_chart(files)
         })
     }
 

@@ -1,7 +1,6 @@
 //! The text of a new `release.toml`.
 
 use super::guess::Tags;
-use crate::chart::{self, Chart};
 use crate::config::Overrides;
 use crate::support::diagnostic::{Lint, Warning, listing};
 
@@ -112,23 +111,6 @@ fn with_others(comment: &str, others: &[impl AsRef<str>]) -> String {
         [] => comment.to_owned(),
         _ => format!("{comment} It could also be: {}.", listing(others)),
     }
-}
-
-/// The table that has each changed Job made anew.
-pub fn recreate_jobs(charts: &[Chart]) -> String {
-    let values =
-        charts.iter().flat_map(|chart| &chart.blueprint).flat_map(|blueprint| &blueprint.values);
-    let switches =
-        values.filter(|(spec, _)| spec.is_standard() && spec.key.last() == chart::RECREATE);
-    let lines: String = switches.map(|(spec, _)| format!("{} = true\n", spec.key)).collect();
-    if lines.is_empty() {
-        return lines;
-    }
-
-    format!(
-        "\n# Kubernetes refuses to change a Job, so a changed one gets a new name and runs \
-            again.\n[chart.values]\n{lines}"
-    )
 }
 
 /// The tables of `[publish]`. `site` is where GitHub would serve the pages branch.

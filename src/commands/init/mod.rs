@@ -17,11 +17,10 @@ use self::guess::Tags;
 use self::options::Candidate;
 use self::workflow::{Download, Workflow};
 use super::{Outcome, Session};
-use crate::chart::Chart;
 use crate::config::{self, Input, Overrides, Project};
 use crate::kube::{self, Manifests, Object, Scopes};
 use crate::project::{main_namespace, workloads};
-use crate::support::diagnostic::{Error, Lint, Result, listing};
+use crate::support::diagnostic::{Error, Result, listing};
 use crate::support::shell;
 use crate::support::source::Source;
 use crate::system::git::{Remote, Repository};
@@ -110,13 +109,9 @@ pub fn run(flags: &Overrides, session: &mut Session, given: &Options) -> Result<
     let chart = draft.chart();
     let mut candidates = options::find(root, &manifests);
     let with_tables = |tables: &str| parse(&format!("{chart}{tables}"));
-    let (project, charts) = build_with_options(&mut candidates, with_tables, session)?;
+    let project = build_with_options(&mut candidates, with_tables, session)?;
     let workflow = ci.map(|download| Workflow::plan(&project, &path, &download)).transpose()?;
-    let text = chart
-        + &draft.hints(&session.warnings)
-        + &draft::recreate_jobs(&charts)
-        + &options::to_toml(&candidates)
-        + &publish;
+    let text = chart + &draft.hints(&session.warnings) + &options::to_toml(&candidates) + &publish;
     std::fs::write(&path, text).map_err(|cause| Error::unwritable(&path, &cause))?;
     workflow.as_ref().map_or(Ok(()), Workflow::write)?;
     let mut steps = steps::all(&project, &path, workflow.as_ref(), &session.warnings);
@@ -150,16 +145,11 @@ fn build_with_options(
     candidates: &mut [Candidate],
     parse: impl Fn(&str) -> Result<Project>,
     session: &mut Session,
-) -> Result<(Project, Vec<Chart>)> {
+) -> Result<Project> {
     let warned = session.warnings.len();
     loop {
-        let built = parse(&options::to_toml(candidates)).and_then(|mut project| {
-            // The file that is written has each Job made anew, so that warning does not apply to it.
-            for settings in &mut project.charts {
-                settings.allow.push(Lint::JobUpgrade);
-            }
-            session.generate_all(&project).map(|charts| (project, charts))
-        });
+        let built = parse(&options::to_toml(candidates))
+            .and_then(|project| session.generate_all(&project).map(|_| project));
         let Err(error) = built else { return built };
         let blamed = |candidate: &&mut Candidate| {
             candidate.obstacle.is_none() && candidate.is_blamed_by(&error)

@@ -52,7 +52,7 @@ struct Check {
     find: Finder,
 }
 
-const CHECKS: [Check; 15] = [
+const CHECKS: [Check; 14] = [
     Check {
         lint: Lint::ClusterAdmin,
         severity: Advice,
@@ -139,13 +139,6 @@ const CHECKS: [Check; 15] = [
         find: objects::unquoted,
     },
     Check {
-        lint: Lint::InvalidObject,
-        severity: Advice,
-        problem: "objects that the API server may refuse",
-        fix: "name each variable once",
-        find: objects::repeated_variables,
-    },
-    Check {
         lint: Lint::WebhookWithoutCrd,
         severity: Advice,
         problem: "webhooks for a group whose CRDs are not in the chart",
@@ -155,8 +148,8 @@ const CHECKS: [Check; 15] = [
     Check {
         lint: Lint::WebhookBlocksInstall,
         severity: Advice,
-        problem: "on a first install, the chart's own webhook will block these before it is up",
-        fix: "exempt them with the webhook's selectors, set its failurePolicy to Ignore, or `exclude` them",
+        problem: "while a webhook of the chart has no pod, it refuses",
+        fix: "exempt them with the webhook's selectors, or set its failurePolicy to Ignore",
         find: webhooks::blocking,
     },
 ];

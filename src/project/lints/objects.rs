@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{Hit, Subject};
 
-use crate::kube::{self, CONTAINER_LISTS, FieldRef, Object};
+use crate::kube::{self, FieldRef, Object};
 use crate::project::references::Target;
 use crate::yaml::Path;
 
@@ -95,32 +95,6 @@ pub fn unquoted<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
                         .because(format!("{key} is {}", value.type_name()))
                 }));
             }
-        }
-    }
-    hits
-}
-
-pub fn repeated_variables<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
-    let mut hits = Vec::new();
-    for object in &subject.manifests.objects {
-        let pod = kube::workload_kind(&object.id).map(|kind| kind.pod_template);
-        for (path, env) in pod
-            .iter()
-            .flat_map(|pod| {
-                CONTAINER_LISTS.map(|list| object.root.select(&format!("{pod}.spec.{list}.*.env")))
-            })
-            .flatten()
-        {
-            let mut seen = HashSet::new();
-            let repeated = env
-                .items()
-                .iter()
-                .enumerate()
-                .filter(|(_, variable)| !seen.insert(variable["name"].text()));
-            hits.extend(repeated.map(|(index, variable)| {
-                Hit::at(object, path.index(index))
-                    .because(format!("{} is set twice", variable["name"].text()))
-            }));
         }
     }
     hits

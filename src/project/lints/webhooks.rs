@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use super::{Hit, Subject};
-use crate::kube::{self, NAMESPACE_NAME_LABEL, Object};
+use crate::kube::{self, Object};
+use crate::project::webhooks;
 use crate::yaml::{Node, Path};
 
 fn hooks<'a>(subject: &Subject<'a>) -> impl Iterator<Item = (&'a Object, Path, &'a Node)> {
-    let configurations = subject.manifests.objects.iter().filter(|object| {
-        object.is(kube::MUTATING_WEBHOOKS) || object.is(kube::VALIDATING_WEBHOOKS)
-    });
+    let configurations =
+        subject.manifests.objects.iter().filter(|object| webhooks::is_configuration(object));
     configurations.flat_map(|object| {
         object.root.select("webhooks.*").into_iter().map(move |(path, hook)| (object, path, hook))
     })
@@ -34,92 +34,34 @@ pub fn without_crd<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
     hits
 }
 
-/// Helm creates custom resources after the webhook configurations, and pods come later still.
+/// The webhook's own pods would wait for it for ever. The chart gets its own release past a webhook on Secrets, and no other.
 pub fn blocking<'a>(subject: &Subject<'a>) -> Vec<Hit<'a>> {
     let objects = &subject.manifests.objects;
     let mut hits = Vec::new();
-    for (configuration, _, hook) in hooks(subject) {
-        // The old API ignored failures unless told otherwise.
-        let is_strict = hook["failurePolicy"]
-            .as_str()
-            .map_or(configuration.root["apiVersion"].text().ends_with("/v1"), |policy| {
-                policy == "Fail"
-            });
-        let mut services = subject
-            .manifests
-            .named(kube::SERVICE.name, hook["clientConfig"]["service"]["name"].text());
-        let service =
-            services.find(|(_, object)| object.is(kube::SERVICE)).map(|(_, service)| service);
-        let Some(service) =
-            service.filter(|_| is_strict && !hook["matchConditions"].has_children())
-        else {
-            continue;
-        };
-        let serves = Node::map([("matchLabels", service.root["spec"]["selector"].clone())]);
-        for object in objects {
-            let pod_labels = kube::workload_kind(&object.id)
-                .map(|kind| object.root.at(&Path::of(kind.pod_template).join("metadata.labels")));
-            let (group, kind, labels) = match pod_labels {
-                // Other pods only wait; the webhook's own would wait for ever.
-                Some(labels) if kube::selects(&serves, labels) => ("", "Pod", labels),
-                None if !kube::is_built_in(&object.id.group) => {
-                    (object.id.group.as_str(), object.id.kind.as_str(), object.labels())
-                }
-                _ => continue,
+    for configuration in objects.iter().filter(|object| webhooks::is_configuration(object)) {
+        let gates = webhooks::gates(subject.manifests, configuration).into_iter();
+        for gate in gates.filter(|gate| !gate.hook["matchConditions"].has_children()) {
+            let serves =
+                Node::map([("matchLabels", gate.service.root["spec"]["selector"].clone())]);
+            let is_blocked = |object: &&Object| {
+                kube::workload_kind(&object.id).is_some_and(|kind| {
+                    let labels =
+                        object.root.at(&Path::of(kind.pod_template).join("metadata.labels"));
+                    kube::selects(&serves, labels) && gate.refuses_pods_of(object, labels)
+                })
             };
-            if intercepts(hook, group, kind)
-                && admits(&hook["objectSelector"], labels)
-                && admits(&hook["namespaceSelector"], &namespace_labels(subject, object))
-            {
-                hits.push(Hit::at(object, Path::of("metadata.name")));
+            let own_pods = objects.iter().filter(is_blocked);
+            hits.extend(
+                own_pods.map(|object| {
+                    Hit::at(object, Path::of("metadata.name")).because("its own pods")
+                }),
+            );
+            if gate.refuses_helm() {
+                hits.push(
+                    Hit::at(configuration, gate.path).because("the Secrets of other Helm releases"),
+                );
             }
         }
     }
     hits
-}
-
-fn admits(selector: &Node, labels: &Node) -> bool {
-    selector.is_null() || kube::selects(selector, labels)
-}
-
-fn intercepts(hook: &Node, group: &str, kind: &str) -> bool {
-    let lists = |list: &Node, wanted: &str| {
-        list.items().iter().any(|item| ["*", wanted].contains(&item.text()))
-    };
-    hook["rules"].items().iter().any(|rule| {
-        let mut resources = rule["resources"]
-            .items()
-            .iter()
-            .map(Node::text)
-            .filter(|resource| !resource.contains('/'));
-        lists(&rule["operations"], "CREATE")
-            && lists(&rule["apiGroups"], group)
-            && resources.any(|resource| kube::is_resource_of(resource, kind))
-    })
-}
-
-/// The main Namespace is left out of the chart, so it has only the label that every namespace has.
-fn namespace_labels(subject: &Subject, object: &Object) -> Node {
-    let manifests = subject.manifests;
-    let mut declared =
-        manifests.named(kube::NAMESPACE.name, object.id.namespace.as_deref().unwrap_or_default());
-    let declared = declared
-        .find(|(_, namespace)| namespace.is(kube::NAMESPACE))
-        .map(|(_, namespace)| namespace);
-    let mut labels = declared
-        .map(Object::labels)
-        .filter(|labels| labels.is_map())
-        .cloned()
-        .unwrap_or_else(Node::empty_map);
-    labels.set(
-        NAMESPACE_NAME_LABEL,
-        object
-            .id
-            .namespace
-            .as_ref()
-            .or(manifests.namespace.as_ref())
-            .map_or("", String::as_str)
-            .into(),
-    );
-    labels
 }

@@ -41,8 +41,14 @@ pub fn targets(
                 after: &text[range.end..],
             };
             let meant = occurrence.within_script().unwrap_or(occurrence).meant(namesakes);
-            let is_in_path =
-                occurrence.before.ends_with(['/', '.']) || occurrence.after.starts_with('/');
+            // kubectl names an object as `KIND/NAME`.
+            let is_after_kind = occurrence.before.strip_suffix('/').is_some_and(|before| {
+                let word = trailing(before, |c| !c.is_whitespace()).to_lowercase();
+                let word = word.split('.').next().unwrap_or_default().trim_end_matches('s');
+                namesakes.iter().any(|target| target.kind.eq_ignore_ascii_case(word))
+            });
+            let is_in_path = occurrence.before.ends_with(['/', '.']) && !is_after_kind
+                || occurrence.after.starts_with('/');
             let is_namespace = namesakes.iter().any(|target| target.kind == NAMESPACE.name)
                 || view.namespace(Some(&text[range.clone()])).is_none();
             if meant.is_empty() && !is_in_path && !is_namespace {

@@ -147,12 +147,12 @@ impl Sandbox {
         sandbox
     }
 
-    /// The same without its `allow` and its option, so that a test can append keys to the chart's table.
+    /// The same without its option, so that a test can append keys to the chart's table.
     pub fn example() -> Self {
         let sandbox = Self::whole_example();
         sandbox.write(
             "release.toml",
-            sandbox.read("release.toml").split("# A CRD has").next().unwrap(),
+            sandbox.read("release.toml").split("# A folder of plain").next().unwrap(),
         );
         fs::remove_dir_all(sandbox.path("manifests/monitoring")).unwrap();
         sandbox

@@ -9,7 +9,8 @@ metadata:
     {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
   annotations:
     checksum/certificates: {{ include "parcel-operator.certificate" (dict "root" $ "name" "servingCert" "file" "checksum") | quote }}
-    {{- with include "parcel-operator.annotations" (dict "root" $ "own" (list "checksum/certificates")) }}
+    kustochart/expiry: {{ include "parcel-operator.certificate" (dict "root" $ "name" "servingCert" "file" "expiry") | quote }}
+    {{- with include "parcel-operator.annotations" (dict "root" $ "own" (list "checksum/certificates" "kustochart/expiry")) }}
     {{- . | nindent 4 }}
     {{- end }}
 type: kubernetes.io/tls

@@ -1,5 +1,10 @@
-{{- if $patched := include "parcel-operator.applyPatches" (list $ "CustomResourceDefinition/routes.parcel.example.com") }}{{ $patched }}
+{{- include "parcel-operator.restoreGroups" $ }}
+{{- if $fitted := include "parcel-operator.onCluster" (dict "root" $ "crd" true "forwardOnly" .Values.crds.forwardOnly
+    "sharedByReleases" .Values.rbac.namespaced) }}{{ $fitted }}
+{{- else if $patched := include "parcel-operator.applyPatches" (list $
+    "CustomResourceDefinition/routes.parcel.example.com") }}{{ $patched }}
 {{- else if .Values.crds.enabled }}
+{{- $values := .Values.crds }}
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
@@ -8,15 +13,16 @@ metadata:
     {{- if eq .Values.certificates.mode "certManager" }}
     cert-manager.io/inject-ca-from: "{{ default .Release.Namespace .Values.namespaceOverride }}/parcel-serving-cert"
     {{- end }}
-    {{- if .Values.crds.keep }}
+    {{- if $values.keep }}
     helm.sh/resource-policy: keep
     {{- end }}
-    {{- with include "parcel-operator.annotations" (dict "root" $ "extra" .Values.crds.annotations
-        "own" (list "cert-manager.io/inject-ca-from" "helm.sh/resource-policy")) }}
+    {{- with include "parcel-operator.annotations" (dict "root" $ "extra" $values.annotations
+        "own" (list "cert-manager.io/inject-ca-from" "helm.sh/resource-policy")
+        "sync" (list (ternary "Prune=false" "" $values.keep))) }}
     {{- . | nindent 4 }}
     {{- end }}
   labels:
-    {{- include "parcel-operator.labels" (dict "root" $ "extra" .Values.crds.labels) | nindent 4 }}
+    {{- include "parcel-operator.labels" (dict "root" $ "extra" $values.labels) | nindent 4 }}
 spec:
   conversion:
     strategy: Webhook

@@ -3,7 +3,8 @@
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
-  name: parcel-manager-cluster-wide
+  name: {{ include "parcel-operator.json" (print "parcel-manager-cluster-wide" "-"
+      (default .Release.Namespace .Values.namespaceOverride)) }}
   labels:
     {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
   {{- with include "parcel-operator.annotations" (dict "root" $) }}

@@ -3,7 +3,8 @@
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
-  name: parcel-manager-cluster-wide
+  name: {{ include "parcel-operator.json" (print "parcel-manager-cluster-wide" "-"
+      (default .Release.Namespace .Values.namespaceOverride)) }}
   labels:
     {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
   {{- with include "parcel-operator.annotations" (dict "root" $) }}
@@ -11,9 +12,10 @@ metadata:
     {{- . | nindent 4 }}
   {{- end }}
 roleRef:
+  name: {{ include "parcel-operator.json" (print "parcel-manager-cluster-wide" "-"
+      (default .Release.Namespace .Values.namespaceOverride)) }}
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
-  name: parcel-manager-cluster-wide
 subjects:
   - name: {{ .Values.serviceAccounts.controllerManager.name | quote }}
     namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}

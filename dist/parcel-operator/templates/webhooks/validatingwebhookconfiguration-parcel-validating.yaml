@@ -1,4 +1,6 @@
-{{- if $patched := include "parcel-operator.applyPatches" (list $ "ValidatingWebhookConfiguration/parcel-validating") }}{{ $patched }}
+{{- include "parcel-operator.restoreGroups" $ }}
+{{- if $fitted := include "parcel-operator.onCluster" (dict "root" $ "sharedByReleases" .Values.rbac.namespaced) }}{{ $fitted }}
+{{- else if $patched := include "parcel-operator.applyPatches" (list $ "ValidatingWebhookConfiguration/parcel-validating") }}{{ $patched }}
 {{- else if and .Values.controllerManager.enabled .Values.admissionWebhooks.enabled }}
 {{- $values := .Values.admissionWebhooks.validating }}
 apiVersion: admissionregistration.k8s.io/v1

@@ -1,4 +1,7 @@
-{{- if $patched := include "parcel-operator.applyPatches" (list $ "Deployment/parcel-controller-manager") }}{{ $patched }}
+{{- include "parcel-operator.restoreGroups" $ }}
+{{- if $fitted := include "parcel-operator.onCluster" (dict "root" $ "rolling" true
+    "autoscaled" .Values.controllerManager.autoscaling.enabled) }}{{ $fitted }}
+{{- else if $patched := include "parcel-operator.applyPatches" (list $ "Deployment/parcel-controller-manager") }}{{ $patched }}
 {{- else if .Values.controllerManager.enabled }}
 {{- $values := .Values.controllerManager }}
 {{- $metricsProxy := $values.containers.metricsProxy }}
@@ -28,7 +31,11 @@ spec:
   {{- end }}
   template:
     metadata:
-      {{- with include "parcel-operator.strings" (dict "extra" $values.podAnnotations) }}
+      {{- with include "parcel-operator.strings" (dict
+          "extra" (mergeOverwrite
+            (default dict (and (eq .Values.certificates.mode "generated")
+                (dict "checksum/certificates" (include "parcel-operator.certificate" (dict "root" $ "name" "servingCert"
+                      "file" "ca.crt") | sha256sum))) | deepCopy) (default dict $values.podAnnotations | deepCopy))) }}
       annotations:
         {{- . | nindent 8 }}
       {{- end }}

@@ -71,7 +71,7 @@ impl Printer<'_> {
                 })
             }
             Expr::Helper { name, argument, .. } => {
-                self.helpers.insert(name);
+                self.helpers.insert(name.to_string());
                 format!("include {} {}", self.full_name(name), self.argument(argument))
             }
             Expr::Defined(definition) => {

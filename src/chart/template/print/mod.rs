@@ -12,7 +12,7 @@ use crate::chart::key_set::KeySet;
 use crate::chart::template::escape::{escape, has_action, quoted};
 use crate::chart::template::text::Part;
 use crate::chart::template::{
-    Collection, Definition, Escaping, Expr, Quoting, Text, Tree, WhenEmpty,
+    Collection, Definition, Escaping, Expr, ON_CLUSTER, Quoting, Text, Tree, WhenEmpty,
 };
 use crate::chart::values::Values;
 use crate::helm::Key;
@@ -57,7 +57,7 @@ pub struct Printer<'a> {
     /// The definitions that the current file calls.
     definitions: Vec<Arc<Definition>>,
     /// The helpers that the printed templates call.
-    pub helpers: BTreeSet<&'static str>,
+    pub helpers: BTreeSet<String>,
 }
 
 /// Where an entry starts.
@@ -104,6 +104,8 @@ impl<'a> Printer<'a> {
     /// The YAML of a tree that computes nothing, for a file that Helm does not render.
     pub fn untemplated(tree: &Tree) -> String {
         let mut printer = Self { is_rendered: false, ..Self::new(TargetChart::default()) };
+        // `helm show crds` joins the files as they are.
+        printer.yaml.out.push_str("---\n");
         printer.children(tree, 0, false);
         printer.finish()
     }
@@ -164,7 +166,7 @@ impl<'a> Printer<'a> {
     ) {
         let Slot { indent, mut is_on_open_line, .. } = first;
         let entries: Vec<_> = entries
-            .filter(|(_, tree)| !tree.is_absent())
+            .filter(|(key, tree)| !tree.is_absent() && (indent > 0 || *key != Some(ON_CLUSTER)))
             .map(|(key, tree)| (tree.own_condition(), key, tree.unconditional()))
             .collect();
         let mut print = |printer: &mut Self, alike: &[(Expr, Option<&str>, &Tree)]| {

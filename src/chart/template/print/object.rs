@@ -6,7 +6,7 @@ use super::code::is_identifier;
 use super::wrap::BREAK;
 use super::{Printer, tidy};
 use crate::chart::template::escape::quoted;
-use crate::chart::template::{Expr, Tree};
+use crate::chart::template::{Expr, ON_CLUSTER, Tree};
 use crate::helm::Key;
 
 /// The variable for [`Expr::Each`]. Only a namespace is ever what differs between the copies of an object.
@@ -20,15 +20,15 @@ impl Printer<'_> {
     /// The template of an object, followed by the definitions that it calls. `patched` gives the
     /// object with the installer's patches, if the chart offers those.
     pub fn object(&mut self, tree: &Tree, patched: Option<&Expr>) -> String {
-        self.framed(&tree.own_condition(), patched, |printer| {
+        self.framed(tree, &tree.own_condition(), patched, |printer| {
             printer.contents(tree.unconditional())
         })
     }
 
     /// The same for an object that is a named template of another file.
-    pub fn inclusion(&mut self, condition: &Expr, name: &str, patched: Option<&Expr>) -> String {
+    pub fn inclusion(&mut self, tree: &Tree, name: &str, patched: Option<&Expr>) -> String {
         let call = format!("{{{{ include {} $ }}}}\n", self.full_name(name));
-        self.framed(condition, patched, |printer| printer.yaml.out.push_str(&call))
+        self.framed(tree, &tree.presence(), patched, |printer| printer.yaml.out.push_str(&call))
     }
 
     /// Prints the line that a file needs before it reads a value. A subchart's groups are Helm's to restore.
@@ -39,26 +39,53 @@ impl Printer<'_> {
         }
     }
 
+    /// Each helper that makes something else of the object has a branch before the object's own.
     fn framed(
         &mut self,
+        tree: &Tree,
         condition: &Expr,
         patched: Option<&Expr>,
         print: impl FnOnce(&mut Self),
     ) -> String {
-        self.body(|printer| match patched {
-            Some(patched) => {
-                let code = printer.code(patched);
-                printer.yaml.out.extend(["{{- if $patched := ", &code, " }}{{ $patched }}\n"]);
-                printer.otherwise(condition, 0);
-                print(printer);
-                printer.line("end", 0);
-            }
-            None => {
+        self.body(|printer| {
+            let fitted = printer.on_cluster(tree).map(|code| ("$fitted", code));
+            if fitted.is_some() || patched.is_none() {
                 printer.restore_groups();
-                printer.within_if(condition, 0, print);
             }
+            let branches: Vec<_> = fitted
+                .into_iter()
+                .chain(patched.map(|call| ("$patched", printer.code(call))))
+                .collect();
+            for ((variable, code), start) in branches.iter().zip(["if", "else if"]) {
+                printer.yaml.out +=
+                    &format!("{{{{- {start} {variable} := {code} }}}}{{{{ {variable} }}}}\n");
+            }
+            if branches.is_empty() {
+                return printer.within_if(condition, 0, print);
+            }
+            printer.otherwise(condition, 0);
+            print(printer);
+            printer.line("end", 0);
         });
         self.finish()
+    }
+
+    /// The call of `onCluster` for an object that has steps.
+    fn on_cluster(&mut self, tree: &Tree) -> Option<String> {
+        let Tree::Map(entries) = tree.unconditional() else { return None };
+        let (_, steps) = entries.iter().find(|(key, _)| key.as_deref() == Some(ON_CLUSTER))?;
+        let mut arguments = vec![Expr::str("root"), Expr::Root];
+        for (step, setting) in steps.clone().into_entries() {
+            let (step, when) = (step?, setting.own_condition());
+            let setting = match setting.to_expr()? {
+                setting if when == Expr::ALWAYS => setting,
+                setting => Expr::Call("and", vec![when, setting]),
+            };
+            arguments.extend([Expr::str(&step), setting]);
+            self.helpers.insert(step);
+        }
+        (arguments.len() > 2)
+            .then(|| self.code(&Expr::Call("dict", arguments).through("onCluster")))
     }
 
     fn contents(&mut self, tree: &Tree) {
