@@ -98,6 +98,11 @@ jobs:
               echo "Not compared. Before the first release that is as it should be; else see the log."
 <%- endfor %>
           } >>"$GITHUB_STEP_SUMMARY"
+      - name: Rehearse an install, upgrade, rollback and uninstall
+        run: |
+          : "${KUBEBUILDER_ASSETS:=$(go run sigs.k8s.io/controller-runtime/tools/setup-envtest@release-0.22 use -p path)}"
+          export KUBEBUILDER_ASSETS
+          kustochart rehearse<@ flags @>
       - name: Check that this could be released
         run: <@ ("kustochart release --dry-run --pull-request" ~ flags) | yaml @>
 

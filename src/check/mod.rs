@@ -3,5 +3,6 @@
 pub mod compat;
 pub mod differences;
 pub mod effects;
+pub mod rehearse;
 pub mod upgrade;
 pub mod verify;

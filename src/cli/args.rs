@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueHint};
 
 use super::helm_args::{
-    DiffFlags, ImportFlags, InstallFlags, PreviewFlags, ReleaseFlags, VerifyFlags,
+    DiffFlags, ImportFlags, InstallFlags, PreviewFlags, RehearseFlags, ReleaseFlags, VerifyFlags,
 };
 use crate::config::Overrides;
 use crate::support::shell;
@@ -119,6 +119,13 @@ pub enum Command {
   kustochart verify
   kustochart verify dist/demo-1.2.0.tgz --cluster -- --kube-context staging")]
     Verify(VerifyFlags),
+    /// Install, upgrade, roll back and uninstall on a throw-away API server
+    #[command(after_help = "Examples:
+  kustochart rehearse
+  kustochart rehearse v1.2.0 -- --set rbac.namespaced=true
+
+It needs etcd and kube-apiserver, in KUBEBUILDER_ASSETS or on PATH. No pod runs.")]
+    Rehearse(RehearseFlags),
     /// Install or upgrade the chart on a cluster
     #[command(after_help = "Example:
   kustochart install --namespace demo --create-namespace --set controllerManager.replicas=2 --wait")]

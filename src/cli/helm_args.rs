@@ -62,6 +62,18 @@ pub struct VerifyFlags {
 }
 
 #[derive(Debug, Args)]
+pub struct RehearseFlags {
+    /// A chart's folder or archive, manifests, or a git revision [default: the last release]
+    #[arg(value_hint = ValueHint::AnyPath)]
+    pub old: Option<String>,
+    /// Values for both charts, with --set or --values
+    #[arg(last = true, value_name = "HELM ARGUMENTS")]
+    pub helm_arguments: Vec<String>,
+    #[command(flatten)]
+    pub chart: ChartFlags,
+}
+
+#[derive(Debug, Args)]
 pub struct InstallFlags {
     /// The release's name [default: the chart's]
     #[arg(value_name = "RELEASE")]

@@ -14,11 +14,11 @@ use clap::{CommandFactory, Parser};
 use serde_json::json;
 
 use self::args::{ChartFlags, Cli, Command};
-use self::helm_args::{DiffFlags, ImportFlags, PreviewFlags};
+use self::helm_args::{DiffFlags, ImportFlags, PreviewFlags, RehearseFlags};
 use crate::commands::watch::Snapshot;
 use crate::commands::{
     Outcome, Session, build, bundle, check, diff, explain, import, init, install, package, preview,
-    release, sync, verify,
+    rehearse, release, sync, verify,
 };
 use crate::config::{self, Goal, Project};
 use crate::support::diagnostic::{Error, Result, Warning};
@@ -167,6 +167,9 @@ fn answer(command: &Command, session: &mut Session) -> Result<Answer> {
                 flags.given.as_deref(),
                 cluster,
             )?)
+        }
+        Command::Rehearse(RehearseFlags { old, helm_arguments, chart }) => {
+            Answer::of(rehearse::run(&project(chart)?, session, old.as_deref(), helm_arguments)?)
         }
         Command::Install(flags) => {
             let options = install::Options {

@@ -19,6 +19,7 @@ pub mod package;
 pub mod preview;
 mod published_bundle;
 mod regenerate;
+pub mod rehearse;
 pub mod release;
 mod session;
 pub mod sync;

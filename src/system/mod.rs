@@ -1,7 +1,10 @@
 //! The outside world: other programs, git, HTTP, and the folders that we read and write.
 
+pub mod api;
 pub mod chart_folder;
 pub mod cluster;
+pub mod control_plane;
+mod daemon;
 pub mod environment;
 pub mod git;
 pub mod hand_edits;

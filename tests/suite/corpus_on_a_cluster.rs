@@ -101,6 +101,9 @@ fn installs(helm: Helm, name: &str, namespace: &str) {
     assert!((estimate / real - 1.0).abs() <= 0.1, "estimated {estimate}, stored {real}");
 
     assert_eq!(install("--version 1.0.1"), "UpgradeSucceeded");
+    if std::env::var_os("KUSTOCHART_INSTALL_ALL").is_some() {
+        helm.drive(&sandbox, "rehearse").ok();
+    }
     helm.run(&sandbox, "uninstall demo -n elsewhere").ok();
     assert_eq!(
         sandbox

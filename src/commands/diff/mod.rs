@@ -25,6 +25,7 @@ use crate::support::diagnostic::{Error, Failure, Result};
 
 pub(super) use auto_version::auto_version;
 pub(super) use published::{Changes, since_published};
+pub(super) use sides::chart_before;
 
 pub struct Options<'a> {
     pub old: Option<&'a str>,

@@ -16,7 +16,54 @@ use crate::publish;
 use crate::support::diagnostic::{Error, Lint, Result, Warning};
 use crate::support::files::Files;
 use crate::system::chart_folder;
+use crate::system::git::Repository;
 use crate::yaml;
+
+const NAME_OLD: &str = "name OLD: a .tgz, a chart, manifests or a git revision; \
+    if you release with `--to ./FOLDER`, add [publish.directory] with that `path`";
+
+/// The chart that `name` stands for, or else that of the last release, if there is one. Manifests get today's settings.
+pub fn chart_before(
+    project: &Project,
+    settings: &Settings,
+    name: Option<&str>,
+    session: &mut Session,
+) -> Result<Option<Files>> {
+    let sides = Sides::of(project, settings, &[]);
+    let side = match name {
+        Some(name) => Some(sides.named(name, session)?),
+        None => {
+            session.do_without_unreadable_destinations(project)?;
+            match sides.last_release(session) {
+                Err(_)
+                    if !Repository::around(&project.root).exists()
+                        && session.destinations(project)?.versions(&settings.name)?.is_empty() =>
+                {
+                    None
+                }
+                found => found?,
+            }
+        }
+    };
+    Ok(match side {
+        Some(Side::Chart(files, _)) => Some(files),
+        Some(Side::Manifests(_)) if settings.hand_written().is_some() => {
+            return Err(Error::input("no hand-written chart can be made from manifests")
+                .help("name a chart or a git revision"));
+        }
+        Some(Side::Manifests(_)) => {
+            let inputs = vec![Input::given(name.unwrap_or_default(), Path::new(""))];
+            let then = Settings {
+                inputs,
+                images: Vec::new(),
+                image_flags: Vec::new(),
+                ..settings.clone()
+            };
+            Some(session.generate_quietly(project, &then, Version::new(0, 0, 0))?.files)
+        }
+        None => None,
+    })
+}
 
 pub struct Sides<'a> {
     pub project: Option<(&'a Project, &'a Settings)>,
@@ -79,7 +126,10 @@ impl<'a> Sides<'a> {
     ) -> Result<[Release; 2]> {
         let old = match old {
             Some(old) => self.named(old, session)?,
-            None => self.last_release(session)?,
+            None => self.last_release(session)?.ok_or_else(|| {
+                Error::input("there is no release to compare with: no destination in release.toml has one, and no tag holds a version")
+                    .help(NAME_OLD)
+            })?,
         };
         let new = match new {
             Some(new) => self.named(new, session)?,
@@ -89,23 +139,17 @@ impl<'a> Sides<'a> {
     }
 
     /// The last release that is published, or else the last that is tagged.
-    fn last_release(&self, session: &mut Session) -> Result<Side> {
+    fn last_release(&self, session: &mut Session) -> Result<Option<Side>> {
         let (project, settings) = self.project()?;
         let destinations = session.destinations(project)?;
         if let Some(last) = publish::last_stable(&destinations.versions(&settings.name)?) {
-            return Ok(Side::Chart(destinations.files(&settings.name, last)?, None));
+            return Ok(Some(Side::Chart(destinations.files(&settings.name, last)?, None)));
         }
-        let cure = "name OLD: a .tgz, a chart, manifests or a git revision; \
-            if you release with `--to ./FOLDER`, add [publish.directory] with that `path`";
         let tagged = version::last_release(project, settings).map_err(|mut error| {
-            error.diagnostic.help.get_or_insert_with(|| cure.into());
+            error.diagnostic.help.get_or_insert_with(|| NAME_OLD.into());
             error
         })?;
-        let (version, tag) = tagged.ok_or_else(|| {
-            Error::input("there is no release to compare with: no destination in release.toml has one, and no tag holds a version")
-                .help(cure)
-        })?;
-        self.at_revision(&tag, Some(version), session)
+        tagged.map(|(version, tag)| self.at_revision(&tag, Some(version), session)).transpose()
     }
 
     /// A published chart and its successor. What is published cannot be mended, so a chart that

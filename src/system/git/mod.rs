@@ -100,10 +100,11 @@ impl Repository {
 
     /// Refuses a repository that is there, but that git will not open, as it will not another user's.
     pub fn require_usable(&self) -> Result<()> {
-        match working_files::checkout_of(&paths::real(&self.folder)) {
-            Some(_) => self.run(&["rev-parse", "--git-dir"]).map(drop),
-            None => Ok(()),
-        }
+        if self.exists() { self.run(&["rev-parse", "--git-dir"]).map(drop) } else { Ok(()) }
+    }
+
+    pub fn exists(&self) -> bool {
+        working_files::checkout_of(&paths::real(&self.folder)).is_some()
     }
 
     /// The tags that match a glob, on a commit and its ancestors.
