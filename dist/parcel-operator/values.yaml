@@ -164,6 +164,8 @@ controllerManager:
     # -- How many pods, or what share of them, may be down at once. Ignored if `minAvailable` is
     # set.
     maxUnavailable: 1
+    # -- (string) AlwaysAllow lets a drain evict pods that are not ready, whatever the budget.
+    unhealthyPodEvictionPolicy: null
   # Scales the pods by their use of CPU. Each container needs a request for it.
   autoscaling:
     # -- Create a HorizontalPodAutoscaler, and leave the number of pods to it.
@@ -234,6 +236,8 @@ global:
   # -- Names of Secrets that every pod may pull images with, besides its own.
   imagePullSecrets: []
   #   - my-registry-login
+  # -- Annotations for every pod. A workload's own win.
+  podAnnotations: {}
   # -- Node labels for every pod. A workload's own win.
   nodeSelector: {}
   # -- Tolerations for every pod, besides its own.
@@ -306,6 +310,15 @@ services:
     ipFamilyPolicy: null
     # -- IPv4, IPv6, or both in order of preference.
     ipFamilies: []
+    # -- (string) Local keeps the clients' addresses. Not for the type ClusterIP.
+    externalTrafficPolicy: null
+    # -- (string) Which implementation makes the load balancer.
+    loadBalancerClass: null
+    # -- (string) The address that the load balancer asks for.
+    loadBalancerIP: null
+    # -- The networks that the load balancer admits.
+    loadBalancerSourceRanges: []
+    labels: {}
     # -- Its annotations, such as those that configure a cloud's load balancer.
     annotations: {}
   # The Service parcel-webhook-service.
@@ -313,6 +326,11 @@ services:
     type: ClusterIP
     ipFamilyPolicy: null
     ipFamilies: []
+    externalTrafficPolicy: null
+    loadBalancerClass: null
+    loadBalancerIP: null
+    loadBalancerSourceRanges: []
+    labels: {}
     annotations: {}
 
 # How the API server calls the application.
@@ -404,7 +422,8 @@ openshift:
   # itself.
   enabled: false
 
-# -- More objects to install with the release, as they are: template text in them is not evaluated.
+# -- More objects to install with the release. They get its namespace, and the common labels and
+# annotations.
 extraObjects: []
 #   - {apiVersion: v1, kind: ConfigMap, metadata: {name: mine}, data: {key: value}}
 

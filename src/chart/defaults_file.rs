@@ -8,7 +8,7 @@ use super::value_spec::{Listing, Origin};
 use super::values::{Member, Values};
 use crate::helm::Key;
 use crate::helm::files::IMAGE_DEFAULTS;
-use crate::kube::Shape;
+use crate::kube::{Shape, shapes};
 use crate::support::diagnostic::Result;
 use crate::yaml::{Node, Writer};
 
@@ -17,6 +17,7 @@ const HEADER: &str = "\
 #   ifUnset    while the value is null or empty text, as values.yaml has it;
 #   ifNull     while the value is null or missing;
 #   withGroup  while its whole group is.
+# In the values that `neverEmpty` lists, empty text counts as null. Those in `asWritten` keep their template text.
 ";
 
 pub fn text(values: &Values) -> String {
@@ -40,6 +41,30 @@ fn section(spec: &ValueSpec) -> Option<&'static str> {
     }
 }
 
+fn is_foreign(member: &Member) -> bool {
+    member.specs().iter().all(|spec| matches!(spec.origin, Origin::Foreign(_)))
+}
+
+/// Whether the API server would refuse empty text in the value.
+fn is_never_empty(member: &Member) -> bool {
+    let Member::Value(spec) = member else { return false };
+    let shapes = [Shape::IntOrString, shapes::RESOURCES, shapes::STRATEGY, shapes::UPDATE_STRATEGY];
+    spec.is_standard()
+        && shapes.contains(&spec.shape)
+        && !spec.default.any(&|node| node.as_str() == Some(""))
+}
+
+/// Template text in a default is the manifests' own, or is filled in where the value is used.
+fn stays_as_written(member: &Member) -> bool {
+    match member {
+        Member::Group(group) => group.is_open && is_foreign(member),
+        Member::Value(spec) => {
+            let has_braces = serde_json::Value::from(&spec.default).to_string().contains("{{");
+            is_foreign(member) || has_braces && spec.unset.is_none()
+        }
+    }
+}
+
 fn collect(group: &Values, path: String, rows: &mut Vec<(String, Node)>) {
     let mut row = Node::empty_map();
     for (name, member) in group.members() {
@@ -50,13 +75,20 @@ fn collect(group: &Values, path: String, rows: &mut Vec<(String, Node)>) {
             row.put(&crate::yaml::Path::of(section).key(name), spec.default.clone());
         }
     }
+    let lists: [(&str, fn(&Member) -> bool); 2] =
+        [("neverEmpty", is_never_empty), ("asWritten", stays_as_written)];
+    for (list, belongs) in lists {
+        let members = group.members().filter(|(_, member)| belongs(member));
+        let names: Vec<&str> = members.map(|(name, _)| name).collect();
+        if !names.is_empty() {
+            row.set(list, Node::from(&serde_json::json!(names)));
+        }
+    }
     rows.push((path.clone(), row));
     for (name, member) in group.members() {
         // Null may mean something to the templates of others.
-        let is_foreign =
-            || member.specs().iter().all(|spec| matches!(spec.origin, Origin::Foreign(_)));
         if let Member::Group(inner) = member
-            && !(inner.is_open && is_foreign())
+            && !(inner.is_open && is_foreign(member))
         {
             collect(inner, format!("{}/{name}", path.trim_end_matches('/')), rows);
         }

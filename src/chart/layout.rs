@@ -222,7 +222,7 @@ impl Layout<'_> {
         main.helpers.extend(["restoreGroups".to_owned()]);
         add(options::FILE.into(), self.draft.combined.print(&mut main));
         if self.draft.values.standard("extraObjects").is_some() {
-            main.helpers.insert("yaml".into());
+            main.helpers.extend(["strings".into(), "yaml".into()]);
             add("templates/extra-objects.yaml".into(), text_files::extra_objects(self)?);
         }
 

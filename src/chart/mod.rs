@@ -15,6 +15,7 @@ mod descriptions;
 mod draft;
 mod examples;
 mod file_names;
+mod habits;
 pub mod hand_written;
 mod inventory;
 mod key_set;

@@ -45,6 +45,12 @@ pub fn to_json(layout: &Layout) -> String {
         let targets = patches::all_targets(&layout.draft.combined.templates, layout.analysis);
         schema["propertyNames"] = json!({"enum": targets});
     }
+    // Helm's error for a `const` shows its text.
+    let main = layout.analysis.workloads.first().map(|workload| &workload.key);
+    for (habit, key) in super::habits::unmet(values, main).into_iter().filter(|_| !values.is_open) {
+        root["patternProperties"][format!("^{habit}$")] =
+            json!({"const": format!("unset: this chart has {key}")});
+    }
     root["definitions"] = builder.definitions.into();
     with_short_references(&serde_json::to_string_pretty(&root).unwrap_or_default())
 }

@@ -5,9 +5,11 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use serde::Serialize;
 
 use super::layout::Layout;
+use super::values::Member;
 use super::{Standing, ValueSpec, markdown};
 use crate::chart::template::{self, Expr, Printer};
 use crate::chart::values::Values;
+use crate::helm::key;
 use crate::helm::{Key, VersionedKey};
 use crate::project::Analysis;
 use crate::support::diagnostic::Result;
@@ -44,6 +46,7 @@ const HELPERS: &[(&str, &str)] = helpers![
     "patchesFor",
     "withOptions",
     "restoreGroups",
+    "withReleaseNames",
     "withVersionedKeys",
     "labels",
     "podLabels",
@@ -67,6 +70,7 @@ const HELPERS: &[(&str, &str)] = helpers![
     "setFields",
     "probe",
     "strategy",
+    "spread",
     "securityContext",
     "configData",
     "mergePatch",
@@ -81,6 +85,7 @@ const HELPERS: &[(&str, &str)] = helpers![
     "fill",
     "text",
     "yaml",
+    "prune",
     "json"
 ];
 
@@ -145,6 +150,13 @@ fn context(layout: &Layout) -> tera::Context {
         )
     };
     let mut context = tera::Context::new();
+    if let Some(Member::Group(global)) = layout.draft.values.member("global") {
+        let names = global.members().map(|(name, _)| name).filter(|name| key::is_valid(name));
+        context.insert(
+            "global_keys",
+            &Vec::from_iter(names.map(|name| format!("\"{name}\""))).join(" "),
+        );
+    }
     context.insert("standard", &BTreeMap::from(NAMED_VALUES.map(Key::of).map(named)));
     context.insert(
         "certificates",

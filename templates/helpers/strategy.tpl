@@ -2,5 +2,5 @@
 An update strategy. Helm merges a new type with the default rollingUpdate, which it may not have.
 */}}
 {{- define "<@ prefix @>.strategy" -}}
-{{- toYaml (has .type (list "Recreate" "OnDelete") | ternary (omit . "rollingUpdate") .) -}}
+{{- include "<@ prefix @>.yaml" (has .type (list "Recreate" "OnDelete") | ternary (omit . "rollingUpdate") .) -}}
 {{- end }}

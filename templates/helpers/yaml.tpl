@@ -1,13 +1,18 @@
 {{/*
-A map or list as YAML. Helm would damage some strings that toYaml prints (it trims final newlines
-and deletes "<no value>"), so entries that hold unusual characters are written as JSON instead.
+A map without its nulls, or a list, as YAML. Helm would damage some strings that toYaml prints (it trims final
+newlines and deletes "<no value>"), so entries that hold unusual characters are written as JSON instead.
 */}}
 {{- define "<@ prefix @>.yaml" -}}
-{{- if not (regexMatch `\\[^"]|[^ -~]` (toJson .)) -}}
-  {{- toYaml . -}}
+{{- $content := . -}}
+{{- if and (kindIs "map" .) (contains `":null` (toJson .)) -}}
+  {{- $content = deepCopy . -}}
+  {{- include "<@ prefix @>.prune" (list $content nil) -}}
+{{- end -}}
+{{- if not (regexMatch `\\[^"]|[^ -~]` (toJson $content)) -}}
+  {{- toYaml $content -}}
 {{- else -}}
   {{- $lines := list -}}
-  {{- range $key, $value := . -}}
+  {{- range $key, $value := $content -}}
     {{- $lead := kindIs "map" $ | ternary (print (include "<@ prefix @>.json" $key) ":") "-" -}}
     {{- $lines = append $lines (print $lead " " (include "<@ prefix @>.json" $value)) -}}
   {{- end -}}

@@ -32,6 +32,7 @@ mod flags;
 mod folder;
 mod follow;
 mod fuzz;
+mod given_values;
 mod globals;
 mod hand_edits;
 mod harness;
@@ -117,6 +118,7 @@ fn main() {
         folder::tests,
         follow::tests,
         fuzz::tests,
+        given_values::tests,
         globals::tests,
         hand_edits::tests,
         harness::tests,

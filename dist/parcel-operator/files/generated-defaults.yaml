@@ -2,6 +2,7 @@
 #   ifUnset    while the value is null or empty text, as values.yaml has it;
 #   ifNull     while the value is null or missing;
 #   withGroup  while its whole group is.
+# In the values that `neverEmpty` lists, empty text counts as null. Those in `asWritten` keep their template text.
 /: {}
 /global:
   withGroup:
@@ -81,6 +82,9 @@
       - --leader-elect
       - --leader-election-namespace={{ .Release.Namespace }}
       - --metrics-bind-address=127.0.0.1:8080
+  neverEmpty:
+    - strategy
+    - resources
 /controllerManager/image:
   withGroup:
     registry: registry.example.com
@@ -90,6 +94,8 @@
     repository: parcel/operator
   ifUnset:
     tag: v0.1.0
+  neverEmpty:
+    - tag
 /controllerManager/ports:
   ifNull:
     metrics: 8080
@@ -100,6 +106,9 @@
     enabled: false
   withGroup:
     maxUnavailable: 1
+  neverEmpty:
+    - minAvailable
+    - maxUnavailable
 /controllerManager/autoscaling:
   ifNull:
     enabled: false
@@ -119,6 +128,8 @@
         drop:
           - ALL
       runAsUser: 65534
+  neverEmpty:
+    - resources
 /controllerManager/containers/metricsProxy/image:
   withGroup:
     registry: registry.example.com
@@ -128,6 +139,8 @@
     repository: parcel/metrics-proxy
   ifUnset:
     tag: v1.3.0
+  neverEmpty:
+    - tag
 /controllerManager/containers/metricsProxy/ports:
   ifNull:
     metrics: 8443
@@ -140,6 +153,8 @@
     repository: parcel/sorter
   ifUnset:
     tag: v2.4.0
+  neverEmpty:
+    - tag
 /openshift:
   ifNull:
     enabled: false
@@ -171,6 +186,8 @@
           values:
             - kube-system
             - "{{ .Release.Namespace }}"
+  asWritten:
+    - namespaceSelector
 /admissionWebhooks/validating/webhooks: {}
 /admissionWebhooks/validating/webhooks/validate.depots.parcel.example.com:
   ifNull:

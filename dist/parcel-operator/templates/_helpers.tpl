@@ -199,7 +199,9 @@ files/generated-defaults.yaml has them, and says when each applies.
 {{- define "parcel-operator.restoreGroups" -}}
 {{- if not (hasKey . "hasAllGroups") -}}
   {{- $_ := set . "hasAllGroups" true -}}
-  {{- range $path, $defaults := .Files.Get "files/generated-defaults.yaml" | fromYaml -}}
+  {{- $groups := .Files.Get "files/generated-defaults.yaml" | fromYaml -}}
+  {{- $hasBraces := contains "{{" (toJson .Values) -}}
+  {{- range $path, $defaults := $groups -}}
     {{- $group := $.Values -}}
     {{- range splitList "/" $path | compact -}}
       {{- if kindIs "invalid" (index $group .) }}{{ $_ := set $group . ($defaults.withGroup | default dict) }}{{ end -}}
@@ -208,15 +210,48 @@ files/generated-defaults.yaml has them, and says when each applies.
     {{- if and (not $group.tag) (eq (get ($.Values.imageDefaults | default dict) $path) (print $group.registry "/" $group.repository)) -}}
       {{- $_ := unset (set $group "registry" (dig "withGroup" "registry" "" $defaults)) "repository" -}}
     {{- end -}}
+    {{- range $defaults.neverEmpty -}}
+      {{- $given := pick $group . -}}
+      {{- include "parcel-operator.prune" (list $given "") -}}
+      {{- if not $given }}{{ $_ := unset $group . }}{{ end -}}
+    {{- end -}}
     {{- range $key, $default := $defaults.ifNull -}}
       {{- if kindIs "invalid" (index $group $key) }}{{ $_ := set $group $key $default }}{{ end -}}
     {{- end -}}
-    {{- range $key, $default := $defaults.ifUnset -}}
+    {{- $unset := $defaults.ifUnset | default dict -}}
+    {{- range $key, $default := $unset -}}
       {{- if has (index $group $key) (list nil "") -}}
         {{- $_ := set $group $key $default -}}
       {{- else if and $.Release.IsUpgrade (not (hasKey $.Values "imageDefaults")) (ne (toJson (index $group $key)) (toJson $default)) -}}
         {{- fail (printf "--reuse-values has brought %s.%s along, which may be the old chart's default. Upgrade with --reset-then-reuse-values once." (trimPrefix "/" $path | replace "/" ".") $key) -}}
       {{- end -}}
+    {{- end -}}
+    {{- range $key, $value := and $hasBraces $group | default dict -}}
+      {{- $at := print (trimSuffix "/" $path) "/" $key -}}
+      {{- if not (or (hasKey $groups $at) (has $key ($defaults.asWritten | default list)) (deepEqual $value (get $unset $key))) -}}
+        {{- include "parcel-operator.withReleaseNames" (dict "root" $ "group" $group "key" $key "at" $at "default" (get $unset $key)) -}}
+      {{- end -}}
+    {{- end -}}
+  {{- end -}}
+{{- end -}}
+{{- end }}
+
+{{/*
+Replaces the placeholders for the release's name and namespace in one `key` of a `group`. Unlike tpl, this runs no code.
+Other text that looks meant for Helm stays, and NOTES.txt gets to know where it is `at`.
+*/}}
+{{- define "parcel-operator.withReleaseNames" -}}
+{{- $json := get .group .key | list | toJson -}}
+{{- if contains "{{" $json -}}
+  {{- $names := pick .root.Release "Name" "Namespace" -}}
+  {{- with .root.Values.namespaceOverride }}{{ $_ := set $names "Namespace" . }}{{ end -}}
+  {{- range $field, $name := $names -}}
+    {{- $json = regexReplaceAllLiteral (printf `\{\{ *[.]Release[.]%s *\}\}` $field) $json $name -}}
+  {{- end -}}
+  {{- $_ := set .group .key (fromJsonArray $json | first) -}}
+  {{- range regexFindAll `\{\{-? *(\$?[.](Values|Chart|Release|Capabilities)\b|include |tpl )[^}]*\}\}` $json -1 -}}
+    {{- if not (contains . (toJson $.default)) -}}
+      {{- $_ := set $.root "keptAsText" (set ($.root.keptAsText | default dict) (trimPrefix "/" $.at | replace "/" ".") .) -}}
     {{- end -}}
   {{- end -}}
 {{- end -}}
@@ -503,7 +538,18 @@ A probe. Helm merges a new handler with the `default` one, and a probe may have 
 An update strategy. Helm merges a new type with the default rollingUpdate, which it may not have.
 */}}
 {{- define "parcel-operator.strategy" -}}
-{{- toYaml (has .type (list "Recreate" "OnDelete") | ternary (omit . "rollingUpdate") .) -}}
+{{- include "parcel-operator.yaml" (has .type (list "Recreate" "OnDelete") | ternary (omit . "rollingUpdate") .) -}}
+{{- end }}
+
+{{/*
+Spread `constraints` as YAML. One without a labelSelector gets `selector`, which selects the workload's own pods.
+*/}}
+{{- define "parcel-operator.spread" -}}
+{{- $constraints := deepCopy .constraints -}}
+{{- range $constraints -}}
+  {{- if kindIs "invalid" .labelSelector }}{{ $_ := set . "labelSelector" $.selector }}{{ end -}}
+{{- end -}}
+{{- include "parcel-operator.yaml" $constraints -}}
 {{- end }}
 
 {{/*
@@ -677,19 +723,37 @@ A string, number or boolean as text. toString would print a million as 1e+06.
 {{- end }}
 
 {{/*
-A map or list as YAML. Helm would damage some strings that toYaml prints (it trims final newlines
-and deletes "<no value>"), so entries that hold unusual characters are written as JSON instead.
+A map without its nulls, or a list, as YAML. Helm would damage some strings that toYaml prints (it trims final
+newlines and deletes "<no value>"), so entries that hold unusual characters are written as JSON instead.
 */}}
 {{- define "parcel-operator.yaml" -}}
-{{- if not (regexMatch `\\[^"]|[^ -~]` (toJson .)) -}}
-  {{- toYaml . -}}
+{{- $content := . -}}
+{{- if and (kindIs "map" .) (contains `":null` (toJson .)) -}}
+  {{- $content = deepCopy . -}}
+  {{- include "parcel-operator.prune" (list $content nil) -}}
+{{- end -}}
+{{- if not (regexMatch `\\[^"]|[^ -~]` (toJson $content)) -}}
+  {{- toYaml $content -}}
 {{- else -}}
   {{- $lines := list -}}
-  {{- range $key, $value := . -}}
+  {{- range $key, $value := $content -}}
     {{- $lead := kindIs "map" $ | ternary (print (include "parcel-operator.json" $key) ":") "-" -}}
     {{- $lines = append $lines (print $lead " " (include "parcel-operator.json" $value)) -}}
   {{- end -}}
   {{- join "\n" $lines -}}
+{{- end -}}
+{{- end }}
+
+{{/*
+Takes a map and a content, and removes each field with that content from the map and the maps within it.
+*/}}
+{{- define "parcel-operator.prune" -}}
+{{- range $key, $value := first . -}}
+  {{- if kindIs "map" $value -}}
+    {{- include "parcel-operator.prune" (list $value (last $)) -}}
+  {{- else if deepEqual $value (last $) -}}
+    {{- $_ := unset (first $) $key -}}
+  {{- end -}}
 {{- end -}}
 {{- end }}
 

@@ -46,6 +46,14 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             plan.switch(key.child("enabled"), is_written, "Create a PodDisruptionBudget.");
         plan.only_when(budget, Formula::all([is_installed, enabled]));
         offer_bounds(budget, &key, plan);
+        let (name, policies) =
+            ("unhealthyPodEvictionPolicy", Shape::OneOf(&["IfHealthyBudget", "AlwaysAllow"]));
+        let description =
+            "AlwaysAllow lets a drain evict pods that are not ready, whatever the budget.";
+        plan.offer(
+            budget.field("spec").key(name),
+            ValueSpec::new(key.child(name), policies, description).stepping_aside(),
+        );
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use crate::kube::Shape;
 use crate::support::diagnostic::Result;
 
 pub fn state(_: &Context, plan: &mut Plan) -> Result<()> {
-    let description = "More objects to install with the release, as they are: template text in them is not evaluated.";
+    let description = "More objects to install with the release. They get its namespace, and the common labels and annotations.";
     let spec = ValueSpec::new(Key::top("extraObjects"), Shape::OBJECTS, description);
     plan.declare(ValueSpec { has_own_template: true, ..spec });
     Ok(())

@@ -6,23 +6,59 @@ use super::companions::Companion;
 use super::namespaced_rights::{self, Grants};
 use super::{Context, switches};
 use crate::chart::ValueSpec;
+use crate::chart::plan::Input;
 use crate::chart::plan::{Content, Formula, Operation, Plan};
 use crate::chart::template::Quoting;
+use crate::chart::template::{Escaping, Piece};
 use crate::helm::Key;
 use crate::kube::{self, ObjectIdx, RBAC_GROUP, shapes};
 
 pub fn offer(context: &Context, account: ObjectIdx, key: &Key, grants: &Grants, plan: &mut Plan) {
     let is_cluster_wide = grants.cluster_wide_accounts.contains(&account);
-    let (role_kind, binding_kind, reach) = match is_cluster_wide {
-        true => (kube::CLUSTER_ROLE, kube::CLUSTER_ROLE_BINDING, "wherever its other rights hold"),
-        false => (kube::ROLE, kube::ROLE_BINDING, "in its namespace"),
-    };
+    let reach = if is_cluster_wide { "wherever its other rights hold" } else { "in its namespace" };
     let spec = ValueSpec::new(
         key.child("extraRules"),
         shapes::POLICY_RULES,
         format!("More rights for it, {reach}."),
     );
     let rules = plan.declare(spec.stepping_aside());
+    let is_wanted = if grants.has_rbac { switches::create_rbac(plan) } else { Formula::ALWAYS };
+    let add = |kinds, condition: Formula, plan: &mut Plan| {
+        let objects = add_role_and_binding(context, account, kinds, &rules, plan);
+        for object in objects {
+            plan.only_when(
+                object,
+                Formula::all([is_wanted.clone(), rules.clone(), condition.clone()]),
+            );
+            keep_apart(context, account, key, object, plan);
+        }
+        objects
+    };
+    let (cluster_wide, namespaced) =
+        ([kube::CLUSTER_ROLE, kube::CLUSTER_ROLE_BINDING], [kube::ROLE, kube::ROLE_BINDING]);
+    if !is_cluster_wide || grants.confinable.is_empty() {
+        add(if is_cluster_wide { cluster_wide } else { namespaced }, Formula::ALWAYS, plan);
+        return;
+    }
+    let is_confined = grants.switch(plan);
+    add(cluster_wide, is_confined.clone().negated(), plan);
+    let each = Formula::Each(Box::new(namespaced_rights::namespaces(account, plan)));
+    for object in add(namespaced, is_confined, plan) {
+        let namespace = Content::Scalar(each.clone(), Quoting::Quoted);
+        plan.edit(
+            object.field("metadata.namespace"),
+            Operation::Instead(Formula::ALWAYS, namespace),
+        );
+    }
+}
+
+fn add_role_and_binding(
+    context: &Context,
+    account: ObjectIdx,
+    [role_kind, binding_kind]: [kube::Kind; 2],
+    rules: &Formula,
+    plan: &mut Plan,
+) -> [ObjectIdx; 2] {
     let add = |kind, body, plan: &mut Plan| {
         Companion { kind, version: "v1", of: account, suffix: "-extra", body }.add(context, plan)
     };
@@ -39,34 +75,31 @@ pub fn offer(context: &Context, account: ObjectIdx, key: &Key, grants: &Grants, 
     plan.follow(subject.key("name"), account.field("metadata.name"), false);
     plan.edit(subject.key("namespace"), Operation::Copy(account.field("metadata.namespace")));
 
-    let is_wanted = if grants.has_rbac { switches::create_rbac(plan) } else { Formula::ALWAYS };
-    for object in [role, binding] {
-        plan.only_when(object, Formula::all([is_wanted.clone(), rules.clone()]));
-    }
-    if is_cluster_wide && !grants.confinable.is_empty() {
-        confine([role, binding], account, grants, plan);
-    }
+    [role, binding]
 }
 
-/// With `rbac.namespaced`, the two become a Role and a RoleBinding in each namespace.
-fn confine([role, binding]: [ObjectIdx; 2], account: ObjectIdx, grants: &Grants, plan: &mut Plan) {
-    let is_on = grants.switch(plan);
-    let once = Formula::strings([""]);
-    let each = Formula::Each(Box::new(Formula::call(
+/// Two accounts may be given one name, and then their keys tell their roles apart.
+fn keep_apart(
+    context: &Context,
+    account: ObjectIdx,
+    key: &Key,
+    object: ObjectIdx,
+    plan: &mut Plan,
+) {
+    if context.of_kind(kube::SERVICE_ACCOUNT).nth(1).is_none() {
+        return;
+    }
+    let given = Formula::from(Input::Given(account.field("metadata.name"))).through("text");
+    let usual = Formula::strings(["", &context.manifests[account].id.name]);
+    let end = Formula::str(&format!("-{}", key.last().to_lowercase()));
+    let end = Formula::call(
         "ternary",
-        vec![namespaced_rights::namespaces(account, plan), once, is_on.clone()],
-    )));
-    for (field, kind) in [
-        (role.field("kind"), kube::ROLE),
-        (binding.field("roleRef.kind"), kube::ROLE),
-        (binding.field("kind"), kube::ROLE_BINDING),
-    ] {
-        plan.edit(field, Operation::Instead(is_on.clone(), Content::Literal(kind.name.into())));
-    }
-    for object in [role, binding] {
-        plan.edit(
-            object.field("metadata.namespace"),
-            Operation::Instead(is_on.clone(), Content::Scalar(each.clone(), Quoting::Quoted)),
-        );
-    }
+        vec![Formula::str(""), end, Formula::Call("has", vec![given, usual])],
+    );
+    let field = object.field("metadata.name");
+    let name = Piece::verbatim(
+        plan.written(&field).text(),
+        Formula::Call("print", vec![Formula::SUBJECT, end]),
+    );
+    plan.edit(field, Operation::Wrap(Piece { escaping: Escaping::Json, ..name }));
 }

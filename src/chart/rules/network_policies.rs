@@ -7,6 +7,7 @@ use serde_json::json;
 use super::companions::{self, Companion};
 use super::{Context, ports};
 use crate::chart::ValueSpec;
+use crate::chart::plan::Content;
 use crate::chart::plan::{Formula, Plan};
 use crate::kube::{self, Object, ObjectIdx, Shape};
 use crate::project::workloads::Workload;
@@ -58,7 +59,7 @@ fn offer(context: &Context, workload: &Workload, plan: &mut Plan) {
         .iter()
         .map(|(port, protocol, _)| json!({"port": port.number, "protocol": protocol}))
         .collect();
-    let body = json!({"spec": {"podSelector": null, "policyTypes": ["Ingress"], "ingress": [{"ports": items}]}});
+    let body = json!({"spec": {"podSelector": null, "policyTypes": ["Ingress", "Egress"], "ingress": [{"ports": items}]}});
     let policy = Companion {
         kind: kube::NETWORK_POLICY,
         version: "v1",
@@ -73,11 +74,24 @@ fn offer(context: &Context, workload: &Workload, plan: &mut Plan) {
         ports::repeat(context, workload, port, item, field, plan);
     }
     let key = workload.key.child("networkPolicy");
-    let description = "Create a NetworkPolicy that admits traffic to the pods' ports, from anywhere, and to no others.";
+    let description =
+        "Create a NetworkPolicy that admits traffic to the pods' ports, and to no others.";
     let enabled = plan.declare(
         ValueSpec::new(key.child("enabled"), Shape::Bool, description)
             .with_default(false)
             .stepping_aside_with(&key),
     );
     plan.only_when(policy, Formula::all([Formula::exists(workload.index), enabled]));
+    let spec = |name, description| {
+        ValueSpec::new(key.child(name), Shape::OBJECTS, description).stepping_aside_with(&key)
+    };
+    let peers = spec("from", "Who may connect. If this is empty, anybody may.");
+    plan.offer(policy.field("spec.ingress").index(0).key("from"), peers);
+    let egress = plan.declare(spec(
+        "egress",
+        "Rules for where the pods may connect to. If this is empty, they may anywhere.",
+    ));
+    plan.set(policy.field("spec.egress"), Content::Collection(egress.clone()));
+    plan.only_when(policy.field("spec.egress"), egress.clone());
+    plan.only_when(policy.field("spec.policyTypes").index(1), egress);
 }

@@ -74,12 +74,15 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             }
         }
         for (name, shape, description) in NEWER_POD_FIELDS {
-            plan.offer(
-                spec.key(name),
+            let form = if shape == Shape::Str { Form::FieldUnless("") } else { Form::Field };
+            plan.offer_in(
+                &[spec.key(name)],
                 ValueSpec::new(workload.key.child(name), shape, description).stepping_aside(),
+                form,
             );
         }
         add_global_scheduling(&spec, plan);
+        spread_own_pods(workload, plan);
         follow_host_network(&spec, plan);
         for (name, list, description) in POD_LISTS {
             plan.offer_items(
@@ -95,6 +98,19 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
         );
     }
     Ok(())
+}
+
+/// A constraint without a selector counts no pod. What the manifests have stays as it is.
+fn spread_own_pods(workload: &Workload, plan: &mut Plan) {
+    let field = workload.pod().join("spec.topologySpreadConstraints");
+    let selector = &workload.object.root["spec"]["selector"];
+    let are_all_selective =
+        plan.written(&field).items().iter().all(|item| !item["labelSelector"].is_null());
+    if selector.is_map() && are_all_selective {
+        let arguments =
+            [("constraints", Formula::SUBJECT), ("selector", Formula::Constant(selector.into()))];
+        plan.edit(field, Operation::Format(Formula::helper("spread", arguments)));
+    }
 }
 
 fn add_global_scheduling(spec: &FieldRef, plan: &mut Plan) {
@@ -204,7 +220,14 @@ fn offer_pod_annotations(
         "Annotations of the pods.",
         plan,
     );
-    let arguments = [("extra", Formula::SUBJECT), ("own", Input::OwnKeys(Vec::new()).into())];
+    let description = "Annotations for every pod. A workload's own win.";
+    let common = ValueSpec::new(Key::of("global.podAnnotations"), Shape::TEXT_MAP, description);
+    let common = Formula::Call("list", vec![plan.declare(common.stepping_aside())]);
+    let arguments = [
+        ("common", common),
+        ("extra", Formula::SUBJECT),
+        ("own", Input::OwnKeys(Vec::new()).into()),
+    ];
     let computed = [
         ("changes", restarts::changes_for(context, workload, read)),
         ("scraped", ports::scraped(context, workload, plan)),

@@ -11,6 +11,7 @@ use crate::chart::ValueSpec;
 use crate::chart::plan::{Content, Form, Formula, Operation, Plan};
 use crate::chart::template::Piece;
 use crate::helm::Key;
+use crate::kube::args;
 use crate::kube::{self, FieldRef, MONITORING_GROUP, Object, ObjectIdx, Shape};
 use crate::project::ports::Port;
 use crate::project::words;
@@ -21,6 +22,11 @@ use crate::support::diagnostic::Result;
 const GROUP: &str = "monitoring.serviceMonitor";
 const TOKEN_FILE: &str = "/var/run/secrets/kubernetes.io/serviceaccount/token";
 const COMPONENT: &str = "app.kubernetes.io/component";
+const ENDPOINT_FIELDS: [(&str, Shape, &str); 3] = [
+    ("interval", Shape::Str, "How often to scrape, such as `30s`."),
+    ("scrapeTimeout", Shape::Str, "How long a scrape may take, such as `10s`."),
+    ("metricRelabelings", Shape::OBJECTS, "Rules for the samples' labels, after a scrape."),
+];
 
 pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     let all = context
@@ -64,7 +70,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
                 (workload.index, service.field("spec.ports").index(0), is_installed)
             }
         };
-        let monitor = add_monitor(context, of, &item, port, plan);
+        let monitor = add_monitor(context, of, &item, is_secure(workload, port, &item, plan), plan);
         plan.only_when(monitor, Formula::all([is_there, enabled]));
     }
     Ok(())
@@ -87,6 +93,34 @@ fn serves_metrics(context: &Context, port: &Port) -> bool {
     };
     !port.is_local()
         && (port.name.as_deref().is_some_and(says_so) || port.services.iter().any(is_for_metrics))
+}
+
+/// A flag such as `--metrics-secure` decides. Without one, the names of the port and of its flags do.
+fn is_secure(workload: &Workload, port: &Port, item: &FieldRef, plan: &Plan) -> bool {
+    let says = |name: &str, wanted: &[&str]| {
+        words::words(name).iter().any(|word| wanted.contains(&word.as_str()))
+    };
+    let says_secure = |name: &str| says(name, &["https", "secure", "tls"]);
+    let container = workload.containers[port.container].node;
+    let arguments = ["command", "args"].into_iter().flat_map(|list| {
+        let items = container[list].items();
+        args::read(items)
+            .into_iter()
+            .map(move |argument| (argument.flag, &items[argument.items.end - 1]))
+    });
+    let switches = arguments.filter_map(|(flag, last)| {
+        let flag = flag.filter(|flag| says(flag, &["metrics"]) && says_secure(flag))?;
+        let value = args::split(last.text()).map_or(last.text(), |(_, value)| value);
+        let is_on = if value == flag { true } else { value.parse::<bool>().ok()? };
+        Some(is_on != says(flag, &["disable", "no"]))
+    });
+    switches.last().unwrap_or_else(|| {
+        let flags = port.settings.iter().map(|setting| setting.name.as_str());
+        flags
+            .chain(port.name.as_deref())
+            .chain([plan.written(&item.key("name")).text()])
+            .any(says_secure)
+    })
 }
 
 /// A Service for a port that none of the manifests names.
@@ -133,14 +167,14 @@ fn add_monitor(
     context: &Context,
     of: ObjectIdx,
     item: &FieldRef,
-    port: &Port,
+    is_secure: bool,
     plan: &mut Plan,
 ) -> ObjectIdx {
     let (service, name) = (item.object, plan.written(&item.key("name")).text().to_owned());
     // Other Services may have the same labels, so the name decides.
     let only_this = json!({"action": "keep", "sourceLabels": ["__meta_kubernetes_service_name"], "regex": plan.written(&service.field("metadata.name")).text()});
     let mut endpoint = json!({"port": name, "relabelings": [only_this]});
-    if name.contains("https") || port.number % 1000 == 443 {
+    if is_secure {
         endpoint["scheme"] = json!("https");
         endpoint["bearerTokenFile"] = json!(TOKEN_FILE);
         endpoint["tlsConfig"] = json!({"insecureSkipVerify": true});
@@ -162,10 +196,11 @@ fn add_monitor(
         "More labels for them, such as the one that your Prometheus selects by.",
     );
     plan.tie(&[monitor.field("metadata.labels")], labels, Form::Field);
-    plan.offer(
-        endpoint.key("interval"),
-        spec("interval", Shape::Str, "How often to scrape, such as `30s`."),
-    );
+    for (name, shape, description) in ENDPOINT_FIELDS {
+        plan.offer(endpoint.key(name), spec(name, shape, description));
+    }
+    let description = "More rules for the targets' labels, before a scrape.";
+    plan.offer_items(endpoint.key("relabelings"), spec("relabelings", Shape::OBJECTS, description));
     monitor
 }
 

@@ -1,4 +1,4 @@
-//! `services`: the type, annotations and IP families of each Service.
+//! `services`: the type, metadata, IP families and load balancer of each Service.
 
 use super::{Context, metadata};
 use crate::chart::ValueSpec;
@@ -21,6 +21,16 @@ const BALANCER_FIELDS: [&str; 5] = [
 ];
 /// It refuses these if the type is ClusterIP.
 const NODE_PORT_FIELDS: [&str; 2] = ["externalTrafficPolicy", "ports.*.nodePort"];
+const OUTER_FIELDS: [(&str, Shape, &str); 4] = [
+    (
+        "externalTrafficPolicy",
+        Shape::OneOf(&["Cluster", "Local"]),
+        "Local keeps the clients' addresses. Not for the type ClusterIP.",
+    ),
+    ("loadBalancerClass", Shape::Str, "Which implementation makes the load balancer."),
+    ("loadBalancerIP", Shape::Str, "The address that the load balancer asks for."),
+    ("loadBalancerSourceRanges", Shape::STRINGS, "The networks that the load balancer admits."),
+];
 
 pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     for (index, service, key) in context.keyed(kube::SERVICE, "services", &[], plan)? {
@@ -29,7 +39,14 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
         if service.root["spec"].is_map() && TYPES.admits(&service.root["spec"]["type"]) {
             offer_type(index, service, &key, plan);
             offer_ip_families(index, &key, plan);
+            for (name, shape, description) in OUTER_FIELDS {
+                let spec = ValueSpec::new(key.child(name), shape, description).stepping_aside();
+                let form = if shape == Shape::Str { Form::FieldUnless("") } else { Form::Field };
+                plan.offer_in(&[index.field("spec").key(name)], spec, form);
+            }
         }
+        let labels = ValueSpec::new(key.child("labels"), Shape::TEXT_MAP, "More labels for it.");
+        plan.tie(&[index.field("metadata.labels")], labels.stepping_aside(), Form::Field);
         let description = "Its annotations, such as those that configure a cloud's load balancer.";
         metadata::offer_annotations(
             index.field("metadata.annotations"),

@@ -15,9 +15,10 @@ use crate::support::files::Files;
 const CANDIDATES: [&str; 3] = ["other", "asking", "jumpy"];
 /// The fields of `.Release` that are the same under any name.
 const OTHER_FIELDS: [&str; 5] = [".IsInstall", ".IsUpgrade", ".Namespace", ".Revision", ".Service"];
-/// Stored data: how the helpers of a generated chart set the label that a comparison ignores, and tell
-/// whose an object on the cluster is.
-const HARMLESS_READS: [&str; 2] = [
+/// Stored data: how the helpers of a generated chart fill in what an installer has written, set the label
+/// that a comparison ignores, and tell whose an object on the cluster is.
+const HARMLESS_READS: [&str; 3] = [
+    "$names := pick .root",
     r#"$labels := dict "app.kubernetes.io/instance" .root"#,
     "$release := list .root.Release.Namespace .root",
 ];

@@ -1,5 +1,6 @@
 {{- if $patched := include "parcel-operator.applyPatches" (list $ "Service/parcel-metrics") }}{{ $patched }}
 {{- else }}
+{{- $values := .Values.services }}
 apiVersion: v1
 kind: Service
 metadata:
@@ -8,8 +9,9 @@ metadata:
   labels:
     app.kubernetes.io/component: metrics
     app.kubernetes.io/name: parcel-operator
-    {{- include "parcel-operator.labels" (dict "root" $ "own" (list "app.kubernetes.io/component" "app.kubernetes.io/name")) | nindent 4 }}
-  {{- with include "parcel-operator.annotations" (dict "root" $ "extra" .Values.services.metrics.annotations) }}
+    {{- include "parcel-operator.labels" (dict "root" $ "extra" $values.metrics.labels
+        "own" (list "app.kubernetes.io/component" "app.kubernetes.io/name")) | nindent 4 }}
+  {{- with include "parcel-operator.annotations" (dict "root" $ "extra" $values.metrics.annotations) }}
   annotations:
     {{- . | nindent 4 }}
   {{- end }}
@@ -21,10 +23,17 @@ spec:
   selector:
     app.kubernetes.io/name: parcel-operator
     control-plane: controller-manager
-  {{- if ne .Values.services.metrics.type "ClusterIP" }}
-  type: {{ .Values.services.metrics.type | quote }}
+  {{- if ne $values.metrics.type "ClusterIP" }}
+  type: {{ $values.metrics.type | quote }}
   {{- end }}
-  {{- with include "parcel-operator.setFields" (pick .Values.services.metrics "ipFamilyPolicy" "ipFamilies") }}
+  {{- if $values.metrics.loadBalancerClass }}
+  loadBalancerClass: {{ $values.metrics.loadBalancerClass | quote }}
+  {{- end }}
+  {{- if $values.metrics.loadBalancerIP }}
+  loadBalancerIP: {{ $values.metrics.loadBalancerIP | quote }}
+  {{- end }}
+  {{- with include "parcel-operator.setFields" (pick $values.metrics "ipFamilyPolicy" "ipFamilies"
+      "externalTrafficPolicy" "loadBalancerSourceRanges") }}
   {{- . | nindent 2 }}
   {{- end }}
 {{- end }}

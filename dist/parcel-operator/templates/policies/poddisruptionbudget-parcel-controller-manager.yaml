@@ -20,7 +20,8 @@ spec:
     (not (kindIs "invalid" .Values.controllerManager.podDisruptionBudget.maxUnavailable)) }}
   maxUnavailable: {{ include "parcel-operator.json" .Values.controllerManager.podDisruptionBudget.maxUnavailable }}
   {{- end }}
-  {{- if not (kindIs "invalid" .Values.controllerManager.podDisruptionBudget.minAvailable) }}
-  minAvailable: {{ include "parcel-operator.json" .Values.controllerManager.podDisruptionBudget.minAvailable }}
+  {{- with include "parcel-operator.setFields" (pick .Values.controllerManager.podDisruptionBudget "minAvailable"
+      "unhealthyPodEvictionPolicy") }}
+  {{- . | nindent 2 }}
   {{- end }}
 {{- end }}

@@ -1,20 +1,9 @@
 {{- if $patched := include "parcel-operator.applyPatches" (list $ "ClusterRole/parcel-controller-manager-extra") }}{{ $patched }}
-{{- else if and .Values.rbac.create .Values.serviceAccounts.controllerManager.extraRules }}
-{{- range $namespace := ternary
-  (default (list (default .Release.Namespace .Values.namespaceOverride)) .Values.rbac.namespaces | uniq) (list "")
-  .Values.rbac.namespaced }}
----
+{{- else if and .Values.rbac.create .Values.serviceAccounts.controllerManager.extraRules (not .Values.rbac.namespaced) }}
 apiVersion: rbac.authorization.k8s.io/v1
-{{- if $.Values.rbac.namespaced }}
-kind: Role
-{{- else }}
 kind: ClusterRole
-{{- end }}
 metadata:
-  name: "{{ $.Values.serviceAccounts.controllerManager.name }}-extra"
-  {{- if $.Values.rbac.namespaced }}
-  namespace: {{ $namespace | quote }}
-  {{- end }}
+  name: "{{ .Values.serviceAccounts.controllerManager.name }}-extra"
   labels:
     {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
   {{- with include "parcel-operator.annotations" (dict "root" $) }}
@@ -22,6 +11,5 @@ metadata:
     {{- . | nindent 4 }}
   {{- end }}
 rules:
-  {{- include "parcel-operator.yaml" $.Values.serviceAccounts.controllerManager.extraRules | nindent 2 }}
-{{- end }}
+  {{- include "parcel-operator.yaml" .Values.serviceAccounts.controllerManager.extraRules | nindent 2 }}
 {{- end }}

@@ -31,7 +31,7 @@ spec:
   {{- end }}
   template:
     metadata:
-      {{- with include "parcel-operator.strings" (dict
+      {{- with include "parcel-operator.strings" (dict "common" (list .Values.global.podAnnotations)
           "extra" (mergeOverwrite
             (default dict (and (eq .Values.certificates.mode "generated")
                 (dict "checksum/certificates" (include "parcel-operator.certificate" (dict "root" $ "name" "servingCert"
@@ -156,6 +156,11 @@ spec:
       tolerations:
         {{- . | nindent 8 }}
       {{- end }}
+      {{- with $values.topologySpreadConstraints }}
+      topologySpreadConstraints:
+        {{- include "parcel-operator.spread" (dict "constraints" .
+            "selector" (dict "matchLabels" (dict "app.kubernetes.io/name" "parcel-operator" "control-plane" "controller-manager"))) | nindent 8 }}
+      {{- end }}
       {{- if and .Values.global.priorityClassName (kindIs "invalid" $values.priorityClassName) }}
       priorityClassName: {{ include "parcel-operator.json" .Values.global.priorityClassName }}
       {{- else if not (kindIs "invalid" $values.priorityClassName) }}
@@ -166,12 +171,15 @@ spec:
       {{- else if not (kindIs "invalid" $values.dnsPolicy) }}
       dnsPolicy: {{ $values.dnsPolicy | quote }}
       {{- end }}
+      {{- if $values.runtimeClassName }}
+      runtimeClassName: {{ $values.runtimeClassName | quote }}
+      {{- end }}
       {{- with $values.extraInitContainers }}
       initContainers:
         {{- include "parcel-operator.yaml" . | nindent 8 }}
       {{- end }}
-      {{- with include "parcel-operator.setFields" (pick $values "affinity" "topologySpreadConstraints" "hostNetwork"
-          "dnsConfig" "hostAliases" "runtimeClassName" "automountServiceAccountToken") }}
+      {{- with include "parcel-operator.setFields" (pick $values "affinity" "hostNetwork" "dnsConfig" "hostAliases"
+          "automountServiceAccountToken") }}
       {{- . | nindent 6 }}
       {{- end }}
   {{- if not (kindIs "invalid" $values.revisionHistoryLimit) }}
