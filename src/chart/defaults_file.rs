@@ -75,8 +75,8 @@ fn collect(group: &Values, path: String, rows: &mut Vec<(String, Node)>) {
             row.put(&crate::yaml::Path::of(section).key(name), spec.default.clone());
         }
     }
-    let lists: [(&str, fn(&Member) -> bool); 2] =
-        [("neverEmpty", is_never_empty), ("asWritten", stays_as_written)];
+    let lists =
+        [("neverEmpty", is_never_empty as fn(&Member) -> bool), ("asWritten", stays_as_written)];
     for (list, belongs) in lists {
         let members = group.members().filter(|(_, member)| belongs(member));
         let names: Vec<&str> = members.map(|(name, _)| name).collect();

@@ -243,7 +243,10 @@ impl Outcome for Rehearsed {
                 Failure::CheckSaidNo,
                 format!("the rehearsal has failed in {}", counted(count, "step")),
             )
-            .help("`kustochart diff` shows what has changed since the old chart")
+            .help(match self.charts.iter().any(|chart| chart.old_version.is_some()) {
+true => "fix what each names; `kustochart diff` shows what has changed since the old chart",
+false => "fix what each names, in the manifests, the samples or the values",
+})
         })
     }
 }

@@ -17,3 +17,18 @@ pub fn asks_to_reset(message: &str) -> bool {
 pub fn asks_to_adopt(message: &str) -> bool {
     message.contains("while it adopts it. First run this once")
 }
+
+/// Helm's own: the schema of the values does not know a key.
+pub fn is_of_unknown_keys(said: &str) -> bool {
+    said.to_lowercase().contains("additional propert")
+}
+
+/// Helm's own: another program manages a count of replicas that it would change.
+pub fn is_over_a_count(said: &str) -> bool {
+    said.contains("conflict with") && said.contains(r#"subresource "scale""#)
+}
+
+/// Helm's own: the API server does not serve the kind of a late hook, or not yet.
+pub fn is_too_early_for_a_hook(said: &str) -> bool {
+    said.contains("kubernetes object for post-") && said.contains("no matches for kind")
+}

@@ -108,13 +108,13 @@ fn is_secure(workload: &Workload, port: &Port, item: &FieldRef, plan: &Plan) -> 
             .into_iter()
             .map(move |argument| (argument.flag, &items[argument.items.end - 1]))
     });
-    let switches = arguments.filter_map(|(flag, last)| {
+    let mut switches = arguments.filter_map(|(flag, last)| {
         let flag = flag.filter(|flag| says(flag, &["metrics"]) && says_secure(flag))?;
         let value = args::split(last.text()).map_or(last.text(), |(_, value)| value);
         let is_on = if value == flag { true } else { value.parse::<bool>().ok()? };
         Some(is_on != says(flag, &["disable", "no"]))
     });
-    switches.last().unwrap_or_else(|| {
+    switches.next_back().unwrap_or_else(|| {
         let flags = port.settings.iter().map(|setting| setting.name.as_str());
         flags
             .chain(port.name.as_deref())

@@ -86,6 +86,34 @@ impl Cluster<'_> {
         Ok(())
     }
 
+    /// Adds the storage classes that claims need and the charts do not bring. Their volumes can grow.
+    pub fn provide_storage(&self, charts: [&[Object]; 2]) -> Result<()> {
+        let objects = || charts.into_iter().flatten();
+        let claims = objects().filter(|object| object.is(kube::CLAIM));
+        for name in claims.map(|claim| claim.root["spec"]["storageClassName"].as_str()) {
+            let is_brought = |own: &Object| {
+                own.id.kind == "StorageClass" && name.is_none_or(|name| own.id.name == name)
+            };
+            if !objects().any(is_brought) {
+                let marks = json!({"storageclass.kubernetes.io/is-default-class": name.is_none().to_string()});
+                let metadata = json!({"name": name.unwrap_or("rehearsal"), "annotations": marks});
+                let class = json!({"metadata": metadata, "provisioner": "rehearsal", "allowVolumeExpansion": true});
+                let _ = self.api.create("/apis/storage.k8s.io/v1/storageclasses", &class)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Says that each claim has the volume that it asks for.
+    pub fn bind_claims(&self, objects: &[Live]) -> Result<()> {
+        for Live { path, state, .. } in objects.iter().filter(|live| live.id.is(kube::CLAIM)) {
+            let status =
+                json!({"phase": "Bound", "capacity": state["spec"]["resources"]["requests"]});
+            let _ = self.api.patch(&format!("{path}/status"), &json!({"status": status}))?;
+        }
+        Ok(())
+    }
+
     /// Where an object belongs, once the API server has taken up a CRD that it has just been given.
     pub fn wait_for_kind(&self, object: &Object) -> Result<Option<String>> {
         for _ in 0..30 {

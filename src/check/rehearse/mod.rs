@@ -23,6 +23,9 @@ use crate::support::diagnostic::Result;
 use crate::system::control_plane::ControlPlane;
 use crate::system::helm::Helm;
 
+/// A busy API server takes this long to serve many new CRDs.
+const CRD_DELAY: Duration = Duration::from_secs(5);
+
 /// A chart with its values, as Helm is given them.
 pub struct Side {
     pub chart: String,
@@ -70,12 +73,12 @@ pub struct Step {
     pub failures: Vec<Failure>,
     /// The workloads whose pods it replaces.
     pub restarts: Vec<String>,
-    /// What a chart has asked its installer to do first.
+    /// What an installer has to do or to know, where no chart can help it.
     pub notes: Vec<String>,
     pub not_tried: Vec<String>,
 }
 
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize)]
 pub struct Failure {
     /// Helm's own message names the object if it fails.
     pub object: Option<String>,
@@ -96,6 +99,7 @@ impl Rehearsal<'_> {
         let cluster = Cluster { api: &plane.api, namespace: self.namespace };
         cluster.provide_for(self.release, [&self.old.objects, &self.new.objects], self.samples)?;
 
+        cluster.provide_storage([&self.old.objects, &self.new.objects])?;
         let mut samples = Samples::of(self.samples, [&self.old.objects, &self.new.objects]);
         let (mut witnesses, mut pods) = (Witnesses::default(), BTreeMap::new());
         let (mut steps, has_hooks) = (Vec::new(), self.helm.version()?.0 >= 4);
@@ -107,28 +111,34 @@ impl Rehearsal<'_> {
                     true => step.not_tried.push(
                         "this step and the rest, since Helm needs a conversion webhook".into(),
                     ),
-                    false => step.failures.push(Failure { object: None, problem: said }),
+                    false => {
+                        step.failures.push(Failure { object: None, problem: said });
+                        step.not_tried.extend(
+                            (action != Action::Reinstall)
+                                .then(|| "the steps after this one".into()),
+                        );
+                    }
                 }
                 steps.push(step);
                 break;
             }
+            let side = if matches!(action, Action::Install | Action::RollBack) {
+                self.old
+            } else {
+                self.new
+            };
             if action == Action::Uninstall {
                 witnesses.forget_what_goes(self.given_up);
                 pods.clear();
-            } else if action == Action::RollBack && !has_hooks {
-                witnesses.forget_newer_fields();
             }
-            witnesses.check(&cluster, &mut step)?;
+            witnesses.forget_unscaled(&side.objects);
+            witnesses.check(&cluster, action == Action::RollBack && !has_hooks, &mut step)?;
             if action != Action::Uninstall {
-                let side = if matches!(action, Action::Install | Action::RollBack) {
-                    self.old
-                } else {
-                    self.new
-                };
                 let objects = self.objects(side, &plane, &cluster)?;
                 cluster.try_pods(&objects, &mut step)?;
+                cluster.bind_claims(&objects)?;
                 step.restarts = restarts(&mut pods, &objects);
-                witnesses.watch(&cluster, &objects)?;
+                witnesses.watch(&cluster, &objects, &self.new.objects)?;
                 if matches!(action, Action::Install | Action::Upgrade) {
                     samples.store(
                         &cluster,
@@ -138,6 +148,10 @@ impl Rehearsal<'_> {
                     )?;
                 }
             }
+            // What is wrong with an object is often so in each step.
+            step.failures.retain(|failure| {
+                !steps.iter().any(|earlier: &Step| earlier.failures.contains(failure))
+            });
             steps.push(step);
         }
         Ok(steps)
@@ -176,6 +190,18 @@ impl Rehearsal<'_> {
                 arguments[1] = "--reset-then-reuse-values";
                 "the old chart's defaults have its tags, so this took --reset-then-reuse-values"
                     .to_owned()
+            } else if refusals::is_of_unknown_keys(refusal) && action == Action::Reuse {
+                arguments[1] = "--reset-then-reuse-values";
+                "the old chart's defaults have keys that are gone, so this took --reset-then-reuse-values".to_owned()
+            } else if refusals::is_over_a_count(refusal) && action == Action::RollBack {
+                arguments.push("--force-conflicts");
+                "the old chart sets a count that an autoscaler has changed, so this took --force-conflicts".to_owned()
+            } else if refusals::is_too_early_for_a_hook(refusal) {
+                std::thread::sleep(CRD_DELAY);
+                if arguments[0] == "install" {
+                    let _ = self.helm(&self.arguments(Action::Uninstall), plane, cluster, step)?;
+                }
+                "Helm 3 came to a custom resource before its CRD was served, so this took a second try".to_owned()
             } else if refusals::asks_to_adopt(refusal) && action != Action::Reinstall {
                 let mut again = self.arguments(Action::Install);
                 again.splice(..2, ["upgrade"]);

@@ -1,6 +1,6 @@
 //! The custom resources that stand for those of a chart's users.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde_json::Value;
@@ -16,7 +16,8 @@ const SCHEMA_DELAY: Duration = Duration::from_millis(500);
 
 pub struct Samples<'a> {
     usable: Vec<&'a Object>,
-    stored: BTreeSet<String>,
+    /// The path of each, by its identity.
+    stored: BTreeMap<String, String>,
     needing_conversion: Vec<&'a Object>,
 }
 
@@ -31,7 +32,7 @@ impl<'a> Samples<'a> {
                         .any(|own| own.is_stored && Some(own.name) != version)
             })
         });
-        Self { usable, stored: BTreeSet::new(), needing_conversion }
+        Self { usable, stored: BTreeMap::new(), needing_conversion }
     }
 
     /// Stores those that the installed chart takes. The new chart has to take them all.
@@ -65,14 +66,20 @@ impl<'a> Samples<'a> {
                 }
                 continue;
             };
-            // It may be an object of the chart, or one that is stored already under this or another version.
-            let exists = self.stored.contains(&id.to_string()) || cluster.api.get(&path)?.is_some();
+            // It may be an object of the chart, or be stored under another version. One that an older CRD
+            // has pruned is stored again.
+            let exists = match self.stored.get(&id.to_string()) {
+                Some(own) => *own != path,
+                None => cluster.api.get(&path)?.is_some(),
+            };
             match cluster.api.apply(&path, &Value::from(&sample.root), exists)? {
                 Ok(state) if !exists => {
-                    self.stored.insert(id.to_string());
+                    self.stored.insert(id.to_string(), path.clone());
                     witnesses.watch_sample(id, path, &state, is_new);
                 }
-                Err(why) if is_new => step.fail(id, format!("the sample is refused: {why}")),
+                Err(why) if is_new => {
+                    step.fail(id, format!("the sample at {} is refused: {why}", sample.place()))
+                }
                 _ => {}
             }
         }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::Step;
 use super::cluster::{Cluster, Live};
-use crate::kube::{self, Id};
+use crate::kube::{self, Id, Object};
 use crate::support::diagnostic::Result;
 use crate::yaml::Node;
 
@@ -20,7 +20,7 @@ enum Role {
     Filled,
     Scaled,
     Sample,
-    /// A sample that only the new chart takes.
+    /// A sample that only the new chart takes whole.
     NewSample,
 }
 
@@ -48,7 +48,8 @@ impl Witnesses {
     }
 
     /// Takes note of the objects of a release, and writes to them as an operator and an autoscaler would.
-    pub fn watch(&mut self, cluster: &Cluster, objects: &[Live]) -> Result<()> {
+    /// `coming` are those of the new chart.
+    pub fn watch(&mut self, cluster: &Cluster, objects: &[Live], coming: &[Object]) -> Result<()> {
         let crds: Vec<&Value> = objects
             .iter()
             .filter(|live| live.id.is(kube::CRD))
@@ -66,7 +67,7 @@ impl Witnesses {
                 self.add(live, Role::HoldsData, json!({}));
             } else if is_instance {
                 self.add(live, Role::Instance, json!({}));
-            } else if let Some(content) = filling(live) {
+            } else if let Some(content) = filling(live, coming) {
                 if cluster.api.patch(&live.path, &content)?.is_ok() {
                     self.add(live, Role::Filled, content);
                 }
@@ -86,6 +87,9 @@ impl Witnesses {
             .flatten()
             .filter(|(key, _)| !["metadata", "status"].contains(&key.as_str()));
         let content = fields.map(|(key, value)| (key.clone(), value.clone())).collect();
+        if self.0.get(&path).is_some_and(|known| known.content != content) {
+            self.0.remove(&path);
+        }
         self.add(
             &Live { id, path, state: state.clone() },
             if is_new { Role::NewSample } else { Role::Sample },
@@ -93,9 +97,12 @@ impl Witnesses {
         );
     }
 
-    /// Helm 3 rolls CRDs back, and no chart can help that.
-    pub fn forget_newer_fields(&mut self) {
-        self.0.retain(|_, witness| witness.role != Role::NewSample);
+    /// A chart that has no autoscaler for a workload sets its count.
+    pub fn forget_unscaled(&mut self, chart: &[Object]) {
+        let is_scaled = |id: &Id| {
+            chart.iter().any(|own| own.root["spec"]["scaleTargetRef"]["name"].text() == id.name)
+        };
+        self.0.retain(|_, witness| witness.role != Role::Scaled || is_scaled(&witness.id));
     }
 
     /// An uninstall deletes workloads and their settings, and whatever the values have given up.
@@ -113,8 +120,8 @@ impl Witnesses {
         });
     }
 
-    /// Reports each that is lost or changed, once.
-    pub fn check(&mut self, cluster: &Cluster, step: &mut Step) -> Result<()> {
+    /// Reports each that is lost or changed, once. If Helm 3 `has_old_crds` put back, no chart can save newer fields.
+    pub fn check(&mut self, cluster: &Cluster, has_old_crds: bool, step: &mut Step) -> Result<()> {
         for (path, witness) in std::mem::take(&mut self.0) {
             let state = match cluster.api.get(&path) {
                 Err(error) if error.diagnostic.message.contains("conversion webhook") => {
@@ -125,6 +132,12 @@ impl Witnesses {
                 state => state?.filter(|state| state["metadata"]["deletionTimestamp"].is_null()),
             };
             match witness.problem(state.as_ref()) {
+                Some(problem) if has_old_crds && witness.role == Role::NewSample => {
+                    step.notes.push(format!(
+                        "Helm 3 rolls CRDs back, which no chart can help. {}: {problem}",
+                        witness.id
+                    ));
+                }
                 Some(problem) => step.fail(&witness.id, problem),
                 None => _ = self.0.insert(path, witness),
             }
@@ -160,7 +173,7 @@ fn is_kept(live: &Live) -> bool {
 }
 
 /// What an operator might write into a Secret or ConfigMap that is empty.
-fn filling(Live { id, state, .. }: &Live) -> Option<Value> {
+fn filling(Live { id, state, .. }: &Live, coming: &[Object]) -> Option<Value> {
     let entries = state["data"].as_object().cloned().unwrap_or_default();
     let is_empty = entries.values().all(|entry| entry == "") && state["binaryData"].is_null();
     // A ConfigMap with no entries at all is an installer's to fill, unless the chart says otherwise.
@@ -169,7 +182,14 @@ fn filling(Live { id, state, .. }: &Live) -> Option<Value> {
             && (!entries.is_empty()
                 || !state["metadata"]["annotations"]["kustochart/filled"].is_null());
     let text = if id.is(kube::SECRET) { BASE64_STANDARD.encode("{}") } else { "{}".into() };
-    let keys = entries.keys().map(String::as_str).chain(entries.is_empty().then_some("rehearsal"));
+    let successors =
+        coming.iter().filter(|own| (&own.id.kind, &own.id.name) == (&id.kind, &id.name));
+    let later = successors
+        .flat_map(|own| kube::secrets::DATA_FIELDS.map(|map| &own.root[map]))
+        .flat_map(Node::keys);
+    // A generated chart leaves the empty entries out, so only a later chart can tell their names.
+    let unnamed = later.chain(["rehearsal"]).filter(|_| entries.is_empty());
+    let keys = entries.keys().map(String::as_str).chain(unnamed);
     (is_empty && is_awaited && id.stable_name() == id.name)
         .then(|| json!({"data": Value::from_iter(keys.map(|key| (key, text.as_str())))}))
 }

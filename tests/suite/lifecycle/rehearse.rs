@@ -6,11 +6,13 @@ use std::process::Stdio;
 use serde_json::Value;
 
 use super::{input, versions, with_colour};
-use crate::support::{Helm, Run, Sandbox, assert_contains, corpus, object, repository};
+use crate::support::{
+    Helm, Run, Sandbox, assert_contains, config_map, corpus, deployment, object, repository,
+};
 
 tests! {
     [Helm, Cluster]: the_example_passes_with_each_set_of_values, a_hand_written_chart_that_loses_things_fails, a_sample_has_to_survive,
-        a_refused_pod_and_a_failed_upgrade_are_named, what_a_chart_asks_for_is_done, no_server_outlives_a_signal, the_api_server_calls_nobody;
+        a_refused_pod_and_a_failed_upgrade_are_named, what_a_chart_asks_for_is_done, ordinary_changes_pass, a_default_for_a_filled_entry_fails, no_server_outlives_a_signal, the_api_server_calls_nobody;
     [Helm, Cluster, Corpus]: diff_calls_a_failing_upgrade_breaking;
     []: missing_servers_are_explained;
 }
@@ -72,10 +74,6 @@ fn a_hand_written_chart_that_loses_things_fails() {
         failures(&Helm::V3.drive(&sandbox, "rehearse --json").exits(1, &["failed in"])),
         "upgrade: Secret/keys: what the operator has written to data.key is lost\n\
         upgrade: Deployment/demo-manager: the autoscaler's 4 replicas have become 1\n\
-        rollback: Secret/keys: what the operator has written to data.key is lost\n\
-        rollback: Deployment/demo-manager: the autoscaler's 4 replicas have become 1\n\
-        upgrade --reuse-values: Secret/keys: what the operator has written to data.key is lost\n\
-        upgrade --reuse-values: Deployment/demo-manager: the autoscaler's 4 replicas have become 1\n\
         uninstall: CustomResourceDefinition/widgets.demo.example.com: it is lost\n"
     );
 }
@@ -101,7 +99,13 @@ fn a_sample_has_to_survive() {
     sandbox.write("old.yaml", plain.as_str());
     sandbox.write("in.yaml", with_colour(&plain));
     for helm in Helm::BOTH {
-        helm.drive(&sandbox, "rehearse old.yaml").ok();
+        let run = helm.drive(&sandbox, "rehearse old.yaml").ok();
+        assert_eq!(
+            run.stdout.contains("spec.colour was"),
+            matches!(helm, Helm::V3),
+            "{}",
+            run.stdout
+        );
     }
 }
 
@@ -135,6 +139,41 @@ fn what_a_chart_asks_for_is_done() {
         "{}",
         failures(&run)
     );
+}
+
+fn ordinary_changes_pass() {
+    let service = object("v1", "Service", "gone", "spec: {ports: [{port: 80}]}");
+    let target = "{apiVersion: apps/v1, kind: Deployment, name: a}";
+    let scaler = object(
+        "autoscaling/v2",
+        "HorizontalPodAutoscaler",
+        "a",
+        &format!("spec: {{maxReplicas: 9, scaleTargetRef: {target}}}"),
+    );
+    let workload = deployment("a", "a:1").replacen("spec: {", "spec: {replicas: 2, ", 1);
+    let sandbox = Sandbox::with(&(workload.clone() + &scaler), "");
+    sandbox.write("old.yaml", workload + &service);
+    let run = Helm::V4.drive(&sandbox, "rehearse old.yaml").ok();
+    assert_contains(
+        &run.stdout,
+        &["took --force-conflicts", "keys that are gone", "ok     install again"],
+    );
+}
+
+fn a_default_for_a_filled_entry_fails() {
+    let claim = |size: &str| {
+        let spec = format!(
+            "spec: {{accessModes: [ReadWriteOnce], resources: {{requests: {{storage: {size}}}}}}}"
+        );
+        object("v1", "PersistentVolumeClaim", "data", &spec)
+    };
+    let sandbox = Sandbox::with(&(config_map("state", "{a: x}") + &claim("2Gi")), "");
+    sandbox.write("old.yaml", config_map("state", "{a: ''}") + &claim("1Gi"));
+    let run = Helm::V3.drive(&sandbox, "rehearse --json old.yaml").exits(1, &[]);
+    let found = failures(&run);
+    // A claim may grow, but no rollback can shrink it.
+    assert!(found.starts_with("upgrade: ConfigMap/state: what the operator has written to data.a is lost\nrollback: -: "), "{found}");
+    assert_contains(&run.stdout, &["the steps after this one"]);
 }
 
 fn no_server_outlives_a_signal() {
