@@ -130,6 +130,10 @@ impl Walker<'_> {
                 }
             }
             Expr::Helper { name, .. } if RANDOM_HELPERS.contains(name) => role = Role::Random,
+            Expr::Call("ternary", operands) if role == Role::Content && operands.len() == 3 => {
+                let roles = [role, role, Role::Condition];
+                return operands.iter().zip(roles).for_each(|(own, role)| self.expr(own, role));
+            }
             Expr::Defined(definition) => match &definition.tree {
                 Tree::Map(versions) if definition.holds_versions => {
                     versions.iter().for_each(|(_, version)| self.tree(version))
