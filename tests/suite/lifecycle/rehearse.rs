@@ -251,9 +251,17 @@ fn diff_calls_a_failing_upgrade_breaking() {
         "allow = ['secret-data']",
     );
     std::fs::copy(pair.join("old.yaml"), sandbox.path("old.yaml")).unwrap();
-    let has_failed = Helm::V4.drive(&sandbox, "rehearse old.yaml").code != 0;
-    assert!(
-        !has_failed || Helm::V4.drive(&sandbox, "diff old.yaml --json").json()["bump"] == "major"
+    Helm::V4.drive(&sandbox, "rehearse old.yaml").ok();
+
+    sandbox.write(
+        "in.yaml",
+        sandbox.read("in.yaml").replace("component: speaker", "component: announcer"),
+    );
+    let run = Helm::V4.drive(&sandbox, "rehearse old.yaml --json").exits(1, &[]);
+    assert_contains(&failures(&run), &["upgrade: ", "speaker", "immutable"]);
+    assert_contains(
+        &Helm::V4.drive(&sandbox, "diff old.yaml --json").stdout,
+        &["immutable-field", "major"],
     );
 }
 
