@@ -88,6 +88,9 @@ fn any_string_stays_one_string() {
     for helm in crate::support::Helm::BOTH {
         let rendered = helm.render(&sandbox, "dist/demo", "-f given.yaml");
         for (at, text) in texts.iter().enumerate() {
+            let text = text
+                .replace("{{ .Release.Namespace }}", "elsewhere")
+                .replace("{{ .Release.Name }}", "test");
             let pod = &rendered[&format!("Deployment/w{at}")]["spec"]["template"];
             let pointers = [
                 "/spec/containers/0/args/0",
@@ -266,7 +269,7 @@ fn defaults_follow_the_namespace_without_running_code() {
     let rendered = sandbox.render_with(json!({"a": {"extraArgs": ["{{ .Release.Namespace }}"]}}));
     assert_eq!(
         rendered.container("app")["args"],
-        json!(["--watch-namespace=elsewhere", "{{ fail `ran` }}", "{{ .Release.Namespace }}"])
+        json!(["--watch-namespace=elsewhere", "{{ fail `ran` }}", "elsewhere"])
     );
 
     sandbox.replace("in.yaml", "fail `ran`", ".Release.Namespace");

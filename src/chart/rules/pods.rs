@@ -9,6 +9,7 @@ use crate::helm::Key;
 use crate::kube::{FieldRef, ObjectIdx, Shape, shapes};
 use crate::project::workloads::Workload;
 use crate::support::diagnostic::Result;
+use crate::yaml::Node;
 
 const DNS_POLICIES: Shape =
     Shape::OneOf(&["ClusterFirst", "ClusterFirstWithHostNet", "Default", "None"]);
@@ -107,9 +108,18 @@ fn spread_own_pods(workload: &Workload, plan: &mut Plan) {
     let are_all_selective =
         plan.written(&field).items().iter().all(|item| !item["labelSelector"].is_null());
     if selector.is_map() && are_all_selective {
-        let arguments =
-            [("constraints", Formula::SUBJECT), ("selector", Formula::Constant(selector.into()))];
+        let arguments = [("constraints", Formula::SUBJECT), ("selector", as_code(selector))];
         plan.edit(field, Operation::Format(Formula::helper("spread", arguments)));
+    }
+}
+
+/// Unlike a constant, a call may be wrapped over several lines.
+fn as_code(node: &Node) -> Formula {
+    let entries = node.entries().iter().flat_map(|(key, own)| [Formula::str(key), as_code(own)]);
+    if node.is_map() {
+        Formula::Call("dict", entries.collect())
+    } else {
+        Formula::Constant(node.into())
     }
 }
 

@@ -159,7 +159,8 @@ spec:
       {{- with $values.topologySpreadConstraints }}
       topologySpreadConstraints:
         {{- include "parcel-operator.spread" (dict "constraints" .
-            "selector" (dict "matchLabels" (dict "app.kubernetes.io/name" "parcel-operator" "control-plane" "controller-manager"))) | nindent 8 }}
+            "selector" (dict "matchLabels" (dict "app.kubernetes.io/name" "parcel-operator"
+                "control-plane" "controller-manager"))) | nindent 8 }}
       {{- end }}
       {{- if and .Values.global.priorityClassName (kindIs "invalid" $values.priorityClassName) }}
       priorityClassName: {{ include "parcel-operator.json" .Values.global.priorityClassName }}
