@@ -114,7 +114,7 @@ fn install(
         staged.path().display().to_string(),
         "--output=json".into(),
     ];
-    let mut labelled = Vec::new();
+    let (mut labelled, mut retries, mut is_first) = (Vec::new(), 0, false);
     let printed = loop {
         let error = match session.helm.run(start.iter().chain(&arguments)) {
             Ok(printed) => break printed,
@@ -128,13 +128,21 @@ fn install(
                 cluster.label_namespace(&staged, name, &labels).map_err(because("HelmFailed"))?;
                 labelled.push(name.to_owned());
             }
+            _ if helm::refusals::is_too_early_for_a_hook(&error.diagnostic.message)
+                && retries < 2 =>
+            {
+                (session.announce)("Waiting for the API server to serve the new CRDs");
+                std::thread::sleep(helm::refusals::CRD_DELAY);
+                is_first |= error.diagnostic.message.contains("post-install");
+                retries += 1;
+            }
             _ => return Err(("HelmFailed", error)),
         }
     };
     let result: serde_json::Value = serde_json::from_slice(&printed).unwrap_or_default();
     let (status, reason, verb) = match result["version"].as_u64() {
         _ if has("--dry-run") => ("Unknown", "DryRun", "Would install"),
-        Some(2..) => ("True", "UpgradeSucceeded", "Upgraded"),
+        Some(2..) if !is_first => ("True", "UpgradeSucceeded", "Upgraded"),
         _ => ("True", "InstallSucceeded", "Installed"),
     };
     let notes = result["info"]["notes"].as_str().unwrap_or_default().to_owned();

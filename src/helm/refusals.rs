@@ -32,3 +32,6 @@ pub fn is_over_a_count(said: &str) -> bool {
 pub fn is_too_early_for_a_hook(said: &str) -> bool {
     said.contains("kubernetes object for post-") && said.contains("no matches for kind")
 }
+
+/// A busy API server takes this long to serve many new CRDs.
+pub const CRD_DELAY: std::time::Duration = std::time::Duration::from_secs(5);

@@ -23,9 +23,6 @@ use crate::support::diagnostic::Result;
 use crate::system::control_plane::ControlPlane;
 use crate::system::helm::Helm;
 
-/// A busy API server takes this long to serve many new CRDs.
-const CRD_DELAY: Duration = Duration::from_secs(5);
-
 /// A chart with its values, as Helm is given them.
 pub struct Side {
     pub chart: String,
@@ -197,7 +194,7 @@ impl Rehearsal<'_> {
                 arguments.push("--force-conflicts");
                 "the old chart sets a count that an autoscaler has changed, so this took --force-conflicts".to_owned()
             } else if refusals::is_too_early_for_a_hook(refusal) {
-                std::thread::sleep(CRD_DELAY);
+                std::thread::sleep(refusals::CRD_DELAY);
                 if arguments[0] == "install" {
                     let _ = self.helm(&self.arguments(Action::Uninstall), plane, cluster, step)?;
                 }
