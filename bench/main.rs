@@ -17,6 +17,7 @@ fn main() -> Result<()> {
     match arguments {
         ["--scale", only @ ..] => growth::measure(&runner, only),
         ["--verify", folder @ ..] => ratios::verifying(&runner, folder.first().map(Path::new)),
+        ["--render", pairs @ ..] => ratios::rendering(&runner, pairs),
         folder => ratios::packaging(&runner, folder.first().map(Path::new)),
     }
 }

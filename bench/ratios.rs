@@ -1,4 +1,4 @@
-//! `package` and `verify`, beside the programs that do the least that each has to do.
+//! `package`, `verify` and a render, each beside what does the least that it has to do.
 
 use std::fs;
 use std::path::Path;
@@ -50,6 +50,25 @@ pub fn verifying(runner: &Runner, folder: Option<&Path>) -> Result<()> {
         measure(&name, &build(runner, &bytes)?, "dist/demo")?;
     }
     print_mean("verify / helm template", &ratios, "charts");
+    Ok(())
+}
+
+/// `pairs` has manifests, then the folder of the chart that their project has written by hand, and so on.
+pub fn rendering(runner: &Runner, pairs: &[&str]) -> Result<()> {
+    println!("{:30} {:>12} {:>15} {:>6}", "", "generated ms", "hand-written ms", "times");
+    for [manifests, chart] in pairs.as_chunks().0 {
+        build(runner, &fs::read(manifests)?)?;
+        std::os::unix::fs::symlink(fs::canonicalize(chart)?, runner.path("theirs"))?;
+        // The two differ by less than one round's noise.
+        let round =
+            |_| runner.times(["helm template demo dist/demo", "helm template demo theirs/"]);
+        let mut rounds = (0..9).map(round).collect::<Result<Vec<_>>>()?;
+        rounds.sort_by(|[a, b], [c, d]| (a / b).total_cmp(&(c / d)));
+        let [ours, theirs] = rounds[rounds.len() / 2];
+        fs::remove_file(runner.path("theirs"))?;
+        let name = Path::new(manifests).file_stem().unwrap_or_default().display();
+        println!("{name:30} {ours:12.0} {theirs:15.0} {:6.2}", ours / theirs);
+    }
     Ok(())
 }
 

@@ -109,7 +109,7 @@ pub fn warn_of_hidden_values(
 fn declare_dependencies(analysis: &Analysis, values: &mut Values, has_crds: bool) -> Result<()> {
     for Located { value: dependency, place } in &analysis.settings.dependencies {
         let name = dependency.key();
-        if values.member(name).is_some() || name == "crds" && has_crds {
+        if values.member(name).is_some() || name == "global" || name == "crds" && has_crds {
             return Err(Error::input(format!(
                 "the dependency `{name}` would share its values with others of the chart"
             ))
@@ -145,9 +145,13 @@ struct Layer<'a> {
 /// Lays a node over the defaults at a key, as Helm lays an installer's values over them.
 fn lay(values: &mut Values, key: Key, node: &Node, layer: &Layer) -> Result<()> {
     let place = (layer.place)(node);
-    // Among generated values, a new key that no template reads is a typing mistake.
-    let is_its_own =
-        |overlay: &Overlay| key.parts().len() == 1 || overlay.mentions(&format!(".{}", key.last()));
+    // Among generated values, a new key that no template reads, alone or with its group, is a typing mistake.
+    let is_its_own = |overlay: &Overlay| match key.parts() {
+        [.., group, name] => [format!(".{name}"), format!(".{group} "), format!(".{group})")]
+            .iter()
+            .any(|read| overlay.mentions(read)),
+        _ => true,
+    };
     let may_add = values.is_open_at(&key) || layer.overlay.is_some_and(is_its_own);
     match values.find(&key) {
         Some(Member::Value(spec)) => {

@@ -3,6 +3,10 @@
 //! No template can read values.yaml, and Helm does not always apply it: null deletes a key with its
 //! defaults, and `--reuse-values` puts the values.yaml of an older chart in its place.
 
+use std::collections::BTreeSet;
+
+use serde_json::json;
+
 use super::ValueSpec;
 use super::value_spec::{Listing, Origin};
 use super::values::{Member, Values};
@@ -10,14 +14,15 @@ use crate::helm::Key;
 use crate::helm::files::IMAGE_DEFAULTS;
 use crate::kube::{Shape, shapes};
 use crate::support::diagnostic::Result;
-use crate::yaml::{Node, Writer};
+use crate::yaml::{Node, Path, Writer};
 
 const HEADER: &str = "\
 # The defaults that the templates fill in, by the path of each group of values:
 #   ifUnset    while the value is null or empty text, as values.yaml has it;
 #   ifNull     while the value is null or missing;
-#   withGroup  while its whole group is.
-# In the values that `neverEmpty` lists, empty text counts as null. Those in `asWritten` keep their template text.
+#   withGroup  while its whole group is;
+#   ifPlain    while no option is on. templates/options.yaml has the others.
+# In the values that `neverEmpty` lists, empty text counts as null. The template texts in `asWritten` are not replaced.
 ";
 
 pub fn text(values: &Values) -> String {
@@ -28,15 +33,15 @@ pub fn text(values: &Values) -> String {
 
 /// When the default of a value is filled in, unless there is nothing to fill in.
 fn section(spec: &ValueSpec) -> Option<&'static str> {
-    let is_switch = spec.shape == Shape::Bool
-        && !spec.is_from_fields
-        && !matches!(spec.origin, Origin::Foreign(_));
     match &spec.unset {
-        _ if spec.default.is_null() || spec.listing == Listing::Unset => None,
+        _ if spec.varies_with_options => Some("ifPlain"),
+        _ if spec.default.is_null() => None,
         // Empty text takes a digest off.
         Some(unset) if unset.is_null() && spec.default.as_str().is_some() => Some("ifNull"),
         Some(_) => Some("ifUnset"),
-        None if spec.is_never_null || is_switch => Some("ifNull"),
+        None if spec.is_null_the_default() || spec.listing == Listing::CommentedOut => {
+            Some("ifNull")
+        }
         None => (!spec.is_standard() || spec.default != spec.shape.empty()).then_some("withGroup"),
     }
 }
@@ -46,43 +51,57 @@ fn is_foreign(member: &Member) -> bool {
 }
 
 /// Whether the API server would refuse empty text in the value.
-fn is_never_empty(member: &Member) -> bool {
-    let Member::Value(spec) = member else { return false };
+pub fn is_never_empty(spec: &ValueSpec) -> bool {
     let shapes = [Shape::IntOrString, shapes::RESOURCES, shapes::STRATEGY, shapes::UPDATE_STRATEGY];
     spec.is_standard()
         && shapes.contains(&spec.shape)
         && !spec.default.any(&|node| node.as_str() == Some(""))
 }
 
-/// Template text in a default is the manifests' own, or is filled in where the value is used.
-fn stays_as_written(member: &Member) -> bool {
+/// The template texts of a default that look meant for Helm. Each is the manifests' own, or is filled in
+/// where the value is used. A star stands for any text, in a value that other templates read.
+fn as_written(member: &Member) -> BTreeSet<String> {
+    const WORDS: [&str; 6] = [".Values", ".Chart", ".Release", ".Capabilities", "include ", "tpl "];
     match member {
-        Member::Group(group) => group.is_open && is_foreign(member),
+        Member::Group(group) if !group.is_open => BTreeSet::new(),
+        _ if is_foreign(member) => ["*".to_owned()].into(),
+        Member::Group(_) => BTreeSet::new(),
         Member::Value(spec) => {
-            let has_braces = serde_json::Value::from(&spec.default).to_string().contains("{{");
-            is_foreign(member) || has_braces && spec.unset.is_none()
+            let mut texts = BTreeSet::new();
+            spec.default.walk(&mut |path, node| {
+                let actions = path
+                    .keys()
+                    .next_back()
+                    .into_iter()
+                    .chain(node.as_str())
+                    .flat_map(|text| text.split("{{").skip(1));
+                let codes = actions.filter_map(|action| Some(action.split_once("}}")?.0));
+                let for_helm = codes.filter(|code| WORDS.iter().any(|word| code.contains(word)));
+                texts.extend(for_helm.map(|code| ["{{", code, "}}"].concat()));
+                true
+            });
+            texts
         }
     }
 }
 
 fn collect(group: &Values, path: String, rows: &mut Vec<(String, Node)>) {
-    let mut row = Node::empty_map();
+    let (mut row, mut never_empty) = (Node::empty_map(), Vec::new());
     for (name, member) in group.members() {
-        if let Member::Value(spec) = member
-            && let Some(section) =
-                section(spec).filter(|section| path != "/" || *section != "withGroup")
-        {
-            row.put(&crate::yaml::Path::of(section).key(name), spec.default.clone());
+        let texts = as_written(member);
+        if !texts.is_empty() {
+            row.put(&Path::of("asWritten").key(name), Node::from(&json!(texts)));
+        }
+        let Member::Value(spec) = member else { continue };
+        if let Some(section) = section(spec).filter(|&name| path != "/" || name != "withGroup") {
+            row.put(&Path::of(section).key(name), spec.default.clone());
+        }
+        if is_never_empty(spec) && !spec.varies_with_options {
+            never_empty.push(name);
         }
     }
-    let lists =
-        [("neverEmpty", is_never_empty as fn(&Member) -> bool), ("asWritten", stays_as_written)];
-    for (list, belongs) in lists {
-        let members = group.members().filter(|(_, member)| belongs(member));
-        let names: Vec<&str> = members.map(|(name, _)| name).collect();
-        if !names.is_empty() {
-            row.set(list, Node::from(&serde_json::json!(names)));
-        }
+    if !never_empty.is_empty() {
+        row.set("neverEmpty", Node::from(&json!(never_empty)));
     }
     rows.push((path.clone(), row));
     for (name, member) in group.members() {

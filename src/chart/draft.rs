@@ -3,14 +3,14 @@
 use super::options::{self, Combined};
 use super::plan::Plan;
 use super::template::Tree;
+use super::value_spec::{Listing, Original};
 use super::values::{Member, Values};
 use super::variant::Variant;
 use super::{Notes, Placement, defaults, descriptions, inventory, named_keys};
 use crate::config::OptionSet;
 use crate::helm::Key;
 use crate::kube::{Id, ObjectIdx};
-use crate::project::lasting_keys::LastingKey;
-use crate::project::{Analysis, workloads};
+use crate::project::workloads;
 use crate::support::diagnostic::{Result, Warning};
 
 pub struct Draft<'a> {
@@ -49,18 +49,23 @@ impl<'a> Draft<'a> {
         named_keys::require_to_match(analysis, plans, &values)?;
         descriptions::lay_over(analysis, &mut values)?;
         warnings.extend(defaults::warn_of_hidden_values(&values, &variants[0].landings));
-        accept_versioned_keys(analysis, &mut values);
+        if !analysis.settings.dependencies.is_empty() {
+            leave_globals_unset(&mut values);
+        }
         super::defaults_file::declare_image_defaults(&mut values)?;
         let combined = options::combine(&mut variants, &mut values, warnings)?;
         Ok(Self { variants, combined, values, notes })
     }
 }
 
-fn accept_versioned_keys(analysis: &Analysis, values: &mut Values) {
-    for LastingKey { key, versions } in analysis.lasting_keys.all() {
-        let renamed = analysis.settings.rules.renames.of_group(key);
-        if let Some(Member::Group(group)) = renamed.and_then(|key| values.find(&key)) {
-            group.versions = Some(versions.clone());
+/// A default in values.yaml would override that of a dependency.
+fn leave_globals_unset(values: &mut Values) {
+    let globals = values.member("global").map(Member::specs).unwrap_or_default().into_iter();
+    let ours =
+        globals.filter(|spec| spec.is_standard() && matches!(spec.original, Original::Default));
+    for key in Vec::from_iter(ours.map(|spec| spec.key.clone())) {
+        if let Some(Member::Value(spec)) = values.find(&key) {
+            spec.listing = Listing::CommentedOut;
         }
     }
 }

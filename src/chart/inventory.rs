@@ -16,6 +16,7 @@ const MAX_DESCRIPTION: usize = 300;
 
 pub fn take(analysis: &Analysis, templates: &[Template], notes: &mut Notes) {
     notes.has_workloads = !analysis.workloads.is_empty();
+    notes.workloads = analysis.workloads.iter().map(|workload| workload.key.clone()).collect();
     let written = || analysis.manifests.objects.iter().zip(templates);
     let mut defined = BTreeSet::new();
     for (crd, template) in written().filter(|(object, _)| object.is(kube::CRD)) {
@@ -56,6 +57,7 @@ pub fn of_all(variants: &[Variant]) -> Notes {
         all.has_certificates |= notes.has_certificates;
         all.certificates.extend(notes.certificates.iter().cloned());
         all.has_workloads |= notes.has_workloads;
+        all.workloads.extend(notes.workloads.iter().cloned());
         all.images.extend(notes.images.iter().cloned());
         all.displaced.extend(notes.displaced.iter().cloned());
         add_new(&mut all.crds, &notes.crds, |crd| crd.name.clone());

@@ -12,10 +12,6 @@ impl KeySet {
         self.0.insert(key);
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     pub fn contains(&self, key: &Key) -> bool {
         self.0.contains(key)
     }

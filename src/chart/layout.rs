@@ -8,7 +8,7 @@ use super::template::{Definition, Printer, TargetChart};
 use super::values::Member;
 use super::{
     ChartObject, Draft, Identity, Placement, Template, chart_yaml, defaults_file, file_names,
-    options, release_size, size, text_files, values_yaml,
+    helpers, options, release_size, size, text_files, values_yaml,
 };
 use crate::config::{CrdMode, Settings};
 use crate::helm::files::DEFAULTS_FILE;
@@ -26,10 +26,8 @@ pub const SUBCHART_FOLDER: &str = "charts/crds/";
 /// This subchart only defines templates, which its parent renders. No value key has a dash, so none is in the way.
 pub const LARGE_OBJECTS: &str = "large-objects";
 pub const LARGE_OBJECTS_FOLDER: &str = "charts/large-objects/";
-const HELPERS_FILE: &str = "templates/_helpers.tpl";
 /// It fills in the defaults before a hand-written template reads them.
 pub const FIRST_FILE: &str = "first/defaults.yaml";
-pub const SPARE_HELPERS_FILE: &str = "templates/_kustochart.tpl";
 
 /// `auto` leaves this much of the release Secret to the estimate's error and the installer's values.
 const HEADROOM: usize = RELEASE_LIMIT / 5;
@@ -243,23 +241,20 @@ impl Layout<'_> {
         }
         if self.has_subchart {
             add(format!("{SUBCHART_FOLDER}values.yaml"), self.subchart_values());
-            add(
-                format!("{SUBCHART_FOLDER}templates/_helpers.tpl"),
-                text_files::helpers(self, self.charts[1].prefix, &helpers_of_subchart)?,
-            );
+            for (path, text) in helpers::files(self, self.charts[1].prefix, &helpers_of_subchart)? {
+                add(format!("{SUBCHART_FOLDER}{path}"), text);
+            }
         }
         if !bundle.entries.is_empty() {
             add("Chart.lock".into(), lock::text(&entries));
         }
         add("Chart.yaml".into(), chart_yaml::main(self, &entries));
         add(".helmignore".into(), text_files::HELMIGNORE.into());
-        let own_helpers =
-            text_files::helpers(self, self.charts[0].prefix, &main.helpers)? + &shared;
-        // A copy in the overlay may lack newer helpers. Helm lets the file that sorts first win.
-        if self.is_replaced(HELPERS_FILE) {
-            add(SPARE_HELPERS_FILE.into(), own_helpers.clone());
+        // The rule for certificates is the only one with definitions of its own.
+        for (path, text) in helpers::files(self, self.charts[0].prefix, &main.helpers)? {
+            let more = if path == helpers::topic_file("certificates") { &shared } else { "" };
+            add(path, text + more);
         }
-        add(HELPERS_FILE.into(), own_helpers);
         files.retain(|_, content| !content.is_empty());
         files.extend(bundle.files.clone());
         overlay.lay_over(&mut files, settings)?;

@@ -17,6 +17,7 @@ mod examples;
 mod file_names;
 mod habits;
 pub mod hand_written;
+mod helpers;
 mod inventory;
 mod key_set;
 mod landing;
@@ -56,9 +57,10 @@ use crate::support::diagnostic::{Result, Warning};
 use crate::support::files::Files;
 
 pub use chart_yaml::default_description;
-pub use layout::{FIRST_FILE, LARGE_OBJECTS, SPARE_HELPERS_FILE, SUBCHART, SUBCHART_FOLDER};
+pub use layout::{FIRST_FILE, LARGE_OBJECTS, SUBCHART, SUBCHART_FOLDER};
 
 pub use blueprint::{Blueprint, Change, ChartObject, Effect};
+pub use helpers::is_helpers_file;
 pub use landing::{Landing, Role};
 pub use notes::{
     CrdNote, Doubt, FixedImage, ForeignApi, Instance, NamespaceMark, Notes, OptionNote,

@@ -22,6 +22,9 @@ pub struct Notes {
     #[serde(skip)]
     pub certificates: BTreeSet<Key>,
     pub has_workloads: bool,
+    /// The standard key of each workload.
+    #[serde(skip)]
+    pub workloads: BTreeSet<Key>,
     pub images: BTreeSet<String>,
     /// The registries of the images that mirrors move.
     #[serde(skip)]
@@ -31,7 +34,7 @@ pub struct Notes {
     /// The CRDs whose versions a Service of the chart converts.
     pub converted_crds: Vec<String>,
     pub options: Vec<OptionNote>,
-    /// The standard values that step aside for keys of the maintainer's.
+    /// The standard values whose keys have gone to others.
     #[serde(skip)]
     pub displaced: BTreeSet<Key>,
 }

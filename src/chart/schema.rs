@@ -9,7 +9,7 @@ use super::rules::patches;
 use super::value_spec::{Standing, ValueSpec};
 use super::values::{Member, Values};
 use crate::helm::files::SHARED_DEFINITION;
-use crate::helm::{key, versioned_key};
+use crate::helm::key;
 
 /// The keyword that marks the value of an option, so that `diff` finds those of a published chart.
 pub const OPTION_KEYWORD: &str = "x-kustochart-option";
@@ -47,12 +47,13 @@ pub fn to_json(layout: &Layout) -> String {
     }
     // Helm's error for a `const` shows its text.
     let main = layout.analysis.workloads.first().map(|workload| &workload.key);
-    for (habit, key) in super::habits::unmet(values, main).into_iter().filter(|_| !values.is_open) {
-        root["patternProperties"][format!("^{habit}$")] =
-            json!({"const": format!("unset: this chart has {key}")});
-    }
+    let habits = super::habits::unmet(values, main).into_iter().filter(|_| !values.is_open);
+    let habits = habits.map(|(habit, key)| {
+        (habit.to_owned(), json!({"const": format!("unset: this chart has {key}")}))
+    });
+    root["allOf"] = json!([{"properties": Map::from_iter(habits)}]);
     root["definitions"] = builder.definitions.into();
-    with_short_references(&serde_json::to_string_pretty(&root).unwrap_or_default())
+    compacted(&serde_json::to_string_pretty(&root).unwrap_or_default())
 }
 
 fn put_if_absent(properties: &mut Value, name: &str, schema: Value) {
@@ -87,15 +88,6 @@ impl Builder {
         schema["type"] = json!(["object", "null"]);
         schema["additionalProperties"] = group.is_open.into();
         schema["properties"] = properties.into();
-        for (name, member) in group.members() {
-            if let Member::Group(inner @ Values { versions: Some(versions), .. }) = member {
-                let mut own = json!({versioned_key::KEYWORD: name});
-
-                self.fill(&mut own, inner, false);
-
-                schema["patternProperties"][versions.pattern()] = own;
-            }
-        }
     }
 
     fn shared(&mut self, key: &str, schema: Value) -> Value {
@@ -133,25 +125,24 @@ fn value(spec: &ValueSpec, definitions: &mut Map<String, Value>) -> Value {
     schema
 }
 
-/// Puts each object that has nothing but a `$ref` on one line.
-fn with_short_references(json: &str) -> String {
+/// Puts each list of scalars on one line, and each object with one scalar, such as a `$ref`.
+fn compacted(json: &str) -> String {
     let lines: Vec<&str> = json.lines().collect();
+    let is_scalar = |line: &&&str| !line.trim_end_matches(',').ends_with(['{', '[', '}', ']']);
     let (mut text, mut rest) = (String::new(), lines.as_slice());
-    loop {
-        rest = match rest {
-            [open, only, close, rest @ ..]
-                if open.ends_with('{')
-                    && only.trim_start().starts_with("\"$ref\": \"")
-                    && !only.ends_with(',') =>
-            {
-                text.extend([*open, only.trim_start(), close.trim_start(), "\n"]);
-                rest
-            }
-            [line, rest @ ..] => {
-                text.extend([*line, "\n"]);
-                rest
-            }
-            [] => return text,
-        };
+    while let [line, after @ ..] = rest {
+        let scalars = after.iter().take_while(is_scalar).count();
+        let is_closed =
+            after.get(scalars).is_some_and(|next| next.trim_start().starts_with(['}', ']']));
+        text += line;
+        rest = after;
+        if is_closed && (line.ends_with('[') || line.ends_with('{') && scalars == 1) {
+            text +=
+                &Vec::from_iter(after[..scalars].iter().map(|item| item.trim_start())).join(" ");
+            text += after[scalars].trim_start();
+            rest = &after[scalars + 1..];
+        }
+        text.push('\n');
     }
+    text
 }

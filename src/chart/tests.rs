@@ -159,7 +159,7 @@ fn a_reference_follows_a_name() {
         "",
         &["serviceAccountName: {{ .Values.serviceAccounts.robot.name | quote }}"],
     );
-    let name = r#"serviceAccountName: {{ default (include "c.name" (dict "root" $ "suffix" "robot")) .Values.serviceAccounts.robot.name | quote }}"#;
+    let name = r#"serviceAccountName: {{ .Values.serviceAccounts.robot.name | default (include "c.name" (dict "root" $ "suffix" "robot")) | quote }}"#;
     assert_makes(WEB, "release-names = true", &[name]);
 }
 
@@ -208,7 +208,7 @@ fn a_claim_gains_the_keep_policy() {
         "",
         &[
             "{{- if .Values.persistence.data.keep }}\nhelm.sh/resource-policy: keep\n{{- end }}",
-            "namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}",
+            "namespace: {{ .Values.namespaceOverride | default .Release.Namespace | quote }}",
         ],
     );
 }
@@ -260,6 +260,8 @@ fn a_helper_lists_the_certificates_in_a_fixed_order() {
         )
     });
     let text = chart_text(&certificates.join("\n---\n"), "").unwrap();
-    let listed = text.lines().filter_map(|line| line.strip_prefix("{{- $_ := set $all \""));
+    let listed = text
+        .lines()
+        .filter_map(|line| line.strip_prefix('"').filter(|rest| rest.contains("caKey")));
     assert_eq!(listed.map(|rest| &rest[..1]).collect::<Vec<_>>(), names);
 }

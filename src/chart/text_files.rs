@@ -1,6 +1,6 @@
 //! The files of a chart that are not objects, made from the Tera templates in `templates/`.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
 
@@ -9,8 +9,8 @@ use super::values::Member;
 use super::{Standing, ValueSpec, markdown};
 use crate::chart::template::{self, Expr, Printer};
 use crate::chart::values::Values;
+use crate::helm::Key;
 use crate::helm::key;
-use crate::helm::{Key, VersionedKey};
 use crate::project::Analysis;
 use crate::support::diagnostic::Result;
 use crate::support::shell;
@@ -20,74 +20,6 @@ pub const HELMIGNORE: &str = include_str!("../../templates/helmignore");
 const NOTES: &str = include_str!("../../templates/NOTES.txt");
 const README: &str = include_str!("../../templates/README.md");
 const EXTRA_OBJECTS: &str = include_str!("../../templates/extra-objects.yaml");
-
-macro_rules! helpers {
-    ($($name:literal),* $(,)?) => {
-        &[$(($name, include_str!(concat!("../../templates/helpers/", $name, ".tpl")))),*]
-    };
-}
-
-/// Each helper comes before those that it calls.
-const HELPERS: &[(&str, &str)] = helpers![
-    "crd",
-    "forwardOnly",
-    "instanceOf",
-    "shared",
-    "sharedByReleases",
-    "labelled",
-    "releaseNamespace",
-    "filled",
-    "autoscaled",
-    "rolling",
-    "neededByHooks",
-    "onCluster",
-    "hasCluster",
-    "applyPatches",
-    "patchesFor",
-    "withOptions",
-    "restoreGroups",
-    "withReleaseNames",
-    "withVersionedKeys",
-    "labels",
-    "podLabels",
-    "annotations",
-    "annotationsOfPods",
-    "strings",
-    "name",
-    "scheme",
-    "instance",
-    "hashedName",
-    "recreatedName",
-    "ownImage",
-    "image",
-    "mirror",
-    "inMirror",
-    "pullSecrets",
-    "env",
-    "withFlags",
-    "withLast",
-    "concat",
-    "setFields",
-    "probe",
-    "strategy",
-    "spread",
-    "securityContext",
-    "configData",
-    "mergePatch",
-    "blockYaml",
-    "certificate",
-    "generateCertificates",
-    "ifChanged",
-    "encoded",
-    "inFile",
-    "merge",
-    "field",
-    "fill",
-    "text",
-    "yaml",
-    "prune",
-    "json"
-];
 
 /// The standard values that these files spell out themselves.
 const NAMED_VALUES: [&str; 17] = [
@@ -126,22 +58,30 @@ struct NamedValue {
     code: String,
     /// This code reads it in a helper that gets that context as `root`, even if the chart lacks it.
     of_root: String,
-    /// Whether the chart has the value. If it has stepped aside, its key means something else.
+    /// This code does the same anywhere in a file.
+    of_top: String,
+    /// Whether the chart has the value.
     is_offered: bool,
 }
 
 /// The variables that every template gets. A value goes by the last part of its standard key.
-fn context(layout: &Layout) -> tera::Context {
+pub fn context(layout: &Layout) -> tera::Context {
     let named = |key: Key| {
         let new = layout.analysis.settings.rules.renames.of_value(&key);
         let is_offered = layout.draft.values.standard(&key.to_string()).is_some();
-        let code = Printer::code_of(&Expr::Value(new.clone()));
-        // A key that is dropped and then kept for older values files has to stay without effect.
-        let of_root = match layout.draft.values.spec(&new).map(|spec| spec.standing) {
-            Some(Standing::Unused | Standing::Frozen) => "(first list)".to_owned(),
-            _ => Printer::code_of_optional(&new),
+        // A key that is displaced, or dropped and then kept for older values files, has to stay without effect.
+        let standing = layout.draft.values.spec(&new).map(|spec| spec.standing);
+        let is_another = layout.draft.notes.displaced.contains(&new) && !is_offered
+            || matches!(standing, Some(Standing::Unused | Standing::Frozen));
+        let [code, of_root] = match is_another {
+            true => ["(first list)"; 2].map(str::to_owned),
+            false => [Printer::code_of(&Expr::Value(new.clone())), Printer::code_of_optional(&new)],
         };
-        (key.last().to_owned(), NamedValue { key: new.to_string(), code, of_root, is_offered })
+        let of_top = of_root.replacen(".root.", "$.", 1);
+        (
+            key.last().to_owned(),
+            NamedValue { key: new.to_string(), code, of_root, of_top, is_offered },
+        )
     };
     let of_certificate = |key: &Key| {
         (
@@ -163,52 +103,6 @@ fn context(layout: &Layout) -> tera::Context {
         &layout.draft.notes.certificates.iter().map(of_certificate).collect::<BTreeMap<_, _>>(),
     );
     context
-}
-
-/// A group of values that may also be given under the key of a version of its object.
-#[derive(Serialize)]
-struct VersionedGroup {
-    key: String,
-    /// The key as `groupDefaults` spells it.
-    path: String,
-    pattern: String,
-    /// This matches the start of a placeholder that an installer has copied under such a key.
-    placeholders: String,
-}
-
-impl VersionedGroup {
-    fn of((key, versions): (Key, &VersionedKey)) -> Self {
-        let pattern = versions.pattern();
-        let mut parts: Vec<&str> = key.parts().iter().map(String::as_str).collect();
-        parts.pop();
-        parts.push(pattern.trim_matches(['^', '$']));
-        let placeholders = format!("[.]Values[.]{}[.]", parts.join("[.]"));
-        Self { key: key.to_string(), path: key.parts().join("/"), pattern, placeholders }
-    }
-}
-
-/// `_helpers.tpl`, with the helpers that are called and those that they call in turn.
-pub fn helpers(layout: &Layout, prefix: &str, called: &BTreeSet<String>) -> Result<String> {
-    let groups = layout.draft.values.versioned_groups();
-    let versioned_groups: Vec<_> = groups.into_iter().map(VersionedGroup::of).collect();
-    let mut needed: Vec<&str> = Vec::new();
-    // `restoreGroups` makes that call once for each of these groups.
-    let is_of_use = |name: &str| name != "withVersionedKeys" || !versioned_groups.is_empty();
-    for (name, text) in HELPERS.iter().filter(|(name, _)| is_of_use(name)) {
-        let call = format!("include \"<@ prefix @>.{name}\"");
-        if called.contains(*name)
-            || layout.analysis.overlay.mentions(&format!("\"{prefix}.{name}\""))
-            || needed.iter().any(|caller| caller.contains(&call))
-        {
-            needed.push(text);
-        }
-    }
-    let mut context = context(layout);
-    context.insert("prefix", prefix);
-    context.insert("defaults_file", crate::helm::files::DEFAULTS_FILE);
-    context.insert("name", &layout.identity.name);
-    context.insert("versioned_groups", &versioned_groups);
-    render("_helpers.tpl", &needed.join("\n"), &context, &[])
 }
 
 pub fn extra_objects(layout: &Layout) -> Result<String> {
@@ -238,7 +132,7 @@ fn row(value: &ValueSpec) -> Row<'_> {
             .filter(|default| default.len() <= MAX_DEFAULT),
         description: &value.description,
         required: value.must_be_given,
-        is_shown: value.is_listed(),
+        is_shown: true,
     }
 }
 

@@ -39,9 +39,8 @@ pub struct ValueSpec {
     pub names_a_job: bool,
     /// Whether a file of `templates/` reads the value, in place of a field.
     pub has_own_template: bool,
-    /// The value steps aside if this standard key, its own or its group's, means something else.
-    /// Every value that the first charts lacked has one.
-    pub claim: Option<Key>,
+    /// Whether an option changes the default.
+    pub varies_with_options: bool,
     /// Whether the value is a switch that puts something in the place of what the manifests have.
     pub is_alternative: bool,
     pub listing: Listing,
@@ -83,10 +82,8 @@ pub enum Listing {
     ExplainedOnce,
     /// Its comment says something about this very value, and is never left out.
     Explained,
-    /// It is commented out, since a default would override that of a dependency or an overlay.
-    Unset,
-    /// It is of no use to its workload, and only stays because charts have had it.
-    Vestigial,
+    /// It is commented out, and the templates fill its default in.
+    CommentedOut,
 }
 
 /// Whether a standard value is in the chart.
@@ -94,7 +91,7 @@ pub enum Listing {
 pub enum Offer {
     Offered,
     Dropped,
-    /// The value steps aside, since the maintainer has given its key another meaning.
+    /// Another value has its key.
     Displaced,
 }
 
@@ -128,7 +125,7 @@ impl ValueSpec {
             is_from_fields: false,
             names_a_job: false,
             has_own_template: false,
-            claim: None,
+            varies_with_options: false,
             is_alternative: false,
             listing: Listing::ExplainedOnce,
             unset: None,
@@ -156,28 +153,16 @@ impl ValueSpec {
         Self { is_never_null: true, ..self }
     }
 
-    pub fn stepping_aside(self) -> Self {
-        Self { claim: Some(self.key.clone()), ..self }
-    }
-
-    /// Lets the value step aside along with all others of a group.
-    pub fn stepping_aside_with(self, group: &Key) -> Self {
-        Self { claim: Some(group.clone()), ..self }
-    }
-
     pub fn alternative(self) -> Self {
         Self { is_alternative: true, ..self }
     }
 
-    pub fn vestigial_if(self, is_of_no_use: bool) -> Self {
-        if is_of_no_use { Self { listing: Listing::Vestigial, ..self } } else { self }
-    }
-
-    /// Whether values.yaml and the README show the value. The schema accepts it either way.
-    pub fn is_listed(&self) -> bool {
-        self.listing != Listing::Vestigial
-            || self.default.has_children()
-            || self.renamed_from.is_some()
+    /// Whether null gives the value its default, and does not remove a field.
+    pub fn is_null_the_default(&self) -> bool {
+        let is_switch = self.shape == Shape::Bool
+            && !self.is_from_fields
+            && !matches!(self.origin, Origin::Foreign(_));
+        self.is_never_null || is_switch
     }
 
     pub fn is_standard(&self) -> bool {
@@ -249,9 +234,7 @@ impl ValueSpec {
         for note in std::mem::take(&mut self.notes) {
             self.add_note(&note);
         }
-        if self.listing != Listing::Unset {
-            self.listing = Listing::Explained;
-        }
+        self.listing = Listing::Explained;
     }
 
     /// Records that no setting gives the fields back: they follow the release, and a fixed text cannot.

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::ValueSpec;
+use crate::helm::Key;
 use crate::helm::key::{NEWER_GROUPS, RESERVED};
-use crate::helm::{Key, VersionedKey};
 use crate::support::diagnostic::{Error, Result};
 use crate::yaml::Node;
 
@@ -14,8 +14,6 @@ pub struct Values {
     pub description: Option<String>,
     /// Whether it may hold keys that are not declared: those of another chart, or of hand-written templates.
     pub is_open: bool,
-    /// An installer may also give this group's values under any of these keys.
-    pub versions: Option<VersionedKey>,
     members: Vec<(String, Member)>,
     positions: HashMap<String, usize>,
     /// The keys of the workloads, in the order in which a reader wants them.
@@ -136,12 +134,6 @@ impl Values {
         let above = &key.parts()[..key.parts().len() - 1];
         above == ["global"]
             || matches!(self.member_at(above), Some(Member::Group(group)) if group.is_open)
-    }
-
-    /// The groups whose values may also be given under the key of a version.
-    pub fn versioned_groups(&self) -> Vec<(Key, &VersionedKey)> {
-        let groups = self.all_groups(None).into_iter();
-        groups.filter_map(|(key, group)| Some((key, group.versions.as_ref()?))).collect()
     }
 
     /// Gives a group of values its heading.

@@ -2,16 +2,14 @@
 
 use std::collections::HashSet;
 
-use serde_json::Value;
-
 use super::examples;
 use super::value_spec::{Listing, ValueSpec};
 use super::values::Member;
-use crate::yaml::Writer;
+use crate::yaml::{Node, Writer};
 
 pub fn text<'a>(members: impl IntoIterator<Item = (&'a str, &'a Member)>) -> String {
     let mut file = File::default();
-    for (name, member) in members.into_iter().filter(|(_, member)| is_listed(member)) {
+    for (name, member) in members {
         if !file.yaml.out.is_empty() {
             file.yaml.out.push('\n');
         }
@@ -41,18 +39,25 @@ impl<'a> File<'a> {
         }
         self.yaml.indent(indent);
         self.yaml.key(name, indent);
-        let members: Vec<_> = group.members().filter(|(_, member)| is_listed(member)).collect();
-        self.yaml.out.push_str(if members.is_empty() { " {}\n" } else { "\n" });
-        for (name, member) in members {
+        self.yaml.out.push_str(if group.members().next().is_none() { " {}\n" } else { "\n" });
+        for (name, member) in group.members() {
             self.member(name, member, indent + 2);
         }
     }
 
     fn value(&mut self, name: &'a str, spec: &'a ValueSpec, indent: usize) {
-        if spec.listing == Listing::Unset {
+        if spec.listing == Listing::CommentedOut {
             self.yaml.comment(&spec.description, indent);
-            self.yaml.indent(indent);
-            return self.yaml.out.push_str(&format!("# {name}: {}\n", Value::from(&spec.default)));
+            let entry = Writer::document(&Node::map([(name, spec.default.clone())]));
+            for line in entry.lines() {
+                self.yaml.indent(indent);
+                self.yaml.out.extend([
+                    format!("# {line}").trim_end(),
+                    "
+",
+                ]);
+            }
+            return;
         }
         let listed = spec.unset.as_ref().unwrap_or(&spec.default);
         let is_new = self.explained.insert((name, &spec.description));
@@ -86,13 +91,6 @@ impl<'a> File<'a> {
             self.yaml.indent(indent);
             self.yaml.out.extend(["#   ", line, "\n"]);
         }
-    }
-}
-
-fn is_listed(member: &Member) -> bool {
-    match member {
-        Member::Value(spec) => spec.is_listed(),
-        Member::Group(_) => true,
     }
 }
 

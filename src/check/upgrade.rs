@@ -8,15 +8,14 @@ use std::collections::{HashMap, HashSet};
 use semver::Version;
 use serde_json::{Value, json};
 
-use super::compat::{content, versioned};
+use super::compat::content;
 use super::verify::{self, Changed, ReleaseId, Render};
 use crate::chart::{
-    Blueprint, Chart, FIRST_FILE, LARGE_OBJECTS, Landing, Remark, Role, SPARE_HELPERS_FILE,
-    SUBCHART, SUBCHART_FOLDER, markdown,
+    Blueprint, Chart, FIRST_FILE, LARGE_OBJECTS, Landing, Remark, Role, SUBCHART, SUBCHART_FOLDER,
+    is_helpers_file, markdown,
 };
 use crate::helm::{Key, SYNC_OPTIONS, VersionRange, address, files, header};
 use crate::kube::FieldRef;
-use crate::project::words;
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
 use crate::system::helm::Helm;
@@ -57,7 +56,6 @@ pub fn is_only_older(helm: &Helm, old: &Files, new: &Chart) -> Result<bool> {
     let (Some(maker), Some(blueprint)) = (older_maker(old), &new.blueprint) else {
         return Ok(false);
     };
-    let old = &with_present_keys(old, new, blueprint);
     let Ok(old_defaults) = files::defaults(old).map(|defaults| Value::from(&defaults)) else {
         return Ok(false);
     };
@@ -75,24 +73,6 @@ pub fn is_only_older(helm: &Helm, old: &Files, new: &Chart) -> Result<bool> {
         ))
     })?;
     renders_the_same(helm, old, &old_defaults, new, blueprint)
-}
-
-/// An older chart as if the keys of its objects did not end in their versions.
-fn with_present_keys(old: &Files, new: &Chart, blueprint: &Blueprint) -> Files {
-    let schemas = [old, &new.files].map(files::values_schema);
-    let moved = versioned::moved_keys(&schemas[0], &schemas[1]);
-    let mut files = old.clone();
-    let generated = files.iter_mut().filter(|(path, _)| may_improve(path, blueprint));
-    for (_, content) in generated.filter(|_| !moved.is_empty()) {
-        let present = |word: &str| moved.get(word).copied().unwrap_or(word).to_owned();
-        let text = words::replaced(
-            &String::from_utf8_lossy(content),
-            |c| c.is_ascii_alphanumeric(),
-            present,
-        );
-        *content = text.into_bytes();
-    }
-    files
 }
 
 /// The files of a chart without what kustochart decides: where large objects fit, and how a range is spelt.
@@ -134,15 +114,14 @@ fn may_improve(path: &str, blueprint: &Blueprint) -> bool {
         "values.yaml",
         "values.schema.json",
         "README.md",
-        "templates/_helpers.tpl",
         "templates/extra-objects.yaml",
         "templates/options.yaml",
-        SPARE_HELPERS_FILE,
         files::DEFAULTS_FILE,
     ]
     .contains(&inner)
         || inner == "templates/NOTES.txt" && !blueprint.has_own_notes
         || inner.starts_with("templates/crds/_")
+        || is_helpers_file(inner)
         || inner.ends_with(FIRST_FILE)
         || [blueprint]
             .into_iter()

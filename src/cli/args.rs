@@ -128,7 +128,7 @@ It needs etcd and kube-apiserver, in KUBEBUILDER_ASSETS or on PATH. No pod runs.
     Rehearse(RehearseFlags),
     /// Install or upgrade the chart on a cluster
     #[command(after_help = "Example:
-  kustochart install --namespace demo --create-namespace --set controllerManager.replicas=2 --wait")]
+  kustochart install --namespace demo --create-namespace --set replicas=2 --wait")]
     Install(InstallFlags),
     /// Compare two releases, and name the version step between them
     #[command(after_help = "Examples:

@@ -129,9 +129,9 @@ impl<'a> Generator<'a> {
             (chart, warnings, has_stand_in)
         };
         let (mut chart, mut warnings, has_stand_in) = attempt(Pairs::WithStandIn);
-        // Only the pairs themselves can tell which two options are behind a surprise.
+        // Only the smaller sets themselves can tell which options are behind a surprise.
         let interacts = warnings.iter().any(|warning| warning.lint == Lint::OptionsInteract);
-        if has_stand_in && (interacts || chart.is_err()) {
+        if interacts || has_stand_in && chart.is_err() {
             (chart, warnings, _) = attempt(Pairs::Each);
         }
         (chart, warnings)

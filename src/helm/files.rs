@@ -30,14 +30,11 @@ pub fn defaults(files: &Files) -> Result<Node> {
     for (group, sections) in filled.entries() {
         let parts = group.split('/').filter(|part| !part.is_empty());
         let group = parts.fold(yaml::Path::default(), |path, part| path.key(part));
-        for (name, default) in
-            ["ifNull", "ifUnset"].iter().flat_map(|section| sections[*section].entries())
-        {
-            let listed = values.find_mut(&group.key(name));
-            if let Some(listed) =
-                listed.filter(|listed| listed.is_null() || listed.as_str() == Some(""))
-            {
-                *listed = default.clone();
+        let sections = ["ifNull", "ifUnset", "ifPlain"].map(|section| &sections[section]);
+        for (name, default) in sections.iter().flat_map(|section| section.entries()) {
+            let listed = values.at(&group.key(name));
+            if listed.is_null() || listed.as_str() == Some("") {
+                values.put(&group.key(name), default.clone());
             }
         }
     }

@@ -22,7 +22,6 @@ pub mod trial;
 mod typed;
 pub mod version;
 mod version_range;
-pub mod versioned_key;
 
 pub use address::Address;
 pub use annotations::{
@@ -35,4 +34,3 @@ pub use header::Header;
 pub use key::Key;
 pub use render::{Rendered, objects};
 pub use version_range::VersionRange;
-pub use versioned_key::VersionedKey;

@@ -45,7 +45,6 @@ pub use selector::Selector;
 pub use set::{Manifests, Scopes};
 pub use shape::Shape;
 pub use updates::*;
-pub use versioned_name::PRERELEASE_WORDS;
 
 /// Namespaces that every cluster has, and that hold other people's objects too.
 pub const SHARED_NAMESPACES: [&str; 4] =

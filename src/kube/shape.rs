@@ -1,5 +1,7 @@
 //! The types of fields, precise enough to catch a misspelt key in a chart's values.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Map, Value, json};
 
 use crate::yaml::{Data, Node};
@@ -26,7 +28,7 @@ pub enum Shape {
     Text,
     Map(&'static Shape),
     List(&'static Shape),
-    /// A map with known keys. The name is that of its definition in the schema.
+    /// A map with known keys, and perhaps later ones. The name is that of its definition in the schema.
     Struct(&'static str, &'static [(&'static str, Shape)]),
     /// One of two shapes, of which the first is the usual one.
     Either(&'static Shape, &'static Shape),
@@ -34,6 +36,20 @@ pub enum Shape {
 
 const LABEL_PATTERN: &str = "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$";
 const NAME_PATTERN: &str = "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$";
+/// A name may hold the placeholders that a chart fills in.
+const WITH_PLACEHOLDERS: &str =
+    "^[-a-z0-9]*([{]{2} *[.]Release[.]Name(space)? *[}]{2}[-a-z0-9]*)+$";
+/// The structs that are kustochart's. A later Kubernetes may add a field to any other.
+const CLOSED: [&str; 3] = ["variable", "namedVariable", "pullSecret"];
+/// The fields that people put into a struct, though they belong in its neighbour.
+const MISPLACED: [(&str, &[&str]); 3] = [
+    ("resources", &["cpu", "memory"]),
+    ("securityContext", &["fsGroup", "supplementalGroups"]),
+    (
+        "podSecurityContext",
+        &["allowPrivilegeEscalation", "capabilities", "privileged", "readOnlyRootFilesystem"],
+    ),
+];
 /// Helm holds numbers as floats, and loses the digits beyond this.
 const EXACT: i64 = 1 << 53;
 
@@ -75,9 +91,18 @@ impl Shape {
                 entries.iter().all(|(_, value)| shape.admits(value))
             }
             (Self::List(shape), Data::List(items)) => items.iter().all(|item| shape.admits(item)),
-            (Self::Struct(_, fields), Data::Map(entries)) => entries.iter().all(|(key, value)| {
-                fields.iter().any(|(name, shape)| name == key && shape.admits(value))
-            }),
+            (Self::Struct(name, fields), Data::Map(entries)) => {
+                entries.iter().all(|(key, value)| {
+                    match fields.iter().find(|(field, _)| field == key) {
+                        Some((_, shape)) => shape.admits(value),
+                        None => {
+                            !CLOSED.contains(&name)
+                                && !slips(name, fields).contains(key.as_str())
+                                && Self::Any.admits(value)
+                        }
+                    }
+                })
+            }
             (Self::Any, _)
             | (Self::Bool | Self::Text, Data::Bool(_))
             | (Self::Number, Data::Int(_) | Data::Float(_))
@@ -115,8 +140,12 @@ impl Shape {
             }
             Self::Number => json!({"type": ["number", "null"]}),
             Self::Str => json!({"type": ["string", "null"]}),
-            Self::Name => json!({"type": ["string", "null"], "pattern": NAME_PATTERN}),
-            Self::Label => json!({"type": ["string", "null"], "pattern": LABEL_PATTERN}),
+            Self::Name => {
+                json!({"type": ["string", "null"], "pattern": format!("{NAME_PATTERN}|{WITH_PLACEHOLDERS}")})
+            }
+            Self::Label => {
+                json!({"type": ["string", "null"], "pattern": format!("{LABEL_PATTERN}|{WITH_PLACEHOLDERS}")})
+            }
             Self::OneOf(choices) => {
                 json!({"enum": choices.iter().map(Some).chain([None]).collect::<Vec<_>>()})
             }
@@ -139,7 +168,15 @@ impl Shape {
                         .iter()
                         .map(|(key, shape)| (*key, shape.schema(definitions)))
                         .collect();
-                    let definition = json!({"type": ["object", "null"], "properties": properties, "additionalProperties": false});
+                    let mut definition =
+                        json!({"type": ["object", "null"], "properties": properties});
+                    match CLOSED.contains(&name) {
+                        true => definition["additionalProperties"] = false.into(),
+                        false => {
+                            let slips = Vec::from_iter(slips(name, fields)).join("|");
+                            definition["patternProperties"][format!("^({slips})$")] = false.into()
+                        }
+                    }
                     definitions.insert(name.to_owned(), definition);
                 }
                 json!({"$ref": format!("#/definitions/{name}")})
@@ -166,4 +203,14 @@ impl Shape {
             | Self::Either(..) => "string",
         }
     }
+}
+
+/// The names that are mistakes in a struct, and no later field: its own in the other number or in lower case.
+fn slips(name: &str, fields: &[(&str, Shape)]) -> BTreeSet<String> {
+    let spellings = fields.iter().flat_map(|(field, _)| {
+        [field.strip_suffix('s').map_or(format!("{field}s"), str::to_owned), field.to_lowercase()]
+    });
+    let misplaced = MISPLACED.iter().filter(|(known, _)| *known == name).flat_map(|(_, all)| *all);
+    let all = spellings.chain(misplaced.map(|field| field.to_string()));
+    all.filter(|slip| fields.iter().all(|(field, _)| field != slip)).collect()
 }

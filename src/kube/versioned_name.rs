@@ -6,7 +6,7 @@ use super::{CONFIG_MAP, Id, JOB, Kind, SECRET, SERVICE_ACCOUNT};
 /// name for another kind loses pods, data or an address, so there the version is a part of the identity.
 const MADE_ANEW: [Kind; 4] = [JOB, CONFIG_MAP, SECRET, SERVICE_ACCOUNT];
 const SEPARATORS: [char; 2] = ['-', '.'];
-pub const PRERELEASE_WORDS: [&str; 3] = ["alpha", "beta", "rc"];
+const PRERELEASE_WORDS: [&str; 3] = ["alpha", "beta", "rc"];
 
 impl Id {
     /// The name without its version and kustomize's hash, if it ends in a version.

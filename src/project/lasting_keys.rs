@@ -1,35 +1,26 @@
 //! Keys that last, for the objects whose names end in the version of a release.
 //!
-//! The Job `certgen-v1-0-1` gets the key `certgen`. Charts have had `certgenV101` for it, so the group also
-//! takes the values that are given under the key of any version.
+//! The Job `certgen-v1-0-1` gets the key `certgen`, and not `certgenV101`.
 
 use std::collections::{BTreeSet, HashMap};
 
 use super::{Overlay, Sources, keys};
 use crate::config::Settings;
+use crate::helm::Key;
 use crate::helm::key::{NEWER_GROUPS, RESERVED};
-use crate::helm::{Key, VersionedKey};
 use crate::kube::{Id, Object};
 use crate::support::wildcard::matches_with_stars;
 use crate::yaml::Node;
 
-#[derive(Debug)]
-pub struct LastingKey {
-    /// The standard key of the object's group of values.
-    pub key: Key,
-    pub versions: VersionedKey,
-}
-
 /// An object that is not among these has the key of its whole name, like any other.
 #[derive(Debug, Default)]
-pub struct LastingKeys(HashMap<Id, LastingKey>);
+pub struct LastingKeys(HashMap<Id, String>);
 
 impl LastingKeys {
     /// All variants count, so that no option can bring a rival for a key.
     pub fn find(settings: &Settings, sources: &Sources) -> Self {
-        let variants = sources.variants.iter().map(|variant| &variant.manifests);
-        let all = [&sources.manifests].into_iter().chain(variants);
-        let objects: HashMap<Id, &Object> = (all.flat_map(|manifests| &manifests.objects))
+        let objects: HashMap<Id, &Object> = sources
+            .all_objects()
             .filter(|object| object.plain_name.is_none())
             .map(|object| (object.id.clone(), object))
             .collect();
@@ -51,13 +42,9 @@ impl LastingKeys {
         self.0.contains_key(id)
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &LastingKey> {
-        self.0.values()
-    }
-
     /// The last part of each object's key.
     pub fn settled(&self) -> HashMap<&Id, String> {
-        self.0.iter().map(|(id, lasting)| (id, lasting.key.last().to_owned())).collect()
+        self.0.iter().map(|(id, key)| (id, key.clone())).collect()
     }
 }
 
@@ -83,20 +70,12 @@ impl Claimant {
         self.group.map_or(Key::top(name), |group| Key::top(group).child(name))
     }
 
-    fn lasting(&self, all: &[Self], uses: &KeyUses) -> Option<LastingKey> {
+    fn lasting(&self, all: &[Self], uses: &KeyUses) -> Option<String> {
         let stem = self.stem.as_ref()?;
-        let versions = VersionedKey { stem: stem.clone() };
         let others = || all.iter().filter(|other| other.group == self.group && other.id != self.id);
         let wanted = || others().map(|other| other.pin.as_ref().unwrap_or(&other.whole));
-        let is_another_version = |key: &Key| {
-            let mut names = key.parts().iter().filter(|name| **name != self.whole);
-            names.any(|name| versions.matches(name) && key.is_within(&self.key(name)))
-        };
-        if !versions.matches(&self.whole)
-            || self.pin.as_ref().is_some_and(|pin| pin != stem)
-            || wanted().any(|key| versions.matches(key))
+        if self.pin.as_ref().is_some_and(|pin| pin != stem)
             || others().any(|other| other.pin.is_none() && other.stem.as_ref() == Some(stem))
-            || uses.own_keys.iter().any(is_another_version)
         {
             return None;
         }
@@ -106,9 +85,9 @@ impl Claimant {
         let stays_whole = self.pin.is_none()
             && (is_reserved
                 || wanted().any(|key| key == stem)
-                || uses.has_own(&self.key(stem))
+                || uses.own_keys.iter().any(|key| key.overlaps(&self.key(stem)))
                 || uses.spells(&self.whole, stem));
-        Some(LastingKey { key: self.key(if stays_whole { &self.whole } else { stem }), versions })
+        Some(if stays_whole { &self.whole } else { stem }.clone())
     }
 }
 
@@ -117,8 +96,6 @@ struct KeyUses<'a> {
     overlay: &'a Overlay,
     /// The keys that the maintainer has given a meaning.
     own_keys: Vec<Key>,
-    /// The keys that have a default in `[chart.values]` or the overlay.
-    defaults: BTreeSet<Key>,
     /// Each text that may name a key.
     texts: Vec<String>,
 }
@@ -151,14 +128,7 @@ impl<'a> KeyUses<'a> {
             texts.extend(placeholders(node));
         }
         texts.extend(defaults.iter().map(Key::to_string));
-        Self { overlay, own_keys, defaults, texts }
-    }
-
-    /// Whether the maintainer uses a key for something else. A default may be meant for the object, so it
-    /// counts only if a hand-written template reads it.
-    fn has_own(&self, key: &Key) -> bool {
-        self.own_keys.iter().any(|own| own.overlaps(key))
-            || self.defaults.contains(key) && self.overlay.mentions(&format!(".{key}"))
+        Self { overlay, own_keys, texts }
     }
 
     /// Whether something names the key of the whole name, and would miss that of the stem.

@@ -10,7 +10,7 @@ use super::input::Loader;
 use super::variants::{self, Pairs, Variant, Variants};
 use super::{Overlay, images};
 use crate::config::{OptionIdx, OptionSet, Settings};
-use crate::kube::Manifests;
+use crate::kube::{Manifests, Object};
 use crate::support::diagnostic::{Result, Warning};
 use crate::support::files::Files;
 
@@ -43,6 +43,12 @@ pub enum UnusedImage {
 }
 
 impl Sources {
+    /// The objects of the plain manifests, and then those of each variant.
+    pub fn all_objects(&self) -> impl Iterator<Item = &Object> {
+        let variants = self.variants.iter().map(|variant| &variant.manifests);
+        [&self.manifests].into_iter().chain(variants).flat_map(|manifests| &manifests.objects)
+    }
+
     /// Manifests, and nothing else.
     pub fn of(manifests: Manifests) -> Self {
         Self {

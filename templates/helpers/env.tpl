@@ -1,8 +1,6 @@
-{{/*
-A container's variables. `own` is the YAML list that the chart sets. Each of `given` replaces its namesake
-in place, or is appended, and null removes one. Those of `common` are added if neither has their names.
-Both are maps by name, or lists as in a pod. Nothing here grows a list, which would take quadratic time.
-*/}}
+{{/* A container's variables. `own` is the YAML list that the chart sets. Each of `given` replaces its namesake in place, or is
+appended, and null removes one. Those of `common` are added if neither has their names. Both are maps by name, or lists as in a pod.
+Nothing here grows a list, which would take quadratic time. */}}
 {{- define "<@ prefix @>.env" -}}
 {{- $own := print (.own | default "[]") "\n" | fromYamlArray -}}
 {{- if or .given .common -}}
@@ -11,12 +9,8 @@ Both are maps by name, or lists as in a pod. Nothing here grows a list, which wo
   {{- range $position, $variable := $own -}}
     {{- $entry := dict "variable" $variable "position" $position -}}
     {{- $_ := set $order (printf "%09d" $position) $entry -}}
-    {{- $first := index $all (toString $variable.name) -}}
-    {{- if $first -}}
-      {{- $_ := set $entry "first" $first -}}
-    {{- else -}}
-      {{- $_ := set $all (toString $variable.name) $entry -}}
-    {{- end -}}
+    {{- $name := toString $variable.name -}}
+    {{- if hasKey $all $name }}{{ $_ := set $entry "first" (index $all $name) }}{{ else }}{{ $_ := set $all $name $entry }}{{ end -}}
   {{- end -}}
   {{- range $layer, $variables := list .common .given -}}
     {{- range $name, $value := has (kindOf $variables) (list "map" "slice") | ternary $variables list -}}
@@ -44,10 +38,8 @@ Both are maps by name, or lists as in a pod. Nothing here grows a list, which wo
 {{- end -}}
 {{- end }}
 
-{{/*
-One of those variables, after the ones that it uses as $(NAME). The chart's own keep their order among
-themselves. This uses `template`, since Helm limits how deep `include` may go.
-*/}}
+{{/* One of those variables, after the ones that it uses as $(NAME). The chart's own keep their order among themselves. This uses
+`template`, since Helm limits how deep `include` may go. */}}
 {{- define "<@ prefix @>.envEntry" -}}
 {{- $entry := .entry -}}
 {{- $state := .state -}}

@@ -1,14 +1,10 @@
-{{/*
-The value `given`, with what other values change within it, as a JSON list of one item. `own` is the
-YAML of the value's `default`, and of what is `current` under those other values.
-*/}}
+{{/* The value `given`, with what other values change within it, as a JSON list of one item. `own` is the YAML of the value's
+`default`, and of what is `current` under those other values. */}}
 {{- define "<@ prefix @>.merge" -}}
 {{- include "<@ prefix @>.mergeField" (set (fromYaml .own) "given" .given) -}}
 {{- end }}
 
-{{/*
-One field of that. It is `current` where `given` is still the `default`, and null where it is switched off.
-*/}}
+{{/* One field of that. It is `current` where `given` is still the `default`, and null where it is switched off. */}}
 {{- define "<@ prefix @>.mergeField" -}}
 {{- $result := .given -}}
 {{- $kind := list (kindOf .given) (kindOf .current) (kindOf (.default | default .given)) | uniq | join " " -}}
@@ -27,10 +23,8 @@ One field of that. It is `current` where `given` is still the `default`, and nul
 {{- include "<@ prefix @>.json" (list $result) -}}
 {{- end }}
 
-{{/*
-A list of that, as JSON. An item stands for the default's item that it equals, or else for the one with
-its name or its flag. The word after a lone flag is that flag's value, and goes with it.
-*/}}
+{{/* A list of that, as JSON. An item stands for the default's item that it equals, or else for the one with its name or its flag. The
+word after a lone flag is that flag's value, and goes with it. */}}
 {{- define "<@ prefix @>.mergeList" -}}
 {{- $result := list -}}
 {{- $free := until (len .default) -}}
@@ -68,4 +62,59 @@ its name or its flag. The word after a lone flag is that flag's value, and goes 
   {{- if ge $at (len $.default) }}{{ $result = append $result $added }}{{ end -}}
 {{- end -}}
 {{- include "<@ prefix @>.json" $result -}}
+{{- end }}
+
+{{/* The field at `path` within `value`, or else `fallback`, as a JSON list of one item. A step of the path is a key, or an item of a
+list: the one with that `name`, else one that still has the fallback in its field `key`, else the one at that `index`. */}}
+{{- define "<@ prefix @>.field" -}}
+{{- $node := .value -}}
+{{- range $step := .path -}}
+  {{- $found := list -}}
+  {{- if and (kindIs "map" $node) (kindIs "string" $step) -}}
+    {{- $found = list (index $node $step) -}}
+  {{- else if and (kindIs "slice" $node) (kindIs "map" $step) -}}
+    {{- range $node }}{{ if and $step.name (kindIs "map" .) (eq (toString .name) $step.name) }}{{ $found = append $found . }}{{ end }}{{ end -}}
+    {{- range $node }}{{ if and $step.key (kindIs "map" .) (eq (toJson (index . $step.key)) (toJson $.fallback)) }}{{ $found = append $found . }}{{ end }}{{ end -}}
+    {{- if lt $step.index (len $node) }}{{ $found = append $found (index $node $step.index) }}{{ end -}}
+  {{- end -}}
+  {{- $node = first $found -}}
+{{- end -}}
+{{- include "<@ prefix @>.json" (list (kindIs "invalid" $node | ternary .fallback $node)) -}}
+{{- end }}
+
+{{/* The list `all` with the items of `last` moved to its end, as YAML. Each stands for the first item that equals it, or else for the
+first with its flag, `mountPath` or `name`. The word after a lone flag goes with that flag. */}}
+{{- define "<@ prefix @>.withLast" -}}
+{{- $all := .all | default list -}}
+{{- $staying := until (len $all) -}}
+{{- $moved := list -}}
+{{- $flag := dict -}}
+{{- range $item := .last -}}
+  {{- $name := regexFind "^-[^=]*" (toString $item) -}}
+  {{- $equal := list -}}
+  {{- $named := list -}}
+  {{- range $at := $staying -}}
+    {{- $other := index $all $at -}}
+    {{- if and $flag (not $name) -}}
+      {{- if and (eq $at $flag.next) (not (regexMatch "^--?[A-Za-z]" (toString $other))) }}{{ $equal = list $at }}{{ end -}}
+    {{- else if eq (toJson $other) (toJson $item) -}}
+      {{- $equal = append $equal $at -}}
+    {{- else if and (kindIs "map" $item) (kindIs "map" $other) -}}
+      {{- $key := hasKey $item "mountPath" | ternary "mountPath" "name" -}}
+      {{- if and (hasKey $item $key) (eq (toJson (get $item $key)) (toJson (get $other $key))) }}{{ $named = append $named $at }}{{ end -}}
+    {{- else if and $name (eq $name (regexFind "^-[^=]*" (toString $other))) -}}
+      {{- $named = append $named $at -}}
+    {{- end -}}
+  {{- end -}}
+  {{- $next := -1 -}}
+  {{- with concat $equal $named -}}
+    {{- $staying = without $staying (first .) -}}
+    {{- $moved = append $moved (first .) -}}
+    {{- $next = add1 (first .) -}}
+  {{- end -}}
+  {{- $flag = regexMatch "^-[^=]*$" (toString $item) | ternary (dict "next" $next) dict -}}
+{{- end -}}
+{{- $result := list -}}
+{{- range concat $staying $moved }}{{ $result = append $result (index $all .) }}{{ end -}}
+{{- with $result }}{{ include "<@ prefix @>.yaml" . }}{{ end -}}
 {{- end }}

@@ -63,7 +63,7 @@ fn project(is_initialised: bool) -> Sandbox {
     );
     let manifests = sandbox.tool("kustomize", "build config/default");
     ["old.yaml", "new.yaml"].iter().for_each(|name| sandbox.write(name, &manifests));
-    sandbox.write("mine.yaml", "controllerManager: {replicas: 3}");
+    sandbox.write("mine.yaml", "replicas: 3");
     sandbox.run("build -f old.yaml --name demo --version 1.2.0 --out charts").ok();
     ["old", "hand-written"]
         .iter()

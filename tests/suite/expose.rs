@@ -410,10 +410,6 @@ fn a_rule_that_misses_or_collides_is_refused() {
             replicas("a", "") + &rule("toggle", "a", "~.ports", ""),
             &["two values claim the key `a`"],
         ),
-        (
-            replicas("rbac.create", ""),
-            &["two values claim the key `rbac.create`", "release.toml:14"],
-        ),
         (replicas("controllerManager", ""), &["two values claim"]),
         (replicas("global", ""), &["reserved"]),
         (replicas("a b", ""), &["not a valid value key"]),

@@ -9,7 +9,9 @@ tests! {
         placeholders_work_in_every_value, other_template_text_stays_and_is_pointed_out,
         extra_objects_follow_the_release, two_accounts_of_one_name_keep_their_rules,
         a_patch_goes_by_the_rendered_kind, a_habit_gets_our_key, a_monitor_goes_by_the_flags,
-        added_objects_can_be_tuned, pods_share_annotations_and_spread_by_their_own_labels;
+        added_objects_can_be_tuned, pods_share_annotations_and_spread_by_their_own_labels,
+        placeholders_work_in_names_and_beside_template_text, a_later_field_of_kubernetes_gets_through,
+        a_patching_job_follows_the_failure_policy;
 }
 
 fn chart(name: &str) -> Sandbox {
@@ -210,4 +212,72 @@ fn pods_share_annotations_and_spread_by_their_own_labels() {
         [&constraints[0]["labelSelector"], &constraints[1]["labelSelector"]],
         [&spec["selector"], &other]
     );
+}
+
+fn placeholders_work_in_names_and_beside_template_text() {
+    let annotations = "annotations: {alert: '{{ $labels.pod }}', argo: '{{ .Release.Namespace }}'}";
+    let workload = fault("chart/user-placeholder")
+        .replace("metadata: {labels:", &format!("metadata: {{{annotations}, labels:"));
+    let manifests = fault("chart/shared-account-extra-rules") + "---\n" + &workload;
+    let sandbox = Sandbox::built(&manifests, "allow = ['app-version']");
+    let with = |name: &str, namespace: &str| {
+        sandbox.render_with(json!({
+            "namespaceOverride": format!("ops-{name}"), "rbac": {"namespaced": true, "namespaces": [namespace, "b"]},
+            "serviceAccounts": {"web": {"name": format!("{name}-web")}}, "manager": {"podAnnotations": {"release": name}},
+        }))
+    };
+    let rendered = with("{{ .Release.Name }}", "{{ .Release.Namespace }}");
+    assert_eq!(rendered, with("test", "ops-test"));
+    assert_eq!(
+        rendered["Deployment/demo-manager"]["spec"]["template"]["metadata"]["annotations"],
+        json!({"alert": "{{ $labels.pod }}", "argo": "{{ .Release.Namespace }}", "release": "test"})
+    );
+    assert_contains(
+        &sandbox.refusal_of(json!({"namespaceOverride": "{{ .Chart.Name }}"})),
+        &["pattern"],
+    );
+
+    let text = "{{ .Release.Namespace }}";
+    let rendered = chart("user-placeholder")
+        .render_with(json!({"manager": {"args": [text, "{{ .Release.Name }}"]}}));
+    assert_eq!(rendered.container("manager")["args"], json!(["elsewhere", "test"]));
+}
+
+fn a_later_field_of_kubernetes_gets_through() {
+    let sandbox = chart("habits");
+    let context = json!({"runAsNonRoot": true, "laterPolicy": "Strict"});
+    let rendered = sandbox.render_with(json!({"manager": {"podSecurityContext": context}}));
+    assert_eq!(rendered.pod("Deployment/demo-manager")["securityContext"], context);
+    for (values, slip) in [
+        (json!({"resources": {"limit": {}}}), "limit"),
+        (json!({"resources": {"cpu": 1}}), "cpu"),
+        (json!({"securityContext": {"runasuser": 1}}), "runasuser"),
+        (json!({"env": {"A": {"valeu": 1}}}), "valeu"),
+        (json!({"podDisruptionBudget": {"enable": true}}), "enable"),
+    ] {
+        assert_contains(&sandbox.refusal_of(json!({"manager": values})), &[slip]);
+    }
+}
+
+fn a_patching_job_follows_the_failure_policy() {
+    let one = fault("chart/job-failure-policy");
+    let configuration = one.split("\n---\n").nth(2).unwrap().replace("Validating", "Mutating");
+    let flag = |sandbox: &Sandbox, values: Value| {
+        sandbox.render_with(json!({"admissionWebhooks": values})).container("patch")["args"][2]
+            .clone()
+    };
+    let ignore = json!({"failurePolicy": "Ignore"});
+    let sandbox = Sandbox::verified(&one, "");
+    assert_eq!(flag(&sandbox, json!({})), "--patch-failure-policy=Fail");
+    assert_eq!(flag(&sandbox, json!({"validating": ignore})), "--patch-failure-policy=Ignore");
+    let of_one = json!({"validating": {"webhooks": {"check.example.com": ignore}}});
+    assert_eq!(flag(&sandbox, of_one), "--patch-failure-policy=Ignore");
+
+    let sandbox = Sandbox::verified(&format!("{one}---\n{configuration}"), "");
+    assert_eq!(flag(&sandbox, json!({"validating": ignore})), "--patch-failure-policy=");
+    let both = json!({"validating": ignore, "mutating": ignore});
+    assert_eq!(flag(&sandbox, both), "--patch-failure-policy=Ignore");
+
+    let sandbox = Sandbox::built(&one.replace("failurePolicy: Fail", "failurePolicy: Ignore"), "");
+    assert_contains(&sandbox.read("dist/demo/values.yaml"), &["demo-patch then sets it to Fail"]);
 }

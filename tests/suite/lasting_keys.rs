@@ -10,8 +10,8 @@ use crate::support::{
 
 tests! {
     []: only_what_is_made_anew_loses_its_version, rivals_keep_their_whole_names;
-    [Helm]: the_key_of_any_version_sets_the_same, a_project_that_spells_the_whole_key_keeps_it,
-        a_chart_with_the_whole_key_is_only_older, a_helper_follows_its_container_until_it_is_set;
+    [Helm]: the_key_omits_the_version, a_project_that_spells_the_whole_key_keeps_it,
+        a_chart_with_the_whole_key_still_opens, a_helper_follows_its_container_until_it_is_set;
     [Helm, Git]: a_job_under_a_new_version_is_a_fix, a_helper_that_comes_to_equal_its_container_is_a_fix;
 }
 
@@ -78,7 +78,7 @@ fn rivals_keep_their_whole_names() {
     }
 }
 
-fn the_key_of_any_version_sets_the_same() {
+fn the_key_omits_the_version() {
     let manifests = job("a-v1-0-1")
         .replace("'j:1'", "'j:1', args: ['--image=j:1'], env: [{name: E, value: e}]")
         + &config_map("c-v1-0-1", "{one: a, two: b}")
@@ -95,11 +95,7 @@ fn the_key_of_any_version_sets_the_same() {
     let expected = sandbox.render_with(values(""));
     let container = json!({"name": "j", "image": "j:2", "env": [{"name": "F", "value": "1"}]});
     assert_eq!(*expected.container("j"), container);
-    assert_eq!(sandbox.render_with(values("V101")), expected);
-    assert_eq!(sandbox.render_with(values("V09Rc1")), expected);
-    let copied = json!({"aV101": {"args": ["--image={{ .Values.aV101.image }}"]}});
-    assert_eq!(sandbox.render_with(copied).container("j")["args"], json!(["--image=j:1"]));
-    assert_contains(&sandbox.refusal_of(json!({"aV101": {"imag": {}}})), &["imag"]);
+    assert_contains(&sandbox.refusal_of(values("V101")), &["aV101", "cV101", "sV101"]);
 }
 
 fn a_project_that_spells_the_whole_key_keeps_it() {
@@ -109,25 +105,28 @@ fn a_project_that_spells_the_whole_key_keeps_it() {
 
     sandbox.write("in.yaml", job("a-v1-0-1"));
     sandbox.configure("values.aV101.image.tag = '2'");
-    assert_eq!(kinds(Helm::V4.drive(&sandbox, "diff --json old/demo")), ["fix object-renamed"]);
+    let found = kinds(Helm::V4.drive(&sandbox, "diff --json old/demo"));
+    assert!(found.contains(&"breaking value-removed".to_owned()), "{found:?}");
 
     sandbox.configure("overlay = 'own'");
     sandbox
         .write("own/templates/c.yaml", config_map("c", "{tag: 'v{{ .Values.aV101.image.tag }}'}"));
     sandbox.run("build").ok();
-    assert_eq!(sandbox.render("--set aV100.image.tag=3")["ConfigMap/c"]["data"]["tag"], "v3");
+    assert_eq!(sandbox.render("--set aV101.image.tag=3")["ConfigMap/c"]["data"]["tag"], "v3");
 }
 
-fn a_chart_with_the_whole_key_is_only_older() {
+fn a_chart_with_the_whole_key_still_opens() {
     let sandbox = Sandbox::new();
     sandbox.copy(&repository("tests/released/0.1.0/versioned"), ".");
-    Helm::V4.drive(&sandbox, "check").ok();
     sandbox.run("build --out new").ok();
-    let answer = Helm::V4.drive(&sandbox, "diff --json dist/demo new/demo").ok().json();
-    assert_eq!(answer["bump"], "minor", "{answer:#}");
+    let report = Helm::V4.drive(&sandbox, "diff dist/demo new/demo").ok().stdout;
+    assert_contains(&report, &["value-removed", "certgenV101"]);
     let flags = "--set certgenV101.image.tag=2,certgenV101.env.A=b,manager.image.tag=3";
-    let new = Helm::V4.render(&sandbox, "new/demo", &format!("{flags},certgenV101.recreate=false"));
-    assert_eq!(Helm::V4.render(&sandbox, "dist/demo", flags), new);
+    let new = format!("{},certgen.recreate=false", flags.replace("V101", ""));
+    assert_eq!(
+        Helm::V4.render(&sandbox, "dist/demo", flags),
+        Helm::V4.render(&sandbox, "new/demo", &new)
+    );
 }
 
 fn a_helper_that_comes_to_equal_its_container_is_a_fix() {

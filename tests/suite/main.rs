@@ -36,6 +36,7 @@ mod given_values;
 mod globals;
 mod hand_edits;
 mod harness;
+mod helpers;
 mod images;
 mod init;
 mod input;
@@ -59,6 +60,7 @@ mod overlay;
 mod patches;
 mod persistence;
 mod ports;
+mod precedence;
 mod preview;
 mod readable;
 mod recipes;
@@ -122,6 +124,7 @@ fn main() {
         globals::tests,
         hand_edits::tests,
         harness::tests,
+        helpers::tests,
         images::tests,
         init::tests,
         input::tests,
@@ -145,6 +148,7 @@ fn main() {
         patches::tests,
         persistence::tests,
         ports::tests,
+        precedence::tests,
         preview::tests,
         readable::tests,
         recipes::tests,

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::support::{Helm, Sandbox, assert_contains, deployment, fault};
 
 tests! {
-    [Helm]: claims_and_volumes_are_kept_unless_told_otherwise, the_values_step_aside_for_older_keys;
+    [Helm]: claims_and_volumes_are_kept_unless_told_otherwise, a_claim_is_kept_whoever_has_its_key;
 }
 
 fn policy(object: &Value) -> &Value {
@@ -36,7 +36,7 @@ fn claims_and_volumes_are_kept_unless_told_otherwise() {
     );
 }
 
-fn the_values_step_aside_for_older_keys() {
+fn a_claim_is_kept_whoever_has_its_key() {
     let expose = |value| {
         format!(
             "[[chart.expose]]\nvalue = '{value}'\ntarget = 'PersistentVolumeClaim/*'\npath = 'spec.accessModes'"
@@ -50,12 +50,11 @@ fn the_values_step_aside_for_older_keys() {
     ] {
         let sandbox = Sandbox::with(&(fault("claim-uninstall") + &more), &settings);
         sandbox.write("chart/values.yaml", "persistence: {enabled: true}");
+        sandbox.write("chart/templates/_own.tpl", "{{ toYaml .Values.persistence }}");
         sandbox.run("build").ok();
         let values = sandbox.yaml("dist/demo/values.yaml");
-        assert!(
-            values.pointer(key).is_some() && values.pointer("/persistence/data/keep").is_none(),
-            "{key}"
-        );
+        assert!(values.pointer(key).is_some(), "{key}");
+        assert_eq!(values.pointer("/persistence/data/keep").is_none(), key.ends_with('0'), "{key}");
         assert_eq!(policy(&sandbox.render("")["PersistentVolumeClaim/demo-data"]), "keep");
     }
 }

@@ -45,10 +45,8 @@ fn a_job_is_offered_only_what_it_can_use() {
     for key in ["readinessProbe", "topologySpreadConstraints", "autoscaling", "networkPolicy"] {
         assert!(job.get(key).is_none(), "{key}");
     }
-    // Older charts listed this key, so a file of values may have it.
-    let rendered = sandbox
-        .render_with(json!({"migrate": {"readinessProbe": {"exec": {"command": ["true"]}}}}));
-    assert!(rendered.container("migrate")["readinessProbe"].is_object());
+    let probe = json!({"migrate": {"readinessProbe": {"exec": {"command": ["true"]}}}});
+    assert_contains(&sandbox.refusal_of(probe), &["readinessProbe"]);
 }
 
 fn a_thousand_workloads_fit() {

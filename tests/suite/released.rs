@@ -199,6 +199,8 @@ fn values_and_helpers_keep_their_meaning() {
 fn every_value_key_stays() {
     fn assert_kept(old: &Value, new: &Value, key: &str) {
         match old.as_object().filter(|group| !group.is_empty()) {
+            // Where there are dependencies, these are commented out.
+            _ if key == ".global" && new.is_null() => {}
             Some(group) => group.iter().for_each(|(name, old)| {
                 let new = new.get(name).unwrap_or_else(|| panic!("{key}.{name} is gone"));
                 assert_kept(old, new, &format!("{key}.{name}"));

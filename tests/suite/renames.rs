@@ -121,10 +121,6 @@ fn a_bad_rename_is_an_error_at_its_line() {
         ("'controllerManager.replicas' = 'a b'", &["not a valid value key"]),
         ("controllerManager.replicas = 'replicas'", &["put quotes around a key"]),
         (
-            "'controllerManager.replicas' = 'rbac.create'",
-            &["two values claim the key `rbac.create`"],
-        ),
-        (
             "'controllerManager.labels' = 'x'\n'controllerManager.podLabels' = 'x'",
             &["two values claim the key `x`", "podLabels", "controllerManager.labels"],
         ),

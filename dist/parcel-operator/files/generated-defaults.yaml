@@ -1,8 +1,9 @@
 # The defaults that the templates fill in, by the path of each group of values:
 #   ifUnset    while the value is null or empty text, as values.yaml has it;
 #   ifNull     while the value is null or missing;
-#   withGroup  while its whole group is.
-# In the values that `neverEmpty` lists, empty text counts as null. Those in `asWritten` keep their template text.
+#   withGroup  while its whole group is;
+#   ifPlain    while no option is on. templates/options.yaml has the others.
+# In the values that `neverEmpty` lists, empty text counts as null. The template texts in `asWritten` are not replaced.
 /: {}
 /global:
   withGroup:
@@ -77,6 +78,9 @@
     podAnnotations:
       kubectl.kubernetes.io/default-container: manager
     terminationGracePeriodSeconds: 10
+  asWritten:
+    args:
+      - "{{ .Release.Namespace }}"
   ifUnset:
     args:
       - --leader-elect
@@ -187,7 +191,8 @@
             - kube-system
             - "{{ .Release.Namespace }}"
   asWritten:
-    - namespaceSelector
+    namespaceSelector:
+      - "{{ .Release.Namespace }}"
 /admissionWebhooks/validating/webhooks: {}
 /admissionWebhooks/validating/webhooks/validate.depots.parcel.example.com:
   ifNull:

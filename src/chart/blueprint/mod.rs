@@ -2,7 +2,7 @@
 
 mod of_draft;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -12,7 +12,6 @@ use crate::chart::{Identity, Landing, Notes, Original, ValueSpec};
 use crate::config::{ChartOption, Condition};
 use crate::helm::Key;
 use crate::kube::{FieldRef, Id, Manifests, Object, ObjectIdx};
-use crate::yaml::Node;
 
 #[derive(Debug)]
 pub struct Blueprint {
@@ -44,8 +43,6 @@ pub struct Blueprint {
     pub allows_dangling: bool,
     /// The values that do nothing with these options on, or the same as in the plain chart.
     pub settled: HashSet<Key>,
-    /// The default in values.yaml of each value whose default these options change.
-    pub published: HashMap<Key, Node>,
     /// The plain blueprint has one for each set of options that kustomize has built.
     pub variants: Vec<Blueprint>,
     /// The sets of options that cannot be on together.

@@ -1,6 +1,6 @@
 //! Makes the blueprints of a draft: one for the plain manifests, and one for each variant that kustomize has built.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::mem::take;
 use std::sync::Arc;
 
@@ -29,11 +29,11 @@ impl Blueprint {
             .map(|(at, _)| Self::of_variant(&mut draft, identity, at + 1, files, has_subchart))
             .collect();
         for variant in &mut all {
-            let own =
-                variant.values.iter().zip(&plain.values).filter(|((spec, own), (_, others))| {
-                    !variant.published.contains_key(&spec.key)
-                        && variant.describe(own) == plain.describe(others)
-                });
+            let pairs = variant.values.iter().zip(&plain.values);
+            let own = pairs.filter(|((spec, own), (plain_spec, others))| {
+                spec.default == plain_spec.default
+                    && variant.describe(own) == plain.describe(others)
+            });
             let unchanged: Vec<Key> = own.map(|((spec, _), _)| spec.key.clone()).collect();
             variant.settled.extend(unchanged);
         }
@@ -56,14 +56,11 @@ impl Blueprint {
         let variant = &draft.variants[case];
         let Analysis { settings, overlay, manifests, on, .. } = variant.analysis;
 
-        let (mut values, mut settled, mut published) = (Vec::new(), HashSet::new(), HashMap::new());
+        let (mut values, mut settled) = (Vec::new(), HashSet::new());
         for of_chart in draft.values.all() {
             let spec = spec_in(variant, of_chart, &draft.variants);
             if variant.spec(&spec.key).is_none() && !landings.contains_key(&spec.key) {
                 settled.insert(spec.key.clone());
-            }
-            if spec.default != of_chart.default {
-                published.insert(spec.key.clone(), of_chart.default.clone());
             }
             let own = landings.remove(&spec.key).unwrap_or_default();
             values.push((spec, own));
@@ -102,7 +99,6 @@ impl Blueprint {
             may_move_crds: settings.crds.value.is_automatic(),
             allows_dangling: settings.allow.contains(&Lint::DanglingReference),
             settled,
-            published,
             variants: Vec::new(),
             conflicts: Vec::new(),
         }

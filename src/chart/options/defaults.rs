@@ -1,19 +1,22 @@
 //! The values whose defaults an option changes.
 //!
-//! values.yaml can hold only one default. The others are in a named template, from which the helper
-//! `withOptions` works out the values that are in effect.
+//! A template cannot tell a default of values.yaml from what an installer has set. So values.yaml leaves these
+//! unset, and the helper `withOptionDefaults` fills them in from a named template.
 
 use super::cases::{Merger, common, each, those_with};
 use crate::chart::ValueSpec;
-use crate::chart::key_set::KeySet;
+use crate::chart::defaults_file::is_never_empty;
 use crate::chart::template::{Definition, Tree};
+use crate::chart::value_spec::Listing;
 use crate::chart::values::{Member, Values};
 use crate::chart::variant::Variant;
 use crate::config::{OptionSet, Options};
+use crate::kube::Shape;
+use serde_json::json;
 
 use crate::yaml::Node;
 
-/// The default of a value in one variant. `published` is the value as values.yaml has it.
+/// The default of a value in one variant. `published` is the value as the chart declares it.
 pub fn default_in(variant: &Variant, published: &ValueSpec, variants: &[Variant]) -> Option<Node> {
     let own = variant.spec(&published.key)?;
     let first = variants.iter().find_map(|variant| variant.spec(&published.key))?;
@@ -34,50 +37,47 @@ fn with_changes(default: &Node, old: &Node, new: &Node) -> Node {
     )
 }
 
-/// Finds the values whose defaults differ between variants, and says so in their descriptions.
-/// The results are their keys, and the table of their defaults.
+/// Marks the values whose defaults differ between variants, and gives the table of those defaults.
 pub fn merge(
     merger: &mut Merger,
     options: &Options,
     variants: &[Variant],
     values: &mut Values,
-) -> (KeySet, Definition) {
+) -> Option<Definition> {
     let all = variants.iter().map(|variant| (&variant.analysis.on, variant)).collect();
-    let (mut keys, mut rows) = (KeySet::default(), Vec::new());
-    for published in values.all().into_iter().cloned().collect::<Vec<_>>() {
-        let defaults = those_with(&all, |variant| default_in(variant, &published, variants));
+    let mut rows = Vec::new();
+    for key in Vec::from_iter(values.all().into_iter().map(|spec| spec.key.clone())) {
+        let Some(Member::Value(spec)) = values.find(&key) else { continue };
+        let defaults = those_with(&all, |variant| default_in(variant, spec, variants));
         if defaults.is_empty() || common(&defaults).is_some() {
             continue;
         }
-        let changed =
-            those_with(&defaults, |own| Some(own).filter(|own| **own != published.default));
-        let changing: OptionSet = changed
-            .iter()
-            .filter(|(on, _)| on.len() == 1)
-            .flat_map(|(on, _)| on.iter().copied())
-            .collect();
-        if !changing.is_empty()
-            && let Some(Member::Value(spec)) = values.find(&published.key)
-        {
+        let changing = defaults.iter().filter(|(on, own)| on.len() == 1 && *own != spec.default);
+        let changing: OptionSet = changing.flat_map(|(on, _)| on.iter().copied()).collect();
+        if !changing.is_empty() {
             spec.description +=
                 &format!(" The default changes with {}.", options.describe(&changing));
         }
-        let current = match common(&changed) {
-            Some(&only) => Tree::literal(only.clone()),
-            None => merger.tree(each(&defaults, |own| Tree::literal(own.clone()))),
+        spec.varies_with_options = true;
+        if spec.unset.is_none() {
+            spec.listing = Listing::CommentedOut;
+        }
+        let as_if_unset = match &spec.unset {
+            Some(_) if spec.shape != Shape::Str => json!([null, ""]),
+            Some(_) => json!([null]),
+            None if spec.is_null_the_default() => json!([null]),
+            None => json!([]),
         };
-        let key = Node::list(published.key.parts().iter().map(|part| part.as_str().into()));
-        let is_changed = merger.presence(&each(&defaults, |own| *own != published.default));
-        rows.push(
-            Tree::map([
-                ("key", Tree::literal(key)),
-                ("default", Tree::literal(published.default)),
-                ("current", current),
-            ])
-            .only_when(is_changed),
-        );
-        keys.insert(published.key);
+        let as_if_unset = Some(Node::from(&as_if_unset)).filter(Node::has_children);
+        let default = merger.tree(each(&defaults, |own| Tree::literal(own.clone())));
+        rows.push(Tree::map([
+            ("key", Tree::literal(key.parts().join("/").as_str())),
+            ("asIfUnset", as_if_unset.map_or(Tree::Absent, Tree::literal)),
+            ("neverEmpty", if is_never_empty(spec) { Tree::literal(true) } else { Tree::Absent }),
+            ("default", default),
+        ]));
     }
-    let about = "The values whose defaults the options change: as values.yaml has each, and as the options make it.";
-    (keys, Definition::new("optionDefaults", about, Tree::List(rows)))
+    let about =
+        "The defaults that depend on options. Each applies unless an installer sets its key.";
+    (!rows.is_empty()).then(|| Definition::new("optionDefaults", about, Tree::List(rows)))
 }

@@ -5,7 +5,7 @@
 //!
 //! - where a field differs, it gets a condition on the options ([`cases`], [`trees`], [`exprs`]);
 //! - where a list differs, it gets a place for each item in the order of kustomize ([`slots`]);
-//! - where the default of a value differs, the template reads the one that is in effect ([`defaults`]).
+//! - where the default of a value differs, the templates fill in the one that is in effect ([`defaults`]).
 //!
 //! So with the options of a variant on, the chart renders what that variant's own chart would.
 
@@ -29,7 +29,7 @@ use super::variant::Variant;
 use crate::config::{self, ChartOption, OptionSet, Options};
 use crate::kube::{Id, Object, ObjectIdx};
 use crate::project::Analysis;
-use crate::support::diagnostic::{Error, Lint, Result, Warning};
+use crate::support::diagnostic::{Error, Lint, Result, Severity, Warning};
 
 pub use self::defaults::default_in;
 
@@ -63,15 +63,9 @@ pub fn combine<'a>(
     let mut merger = Merger::new(options);
     let mut combined = Combined::default();
     if !options.list.is_empty() {
-        let (keys, defaults) = defaults::merge(&mut merger, options, variants, values);
-        combined.defaults = (!keys.is_empty()).then_some(defaults);
+        combined.defaults = defaults::merge(&mut merger, options, variants, values);
         let called = merge_definitions(&mut merger, variants, called_definitions).into_iter();
-        combined.merged = Merged {
-            keys,
-            definitions: called
-                .map(|definition| (definition.name.clone(), Arc::new(definition)))
-                .collect(),
-        };
+        combined.merged = called.map(|one| (one.name.clone(), Arc::new(one))).collect();
     }
     combined.definitions =
         merge_definitions(&mut merger, variants, |variant| variant.definitions.clone());
@@ -83,7 +77,11 @@ pub fn combine<'a>(
         let help = "remove it; if it only changes what another option adds, list both folders in its `add`";
         return Err(config::changes_nothing(&options[idle]).help(help));
     }
-    if let Some(largest) = merger.deciding.iter().find(|set| set.len() > 2) {
+    let built: HashSet<&OptionSet> = variants.iter().map(|variant| &variant.analysis.on).collect();
+    let has_unknown_parts = |set: &&OptionSet| {
+        set.len() > 2 && set.iter().any(|&option| !built.contains(&(*set - &[option].into())))
+    };
+    if let Some(largest) = merger.deciding.iter().filter(has_unknown_parts).max() {
         warnings.push(interaction(options, largest));
     }
     for conflict in &sources.conflicts {
@@ -197,10 +195,11 @@ fn untemplated(crd: &Id) -> Error {
 
 fn interaction(options: &Options, largest: &OptionSet) -> Warning {
     let message = format!(
-        "{} do together what their pairs do not, so other sets of three or more may not render what kustomize builds",
+        "{} do together what fewer of them do not, and have too many combinations to build, so some may not render what kustomize builds",
         options.describe(largest)
     );
     Warning::new(Lint::OptionsInteract, message)
+        .severity(Severity::StopsRelease)
         .at(largest.last().and_then(|&option| options[option].key.place.clone()))
         .help("look for a field that three of them change; join those options, or make them members of one enum")
 }

@@ -6,14 +6,14 @@
 mod drops;
 mod edit;
 mod offer;
-mod step_aside;
+mod precedence;
 
 use std::collections::{HashMap, HashSet};
 
 use self::drops::Drops;
 use super::key_set::KeySet;
 use super::{Notes, Placement, ValueSpec};
-use crate::config::{Condition, Rules};
+use crate::config::{Condition, Rules, Settings};
 use crate::helm::Key;
 use crate::kube::{FieldRef, Id, Manifests, ObjectIdx};
 use crate::support::diagnostic::Warning;
@@ -37,13 +37,13 @@ pub struct Plan<'a> {
     /// The values are in the order in which values.yaml lists them.
     pub(super) values: Vec<ValueSpec>,
     standard_values: HashMap<Key, ValueIdx>,
+    /// The values that only go along with their group.
+    parts: HashSet<ValueIdx>,
     /// The comments on groups of values.
     pub(super) headings: Vec<(Key, String)>,
     pub(super) drops: Drops<'a>,
     rules: &'a Rules,
-    /// The keys that the maintainer's rules declare, and those of options alone.
     maintainers_keys: KeySet,
-    option_keys: KeySet,
     /// The `when` of each rule that has found something to switch or set.
     pub conditions: Vec<Vec<Condition>>,
     /// The owner of the edits that are stated next.
@@ -74,7 +74,8 @@ pub enum Purpose {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(manifests: &'a Manifests, rules: &'a Rules) -> Self {
+    pub fn new(manifests: &'a Manifests, settings: &'a Settings) -> Self {
+        let rules = &settings.rules;
         Self {
             manifests,
             skeletons: Vec::new(),
@@ -83,16 +84,11 @@ impl<'a> Plan<'a> {
             edits: Vec::new(),
             values: Vec::new(),
             standard_values: HashMap::new(),
+            parts: HashSet::new(),
             headings: Vec::new(),
             drops: Drops::new(&rules.drops),
             rules,
-            maintainers_keys: rules.keys().map(|key| key.value.clone()).collect(),
-            option_keys: rules
-                .options
-                .values
-                .iter()
-                .map(|option| option.key.value.clone())
-                .collect(),
+            maintainers_keys: precedence::declared_keys(settings),
             conditions: Vec::new(),
             kept: HashMap::new(),
             annotated: Vec::new(),

@@ -1,7 +1,6 @@
 //! How rules declare values, and tie them to fields. Rules use standard keys, which are renamed here.
 
-use super::{Addition, Binding, Edit, Form, Formula, Operation, Plan, ValueIdx};
-use crate::chart::key_set::KeySet;
+use super::{Addition, Binding, Form, Formula, Operation, Plan, ValueIdx};
 use crate::chart::{Offer, Origin, ValueSpec};
 use crate::helm::Key;
 use crate::kube::{FieldRef, Shape};
@@ -25,15 +24,15 @@ impl Plan<'_> {
         self.drops.match_key(key) | self.drops.match_key(&new)
     }
 
-    /// Whether a key of the maintainer's leaves no room for a standard value. One that is renamed by
-    /// name does not step aside, so two claims on its key are an error.
-    pub fn is_taken(&self, key: &Key) -> bool {
-        self.maintainers_keys.overlaps(&self.renamed(key)) && !self.rules.renames.names(key)
+    /// Declares a value that cannot be dropped or displaced alone, since a helper reads it with its neighbours.
+    pub fn declare_part(&mut self, spec: ValueSpec) -> ValueIdx {
+        let value = self.register(spec);
+        self.parts.insert(value);
+        value
     }
 
-    /// Declares a value that cannot be dropped alone, since a helper reads it with its neighbours.
     /// Rules share a standard value by declaring the same key.
-    pub fn declare_part(&mut self, spec: ValueSpec) -> ValueIdx {
+    fn register(&mut self, spec: ValueSpec) -> ValueIdx {
         let next = ValueIdx(self.values.len());
         let value = match spec.origin {
             Origin::Standard => *self.standard_values.entry(spec.key.clone()).or_insert(next),
@@ -61,17 +60,19 @@ impl Plan<'_> {
         if spec.is_standard() && self.is_dropped(&spec.key) {
             return Formula::Constant((&spec.default).into());
         }
-        // An option is often named like the switch that its objects would get, and then it is that switch.
-        let key = self.renamed(&spec.key);
-        if spec.is_standard() && self.option_keys.overlaps(&key) {
-            self.notes.displaced.insert(key);
-            return Formula::Constant((&spec.default).into());
-        }
-        self.declare_part(spec).into()
+        self.register(spec).into()
     }
 
     pub fn switch(&mut self, key: Key, default: bool, description: &str) -> Formula {
         self.declare(ValueSpec::new(key, Shape::Bool, description).with_default(default))
+    }
+
+    /// Adds a sentence to the description of a standard value, once.
+    pub fn add_note(&mut self, key: &Key, note: &str) {
+        let spec = self.standard_values.get(key).map(|value| &mut self.values[value.0]);
+        if let Some(spec) = spec.filter(|spec| spec.notes.iter().all(|known| known != note)) {
+            spec.add_note(note);
+        }
     }
 
     /// Gives a group of values its comment in values.yaml.
@@ -117,7 +118,7 @@ impl Plan<'_> {
 
     /// Works like [`Plan::tie`] for a value that cannot be dropped alone.
     pub fn tie_part(&mut self, fields: &[FieldRef], spec: ValueSpec, form: Form) {
-        let value = self.declare_part(spec);
+        let value = self.register(spec);
         for field in fields {
             self.edit(field.clone(), Operation::Value(Binding { value, form: form.clone() }));
         }
@@ -127,24 +128,6 @@ impl Plan<'_> {
     pub fn offer_items(&mut self, list: FieldRef, spec: ValueSpec) {
         let items = self.declare(spec);
         self.edit(list, Operation::Add(Addition::Items(items)));
-    }
-
-    /// Lets the values of fields step aside for those that are renamed, by name, to their keys.
-    pub fn make_room_for_renames(&mut self) {
-        let is_named =
-            |spec: &ValueSpec| spec.is_standard() && self.rules.renames.names(spec.standard_key());
-        let claimed: KeySet =
-            self.values.iter().filter(|spec| is_named(spec)).map(|spec| spec.key.clone()).collect();
-        for Binding { value, .. } in self.edits.iter().filter_map(Edit::binding) {
-            let spec = &mut self.values[value.0];
-            if spec.is_standard()
-                && spec.offer == Offer::Offered
-                && claimed.has_within(&spec.key)
-                && !is_named(spec)
-            {
-                spec.offer = Offer::Displaced;
-            }
-        }
     }
 
     /// Whether a field exists, or could be added along with any maps on the way.

@@ -230,7 +230,8 @@ impl<'a> Resolver<'a> {
         {
             return piece.clone();
         }
-        let expr = tree.to_expr().unwrap_or(Expr::NULL).through("text");
+        let expr = tree.to_expr().unwrap_or(Expr::NULL);
+        let expr = if matches!(tree, Tree::Text(_)) { expr } else { expr.through("text") };
         let placeholder = format!("{{{{ {} }}}}", self.name_of(source));
         Piece { expr, escaping: Escaping::Json, placeholder }
     }

@@ -39,7 +39,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             plan,
         );
         let labels = ValueSpec::new(key.child("labels"), Shape::TEXT_MAP, "More labels for it.");
-        metadata::offer_entries(index.field("metadata.labels"), labels.stepping_aside(), plan);
+        metadata::offer_entries(index.field("metadata.labels"), labels, plan);
         extra_rules::offer(context, index, &key, &context.grants, plan);
     }
     Ok(())

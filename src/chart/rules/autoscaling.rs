@@ -27,9 +27,8 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
 
 fn offer(context: &Context, workload: &Workload, plan: &mut Plan) {
     let key = workload.key.child("autoscaling");
-    let spec = |name: &str, shape, description: &str| {
-        ValueSpec::new(key.child(name), shape, description).stepping_aside_with(&key)
-    };
+    let spec =
+        |name: &str, shape, description: &str| ValueSpec::new(key.child(name), shape, description);
     let body = json!({"spec": {
         "scaleTargetRef": {"apiVersion": workload.object.root["apiVersion"].text(), "kind": workload.kind.name, "name": workload.object.id.name},
         "minReplicas": 1,
@@ -71,5 +70,5 @@ pub fn switch(workload: &Workload, plan: &mut Plan) -> Formula {
     let key = workload.key.child("autoscaling");
     let description = "Create a HorizontalPodAutoscaler, and leave the number of pods to it.";
     let spec = ValueSpec::new(key.child("enabled"), Shape::Bool, description);
-    plan.declare(spec.with_default(false).alternative().stepping_aside_with(&key))
+    plan.declare(spec.with_default(false).alternative())
 }

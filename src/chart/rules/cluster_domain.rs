@@ -32,8 +32,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
         NAME_OR_EMPTY,
         "The DNS domain of the cluster, for addresses and certificates.",
     );
-    let domain =
-        plan.declare(spec.with_default(USUAL).stepping_aside()).or_else(Formula::str(USUAL));
+    let domain = plan.declare(spec.with_default(USUAL)).or_else(Formula::str(USUAL));
     for (field, start) in mentions {
         plan.edit(
             field,

@@ -3,7 +3,6 @@
 use super::{Context, illustration};
 use crate::chart::ValueSpec;
 use crate::chart::plan::{Addition, Content, Formula, Operation, Plan, Yields};
-use crate::helm::Key;
 use crate::kube::{self, Shape};
 use crate::project::keys::CONFIG_MAPS as GROUP;
 use crate::project::withheld::Withheld;
@@ -40,10 +39,8 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             .entries()
             .iter()
             .map(|(name, entry)| (name.as_str(), field.key(name), entry.clone()));
-        let given = plan.declare(ValueSpec {
-            illustration: illustration::of_entries(own, &withheld),
-            ..spec.stepping_aside_with(&Key::top(GROUP))
-        });
+        let given = plan
+            .declare(ValueSpec { illustration: illustration::of_entries(own, &withheld), ..spec });
         let formula =
             Formula::helper("configData", [("own", Formula::SUBJECT), ("given", given.clone())]);
         // An empty map has to come back as it is written.

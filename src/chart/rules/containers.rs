@@ -36,13 +36,9 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
                     shapes::PROBE,
                     &format!("{purpose} A new handler replaces the old."),
                 );
-                offer_probe(
-                    context,
-                    workload,
-                    field.key(name),
-                    spec.vestigial_if(!workload.keeps_running()),
-                    plan,
-                );
+                if workload.keeps_running() || !container.node[name].is_null() {
+                    offer_probe(context, workload, field.key(name), spec, plan);
+                }
             }
             plan.offer_items(
                 field.key("volumeMounts"),

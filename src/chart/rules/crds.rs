@@ -26,7 +26,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
                 Shape::TEXT_MAP,
                 format!("More {map} for the CRDs."),
             );
-            metadata::offer_entries(index.field("metadata").key(map), spec.stepping_aside(), plan);
+            metadata::offer_entries(index.field("metadata").key(map), spec, plan);
         }
     }
     Ok(())

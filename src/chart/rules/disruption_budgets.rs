@@ -52,7 +52,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             "AlwaysAllow lets a drain evict pods that are not ready, whatever the budget.";
         plan.offer(
             budget.field("spec").key(name),
-            ValueSpec::new(key.child(name), policies, description).stepping_aside(),
+            ValueSpec::new(key.child(name), policies, description),
         );
     }
     Ok(())

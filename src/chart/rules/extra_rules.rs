@@ -21,7 +21,7 @@ pub fn offer(context: &Context, account: ObjectIdx, key: &Key, grants: &Grants, 
         shapes::POLICY_RULES,
         format!("More rights for it, {reach}."),
     );
-    let rules = plan.declare(spec.stepping_aside());
+    let rules = plan.declare(spec);
     let is_wanted = if grants.has_rbac { switches::create_rbac(plan) } else { Formula::ALWAYS };
     let add = |kinds, condition: Formula, plan: &mut Plan| {
         let objects = add_role_and_binding(context, account, kinds, &rules, plan);

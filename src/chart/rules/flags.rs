@@ -3,7 +3,7 @@
 use super::{Context, ports};
 use crate::chart::ValueSpec;
 use crate::chart::plan::{Addition, Formula, Operation, Plan, Yields};
-use crate::kube::{FieldRef, Shape};
+use crate::kube::{FieldRef, Shape, args};
 use crate::project::workloads::{Container, Workload};
 use crate::support::diagnostic::Result;
 use crate::yaml::Node;
@@ -46,11 +46,17 @@ fn offer(context: &Context, workload: &Workload, position: usize, plan: &mut Pla
     }
     let description = "Flags by name, without dashes. Each changes one in place or is appended; \
         null removes it, and a list repeats it.";
-    let flags = plan.declare(spec("flags", FLAGS, description).stepping_aside());
+    let flags = plan.declare(spec("flags", FLAGS, description));
     let lay_over = |list: FieldRef, more: Vec<(&'static str, Formula)>, plan: &mut Plan| {
         let name = list.path.keys().next_back().unwrap_or_default();
         let ports = moving_ports(context, workload, &list, plan);
-        let arguments = [("own", Formula::SUBJECT), ("flags", flags.clone()), ("ports", ports)];
+        let switches = Formula::strings(switches_before_words(plan.written(&list)));
+        let arguments = [
+            ("own", Formula::SUBJECT),
+            ("flags", flags.clone()),
+            ("switches", switches),
+            ("ports", ports),
+        ];
         let addition = Addition::Overlaid {
             formula: Formula::helper("withFlags", arguments.into_iter().chain(more)),
             takes_list: true,
@@ -103,6 +109,19 @@ fn flags_in(list: &Node) -> Vec<String> {
         })
         .map(str::to_owned)
         .collect()
+}
+
+/// The names of the flags that sound like booleans, and are followed by a word that is then no value of theirs.
+fn switches_before_words(list: &Node) -> impl Iterator<Item = &str> {
+    let is_switch = |name: &&str| {
+        ["d", "debug", "verbose", "quiet", "dry-run", "leader-elect"].contains(name)
+            || ["enable-", "disable-", "no-"].iter().any(|start| name.starts_with(start))
+    };
+    let with_a_word = args::read(list.items()).into_iter().filter(|one| one.items.len() == 2);
+    with_a_word
+        .filter_map(|one| one.flag)
+        .map(|flag| flag.trim_start_matches('-'))
+        .filter(is_switch)
 }
 
 /// The move of each port that a flag of a list holds, by the flag's name.

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::certificates::{Certificate, mode_is};
 use super::{Context, metadata};
 use crate::chart::Placement;
-use crate::chart::plan::{Addition, Content, Formula, Operation, Plan, Purpose, Yields};
+use crate::chart::plan::{Content, Formula, Operation, Plan, Purpose, Yields};
 use crate::chart::template::Quoting;
 use crate::kube::{self, FieldRef, Id, Object};
 use crate::project::references::Target;
@@ -104,11 +104,9 @@ pub fn add_secret(context: &Context, certificate: &Certificate, plan: &mut Plan)
     for workload in context.workloads.iter().filter(|workload| workload.keeps_running()) {
         if readers.iter().any(|to| to.field.object == workload.index) {
             let checksum = certificate.file("ca.crt", plan).pipe("sha256sum");
-            let entry =
-                Formula::Call("dict", vec![Formula::str("checksum/certificates"), checksum]);
-            let entries = Formula::Call("and", vec![is_needed.clone(), entry]);
-            let annotations = workload.pod().join("metadata.annotations");
-            plan.edit(annotations, Operation::Add(Addition::Entries(entries)))
+            let field = workload.pod().join("metadata.annotations").key("checksum/certificates");
+            let content = Content::Scalar(checksum, Quoting::Quoted);
+            plan.edit(field, Operation::Override(is_needed.clone(), content))
                 .yielding(Yields::ToOuterValue);
         }
     }

@@ -158,7 +158,7 @@ fn declare_unset(key: &Key, written: &str, stays_put: bool, plan: &mut Plan) -> 
     let given = parts.map(|spec| {
         let unset =
             ValueSpec { default: Node::default(), is_never_null: false, unset: None, ..spec };
-        Formula::from(plan.declare_part(unset.stepping_aside_with(key)))
+        Formula::from(plan.declare_part(unset))
     });
     let given = Formula::arguments(PARTS.into_iter().zip(given));
     let own = [("root", Formula::Root), ("given", given), ("written", defaults)];
@@ -274,7 +274,6 @@ fn offer_group(context: &Context, group: &[&Helper], name: &str, wanted: &str, p
         let spec = ValueSpec::new(policy_key.clone(), shape, "Always, IfNotPresent or Never.")
             .with_default(policy.value)
             .never_null();
-        let spec = if follows { spec.stepping_aside_with(&key) } else { spec };
         let value = plan.declare_part(spec);
         let piece = Piece::of_value(&plan.renamed(&policy_key), value.into(), Escaping::None);
         compute(index.at(policy.path.clone()), policy.range.clone(), piece, plan);

@@ -29,8 +29,7 @@ pub fn values(written: &str, plan: &mut Plan) -> Vec<Formula> {
     let description = "A mirror for each registry, which wins over the one for all. Docker Hub \
         is `docker.io`, and its official images get their `library/`.";
     let mirrors =
-        ValueSpec::new(Key::of("global.imageMirrors"), Shape::Map(&Shape::Str), description)
-            .stepping_aside();
+        ValueSpec::new(Key::of("global.imageMirrors"), Shape::Map(&Shape::Str), description);
     vec![plan.declare(registry), plan.declare(mirrors)]
 }
 

@@ -27,6 +27,7 @@ mod namespaced_rights;
 mod namespaces;
 mod network_policies;
 mod options;
+mod patched_policies;
 pub mod patches;
 mod persistence;
 mod pods;
@@ -115,6 +116,7 @@ const RULES: &[(&str, Rule)] = &[
     ("Services", services::state),
     ("switches of webhooks", webhook_switches::state),
     ("webhooks", webhooks::state),
+    ("patched failure policies", patched_policies::state),
     ("ServiceMonitors", service_monitors::state),
     ("the life of a release", lifecycle::state),
     ("annotations", metadata::annotate_all),
@@ -124,7 +126,7 @@ const RULES: &[(&str, Rule)] = &[
 
 /// Has every rule state its edits.
 pub fn plan<'a>(analysis: &'a Analysis<'a>, placements: &[Placement]) -> Result<Plan<'a>> {
-    let mut plan = Plan::new(analysis.manifests, &analysis.settings.rules);
+    let mut plan = Plan::new(analysis.manifests, analysis.settings);
     let ports = &project::ports::find(analysis.manifests, &analysis.workloads);
     let pods = Pods::of(&analysis.workloads);
     let mut context = Context { analysis, placements, ports, pods, grants: Default::default() };
@@ -133,8 +135,7 @@ pub fn plan<'a>(analysis: &'a Analysis<'a>, placements: &[Placement]) -> Result<
         plan.owner = Owner::BuiltIn(name);
         rule(&context, &mut plan)?;
     }
-    plan.make_room_for_renames();
-    plan.step_aside(analysis);
+    plan.settle_keys(analysis);
     Ok(plan)
 }
 

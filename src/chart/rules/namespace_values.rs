@@ -29,8 +29,7 @@ pub fn offer_override(plan: &mut Plan) -> (Piece<Input>, Formula) {
     let description =
         "The namespace to install into, if that is not the release's. It has to exist.";
     let spec = ValueSpec::new(Key::top("namespaceOverride"), LABEL_OR_EMPTY, description);
-    let (value, release) =
-        (plan.declare(spec.with_default("").stepping_aside()), Piece::release_namespace());
+    let (value, release) = (plan.declare(spec.with_default("")), Piece::release_namespace());
     (Piece { expr: value.clone().or_else(release.expr), ..release }, value)
 }
 

@@ -122,8 +122,7 @@ impl Grants {
         plan.declare(
             ValueSpec::new(Key::of("rbac.namespaced"), Shape::Bool, description)
                 .with_default(false)
-                .alternative()
-                .stepping_aside(),
+                .alternative(),
         )
     }
 }
@@ -153,10 +152,11 @@ fn rules_of<'a>(
 pub fn namespaces(home: ObjectIdx, plan: &mut Plan) -> Formula {
     let description = "Those namespaces, which have to exist. Empty means the release's alone; \
         otherwise list it too if the program keeps anything there.";
-    let given = plan.declare(
-        ValueSpec::new(Key::of("rbac.namespaces"), Shape::List(&Shape::Label), description)
-            .stepping_aside(),
-    );
+    let given = plan.declare(ValueSpec::new(
+        Key::of("rbac.namespaces"),
+        Shape::List(&Shape::Label),
+        description,
+    ));
     given
         .or_else(Formula::Call("list", vec![Formula::field(home.field("metadata.namespace"))]))
         .pipe("uniq")

@@ -1,4 +1,4 @@
-//! An optional NetworkPolicy for each workload that listens, and that the manifests have none for.
+//! An optional NetworkPolicy for each workload that listens, and that neither the manifests nor an option has one for.
 
 use std::collections::HashSet;
 
@@ -20,9 +20,10 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
         policy.is(kube::NETWORK_POLICY)
             && (types.is_empty() || types.iter().any(|kind| kind.text() == "Ingress"))
     };
-    let covered = context.objects(limits_ingress).flat_map(|(_, policy)| {
-        context.pods.selected_by(policy, &policy.root["spec"]["podSelector"])
-    });
+    let covered =
+        context.sources.all_objects().filter(|object| limits_ingress(object)).flat_map(|policy| {
+            context.pods.selected_by(policy, &policy.root["spec"]["podSelector"])
+        });
     let covered: HashSet<ObjectIdx> = covered.map(|workload| workload.index).collect();
     for workload in context
         .workloads
@@ -77,14 +78,10 @@ fn offer(context: &Context, workload: &Workload, plan: &mut Plan) {
     let description =
         "Create a NetworkPolicy that admits traffic to the pods' ports, and to no others.";
     let enabled = plan.declare(
-        ValueSpec::new(key.child("enabled"), Shape::Bool, description)
-            .with_default(false)
-            .stepping_aside_with(&key),
+        ValueSpec::new(key.child("enabled"), Shape::Bool, description).with_default(false),
     );
     plan.only_when(policy, Formula::all([Formula::exists(workload.index), enabled]));
-    let spec = |name, description| {
-        ValueSpec::new(key.child(name), Shape::OBJECTS, description).stepping_aside_with(&key)
-    };
+    let spec = |name, description| ValueSpec::new(key.child(name), Shape::OBJECTS, description);
     let peers = spec("from", "Who may connect. If this is empty, anybody may.");
     plan.offer(policy.field("spec.ingress").index(0).key("from"), peers);
     let egress = plan.declare(spec(

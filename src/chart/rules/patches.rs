@@ -18,8 +18,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     let description = "For whatever has no value: by `KIND/NAME` or `KIND/*`, a patch that is \
         merged into the object. Maps merge, lists merge by Kubernetes' keys, and `{$patch: delete}` removes. \
         NAME is the name in the object's template.";
-    let spec =
-        ValueSpec::new(Key::top(KEY), Shape::Map(&Shape::OBJECT), description).stepping_aside();
+    let spec = ValueSpec::new(Key::top(KEY), Shape::Map(&Shape::OBJECT), description);
     if context.templated().next().is_some() {
         plan.declare(ValueSpec { has_own_template: true, ..spec });
     }

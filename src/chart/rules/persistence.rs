@@ -3,7 +3,7 @@
 use super::Context;
 use super::lifecycle::kept;
 use crate::chart::ValueSpec;
-use crate::chart::plan::{Content, Formula, Operation, Plan, Yields};
+use crate::chart::plan::{Content, Operation, Plan, Yields};
 use crate::helm::{Key, key};
 use crate::kube::{self, FieldRef, Shape};
 use crate::project::keys;
@@ -11,7 +11,6 @@ use crate::project::workloads::Workload;
 use crate::support::diagnostic::Result;
 
 const GROUP: &str = "persistence";
-const HEADING: &str = "Storage that outlives the release.";
 
 /// Each value of a claim, with its field.
 const CLAIM_FIELDS: &[(&str, &str, Shape, &str)] = &[
@@ -34,39 +33,20 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     let mut objects = context.keyed(kube::VOLUME, GROUP, &[], plan)?;
     objects.extend(context.keyed(kube::CLAIM, GROUP, &[], plan)?);
     let templates = claim_templates(context, objects.iter().map(|(_, _, key)| key));
-    let keys: Vec<&str> = objects
-        .iter()
-        .map(|(_, _, key)| key)
-        .chain(templates.iter().map(|(_, _, key)| key))
-        .map(Key::last)
-        .collect();
-    let is_taken = is_group_taken(context, &keys);
-    let has_room = |key: &Key, plan: &Plan| !is_taken || plan.renamed(key).first() != GROUP;
+    plan.heading(&Key::top(GROUP), "Storage that outlives the release.");
     for (index, object, key) in &objects {
-        let is_free = has_room(key, plan);
-        let mut keep = Formula::ALWAYS;
-        if is_free && !plan.is_taken(&key.child("keep")) {
-            if !is_taken {
-                plan.heading(&Key::top(GROUP), HEADING);
-            }
-            plan.heading(key, format!("The {} {}.", object.id.kind, object.id.name));
-            keep = plan.switch(
-                key.child("keep"),
-                true,
-                "Leave it in place on uninstall. Deleting it may delete its data.",
-            );
-        }
+        plan.heading(key, format!("The {} {}.", object.id.kind, object.id.name));
+        let description = "Leave it in place on uninstall. Deleting it may delete its data.";
+        let keep = plan.switch(key.child("keep"), true, description);
         kept::keep(*index, keep, plan);
         for &(name, path, shape, description) in CLAIM_FIELDS {
-            if is_free && object.is(kube::CLAIM) {
+            if object.is(kube::CLAIM) {
                 plan.offer(index.field(path), ValueSpec::new(key.child(name), shape, description));
             }
         }
     }
     for (workload, template, key) in &templates {
-        if has_room(key, plan) {
-            offer_template(workload, template, key, plan);
-        }
+        offer_template(workload, template, key, plan);
     }
     Ok(())
 }
@@ -99,10 +79,8 @@ fn claim_templates<'c, 'k>(
 }
 
 fn offer_template(workload: &Workload, template: &FieldRef, key: &Key, plan: &mut Plan) {
-    let spec = |name: &str, shape, description: &str| {
-        ValueSpec::new(key.child(name), shape, description).stepping_aside()
-    };
-    plan.heading(&Key::top(GROUP), HEADING);
+    let spec =
+        |name: &str, shape, description: &str| ValueSpec::new(key.child(name), shape, description);
     plan.heading(
         key,
         format!(
@@ -133,20 +111,4 @@ fn offer_template(workload: &Workload, template: &FieldRef, key: &Key, plan: &mu
     {
         plan.offer(template.join(path), spec(name, shape, description));
     }
-}
-
-/// The key is not reserved, so a workload, a dependency or the overlay may have it. These values then step aside.
-fn is_group_taken(context: &Context, own_keys: &[&str]) -> bool {
-    let in_overlay = context.overlay.values.as_ref().and_then(|(_, values)| values.get(GROUP));
-    let is_the_overlays = in_overlay.is_some_and(|values| {
-        !values.is_map()
-            || values.keys().any(|key| !own_keys.contains(&key))
-            || context.overlay.mentions(&format!(".{GROUP}"))
-    });
-    is_the_overlays
-        || context.workloads.iter().any(|workload| workload.key == Key::top(GROUP))
-        || context.settings.dependencies.iter().any(|dependency| {
-            let mut conditions = dependency.value.condition.iter();
-            dependency.value.key() == GROUP || conditions.any(|key| Key::of(key).first() == GROUP)
-        })
 }

@@ -60,11 +60,13 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
         offer_pod_annotations(context, workload, read, plan);
         for &(name, shape, description) in POD_FIELDS {
             // There is nothing to spread about a pod that runs once.
-            let is_vestigial = name == "topologySpreadConstraints" && !workload.keeps_running();
+            let is_idle = name == "topologySpreadConstraints" && !workload.keeps_running();
+            if is_idle && plan.written(&spec.key(name)).is_null() {
+                continue;
+            }
             plan.offer(
                 spec.key(name),
-                ValueSpec::new(workload.key.child(name), shape, description)
-                    .vestigial_if(is_vestigial),
+                ValueSpec::new(workload.key.child(name), shape, description),
             );
             // `--set` makes numbers and booleans of some strings, which the helper turns back.
             if shape == Shape::TEXT_MAP {
@@ -78,7 +80,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             let form = if shape == Shape::Str { Form::FieldUnless("") } else { Form::Field };
             plan.offer_in(
                 &[spec.key(name)],
-                ValueSpec::new(workload.key.child(name), shape, description).stepping_aside(),
+                ValueSpec::new(workload.key.child(name), shape, description),
                 form,
             );
         }
@@ -94,8 +96,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
         let description = "More init containers for the pods, after their own.";
         plan.offer_items(
             spec.key("initContainers"),
-            ValueSpec::new(workload.key.child("extraInitContainers"), Shape::OBJECTS, description)
-                .stepping_aside(),
+            ValueSpec::new(workload.key.child("extraInitContainers"), Shape::OBJECTS, description),
         );
     }
     Ok(())
@@ -125,7 +126,7 @@ fn as_code(node: &Node) -> Formula {
 
 fn add_global_scheduling(spec: &FieldRef, plan: &mut Plan) {
     let global = |name: &str, shape, description| {
-        ValueSpec::new(Key::top("global").child(name), shape, description).stepping_aside()
+        ValueSpec::new(Key::top("global").child(name), shape, description)
     };
     let labels = plan.declare(global(
         "nodeSelector",
@@ -232,7 +233,7 @@ fn offer_pod_annotations(
     );
     let description = "Annotations for every pod. A workload's own win.";
     let common = ValueSpec::new(Key::of("global.podAnnotations"), Shape::TEXT_MAP, description);
-    let common = Formula::Call("list", vec![plan.declare(common.stepping_aside())]);
+    let common = Formula::Call("list", vec![plan.declare(common)]);
     let arguments = [
         ("common", common),
         ("extra", Formula::SUBJECT),

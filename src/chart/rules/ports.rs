@@ -77,8 +77,7 @@ fn spec(context: &Context, workload: &Workload, port: &Port, plan: &mut Plan) ->
     Some(
         ValueSpec { listing: Listing::Explained, ..ValueSpec::new(key, SHAPE, description) }
             .with_default(Data::Int(port.number))
-            .never_null()
-            .stepping_aside_with(&group),
+            .never_null(),
     )
 }
 

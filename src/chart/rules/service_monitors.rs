@@ -29,16 +29,10 @@ const ENDPOINT_FIELDS: [(&str, Shape, &str); 3] = [
 ];
 
 pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
-    let all = context
-        .sources
-        .variants
-        .iter()
-        .map(|variant| &variant.manifests)
-        .chain([&context.sources.manifests]);
     let scrapes = |object: &Object| {
         object.id.group == MONITORING_GROUP && object.id.kind.ends_with("Monitor")
     };
-    if all.flat_map(|manifests| &manifests.objects).any(scrapes) {
+    if context.sources.all_objects().any(scrapes) {
         return Ok(());
     }
     let mut monitored = HashSet::new();
@@ -78,7 +72,6 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
 
 fn spec(name: &str, shape: Shape, description: &str) -> ValueSpec {
     ValueSpec::new(Key::of(GROUP).child(name), shape, description)
-        .stepping_aside_with(&Key::of(GROUP))
 }
 
 fn serves_metrics(context: &Context, port: &Port) -> bool {

@@ -40,13 +40,13 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             offer_type(index, service, &key, plan);
             offer_ip_families(index, &key, plan);
             for (name, shape, description) in OUTER_FIELDS {
-                let spec = ValueSpec::new(key.child(name), shape, description).stepping_aside();
+                let spec = ValueSpec::new(key.child(name), shape, description);
                 let form = if shape == Shape::Str { Form::FieldUnless("") } else { Form::Field };
                 plan.offer_in(&[index.field("spec").key(name)], spec, form);
             }
         }
         let labels = ValueSpec::new(key.child("labels"), Shape::TEXT_MAP, "More labels for it.");
-        plan.tie(&[index.field("metadata.labels")], labels.stepping_aside(), Form::Field);
+        plan.tie(&[index.field("metadata.labels")], labels, Form::Field);
         let description = "Its annotations, such as those that configure a cloud's load balancer.";
         metadata::offer_annotations(
             index.field("metadata.annotations"),

@@ -1,9 +1,12 @@
 //! Switches for the kinds of object that not every cluster wants or can take.
 
+use std::collections::HashSet;
+
 use super::{Context, metadata};
 use crate::chart::plan::{Formula, Plan};
 use crate::helm::Key;
-use crate::kube::{MONITORING_GROUP, RBAC_GROUP};
+use crate::kube::{Id, MONITORING_GROUP, Object, RBAC_GROUP};
+use crate::project::Sources;
 use crate::support::diagnostic::Result;
 
 struct Switch {
@@ -54,14 +57,34 @@ const SWITCHES: [Switch; 5] = [
     },
 ];
 
+impl Switch {
+    fn covers(&self, object: &Object) -> bool {
+        self.groups.contains(&object.id.group.as_str())
+            && self.kind.is_none_or(|kind| kind == object.id.kind)
+    }
+
+    /// Whether these objects come only with options that bring no others, and so have their switch.
+    fn is_an_option(&self, sources: &Sources) -> bool {
+        let plain: HashSet<Id> =
+            sources.manifests.objects.iter().map(|object| object.id.stable()).collect();
+        let is_a_switch = |objects: &[Object]| {
+            let mut new = objects.iter().filter(|object| !plain.contains(&object.id.stable()));
+            !objects.iter().any(|object| self.covers(object))
+                || new.all(|object| self.covers(object))
+        };
+        let mut singles = sources.variants.iter().filter(|variant| variant.on.len() == 1);
+        self.kind.is_some()
+            && !sources.manifests.objects.iter().any(|object| self.covers(object))
+            && singles.all(|variant| is_a_switch(&variant.manifests.objects))
+    }
+}
+
 pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     for switch in &SWITCHES {
-        let objects = context.objects(|object| {
-            switch.groups.contains(&object.id.group.as_str())
-                && switch.kind.is_none_or(|kind| kind == object.id.kind)
-        });
+        let objects = context.objects(|object| switch.covers(object));
         let objects: Vec<_> = objects.map(|(index, _)| index).collect();
-        for &object in &objects {
+        let is_needed = !objects.is_empty() && !switch.is_an_option(context.sources);
+        for &object in objects.iter().filter(|_| is_needed) {
             let enabled = plan.switch(Key::of(switch.key), true, switch.description);
             plan.only_when(object, enabled);
         }

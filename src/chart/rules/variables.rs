@@ -22,8 +22,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             let description = "More Secrets and ConfigMaps whose entries become variables.";
             plan.offer_items(
                 field.key("envFrom"),
-                ValueSpec::new(container.key.child("envFrom"), Shape::OBJECTS, description)
-                    .stepping_aside(),
+                ValueSpec::new(container.key.child("envFrom"), Shape::OBJECTS, description),
             );
         }
     }
@@ -43,7 +42,7 @@ fn offer(field: FieldRef, container: &Container, withheld: &Withheld, plan: &mut
         Shape::Either(&shapes::ENV, &Shape::Str),
         description,
     );
-    let common = plan.declare(common.stepping_aside());
+    let common = plan.declare(common);
 
     let description = "Variables by name, or as a pod lists them. Each changes one in place or \
         is added; null removes it.";

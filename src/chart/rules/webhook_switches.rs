@@ -1,6 +1,6 @@
 //! Webhooks go along with what serves them, since a dead one blocks the requests that it is for.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde_json::json;
 
@@ -51,22 +51,13 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     }
     let enabled = plan.declare(
         ValueSpec::new(Key::of("admissionWebhooks.enabled"), Shape::Bool, description)
-            .with_default(true)
-            .stepping_aside(),
+            .with_default(true),
     );
     let mut needs: HashMap<ObjectIdx, Vec<Formula>> = HashMap::new();
     for (index, configuration) in context.objects(is_configuration) {
         let is_served = follow_servers(index, configuration, &servers, plan);
         plan.only_when(index, enabled.clone());
-        let users = context.references_to(configuration).iter().map(|to| to.field.object);
-        let told = context
-            .references
-            .in_free_text(&configuration.id.name)
-            .iter()
-            .map(|field| field.object);
-        for user in
-            users.chain(told.filter(|user| is_told_of(&context.manifests[*user], configuration)))
-        {
+        for user in users_of(context, configuration) {
             needs.entry(user).or_default().push(is_served.clone());
         }
     }
@@ -103,6 +94,18 @@ fn may_change_configurations(role: &Object) -> bool {
                     .iter()
                     .any(|verb| ["patch", "update", "*"].contains(&verb.text()))
         })
+}
+
+/// The objects that refer to a webhook configuration, or are told its name.
+pub fn users_of(context: &Context, configuration: &Object) -> BTreeSet<ObjectIdx> {
+    // One flag often names both a mutating and a validating configuration.
+    let namesakes =
+        context.objects(|other| is_configuration(other) && other.id.name == configuration.id.name);
+    let users =
+        namesakes.flat_map(|(_, other)| context.references_to(other)).map(|to| to.field.object);
+    let told =
+        context.references.in_free_text(&configuration.id.name).iter().map(|field| field.object);
+    users.chain(told.filter(|user| is_told_of(&context.manifests[*user], configuration))).collect()
 }
 
 /// Whether a setting that is named for a webhook has the name of a configuration.

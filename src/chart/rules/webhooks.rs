@@ -2,7 +2,7 @@
 
 use super::{Context, is_name};
 use crate::chart::ValueSpec;
-use crate::chart::plan::{Content, Form, Formula, Operation, Plan, Yields};
+use crate::chart::plan::{Content, Form, Formula, Input, Operation, Plan, Yields};
 use crate::chart::template::Quoting;
 use crate::helm::Key;
 use crate::kube::{self, FieldRef, Kind, Shape, shapes};
@@ -59,24 +59,35 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     Ok(())
 }
 
-/// The values of one webhook. Null leaves a field to the shared value, so `{}` can clear a selector.
-fn offer_own(hook: &FieldRef, group: &Key, plan: &mut Plan) {
-    let Some(key) = plan
-        .written(&hook.key("name"))
+fn key_of(hook: &FieldRef, group: &Key, plan: &Plan) -> Option<Key> {
+    plan.written(&hook.key("name"))
         .as_str()
         .filter(|name| is_name(name))
         .map(|name| group.child(name))
-    else {
-        return;
-    };
+}
+
+/// The failure policy that a webhook ends up with. `group` has the values of its kind.
+pub fn policy_of(hook: &FieldRef, group: &Key, plan: &mut Plan) -> Formula {
+    let (name, shape, description) = FIELDS[0];
+    let shared = Formula::from(Input::Field(hook.key(name))).or_else(Formula::str("Fail"));
+    match key_of(hook, &group.child("webhooks"), plan) {
+        Some(key) => {
+            plan.declare(ValueSpec::new(key.child(name), shape, description)).or_else(shared)
+        }
+        None => shared,
+    }
+}
+
+/// The values of one webhook. Null leaves a field to the shared value, so `{}` can clear a selector.
+fn offer_own(hook: &FieldRef, group: &Key, plan: &mut Plan) {
+    let Some(key) = key_of(hook, group, plan) else { return };
     plan.heading(
         group,
         "Each by its name. What is set here wins over the values above. With \
         --set, write each dot of a name as `\\.`.",
     );
-    let spec = |name: &str, shape, description: &str| {
-        ValueSpec::new(key.child(name), shape, description).stepping_aside_with(group)
-    };
+    let spec =
+        |name: &str, shape, description: &str| ValueSpec::new(key.child(name), shape, description);
     let enabled =
         plan.declare(spec("enabled", Shape::Bool, "Register this webhook.").with_default(true));
     plan.only_when(hook.clone(), enabled).yielding(Yields::ToOuterValue);

@@ -67,7 +67,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
                 Shape::COUNT,
                 "How many old revisions to keep for a rollback.",
             );
-            plan.offer(workload.index.field("spec.revisionHistoryLimit"), spec.stepping_aside());
+            plan.offer(workload.index.field("spec.revisionHistoryLimit"), spec);
         }
     }
     Ok(())

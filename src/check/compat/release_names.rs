@@ -15,10 +15,9 @@ use crate::support::files::Files;
 const CANDIDATES: [&str; 3] = ["other", "asking", "jumpy"];
 /// The fields of `.Release` that are the same under any name.
 const OTHER_FIELDS: [&str; 5] = [".IsInstall", ".IsUpgrade", ".Namespace", ".Revision", ".Service"];
-/// Stored data: how the helpers of a generated chart fill in what an installer has written, set the label
-/// that a comparison ignores, and tell whose an object on the cluster is.
-const HARMLESS_READS: [&str; 3] = [
-    "$names := pick .root",
+/// Stored data: how the helpers of a generated chart set the label that a comparison ignores, and
+/// tell whose an object on the cluster is.
+const HARMLESS_READS: [&str; 2] = [
     r#"$labels := dict "app.kubernetes.io/instance" .root"#,
     "$release := list .root.Release.Namespace .root",
 ];
@@ -70,6 +69,8 @@ impl Names {
 pub fn is_read_by(chart: &Files) -> bool {
     let is_no_template = |path: &str| {
         path.ends_with("templates/NOTES.txt")
+            // This only fills in what an installer has written.
+            || path.ends_with("templates/_chart-defaults.tpl")
             || ["README.md", "values.schema.json"].contains(&path)
             || helm::files::is_in_crds_folder(path)
     };

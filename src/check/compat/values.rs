@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::Class::{Breaking, Feature, Fix};
 use super::required_values::MUST_BE_GIVEN;
-use super::{Findings, Release, versioned};
+use super::{Findings, Release};
 use crate::chart::LARGE_OBJECTS;
 use crate::helm::key;
 
@@ -93,12 +93,6 @@ pub fn compare(old: &Release, new: &Release, findings: &mut Findings) {
 
 fn compare_group<'a>(path: &str, old: Side<'a>, new: Side<'a>, findings: &mut Findings) {
     let (mut olds, mut news) = (old.children(), new.children());
-    let names: Vec<&str> = olds.keys().copied().collect();
-    for (former, present) in versioned::present_keys(&names, new.schema) {
-        if let Some(member) = olds.remove(former) {
-            olds.insert(present, member);
-        }
-    }
     for name in olds.keys().chain(news.keys()).copied().collect::<BTreeSet<_>>() {
         let key = format!("{path}{name}");
         let [before, after] =

@@ -1,12 +1,9 @@
-//! Objects whose names end in the version of a release, and the keys that those versions give.
+//! Objects whose names end in the version of a release.
 
 use std::collections::HashMap;
 
-use serde_json::Value;
-
 use super::Class::Fix;
 use super::{Findings, Release};
-use crate::helm::versioned_key::{KEYWORD, VersionedKey};
 use crate::kube::{self, Id};
 use crate::yaml::Path;
 
@@ -76,23 +73,4 @@ pub(super) fn compare(old: &Release, new: &Release, findings: &mut Findings) {
             findings.add((Fix, "object-renamed"), id, change);
         }
     }
-}
-
-/// The members of a group that its new schema takes as the key of a version, each with its present key.
-pub fn present_keys<'a>(old: &[&'a str], schema: &'a Value) -> Vec<(&'a str, &'a str)> {
-    let present_key = |(pattern, entry): (&String, &'a Value)| {
-        let (versions, present) = (VersionedKey::of_pattern(pattern)?, entry[KEYWORD].as_str()?);
-        let mut former = old.iter().filter(|key| versions.matches(key));
-        let only = former.next().filter(|_| former.next().is_none() && !old.contains(&present))?;
-        Some((*only, present))
-    };
-    schema["patternProperties"].as_object().into_iter().flatten().filter_map(present_key).collect()
-}
-
-/// The same for all the groups of two schemas.
-pub fn moved_keys<'a>(old: &'a Value, new: &'a Value) -> HashMap<&'a str, &'a str> {
-    let members = || old["properties"].as_object().into_iter().flatten();
-    let names: Vec<&str> = members().map(|(name, _)| name.as_str()).collect();
-    let below = members().flat_map(|(name, own)| moved_keys(own, &new["properties"][name]));
-    below.chain(present_keys(&names, new)).collect()
 }

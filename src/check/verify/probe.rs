@@ -137,9 +137,7 @@ pub fn all<'a>(blueprint: &'a Blueprint, defaults: &Node, current: &Value) -> Ve
             let is_name = value.is_string() && is_a_name(spec, landings);
             add(value, if is_name { ProbeKind::Name } else { ProbeKind::Mark(mark) });
         }
-        // While an option has changed a default, setting the value to the old one is no change.
-        let published = blueprint.published.get(&spec.key).map(Value::from);
-        for member in others.into_iter().filter(|member| Some(member) != published.as_ref()) {
+        for member in others {
             add(member, ProbeKind::Choice);
         }
     }

@@ -2,6 +2,7 @@
 
 use super::guess::Tags;
 use crate::config::Overrides;
+use crate::helm::Key;
 use crate::support::diagnostic::{Lint, Warning, listing};
 
 const TO_NOWHERE_YET: &str = "
@@ -104,6 +105,13 @@ impl Draft<'_> {
         }
         text
     }
+}
+
+/// The table that puts a workload's values at the top level.
+pub fn lifted(workload: &Key) -> String {
+    format!(
+        "\n# The values of the only workload are at the top level, such as `image.tag`.\n[chart.rename]\n{workload} = \"\"\n"
+    )
 }
 
 fn with_others(comment: &str, others: &[impl AsRef<str>]) -> String {

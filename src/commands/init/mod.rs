@@ -17,6 +17,7 @@ use self::guess::Tags;
 use self::options::Candidate;
 use self::workflow::{Download, Workflow};
 use super::{Outcome, Session};
+use crate::chart::Notes;
 use crate::config::{self, Input, Overrides, Project};
 use crate::kube::{self, Manifests, Object, Scopes};
 use crate::project::{main_namespace, workloads};
@@ -109,9 +110,19 @@ pub fn run(flags: &Overrides, session: &mut Session, given: &Options) -> Result<
     let chart = draft.chart();
     let mut candidates = options::find(root, &manifests);
     let with_tables = |tables: &str| parse(&format!("{chart}{tables}"));
-    let project = build_with_options(&mut candidates, with_tables, session)?;
+    let (project, notes) = build_with_options(&mut candidates, with_tables, session)?;
+    let mut tables = options::to_toml(&candidates);
+    // Where there is one workload, people look for its values at the top level.
+    if let [only] = Vec::from_iter(&notes.workloads)[..] {
+        let lifted = draft::lifted(only) + &tables;
+        let mut quiet = Session::new(false, session.helm.clone(), |_| {}, |_| {});
+        let built = with_tables(&lifted).and_then(|project| notes_of(&project, &mut quiet));
+        if built.is_ok_and(|with| with.displaced == notes.displaced) {
+            tables = lifted;
+        }
+    }
     let workflow = ci.map(|download| Workflow::plan(&project, &path, &download)).transpose()?;
-    let text = chart + &draft.hints(&session.warnings) + &options::to_toml(&candidates) + &publish;
+    let text = chart + &draft.hints(&session.warnings) + &tables + &publish;
     std::fs::write(&path, text).map_err(|cause| Error::unwritable(&path, &cause))?;
     workflow.as_ref().map_or(Ok(()), Workflow::write)?;
     let mut steps = steps::all(&project, &path, workflow.as_ref(), &session.warnings);
@@ -145,11 +156,11 @@ fn build_with_options(
     candidates: &mut [Candidate],
     parse: impl Fn(&str) -> Result<Project>,
     session: &mut Session,
-) -> Result<Project> {
+) -> Result<(Project, Notes)> {
     let warned = session.warnings.len();
     loop {
         let built = parse(&options::to_toml(candidates))
-            .and_then(|project| session.generate_all(&project).map(|_| project));
+            .and_then(|project| notes_of(&project, session).map(|notes| (project, notes)));
         let Err(error) = built else { return built };
         let blamed = |candidate: &&mut Candidate| {
             candidate.obstacle.is_none() && candidate.is_blamed_by(&error)
@@ -158,6 +169,11 @@ fn build_with_options(
         candidate.obstacle = Some(kustomize::cause_in(&error.diagnostic.message));
         session.warnings.truncate(warned);
     }
+}
+
+fn notes_of(project: &Project, session: &mut Session) -> Result<Notes> {
+    let blueprint = session.generate_all(project)?.pop().and_then(|chart| chart.blueprint);
+    Ok(blueprint.map(|blueprint| blueprint.notes).unwrap_or_default())
 }
 
 fn main_image(project: &Project, objects: &[Object], namespace: Option<&str>) -> Option<String> {

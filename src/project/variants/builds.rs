@@ -91,6 +91,10 @@ impl<'a> Builds<'a> {
         self.built.get(on)
     }
 
+    pub fn touching(&self) -> impl Iterator<Item = (&Id, &OptionSet)> {
+        self.touching.iter()
+    }
+
     pub fn share_an_object(&self, pair: &OptionSet) -> bool {
         self.touching.values().any(|options| pair.is_subset(options))
     }

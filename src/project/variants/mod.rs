@@ -7,6 +7,7 @@
 //! 2. The other pairs are expected to keep out of each other's way. A few large sets that hold
 //!    them all are built to check that. Only if one of those is a surprise are its pairs built too.
 //! 3. Larger sets are left to compose field by field. The largest is kept, to show whether they do.
+//! 4. Where they do not, each set of the options that touch one object is built. The hash in a name never does.
 //!
 //! Each pair becomes a variant, since even options that keep apart may affect each other's objects in
 //! the chart. But where many options each keep to objects of their own, one variant with all of them on
@@ -28,11 +29,15 @@ use crate::system::kustomize;
 /// Up to this many options that keep to themselves, making each of their pairs costs little.
 const FEW_LONERS: usize = 8;
 
-/// Which pairs of options become variants.
+/// More options than this on one object have too many sets to build them all.
+const MAX_SHARING: usize = 6;
+
+/// Which sets of options become variants.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pairs {
     /// One variant may stand in for many pairs. That only holds if the chart finds nothing new in it.
     WithStandIn,
+    /// Each pair, and each set of the options that touch one object.
     Each,
 }
 
@@ -124,13 +129,28 @@ pub fn build(
     for pair in pairs {
         variants.add(assemble(&builds, &variants, &pair), pair, options, warnings);
     }
-    let allowed = variants.list.iter().map(|variant| variant.on.clone()).collect();
+    let allowed: BTreeSet<OptionSet> =
+        variants.list.iter().map(|variant| variant.on.clone()).collect();
     let largest = grown(covered.clone(), &own, &allowed);
     variants.has_stand_in = stand_in.is_some();
     variants.list.extend(stand_in);
-    if largest.len() > covered.len().max(2) {
-        builds.run([largest.clone()])?;
-        variants.add(assemble(&builds, &variants, &largest), largest, options, warnings);
+    let mut larger = BTreeSet::from_iter(Some(largest).filter(|set| set.len() > covered.len()));
+    for (id, sharing) in builds.touching().filter(|(_, sharing)| sharing.len() <= MAX_SHARING) {
+        if wanted == Pairs::Each || id.stable_name() != id.name {
+            larger.extend(subsets_of(sharing));
+        }
+    }
+    larger.retain(|set| {
+        set.len() > 2
+            && pairs_in(set).iter().all(|pair| allowed.contains(pair) || pair.is_subset(&covered))
+    });
+    builds.run(larger.iter().cloned())?;
+    let mut larger = Vec::from_iter(larger);
+    larger.sort_by_key(OptionSet::len);
+    for set in larger {
+        if !variants.conflicts.iter().any(|conflict| conflict.is_subset(&set)) {
+            variants.add(assemble(&builds, &variants, &set), set, options, warnings);
+        }
     }
     Ok(variants)
 }
@@ -140,6 +160,13 @@ fn pairs_in(set: &OptionSet) -> Vec<OptionSet> {
     set.iter()
         .flat_map(|&later| set.range(..later).map(move |&earlier| [earlier, later].into()))
         .collect()
+}
+
+fn subsets_of(set: &OptionSet) -> Vec<OptionSet> {
+    set.iter().fold(vec![OptionSet::new()], |without, &option| {
+        let with = without.iter().map(|subset| subset | &[option].into());
+        with.chain(without.iter().cloned()).collect()
+    })
 }
 
 /// Grows a set by each option that forms an `allowed` pair with every option in the set so far.

@@ -14,7 +14,7 @@ fn verify_finds_a_broken_option() {
     let sandbox =
         project(&["ha", "private", "headless"], "allow = ['option-conflict', 'edited-by-hand']");
     for (old, new, finding) in [
-        ("current: 3", "current: 4", "spec.replicas differs (with ha.on)"),
+        ("default: 3", "default: 4", "spec.replicas differs (with ha.on)"),
         ("- fail ", "- $_ := ", "does not refuse private.on, headless.on"),
     ] {
         sandbox.run("build").quiet();

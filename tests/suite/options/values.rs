@@ -3,12 +3,14 @@
 use serde_json::{Value, json};
 
 use super::{assert_every_set_like_kustomize, project};
-use crate::support::{Helm, Objects, assert_contains};
+use crate::support::{Helm, Objects, Sandbox, assert_contains, repository};
 
 tests! {
     [Helm, Kustomize]: a_changed_value_wins_over_an_option, rules_reach_what_options_bring,
         keys_stay_with_their_objects, values_and_rules_follow_a_renamed_object,
-        a_handler_that_the_installer_changes_stays_whole;
+        a_handler_that_the_installer_changes_stays_whole, the_plain_default_undoes_an_option,
+        null_removes_what_an_option_sets, every_set_gives_a_generated_name_its_hash,
+        an_option_is_the_only_switch_of_its_objects;
 }
 
 fn a_changed_value_wins_over_an_option() {
@@ -166,5 +168,97 @@ fn a_handler_that_the_installer_changes_stays_whole() {
             .clone()
     };
     assert_eq!(probe("periodSeconds=3"), json!({"tcpSocket": {"port": 2}, "periodSeconds": 3}));
-    assert_eq!(probe("httpGet.path=/own"), json!({"httpGet": {"path": "/own", "port": 1}}));
+    let own = json!({"httpGet": {"path": "/own", "port": 3}});
+    assert_eq!(probe("httpGet.path=/own,manager.livenessProbe.httpGet.port=3"), own);
+}
+
+fn fault_project(name: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.copy(&repository(&format!("tests/faults/chart/{name}")), ".");
+    sandbox
+}
+
+fn the_plain_default_undoes_an_option() {
+    let sandbox = fault_project("option-undo");
+    sandbox.run("build").ok();
+    let replicas = |is_on: bool, manager: Value| {
+        let rendered = sandbox.render_with(json!({"ha": {"enabled": is_on}, "manager": manager}));
+        rendered["Deployment/demo-manager"]["spec"]["replicas"].clone()
+    };
+    assert_eq!([replicas(false, json!({})), replicas(true, json!({}))], [1, 3]);
+    for count in [0, 1, 3] {
+        assert_eq!(
+            [false, true].map(|is_on| replicas(is_on, json!({"replicas": count}))),
+            [count; 2]
+        );
+    }
+}
+
+fn null_removes_what_an_option_sets() {
+    let sandbox = project(&["ha"], "");
+    sandbox.run("build").quiet();
+    let plain = json!(["--quiet", "--level=1"]);
+    for nothing in [Value::Null, json!("")] {
+        let manager =
+            json!({"replicas": null, "args": plain, "resources": {"requests": {"cpu": nothing}}});
+        let rendered = sandbox.render_with(json!({"ha": {"on": true}, "manager": manager}));
+        assert!(rendered["Deployment/demo-manager"]["spec"].get("replicas").is_none());
+        assert_eq!(rendered.container("app")["args"], plain);
+        assert_eq!(rendered.container("app")["resources"], json!({"requests": {"memory": "1Mi"}}));
+    }
+}
+
+fn every_set_gives_a_generated_name_its_hash() {
+    let sandbox = fault_project("options-interact");
+    assert!(!sandbox.run("build").ok().stderr.contains("options-interact"));
+    for set in 0..16 {
+        let on: Vec<&str> = ["a", "b", "c", "d"]
+            .into_iter()
+            .zip(0..)
+            .filter(|(_, bit)| set >> bit & 1 == 1)
+            .map(|(name, _)| name)
+            .collect();
+        let components: Vec<String> = on.iter().map(|name| format!("../{name}")).collect();
+        sandbox.write(
+            "all/kustomization.yaml",
+            json!({"resources": ["../base"], "components": components}).to_string(),
+        );
+        let built = Objects::decode(&sandbox.tool("kustomize", "build all"));
+        let rendered =
+            sandbox.render_with(on.iter().map(|&name| (name, json!({"enabled": true}))).collect());
+        assert_eq!(rendered.names(), built.names(), "{on:?}");
+        assert_eq!(rendered.pod("Deployment/demo-manager"), built.pod("Deployment/demo-manager"));
+    }
+
+    for name in ["e", "f", "g"] {
+        let component = sandbox.read("a/kustomization.yaml").replace("A=1", &format!("{name}=1"));
+        sandbox.write(&format!("{name}/kustomization.yaml"), component);
+        sandbox.append(
+            "release.toml",
+            &format!("[[chart.option]]\nvalue = '{name}.enabled'\nadd = ['{name}']\n"),
+        );
+    }
+    sandbox.append("release.toml", "[publish.directory]\npath = 'public'\n");
+    Helm::V4.drive(&sandbox, "release").exits(1, &["too many combinations"]);
+    assert!(!sandbox.path("public").exists());
+}
+
+fn an_option_is_the_only_switch_of_its_objects() {
+    let ports = "{name: app, image: 'a:1', ports: [{name: web, containerPort: 80}]}";
+    let option = "[[chart.option]]\nvalue = 'policy.enabled'\nadd = ['policy.yaml']";
+    let sandbox = Sandbox::with(&crate::support::workload("Deployment", "a", ports), option);
+    let policy = crate::support::object(
+        "networking.k8s.io/v1",
+        "NetworkPolicy",
+        "p",
+        "spec: {podSelector: {}}",
+    );
+    sandbox.write("policy.yaml", policy);
+    sandbox.run("build").ok();
+    assert!(!sandbox.read("dist/demo/values.yaml").contains("networkPolic"));
+    let rendered = sandbox.render_with(json!({"policy": {"enabled": true}}));
+    assert_eq!(
+        [&rendered, &sandbox.render("")].map(|all| all.of_kind("NetworkPolicy").len()),
+        [1, 0]
+    );
 }

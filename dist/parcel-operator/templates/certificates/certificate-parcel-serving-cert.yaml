@@ -1,10 +1,11 @@
+{{- /* The object is the last branch. Where need be, that is merged with the installer's patches. */}}
 {{- if $patched := include "parcel-operator.applyPatches" (list $ "Certificate/parcel-serving-cert") }}{{ $patched }}
 {{- else if eq .Values.certificates.mode "certManager" }}
 apiVersion: cert-manager.io/v1
 kind: Certificate
 metadata:
   name: parcel-serving-cert
-  namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
+  namespace: {{ .Values.namespaceOverride | default .Release.Namespace | quote }}
   labels:
     {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
   {{- with include "parcel-operator.annotations" (dict "root" $) }}
@@ -13,9 +14,9 @@ metadata:
   {{- end }}
 spec:
   dnsNames:
-    - "parcel-webhook-service.{{ default .Release.Namespace .Values.namespaceOverride }}.svc"
-    - "parcel-webhook-service.{{ default .Release.Namespace .Values.namespaceOverride }}.svc.{{ default "cluster.local"
-      .Values.global.clusterDomain }}"
+    - "parcel-webhook-service.{{ .Values.namespaceOverride | default .Release.Namespace }}.svc"
+    - "parcel-webhook-service.{{ .Values.namespaceOverride
+      | default .Release.Namespace }}.svc.{{ .Values.global.clusterDomain | default "cluster.local" }}"
   {{- if .Values.certificates.issuerRef }}
   issuerRef:
     {{- include "parcel-operator.yaml" .Values.certificates.issuerRef | nindent 4 }}

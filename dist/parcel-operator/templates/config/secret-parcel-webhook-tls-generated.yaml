@@ -1,10 +1,11 @@
+{{- /* The object is the last branch. Where need be, that is merged with the installer's patches. */}}
 {{- if $patched := include "parcel-operator.applyPatches" (list $ "Secret/parcel-webhook-tls-generated") }}{{ $patched }}
 {{- else if eq .Values.certificates.mode "generated" }}
 apiVersion: v1
 kind: Secret
 metadata:
   name: {{ .Values.certificates.servingCert.secretName | quote }}
-  namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
+  namespace: {{ .Values.namespaceOverride | default .Release.Namespace | quote }}
   labels:
     {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
   annotations:

@@ -1,3 +1,4 @@
+{{- /* The object is the last branch. Where need be, that is merged with the installer's patches, and fitted to what the cluster has. */}}
 {{- include "parcel-operator.restoreGroups" $ }}
 {{- if $fitted := include "parcel-operator.onCluster" (dict "root" $ "crd" true "forwardOnly" .Values.crds.forwardOnly
     "sharedByReleases" .Values.rbac.namespaced) }}{{ $fitted }}
@@ -11,7 +12,7 @@ metadata:
   name: routes.parcel.example.com
   annotations:
     {{- if eq .Values.certificates.mode "certManager" }}
-    cert-manager.io/inject-ca-from: "{{ default .Release.Namespace .Values.namespaceOverride }}/parcel-serving-cert"
+    cert-manager.io/inject-ca-from: "{{ .Values.namespaceOverride | default .Release.Namespace }}/parcel-serving-cert"
     {{- end }}
     {{- if $values.keep }}
     helm.sh/resource-policy: keep
@@ -30,7 +31,7 @@ spec:
       clientConfig:
         service:
           name: parcel-webhook-service
-          namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
+          namespace: {{ .Values.namespaceOverride | default .Release.Namespace | quote }}
           path: /convert
         {{- if ne .Values.certificates.mode "certManager" }}
         caBundle: {{ include "parcel-operator.certificate" (dict "root" $ "name" "servingCert" "file" "ca.crt") }}

@@ -1,3 +1,4 @@
+{{- /* The object is the last branch. Where need be, that is merged with the installer's patches. */}}
 {{- if $patched := include "parcel-operator.applyPatches" (list $ "ServiceMonitor/parcel-metrics") }}{{ $patched }}
 {{- else if .Values.monitoring.serviceMonitor.enabled }}
 {{- $selectorLabels := dict "app.kubernetes.io/component" "metrics" "app.kubernetes.io/name" "parcel-operator" }}
@@ -5,7 +6,7 @@ apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
 metadata:
   name: parcel-metrics
-  namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
+  namespace: {{ .Values.namespaceOverride | default .Release.Namespace | quote }}
   labels:
     {{- include "parcel-operator.labels" (dict "root" $ "extra" .Values.monitoring.serviceMonitor.labels) | nindent 4 }}
   {{- with include "parcel-operator.annotations" (dict "root" $) }}
@@ -17,7 +18,7 @@ spec:
     - port: metrics
   namespaceSelector:
     matchNames:
-      - {{ default .Release.Namespace .Values.namespaceOverride | quote }}
+      - {{ .Values.namespaceOverride | default .Release.Namespace | quote }}
   selector:
     matchLabels:
       {{- toYaml $selectorLabels | nindent 6 }}

@@ -1,17 +1,18 @@
+{{- /* The object is the last branch. Where need be, that is merged with the installer's patches. */}}
 {{- if $patched := include "parcel-operator.applyPatches" (list $ "Service/parcel-metrics") }}{{ $patched }}
 {{- else }}
-{{- $values := .Values.services }}
+{{- $values := .Values.services.metrics }}
 apiVersion: v1
 kind: Service
 metadata:
   name: parcel-metrics
-  namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
+  namespace: {{ .Values.namespaceOverride | default .Release.Namespace | quote }}
   labels:
     app.kubernetes.io/component: metrics
     app.kubernetes.io/name: parcel-operator
-    {{- include "parcel-operator.labels" (dict "root" $ "extra" $values.metrics.labels
+    {{- include "parcel-operator.labels" (dict "root" $ "extra" $values.labels
         "own" (list "app.kubernetes.io/component" "app.kubernetes.io/name")) | nindent 4 }}
-  {{- with include "parcel-operator.annotations" (dict "root" $ "extra" $values.metrics.annotations) }}
+  {{- with include "parcel-operator.annotations" (dict "root" $ "extra" $values.annotations) }}
   annotations:
     {{- . | nindent 4 }}
   {{- end }}
@@ -23,17 +24,17 @@ spec:
   selector:
     app.kubernetes.io/name: parcel-operator
     control-plane: controller-manager
-  {{- if ne $values.metrics.type "ClusterIP" }}
-  type: {{ $values.metrics.type | quote }}
+  {{- if ne $values.type "ClusterIP" }}
+  type: {{ $values.type | quote }}
   {{- end }}
-  {{- if $values.metrics.loadBalancerClass }}
-  loadBalancerClass: {{ $values.metrics.loadBalancerClass | quote }}
+  {{- if $values.loadBalancerClass }}
+  loadBalancerClass: {{ $values.loadBalancerClass | quote }}
   {{- end }}
-  {{- if $values.metrics.loadBalancerIP }}
-  loadBalancerIP: {{ $values.metrics.loadBalancerIP | quote }}
+  {{- if $values.loadBalancerIP }}
+  loadBalancerIP: {{ $values.loadBalancerIP | quote }}
   {{- end }}
-  {{- with include "parcel-operator.setFields" (pick $values.metrics "ipFamilyPolicy" "ipFamilies"
-      "externalTrafficPolicy" "loadBalancerSourceRanges") }}
+  {{- with include "parcel-operator.setFields" (pick $values "ipFamilyPolicy" "ipFamilies" "externalTrafficPolicy"
+      "loadBalancerSourceRanges") }}
   {{- . | nindent 2 }}
   {{- end }}
 {{- end }}

@@ -1,14 +1,15 @@
+{{- /* The object is the last branch. Where need be, that is merged with the installer's patches. */}}
 {{- if $patched := include "parcel-operator.applyPatches" (list $ "Service/parcel-webhook-service") }}{{ $patched }}
 {{- else }}
-{{- $values := .Values.services }}
+{{- $values := .Values.services.webhookService }}
 apiVersion: v1
 kind: Service
 metadata:
   name: parcel-webhook-service
-  namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
+  namespace: {{ .Values.namespaceOverride | default .Release.Namespace | quote }}
   labels:
-    {{- include "parcel-operator.labels" (dict "root" $ "extra" $values.webhookService.labels) | nindent 4 }}
-  {{- with include "parcel-operator.annotations" (dict "root" $ "extra" $values.webhookService.annotations) }}
+    {{- include "parcel-operator.labels" (dict "root" $ "extra" $values.labels) | nindent 4 }}
+  {{- with include "parcel-operator.annotations" (dict "root" $ "extra" $values.annotations) }}
   annotations:
     {{- . | nindent 4 }}
   {{- end }}
@@ -19,17 +20,17 @@ spec:
   selector:
     app.kubernetes.io/name: parcel-operator
     control-plane: controller-manager
-  {{- if ne $values.webhookService.type "ClusterIP" }}
-  type: {{ $values.webhookService.type | quote }}
+  {{- if ne $values.type "ClusterIP" }}
+  type: {{ $values.type | quote }}
   {{- end }}
-  {{- if $values.webhookService.loadBalancerClass }}
-  loadBalancerClass: {{ $values.webhookService.loadBalancerClass | quote }}
+  {{- if $values.loadBalancerClass }}
+  loadBalancerClass: {{ $values.loadBalancerClass | quote }}
   {{- end }}
-  {{- if $values.webhookService.loadBalancerIP }}
-  loadBalancerIP: {{ $values.webhookService.loadBalancerIP | quote }}
+  {{- if $values.loadBalancerIP }}
+  loadBalancerIP: {{ $values.loadBalancerIP | quote }}
   {{- end }}
-  {{- with include "parcel-operator.setFields" (pick $values.webhookService "ipFamilyPolicy" "ipFamilies"
-      "externalTrafficPolicy" "loadBalancerSourceRanges") }}
+  {{- with include "parcel-operator.setFields" (pick $values "ipFamilyPolicy" "ipFamilies" "externalTrafficPolicy"
+      "loadBalancerSourceRanges") }}
   {{- . | nindent 2 }}
   {{- end }}
 {{- end }}

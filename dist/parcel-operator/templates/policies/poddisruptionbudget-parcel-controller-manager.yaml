@@ -1,3 +1,4 @@
+{{- /* The object is the last branch. Where need be, that is merged with the installer's patches. */}}
 {{- if $patched := include "parcel-operator.applyPatches" (list $ "PodDisruptionBudget/parcel-controller-manager") }}{{ $patched }}
 {{- else if and .Values.controllerManager.enabled .Values.controllerManager.podDisruptionBudget.enabled }}
 {{- $selectorLabels := dict "app.kubernetes.io/name" "parcel-operator" "control-plane" "controller-manager" }}
@@ -5,7 +6,7 @@ apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:
   name: parcel-controller-manager
-  namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
+  namespace: {{ .Values.namespaceOverride | default .Release.Namespace | quote }}
   labels:
     {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
   {{- with include "parcel-operator.annotations" (dict "root" $) }}

@@ -1,10 +1,11 @@
+{{- /* The object is the last branch. Where need be, that is merged with the installer's patches. */}}
 {{- if $patched := include "parcel-operator.applyPatches" (list $ "ClusterRole/parcel-manager-cluster-wide") }}{{ $patched }}
 {{- else if and .Values.rbac.create .Values.rbac.namespaced }}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: {{ include "parcel-operator.json" (print "parcel-manager-cluster-wide" "-"
-      (default .Release.Namespace .Values.namespaceOverride)) }}
+      (.Values.namespaceOverride | default .Release.Namespace)) }}
   labels:
     {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
   {{- with include "parcel-operator.annotations" (dict "root" $) }}

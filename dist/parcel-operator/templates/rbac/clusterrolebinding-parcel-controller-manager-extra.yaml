@@ -1,3 +1,4 @@
+{{- /* The object is the last branch. Where need be, that is merged with the installer's patches. */}}
 {{- if $patched := include "parcel-operator.applyPatches" (list $ "ClusterRoleBinding/parcel-controller-manager-extra") }}{{ $patched }}
 {{- else if and .Values.rbac.create .Values.serviceAccounts.controllerManager.extraRules (not .Values.rbac.namespaced) }}
 apiVersion: rbac.authorization.k8s.io/v1
@@ -11,12 +12,11 @@ metadata:
     {{- . | nindent 4 }}
   {{- end }}
 roleRef:
-  name: {{ include "parcel-operator.json" (include "parcel-operator.text" (print
-        .Values.serviceAccounts.controllerManager.name "-extra")) }}
+  name: {{ include "parcel-operator.json" (print .Values.serviceAccounts.controllerManager.name "-extra") }}
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
 subjects:
   - name: {{ .Values.serviceAccounts.controllerManager.name | quote }}
-    namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
+    namespace: {{ .Values.namespaceOverride | default .Release.Namespace | quote }}
     kind: ServiceAccount
 {{- end }}

@@ -1,3 +1,4 @@
+{{- /* The object is the last branch. Where need be, that is merged with the installer's patches. */}}
 {{- if $patched := include "parcel-operator.applyPatches" (list $ "ClusterRoleBinding/parcel-manager") }}{{ $patched }}
 {{- else if and .Values.rbac.create (not .Values.rbac.namespaced) }}
 apiVersion: rbac.authorization.k8s.io/v1
@@ -16,6 +17,6 @@ roleRef:
   name: parcel-manager
 subjects:
   - name: {{ .Values.serviceAccounts.controllerManager.name | quote }}
-    namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
+    namespace: {{ .Values.namespaceOverride | default .Release.Namespace | quote }}
     kind: ServiceAccount
 {{- end }}

@@ -1,6 +1,7 @@
+{{- /* The object is the last branch. Where need be, that is merged with the installer's patches. */}}
 {{- if $patched := include "parcel-operator.applyPatches" (list $ "Role/parcel-controller-manager-extra") }}{{ $patched }}
 {{- else if and .Values.rbac.create .Values.serviceAccounts.controllerManager.extraRules .Values.rbac.namespaced }}
-{{- range $namespace := default (list (default .Release.Namespace .Values.namespaceOverride)) .Values.rbac.namespaces | uniq }}
+{{- range $namespace := .Values.rbac.namespaces | default (list (.Values.namespaceOverride | default .Release.Namespace)) | uniq }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role

@@ -1,10 +1,11 @@
+{{- /* The object is the last branch. Where need be, that is merged with the installer's patches. */}}
 {{- if $patched := include "parcel-operator.applyPatches" (list $ "Role/parcel-leader-election") }}{{ $patched }}
 {{- else if .Values.rbac.create }}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: parcel-leader-election
-  namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
+  namespace: {{ .Values.namespaceOverride | default .Release.Namespace | quote }}
   labels:
     {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
   {{- with include "parcel-operator.annotations" (dict "root" $) }}

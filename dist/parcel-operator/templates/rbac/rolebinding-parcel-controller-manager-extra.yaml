@@ -1,6 +1,7 @@
+{{- /* The object is the last branch. Where need be, that is merged with the installer's patches. */}}
 {{- if $patched := include "parcel-operator.applyPatches" (list $ "RoleBinding/parcel-controller-manager-extra") }}{{ $patched }}
 {{- else if and .Values.rbac.create .Values.serviceAccounts.controllerManager.extraRules .Values.rbac.namespaced }}
-{{- range $namespace := default (list (default .Release.Namespace .Values.namespaceOverride)) .Values.rbac.namespaces | uniq }}
+{{- range $namespace := .Values.rbac.namespaces | default (list (.Values.namespaceOverride | default .Release.Namespace)) | uniq }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -14,13 +15,12 @@ metadata:
     {{- . | nindent 4 }}
   {{- end }}
 roleRef:
-  name: {{ include "parcel-operator.json" (include "parcel-operator.text" (print
-        $.Values.serviceAccounts.controllerManager.name "-extra")) }}
+  name: {{ include "parcel-operator.json" (print $.Values.serviceAccounts.controllerManager.name "-extra") }}
   apiGroup: rbac.authorization.k8s.io
   kind: Role
 subjects:
   - name: {{ $.Values.serviceAccounts.controllerManager.name | quote }}
-    namespace: {{ default $.Release.Namespace $.Values.namespaceOverride | quote }}
+    namespace: {{ $.Values.namespaceOverride | default $.Release.Namespace | quote }}
     kind: ServiceAccount
 {{- end }}
 {{- end }}

@@ -1,6 +1,7 @@
+{{- /* The object is the last branch. Where need be, that is merged with the installer's patches. */}}
 {{- if $patched := include "parcel-operator.applyPatches" (list $ "RoleBinding/parcel-manager") }}{{ $patched }}
 {{- else if and .Values.rbac.create .Values.rbac.namespaced }}
-{{- range $namespace := default (list (default .Release.Namespace .Values.namespaceOverride)) .Values.rbac.namespaces | uniq }}
+{{- range $namespace := .Values.rbac.namespaces | default (list (.Values.namespaceOverride | default .Release.Namespace)) | uniq }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -19,7 +20,7 @@ roleRef:
   name: parcel-manager
 subjects:
   - name: {{ $.Values.serviceAccounts.controllerManager.name | quote }}
-    namespace: {{ default $.Release.Namespace $.Values.namespaceOverride | quote }}
+    namespace: {{ $.Values.namespaceOverride | default $.Release.Namespace | quote }}
     kind: ServiceAccount
 {{- end }}
 {{- end }}

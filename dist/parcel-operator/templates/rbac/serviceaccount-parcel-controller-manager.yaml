@@ -1,10 +1,11 @@
+{{- /* The object is the last branch. Where need be, that is merged with the installer's patches. */}}
 {{- if $patched := include "parcel-operator.applyPatches" (list $ "ServiceAccount/parcel-controller-manager") }}{{ $patched }}
 {{- else if .Values.serviceAccounts.controllerManager.create }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: {{ .Values.serviceAccounts.controllerManager.name | quote }}
-  namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
+  namespace: {{ .Values.namespaceOverride | default .Release.Namespace | quote }}
   labels:
     {{- include "parcel-operator.labels" (dict "root" $ "extra" .Values.serviceAccounts.controllerManager.labels) | nindent 4 }}
   {{- with include "parcel-operator.annotations" (dict "root" $ "extra" .Values.serviceAccounts.controllerManager.annotations) }}

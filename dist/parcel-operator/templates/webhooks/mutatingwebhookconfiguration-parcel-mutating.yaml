@@ -1,15 +1,17 @@
+{{- /* The object is the last branch. Where need be, that is merged with the installer's patches, and fitted to what the cluster has. */}}
 {{- include "parcel-operator.restoreGroups" $ }}
 {{- if $fitted := include "parcel-operator.onCluster" (dict "root" $ "sharedByReleases" .Values.rbac.namespaced) }}{{ $fitted }}
 {{- else if $patched := include "parcel-operator.applyPatches" (list $ "MutatingWebhookConfiguration/parcel-mutating") }}{{ $patched }}
 {{- else if and .Values.controllerManager.enabled .Values.admissionWebhooks.enabled }}
 {{- $values := .Values.admissionWebhooks.mutating }}
+{{- $default := index $values "webhooks" "default.depots.parcel.example.com" }}
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
 metadata:
   name: parcel-mutating
   annotations:
     {{- if eq .Values.certificates.mode "certManager" }}
-    cert-manager.io/inject-ca-from: "{{ default .Release.Namespace .Values.namespaceOverride }}/parcel-serving-cert"
+    cert-manager.io/inject-ca-from: "{{ .Values.namespaceOverride | default .Release.Namespace }}/parcel-serving-cert"
     {{- end }}
     {{- with include "parcel-operator.annotations" (dict "root" $ "own" (list "cert-manager.io/inject-ca-from")) }}
     {{- . | nindent 4 }}
@@ -17,20 +19,20 @@ metadata:
   labels:
     {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
 webhooks:
-  {{- if index $values "webhooks" "default.depots.parcel.example.com" "enabled" }}
+  {{- if $default.enabled }}
   - name: default.depots.parcel.example.com
     admissionReviewVersions:
       - v1
     clientConfig:
       service:
         name: parcel-webhook-service
-        namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
+        namespace: {{ .Values.namespaceOverride | default .Release.Namespace | quote }}
         path: /default-depot
       {{- if ne .Values.certificates.mode "certManager" }}
       caBundle: {{ include "parcel-operator.certificate" (dict "root" $ "name" "servingCert" "file" "ca.crt") }}
       {{- end }}
-    {{- if not (kindIs "invalid" (index $values "webhooks" "default.depots.parcel.example.com" "failurePolicy")) }}
-    failurePolicy: {{ index $values "webhooks" "default.depots.parcel.example.com" "failurePolicy" | quote }}
+    {{- if not (kindIs "invalid" $default.failurePolicy) }}
+    failurePolicy: {{ $default.failurePolicy | quote }}
     {{- else if not (kindIs "invalid" $values.failurePolicy) }}
     failurePolicy: {{ $values.failurePolicy | quote }}
     {{- end }}
@@ -45,23 +47,23 @@ webhooks:
         resources:
           - depots
     sideEffects: None
-    {{- if not (kindIs "invalid" (index $values "webhooks" "default.depots.parcel.example.com" "timeoutSeconds")) }}
-    timeoutSeconds: {{ index $values "webhooks" "default.depots.parcel.example.com" "timeoutSeconds" | int64 }}
+    {{- if not (kindIs "invalid" $default.timeoutSeconds) }}
+    timeoutSeconds: {{ $default.timeoutSeconds | int64 }}
     {{- else if not (kindIs "invalid" $values.timeoutSeconds) }}
     timeoutSeconds: {{ $values.timeoutSeconds | int64 }}
     {{- end }}
-    {{- if not (kindIs "invalid" (index $values "webhooks" "default.depots.parcel.example.com" "namespaceSelector")) }}
+    {{- if not (kindIs "invalid" $default.namespaceSelector) }}
     namespaceSelector:
-      {{- include "parcel-operator.yaml" (index $values "webhooks" "default.depots.parcel.example.com" "namespaceSelector") | nindent 6 }}
+      {{- include "parcel-operator.yaml" $default.namespaceSelector | nindent 6 }}
     {{- else }}
     {{- with $values.namespaceSelector }}
     namespaceSelector:
       {{- include "parcel-operator.yaml" . | nindent 6 }}
     {{- end }}
     {{- end }}
-    {{- if not (kindIs "invalid" (index $values "webhooks" "default.depots.parcel.example.com" "objectSelector")) }}
+    {{- if not (kindIs "invalid" $default.objectSelector) }}
     objectSelector:
-      {{- include "parcel-operator.yaml" (index $values "webhooks" "default.depots.parcel.example.com" "objectSelector") | nindent 6 }}
+      {{- include "parcel-operator.yaml" $default.objectSelector | nindent 6 }}
     {{- end }}
   {{- end }}
 {{- end }}

@@ -1,15 +1,17 @@
+{{- /* The object is the last branch. Where need be, that is merged with the installer's patches, and fitted to what the cluster has. */}}
 {{- include "parcel-operator.restoreGroups" $ }}
 {{- if $fitted := include "parcel-operator.onCluster" (dict "root" $ "sharedByReleases" .Values.rbac.namespaced) }}{{ $fitted }}
 {{- else if $patched := include "parcel-operator.applyPatches" (list $ "ValidatingWebhookConfiguration/parcel-validating") }}{{ $patched }}
 {{- else if and .Values.controllerManager.enabled .Values.admissionWebhooks.enabled }}
 {{- $values := .Values.admissionWebhooks.validating }}
+{{- $validate := index $values "webhooks" "validate.depots.parcel.example.com" }}
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 metadata:
   name: parcel-validating
   annotations:
     {{- if eq .Values.certificates.mode "certManager" }}
-    cert-manager.io/inject-ca-from: "{{ default .Release.Namespace .Values.namespaceOverride }}/parcel-serving-cert"
+    cert-manager.io/inject-ca-from: "{{ .Values.namespaceOverride | default .Release.Namespace }}/parcel-serving-cert"
     {{- end }}
     {{- with include "parcel-operator.annotations" (dict "root" $ "own" (list "cert-manager.io/inject-ca-from")) }}
     {{- . | nindent 4 }}
@@ -17,29 +19,30 @@ metadata:
   labels:
     {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
 webhooks:
-  {{- if index $values "webhooks" "validate.depots.parcel.example.com" "enabled" }}
+  {{- if $validate.enabled }}
   - name: validate.depots.parcel.example.com
     admissionReviewVersions:
       - v1
     clientConfig:
       service:
         name: parcel-webhook-service
-        namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
+        namespace: {{ .Values.namespaceOverride | default .Release.Namespace | quote }}
         path: /validate-depot
       {{- if ne .Values.certificates.mode "certManager" }}
       caBundle: {{ include "parcel-operator.certificate" (dict "root" $ "name" "servingCert" "file" "ca.crt") }}
       {{- end }}
-    {{- if not (kindIs "invalid" (index $values "webhooks" "validate.depots.parcel.example.com" "failurePolicy")) }}
-    failurePolicy: {{ index $values "webhooks" "validate.depots.parcel.example.com" "failurePolicy" | quote }}
+    {{- if not (kindIs "invalid" $validate.failurePolicy) }}
+    failurePolicy: {{ $validate.failurePolicy | quote }}
     {{- else if not (kindIs "invalid" $values.failurePolicy) }}
     failurePolicy: {{ $values.failurePolicy | quote }}
     {{- end }}
-    {{- if not (kindIs "invalid" (index $values "webhooks" "validate.depots.parcel.example.com" "namespaceSelector")) }}
+    {{- if not (kindIs "invalid" $validate.namespaceSelector) }}
     namespaceSelector:
-      {{- include "parcel-operator.yaml" (index $values "webhooks" "validate.depots.parcel.example.com" "namespaceSelector") | nindent 6 }}
+      {{- include "parcel-operator.yaml" $validate.namespaceSelector | nindent 6 }}
     {{- else }}
     {{- with include "parcel-operator.fill" (dict "value" $values.namespaceSelector
-        "with" (dict "{{ .Release.Namespace }}" (default .Release.Namespace .Values.namespaceOverride))) | fromJson }}
+        "with" (dict "{{ .Release.Namespace }}" (.Values.namespaceOverride
+            | default .Release.Namespace))) | fromJson }}
     namespaceSelector:
       {{- include "parcel-operator.yaml" . | nindent 6 }}
     {{- end }}
@@ -55,14 +58,14 @@ webhooks:
         resources:
           - depots
     sideEffects: None
-    {{- if not (kindIs "invalid" (index $values "webhooks" "validate.depots.parcel.example.com" "timeoutSeconds")) }}
-    timeoutSeconds: {{ index $values "webhooks" "validate.depots.parcel.example.com" "timeoutSeconds" | int64 }}
+    {{- if not (kindIs "invalid" $validate.timeoutSeconds) }}
+    timeoutSeconds: {{ $validate.timeoutSeconds | int64 }}
     {{- else if not (kindIs "invalid" $values.timeoutSeconds) }}
     timeoutSeconds: {{ $values.timeoutSeconds | int64 }}
     {{- end }}
-    {{- if not (kindIs "invalid" (index $values "webhooks" "validate.depots.parcel.example.com" "objectSelector")) }}
+    {{- if not (kindIs "invalid" $validate.objectSelector) }}
     objectSelector:
-      {{- include "parcel-operator.yaml" (index $values "webhooks" "validate.depots.parcel.example.com" "objectSelector") | nindent 6 }}
+      {{- include "parcel-operator.yaml" $validate.objectSelector | nindent 6 }}
     {{- end }}
   {{- end }}
 {{- end }}

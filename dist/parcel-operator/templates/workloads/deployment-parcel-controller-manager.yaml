@@ -1,3 +1,4 @@
+{{- /* The object is the last branch. Where need be, that is merged with the installer's patches, and fitted to what the cluster has. */}}
 {{- include "parcel-operator.restoreGroups" $ }}
 {{- if $fitted := include "parcel-operator.onCluster" (dict "root" $ "rolling" true
     "autoscaled" .Values.controllerManager.autoscaling.enabled) }}{{ $fitted }}
@@ -10,7 +11,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: parcel-controller-manager
-  namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
+  namespace: {{ .Values.namespaceOverride | default .Release.Namespace | quote }}
   labels:
     {{- toYaml $selectorLabels | nindent 4 }}
     {{- include "parcel-operator.labels" (dict "root" $ "extra" $values.labels "own" (keys $selectorLabels)) | nindent 4 }}
@@ -31,14 +32,15 @@ spec:
   {{- end }}
   template:
     metadata:
-      {{- with include "parcel-operator.strings" (dict "common" (list .Values.global.podAnnotations)
-          "extra" (mergeOverwrite
-            (default dict (and (eq .Values.certificates.mode "generated")
-                (dict "checksum/certificates" (include "parcel-operator.certificate" (dict "root" $ "name" "servingCert"
-                      "file" "ca.crt") | sha256sum))) | deepCopy) (default dict $values.podAnnotations | deepCopy))) }}
       annotations:
+        {{- if eq .Values.certificates.mode "generated" }}
+        checksum/certificates: {{ include "parcel-operator.certificate" (dict "root" $ "name" "servingCert"
+            "file" "ca.crt") | sha256sum | quote }}
+        {{- end }}
+        {{- with include "parcel-operator.strings" (dict "common" (list .Values.global.podAnnotations)
+            "extra" $values.podAnnotations "own" (list "checksum/certificates")) }}
         {{- . | nindent 8 }}
-      {{- end }}
+        {{- end }}
       labels:
         {{- toYaml $selectorLabels | nindent 8 }}
         {{- with include "parcel-operator.podLabels" (dict "root" $ "extra" $values.podLabels "own" (keys $selectorLabels)) }}
@@ -50,8 +52,8 @@ spec:
           image: {{ include "parcel-operator.image" (dict "root" $ "image" $values.image "defaultTag" "v0.1.0") | quote }}
           {{- with include "parcel-operator.withFlags" (dict
               "own" (include "parcel-operator.fill" (dict "value" $values.args
-                  "with" (dict "{{ .Release.Namespace }}" (default .Release.Namespace
-                      .Values.namespaceOverride))) | fromJsonArray) "flags" $values.flags
+                  "with" (dict "{{ .Release.Namespace }}" (.Values.namespaceOverride
+                      | default .Release.Namespace))) | fromJsonArray) "flags" $values.flags
               "ports" (dict "metrics-bind-address" (list 8080 $values.ports.metrics)) "extra" $values.extraArgs) }}
           args:
             {{- . | nindent 12 }}
@@ -148,7 +150,7 @@ spec:
       imagePullSecrets:
         {{- . | nindent 8 }}
       {{- end }}
-      {{- with mergeOverwrite (default dict .Values.global.nodeSelector | deepCopy) (default dict $values.nodeSelector | deepCopy) }}
+      {{- with mergeOverwrite (.Values.global.nodeSelector | default dict | deepCopy) ($values.nodeSelector | default dict | deepCopy) }}
       nodeSelector:
         {{- include "parcel-operator.strings" (dict "extra" .) | nindent 8 }}
       {{- end }}

@@ -1,10 +1,11 @@
+{{- /* The object is the last branch. Where need be, that is merged with the installer's patches. */}}
 {{- if $patched := include "parcel-operator.applyPatches" (list $ "HorizontalPodAutoscaler/parcel-controller-manager") }}{{ $patched }}
 {{- else if and .Values.controllerManager.enabled .Values.controllerManager.autoscaling.enabled }}
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
 metadata:
   name: parcel-controller-manager
-  namespace: {{ default .Release.Namespace .Values.namespaceOverride | quote }}
+  namespace: {{ .Values.namespaceOverride | default .Release.Namespace | quote }}
   labels:
     {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
   {{- with include "parcel-operator.annotations" (dict "root" $) }}

@@ -79,7 +79,7 @@ pub fn keep_and_move_forward(context: &Context, index: ObjectIdx, plan: &mut Pla
         let description = "Under Helm 4, apply the CRDs as hooks, so that no rollback or older chart takes a \
             field away. Turn off for `--no-hooks` or `--server-side=false`.";
         let spec = ValueSpec::new(Key::of("crds.forwardOnly"), Shape::Bool, description);
-        let is_on = plan.declare(spec.with_default(true).stepping_aside());
+        let is_on = plan.declare(spec.with_default(true));
         step(index, "crd", Formula::ALWAYS, plan);
         step(index, "forwardOnly", is_on, plan);
     }

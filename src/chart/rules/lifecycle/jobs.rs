@@ -33,7 +33,7 @@ pub fn name_by_content(context: &Context, index: ObjectIdx, plan: &mut Plan) {
     let recreate = plan.declare(ValueSpec {
         original: Original::Other(false.into()),
         names_a_job: true,
-        ..spec.stepping_aside()
+        ..spec
     });
     let changes = Changes {
         fields: vec![index.field("spec")],

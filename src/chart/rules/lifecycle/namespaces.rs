@@ -36,7 +36,7 @@ fn treat(namespace: ObjectIdx, required: &[&str], plan: &mut Plan) {
         let description = "Refuse a namespace that lacks the labels which Pod Security or a selector of \
             the chart depends on, where the chart cannot set them.";
         let spec = ValueSpec::new(Key::of("namespaceLabels.required"), Shape::Bool, description);
-        let is_on = plan.declare(spec.with_default(true).stepping_aside());
+        let is_on = plan.declare(spec.with_default(true));
         let labels = Formula::strings(required.iter().copied());
         step(
             namespace,

@@ -38,16 +38,21 @@ impl Printer<'_> {
             Expr::Value(key) => self.value_code(root, key),
             Expr::WithDefault(key) => {
                 let spec = self.chart.values.and_then(|values| values.spec(key));
-                // A value without a claim counts from its default, so that no released chart gains a checksum.
-                let unchanged = spec
-                    .map(|spec| if spec.claim.is_some() { spec.written() } else { &spec.default });
-                let json =
-                    Value::from_iter([unchanged.map_or(Value::Null, Value::from)]).to_string();
-                format!(
-                    "list {} {}",
-                    parenthesised(path_code(&format!("{root}.Values"), key.parts())),
-                    quoted(&json)
-                )
+                let unchanged = match spec {
+                    Some(spec) if spec.varies_with_options => {
+                        format!("(get {root}.optionDefaults {})", quoted(&key.parts().join("/")))
+                    }
+                    _ => {
+                        // The default of a rule's value is the maintainer's word on the manifests, and no change to them.
+                        let written = spec.map(|spec| {
+                            if spec.is_standard() { spec.written() } else { &spec.default }
+                        });
+                        let written = written.map_or(Value::Null, Value::from);
+                        quoted(&Value::from_iter([written]).to_string())
+                    }
+                };
+                let value = parenthesised(path_code(&format!("{root}.Values"), key.parts()));
+                format!("list {value} {unchanged}")
             }
             Expr::Each(_) => EACH.to_owned(),
             Expr::Variable(name) => (*name).to_owned(),
@@ -58,6 +63,13 @@ impl Printer<'_> {
                     let pair: Vec<String> = pair.iter().map(|half| self.argument(half)).collect();
                     format!("{code}{BREAK}{}", pair.join(" "))
                 })
+            }
+            Expr::Call("default", arguments) if arguments.len() == 2 => {
+                format!(
+                    "{}{BREAK}| default {}",
+                    self.code(&arguments[1]),
+                    self.argument(&arguments[0])
+                )
             }
             Expr::Call(function, arguments) => {
                 arguments.iter().fold(function.to_string(), |code, argument| {
@@ -72,11 +84,13 @@ impl Printer<'_> {
             }
             Expr::Helper { name, argument, .. } => {
                 self.helpers.insert(name.to_string());
+                if let Expr::Arguments(named) = &**argument {
+                    self.helpers.extend(named.iter().map(|(key, _)| format!("{name}.{key}")));
+                }
                 format!("include {} {}", self.full_name(name), self.argument(argument))
             }
             Expr::Defined(definition) => {
-                let merged =
-                    self.chart.merged.and_then(|merged| merged.definitions.get(&definition.name));
+                let merged = self.chart.merged.and_then(|merged| merged.get(&definition.name));
                 let definition = merged.unwrap_or(definition);
                 if !self.definitions.contains(definition) {
                     self.definitions.push(Arc::clone(definition));
@@ -99,20 +113,11 @@ impl Printer<'_> {
         }
     }
 
-    fn value_code(&mut self, root: &str, key: &Key) -> String {
+    fn value_code(&self, root: &str, key: &Key) -> String {
         let parts = &key.parts()[usize::from(self.chart.subchart == Some(key.first()))..];
-        if self.is_changed_by_options(key) {
-            self.reads_effective = true;
-            return path_code(&format!("{root}.Effective"), parts);
-        }
         self.through_variable(key).unwrap_or_else(|| path_code(&format!("{root}.Values"), parts))
     }
 
-    pub(super) fn is_changed_by_options(&self, key: &Key) -> bool {
-        self.chart.merged.is_some_and(|merged| merged.keys.overlaps(key))
-    }
-
-    /// The code of a group as the installer has it, whatever options change within it.
     pub(super) fn group_code(&self, group: &Key) -> String {
         self.through_variable(group).unwrap_or_else(|| path_code(".Values", group.parts()))
     }

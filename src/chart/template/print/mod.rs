@@ -8,7 +8,6 @@ mod wrap;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use crate::chart::key_set::KeySet;
 use crate::chart::template::escape::{escape, has_action, quoted};
 use crate::chart::template::text::Part;
 use crate::chart::template::{
@@ -30,14 +29,8 @@ pub struct TargetChart<'a> {
     pub values: Option<&'a Values>,
 }
 
-/// What the trees do not show of a chart's options.
-#[derive(Debug, Default)]
-pub struct Merged {
-    /// The values whose defaults an option changes. Templates read these from `.Effective`.
-    pub keys: KeySet,
-    /// A tree calls one variant's version of a definition. These hold for all, and are printed in its place.
-    pub definitions: HashMap<String, Arc<Definition>>,
-}
+/// A tree calls one variant's version of a definition. These hold for all, and are printed in its place.
+pub type Merged = HashMap<String, Arc<Definition>>;
 
 pub struct Printer<'a> {
     chart: TargetChart<'a>,
@@ -52,11 +45,9 @@ pub struct Printer<'a> {
     is_within_range: bool,
     /// The groups of values that the current template has bound, each with its variable.
     bindings: Vec<(Key, String)>,
-    /// Whether the current template reads `.Effective`, which a helper has to work out first.
-    reads_effective: bool,
     /// The definitions that the current file calls.
     definitions: Vec<Arc<Definition>>,
-    /// The helpers that the printed templates call.
+    /// The helpers that the printed templates call, and each argument that they pass as HELPER.ARGUMENT.
     pub helpers: BTreeSet<String>,
 }
 
@@ -80,7 +71,6 @@ impl<'a> Printer<'a> {
             is_within_with: false,
             is_within_range: false,
             bindings: Vec::new(),
-            reads_effective: false,
             definitions: Vec::new(),
             helpers: BTreeSet::new(),
         }
@@ -123,20 +113,10 @@ impl<'a> Printer<'a> {
     }
 
     fn definition(&mut self, name: &str, about: &str, tree: &Tree) {
-        self.yaml.out.extend(["{{- /* ", &about.replace("*/", "* /"), " */}}\n"]);
+        self.line(&format!("/* {} */", about.replace("*/", "* /")), 0);
         self.line(&format!("define {}", self.full_name(name)), 0);
-        self.body(|printer| printer.children(tree, 0, false));
+        self.children(tree, 0, false);
         self.line("end", 0);
-    }
-
-    /// Prints the whole of one template.
-    fn body(&mut self, print: impl FnOnce(&mut Self)) {
-        let start = self.yaml.out.len();
-        print(self);
-        if std::mem::take(&mut self.reads_effective) {
-            let call = self.code(&Expr::Root.through("withOptions"));
-            self.yaml.out.insert_str(start, &format!("{{{{- {call} }}}}\n"));
-        }
     }
 
     /// Prints the entries of a map, or the items of a list.
@@ -372,7 +352,8 @@ impl<'a> Printer<'a> {
     /// Prints an action on a line of its own, which leaves no trace in the output.
     fn line(&mut self, code: &str, indent: usize) {
         self.yaml.indent(indent);
-        self.yaml.out.extend(["{{- ", code, " }}\n"]);
+        // A comment has to end right at the braces.
+        self.yaml.out.extend(["{{- ", code, if code.starts_with("/*") { "}}\n" } else { " }}\n" }]);
     }
 }
 

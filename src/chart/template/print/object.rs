@@ -13,6 +13,7 @@ use crate::helm::Key;
 pub const EACH: &str = "$namespace";
 /// The variable for the group of values that an object reads most.
 const OWN_VALUES: &str = "$values";
+const OTHER_VARIABLES: [&str; 4] = [EACH, "$fitted", "$patched", tidy::SELECTOR_LABELS];
 /// A group with fewer values in a file is spelt out.
 const LEAST_TO_BIND: usize = 4;
 
@@ -47,26 +48,34 @@ impl Printer<'_> {
         patched: Option<&Expr>,
         print: impl FnOnce(&mut Self),
     ) -> String {
-        self.body(|printer| {
-            let fitted = printer.on_cluster(tree).map(|code| ("$fitted", code));
-            if fitted.is_some() || patched.is_none() {
-                printer.restore_groups();
-            }
-            let branches: Vec<_> = fitted
-                .into_iter()
-                .chain(patched.map(|call| ("$patched", printer.code(call))))
-                .collect();
-            for ((variable, code), start) in branches.iter().zip(["if", "else if"]) {
-                printer.yaml.out +=
-                    &format!("{{{{- {start} {variable} := {code} }}}}{{{{ {variable} }}}}\n");
-            }
-            if branches.is_empty() {
-                return printer.within_if(condition, 0, print);
-            }
-            printer.otherwise(condition, 0);
-            print(printer);
-            printer.line("end", 0);
-        });
+        let fitted = self.on_cluster(tree).map(|code| ("$fitted", code));
+        let changes = [
+            patched.map(|_| "merged with the installer's patches"),
+            fitted.as_ref().map(|_| "fitted to what the cluster has"),
+        ];
+        let changes = Vec::from_iter(changes.into_iter().flatten()).join(", and ");
+        if !changes.is_empty() {
+            self.line(
+                &format!("/* The object is the last branch. Where need be, that is {changes}. */"),
+                0,
+            );
+        }
+        if fitted.is_some() || patched.is_none() {
+            self.restore_groups();
+        }
+        let patched = patched.map(|call| ("$patched", self.code(call)));
+        let branches: Vec<_> = fitted.into_iter().chain(patched).collect();
+        for ((variable, code), start) in branches.iter().zip(["if", "else if"]) {
+            self.yaml.out +=
+                &format!("{{{{- {start} {variable} := {code} }}}}{{{{ {variable} }}}}\n");
+        }
+        if branches.is_empty() {
+            self.within_if(condition, 0, print);
+        } else {
+            self.otherwise(condition, 0);
+            print(self);
+            self.line("end", 0);
+        }
         self.finish()
     }
 
@@ -118,25 +127,28 @@ impl Printer<'_> {
     /// Whether a standard value is empty until the installer sets it.
     fn is_unset(&self, key: &Key) -> bool {
         let spec = self.chart.values.and_then(|values| values.spec(key));
-        !self.is_changed_by_options(key)
-            && self.chart.subchart.is_none()
-            && spec.is_some_and(|spec| spec.is_standard() && spec.default == spec.shape.empty())
+        let spec = spec.filter(|spec| spec.is_standard() && !spec.varies_with_options);
+        self.chart.subchart.is_none() && spec.is_some_and(|spec| spec.default == spec.shape.empty())
     }
 
     fn bind_groups(&mut self, tree: &Tree) {
         let mut keys = tree.keys();
-        keys.retain(|key| key.first() != "global" && !self.is_changed_by_options(key));
+        let groups: BTreeSet<Key> = keys.iter().flat_map(Key::groups).collect();
+        keys.retain(|key| key.first() != "global" && !groups.contains(key));
         let Some(own) = most_read_group(&keys).filter(|_| self.chart.subchart.is_none()) else {
             return;
         };
-        let containers = own.child("containers");
-        let is_a_container = |group: &Key| group.groups().next_back().as_ref() == Some(&containers);
-        let others: BTreeSet<Key> =
-            keys.iter().flat_map(Key::groups).filter(is_a_container).collect();
+        let lists = ["containers", "webhooks"].map(|list| own.child(list));
+        let is_an_item =
+            |group: &Key| group.groups().next_back().is_some_and(|list| lists.contains(&list));
         self.bind(own, OWN_VALUES.to_owned());
-        for group in others.into_iter().filter(|group| is_identifier(group.last())) {
-            let variable = format!("${}", group.last());
-            if ![OWN_VALUES, EACH, "$patched", tidy::SELECTOR_LABELS].contains(&variable.as_str()) {
+        for group in groups.into_iter().filter(is_an_item) {
+            // A webhook's name is a host name, of which the first word says the most.
+            let name = group.last().split('.').next().unwrap_or_default();
+            let variable = format!("${name}");
+            let is_taken = OTHER_VARIABLES.contains(&variable.as_str())
+                || self.bindings.iter().any(|(_, taken)| *taken == variable);
+            if is_identifier(name) && !is_taken {
                 self.bind(group, variable);
             }
         }

@@ -1,0 +1,76 @@
+//! Decides which value gets a key that several want: the maintainer's, else a workload's, else any other.
+
+use super::{Plan, ValueIdx};
+use crate::chart::key_set::KeySet;
+use crate::chart::value_spec::{Offer, ValueSpec};
+use crate::chart::values::node_at;
+use crate::config::Settings;
+use crate::helm::Key;
+use crate::project::Analysis;
+use crate::yaml::Node;
+
+/// The keys that the maintainer's rules and dependencies declare.
+pub fn declared_keys(settings: &Settings) -> KeySet {
+    let mut keys: KeySet = settings.rules.keys().map(|key| key.value.clone()).collect();
+    for dependency in &settings.dependencies {
+        keys.insert(Key::top(dependency.value.key()));
+    }
+    keys
+}
+
+impl Plan<'_> {
+    /// Whether the maintainer has declared the key of a standard value. One that a rule renames by its own
+    /// name is the maintainer's too, so two claims on its key are an error.
+    pub fn is_taken(&self, key: &Key) -> bool {
+        self.maintainers_keys.overlaps(&self.renamed(key)) && !self.rules.renames.names(key)
+    }
+
+    /// Displaces each standard value whose key goes to another. A formula then reads it as its default.
+    pub fn settle_keys(&mut self, analysis: &Analysis) {
+        let is_named = |spec: &ValueSpec| self.rules.renames.names(spec.standard_key());
+        let workloads: KeySet = analysis.workloads.iter().map(|one| one.key.clone()).collect();
+        let is_a_workloads =
+            |spec: &ValueSpec| spec.standard_key().groups().any(|group| workloads.contains(&group));
+        let offered = || {
+            let all = self.values.iter().enumerate();
+            all.filter(|(_, spec)| spec.is_standard() && spec.offer == Offer::Offered)
+        };
+        let keys = |belongs: &dyn Fn(&ValueSpec) -> bool| -> KeySet {
+            offered().filter(|(_, spec)| belongs(spec)).map(|(_, spec)| spec.key.clone()).collect()
+        };
+        let (named, of_workloads) = (keys(&is_named), keys(&is_a_workloads));
+        let loses = |spec: &ValueSpec| {
+            self.is_taken(spec.standard_key())
+                || named.overlaps(&spec.key)
+                || !is_a_workloads(spec) && of_workloads.overlaps(&spec.key)
+                || has_another_type(spec, analysis)
+        };
+        let losers = offered().filter(|&(position, spec)| {
+            !self.parts.contains(&ValueIdx(position)) && !is_named(spec) && loses(spec)
+        });
+        for position in Vec::from_iter(losers.map(|(position, _)| position)) {
+            self.values[position].offer = Offer::Displaced;
+            self.notes.displaced.insert(self.values[position].key.clone());
+        }
+    }
+}
+
+/// Whether the maintainer gives a key a default that the standard value cannot have. Unless other
+/// templates could be meant, that is left to be reported as a typing mistake.
+fn has_another_type(spec: &ValueSpec, Analysis { overlay, settings, .. }: &Analysis) -> bool {
+    let parts = spec.key.parts();
+    let is_global = parts[0] == "global";
+    let of_overlay = overlay.values.iter().filter_map(|(_, root)| root.get(&parts[0]));
+    let of_settings = settings.rules.values.iter().filter(|(name, _)| name.value == "global");
+    let of_settings = of_settings.filter(|_| is_global).map(|(_, node)| node);
+    let misfit = |top: &Node| {
+        (1..=parts.len()).find(|&length| match node_at(top, &parts[1..length]) {
+            Some(node) if length == parts.len() => !spec.shape.admits(node),
+            Some(node) => !node.is_map() && !node.is_null(),
+            None => false,
+        })
+    };
+    of_overlay.chain(of_settings).filter_map(misfit).any(|length| {
+        is_global && !settings.dependencies.is_empty() || overlay.mentions(&parts[length - 1])
+    })
+}
