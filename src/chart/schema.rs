@@ -1,15 +1,13 @@
 //! values.schema.json. Draft-07 is the newest that every supported Helm treats alike.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use serde_json::{Map, Value, json};
 
 use super::layout::{LARGE_OBJECTS, Layout, SUBCHART};
 use super::rules::patches;
-use super::value_spec::{Standing, ValueSpec};
+use super::value_spec::{Origin, Standing, ValueSpec};
 use super::values::{Member, Values};
-use crate::helm::files::SHARED_DEFINITION;
-use crate::helm::key;
 
 /// The keyword that marks the value of an option, so that `diff` finds those of a published chart.
 pub const OPTION_KEYWORD: &str = "x-kustochart-option";
@@ -18,7 +16,7 @@ pub fn to_json(layout: &Layout) -> String {
     let mut builder = Builder::default();
     let values = &layout.draft.values;
     let mut root = json!({"$schema": "http://json-schema.org/draft-07/schema#"});
-    builder.fill(&mut root, values, true);
+    builder.fill(&mut root, values, "#");
     root["type"] = json!("object");
 
     let properties = &mut root["properties"];
@@ -62,50 +60,42 @@ fn put_if_absent(properties: &mut Value, name: &str, schema: Value) {
     }
 }
 
-/// A schema is spelt out where it first occurs, and its repetitions share a definition.
+/// A schema is spelt out where it first occurs, and its repetitions refer to that. Helm compiles it for each render.
 #[derive(Default)]
 struct Builder {
     definitions: Map<String, Value>,
-    seen: HashSet<String>,
-    /// The name of each shared definition, by its text.
-    names: HashMap<String, String>,
+    /// The place of each schema, by its text.
+    places: HashMap<String, String>,
 }
 
 impl Builder {
     /// A group may be null, since the templates restore one that is emptied.
-    fn fill(&mut self, schema: &mut Value, group: &Values, is_root: bool) {
+    fn fill(&mut self, schema: &mut Value, group: &Values, at: &str) {
         let mut properties = Map::new();
         for (name, member) in group.members() {
-            let mut own = json!({});
+            let (mut own, place) = (json!({}), format!("{at}/properties/{name}"));
             match member {
-                Member::Group(group) => self.fill(&mut own, group, false),
+                Member::Group(group) => self.fill(&mut own, group, &place),
                 Member::Value(spec) => own = value(spec, &mut self.definitions),
             }
-            let is_special = is_root && ["global", SUBCHART].contains(&name);
-            properties
-                .insert(name.to_owned(), if is_special { own } else { self.shared(name, own) });
+            let is_special = at == "#" && ["global", SUBCHART].contains(&name);
+            let is_ours =
+                member.specs().iter().all(|spec| !matches!(spec.origin, Origin::Foreign(_)));
+            properties.insert(
+                name.to_owned(),
+                if is_ours && !is_special { self.shared(place, own) } else { own },
+            );
         }
         schema["type"] = json!(["object", "null"]);
         schema["additionalProperties"] = group.is_open.into();
         schema["properties"] = properties.into();
     }
 
-    fn shared(&mut self, key: &str, schema: Value) -> Value {
-        let text = schema.to_string();
-        if self.seen.insert(text.clone()) {
-            return schema;
+    fn shared(&mut self, place: String, schema: Value) -> Value {
+        match self.places.entry(schema.to_string()).or_insert_with(|| place.clone()) {
+            first if *first == place => schema,
+            first => json!({"$ref": first}),
         }
-        let definitions = &mut self.definitions;
-        let number = self.names.len();
-        let name = self.names.entry(text).or_insert_with(|| {
-            let mut name = format!("{SHARED_DEFINITION}{}", key::camel_case(key));
-            if definitions.contains_key(&name) {
-                name += &format!(".{number}");
-            }
-            definitions.insert(name.clone(), schema);
-            name
-        });
-        json!({"$ref": format!("#/definitions/{name}")})
     }
 }
 

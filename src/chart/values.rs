@@ -23,6 +23,7 @@ pub struct Values {
 }
 
 #[derive(Debug)]
+#[expect(clippy::large_enum_variant, reason = "nearly all members are values")]
 pub enum Member {
     Value(ValueSpec),
     Group(Values),

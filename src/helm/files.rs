@@ -53,49 +53,48 @@ pub fn subchart(files: &Files, name: &str) -> Files {
     files.iter().filter_map(within).collect()
 }
 
-/// In a generated schema, a definition that several values share has a name with this start.
-pub const SHARED_DEFINITION: &str = "shared.";
-const MOST_SPELT_OUT: usize = 16 << 20;
-const DEEPEST_SPELT_OUT: usize = 32;
+/// Stored data: in a generated schema, a value that is like another refers to a place with one of these starts.
+const SHARED: [&str; 2] = ["#/properties/", "#/definitions/shared."];
+const MAX_SPELT_OUT: usize = 16 << 20;
+const MAX_DEPTH: usize = 32;
 
-/// The chart's schema, with its shared definitions spelt out. It is null if there is none, or if it is not JSON.
+/// The chart's schema, with what its values share spelt out. It is null if there is none, or if it is not JSON.
 pub fn values_schema(files: &Files) -> Value {
     let json = files.get("values.schema.json");
-    let mut schema: Value =
+    let written: Value =
         json.and_then(|bytes| serde_json::from_slice(bytes).ok()).unwrap_or_default();
+    let mut schema = written.clone();
     if let Some(definitions) = schema.get_mut("definitions").and_then(Value::as_object_mut) {
-        let (shared, own): (Map<_, _>, Map<_, _>) = std::mem::take(definitions)
-            .into_iter()
-            .partition(|(name, _)| name.starts_with(SHARED_DEFINITION));
-        *definitions = own;
-        spell_out(&mut schema, &shared, &[], 0, &mut { MOST_SPELT_OUT });
+        definitions.retain(|name, _| !name.starts_with("shared."));
     }
+    spell_out(&mut schema, &written, &[], 0, &mut { MAX_SPELT_OUT });
     schema
 }
 
-/// Replaces the references to shared definitions, other than those within the definitions `around` them.
-/// The limits are for a damaged schema, in which definitions may multiply each other.
+/// Replaces the references to what is shared, other than those within the places `around` them.
+/// The limits are for a damaged schema, in which references may multiply each other.
 fn spell_out(
     schema: &mut Value,
-    shared: &Map<String, Value>,
-    around: &[&str],
+    written: &Value,
+    around: &[String],
     depth: usize,
     budget: &mut usize,
 ) {
-    let name =
-        schema.get("$ref").and_then(Value::as_str).and_then(|to| to.strip_prefix("#/definitions/"));
     let mut around = around.to_vec();
-    if let Some((name, definition)) = name.and_then(|name| shared.get_key_value(name)) {
-        if around.contains(&name.as_str()) || depth >= DEEPEST_SPELT_OUT || *budget == 0 {
+    if let Some(place) = schema.get("$ref").and_then(Value::as_str).map(str::to_owned)
+        && SHARED.iter().any(|start| place.starts_with(start))
+        && let Some(shared) = written.pointer(&place[1..])
+    {
+        if around.contains(&place) || depth >= MAX_DEPTH || *budget == 0 {
             return;
         }
-        *budget = budget.saturating_sub(definition.to_string().len());
-        *schema = definition.clone();
-        around.push(name);
+        *budget = budget.saturating_sub(shared.to_string().len());
+        *schema = shared.clone();
+        around.push(place);
     }
     let properties = schema.get_mut("properties").and_then(Value::as_object_mut);
     for property in properties.into_iter().flat_map(Map::values_mut) {
-        spell_out(property, shared, &around, depth + 1, budget);
+        spell_out(property, written, &around, depth + 1, budget);
     }
 }
 

@@ -41,8 +41,10 @@ const WITH_PLACEHOLDERS: &str =
     "^[-a-z0-9]*([{]{2} *[.]Release[.]Name(space)? *[}]{2}[-a-z0-9]*)+$";
 /// The structs that are kustochart's. A later Kubernetes may add a field to any other.
 const CLOSED: [&str; 3] = ["variable", "namedVariable", "pullSecret"];
-/// The fields that people put into a struct, though they belong in its neighbour.
-const MISPLACED: [(&str, &[&str]); 3] = [
+/// The structs in which a slip would go unnoticed, each with the fields that people bring from its neighbours.
+const SLIPPERY: [(&str, &[&str]); 5] = [
+    ("affinity", &[]),
+    ("probe", &["path", "port"]),
     ("resources", &["cpu", "memory"]),
     ("securityContext", &["fsGroup", "supplementalGroups"]),
     (
@@ -170,12 +172,11 @@ impl Shape {
                         .collect();
                     let mut definition =
                         json!({"type": ["object", "null"], "properties": properties});
-                    match CLOSED.contains(&name) {
-                        true => definition["additionalProperties"] = false.into(),
-                        false => {
-                            let slips = Vec::from_iter(slips(name, fields)).join("|");
-                            definition["patternProperties"][format!("^({slips})$")] = false.into()
-                        }
+                    let slips = Vec::from_iter(slips(name, fields)).join("|");
+                    if CLOSED.contains(&name) {
+                        definition["additionalProperties"] = false.into();
+                    } else if !slips.is_empty() {
+                        definition["patternProperties"][format!("^({slips})$")] = false.into();
                     }
                     definitions.insert(name.to_owned(), definition);
                 }
@@ -207,10 +208,12 @@ impl Shape {
 
 /// The names that are mistakes in a struct, and no later field: its own in the other number or in lower case.
 fn slips(name: &str, fields: &[(&str, Shape)]) -> BTreeSet<String> {
+    let Some((_, misplaced)) = SLIPPERY.iter().find(|(known, _)| *known == name) else {
+        return BTreeSet::new();
+    };
     let spellings = fields.iter().flat_map(|(field, _)| {
         [field.strip_suffix('s').map_or(format!("{field}s"), str::to_owned), field.to_lowercase()]
     });
-    let misplaced = MISPLACED.iter().filter(|(known, _)| *known == name).flat_map(|(_, all)| *all);
-    let all = spellings.chain(misplaced.map(|field| field.to_string()));
+    let all = spellings.chain(misplaced.iter().map(|field| field.to_string()));
     all.filter(|slip| fields.iter().all(|(field, _)| field != slip)).collect()
 }

@@ -3,7 +3,7 @@ top-level context, then the object as KIND/NAME. The file is rendered once more,
 {{- define "<@ prefix @>.applyPatches" -}}
 {{- $root := first . -}}
 {{- include "<@ prefix @>.restoreGroups" $root -}}
-{{- with and (not $root.isUnpatched) (include "<@ prefix @>.patchesFor" .) -}}
+{{- with and <@ standard.patches.code | replace(from=".Values", to="$root.Values") @> (not $root.isUnpatched) (include "<@ prefix @>.patchesFor" .) -}}
   {{- $patches := . -}}
   {{- $text := include $root.Template.Name (set $root "isUnpatched" true) -}}
   {{- $_ := unset $root "isUnpatched" -}}

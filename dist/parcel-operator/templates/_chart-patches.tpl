@@ -3,7 +3,7 @@ top-level context, then the object as KIND/NAME. The file is rendered once more,
 {{- define "parcel-operator.applyPatches" -}}
 {{- $root := first . -}}
 {{- include "parcel-operator.restoreGroups" $root -}}
-{{- with and (not $root.isUnpatched) (include "parcel-operator.patchesFor" .) -}}
+{{- with and $root.Values.patches (not $root.isUnpatched) (include "parcel-operator.patchesFor" .) -}}
   {{- $patches := . -}}
   {{- $text := include $root.Template.Name (set $root "isUnpatched" true) -}}
   {{- $_ := unset $root "isUnpatched" -}}

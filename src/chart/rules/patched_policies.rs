@@ -20,7 +20,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             let (name, range) = words::setting(job.object, path, node.text());
             let policy = &node.text()[range.clone()];
             if !["Fail", "Ignore"].contains(&policy)
-                || !words::words(&name).ends_with(&["failure".into(), "policy".into()])
+                || !words::words(name).ends_with(&["failure".into(), "policy".into()])
             {
                 return true;
             }
