@@ -117,7 +117,7 @@ fn collect(group: &Values, path: String, rows: &mut Vec<(String, Node)>) {
 /// Records the default name of each image. It then comes along under `--reuse-values`, and tells a
 /// later chart that nobody has chosen that name.
 pub fn declare_image_defaults(values: &mut Values) -> Result<()> {
-    let mut names = Vec::new();
+    let (mut names, mut has_images) = (Vec::new(), false);
     for tag in
         values.all().into_iter().filter(|spec| spec.unset.is_some() && spec.key.last() == "tag")
     {
@@ -126,10 +126,14 @@ pub fn declare_image_defaults(values: &mut Values) -> Result<()> {
             ["registry", "repository"].map(|part| values.spec(&group.child(part)))
         {
             let name = format!("{}/{}", registry.default.text(), repository.default.text());
-            names.push((format!("/{}", group.parts().join("/")), Node::from(name.as_str())));
+            has_images = true;
+            // A name that values.yaml lacks is always the installer's choice.
+            if !registry.varies_with_options && !repository.varies_with_options {
+                names.push((format!("/{}", group.parts().join("/")), Node::from(name.as_str())));
+            }
         }
     }
-    if names.is_empty() {
+    if !has_images {
         return Ok(());
     }
     let description = "Not a setting. It lets an upgrade with `--reuse-values` follow an image to a new repository.";

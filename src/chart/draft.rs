@@ -52,8 +52,8 @@ impl<'a> Draft<'a> {
         if !analysis.settings.dependencies.is_empty() {
             leave_globals_unset(&mut values);
         }
-        super::defaults_file::declare_image_defaults(&mut values)?;
         let combined = options::combine(&mut variants, &mut values, warnings)?;
+        super::defaults_file::declare_image_defaults(&mut values)?;
         Ok(Self { variants, combined, values, notes })
     }
 }

@@ -125,11 +125,12 @@ struct Helper {
 }
 
 fn require_none_gone(Analysis { overlay, settings, .. }: &Analysis, prefix: &str) -> Result<()> {
-    for (name, successor) in GONE {
-        let call = format!("\"{prefix}.{name}\"");
+    let calls = GONE.map(|(name, successor)| (format!("\"{prefix}.{name}\""), successor));
+    let variable = (".Effective.".to_owned(), "read `.Values`, which has the options' defaults");
+    for (call, successor) in calls.into_iter().chain([variable]) {
         if overlay.mentions(&call) && !overlay.mentions(&format!("define {call}")) {
             return Err(Error::input(format!(
-                "the overlay calls the helper {call}, which charts no longer have"
+                "the overlay uses {call}, which charts no longer have"
             ))
             .at(settings.overlay.as_ref().and_then(|overlay| overlay.place.clone()))
             .help(successor));

@@ -247,9 +247,13 @@ impl ValueSpec {
     /// Refuses a default with which the chart would fail its own schema. `place` is where that is set.
     pub fn check(&self, place: Option<Place>) -> Result<()> {
         let Self { key, default, shape, choices, .. } = self;
-        let help = if !shape.admits(default) || default.is_null() && self.is_never_null {
+        let help = if !shape.admits(default)
+            && default.scalar_text().is_some_and(|text| shape.admits(&text.as_str().into()))
+        {
+            "put it in quotes".to_owned()
+        } else if !shape.admits(default) || default.is_null() && self.is_never_null {
             format!(
-                "give it a value of the type {}, spelt as the chart's schema has it",
+                "give it a value of the type {}, spelt as the chart's schema has it; to give the key another meaning, `drop` the value",
                 shape.name()
             )
         } else if !default.is_null() && !choices.is_empty() && !choices.contains(default) {

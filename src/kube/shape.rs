@@ -206,13 +206,17 @@ impl Shape {
     }
 }
 
-/// The names that are mistakes in a struct, and no later field: its own in the other number or in lower case.
+/// The names that are mistakes in a struct, and no later field: its own in the other number or another case.
 fn slips(name: &str, fields: &[(&str, Shape)]) -> BTreeSet<String> {
     let Some((_, misplaced)) = SLIPPERY.iter().find(|(known, _)| *known == name) else {
         return BTreeSet::new();
     };
     let spellings = fields.iter().flat_map(|(field, _)| {
-        [field.strip_suffix('s').map_or(format!("{field}s"), str::to_owned), field.to_lowercase()]
+        [
+            field.strip_suffix('s').map_or(format!("{field}s"), str::to_owned),
+            field.to_lowercase(),
+            field[..1].to_uppercase() + &field[1..],
+        ]
     });
     let all = spellings.chain(misplaced.iter().map(|field| field.to_string()));
     all.filter(|slip| fields.iter().all(|(field, _)| field != slip)).collect()

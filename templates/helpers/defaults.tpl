@@ -78,7 +78,7 @@ Unlike tpl, this runs no code. NOTES.txt is told of other text that looks meant 
 {{- define "<@ prefix @>.withReleaseNames" -}}
 {{- $names := pick .root.Release "Name" "Namespace" -}}
 <%- if standard.namespaceOverride.is_offered %>
-{{- with <@ standard.namespaceOverride.of_root @> -}}
+{{- with and (ne .at "/<@ standard.namespaceOverride.key | replace(from=".", to="/") @>") <@ standard.namespaceOverride.of_root @> -}}
   {{- $_ := set $names "Namespace" (replace "{{ .Release.Name }}" $names.Name . | replace "{{ .Release.Namespace }}" $names.Namespace) -}}
 {{- end -}}
 <%- endif %>

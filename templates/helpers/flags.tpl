@@ -29,7 +29,7 @@ program's. */}}
     {{- if not (hasKey $flags $name) -}}
       {{- $port := index $ports $name -}}
       {{- $old := $hasNext | ternary $next (trimPrefix (print $flag "=") $word) -}}
-      {{- $new = regexReplaceAll (printf "(^|:)%d($|/)" (first $port)) $old (printf "${1}%d${2}" (last $port | int64)) -}}
+      {{- $new = regexReplaceAll (printf "(^|:)%d($|/)" $port.from) $old (printf "${1}%d${2}" ($port.to | int64)) -}}
     {{- end -}}
 <%- endif %>
     {{- $seen = append $seen $name -}}

@@ -17,11 +17,11 @@ handler, and the one that this has moved to. */}}
 {{- $probe := empty $others | ternary .probe (omit .probe .default) | deepCopy -}}
 <%- if "probe.port" in used %>
 {{- range and .port (pick $probe "grpc" "httpGet" "tcpSocket" | values | compact) -}}
-  {{- if eq (toJson .port) (toJson (first $.port)) }}{{ $_ := set . "port" (last $.port) }}{{ end -}}
+  {{- if eq (toJson .port) (toJson $.port.from) }}{{ $_ := set . "port" $.port.to }}{{ end -}}
 {{- end -}}
 {{- with and .port ($probe.exec).command -}}
-  {{- $old := printf `(localhost|127\.0\.0\.1|\[::1\]):%d\b` (first $.port) -}}
-  {{- $_ := set $probe.exec "command" (printf "${1}:%d" (last $.port | int64) | regexReplaceAll $old (toJson .) | fromJsonArray) -}}
+  {{- $old := printf `(localhost|127\.0\.0\.1|\[::1\]):%d\b` $.port.from -}}
+  {{- $_ := set $probe.exec "command" (printf "${1}:%d" ($.port.to | int64) | regexReplaceAll $old (toJson .) | fromJsonArray) -}}
 {{- end -}}
 <%- endif %>
 {{- include "<@ prefix @>.yaml" $probe -}}
@@ -44,7 +44,7 @@ made `changes` to what they read. `scraped` has the port that Prometheus is told
 {{- if .changes | default "" | trim }}{{ $_ := set $computed "checksum/values" (sha256sum .changes) }}{{ end -}}
 <%- if "annotationsOfPods.scraped" in used %>
 {{- $told := get (.extra | default dict) "prometheus.io/port" | toString -}}
-{{- if and .scraped (eq $told (first .scraped | toString)) }}{{ $_ := set $computed "prometheus.io/port" (last .scraped) }}{{ end -}}
+{{- if and .scraped (eq $told (.scraped.from | toString)) }}{{ $_ := set $computed "prometheus.io/port" .scraped.to }}{{ end -}}
 <%- endif %>
 {{- include "<@ prefix @>.strings" (dict "common" (append (.common | default list) .extra) "extra" $computed "own" .own) -}}
 {{- end }}

@@ -237,6 +237,9 @@ fn placeholders_work_in_names_and_beside_template_text() {
         &["pattern"],
     );
 
+    let own = sandbox.render_with(json!({"namespaceOverride": "{{ .Release.Namespace }}-x"}));
+    assert_eq!(own["Deployment/demo-manager"]["metadata"]["namespace"], "elsewhere-x");
+
     let text = "{{ .Release.Namespace }}";
     let rendered = chart("user-placeholder")
         .render_with(json!({"manager": {"args": [text, "{{ .Release.Name }}"]}}));

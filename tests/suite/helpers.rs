@@ -40,6 +40,8 @@ fn a_helper_that_is_gone_names_its_successor() {
     assert!(!sandbox.path("dist/demo").exists());
     sandbox.write("own/templates/_own.tpl", "{{ define \"demo.withOptions\" }}{{ end }}");
     sandbox.run("build").ok();
+    sandbox.write("own/templates/c.yaml", "{{ .Effective.a.replicas }}");
+    sandbox.run("build").exits(2, &[".Effective", "read `.Values`"]);
 }
 
 fn every_public_helper_works_as_documented() {

@@ -23,16 +23,22 @@ fn an_overlay_shares_a_value_of_the_same_type() {
 
 fn a_key_of_another_type_is_the_overlays() {
     let sandbox = Sandbox::with(&deployment("a", "a:1"), "overlay = 'own'");
-    sandbox.write("own/values.yaml", "a: {replicas: three}\npatches: [one]");
+    sandbox.write("own/values.yaml", "a: {replicas: [three]}\npatches: [one]");
     sandbox.run("build").exits(2, &["the default of `a.replicas` is not valid", "values.yaml:1"]);
 
-    let reads = "{{ .Values.a.replicas }} {{ first .Values.patches }}";
+    let reads = "{{ first .Values.a.replicas }} {{ first .Values.patches }}";
     sandbox.write("own/templates/c.yaml", config_map("c", &format!("{{text: '{reads}'}}")));
     sandbox.run("build").ok();
-    let rendered = sandbox.render_with(json!({"a": {"replicas": "four"}}));
+    let rendered = sandbox.render_with(json!({"a": {"replicas": ["four"]}}));
     assert_eq!(rendered["ConfigMap/c"]["data"]["text"], "four one");
     assert!(rendered["Deployment/a"]["spec"]["replicas"].is_null());
     assert_contains(&sandbox.run("explain").ok().stdout, &["a.replicas", "patches"]);
+
+    // A scalar of another type is a slip, whoever reads it.
+    sandbox.write("own/values.yaml", "a: {replicas: '2'}");
+    sandbox.run("build").exits(2, &["the default of `a.replicas` is not valid"]);
+    sandbox.write("own/values.yaml", "a: {image: {tag: 1.5}}");
+    sandbox.run("build").exits(2, &["put it in quotes"]);
 }
 
 fn a_declared_key_wins_over_any_standard_value() {

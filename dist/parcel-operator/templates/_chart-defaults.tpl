@@ -45,7 +45,7 @@
 Unlike tpl, this runs no code. NOTES.txt is told of other text that looks meant for Helm. */}}
 {{- define "parcel-operator.withReleaseNames" -}}
 {{- $names := pick .root.Release "Name" "Namespace" -}}
-{{- with .root.Values.namespaceOverride -}}
+{{- with and (ne .at "/namespaceOverride") .root.Values.namespaceOverride -}}
   {{- $_ := set $names "Namespace" (replace "{{ .Release.Name }}" $names.Name . | replace "{{ .Release.Namespace }}" $names.Namespace) -}}
 {{- end -}}
 {{- $json := get .group .key | list | toJson -}}

@@ -28,7 +28,7 @@ program's. */}}
     {{- if not (hasKey $flags $name) -}}
       {{- $port := index $ports $name -}}
       {{- $old := $hasNext | ternary $next (trimPrefix (print $flag "=") $word) -}}
-      {{- $new = regexReplaceAll (printf "(^|:)%d($|/)" (first $port)) $old (printf "${1}%d${2}" (last $port | int64)) -}}
+      {{- $new = regexReplaceAll (printf "(^|:)%d($|/)" $port.from) $old (printf "${1}%d${2}" ($port.to | int64)) -}}
     {{- end -}}
     {{- $seen = append $seen $name -}}
     {{- range without (kindIs "slice" $new | ternary $new (list $new)) nil -}}

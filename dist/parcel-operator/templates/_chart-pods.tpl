@@ -16,11 +16,11 @@ handler, and the one that this has moved to. */}}
 {{- $others := omit (pick .probe "exec" "grpc" "httpGet" "tcpSocket") .default | values | compact -}}
 {{- $probe := empty $others | ternary .probe (omit .probe .default) | deepCopy -}}
 {{- range and .port (pick $probe "grpc" "httpGet" "tcpSocket" | values | compact) -}}
-  {{- if eq (toJson .port) (toJson (first $.port)) }}{{ $_ := set . "port" (last $.port) }}{{ end -}}
+  {{- if eq (toJson .port) (toJson $.port.from) }}{{ $_ := set . "port" $.port.to }}{{ end -}}
 {{- end -}}
 {{- with and .port ($probe.exec).command -}}
-  {{- $old := printf `(localhost|127\.0\.0\.1|\[::1\]):%d\b` (first $.port) -}}
-  {{- $_ := set $probe.exec "command" (printf "${1}:%d" (last $.port | int64) | regexReplaceAll $old (toJson .) | fromJsonArray) -}}
+  {{- $old := printf `(localhost|127\.0\.0\.1|\[::1\]):%d\b` $.port.from -}}
+  {{- $_ := set $probe.exec "command" (printf "${1}:%d" ($.port.to | int64) | regexReplaceAll $old (toJson .) | fromJsonArray) -}}
 {{- end -}}
 {{- include "parcel-operator.yaml" $probe -}}
 {{- end }}

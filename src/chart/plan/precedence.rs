@@ -55,7 +55,7 @@ impl Plan<'_> {
     }
 }
 
-/// Whether the maintainer gives a key a default that the standard value cannot have. Unless other
+/// Whether the maintainer gives a key a map, list or scalar where the standard value is another of those. Unless other
 /// templates could be meant, that is left to be reported as a typing mistake.
 fn has_another_type(spec: &ValueSpec, Analysis { overlay, settings, .. }: &Analysis) -> bool {
     let parts = spec.key.parts();
@@ -65,7 +65,11 @@ fn has_another_type(spec: &ValueSpec, Analysis { overlay, settings, .. }: &Analy
     let of_settings = of_settings.filter(|_| is_global).map(|(_, node)| node);
     let misfit = |top: &Node| {
         (1..=parts.len()).find(|&length| match node_at(top, &parts[1..length]) {
-            Some(node) if length == parts.len() => !spec.shape.admits(node),
+            Some(node) if length == parts.len() => {
+                let empty = spec.shape.empty();
+                !spec.shape.admits(node)
+                    && [node.is_map(), node.is_list()] != [empty.is_map(), empty.is_list()]
+            }
             Some(node) => !node.is_map() && !node.is_null(),
             None => false,
         })

@@ -70,16 +70,16 @@ fn offer_probe(
     let [handler] = handlers[..] else { return };
     let called = project::ports::called_by(&written[handler]);
     let is_probed = |port: &&Port| called == Some(port.number);
-    let mut the_move = Formula::NULL;
+    let mut moved = Formula::NULL;
     if let Some(port) = context.ports_of(workload).iter().find(is_probed)
         && let Some(value) = ports::value(context, workload, port, plan)
     {
         if !is_offered && handler != "exec" {
             ports::follow(probe.key(handler).key("port"), port, &value, plan);
         }
-        the_move = ports::the_move(port, value);
+        moved = ports::from_and_to(port, value);
     }
     let arguments =
-        [("probe", Formula::SUBJECT), ("default", Formula::str(handler)), ("port", the_move)];
+        [("probe", Formula::SUBJECT), ("default", Formula::str(handler)), ("port", moved)];
     plan.edit(probe, Operation::Format(Formula::helper("probe", arguments)));
 }

@@ -137,7 +137,7 @@ fn moving_ports(
             if let Some(value) = ports::value(context, workload, port, plan) {
                 moves.extend([
                     Formula::str(setting.name.trim_start_matches('-')),
-                    ports::the_move(port, value),
+                    ports::from_and_to(port, value),
                 ]);
             }
         }

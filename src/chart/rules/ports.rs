@@ -92,15 +92,15 @@ pub fn value(
 }
 
 /// What a helper needs to move a port: its old number and its new.
-pub fn the_move(port: &Port, value: Formula) -> Formula {
-    Formula::Call("list", vec![Formula::Constant(port.number.into()), value])
+pub fn from_and_to(port: &Port, value: Formula) -> Formula {
+    Formula::arguments([("from", Formula::Constant(port.number.into())), ("to", value)])
 }
 
 /// The move of the port that an annotation of the pods tells Prometheus, if there is one.
 pub fn scraped(context: &Context, workload: &Workload, plan: &mut Plan) -> Option<Formula> {
     let told = workload.pod_field("metadata.annotations")["prometheus.io/port"].text();
     let port = context.ports_of(workload).iter().find(|port| port.number.to_string() == told)?;
-    Some(the_move(port, value(context, workload, port, plan)?))
+    Some(from_and_to(port, value(context, workload, port, plan)?))
 }
 
 fn has_moved(port: &Port, value: &Formula) -> Formula {

@@ -192,6 +192,25 @@ fn the_plain_default_undoes_an_option() {
             [count; 2]
         );
     }
+
+    sandbox.append(
+        "ha/kustomization.yaml",
+        "images: [{name: example.com/demo, newName: b.example/other}]",
+    );
+    sandbox.run("build").ok();
+    let image = |image: Value| {
+        let rendered =
+            sandbox.render_with(json!({"ha": {"enabled": true}, "manager": {"image": image}}));
+        rendered.container("manager")["image"]
+            .as_str()
+            .unwrap()
+            .split(':')
+            .next()
+            .unwrap()
+            .to_owned()
+    };
+    assert_eq!(image(json!({})), "b.example/other");
+    assert_eq!(image(json!({"registry": "example.com", "repository": "demo"})), "example.com/demo");
 }
 
 fn null_removes_what_an_option_sets() {

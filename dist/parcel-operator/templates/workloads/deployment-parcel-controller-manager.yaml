@@ -1,4 +1,4 @@
-{{- /* The object is the last branch. Where need be, that is merged with the installer's patches, and fitted to what the cluster has. */}}
+{{- /* The object is the last branch. Where need be, a helper renders that and gives it back merged with the installer's patches, and fitted to what the cluster has. */}}
 {{- include "parcel-operator.restoreGroups" $ }}
 {{- if $fitted := include "parcel-operator.onCluster" (dict "root" $ "rolling" true
     "autoscaled" .Values.controllerManager.autoscaling.enabled) }}{{ $fitted }}
@@ -54,7 +54,8 @@ spec:
               "own" (include "parcel-operator.fill" (dict "value" $values.args
                   "with" (dict "{{ .Release.Namespace }}" (.Values.namespaceOverride
                       | default .Release.Namespace))) | fromJsonArray) "flags" $values.flags
-              "ports" (dict "metrics-bind-address" (list 8080 $values.ports.metrics)) "extra" $values.extraArgs) }}
+              "ports" (dict "metrics-bind-address" (dict "from" 8080 "to" $values.ports.metrics))
+              "extra" $values.extraArgs) }}
           args:
             {{- . | nindent 12 }}
           {{- end }}
@@ -69,12 +70,12 @@ spec:
           {{- with $values.livenessProbe }}
           livenessProbe:
             {{- include "parcel-operator.probe" (dict "probe" . "default" "httpGet"
-                "port" (list 8081 $values.ports.health)) | nindent 12 }}
+                "port" (dict "from" 8081 "to" $values.ports.health)) | nindent 12 }}
           {{- end }}
           {{- with $values.readinessProbe }}
           readinessProbe:
             {{- include "parcel-operator.probe" (dict "probe" . "default" "httpGet"
-                "port" (list 8081 $values.ports.health)) | nindent 12 }}
+                "port" (dict "from" 8081 "to" $values.ports.health)) | nindent 12 }}
           {{- end }}
           {{- with $values.resources }}
           resources:
@@ -100,8 +101,8 @@ spec:
         - name: metrics-proxy
           image: {{ include "parcel-operator.image" (dict "root" $ "image" $metricsProxy.image "defaultTag" "v1.3.0") | quote }}
           {{- with include "parcel-operator.withFlags" (dict "own" $metricsProxy.args "flags" $metricsProxy.flags
-              "ports" (dict "listen" (list 8443 $metricsProxy.ports.metrics)
-                "upstream" (list 8080 $values.ports.metrics)) "extra" $metricsProxy.extraArgs) }}
+              "ports" (dict "listen" (dict "from" 8443 "to" $metricsProxy.ports.metrics)
+                "upstream" (dict "from" 8080 "to" $values.ports.metrics)) "extra" $metricsProxy.extraArgs) }}
           args:
             {{- . | nindent 12 }}
           {{- end }}

@@ -56,7 +56,7 @@ impl Printer<'_> {
         let changes = Vec::from_iter(changes.into_iter().flatten()).join(", and ");
         if !changes.is_empty() {
             self.line(
-                &format!("/* The object is the last branch. Where need be, that is {changes}. */"),
+                &format!("/* The object is the last branch. Where need be, a helper renders that and gives it back {changes}. */"),
                 0,
             );
         }
