@@ -88,7 +88,7 @@ impl Part {
     }
 
     pub fn is_flag(&self) -> bool {
-        matches!(self, Self::Word(word) if word.starts_with('-'))
+        matches!(self, Self::Word(word) if args::flag_of(word).is_some())
     }
 
     /// The step to the child of `node` that this names.

@@ -12,10 +12,11 @@ pub struct Argument<'a> {
     pub items: Range<usize>,
 }
 
-/// The flag of `--flag` or `--flag=value`.
+/// The flag of `--flag` or `--flag=value`. The helper `flagOf` says the same in a chart.
 pub fn flag_of(text: &str) -> Option<&str> {
     let name = text.split('=').next()?;
-    (name.starts_with('-') && !name.contains(' ') && name.parse::<f64>().is_err()).then_some(name)
+    let word = name.strip_prefix("--").or(name.strip_prefix('-'))?;
+    (word.starts_with(|c: char| c.is_ascii_alphabetic()) && !name.contains(' ')).then_some(name)
 }
 
 /// The two parts of `--flag=value`.
@@ -35,7 +36,9 @@ pub fn read(items: &[Node]) -> Vec<Argument<'_>> {
     for (index, item) in items.iter().enumerate() {
         let flag = flag_of(item.text());
         match arguments.last_mut() {
-            Some(last) if flag.is_none() && flag_before(items, index).is_some() => {
+            Some(last)
+                if flag.is_none() && item.text() != "--" && flag_before(items, index).is_some() =>
+            {
                 last.items.end += 1
             }
             _ => arguments.push(Argument { flag, items: index..index + 1 }),

@@ -42,10 +42,10 @@ impl Permission {
     }
 
     fn covers(&self, other: &Self) -> bool {
-        self.parts()
-            .into_iter()
-            .zip(other.parts())
-            .all(|(held, wanted)| held == "*" || held == wanted)
+        self.parts().into_iter().zip(other.parts()).all(|(held, wanted)| {
+            let is_any_resources_part = held.starts_with("*/") && wanted.ends_with(&held[1..]);
+            held == "*" || held == wanted || is_any_resources_part
+        })
     }
 
     pub fn is_among(&self, rights: &BTreeSet<Self>) -> bool {
@@ -125,7 +125,7 @@ pub fn grants<'a>(objects: &[&'a Object], home: &str) -> Vec<Grant<'a>> {
 impl<'a> Grant<'a> {
     fn of(holder: &str, binding: Option<&'a Object>, role: &'a Object, scope: &Object) -> Self {
         let reach = reach_of(scope);
-        let permissions = permissions_of(role.root["rules"].items(), &reach).into_iter().collect();
+        let permissions = permissions_of(own_rules(role), &reach).into_iter().collect();
         Self { holder: holder.to_owned(), binding, role: Some(role), reach, permissions }
     }
 
@@ -172,6 +172,11 @@ pub fn parts_of<'a>(role: &'a Object, roles: &[&'a Object]) -> Vec<&'a Object> {
         parts.push(next);
     }
     parts
+}
+
+/// A cluster overwrites the rules of a role that aggregates with those of its parts.
+pub fn own_rules(role: &Object) -> &[Node] {
+    if role.root["aggregationRule"].is_null() { role.root["rules"].items() } else { &[] }
 }
 
 pub fn permissions_of(rules: &[Node], namespace: &str) -> Vec<Permission> {

@@ -201,17 +201,12 @@ fn role_of<'a>(draft: &Draft<'a>, binding: &Object) -> Option<(ObjectIdx, &'a Ob
     })
 }
 
-/// A cluster overwrites the rules of a role that aggregates with those of its parts.
 fn rules_of(draft: &mut Draft, role: &Object) -> Vec<Node> {
-    if role.root["aggregationRule"].is_null() {
-        return role.root["rules"].items().to_vec();
+    if !role.root["aggregationRule"].is_null() {
+        draft.concerns.of_field(&AGGREGATED, role, &Path::of("aggregationRule"), "aggregationRule");
     }
-    draft.concerns.of_field(&AGGREGATED, role, &Path::of("aggregationRule"), "aggregationRule");
     let roles = Vec::from_iter(draft.written(kube::CLUSTER_ROLE).into_iter().map(|(_, role)| role));
-    let parts = rbac::parts_of(role, &roles)
-        .into_iter()
-        .filter(|part| part.root["aggregationRule"].is_null());
-    parts.flat_map(|part| part.root["rules"].items()).cloned().collect()
+    rbac::parts_of(role, &roles).into_iter().flat_map(rbac::own_rules).cloned().collect()
 }
 
 /// A role stays while anything else has a use for it: a binding, an aggregate, or a rule that names it.

@@ -8,7 +8,7 @@ use std::path::Path;
 #[derive(Debug, Clone, Copy)]
 pub struct Size(pub usize);
 
-/// One file or stream of text, such as manifests or an index.
+/// One file or stream of text, such as an index, and all the manifests of one chart.
 pub const TEXT: Size = Size(64 << 20);
 /// What the aliases of one text may expand to.
 pub const ALIASES: Size = Size(64 << 20);
@@ -18,6 +18,8 @@ pub const CHART: Size = Size(100 << 20);
 pub const ITEMS: usize = 2_000_000;
 /// The objects of one chart. Helm cannot store a release of that many, and each takes about 20 KiB here.
 pub const OBJECTS: usize = 15_000;
+/// The objects that are read for one chart, of which `exclude` may leave most out.
+pub const INPUT_OBJECTS: usize = 4 * OBJECTS;
 pub const DEPTH: usize = 128;
 /// The parts of a value's key, or of a field path. A default below them still has to fit in [`DEPTH`].
 pub const KEY_PARTS: usize = 60;
@@ -34,13 +36,18 @@ impl Size {
     }
 
     /// Reads a stream, which may be endless, up to this limit. `expected` is its length if that is known, or zero.
-    pub fn read(self, stream: impl Read, expected: u64) -> io::Result<Vec<u8>> {
+    pub fn read(self, mut stream: impl Read, expected: u64) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         if expected <= self.0 as u64 {
             bytes.reserve_exact(expected as usize + 1);
-            stream.take(self.0 as u64 + 1).read_to_end(&mut bytes)?;
+            stream.by_ref().take(self.0 as u64).read_to_end(&mut bytes)?;
         }
-        if bytes.len().max(expected as usize) > self.0 { Err(self.exceeded()) } else { Ok(bytes) }
+        // One more byte in the buffer would double it.
+        if expected > self.0 as u64 || bytes.len() == self.0 && stream.read(&mut [0])? > 0 {
+            Err(self.exceeded())
+        } else {
+            Ok(bytes)
+        }
     }
 
     pub fn read_file(self, path: &Path) -> io::Result<Vec<u8>> {

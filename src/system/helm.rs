@@ -3,15 +3,15 @@
 use std::ffi::OsStr;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::sync::OnceLock;
+use std::process::{Command, Output};
+use std::sync::{Arc, OnceLock};
 
 use crate::helm::{ChartYaml, version};
 use crate::support::diagnostic::{Error, Result};
 use crate::support::files::Files;
 use crate::system::interrupt::Scratch;
 use crate::system::output;
-use crate::system::program::Call;
+use crate::system::program::{self, Call};
 use crate::yaml;
 
 const OLDEST: (u32, u32) = (3, 14);
@@ -24,6 +24,8 @@ pub struct Helm {
     program: PathBuf,
     /// Helm is asked for its version only once.
     version: OnceLock<(u32, u32)>,
+    /// The first run that ended without an answer.
+    crash: Arc<OnceLock<Error>>,
 }
 
 /// A chart in a scratch folder, for Helm to read.
@@ -63,7 +65,11 @@ impl Staged {
 impl Helm {
     /// The one that `--helm` names, or the one on PATH.
     pub fn new(program: Option<PathBuf>) -> Self {
-        Self { program: program.unwrap_or_else(|| "helm".into()), version: OnceLock::new() }
+        Self {
+            program: program.unwrap_or_else(|| "helm".into()),
+            version: OnceLock::new(),
+            crash: Arc::default(),
+        }
     }
 
     pub fn command<A: AsRef<OsStr>>(&self, arguments: impl IntoIterator<Item = A>) -> Command {
@@ -92,7 +98,24 @@ impl Helm {
             .take(2)
             .collect();
         let shown = format!("helm {}", verb.join(" ".as_ref()).to_string_lossy());
-        Call::new(shown, &mut command).output()?.ok_or_else(|| self.missing())
+        program::stdout_of(self.finish(&shown, &mut command)?, &shown)
+    }
+
+    /// Helm exits 1 for whatever it refuses. A signal, or the 2 of Go's runtime, is a crash.
+    fn finish(&self, shown: &str, command: &mut Command) -> Result<Output> {
+        self.require_no_crash()?;
+        let done = Call::new(shown, command).finish()?.ok_or_else(|| self.missing())?;
+        if matches!(done.status.code(), Some(0 | 1)) {
+            return Ok(done);
+        }
+        let help = "that says nothing about the chart; see whether Helm has run out of memory, and try again";
+        let crash = program::stdout_of(done, shown).err().unwrap_or_else(|| self.missing());
+        Err(self.crash.get_or_init(|| crash.help(help)).clone())
+    }
+
+    /// Whoever takes a failed render for a verdict on a chart has to call this before giving it.
+    pub fn require_no_crash(&self) -> Result<()> {
+        self.crash.get().cloned().map_or(Ok(()), Err)
     }
 
     /// Helm's major and minor version. A Helm that is missing, broken or too old is an error.
@@ -155,9 +178,7 @@ impl Helm {
             "--values".as_ref(),
             values.as_os_str(),
         ]);
-        let done = Call::new("helm lint", command.args(arguments))
-            .finish()?
-            .ok_or_else(|| self.missing())?;
+        let done = self.finish("helm lint", command.args(arguments))?;
         let printed = String::from_utf8_lossy(&done.stdout);
         let findings = printed
             .split("\n[")

@@ -9,6 +9,7 @@ use anyhow::{Context, bail};
 
 use super::{environment, interrupt};
 use crate::support::diagnostic::{Error, Result};
+use crate::support::limits::Size;
 
 /// One run of a program. Each way of running it gives `None` if it is not installed.
 pub struct Call<'a> {
@@ -16,12 +17,13 @@ pub struct Call<'a> {
     shown: String,
     input: Vec<u8>,
     time_limit: Option<Duration>,
+    size_limit: Option<Size>,
 }
 
 impl<'a> Call<'a> {
     /// Errors call it `shown`, since its whole command line may hold a password.
     pub fn new(shown: impl Into<String>, command: &'a mut Command) -> Self {
-        Self { command, shown: shown.into(), input: Vec::new(), time_limit: None }
+        Self { command, shown: shown.into(), input: Vec::new(), time_limit: None, size_limit: None }
     }
 
     pub fn input(self, input: impl Into<Vec<u8>>) -> Self {
@@ -32,20 +34,15 @@ impl<'a> Call<'a> {
         Self { time_limit: Some(limit), ..self }
     }
 
+    /// More output than this is bad input, and is not held.
+    pub fn size_limit(self, limit: Size) -> Self {
+        Self { size_limit: Some(limit), ..self }
+    }
+
     /// Runs the program, and returns its standard output. If it fails, the error carries the program's own words.
     pub fn output(self) -> Result<Option<Vec<u8>>> {
         let shown = self.shown.clone();
-        match self.finish()? {
-            Some(done) if !done.status.success() => {
-                let said = String::from_utf8_lossy(&done.stderr);
-                Err(Error::outside(format!(
-                    "`{shown}` failed ({})\n{}",
-                    done.status,
-                    said.trim_end()
-                )))
-            }
-            done => Ok(done.map(|done| done.stdout)),
-        }
+        self.finish()?.map(|done| stdout_of(done, &shown)).transpose()
     }
 
     /// Runs it to its end, whatever that is.
@@ -58,14 +55,17 @@ impl<'a> Call<'a> {
         }
         let done = self.run();
         interrupt::halt_if_signalled();
-        match done {
-            Ok(done) => Ok(Some(done)),
-            Err(cause)
-                if cause.downcast_ref().map(io::Error::kind) == Some(ErrorKind::NotFound) =>
-            {
-                Ok(None)
+        let cause = match done {
+            Ok(done) => return Ok(Some(done)),
+            Err(cause) => cause,
+        };
+        match cause.downcast_ref().map(io::Error::kind) {
+            Some(ErrorKind::NotFound) => Ok(None),
+            Some(ErrorKind::FileTooLarge) => {
+                Err(Error::input(format!("cannot read what `{}` prints: {cause}", self.shown))
+                    .help("leave out what does not belong in a chart"))
             }
-            Err(cause) => Err(Error::outside(format!("cannot run `{}`: {cause:#}", self.shown))),
+            _ => Err(Error::outside(format!("cannot run `{}`: {cause:#}", self.shown))),
         }
     }
 
@@ -79,6 +79,18 @@ impl<'a> Call<'a> {
             std::thread::Builder::new()
                 .spawn(move || stdin.write_all(&input))
                 .context("feeding its input")?;
+        }
+        if let Some((limit, stdout)) =
+            self.size_limit.and_then(|limit| Some((limit, child.stdout.take()?)))
+        {
+            let stderr = drain(child.stderr.take())?;
+            let stdout = limit.read(stdout, 0).inspect_err(|_| drop(child.kill()));
+            let status = child.wait()?;
+            return Ok(Output {
+                stdout: stdout?,
+                status,
+                stderr: stderr.recv().unwrap_or_default(),
+            });
         }
         let Some(limit) = self.time_limit else {
             return child.wait_with_output().context("reading its output");
@@ -103,6 +115,15 @@ impl<'a> Call<'a> {
             stderr: stderr.recv_timeout(Duration::from_secs(1)).unwrap_or_default(),
         })
     }
+}
+
+/// The standard output of a program that has succeeded.
+pub fn stdout_of(done: Output, shown: &str) -> Result<Vec<u8>> {
+    if done.status.success() {
+        return Ok(done.stdout);
+    }
+    let said = String::from_utf8_lossy(&done.stderr);
+    Err(Error::outside(format!("`{shown}` failed ({})\n{}", done.status, said.trim_end())))
 }
 
 /// Reads a pipe to its end on a thread that nobody has to wait for.

@@ -21,7 +21,7 @@ mod write;
 pub use json::{escape_json_for_yaml, objects as json_objects};
 pub use node::{Data, NULL, Node};
 pub use path::{Path, Step};
-pub use read::{read, read_one};
+pub use read::{Extent, read, read_one};
 pub use scalar::resolve;
 pub use slot::{Slot, document, key_text, slot};
 pub use write::{Writer, is_printable};

@@ -11,7 +11,7 @@ use crate::support::{limits, parallel};
 
 /// Reads every document of a YAML stream, or of a stream of JSON objects. Empty ones are skipped.
 pub fn read(source: &Arc<Source>, warnings: &mut Vec<Warning>) -> Result<Vec<Node>> {
-    require_within_limits(source)?;
+    Extent::default().add(&source.text, &source.name)?;
     let parts = json::objects(&source.text).unwrap_or_else(|| documents(&source.text));
     let plain = parallel::map(&parts, |part| block::read(&source.text, part.clone()));
     let mut documents = Vec::new();
@@ -37,28 +37,41 @@ pub fn read_one(path: &Path) -> Result<(Arc<Source>, Node)> {
     }
 }
 
-/// Judges by the text alone, since building the tree to find out would take the memory that is to be spared.
-fn require_within_limits(source: &Source) -> Result<()> {
-    let bytes = source.text.as_bytes();
-    let items = || {
-        let of = |marks: [u8; 3]| {
-            memchr::memchr3_iter(marks[0], marks[1], marks[2], bytes)
-                .take(limits::ITEMS + 1)
-                .count()
+/// How much some texts would take to hold. It goes by the text alone, since building the trees to find out
+/// would take the memory that is to be spared.
+#[derive(Default)]
+pub struct Extent {
+    bytes: usize,
+    items: usize,
+}
+
+impl Extent {
+    /// Adds a text, which `name` stands for along with the earlier ones.
+    pub fn add(&mut self, text: &str, name: &str) -> Result<()> {
+        let bytes = text.as_bytes();
+        let of = |[a, b, c]: [u8; 3]| {
+            memchr::memchr3_iter(a, b, c, bytes).take(limits::ITEMS + 1).count()
         };
-        of(*b"\n\r,")
-            + of(*b"[{?")
-            + memchr::memmem::find_iter(bytes, "- ").take(limits::ITEMS + 1).count()
-    };
-    let limit = match bytes.len() {
-        length if length > limits::TEXT.0 => limits::TEXT.to_string(),
-        length if length > limits::ITEMS && items() > limits::ITEMS => {
+        self.bytes += bytes.len();
+        // Counting takes time, and a short text cannot have too many.
+        self.items += match self.bytes > limits::ITEMS {
+            true => {
+                of(*b"\n\r,")
+                    + of(*b"[{?")
+                    + memchr::memmem::find_iter(bytes, "- ").take(limits::ITEMS + 1).count()
+            }
+            false => 0,
+        };
+        let limit = if self.bytes > limits::TEXT.0 {
+            limits::TEXT.to_string()
+        } else if self.items > limits::ITEMS {
             format!("{} million lines and items", limits::ITEMS / 1_000_000)
-        }
-        _ => return Ok(()),
-    };
-    Err(Error::input(format!("{} is larger than the limit of {limit}", source.name))
-        .help("split it, or leave out what does not belong in a chart"))
+        } else {
+            return Ok(());
+        };
+        Err(Error::input(format!("{name} is larger than the limit of {limit}"))
+            .help("split it, or leave out what does not belong in a chart"))
+    }
 }
 
 /// Cuts before each `---` line, which ends a document wherever it stands.

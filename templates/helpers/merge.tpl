@@ -30,18 +30,19 @@ word after a lone flag is that flag's value, and goes with it. */}}
 {{- $free := until (len .default) -}}
 {{- $flag := dict -}}
 {{- range $item := .given -}}
-  {{- $isWord := and (kindIs "string" $item) (not (hasPrefix "-" (toString $item))) -}}
+  {{- $name := include "<@ prefix @>.flagOf" $item -}}
+  {{- $isWord := and (kindIs "string" $item) (not $name) (ne (toString $item) "--") -}}
   {{- $equal := list -}}
   {{- $named := list -}}
   {{- range $at := $free -}}
     {{- $other := index $.default $at -}}
     {{- if and $flag $isWord -}}
-      {{- if and (eq $at $flag.next) (not (hasPrefix "-" (toString $other))) }}{{ $equal = list $at }}{{ end -}}
+      {{- if and (eq $at $flag.next) (not (include "<@ prefix @>.flagOf" $other)) }}{{ $equal = list $at }}{{ end -}}
     {{- else if eq (toJson $other) (toJson $item) -}}
       {{- $equal = append $equal $at -}}
     {{- else if and (kindIs "map" $item) (kindIs "map" $other) -}}
       {{- if and $item.name (eq (toJson $item.name) (toJson $other.name)) }}{{ $named = append $named $at }}{{ end -}}
-    {{- else if and (kindIs "string" $item) (not $isWord) (eq (regexFind "^[^=]*" (toString $item)) (regexFind "^[^=]*" (toString $other))) -}}
+    {{- else if and $name (eq $name (include "<@ prefix @>.flagOf" $other)) -}}
       {{- $named = append $named $at -}}
     {{- end -}}
   {{- end -}}
@@ -55,7 +56,7 @@ word after a lone flag is that flag's value, and goes with it. */}}
     {{- $merged = include "<@ prefix @>.mergeField" $field | fromJsonArray | first -}}
     {{- $state = dict "next" (add1 $at) "takesValueAlong" (and (kindIs "invalid" $merged) (contains "=" (toString $field.default))) -}}
   {{- end -}}
-  {{- $flag = regexMatch "^-[^=]*$" (toString $item) | ternary $state dict -}}
+  {{- $flag = eq $name (toString $item) | ternary $state dict -}}
   {{- if not (kindIs "invalid" $merged) }}{{ $result = append $result $merged }}{{ end -}}
 {{- end -}}
 {{- range $at, $added := .current -}}
@@ -90,19 +91,19 @@ first with its flag, `mountPath` or `name`. The word after a lone flag goes with
 {{- $moved := list -}}
 {{- $flag := dict -}}
 {{- range $item := .last -}}
-  {{- $name := regexFind "^-[^=]*" (toString $item) -}}
+  {{- $name := include "<@ prefix @>.flagOf" $item -}}
   {{- $equal := list -}}
   {{- $named := list -}}
   {{- range $at := $staying -}}
     {{- $other := index $all $at -}}
     {{- if and $flag (not $name) -}}
-      {{- if and (eq $at $flag.next) (not (regexMatch "^--?[A-Za-z]" (toString $other))) }}{{ $equal = list $at }}{{ end -}}
+      {{- if and (eq $at $flag.next) (not (include "<@ prefix @>.flagOf" $other)) }}{{ $equal = list $at }}{{ end -}}
     {{- else if eq (toJson $other) (toJson $item) -}}
       {{- $equal = append $equal $at -}}
     {{- else if and (kindIs "map" $item) (kindIs "map" $other) -}}
       {{- $key := hasKey $item "mountPath" | ternary "mountPath" "name" -}}
       {{- if and (hasKey $item $key) (eq (toJson (get $item $key)) (toJson (get $other $key))) }}{{ $named = append $named $at }}{{ end -}}
-    {{- else if and $name (eq $name (regexFind "^-[^=]*" (toString $other))) -}}
+    {{- else if and $name (eq $name (include "<@ prefix @>.flagOf" $other)) -}}
       {{- $named = append $named $at -}}
     {{- end -}}
   {{- end -}}
@@ -112,7 +113,7 @@ first with its flag, `mountPath` or `name`. The word after a lone flag goes with
     {{- $moved = append $moved (first .) -}}
     {{- $next = add1 (first .) -}}
   {{- end -}}
-  {{- $flag = regexMatch "^-[^=]*$" (toString $item) | ternary (dict "next" $next) dict -}}
+  {{- $flag = eq $name (toString $item) | ternary (dict "next" $next) dict -}}
 {{- end -}}
 {{- $result := list -}}
 {{- range concat $staying $moved }}{{ $result = append $result (index $all .) }}{{ end -}}

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::cases::{Cases, Merger, common, each, those_with};
 use super::slots::{self, Identity};
 use crate::chart::template::{Collection, Entry, Expr, Tree, WhenEmpty};
+use crate::kube::args;
 use crate::yaml::Node;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -160,11 +161,7 @@ impl<'i, 't> Mark<'i, 't> {
                 .find(|(key, _)| key.as_deref() == Some("name"))
                 .and_then(|(_, name)| written_text(name)),
             Tree::Literal(node) if node.is_map() => node["name"].as_str(),
-            word => written_text(word).map(|word| {
-                word.split_once('=')
-                    .filter(|_| word.starts_with('-'))
-                    .map_or(word, |(flag, _)| flag)
-            }),
+            word => written_text(word).map(|word| args::flag_of(word).unwrap_or(word)),
         };
         name.map_or(Self::Content(item.unconditional()), Self::Name)
     }

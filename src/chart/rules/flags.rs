@@ -100,15 +100,7 @@ fn has_plain_arguments(container: &Container) -> bool {
 
 /// The names of the flags in a list, with their dashes.
 fn flags_in(list: &Node) -> Vec<String> {
-    let flags = list.items().iter().filter_map(|word| word.text().split('=').next());
-    flags
-        .filter(|flag| {
-            flag.starts_with('-')
-                && flag.trim_start_matches('-').starts_with(char::is_alphabetic)
-                && !flag.contains(' ')
-        })
-        .map(str::to_owned)
-        .collect()
+    list.items().iter().filter_map(|word| args::flag_of(word.text())).map(str::to_owned).collect()
 }
 
 /// The names of the flags that sound like booleans, and are followed by a word that is then no value of theirs.

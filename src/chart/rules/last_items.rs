@@ -7,6 +7,7 @@ use super::targets::{existing, place_of_path};
 use crate::chart::plan::{Operation, Owner, Plan};
 use crate::config::FieldSelector;
 use crate::kube::FieldRef;
+use crate::kube::args;
 use crate::support::diagnostic::{Error, Result};
 use crate::support::source::Place;
 use crate::yaml::{Node, Step};
@@ -73,11 +74,8 @@ fn locate(context: &Context, selector: &FieldSelector) -> Result<Vec<Item>> {
 
 /// An item before `start` that the helper would take for a later one. It finds a flag's value by the flag.
 fn earlier_twin(items: &[Node], start: usize) -> Option<usize> {
-    let is_flag = |at: usize| items[at].text().starts_with('-');
-    let is_value = |at: usize| {
-        at > start && !is_flag(at) && is_flag(at - 1) && !items[at - 1].text().contains('=')
-    };
-    (start..items.len())
-        .filter(|at| !is_value(*at))
+    let arguments = args::read(&items[start..]).into_iter();
+    arguments
+        .map(|argument| start + argument.items.start)
         .find_map(|at| items[..start].iter().position(|item| *item == items[at]))
 }

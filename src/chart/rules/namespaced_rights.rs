@@ -70,7 +70,7 @@ impl Grants {
             let Object { id, root, .. } = &context.manifests[binding];
             let name = root["roleRef"]["name"].text();
             let role = context.manifests.named(kube::CLUSTER_ROLE.name, name).next();
-            let rules = role.map_or(Vec::new(), |(index, role)| rules_of(context, index, role));
+            let rules = role.map_or(Vec::new(), |(_, role)| rules_of(context, role));
             let groups =
                 rules.iter().flat_map(|(_, rule)| rule["apiGroups"].items()).map(Node::text);
             grants
@@ -127,25 +127,16 @@ impl Grants {
     }
 }
 
-fn rules_of<'a>(
-    context: &Context<'a>,
-    index: ObjectIdx,
-    role: &'a Object,
-) -> Vec<(FieldRef, &'a Node)> {
+fn rules_of<'a>(context: &Context<'a>, role: &'a Object) -> Vec<(FieldRef, &'a Node)> {
     let roles: Vec<_> = context.of_kind(kube::CLUSTER_ROLE).collect();
     let parts = rbac::parts_of(role, &Vec::from_iter(roles.iter().map(|(_, role)| *role)));
-    // A cluster overwrites the rules of a role that aggregates.
-    let has_rules = |(_, other): &(ObjectIdx, &Object)| {
-        other.root["aggregationRule"].is_null() && parts.iter().any(|part| part.id == other.id)
-    };
-    let sources = match role.root["aggregationRule"].is_null() {
-        true => vec![(index, role)],
-        false => roles.into_iter().filter(has_rules).collect(),
-    };
+    let sources =
+        roles.into_iter().filter(|(_, other)| parts.iter().any(|part| part.id == other.id));
     let of_one = |(index, role): (ObjectIdx, &'a Object)| {
-        role.root.select("rules.*").into_iter().map(move |(path, rule)| (index.at(path), rule))
+        let rules = rbac::own_rules(role).iter().enumerate();
+        rules.map(move |(position, rule)| (index.field("rules").index(position), rule))
     };
-    sources.into_iter().flat_map(of_one).collect()
+    sources.flat_map(of_one).collect()
 }
 
 /// The namespaces in which the rights hold. By default, that is the one which an object is in.

@@ -52,8 +52,8 @@ pub fn verify(
 ) -> Result<Vec<Check>> {
     let (version, checks) =
         parallel::join(|| helm.version(), || checks(helm, expected, files, cluster));
-    // If Helm is missing or too old, what it has found says nothing about the chart.
-    version.and(checks)
+    // If Helm is missing, too old or has crashed, what it has found says nothing about the chart.
+    version.and(helm.require_no_crash()).and(checks)
 }
 
 fn checks(

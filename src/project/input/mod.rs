@@ -67,11 +67,22 @@ impl Loader {
         flags: &[String],
         warnings: &mut Vec<Warning>,
     ) -> Result<Vec<Object>> {
-        let mut objects = Vec::new();
+        let (mut objects, mut extent, mut count) = (Vec::new(), yaml::Extent::default(), 0);
         for input in inputs {
-            let streams =
-                self.addresses(input)?.into_iter().map(|address| self.stream(address, flags));
-            let own = objects_in(&streams.collect::<Result<Vec<_>>>()?, warnings)?;
+            let mut streams = Vec::new();
+            for address in self.addresses(input)? {
+                let stream = self.stream(address, flags)?;
+                let Source { name, text, .. } = &*stream.source;
+                count += memchr::memmem::find_iter(text.as_bytes(), "apiVersion").count();
+                require_few_enough(count, name)?;
+                let is_first = objects.is_empty() && streams.is_empty();
+                extent.add(
+                    text,
+                    &if is_first { name.clone() } else { format!("the input up to {name}") },
+                )?;
+                streams.push(stream);
+            }
+            let own = objects_in(&streams, warnings)?;
             if own.is_empty() {
                 return Err(no_objects(input));
             }
@@ -130,6 +141,17 @@ impl Loader {
         self.streams.insert(key, stream.clone());
         Ok(stream)
     }
+}
+
+fn require_few_enough(objects: usize, last_file: &str) -> Result<()> {
+    if objects <= limits::INPUT_OBJECTS {
+        return Ok(());
+    }
+    let (most, limit) = (limits::INPUT_OBJECTS, limits::OBJECTS);
+    Err(Error::input(format!(
+        "the input up to {last_file} has over {most} objects, far more than the limit of {limit} for a chart"
+    ))
+    .help("give each chart only the files that it needs"))
 }
 
 fn objects_in(streams: &[Stream], warnings: &mut Vec<Warning>) -> Result<Vec<Object>> {

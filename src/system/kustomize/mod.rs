@@ -10,6 +10,7 @@ use std::process::Command;
 use std::sync::Arc;
 
 use crate::support::diagnostic::{Error, Result};
+use crate::support::limits;
 use crate::support::source::Source;
 use crate::system::output;
 use crate::system::program::Call;
@@ -70,11 +71,16 @@ pub fn build_with(folder: Option<&Path>, extras: &Extras, flags: &[String]) -> R
     let stand_in =
         stand_in::write(scratch.path(), host.as_deref(), &Extras { folders, ..extras.clone() })?;
     let shown = folder.unwrap_or(Path::new(""));
-    run(&stand_in, shown, flags).map_err(|mut error| {
+    let built = run(&stand_in.scratch, shown, flags).map_err(|mut error| {
         // The scratch folder is gone by the time that anybody reads the message.
         let message = &mut error.diagnostic.message;
-        *message = stand_in::unmask(message, &stand_in, shown);
+        *message = stand_in::unmask(message, &stand_in.scratch, shown);
         copy.unmask(error)
+    })?;
+    let has_paths = folder.is_some_and(|folder| read(folder)["buildMetadata"].has_children());
+    Ok(match has_paths && !extras.reports_origins {
+        true => Source::new(built.name.clone(), stand_in.as_from_the_folder(&built.text)),
+        false => built,
     })
 }
 
@@ -82,8 +88,9 @@ pub fn build_with(folder: Option<&Path>, extras: &Extras, flags: &[String]) -> R
 fn run(path: &Path, folder: &Path, flags: &[String]) -> Result<Arc<Source>> {
     for (builder, verb) in BUILDERS {
         let shown = format!("{builder} {verb} {}", Path::new(".").join(folder).display());
-        let output =
-            Call::new(shown, Command::new(builder).arg(verb).arg(path).args(flags)).output();
+        let output = Call::new(shown, Command::new(builder).arg(verb).arg(path).args(flags))
+            .size_limit(limits::TEXT)
+            .output();
         if let Some(output) =
             output.map_err(|error| with_cure(failed_patch::locate(error, folder), flags))?
         {

@@ -16,6 +16,8 @@ use crate::yaml::{self, Node, Writer};
 /// The annotation in which kustomize says where an object is from.
 pub const ORIGIN_ANNOTATION: &str = "config.kubernetes.io/origin";
 
+const FUNCTION_ANNOTATION: &str = "config.kubernetes.io/function";
+
 /// What a build has besides the entries of its kustomization.
 #[derive(Clone, Default)]
 pub struct Extras {
@@ -44,14 +46,14 @@ fn name_of_added(number: usize) -> String {
     format!("kustochart-added-{number}.yaml")
 }
 
-struct StandIn {
+pub struct StandIn {
     /// The user's folder.
     real: PathBuf,
-    scratch: PathBuf,
+    pub scratch: PathBuf,
 }
 
-/// Writes the stand-in for a folder, and gives its path.
-pub fn write(scratch: &Path, folder: Option<&Path>, extras: &Extras) -> Result<PathBuf> {
+/// Writes the stand-in for a folder.
+pub fn write(scratch: &Path, folder: Option<&Path>, extras: &Extras) -> Result<StandIn> {
     let stand_in =
         StandIn { real: canonical(folder.unwrap_or(scratch))?, scratch: canonical(scratch)? };
     let mut root = match folder.and_then(super::file_in) {
@@ -73,7 +75,7 @@ pub fn write(scratch: &Path, folder: Option<&Path>, extras: &Extras) -> Result<P
         append(&mut root, "buildMetadata", "originAnnotations");
     }
     stand_in.create(super::FILE_NAMES[0], Writer::document(&root).as_bytes())?;
-    Ok(stand_in.scratch)
+    Ok(stand_in)
 }
 
 fn append(root: &mut Node, list: &str, item: &str) {
@@ -83,6 +85,14 @@ fn append(root: &mut Node, list: &str, item: &str) {
 }
 
 impl StandIn {
+    /// A build with the paths in its annotations as they lead from the user's folder.
+    pub fn as_from_the_folder(&self, built: &str) -> String {
+        let folders = self.real.ancestors().filter(|folder| folder.parent().is_some());
+        folders.enumerate().fold(built.to_owned(), |text, (up, folder)| {
+            text.replace(&format!(" {}/", self.way_to(folder)), &format!(" {}", "../".repeat(up)))
+        })
+    }
+
     /// Copies the files that a kustomization names, and makes its other paths lead to the originals.
     fn bring_what_is_named(&self, root: &mut Node) -> Result<()> {
         for configuration in PLUGIN_FIELDS.iter().flat_map(|field| root[*field].items()) {
@@ -121,12 +131,33 @@ impl StandIn {
             .unwrap_or_else(|_| Source::new("", configuration.to_owned()));
         let mut words = Vec::new();
         for document in yaml::read(&source, &mut Vec::new()).unwrap_or_default() {
+            let function =
+                yaml::document(document["metadata"]["annotations"][FUNCTION_ANNOTATION].text());
+            if let Some(program) =
+                function.as_ref().and_then(|function| function["exec"]["path"].as_str())
+            {
+                self.bring_program(program, configuration)?;
+            }
             document.walk(&mut |_, node| {
                 words.extend(node.text().rsplit('=').next().map(str::to_owned));
                 true
             });
         }
         words.iter().try_for_each(|word| self.copy(word).map(drop))
+    }
+
+    /// A function runs in the kustomization's folder, and may read any of it.
+    fn bring_program(&self, program: &str, configuration: &str) -> Result<()> {
+        self.copy_folder(".")?;
+        let copy = self.scratch.join(configuration);
+        if program.starts_with("..")
+            && is_inward(configuration)
+            && let Ok(text) = fs::read_to_string(&copy)
+        {
+            let real = with_slashes(&canonical(&self.real.join(program))?);
+            self.create(configuration, text.replace(program, &real).as_bytes())?;
+        }
+        Ok(())
     }
 
     /// Copies a file, if the path names one within the folder, and tells whether it does.
@@ -142,9 +173,13 @@ impl StandIn {
     }
 
     fn copy_folder(&self, folder: &str) -> Result<()> {
-        for entry in
-            walkdir::WalkDir::new(self.real.join(folder)).follow_links(true).into_iter().flatten()
-        {
+        let entries = walkdir::WalkDir::new(self.real.join(folder)).follow_links(true).into_iter();
+        // The stand-in has a kustomization of its own.
+        let is_wanted = |entry: &walkdir::DirEntry| {
+            entry.file_name() != ".git"
+                && Some(entry.path()) != super::file_in(&self.real).as_deref()
+        };
+        for entry in entries.filter_entry(is_wanted).flatten() {
             if let Ok(path) = entry.path().strip_prefix(&self.real) {
                 self.copy(&path.to_string_lossy())?;
             }

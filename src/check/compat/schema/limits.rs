@@ -53,7 +53,11 @@ pub fn ensures(given: &Node, wanted: &Node, keyword: &str) -> bool {
         // Two server-side appliers can share an object, unless it is atomic or has a single field.
         MAP_TYPE => asked.text() != "atomic" || size_range(given, "object")[1] <= 1.0,
         EMBEDDED | "uniqueItems" => !asked.is_true(),
-        "enum" => members(given).is_some_and(|own| own.iter().all(|it| asked.items().contains(it))),
+        "enum" => members(given).is_some_and(|own| {
+            let text = |member: &Node| serde_json::Value::from(member).to_string();
+            let known: std::collections::HashSet<String> = asked.items().iter().map(text).collect();
+            own.iter().all(|it| known.contains(&text(it)) || asked.items().contains(it))
+        }),
         "pattern" => matches(given, asked.text()),
         "format" => meets_format(given, asked.text()),
         "multipleOf" => is_multiple(given, asked),

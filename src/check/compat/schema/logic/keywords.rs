@@ -5,6 +5,9 @@ use super::fields::{Fields, Member, literal};
 use super::term::{EQUAL, Entry, Loop, Op, Term};
 use crate::yaml::Node;
 
+/// The search has a case for each member of an enum, so a longer one is only compared as a whole.
+const MAX_MEMBERS: usize = 64;
+
 /// Keywords that say how values are stored or merged, which no statement about a value decides.
 const STORAGE: [&str; 2] = ["nullable", "x-kubernetes-"];
 
@@ -59,7 +62,10 @@ fn of_keyword(
             let passes = statement(fields, &fields.item(value, entry), asked, depth + 1);
             Term::each(Loop::All, entry, value.clone(), passes)
         }
-        "enum" if ["string", "integer"].iter().any(|it| fields.typed(value, it).is_some()) => {
+        "enum"
+            if asked.items().len() <= MAX_MEMBERS
+                && ["string", "integer"].iter().any(|it| fields.typed(value, it).is_some()) =>
+        {
             fields.is_one_of(value, asked.items().iter().map(literal))
         }
         // A default below an object changes what it equals, and how large it is.
