@@ -3,6 +3,7 @@
 pub mod compat;
 pub mod differences;
 pub mod effects;
+pub mod probe;
 pub mod rehearse;
 pub mod upgrade;
 pub mod verify;

@@ -14,6 +14,7 @@ use crate::chart::{
     Blueprint, Chart, FIRST_FILE, LARGE_OBJECTS, Landing, Remark, Role, SUBCHART, SUBCHART_FOLDER,
     is_helpers_file, markdown,
 };
+use crate::check::probe;
 use crate::helm::{Key, SYNC_OPTIONS, VersionRange, address, files, header};
 use crate::kube::FieldRef;
 use crate::support::diagnostic::Result;
@@ -171,7 +172,7 @@ fn only_gains_values(
             None if spec.is_standard() => {}
             _ => return false,
         }
-        verify::set(
+        probe::set(
             &mut new_defaults,
             &spec.key,
             lookup(old_defaults, &spec.key).cloned().unwrap_or(default),
@@ -179,7 +180,7 @@ fn only_gains_values(
     }
     for group in &blueprint.foreign_groups {
         if lookup(&new_defaults, group).is_none() {
-            verify::set(&mut new_defaults, group, json!({}));
+            probe::set(&mut new_defaults, group, json!({}));
         }
     }
     is_part_of(old_defaults, &new_defaults)

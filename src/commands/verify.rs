@@ -52,7 +52,7 @@ pub fn run(
     };
     let mut charts = Vec::new();
     for (files, expected) in pairs {
-        let checks = verify::verify(&session.helm, &expected, &files, cluster)?;
+        let checks = verify::verify(&session.helm, &expected, &files, cluster, session.announce)?;
         charts.push(Verdict {
             identity: expected.identity,
             passed: checks.iter().all(|check| check.findings.is_empty()),

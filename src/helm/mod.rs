@@ -32,5 +32,5 @@ pub use chart_yaml::ChartYaml;
 pub use dependency::Dependency;
 pub use header::Header;
 pub use key::Key;
-pub use render::{Rendered, objects};
+pub use render::{Rendered, documents, objects};
 pub use version_range::VersionRange;

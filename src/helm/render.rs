@@ -14,7 +14,7 @@ pub struct Rendered {
 }
 
 /// The documents in what `helm template` prints, each with its template's path within the chart.
-fn documents(output: &str) -> impl Iterator<Item = (&str, &str)> {
+pub fn documents(output: &str) -> impl Iterator<Item = (&str, &str)> {
     let texts = output
         .strip_prefix("---\n")
         .unwrap_or(output)

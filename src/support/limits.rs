@@ -37,17 +37,20 @@ impl Size {
 
     /// Reads a stream, which may be endless, up to this limit. `expected` is its length if that is known, or zero.
     pub fn read(self, mut stream: impl Read, expected: u64) -> io::Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        if expected <= self.0 as u64 {
-            bytes.reserve_exact(expected as usize + 1);
-            stream.by_ref().take(self.0 as u64).read_to_end(&mut bytes)?;
+        // One buffer that doubles would take three times the limit.
+        let (mut parts, mut length) = (Vec::new(), 0);
+        let mut wanted = if expected == 0 { 64 << 10 } else { expected + 1 };
+        while length.max(expected) <= self.0 as u64 {
+            let mut part = Vec::with_capacity(wanted as usize);
+            let read = stream.by_ref().take(wanted).read_to_end(&mut part)? as u64;
+            parts.push(part);
+            length += read;
+            if read < wanted && length <= self.0 as u64 {
+                return Ok(if parts.len() == 1 { parts.remove(0) } else { parts.concat() });
+            }
+            wanted = 1 << 20;
         }
-        // One more byte in the buffer would double it.
-        if expected > self.0 as u64 || bytes.len() == self.0 && stream.read(&mut [0])? > 0 {
-            Err(self.exceeded())
-        } else {
-            Ok(bytes)
-        }
+        Err(self.exceeded())
     }
 
     pub fn read_file(self, path: &Path) -> io::Result<Vec<u8>> {

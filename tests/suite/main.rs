@@ -19,6 +19,7 @@ mod corpus;
 mod corpus_on_a_cluster;
 mod crd_changes;
 mod crds;
+mod damage;
 mod dependencies;
 mod diff;
 mod distribution;
@@ -107,6 +108,7 @@ fn main() {
         corpus_on_a_cluster::tests,
         crd_changes::tests,
         crds::tests,
+        damage::tests,
         dependencies::tests,
         diff::tests,
         distribution::tests,

@@ -12,7 +12,7 @@ program's. */}}
 {{- $hasNext := false -}}
 {{- $others := list -}}
 {{- range $at, $word := $words -}}
-  {{- $flag := regexFind "^--?[A-Za-z][^= ]*(=|$)" (toString $word) | trimSuffix "=" -}}
+  {{- $flag := include "parcel-operator.flagOf" $word -}}
   {{- $name := trimPrefix "-" $flag | trimPrefix "-" -}}
   {{- if or $others (and $at (not $.isClosed) (eq (toString $word) "--")) -}}
     {{- $others = append $others $word -}}
@@ -23,7 +23,7 @@ program's. */}}
     {{- $next := index (append $words "--") (add1 $at) | toString -}}
     {{- $isSwitch := or (kindIs "bool" $new) (and (kindIs "invalid" $new) (has $name ($.switches | default list))) -}}
     {{- $takesIt := or (not $isSwitch) (has $next (list "true" "false")) -}}
-    {{- $hasNext = and (eq $flag $word) $takesIt (not (regexMatch "^(--?[A-Za-z]|--$)" $next)) -}}
+    {{- $hasNext = and (eq $flag $word) $takesIt (ne $next "--") (not (include "parcel-operator.flagOf" $next)) -}}
     {{- if has $name $seen }}{{ $new = list }}{{ end -}}
     {{- if not (hasKey $flags $name) -}}
       {{- $port := index $ports $name -}}
@@ -48,4 +48,9 @@ program's. */}}
   {{- end -}}
 {{- end -}}
 {{- with concat $result $others (.extra | default list) }}{{ include "parcel-operator.yaml" . }}{{ end -}}
+{{- end }}
+
+{{/* The flag of `--flag` or `--flag=value`. Gives nothing for any other item, such as -1. */}}
+{{- define "parcel-operator.flagOf" -}}
+{{- regexFind "^--?[A-Za-z][^= ]*(=|$)" (toString .) | trimSuffix "=" -}}
 {{- end }}

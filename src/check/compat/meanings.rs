@@ -55,10 +55,7 @@ pub fn compare(
 
     let (given, arguments) = effects::split_arguments(helm, arguments)?;
     let bases = required.each_ref().map(|values| trial::merged([values, &given]));
-    let stage = |files: &Files, base: &Value| {
-        let mut subject = Subject::new(helm, files, &arguments)?.released_as(release);
-        subject.prepare(files, base).map(|()| subject)
-    };
+    let stage = |files, base| Subject::new(helm, files, release, &arguments, base);
     // A chart that does not render here has no trials.
     let (Ok(before), Ok(after)) =
         parallel::join(|| stage(old, &bases[0]), || stage(new, &bases[1]))

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::chart::OPTION_KEYWORD;
-use crate::check::verify;
+use crate::check::probe;
 use crate::helm::{Key, files};
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
@@ -32,17 +32,17 @@ pub fn settings(old: &Files, new: &Files) -> Result<Vec<(String, Value)>> {
             .find_map(|schema| schema[OPTION_KEYWORD].get("off"))
             .filter(|off| option.members().contains(off))
         {
-            verify::set(&mut all_off, &option.key, off.clone());
+            probe::set(&mut all_off, &option.key, off.clone());
         }
     }
     let mut settings = Vec::new();
     for option in &shared {
-        let default = verify::get(&defaults, &option.key);
+        let default = probe::get(&defaults, &option.key);
         for member in option.members().into_iter().filter(|member| member != default) {
             let name =
                 format!("{}={}", option.key, Node::from(&member).scalar_text().unwrap_or_default());
             let mut values = all_off.clone();
-            verify::set(&mut values, &option.key, member);
+            probe::set(&mut values, &option.key, member);
             settings.push((name, values));
         }
     }

@@ -1,27 +1,23 @@
 //! Puts trials that cannot hide each other into one render, since starting Helm is most of what a trial costs.
 
 use super::survey::{Behaviour, Trial};
+use crate::check::probe::first_fit;
 
 /// One key that is not kept has its whole batch judged one by one.
 const LARGEST: usize = 8;
 
 pub fn of<'a>(behaviours: &[&'a Behaviour]) -> Vec<Vec<&'a Trial>> {
-    let mut batches: Vec<Vec<&Trial>> = Vec::new();
-    for behaviour in behaviours {
-        let [trial] = behaviour.trials.as_slice() else { continue };
-        if behaviour.has_fallback()
-            || trial.changes.iter().any(|change| change.is_of_whole_object())
-        {
-            continue;
-        }
-        let has_room = |batch: &&mut Vec<&Trial>| {
+    let simple = behaviours.iter().filter_map(|behaviour| match behaviour.trials.as_slice() {
+        [trial] if !behaviour.has_fallback() => Some(trial),
+        _ => None,
+    });
+    let mut batches = first_fit(
+        simple.filter(|trial| !trial.changes.iter().any(|change| change.is_of_whole_object())),
+        |(), batch, trial| {
             batch.len() < LARGEST && batch.iter().all(|other| are_apart(trial, other))
-        };
-        match batches.iter_mut().find(has_room) {
-            Some(batch) => batch.push(trial),
-            None => batches.push(vec![trial]),
-        }
-    }
+        },
+        |_, _| {},
+    );
     batches.retain(|batch| batch.len() > 2);
     batches
 }

@@ -1,13 +1,14 @@
-//! A chart whose keys are tried. It keeps its renders, and knows which of their fields are random.
+//! A chart whose keys are tried. It knows which fields of its renders are random.
 
-use std::collections::{BTreeSet, HashMap};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use serde_json::Value;
 
 use super::changes;
 use super::snapshot::Snapshot;
 use crate::chart::SUBCHART_FOLDER;
+use crate::check::probe::Renders;
 use crate::helm::files;
 use crate::kube;
 use crate::kube::Address;
@@ -16,8 +17,7 @@ use crate::support::files::Files;
 use crate::system::helm::Helm;
 use crate::system::staged_chart::StagedChart;
 
-/// Nonsense words, by which a render shows where it uses the release's name and namespace.
-pub const RELEASE: &str = "zqrel";
+/// A nonsense word, by which a render shows where it uses the release's namespace.
 pub const NAMESPACE: &str = "zqspace";
 
 /// Hand-written charts ask the cluster for these, and leave objects out without them.
@@ -40,85 +40,61 @@ pub enum Scope {
     WithoutCrds,
 }
 
-/// By scope and values.
-type Renders = HashMap<(Scope, String), Result<Arc<Snapshot>>>;
-
 pub struct Subject<'a> {
-    release: &'a str,
-    whole: StagedChart<'a>,
-    without_crds: Option<StagedChart<'a>>,
-    arguments: Vec<String>,
+    whole: Renders<'a>,
+    without_crds: Option<Renders<'a>>,
     /// The fields that differ between two renders of the same values.
     random: Vec<(String, Address)>,
-    renders: Mutex<Renders>,
 }
 
 impl<'a> Subject<'a> {
-    /// `arguments` go to each `helm template`, and set no values.
-    pub fn new(helm: &'a Helm, files: &Files, arguments: &[String]) -> Result<Self> {
+    /// Finds the random fields and the files of CRDs, by renders with `values`. `arguments` go to each
+    /// `helm template`, and set no values.
+    pub fn new(
+        helm: &'a Helm,
+        files: &Files,
+        release: &str,
+        arguments: &[String],
+        values: &Value,
+    ) -> Result<Self> {
         let apis = APIS.map(|api| format!("--api-versions={api}"));
-        Ok(Self {
-            release: RELEASE,
-            whole: StagedChart::new(helm, files)?,
-            without_crds: None,
-            arguments: [&apis, arguments, &[format!("--namespace={NAMESPACE}")]].concat(),
-            random: Vec::new(),
-            renders: Mutex::default(),
-        })
-    }
+        let arguments = [&apis, arguments, &[format!("--namespace={NAMESPACE}")]].concat();
+        let staged = StagedChart::new(helm, files)?;
+        let renders = |files: Files| Renders::new(&staged, files, release, &arguments);
+        let mut subject =
+            Self { whole: renders(files.clone())?, without_crds: None, random: Vec::new() };
 
-    pub fn released_as(self, release: &'a str) -> Self {
-        Self { release, ..self }
-    }
-
-    /// Finds the random fields and the files of CRDs, by renders with `values`.
-    pub fn prepare(&mut self, files: &Files, values: &Value) -> Result<()> {
-        let first = self.snapshot(Scope::Whole, values)?;
+        let first = subject.snapshot(Scope::Whole, values)?;
         let of_kind = |is_crd: bool| -> BTreeSet<&str> {
             let objects = first.0.values().filter(|seen| seen.id.is(kube::CRD) == is_crd);
             objects.map(|seen| seen.file.as_str()).collect()
         };
         let (of_crds, of_others) = (of_kind(true), of_kind(false));
-        let is_for_crds = |path: &str| {
-            of_crds.contains(path) && !of_others.contains(path)
+        let mut rest = files.clone();
+        rest.retain(|path, _| {
+            !(of_crds.contains(path.as_str()) && !of_others.contains(path.as_str())
                 || files::is_in_crds_folder(path)
-                || path.starts_with(&format!("{SUBCHART_FOLDER}templates/"))
+                || path.starts_with(&format!("{SUBCHART_FOLDER}templates/")))
+        });
+        // Another template may need one of those files.
+        subject.without_crds = Some(renders(rest)?).filter(|lean| lean.get(values).is_ok());
+        let second = match &subject.without_crds {
+            Some(lean) => lean.get(values)?,
+            None => subject.whole.again(release, values)?,
         };
-        let rest = files.iter().filter(|(path, _)| !is_for_crds(path));
-        let rest: Files = rest.map(|(path, content)| (path.clone(), content.clone())).collect();
-        self.without_crds = Some(self.whole.with_files(&rest)?);
-
-        let second = self.snapshot(Scope::WithoutCrds, values).or_else(|_| {
-            // Another template needs one of those files.
-            self.without_crds = None;
-            self.renders = Mutex::default();
-            self.snapshot(Scope::WithoutCrds, values)
-        })?;
-        let differing = changes::between(&first, &second).into_iter();
+        let differing = changes::between(&first, &Snapshot::of(second, &[])).into_iter();
         let fields = differing.filter(|change| !change.is_of_whole_object());
-        self.random = fields.map(|change| (change.object, change.address)).collect();
-        if !self.random.is_empty() {
-            self.renders = Mutex::default();
-        }
-        Ok(())
+        subject.random = fields.map(|change| (change.object, change.address)).collect();
+        Ok(subject)
     }
 
-    pub fn snapshot_as(&self, release: &str, scope: Scope, values: &Value) -> Result<Snapshot> {
-        let lean = self.without_crds.as_ref().filter(|_| scope == Scope::WithoutCrds);
-        let mut objects = lean.unwrap_or(&self.whole).objects(release, values, &self.arguments)?;
-        objects.retain(|rendered| scope == Scope::Whole || !rendered.object.is(kube::CRD));
-        Ok(Snapshot::of(objects, &self.random))
+    pub fn renders(&self, scope: Scope) -> &Renders<'a> {
+        self.without_crds.as_ref().filter(|_| scope == Scope::WithoutCrds).unwrap_or(&self.whole)
     }
 
-    /// Each render is made once.
     pub fn snapshot(&self, scope: Scope, values: &Value) -> Result<Arc<Snapshot>> {
-        let renders = || self.renders.lock().unwrap_or_else(PoisonError::into_inner);
-        let key = (scope, values.to_string());
-        if let Some(known) = renders().get(&key) {
-            return known.clone();
-        }
-        let snapshot = self.snapshot_as(self.release, scope, values).map(Arc::new);
-        renders().insert(key, snapshot.clone());
-        snapshot
+        let mut objects = self.renders(scope).get(values)?;
+        objects.retain(|rendered| scope == Scope::Whole || !rendered.object.is(kube::CRD));
+        Ok(Arc::new(Snapshot::of(objects, &self.random)))
     }
 }

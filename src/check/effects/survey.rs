@@ -10,7 +10,7 @@ use super::keys::ValueKey;
 use super::samples;
 use super::snapshot::Snapshot;
 use super::subject::{Scope, Subject};
-use crate::check::verify;
+use crate::check::probe;
 use crate::helm::{Key, key};
 use crate::support::diagnostic::Result;
 use crate::support::parallel;
@@ -89,7 +89,7 @@ impl Trial {
         self.setting.value.as_str().is_some() && self.changes.iter().any(is_much)
     }
 
-    fn all_settings(&self) -> Vec<Setting> {
+    pub(super) fn all_settings(&self) -> Vec<Setting> {
         self.context.iter().chain([&self.setting]).cloned().collect()
     }
 }
@@ -118,6 +118,13 @@ impl Survey<'_> {
     /// What each wanted key does. Guessed keys that do nothing are left out.
     pub fn run(&self, keys: &[ValueKey], is_wanted: &dyn Fn(&ValueKey) -> bool) -> Vec<Behaviour> {
         let features = self.features(keys);
+        let first_tries = keys.iter().filter(|value| is_wanted(value)).filter_map(|value| {
+            let others = features.iter().filter(|on| on.key != value.key).cloned();
+            let setting =
+                Setting { key: value.key.clone(), value: samples::of(value).into_iter().next()? };
+            Some(others.chain([setting]).collect())
+        });
+        self.prepare(Scope::WithoutCrds, first_tries);
         let explore = |value: &ValueKey| {
             let mut behaviour =
                 Behaviour { value: value.clone(), trials: Vec::new(), is_refused: true };
@@ -268,12 +275,15 @@ impl Survey<'_> {
         self.subject.snapshot(scope, &self.values_with(settings))
     }
 
+    /// Has Helm make some renders at once.
+    pub(super) fn prepare(&self, scope: Scope, each: impl Iterator<Item = Vec<Setting>>) {
+        self.subject
+            .renders(scope)
+            .prepare(&Vec::from_iter(each.map(|settings| self.values_with(&settings))));
+    }
+
     pub fn values_with(&self, settings: &[Setting]) -> Value {
-        let mut values = self.base.clone();
-        for Setting { key, value } in settings {
-            verify::set(&mut values, key, value.into());
-        }
-        values
+        probe::with(self.base, settings.iter().map(|Setting { key, value }| (key, value.into())))
     }
 }
 

@@ -10,7 +10,7 @@ use super::batches;
 use super::outcome::compare;
 use super::subject::Scope;
 use super::survey::{Behaviour, Setting, Survey, Trial};
-use crate::check::verify;
+use crate::check::probe;
 use crate::helm::Key;
 use crate::support::diagnostic::Error;
 use crate::support::parallel;
@@ -74,6 +74,10 @@ impl Survey<'_> {
         });
         let kept: BTreeSet<&Key> =
             kept.iter().flatten().flatten().map(|trial| &trial.setting.key).collect();
+        let open = behaviours.iter().filter(|own| !kept.contains(&own.value.key));
+        let lean =
+            open.flat_map(|own| &own.trials).filter(|trial| trial.scope == Scope::WithoutCrds);
+        successor.prepare(Scope::WithoutCrds, lean.map(Trial::all_settings));
         parallel::map(behaviours, |&own| match kept.contains(&own.value.key) {
             true => (own, Verdict::KEPT),
             false => (own, self.judge(own, successor, &lost)),
@@ -152,7 +156,7 @@ fn lost_fallback(
     let trial = behaviour
         .trials
         .first()
-        .filter(|own| behaviour.has_fallback() && verify::get(given, &own.setting.key).is_null())?;
+        .filter(|own| behaviour.has_fallback() && probe::get(given, &own.setting.key).is_null())?;
     let setting =
         Setting { key: trial.setting.key.clone(), value: behaviour.value.default.clone() };
     let given = successor.trial(&without(&trial.context, lost), setting, Scope::WithoutCrds);

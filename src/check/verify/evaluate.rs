@@ -7,9 +7,10 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
 use super::render::ReleaseId;
-use super::values::{default_values, get};
+use super::values::default_values;
 use crate::chart::template::{Expr, is_truthy};
 use crate::chart::{Blueprint, Change, Identity};
+use crate::check::probe::get;
 use crate::config::Scheme;
 use crate::helm::Key;
 use crate::helm::trial;

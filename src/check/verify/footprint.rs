@@ -1,6 +1,6 @@
 //! Matches the fields of a render with those that a value is meant to reach.
 
-use super::probe;
+use super::probes;
 use super::render::Render;
 use crate::chart::{Blueprint, Landing};
 use crate::kube::{ObjectIdx, Segment};
@@ -56,10 +56,11 @@ pub fn changes<'r>(
 impl Changed<'_> {
     /// Works like [`Changed::is_at`], but a list that has lost items only shows the switches of those items.
     pub fn shows(&self, landing: &Landing) -> bool {
-        let is_still_there = || self.roots.iter().all(|root| has_field(root, &landing.path));
+        let is_still_there =
+            || self.roots.iter().all(|root| field_at(root, &landing.path).is_some());
         self.is_at(landing)
             && !(self.is_resized
-                && probe::is_switch_of_item(landing)
+                && probes::is_switch_of_item(landing)
                 && landing.path.len() > self.path.0.len()
                 && is_still_there())
     }
@@ -96,20 +97,18 @@ pub fn runs_along(landing: &Landing, root: &Node, path: &Path) -> bool {
     })
 }
 
-/// Whether an object has the field of a landing.
-pub fn has_field(root: &Node, path: &[Segment]) -> bool {
-    let Some((segment, rest)) = path.split_first() else { return !root.is_null() };
+/// The field of a landing, if an object has it.
+pub fn field_at<'n>(root: &'n Node, path: &[Segment]) -> Option<&'n Node> {
+    let Some((segment, rest)) = path.split_first() else {
+        return Some(root).filter(|node| !node.is_null());
+    };
     match segment {
-        Segment::Key(key) if root.is_map() => has_field(&root[key.as_str()], rest),
-        Segment::Item { key, value } => root
-            .items()
-            .iter()
-            .any(|item| item[key.as_str()].text() == value && has_field(item, rest)),
-        Segment::Key(index) => index
-            .parse()
-            .ok()
-            .and_then(|at: usize| root.items().get(at))
-            .is_some_and(|item| has_field(item, rest)),
-        Segment::Every => false,
+        Segment::Key(key) if root.is_map() => field_at(&root[key.as_str()], rest),
+        Segment::Key(index) => field_at(root.items().get(index.parse::<usize>().ok()?)?, rest),
+        Segment::Item { key, value } => {
+            let mut named = root.items().iter().filter(|item| item[key.as_str()].text() == value);
+            named.find_map(|item| field_at(item, rest))
+        }
+        Segment::Every => None,
     }
 }

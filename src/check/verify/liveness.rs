@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, HashSet};
 use serde_json::Value;
 
 use super::Finding;
-use super::probe::{self, Probe, ProbeKind};
-use super::remembered::RememberingChart;
+use super::content::{self, Case};
+use super::probes::{self, Probe, ProbeKind};
 use super::trial::{ProbeResult, TestedChart, Trial, with_probes};
 use super::values::all_on;
+use crate::check::probe::Renders;
 use crate::helm::{Key, files};
 use crate::kube;
 use crate::support::diagnostic::{Result, listing};
@@ -26,6 +27,7 @@ pub struct Outcome {
     /// The values that are dead, break the render, or land in the wrong fields.
     pub astray: Vec<Finding>,
     pub unsound: Vec<Finding>,
+    pub wrong_content: Vec<Finding>,
 }
 
 pub fn check(
@@ -35,7 +37,7 @@ pub fn check(
     defaults: &Node,
 ) -> Result<Outcome> {
     let values = all_on(tested.blueprint, |_| true);
-    let probes = probe::all(tested.blueprint, defaults, &tested.evaluator(&values).values);
+    let probes = probes::all(tested.blueprint, defaults, &tested.evaluator(&values).values);
     let open = || probes.iter().filter(|probe| !tested.blueprint.settled.contains(&probe.key));
     let mut outcome = Outcome {
         values: open().map(|probe| &probe.key).collect::<HashSet<_>>().len(),
@@ -44,14 +46,18 @@ pub fn check(
 
     let mut reported = HashSet::new();
     let groups = groups(tested, whole, files, open().collect())?;
-    for tried in parallel::map(groups, |(staged, group)| {
-        let trial = first_trial(tested, &staged, &values, &group)?;
-        Result::Ok((judge(&trial, &group, &probes), trial.unsound()))
+    // The last group has the least of the chart that is not a CRD.
+    let (cases, last) = (content::cases(tested, &values), groups.len().saturating_sub(1));
+    for tried in parallel::map(groups.into_iter().enumerate(), |(position, (staged, group))| {
+        let cases = if position == last { &cases[..] } else { &[] };
+        let trial = first_trial(tested, &staged, &values, &group, cases)?;
+        let (verdicts, wrong) =
+            parallel::join(|| judge(&trial, &group, &probes), || content::findings(&trial, cases));
+        Result::Ok((verdicts, trial.unsound(), wrong))
     }) {
-        let (verdicts, unsound) = match tried {
-            Ok(tried) => tried,
-            Err(error) => (Vec::new(), vec![Finding::of_failure(error)]),
-        };
+        let (verdicts, unsound, wrong) = tried
+            .unwrap_or_else(|error| (Vec::new(), vec![Finding::of_failure(error)], Vec::new()));
+        outcome.wrong_content.extend(wrong.into_iter().filter(|_| unsound.is_empty()));
         // What is wrong before any probe would be blamed on each of them.
         let is_sound_at_first = unsound.is_empty();
         if outcome.unsound.is_empty() {
@@ -86,7 +92,7 @@ fn groups<'a, 'p, 'b>(
     whole: &StagedChart<'a>,
     files: &Files,
     probes: Vec<&'p Probe<'b>>,
-) -> Result<Vec<(RememberingChart<'a>, Vec<&'p Probe<'b>>)>> {
+) -> Result<Vec<(Renders<'a>, Vec<&'p Probe<'b>>)>> {
     // Marks are not valid values, and CRDs that are not templated only slow Helm down.
     let mut files = files.clone();
     files
@@ -109,25 +115,30 @@ fn groups<'a, 'p, 'b>(
     for (group, left_out) in [(with_crds, HashSet::new()), (without, crd_files)] {
         files.retain(|path, _| !left_out.contains(path.as_str()));
         if !group.is_empty() {
-            groups.push((RememberingChart::new(whole.with_files(&files)?, tested.release), group));
+            let release = tested.release;
+            groups.push((
+                Renders::new(whole, files.clone(), release.name, &release.arguments())?,
+                group,
+            ));
         }
     }
     Ok(groups)
 }
 
-/// The first render of the marks is made beside the trial's own, and remembered until it is needed.
+/// The renders that every chart needs are made at once.
 fn first_trial<'a>(
     tested: &'a TestedChart,
-    staged: &'a RememberingChart,
+    staged: &'a Renders,
     values: &Value,
     group: &[&Probe],
+    cases: &[Case],
 ) -> Result<Trial<'a>> {
-    let marks: Vec<&Probe> = group.iter().copied().filter(|probe| probe.is_plain_mark()).collect();
-    let (trial, _) = parallel::join(
-        || Trial::new(tested, staged, values.clone()),
-        || staged.render(&with_probes(values, &marks)).is_ok(),
-    );
-    trial
+    let (marks, others): (Vec<&Probe>, Vec<&Probe>) =
+        group.iter().partition(|probe| probe.is_plain_mark());
+    let batches = [Vec::new(), marks].into_iter().chain(probes::batches(&others, tested));
+    let sets = batches.map(|batch| with_probes(values, &batch));
+    staged.prepare(&Vec::from_iter(sets.chain(cases.iter().map(|case| case.values.clone()))));
+    Trial::new(tested, staged, values.clone())
 }
 
 fn judge<'p, 'b>(
@@ -180,7 +191,7 @@ fn with_companions<'p, 'b>(
         .map(|other| Probe { value: Value::Null, ..other.clone() })
         .collect();
     let of_conditions =
-        probe::of_conditions(tested.blueprint, &tested.evaluator(&trial.values).values);
+        probes::of_conditions(tested.blueprint, &tested.evaluator(&trial.values).values);
     let alternatives: Vec<&Probe> = all.iter().filter(|probe| probe.is_alternative).collect();
     // A probe that fulfils one of several conditions only shows while all the others hold.
     let all_but_one = of_conditions.iter().filter(|probes| probes.len() > 2).flat_map(|probes| {
@@ -209,6 +220,10 @@ fn with_companions<'p, 'b>(
         if idle.is_empty() {
             break;
         }
+        let batches = [Vec::new()].into_iter().chain(probes::batches(&idle, tested));
+        let sets =
+            batches.map(|batch| with_probes(&trial.values, &[&companions[..], &batch].concat()));
+        trial.staged.prepare(&Vec::from_iter(sets));
         // Companions that break the render are reported when they are tried themselves.
         if let Ok(other) = trial.with(&companions) {
             verdicts.extend(wake(trial, &other, &companions, &mut idle));

@@ -2,14 +2,15 @@
 
 mod compare;
 mod conditions;
+mod content;
 mod evaluate;
 mod finding;
 mod footprint;
 mod liveness;
 mod long_release;
 mod options;
-mod probe;
-mod remembered;
+mod probes;
+mod readers;
 mod render;
 mod soundness;
 mod trial;
@@ -20,11 +21,12 @@ use serde_json::Value;
 use self::soundness::Soundness;
 use self::trial::TestedChart;
 use crate::chart::{Blueprint, Chart, Landing, Original};
+use crate::check::probe::get;
 use crate::config::Settings;
 use crate::helm::{self, ChartYaml, files};
 use crate::kube;
 use crate::project::hand_written;
-use crate::support::diagnostic::Result;
+use crate::support::diagnostic::{Result, counted};
 use crate::support::files::Files;
 use crate::support::parallel;
 use crate::system::cluster::Cluster;
@@ -37,8 +39,8 @@ pub use self::finding::{Check, Finding};
 pub use self::render::{ReleaseId, Render};
 
 pub use self::footprint::{Changed, changes};
-pub use self::probe::{keys_read_in, templates_spelt_out};
-pub use self::values::{all_on, default_values, get, original_values, required_values, set};
+pub use self::readers::{keys_read_in, templates_spelt_out};
+pub use self::values::{all_on, default_values, original_values, required_values};
 
 const OTHER_NAMESPACE: &str = "verify-elsewhere";
 
@@ -49,9 +51,11 @@ pub fn verify(
     expected: &Chart,
     files: &Files,
     cluster: Option<&[String]>,
+    announce: fn(&str),
 ) -> Result<Vec<Check>> {
+    let progress = |step: &str| announce(&format!("Verifying {}: {step}", expected.identity.name));
     let (version, checks) =
-        parallel::join(|| helm.version(), || checks(helm, expected, files, cluster));
+        parallel::join(|| helm.version(), || checks(helm, expected, files, cluster, &progress));
     // If Helm is missing, too old or has crashed, what it has found says nothing about the chart.
     version.and(helm.require_no_crash()).and(checks)
 }
@@ -61,7 +65,9 @@ fn checks(
     expected: &Chart,
     files: &Files,
     cluster: Option<&[String]>,
+    progress: &dyn Fn(&str),
 ) -> Result<Vec<Check>> {
+    progress("linting it, and rendering it in two namespaces");
     let staged = StagedChart::new(helm, files)?;
     let blueprint = expected.blueprint.as_ref();
     let values = original_values(blueprint);
@@ -109,6 +115,10 @@ fn checks(
     });
 
     if let (Some(blueprint), Some(home), true) = (blueprint, home, is_right_at_home) {
+        progress(&match blueprint.singles().count() {
+            0 => "trying its values".to_owned(),
+            options => format!("trying its values and {}", counted(options, "option")),
+        });
         let soundness = Soundness::new(blueprint, &home, at_home.namespace);
         let tested = TestedChart::new(blueprint, &soundness, at_home, files);
         let has_options = !blueprint.variants.is_empty();
@@ -120,6 +130,7 @@ fn checks(
         checks.extend(of_options.transpose()?);
     }
     if let Some(arguments) = cluster {
+        progress("asking the cluster");
         checks.push(dry_run(&staged, blueprint, &at_home, &values, arguments)?);
     }
     Ok(checks)
@@ -186,7 +197,7 @@ fn with_other_values(
     staged: &StagedChart,
     files: &Files,
     home: &Render,
-) -> Result<[Check; 2]> {
+) -> Result<[Check; 3]> {
     let (blueprint, defaults) = (tested.blueprint, files::defaults(files)?);
     let tried = liveness::check(tested, staged, files, &defaults)?;
     let (original, required) = (original_values(Some(blueprint)), required_values(Some(blueprint)));
@@ -218,10 +229,12 @@ fn with_other_values(
     let about =
         format!("each of {} values changes the render, in its own fields alone", tried.values);
     let astray = [changed_defaults(blueprint, &defaults), tried.astray].concat();
+    let about_content = "each standard value arrives whole, and keeps what was there";
     let about_sound =
         "selectors, references and keep policies hold under each switch, choice and new name";
     Ok([
         Check { name: "values", about, findings: astray },
+        Check { name: "content", about: about_content.into(), findings: tried.wrong_content },
         Check { name: "sound", about: about_sound.into(), findings: unsound },
     ])
 }
@@ -237,7 +250,7 @@ fn has_an_option_on(blueprint: &Blueprint, values: &Value) -> bool {
 /// or need values, so only the errors of `helm lint` count, with the values that chart-testing would give it.
 pub fn for_release(helm: &Helm, chart: &Chart, settings: &Settings) -> Result<Vec<Check>> {
     let Some(folder) = settings.hand_written() else {
-        return verify(helm, chart, &chart.files, None);
+        return verify(helm, chart, &chart.files, None, |_| {});
     };
     let staged = Staged::new(&chart.files)?;
     let values =

@@ -4,9 +4,10 @@ use super::finding::{Check, Finding};
 use super::render::ReleaseId;
 use super::soundness::Soundness;
 use super::trial::TestedChart;
-use super::values::{original_values, set};
+use super::values::original_values;
 use super::{liveness, render_and_compare};
 use crate::chart::Blueprint;
+use crate::check::probe::set;
 use crate::config::ChartOption;
 use crate::support::diagnostic::{Error, Result, counted, listing};
 use crate::support::files::Files;
@@ -71,6 +72,7 @@ fn check_variant(
         soundness.findings(&home, &tested.evaluator(&values)),
         tried.astray,
         tried.unsound,
+        tried.wrong_content,
     ]
     .concat())
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::helm::{self, Rendered};
+use crate::helm::Rendered;
 use crate::kube::Object;
 use crate::support::diagnostic::Result;
 use crate::system::staged_chart::StagedChart;
@@ -17,12 +17,11 @@ pub struct ReleaseId<'a> {
 
 impl ReleaseId<'_> {
     pub fn render(&self, chart: &StagedChart, values: &Value) -> Result<Render> {
-        Render::read(&self.print(chart, values)?)
+        chart.objects(self.name, values, &self.arguments()).map(Render::of)
     }
 
-    /// What `helm template` prints.
-    pub fn print(&self, chart: &StagedChart, values: &Value) -> Result<String> {
-        chart.text(self.name, values, &["--namespace".into(), self.namespace.into()])
+    pub fn arguments(&self) -> [String; 1] {
+        [format!("--namespace={}", self.namespace)]
     }
 }
 
@@ -30,10 +29,9 @@ impl ReleaseId<'_> {
 pub struct Render(pub Vec<Rendered>);
 
 impl Render {
-    pub fn read(printed: &str) -> Result<Self> {
-        let mut objects = helm::objects(printed)?;
+    pub fn of(mut objects: Vec<Rendered>) -> Self {
         objects.sort_by(|a, b| a.file.cmp(&b.file));
-        Ok(Self(objects))
+        Self(objects)
     }
 
     /// A generated template renders at most one object.
@@ -42,7 +40,7 @@ impl Render {
         self.0.get(position).filter(|rendered| rendered.file == file)
     }
 
-    pub fn objects(&self) -> impl Iterator<Item = &Object> {
+    pub fn objects(&self) -> impl Iterator<Item = &Object> + Clone {
         self.0.iter().map(|rendered| &rendered.object)
     }
 

@@ -7,12 +7,12 @@ use serde_json::Value;
 use super::Finding;
 use super::evaluate::Evaluator;
 use super::footprint::{self, Changed};
-use super::probe::{self, Probe, ProbeKind};
-use super::remembered::RememberingChart;
+use super::probes::{self, Probe, ProbeKind};
+use super::readers::readers;
 use super::render::{ReleaseId, Render};
 use super::soundness::Soundness;
-use super::values::set;
 use crate::chart::{Blueprint, Landing, Role};
+use crate::check::probe::{self, Renders, marks};
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
 use crate::support::parallel;
@@ -28,7 +28,7 @@ pub struct TestedChart<'a> {
 /// A chart under the values that probes are laid over.
 pub struct Trial<'a> {
     pub tested: &'a TestedChart<'a>,
-    staged: &'a RememberingChart<'a>,
+    pub staged: &'a Renders<'a>,
     pub values: Value,
     pub before: Render,
 }
@@ -50,7 +50,7 @@ impl<'a> TestedChart<'a> {
         release: ReleaseId<'a>,
         files: &'a Files,
     ) -> Self {
-        Self { blueprint, soundness, release, readers: probe::readers(files) }
+        Self { blueprint, soundness, release, readers: readers(files) }
     }
 
     pub fn evaluator(&self, values: &Value) -> Evaluator<'_> {
@@ -69,20 +69,12 @@ impl<'a> TestedChart<'a> {
 }
 
 pub fn with_probes(values: &Value, probes: &[&Probe]) -> Value {
-    let mut values = values.clone();
-    for probe in probes {
-        set(&mut values, &probe.key, probe.value.clone());
-    }
-    values
+    probe::with(values, probes.iter().map(|probe| (&probe.key, probe.value.clone())))
 }
 
 impl<'a> Trial<'a> {
-    pub fn new(
-        tested: &'a TestedChart,
-        staged: &'a RememberingChart,
-        values: Value,
-    ) -> Result<Self> {
-        let before = staged.render(&values)?;
+    pub fn new(tested: &'a TestedChart, staged: &'a Renders, values: Value) -> Result<Self> {
+        let before = Render::of(staged.get(&values)?);
         Ok(Self { tested, staged, values, before })
     }
 
@@ -92,7 +84,7 @@ impl<'a> Trial<'a> {
     }
 
     fn render(&self, probes: &[&Probe]) -> Result<Render> {
-        self.staged.render(&with_probes(&self.values, probes))
+        self.staged.get(&with_probes(&self.values, probes)).map(Render::of)
     }
 
     /// What is unsound before any probe is set.
@@ -107,16 +99,22 @@ impl<'a> Trial<'a> {
         let is_touched = |random: &Landing| changes.iter().any(|change| change.may_hold(random));
         let repeats = |again: Render| again.is_same_as(&self.before);
         self.tested.random_landings().any(is_touched)
-            && !self.staged.render_again(&self.values).is_ok_and(repeats)
+            && !self
+                .staged
+                .again(self.tested.release.name, &self.values)
+                .map(Render::of)
+                .is_ok_and(repeats)
     }
 
     /// Tries probes in as few renders as can tell them apart. Those that do not show beside the
     /// others are tried again without them.
     pub fn judge<'p, 'b>(&self, probes: &[&'p Probe<'b>]) -> Vec<(&'p Probe<'b>, ProbeResult)> {
-        let TestedChart { blueprint, soundness, readers, .. } = self.tested;
         let (mut open, mut verdicts) = (probes.to_vec(), Vec::new());
         while !open.is_empty() {
-            let batches = probe::batches(&std::mem::take(&mut open), blueprint, soundness, readers);
+            let batches = probes::batches(&std::mem::take(&mut open), self.tested);
+            self.staged.prepare(&Vec::from_iter(
+                batches.iter().map(|batch| with_probes(&self.values, batch)),
+            ));
             for (probe, verdict) in
                 parallel::map(batches, |batch| self.judge_batch(&batch)).concat()
             {
@@ -252,7 +250,7 @@ impl<'a> Trial<'a> {
                 (Some(before), Some(_))
                     if probe.must_reach_every_field() && landing.role == Role::Content =>
                 {
-                    footprint::has_field(&before.object.root, &landing.path)
+                    footprint::field_at(&before.object.root, &landing.path).is_some()
                         && !changes.iter().any(|change| change.is_at(landing))
                         && !has_an_alternative(landing)
                 }
@@ -295,11 +293,11 @@ impl<'a> Trial<'a> {
     /// The verdict on each probe whose mark is in a render, by the probe's position.
     fn find_marks(&self, probes: &[&Probe], render: &Render) -> HashMap<usize, ProbeResult> {
         let blueprint = self.tested.blueprint;
-        let marks = probes.iter().enumerate().filter_map(|(position, probe)| match &probe.kind {
-            ProbeKind::Mark(mark) => Some((mark.as_str(), position)),
+        let numbered = probes.iter().enumerate().filter_map(|(position, probe)| match probe.kind {
+            ProbeKind::Mark(mark) => Some((mark, position)),
             _ => None,
         });
-        let positions: HashMap<&str, usize> = marks.collect();
+        let positions: HashMap<usize, usize> = numbered.collect();
         let mut seen = HashMap::new();
         // A mark in a generated object counts only once it is parsed, since a key that is there twice loses one.
         let generated: HashSet<&str> = blueprint
@@ -309,8 +307,8 @@ impl<'a> Trial<'a> {
             .filter(|file| !blueprint.is_hand_written(file))
             .collect();
         let others = render.0.iter().filter(|rendered| !generated.contains(rendered.file.as_str()));
-        for mark in others.flat_map(|rendered| probe::marks_in(&rendered.text)) {
-            seen.extend(positions.get(mark).map(|position| (*position, ProbeResult::Works)));
+        for (_, mark) in others.flat_map(|rendered| marks::find(&rendered.text)) {
+            seen.extend(positions.get(&mark).map(|position| (*position, ProbeResult::Works)));
         }
         for (&object, placed) in
             blueprint.objects.iter().filter(|(_, placed)| !blueprint.is_hand_written(&placed.file))
@@ -319,7 +317,7 @@ impl<'a> Trial<'a> {
             let root = &rendered.object.root;
             root.walk(&mut |path, node| {
                 let text = node.scalar_text().unwrap_or_default();
-                for &position in probe::marks_in(&text).filter_map(|mark| positions.get(mark)) {
+                for &position in marks::find(&text).filter_map(|(_, mark)| positions.get(&mark)) {
                     let is_meant = |landing: &Landing| {
                         landing.object == object
                             && !landing.path.is_empty()

@@ -3,24 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::chart::{Blueprint, Origin, Original, ValueSpec};
-use crate::helm::Key;
+use crate::check::probe::set;
 use crate::yaml::{Data, Node};
-
-/// Anything but a map that is in the key's way is replaced.
-pub fn set(values: &mut Value, key: &Key, value: Value) {
-    let mut slot = values;
-    for part in key.parts() {
-        if !slot.is_object() {
-            *slot = json!({});
-        }
-        slot = &mut slot[part];
-    }
-    *slot = value;
-}
-
-pub fn get<'a>(values: &'a Value, key: &Key) -> &'a Value {
-    key.parts().iter().fold(values, |map, part| &map[part])
-}
 
 fn specs(blueprint: Option<&Blueprint>) -> impl Iterator<Item = &ValueSpec> {
     blueprint.into_iter().flat_map(|blueprint| &blueprint.values).map(|(spec, _)| spec)

@@ -95,6 +95,7 @@ impl Run {
     pub fn quiet(self) -> Self {
         let is_expected = |line: &str| {
             line.starts_with([' ', '-'])
+                || line.starts_with("Verifying ")
                 || SKETCHY.iter().any(|name| line.starts_with(&format!("warning[{name}]")))
         };
         assert!(self.stderr.lines().all(is_expected), "{}{}", self.stdout, self.stderr);

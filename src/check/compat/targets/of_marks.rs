@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{CHART_WIDE, Finding, Objects, Target, Targets, findings, moved};
 use crate::chart::OPTION_KEYWORD;
-use crate::check::verify;
+use crate::check::probe::{self, marks};
 use crate::helm::{Key, Rendered, files};
 use crate::kube::Segment;
 use crate::support::diagnostic::Result;
@@ -16,10 +16,6 @@ use crate::system::helm::Helm;
 use crate::system::staged_chart::StagedChart;
 use crate::yaml::Node;
 
-/// A mark is a number of ten digits, which a template takes as text too.
-const FIRST_MARK: u64 = 7_310_000_000;
-const MARK_START: &str = "731";
-const MARK_LENGTH: usize = 10;
 /// Marks that break a render are set aside by halving their batch, at most so often.
 const MOST_HALVINGS: usize = 4;
 
@@ -37,7 +33,7 @@ enum Batch {
 
 struct Mark {
     key: Key,
-    text: String,
+    number: usize,
     value: Value,
     batch: Batch,
 }
@@ -90,9 +86,9 @@ fn collect_marks(key: Option<&Key>, schema: &Value, marks: &mut Vec<Mark>) {
         if own.get("properties").is_some() {
             collect_marks(Some(&key), own, marks);
         } else if !CHART_WIDE.contains(&key.first()) && own.get(OPTION_KEYWORD).is_none() {
-            let text = (FIRST_MARK + marks.len() as u64).to_string();
-            let (batch, value) = marked(own, &text);
-            marks.push(Mark { key, text, value, batch });
+            let number = marks.len();
+            let (batch, value) = marked(own, &marks::number(number).to_string());
+            marks.push(Mark { key, number, value, batch });
         }
     }
 }
@@ -123,13 +119,10 @@ fn try_marks(
     if marks.is_empty() {
         return;
     }
-    let mut values = json!({});
-    for mark in marks {
-        verify::set(&mut values, &mark.key, mark.value.clone());
-    }
+    let values = probe::with(&json!({}), marks.iter().map(|mark| (&mark.key, mark.value.clone())));
     match render(&values) {
         Ok(objects) => {
-            let keys = marks.iter().map(|mark| (mark.text.as_str(), &mark.key)).collect();
+            let keys = marks.iter().map(|mark| (mark.number, &mark.key)).collect();
             objects.iter().for_each(|rendered| find_marks(rendered, &keys, targets));
         }
         Err(_) if halvings > 0 && marks.len() > 1 => {
@@ -141,10 +134,9 @@ fn try_marks(
     }
 }
 
-fn find_marks(rendered: &Rendered, keys: &HashMap<&str, &Key>, targets: &mut Targets) {
+fn find_marks(rendered: &Rendered, keys: &HashMap<usize, &Key>, targets: &mut Targets) {
     let marks_in = |text: &str| -> Vec<(usize, &Key)> {
-        let starts = text.match_indices(MARK_START).map(|(at, _)| at);
-        starts.filter_map(|at| Some((at, *keys.get(text.get(at..at + MARK_LENGTH)?)?))).collect()
+        marks::find(text).filter_map(|(at, number)| Some((at, *keys.get(&number)?))).collect()
     };
     let is_marked = |segment: &Segment| !marks_in(&segment.to_string()).is_empty();
     rendered.object.root.walk(&mut |path, node: &Node| {

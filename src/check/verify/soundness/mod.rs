@@ -4,7 +4,11 @@
 //! 2. a reference that resolved still resolves, unless the installer provides the object;
 //! 3. an object that holds data has the keep policy, unless its own `keep` value is off.
 //!
-//! The fourth point, that a value lands in its own fields alone, takes two renders: see [`super::trial`].
+//! [`RULES`] has more. The fourth point, that a value lands in its own fields alone, takes two renders: see [`super::trial`].
+
+mod added_objects;
+mod certificates;
+mod openshift;
 
 use std::collections::{HashMap, HashSet};
 
@@ -13,12 +17,17 @@ use serde_json::Value;
 use super::Finding;
 use super::evaluate::{Conditions, Evaluator};
 use super::render::Render;
-use super::values::get;
 use crate::chart::{Blueprint, Landing, Role};
+use crate::check::probe::get;
 use crate::helm::{KEEP_POLICY, Rendered};
 use crate::kube::{self, CONTAINER_LISTS, FieldRef, Manifests, Object, ObjectIdx, Scopes, Segment};
 use crate::project::references::{References, Target, is_needed};
 use crate::yaml::{Node, Path};
+
+/// A rule judges one generated object of a render, which `Evaluator` has the values of.
+type Rule = fn(&Blueprint, ObjectIdx, &Object, &Render, &Evaluator) -> Vec<Finding>;
+
+const RULES: [Rule; 3] = [added_objects::check, certificates::check, openshift::check];
 
 /// What holds in the render that gives the manifests back, and so has to hold in any other.
 pub struct Soundness<'a> {
@@ -152,17 +161,9 @@ impl<'a> Soundness<'a> {
                     "is not `keep`, so an uninstall would delete data",
                 ));
             }
-            // A Secret of the manifests may be shipped empty, for another program to fill.
-            if index.0 >= self.blueprint.manifests.objects.len()
-                && object.root["type"].text() == "kubernetes.io/tls"
-            {
-                let lacking = ["tls.crt", "tls.key"]
-                    .into_iter()
-                    .filter(|file| object.root["data"][*file].text().is_empty());
-                findings.extend(lacking.map(|file| {
-                    Finding::at(object, Path::of("data").key(file), "is missing from a TLS Secret")
-                }));
-            }
+            findings.extend(
+                RULES.iter().flat_map(|rule| rule(self.blueprint, index, object, render, given)),
+            );
         }
         findings.extend(self.routes.iter().filter_map(|route| self.broken_route(route, render)));
         findings.extend(self.dangling(render, given));

@@ -1,23 +1,16 @@
 //! The changes of value that `verify` tries, and which of them can share a render.
 
-use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use serde_json::{Value, json};
 
 use super::conditions;
-use super::soundness::Soundness;
-use super::values::get;
+use super::trial::TestedChart;
 use crate::chart::{Blueprint, Landing, Origin, Role, Standing, ValueSpec};
+use crate::check::probe::{first_fit, get, marks};
 use crate::helm::Key;
 use crate::kube::{ObjectIdx, Segment, Shape};
-use crate::project::words;
-use crate::support::files::Files;
 use crate::yaml::Node;
-
-/// How the two forms of a mark start, and the length that they share.
-const MARK_STARTS: [&str; 2] = ["mrk", "730"];
-const MARK_LENGTH: usize = 10;
 
 /// One value, set to one thing.
 #[derive(Clone)]
@@ -39,8 +32,8 @@ pub enum ProbeKind {
     Choice,
     /// An object gets another name.
     Name,
-    /// The value is set to nonsense that leaves this text in the render.
-    Mark(String),
+    /// The value is set to nonsense that holds the mark with this number.
+    Mark(usize),
 }
 
 impl<'a> Probe<'a> {
@@ -132,10 +125,10 @@ pub fn all<'a>(blueprint: &'a Blueprint, defaults: &Node, current: &Value) -> Ve
         };
         let others: Vec<Value> = members.into_iter().filter(|member| member != current).collect();
         if others.is_empty() {
-            let (value, mark) = marked(number, spec.shape);
-            let value = with_known_keys(spec, &mark, blueprint).unwrap_or(value);
+            let known = with_known_keys(spec, &marks::word(number), blueprint);
+            let value = known.unwrap_or_else(|| marked(number, spec.shape));
             let is_name = value.is_string() && is_a_name(spec, landings);
-            add(value, if is_name { ProbeKind::Name } else { ProbeKind::Mark(mark) });
+            add(value, if is_name { ProbeKind::Name } else { ProbeKind::Mark(number) });
         }
         for member in others {
             add(member, ProbeKind::Choice);
@@ -218,156 +211,71 @@ fn undeclared(blueprint: &Blueprint, defaults: &Node) -> Vec<ValueSpec> {
     found
 }
 
-/// A value of a shape with a word or number in it that stands for one key, and that mark.
-fn marked(number: usize, shape: Shape) -> (Value, String) {
-    let (word, digits) = (format!("mrk{number:07}"), 7_300_000_000 + number as u64);
-    let value = match shape {
-        Shape::Int(..) | Shape::Number => return (json!(digits), digits.to_string()),
-        Shape::Either(usual, _) if usual.is_collection() => return marked(number, *usual),
+/// A value of a shape with a mark in it.
+fn marked(number: usize, shape: Shape) -> Value {
+    let word = marks::word(number);
+    match shape {
+        Shape::Int(..) | Shape::Number => json!(marks::number(number)),
+        Shape::Either(usual, _) if usual.is_collection() => marked(number, *usual),
         Shape::Map(_) | Shape::Struct(..) => json!({&word: word}),
         Shape::List(Shape::Map(_) | Shape::Struct(..)) => {
             json!([{"apiVersion": "v1", "kind": "Mark", "name": word, "metadata": {"name": word}}])
         }
         Shape::List(_) => json!([word]),
         _ => json!(word),
-    };
-    (value, word)
-}
-
-/// The pieces of a text that may be marks.
-pub fn marks_in(text: &str) -> impl Iterator<Item = &str> {
-    let starts = MARK_STARTS.iter().flat_map(|start| text.match_indices(start));
-    starts.filter_map(|(at, _)| text.get(at..at + MARK_LENGTH))
-}
-
-/// For each dotted key, the templates that spell it out. A chart that was edited may read a value anywhere.
-pub fn readers(files: &Files) -> HashMap<String, HashSet<&str>> {
-    let mut readers: HashMap<String, HashSet<&str>> = HashMap::new();
-    for (path, text) in templates_spelt_out(files) {
-        for key in keys_read_in(&text) {
-            readers.entry(key).or_default().insert(path);
-        }
     }
-    readers
 }
 
-/// The templates of objects and helpers, each with its path and with every key in full.
-pub fn templates_spelt_out(files: &Files) -> impl Iterator<Item = (&str, Cow<'_, str>)> {
-    let templates = files
-        .iter()
-        .filter(|(path, _)| path.contains("templates/") && !path.ends_with("NOTES.txt"));
-    templates.map(|(path, content)| {
-        (path.as_str(), without_variables(str::from_utf8(content).unwrap_or_default()))
-    })
-}
-
-pub fn keys_read_in(template: &str) -> impl Iterator<Item = String> {
-    // A key that is no identifier is spelt `index .Values "a" "b-c"`.
-    template.split(".Values").skip(1).map(|rest| match rest.strip_prefix('.') {
-        Some(dotted) => words::leading(dotted, words::is_name_char).to_owned(),
-        None => words::leading(rest, |c| words::is_name_char(c) || " \"".contains(c))
-            .replace("\" \"", ".")
-            .trim_matches([' ', '"'])
-            .to_owned(),
-    })
-}
-
-/// A template in which the variables that stand for groups of values are spelt out.
-fn without_variables(template: &str) -> Cow<'_, str> {
-    let (mut text, mut done) = (Cow::Borrowed(template), 0);
-    while let Some(start) = text[done..].find("{{- $").map(|at| done + at + "{{- ".len()) {
-        done = start;
-        let binding = text[start..]
-            .lines()
-            .next()
-            .and_then(|line| line.strip_suffix(" }}")?.split_once(" := "));
-        if let Some((variable, group)) = binding
-            .filter(|(_, group)| group.starts_with(".Values.") && !group.contains([' ', '$']))
-        {
-            let rest = text[start..].replace(&format!("{variable}."), &format!("{group}."));
-            text = Cow::Owned(format!("{}{rest}", &text[..start]));
-        }
-    }
-    text
-}
-
-/// Probes that share a render, since none can hide what another does.
-#[derive(Default)]
-struct Batch<'p, 'a> {
-    probes: Vec<&'p Probe<'a>>,
-    fields: HashMap<ObjectIdx, Vec<&'a [Segment]>>,
-    /// A list that loses an item hides the changes within its others.
-    switches_items: bool,
-}
-
-pub fn batches<'p, 'a>(
-    probes: &[&'p Probe<'a>],
-    blueprint: &Blueprint,
-    soundness: &Soundness,
-    readers: &HashMap<String, HashSet<&str>>,
-) -> Vec<Vec<&'p Probe<'a>>> {
-    let (mut shared, mut alone): (Vec<Batch>, _) = (Vec::new(), Vec::new());
-    for &probe in probes {
-        let files: HashSet<&str> = probe
-            .landings
-            .iter()
-            .filter_map(|landing| Some(blueprint.objects.get(&landing.object)?.file.as_str()))
-            .collect();
-        let mut spelt_in = readers.get(&probe.key.to_string()).into_iter().flatten();
-        let is_read_elsewhere = spelt_in.any(|file| !files.contains(file) && !file.contains("/_"));
-        // A switch of the maintainer's can take away anything, such as a port that a Service needs.
-        let is_own_switch = !probe.is_standard
-            && probe.landings.iter().any(|landing| landing.role == Role::Condition);
-        // Such a choice may generate keys, which is slow. Its render is used again to try the values that it wakes.
-        let is_slow = probe.kind == ProbeKind::Choice && probe.is_random();
-        if probe.landings.is_empty() || is_read_elsewhere || is_own_switch || is_slow {
-            alone.push(vec![probe]);
-            continue;
-        }
-        // What refers to a switched object has to stay, or a dangling reference would go unseen.
-        let switched: HashSet<ObjectIdx> = probe
-            .landings
-            .iter()
-            .filter(|landing| landing.path.is_empty())
-            .map(|landing| landing.object)
-            .collect();
-        let users = soundness
-            .links
-            .iter()
-            .filter(|link| switched.contains(&link.to))
-            .map(|link| (link.from, WATCHED.as_slice()));
-        let fields: Vec<(ObjectIdx, &[Segment])> = probe
-            .own_landings()
-            .map(|landing| (landing.object, landing.path.as_slice()))
-            .chain(users)
-            .collect();
-        let position = shared
-            .iter()
-            .position(|batch| {
-                batch.switches_items == probe.switches_an_item() && !batch.overlaps(&fields)
-            })
-            .unwrap_or(shared.len());
-        shared.resize_with(shared.len().max(position + 1), Batch::default);
-        shared[position].probes.push(probe);
-        shared[position].switches_items = probe.switches_an_item();
-        for (object, path) in fields {
-            shared[position].fields.entry(object).or_default().push(path);
-        }
-    }
-    shared.into_iter().map(|batch| batch.probes).chain(alone).collect()
-}
+/// A path within an object that a probe needs to itself.
+type Field<'a> = (ObjectIdx, &'a [Segment]);
 
 /// This path stands for an object that has to be there. It overlaps only with the whole object.
 static WATCHED: [Segment; 1] = [Segment::Every];
 
-impl Batch<'_, '_> {
-    fn overlaps(&self, fields: &[(ObjectIdx, &[Segment])]) -> bool {
-        fields.iter().any(|(object, path)| {
-            let mut taken = self.fields.get(object).into_iter().flatten();
-            taken.any(|other| {
-                (path.starts_with(other) || other.starts_with(path))
-                    && [*path, *other] != [&WATCHED; 2]
-            })
-        })
-    }
+/// The probes in groups that can share a render, since none can hide what another does.
+pub fn batches<'p, 'a>(probes: &[&'p Probe<'a>], tested: &TestedChart) -> Vec<Vec<&'p Probe<'a>>> {
+    type Taken<'a> = HashMap<ObjectIdx, Vec<&'a [Segment]>>;
+    let (alone, others): (Vec<&Probe>, Vec<&Probe>) =
+        probes.iter().partition(|probe| needs_a_render(probe, tested));
+    let overlap = |a: &[Segment], b: &[Segment]| {
+        (a.starts_with(b) || b.starts_with(a)) && [a, b] != [&WATCHED; 2]
+    };
+    let shared = first_fit(
+        others.into_iter().map(|probe| (probe, fields_of(probe, tested))),
+        |taken: &Taken, batch, (probe, fields)| {
+            let is_free = |(object, path): &Field| {
+                taken.get(object).into_iter().flatten().all(|other| !overlap(path, other))
+            };
+            // A list that loses an item hides the changes within its others.
+            batch[0].0.switches_an_item() == probe.switches_an_item() && fields.iter().all(is_free)
+        },
+        |taken, (_, fields)| {
+            fields.iter().for_each(|&(object, path)| taken.entry(object).or_default().push(path))
+        },
+    );
+    let shared =
+        shared.into_iter().map(|batch| batch.into_iter().map(|(probe, _)| probe).collect());
+    shared.chain(alone.into_iter().map(|probe| vec![probe])).collect()
+}
+
+fn needs_a_render(probe: &Probe, TestedChart { blueprint, readers, .. }: &TestedChart) -> bool {
+    let objects =
+        probe.landings.iter().filter_map(|landing| blueprint.objects.get(&landing.object));
+    let files: HashSet<&str> = objects.map(|placed| placed.file.as_str()).collect();
+    let mut spelt_in = readers.get(&probe.key.to_string()).into_iter().flatten();
+    probe.landings.is_empty()
+        || spelt_in.any(|file| !files.contains(file) && !file.contains("/_"))
+        // A switch of the maintainer's can take away anything, such as a port that a Service needs.
+        || !probe.is_standard && probe.landings.iter().any(|landing| landing.role == Role::Condition)
+        // Such a choice may generate keys, which is slow. Its render is used again to try the values that it wakes.
+        || probe.kind == ProbeKind::Choice && probe.is_random()
+}
+
+/// What refers to a switched object has to stay, or a dangling reference would go unseen.
+fn fields_of<'a>(probe: &Probe<'a>, tested: &TestedChart) -> Vec<Field<'a>> {
+    let whole = probe.landings.iter().filter(|landing| landing.path.is_empty());
+    let switched: HashSet<ObjectIdx> = whole.map(|landing| landing.object).collect();
+    let users = tested.soundness.links.iter().filter(|link| switched.contains(&link.to));
+    let own = probe.own_landings().map(|landing| (landing.object, landing.path.as_slice()));
+    own.chain(users.map(|link| (link.from, WATCHED.as_slice()))).collect()
 }

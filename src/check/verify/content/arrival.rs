@@ -1,0 +1,277 @@
+//! A value arrives whole in every field that it should reach, and an addition keeps what was there.
+
+use std::collections::HashMap;
+
+use serde_json::{Value, json};
+
+use super::{Case, fault, field_of, root_of, standard_values};
+use crate::chart::{Blueprint, Landing, Role, ValueSpec};
+use crate::check::probe::{self, first_fit, marks};
+use crate::check::verify::footprint::field_at;
+use crate::check::verify::{Finding, Render};
+use crate::kube::{self, ObjectIdx, Segment, Shape};
+use crate::yaml::Node;
+
+/// Other checks try the values that end in these: names, images, certificates, and what may land anywhere.
+#[rustfmt::skip]
+const TRIED_ELSEWHERE: [&str; 15] = [
+    "caBundle", "digest", "fullnameOverride", "imageMirrors", "mode", "name", "nameOverride", "namespaceOverride", "namespaces",
+    "registry", "repository", "secretName", "tag", "validityDays", "imageRegistry",
+];
+/// The values that add to their fields, besides those in `global` and those that start with `extra`.
+const ADDING: [&str; 7] = ["annotations", "data", "env", "envFrom", "flags", "labels", "podLabels"];
+/// An installer may override these labels, unless the manifests have them.
+const STANDARD_LABELS: [&str; 3] =
+    ["app.kubernetes.io/instance", "app.kubernetes.io/version", "helm.sh/chart"];
+
+struct Sample<'a> {
+    spec: &'a ValueSpec,
+    landings: &'a [Landing],
+    given: Value,
+    /// What each field then has to hold.
+    expected: Node,
+    /// Whether what the field had has to stay.
+    adds: bool,
+}
+
+pub fn cases<'a>(blueprint: &'a Blueprint, values: &Value) -> Vec<Case<'a>> {
+    let samples = standard_values(blueprint)
+        .filter(|(spec, _)| !TRIED_ELSEWHERE.contains(&spec.standard_key().last()))
+        .filter(|(_, landings)| landings.iter().any(|landing| landing.role == Role::Content))
+        .zip(0..)
+        .filter_map(|((spec, landings), number)| Sample::of(blueprint, spec, landings, number));
+    type Taken<'a> = HashMap<ObjectIdx, Vec<(&'a Landing, Kind)>>;
+    let batches = first_fit(
+        samples,
+        |taken: &Taken, _, sample| {
+            sample.fields().all(|own| {
+                let mut others = taken.get(&own.object).into_iter().flatten();
+                others.all(|(other, kind)| {
+                    !overlap(own, other) || *kind == sample.kind() && *kind != Kind::Replaces
+                })
+            })
+        },
+        |taken, sample| {
+            sample
+                .fields()
+                .for_each(|own| taken.entry(own.object).or_default().push((own, sample.kind())))
+        },
+    );
+    let case = |batch: Vec<Sample<'a>>| {
+        let values = probe::with(
+            values,
+            batch.iter().map(|sample| (&sample.spec.key, sample.given.clone())),
+        );
+        let judge = move |before: &Render, after: &Render| {
+            batch.iter().filter_map(|sample| sample.fault(blueprint, before, after)).collect()
+        };
+        Case { values, judge: Box::new(judge) }
+    };
+    batches.into_iter().map(case).collect()
+}
+
+/// Two values can share a field if both add to it, or both are ports.
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Adds,
+    Port,
+    Replaces,
+}
+
+fn overlap(a: &Landing, b: &Landing) -> bool {
+    a.path.starts_with(&b.path) || b.path.starts_with(&a.path)
+}
+
+impl<'a> Sample<'a> {
+    fn of(
+        blueprint: &Blueprint,
+        spec: &'a ValueSpec,
+        landings: &'a [Landing],
+        number: usize,
+    ) -> Option<Self> {
+        let (key, word) = (spec.standard_key(), marks::word(number));
+        let name = key.last();
+        let nested = json!({&word: word, "within": {"list": [word, 0], "off": false}});
+        let shape = match spec.shape {
+            // Empty text only stands for the default.
+            Shape::Either(Shape::OneOf([""]), shape) | Shape::Either(shape, _) => *shape,
+            shape => shape,
+        };
+        let (mut given, expected) = match (name, shape) {
+            ("env", _) => (json!({&word: word}), Some(json!([{"name": word, "value": word}]))),
+            ("flags", _) => (json!({&word: word}), Some(json!(format!("-{word}={word}")))),
+            ("imagePullSecrets", _) => (json!([word]), Some(json!([{"name": word}]))),
+            (_, Shape::Map(_)) => (json!({&word: word}), None),
+            (_, Shape::Struct(..)) => (nested, None),
+            (_, Shape::List(Shape::Map(_) | Shape::Struct(..))) => {
+                (json!([nested, {"name": word}]), None)
+            }
+            (_, Shape::List(_)) => (json!([word, "second"]), None),
+            // Zero and false are what a template drops most easily.
+            (_, Shape::Int(least, _)) if least <= 0 => (json!(0), None),
+            (_, Shape::IntOrString) => (json!(0), None),
+            (_, Shape::Int(least, most)) => {
+                (json!((40_000 + number as i64).clamp(least, most - 1)), None)
+            }
+            (_, Shape::Bool) if spec.is_from_fields => (json!(false), None),
+            (_, Shape::OneOf(members)) => {
+                (json!(members.iter().rfind(|member| spec.default.text() != **member)?), None)
+            }
+            (_, Shape::Str | Shape::Text | Shape::Name) => (json!(word), None),
+            _ => return None,
+        };
+        let expected = Node::from(expected.as_ref().unwrap_or(&given));
+        if name.to_lowercase().ends_with("labels") {
+            written_labels(blueprint, landings).for_each(|label| given[label] = json!(word));
+        }
+        let adds = shape.is_collection()
+            && (ADDING.contains(&name)
+                || name.starts_with("extra") && name != "extraRules"
+                || key.first() == "global");
+        Some(Self { spec, landings, given, expected, adds })
+    }
+
+    fn fields(&self) -> impl Iterator<Item = &'a Landing> + use<'a> {
+        self.landings.iter().filter(|landing| !landing.path.is_empty() && !landing.is_on_cluster())
+    }
+
+    fn kind(&self) -> Kind {
+        match self.spec.standard_key().parts() {
+            // A change to a ConfigMap changes the checksums and names in the fields of others.
+            _ if self.adds && self.fields().all(|landing| landing.role != Role::Checksum) => {
+                Kind::Adds
+            }
+            [.., group, _] if group == "ports" => Kind::Port,
+            _ => Kind::Replaces,
+        }
+    }
+
+    fn fault(&self, blueprint: &Blueprint, before: &Render, after: &Render) -> Option<Finding> {
+        self.fields().find_map(|landing| {
+            // Another value may have taken the object away, or the item.
+            let root = root_of(blueprint, after, landing)?;
+            let item = landing.path.iter().rposition(|segment| match segment {
+                Segment::Key(key) => key.parse::<usize>().is_ok(),
+                _ => true,
+            });
+            item.map_or(Some(root), |item| field_at(root, &landing.path[..=item]))?;
+
+            let (old, new) = (field_of(blueprint, before, landing), field_at(root, &landing.path));
+            let has_lost = |old: &Node| !new.is_some_and(|new| holds(new, old));
+            let problem = if self.adds && landing.role == Role::Content && old.is_some_and(has_lost)
+            {
+                "does not keep what is in"
+            } else if !new.is_some_and(|new| self.is_in(new))
+                && self.is_due(blueprint, landing, old)
+            {
+                "does not arrive whole in"
+            } else {
+                return None;
+            };
+            Some(fault(blueprint, self.spec, landing, problem))
+        })
+    }
+
+    fn is_in(&self, field: &Node) -> bool {
+        let is_whole_list =
+            self.expected.is_list() && self.spec.standard_key().last() == "extraRules";
+        match self.expected.scalar_text() {
+            Some(text) if text.len() > "false".len() || self.kind() == Kind::Port => {
+                mentions(field, &text)
+            }
+            _ => holds(field, &self.expected) && (!is_whole_list || holds(&self.expected, field)),
+        }
+    }
+
+    /// Whether the sample has to show in a field, which had `old` before.
+    fn is_due(&self, blueprint: &Blueprint, landing: &Landing, old: Option<&Node>) -> bool {
+        let key = self.spec.standard_key();
+        // A port moves wherever it was.
+        if self.kind() == Kind::Port {
+            let number = self.spec.default.scalar_text().unwrap_or_default();
+            return landing.role != Role::Checksum && old.is_some_and(|old| mentions(old, &number));
+        }
+        // A new flag goes to `args`, and a value for all pods gives way to a pod's own.
+        let gives_way = key.last() == "flags"
+            && landing.path.last() == Some(&Segment::Key("command".into()))
+            || key.first() == "global" && self.spec.default.is_null() && old.is_some();
+        // A rule may put anything in the field's place. A standard value may keep it out, as the type of a Service does.
+        let decides = |(other, landings): &(ValueSpec, Vec<Landing>)| {
+            let is_on_it = |own: &Landing| match other.is_standard() {
+                true => {
+                    own.path == landing.path
+                        && old.is_none()
+                        && !other.default.is_null()
+                        && other.default != false.into()
+                }
+                false => !own.path.is_empty() && landing.path.starts_with(&own.path),
+            };
+            let mut conditions = landings
+                .iter()
+                .filter(|own| own.role == Role::Condition && own.object == landing.object);
+            other.key != self.spec.key && conditions.any(is_on_it)
+        };
+        landing.role == Role::Content && !gives_way && !blueprint.values.iter().any(decides)
+    }
+}
+
+/// The labels that the manifests have in the fields of a value, and in the selectors of those objects.
+fn written_labels<'b>(
+    blueprint: &'b Blueprint,
+    landings: &'b [Landing],
+) -> impl Iterator<Item = &'b str> {
+    let maps = landings.iter().filter_map(|landing| {
+        let object = blueprint.manifests.objects.get(landing.object.0)?;
+        field_at(&object.root, &landing.path).filter(|_| kube::workload_kind(&object.id).is_some())
+    });
+    maps.flat_map(Node::keys).filter(|label| !STANDARD_LABELS.contains(label))
+}
+
+/// Whether a node has all that another has. The items of a list may be anywhere in it.
+fn holds(whole: &Node, part: &Node) -> bool {
+    let has_item = |(at, item): (usize, &Node)| {
+        whole.items().get(at).into_iter().chain(whole.items()).any(|other| holds(other, item))
+    };
+    match part.scalar_text() {
+        Some(text) => whole.scalar_text() == Some(text),
+        None => {
+            part.entries().iter().all(|(key, child)| holds(&whole[key.as_str()], child))
+                && part.items().iter().enumerate().all(has_item)
+        }
+    }
+}
+
+/// Whether a word or number stands anywhere within a node, and not as a part of a longer number.
+fn mentions(node: &Node, wanted: &str) -> bool {
+    node.any(&|node| {
+        let text = node.scalar_text().unwrap_or_default();
+        let is_digit = |c: char| c.is_ascii_digit();
+        text.match_indices(wanted).any(|(at, _)| {
+            !text[..at].ends_with(is_digit) && !text[at + wanted.len()..].starts_with(is_digit)
+        })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn node(value: Value) -> Node {
+        Node::from(&value)
+    }
+
+    #[test]
+    fn a_node_holds_its_parts_in_any_order() {
+        let whole = node(json!({"list": [{"a": 1, "b": 2}, "x"], "zero": 0}));
+        assert!(holds(&whole, &node(json!({"list": ["x", {"b": 2}], "zero": 0}))));
+        for part in [json!({"list": ["y"]}), json!({"zero": false}), json!({"gone": 0})] {
+            assert!(!holds(&whole, &node(part)));
+        }
+    }
+
+    #[test]
+    fn a_number_is_not_mentioned_by_a_longer_one() {
+        assert!(mentions(&node(json!(["--listen=:8080"])), "8080"));
+        assert!(!mentions(&node(json!(["--listen=:18080", 80801])), "8080"));
+    }
+}
