@@ -55,7 +55,7 @@ const DIMENSIONS: [Dimension; 12] = [
         };
         with_rules(many_maps(count), each(count, set))
     }),
-    ("options", 10, |count| Project {
+    ("options", 3, |count| Project {
         rules: each(count, |at| {
             format!("[[chart.option]]\nvalue = 'feature{at}.enabled'\nadd = ['option{at}.yaml']\n")
         }),
@@ -129,7 +129,6 @@ pub fn measure(runner: &Runner, only: &[&str]) -> Result<()> {
             // `verify` has Helm render the chart once for each toggle, and several times for each option.
             let count = match (command, name.split(' ').next()) {
                 ("verify", Some("toggles" | "sets")) => count / 30,
-                ("verify", Some("options")) => count / 3,
                 _ => count,
             };
             let folders = [count, count * 10].map(|count| format!("{position}-{command}-{count}"));

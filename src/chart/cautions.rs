@@ -17,7 +17,7 @@ pub fn of_app_version(analysis: &Analysis, version: &Version) -> Option<Warning>
         .workloads
         .iter()
         .min_by_key(|workload| (!workload.is_main, !workload.keeps_running()))?;
-    let (cause, cure) = match first.is_main {
+    let (cause, fix) = match first.is_main {
         true => ("the main image has no tag", "give it one with --image".to_owned()),
         false => (
             "no workload is plainly the main one",
@@ -28,7 +28,7 @@ pub fn of_app_version(analysis: &Analysis, version: &Version) -> Option<Warning>
     Some(
         Warning::new(Lint::AppVersion, message)
             .at(first.object.place())
-            .help(format!("{cure}; or set `app-version`")),
+            .help(format!("{fix}; or set `app-version`")),
     )
 }
 

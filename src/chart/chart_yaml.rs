@@ -91,7 +91,7 @@ fn document(mut chart: Node, parts: &[serde_json::Value]) -> String {
     }
     for (key, value) in parts.iter().filter_map(serde_json::Value::as_object).flatten() {
         let node = Node::from(value);
-        match chart.get_mut(key).filter(|own| own.is_map()) {
+        match chart.get_mut(key).filter(|entry| entry.is_map()) {
             Some(own) => {
                 node.entries().iter().for_each(|(name, value)| own.set(name, value.clone()))
             }

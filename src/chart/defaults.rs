@@ -6,7 +6,7 @@ use super::named_keys::no_such_value;
 use super::plan::Plan;
 use super::template::{Escaping, Expr, Piece};
 use super::values::{Member, Values};
-use super::{Landing, Origin, Original, Role, Standing, ValueSpec, listed_keys};
+use super::{Landing, Origin, Original, Role, Usage, ValueSpec, listed_keys};
 use crate::config;
 use crate::helm::Key;
 use crate::kube::Shape;
@@ -155,8 +155,8 @@ fn lay(values: &mut Values, key: Key, node: &Node, layer: &Layer) -> Result<()> 
     let may_add = values.is_open_at(&key) || layer.overlay.is_some_and(is_its_own);
     match values.find(&key) {
         Some(Member::Value(spec)) => {
-            // A value of any other standing is in no field, so it has no original to go back to.
-            if let (Original::Default, Standing::Ordinary) = (&spec.original, spec.standing) {
+            // A value of any other usage is in no field, so it has no original to go back to.
+            if let (Original::Default, Usage::Ordinary) = (&spec.original, spec.usage) {
                 spec.original = Original::Other(spec.default.clone());
             }
             merge(&mut spec.default, node);

@@ -2,14 +2,12 @@
 
 use super::options::{self, Combined};
 use super::plan::Plan;
-use super::template::Tree;
 use super::value_spec::{Listing, Original};
 use super::values::{Member, Values};
 use super::variant::Variant;
-use super::{Notes, Placement, defaults, descriptions, inventory, named_keys};
+use super::{Notes, defaults, descriptions, merged_notes, named_keys};
 use crate::config::OptionSet;
 use crate::helm::Key;
-use crate::kube::{Id, ObjectIdx};
 use crate::project::workloads;
 use crate::support::diagnostic::{Result, Warning};
 
@@ -19,14 +17,6 @@ pub struct Draft<'a> {
     pub combined: Combined<'a>,
     pub values: Values,
     pub notes: Notes,
-}
-
-pub struct Template<'a> {
-    pub object: ObjectIdx,
-    pub id: Id,
-    pub placement: Placement,
-    /// The tree is absent if the object is never rendered.
-    pub tree: Tree<'a>,
 }
 
 impl<'a> Draft<'a> {
@@ -44,7 +34,7 @@ impl<'a> Draft<'a> {
         values.put_in_order(workloads::in_reading_order(
             analysis.all().flat_map(|variant| &variant.workloads),
         ));
-        let notes = inventory::of_all(&variants);
+        let notes = merged_notes::of(&variants);
         defaults::lay_over(analysis, plans, &mut values, !notes.crds.is_empty())?;
         named_keys::require_to_match(analysis, plans, &values)?;
         descriptions::lay_over(analysis, &mut values)?;

@@ -42,8 +42,16 @@ mod tests {
         let keys = ["a.b", "a.b.c", "a.bb.c", "b"].map(Key::of);
         let set: KeySet = keys.iter().cloned().collect();
         for key in ["a", "a.a", "a.b", "a.b.d", "a.ba", "a.bb", "ab", "b.c.d", "c"].map(Key::of) {
-            assert_eq!(set.has_within(&key), keys.iter().any(|own| own.is_within(&key)), "{key}");
-            assert_eq!(set.overlaps(&key), keys.iter().any(|own| own.overlaps(&key)), "{key}");
+            assert_eq!(
+                set.has_within(&key),
+                keys.iter().any(|member| member.is_within(&key)),
+                "{key}"
+            );
+            assert_eq!(
+                set.overlaps(&key),
+                keys.iter().any(|member| member.overlaps(&key)),
+                "{key}"
+            );
         }
     }
 }

@@ -132,7 +132,10 @@ impl Walker<'_> {
             Expr::Helper { name, .. } if RANDOM_HELPERS.contains(name) => role = Role::Random,
             Expr::Call("ternary", operands) if role == Role::Content && operands.len() == 3 => {
                 let roles = [role, role, Role::Condition];
-                return operands.iter().zip(roles).for_each(|(own, role)| self.expr(own, role));
+                return operands
+                    .iter()
+                    .zip(roles)
+                    .for_each(|(operand, role)| self.expr(operand, role));
             }
             Expr::Defined(definition) => match &definition.tree {
                 Tree::Map(versions) if definition.holds_versions => {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::plan::Plan;
 use super::values::{Values, node_at};
-use super::{Origin, Standing, ValueSpec};
+use super::{Origin, Usage, ValueSpec};
 use crate::config::Rules;
 
 use crate::kube::Shape;
@@ -18,17 +18,16 @@ const CONDITION: &str = "A condition: it decides what the chart renders.";
 
 /// Declares the keys that are kept for older values files. Their defaults are laid over them later.
 pub fn declare_kept(rules: &Rules, values: &mut Values) -> Result<()> {
-    let lists =
-        [(&rules.unused, Standing::Unused, UNUSED), (&rules.frozen, Standing::Frozen, FROZEN)];
-    for (keys, standing, note) in lists {
+    let lists = [(&rules.unused, Usage::Unused, UNUSED), (&rules.frozen, Usage::Frozen, FROZEN)];
+    for (keys, usage, note) in lists {
         for key in keys {
             // A chart may repeat a key of `[shared]`.
-            if values.spec(&key.value).is_some_and(|spec| spec.standing == standing) {
+            if values.spec(&key.value).is_some_and(|spec| spec.usage == usage) {
                 continue;
             }
             let mut spec = ValueSpec {
                 origin: Origin::Foreign(key.place.clone()),
-                standing,
+                usage,
                 ..ValueSpec::new(key.value.clone(), Shape::Any, "")
             };
             spec.add_note(note);
@@ -58,7 +57,7 @@ pub fn declare_conditions(rules: &Rules, plans: &[Plan], values: &mut Values) ->
             _ => continue,
         };
         let spec = ValueSpec::own(&condition.key, shape, CONDITION);
-        values.declare(ValueSpec { standing: Standing::Condition, ..spec })?;
+        values.declare(ValueSpec { usage: Usage::Condition, ..spec })?;
     }
     Ok(())
 }

@@ -4,8 +4,9 @@
 //! 2. The [`rules`] state values and edits into a [`plan`].
 //! 3. The resolver ([`resolve`]) composes the edits into one [`template`] tree for each object.
 //! 4. Those steps run for each [`variant`] of the manifests, and the [`options`] merge the results.
-//! 5. The [`draft`] holds that, with the maintainer's defaults, and the [`layout`] prints its files.
+//! 5. The [`draft`] holds that, with the maintainer's defaults, and the [`assembly`] prints its files.
 
+mod assembly;
 mod blueprint;
 mod cautions;
 mod chart_yaml;
@@ -13,6 +14,7 @@ mod defaults;
 mod defaults_file;
 mod descriptions;
 mod draft;
+mod effect;
 mod examples;
 mod file_names;
 mod habits;
@@ -24,6 +26,7 @@ mod landing;
 mod layout;
 mod listed_keys;
 pub mod markdown;
+mod merged_notes;
 mod named_keys;
 mod notes;
 mod options;
@@ -46,9 +49,9 @@ mod variant;
 
 use semver::Version;
 
-use self::draft::{Draft, Template};
-use self::layout::Assembly;
-use self::placement::{Placement, Placements};
+use self::assembly::Assembly;
+use self::draft::Draft;
+use self::placement::{Placement, Placements, Template};
 use self::release_size::Effort;
 use self::variant::Variant;
 use crate::kube::Image;
@@ -59,15 +62,17 @@ use crate::support::files::Files;
 pub use chart_yaml::default_description;
 pub use layout::{FIRST_FILE, LARGE_OBJECTS, SUBCHART, SUBCHART_FOLDER};
 
-pub use blueprint::{Blueprint, Change, ChartObject, Effect};
+pub use blueprint::Blueprint;
+pub use effect::{Change, Effect};
 pub use helpers::is_helpers_file;
 pub use landing::{Landing, Role};
 pub use notes::{
     CrdNote, Doubt, FixedImage, ForeignApi, Instance, NamespaceMark, Notes, OptionNote,
 };
+pub use placement::ChartObject;
 pub use plan::Remark;
 pub use schema::OPTION_KEYWORD;
-pub use value_spec::{Offer, Origin, Original, Standing, ValueSpec};
+pub use value_spec::{Offer, Origin, Original, Usage, ValueSpec};
 
 /// What names one release of a chart.
 #[derive(Debug, Clone, serde::Serialize)]
@@ -141,7 +146,7 @@ pub fn generate(
     });
     let identity = Identity { name: settings.name.clone(), version, app_version };
     let Assembly { files, objects, has_subchart } =
-        layout::assemble(analysis, &identity, &draft, warnings)?;
+        assembly::assemble(analysis, &identity, &draft, warnings)?;
 
     let blueprint = Blueprint::of(draft, &identity, &objects, has_subchart);
     warnings.extend(cautions::of_secret_defaults(settings, &blueprint));

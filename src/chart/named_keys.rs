@@ -60,7 +60,7 @@ pub fn no_such_value(key: &str, what: &str, values: &Values) -> Error {
 
 fn unmatched(key: &str, what: &str, known: impl IntoIterator<Item = String>) -> Error {
     Error::input(format!("`{key}` matches no {what}")).help(format!(
-        "mend or remove it; the nearest: {}",
+        "fix or remove it; the nearest: {}",
         listing(by_likeness(key, known).iter().take(3))
     ))
 }

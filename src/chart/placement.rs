@@ -1,9 +1,10 @@
 //! Decides where in a chart each object of the manifests goes.
 
-use super::Template;
+use super::template::Tree;
 use crate::config::CrdMode;
 use crate::helm::unknown_hook;
 use crate::kube::{self, Object};
+use crate::kube::{Id, ObjectIdx};
 use crate::project::Analysis;
 use crate::support::diagnostic::{Error, Lint, Result, Warning, listing};
 
@@ -115,4 +116,21 @@ fn needs_templating(analysis: &Analysis, crd: &Object, reason: &Reason) -> Error
     .at(crd.place())
     .at(place)
     .help(help)
+}
+
+/// An object with its placement, ready to print.
+pub struct Template<'a> {
+    pub object: ObjectIdx,
+    pub id: Id,
+    pub placement: Placement,
+    /// The tree is absent if the object is never rendered.
+    pub tree: Tree<'a>,
+}
+
+/// An object with the file that it has got.
+#[derive(Debug, Clone)]
+pub struct ChartObject {
+    pub id: Id,
+    /// The path of the file that renders the object.
+    pub file: String,
 }

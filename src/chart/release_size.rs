@@ -153,11 +153,12 @@ pub fn stored_fills(room: usize, files: &[File]) -> bool {
 
 /// What the files of the top chart take, or any number from `enough` up if they take that much.
 fn stored(files: &[File], effort: Effort, enough: usize) -> usize {
-    let own = files
+    let stored = files
         .iter()
         .filter(|file| !file.path.starts_with("charts/") && !PARSED.contains(&file.path));
-    let mut json = String::with_capacity(own.clone().map(|file| file.content.len() * 3 / 2).sum());
-    for File { path, content, .. } in own {
+    let mut json =
+        String::with_capacity(stored.clone().map(|file| file.content.len() * 3 / 2).sum());
+    for File { path, content, .. } in stored {
         json += &format!(r#"{{"name":"{path}","data":""#);
         BASE64_STANDARD.encode_string(content, &mut json);
         json += r#""},"#;
@@ -186,11 +187,11 @@ fn compressed(bytes: &[u8], encode: Encoding, effort: Effort, enough: usize) -> 
     parallel::map((0..bytes.len()).step_by(PIECE), |start| {
         if so_far() < enough {
             let whole = PIECE.min(bytes.len() - start);
-            let (earlier, own) = (
+            let (earlier, piece) = (
                 &bytes[start.saturating_sub(WINDOW)..start],
                 &bytes[start..start + whole.min(length)],
             );
-            let size = deflated(&encode(earlier), &encode(own), level) * whole / own.len();
+            let size = deflated(&encode(earlier), &encode(piece), level) * whole / piece.len();
             sum.fetch_add(size, Ordering::Relaxed);
         }
     });

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::layout::{LARGE_OBJECTS, Layout, SUBCHART};
 use super::rules::patches;
-use super::value_spec::{Origin, Standing, ValueSpec};
+use super::value_spec::{Origin, Usage, ValueSpec};
 use super::values::{Member, Values};
 
 /// The keyword that marks the value of an option, so that `diff` finds those of a published chart.
@@ -73,17 +73,17 @@ impl Builder {
     fn fill(&mut self, schema: &mut Value, group: &Values, at: &str) {
         let mut properties = Map::new();
         for (name, member) in group.members() {
-            let (mut own, place) = (json!({}), format!("{at}/properties/{name}"));
+            let (mut described, place) = (json!({}), format!("{at}/properties/{name}"));
             match member {
-                Member::Group(group) => self.fill(&mut own, group, &place),
-                Member::Value(spec) => own = value(spec, &mut self.definitions),
+                Member::Group(group) => self.fill(&mut described, group, &place),
+                Member::Value(spec) => described = value(spec, &mut self.definitions),
             }
             let is_special = at == "#" && ["global", SUBCHART].contains(&name);
             let is_ours =
                 member.specs().iter().all(|spec| !matches!(spec.origin, Origin::Foreign(_)));
             properties.insert(
                 name.to_owned(),
-                if is_ours && !is_special { self.shared(place, own) } else { own },
+                if is_ours && !is_special { self.shared(place, described) } else { described },
             );
         }
         schema["type"] = json!(["object", "null"]);
@@ -104,7 +104,7 @@ fn value(spec: &ValueSpec, definitions: &mut Map<String, Value>) -> Value {
     if !spec.choices.is_empty() {
         schema["enum"] = spec.choices.iter().map(Value::from).chain([Value::Null]).collect();
     }
-    if spec.standing == Standing::Frozen {
+    if spec.usage == Usage::Frozen {
         let default = Some(Value::from(&spec.default)).filter(|default| !default.is_null());
         schema["enum"] = default.into_iter().chain([Value::Null]).collect();
     }

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::layout::Layout;
 use super::values::Member;
-use super::{Standing, ValueSpec, markdown};
+use super::{Usage, ValueSpec, markdown};
 use crate::chart::template::{self, Expr, Printer};
 use crate::chart::values::Values;
 use crate::helm::Key;
@@ -70,9 +70,9 @@ pub fn context(layout: &Layout) -> tera::Context {
         let new = layout.analysis.settings.rules.renames.of_value(&key);
         let is_offered = layout.draft.values.standard(&key.to_string()).is_some();
         // A key that is displaced, or dropped and then kept for older values files, has to stay without effect.
-        let standing = layout.draft.values.spec(&new).map(|spec| spec.standing);
+        let usage = layout.draft.values.spec(&new).map(|spec| spec.usage);
         let is_another = layout.draft.notes.displaced.contains(&new) && !is_offered
-            || matches!(standing, Some(Standing::Unused | Standing::Frozen));
+            || matches!(usage, Some(Usage::Unused | Usage::Frozen));
         let [code, of_root] = match is_another {
             true => ["(first list)"; 2].map(str::to_owned),
             false => [Printer::code_of(&Expr::Value(new.clone())), Printer::code_of_optional(&new)],
@@ -139,9 +139,9 @@ fn row(value: &ValueSpec) -> Row<'_> {
 /// Helm refuses a large file, so a long table leaves out the rows that repeat. The second result
 /// says if it does.
 fn rows(values: &Values) -> (Vec<Row<'_>>, bool) {
-    const MOST_ROWS: usize = 2000;
+    const MAX_ROWS: usize = 2000;
     let mut rows: Vec<Row> = values.all().into_iter().map(row).collect();
-    let (is_abridged, mut seen) = (rows.len() > MOST_ROWS, HashSet::new());
+    let (is_abridged, mut seen) = (rows.len() > MAX_ROWS, HashSet::new());
     for row in rows.iter_mut().filter(|_| is_abridged) {
         row.is_shown &= seen.insert((row.description, row.default.clone()));
     }
@@ -164,7 +164,7 @@ pub fn documents(layout: &Layout) -> Result<Vec<(String, String)>> {
     let make = |(path, built_in): (&str, &str)| {
         let (name, text) = overlay
             .template_for(path)
-            .map_or((path, built_in), |own| (own.name.as_str(), own.text.as_str()));
+            .map_or((path, built_in), |template| (template.name.as_str(), template.text.as_str()));
         Ok((path.to_owned(), render(name, text, &context, &FILTERS)?))
     };
     [("README.md", README), ("templates/NOTES.txt", NOTES)].into_iter().map(make).collect()

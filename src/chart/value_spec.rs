@@ -1,6 +1,5 @@
 //! The declaration of one value. It feeds values.yaml, the schema and the README.
 
-use super::template::DefaultValue;
 use crate::helm::Key;
 use crate::kube::Shape;
 use crate::support::diagnostic::{Error, Result, listing};
@@ -22,7 +21,7 @@ pub struct ValueSpec {
     /// The value may only be one of these. If there are none, it may be any.
     pub choices: Vec<Node>,
     pub origin: Origin,
-    pub standing: Standing,
+    pub usage: Usage,
     /// The standard key of a renamed value, with the line that renames it.
     pub renamed_from: Option<Located<Key>>,
     pub offer: Offer,
@@ -65,7 +64,7 @@ pub enum Origin {
 
 /// What a value is there for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
+pub enum Usage {
     Ordinary,
     /// Only a `when` asks for the value.
     Condition,
@@ -115,7 +114,7 @@ impl ValueSpec {
             shape,
             choices: Vec::new(),
             origin: Origin::Standard,
-            standing: Standing::Ordinary,
+            usage: Usage::Ordinary,
             renamed_from: None,
             offer: Offer::Offered,
             original: Original::Default,
@@ -205,10 +204,9 @@ impl ValueSpec {
     }
 
     /// Sets the default, and tells the installer of any placeholders in it.
-    pub fn set_default(&mut self, default: &DefaultValue) {
-        self.default = default.node.clone();
-        let placeholders: Vec<_> =
-            default.visible_placeholders().map(|text| format!("`{text}`")).collect();
+    pub fn set_default<'p>(&mut self, default: Node, placeholders: impl Iterator<Item = &'p str>) {
+        self.default = default;
+        let placeholders: Vec<_> = placeholders.map(|text| format!("`{text}`")).collect();
         if !placeholders.is_empty() {
             self.add_note(&format!(
                 "The chart fills in {}, and no other template text.",

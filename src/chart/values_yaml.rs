@@ -70,16 +70,16 @@ impl<'a> File<'a> {
         self.yaml.indent(indent);
         self.yaml.key(name, indent);
         self.yaml.value(listed, indent);
-        let mut own = Writer::default();
+        let mut shown = Writer::default();
         if spec.unset.is_some()
             && (spec.default.has_children()
                 || spec.default.scalar_text().is_some_and(|text| !text.is_empty()))
         {
-            own.out.push_str("The chart has:");
-            own.value(&spec.default, 0);
+            shown.out.push_str("The chart has:");
+            shown.value(&spec.default, 0);
         }
         let mut lines: Vec<&str> =
-            own.out.lines().chain(spec.illustration.iter().map(String::as_str)).collect();
+            shown.out.lines().chain(spec.illustration.iter().map(String::as_str)).collect();
         if let Some(example) = examples::of(spec).filter(|example| self.shown.insert(example)) {
             if !lines.is_empty() {
                 lines.push("For example, you could set:");

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::draft::Template;
 use super::landing::{self, Landing};
 use super::placement::Placements;
+use super::placement::Template;
 use super::plan::Plan;
 use super::resolve::{self, Resolved};
 use super::template::{Definition, Expr};

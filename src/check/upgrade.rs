@@ -213,8 +213,8 @@ fn keeps_choices(old: &Value, new: &Value) -> bool {
     };
     choices(old) == choices(new)
         && keeps_types
-        && properties.all(|(name, own)| {
-            new["properties"].get(name).is_some_and(|twin| keeps_choices(own, twin))
+        && properties.all(|(name, property)| {
+            new["properties"].get(name).is_some_and(|twin| keeps_choices(property, twin))
         })
 }
 

@@ -1,6 +1,6 @@
 //! Colours a command's output, for a terminal.
 
-use anstyle::{AnsiColor, Style};
+use clap::builder::styling::{AnsiColor, Style};
 
 use super::args::Command;
 

@@ -27,7 +27,7 @@ pub struct Checked {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     follows: Vec<Drifted>,
     /// The command that brings the folders up to date.
-    mend: String,
+    fix: String,
 }
 
 #[derive(Serialize)]
@@ -43,7 +43,7 @@ struct Verdict<I> {
     note: Option<String>,
 }
 
-pub fn run(project: &Project, session: &mut Session, mend: String) -> Result<Checked> {
+pub fn run(project: &Project, session: &mut Session, fix: String) -> Result<Checked> {
     let mut charts = Vec::new();
     // A chart that follows manifests is its own source, and its folder in `dist/` only a copy.
     for settings in project.charts.iter().filter(|settings| settings.follows.is_empty()) {
@@ -76,7 +76,7 @@ pub fn run(project: &Project, session: &mut Session, mend: String) -> Result<Che
     let bundle = check_bundle(project, session)?;
     let follows = session.drift(project)?;
     session.heed_warnings()?;
-    Ok(Checked { charts, bundle, follows, mend })
+    Ok(Checked { charts, bundle, follows, fix })
 }
 
 fn check_bundle(
@@ -155,7 +155,7 @@ impl Outcome for Checked {
         stale.extend(self.bundle.as_ref().and_then(Verdict::objection));
         let stale = (!stale.is_empty()).then(|| {
             Error::new(Failure::CheckSaidNo, format!("out of date: {}", listing(stale)))
-                .help(format!("run `{}` and commit the result", self.mend))
+                .help(format!("run `{}` and commit the result", self.fix))
         });
         follower::objection(&self.follows).or(stale)
     }

@@ -70,8 +70,10 @@ fn no_manifests_make_a_build_or_a_comparison_panic() {
             warnings: Some(warnings),
             unused_image: UnusedImage::Refuse,
         };
-        let (settings, own) = project.bundled().unwrap();
-        if let Ok(bundle) = generator.bundle(settings, own, semver::Version::new(1, 0, 0), |_| {}) {
+        let (settings, of_bundle) = project.bundled().unwrap();
+        if let Ok(bundle) =
+            generator.bundle(settings, of_bundle, semver::Version::new(1, 0, 0), |_| {})
+        {
             assert!(crate::olm::version_of(&bundle.files).is_some());
             bundled.set(bundled.get() + 1);
         }
@@ -115,7 +117,7 @@ fn any_catalog_is_refused_or_gains_the_bundle_once() {
     let project =
         Project::parse(Source::new("release.toml", settings.into()), root, &Overrides::default())
             .unwrap();
-    let (settings, own) = project.bundled().unwrap();
+    let (settings, of_bundle) = project.bundled().unwrap();
 
     let mut generator = Generator {
         helm: &crate::system::helm::Helm::new(None),
@@ -124,7 +126,8 @@ fn any_catalog_is_refused_or_gains_the_bundle_once() {
         warnings: None,
         unused_image: UnusedImage::Refuse,
     };
-    let bundle = generator.bundle(settings, own, semver::Version::new(2, 0, 0), |_| {}).unwrap();
+    let bundle =
+        generator.bundle(settings, of_bundle, semver::Version::new(2, 0, 0), |_| {}).unwrap();
     let listing = Listing { bundle: &bundle, image: "a@sha256:0", previous: None };
 
     let entry = |version: &str| {

@@ -8,9 +8,7 @@ use crate::helm::address;
 use crate::olm::{self, Bundle};
 use crate::project::dependencies::{BuiltSibling, Supply};
 use crate::project::input::Loader;
-use crate::project::{
-    Analysis, BundleSources, Pairs, Sources, UnusedImage, hand_written, webhooks,
-};
+use crate::project::{Analysis, BundleSources, Sets, Sources, UnusedImage, hand_written, webhooks};
 use crate::support::diagnostic::{Lint, Result, Severity, Warning};
 use crate::system::helm::Helm;
 
@@ -106,9 +104,8 @@ impl<'a> Generator<'a> {
         siblings: &[BuiltSibling],
         adjust: fn(&mut Sources),
     ) -> (Result<Chart>, Vec<Warning>) {
-        let mut attempt = |pairs| {
-            let (settings, mut warnings, mut has_stand_in) =
-                (&settings.for_one_run(), Vec::new(), false);
+        let mut attempt = |sets| {
+            let (settings, mut warnings) = (&settings.for_one_run(), Vec::new());
             let Self { loader, supply, unused_image, .. } = self;
             let read = Sources::read(
                 settings,
@@ -116,25 +113,25 @@ impl<'a> Generator<'a> {
                 *supply,
                 siblings,
                 *unused_image,
-                pairs,
+                sets,
                 &mut warnings,
             );
             let chart = read.and_then(|mut sources| {
-                has_stand_in = sources.has_stand_in;
                 webhooks::spare_the_main_namespace(&mut sources);
                 adjust(&mut sources);
                 let analysis = Analysis::of(settings, &sources, &mut warnings)?;
                 chart::generate(&analysis, version.clone(), &mut warnings)
             });
-            (chart, warnings, has_stand_in)
+            (chart, warnings)
         };
-        let (mut chart, mut warnings, has_stand_in) = attempt(Pairs::WithStandIn);
-        // Only the smaller sets themselves can tell which options are behind a surprise.
-        let interacts = warnings.iter().any(|warning| warning.lint == Lint::OptionsInteract);
-        if interacts || has_stand_in && chart.is_err() {
-            (chart, warnings, _) = attempt(Pairs::Each);
+        match attempt(Sets::Few) {
+            (_, warnings)
+                if warnings.iter().any(|warning| warning.lint == Lint::OptionsInteract) =>
+            {
+                attempt(Sets::OfEachObject)
+            }
+            made => made,
         }
-        (chart, warnings)
     }
 
     /// The OLM bundle that goes with a chart, from sources that `adjust` has changed.

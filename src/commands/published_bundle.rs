@@ -22,7 +22,9 @@ pub fn differences(chart: &str, archive: &[u8], bundle: &Bundle) -> Result<Vec<D
     let folder = config::bundle_name(chart);
     let mut differences =
         differences::of_files(&format!("{folder}/"), &without_makers(&old), &without_makers(&new));
-    differences.iter_mut().for_each(|own| own.file.insert_str(0, &format!("{folder}/")));
+    differences
+        .iter_mut()
+        .for_each(|difference| difference.file.insert_str(0, &format!("{folder}/")));
     Ok(differences)
 }
 

@@ -157,7 +157,8 @@ impl Session {
         let settings = &sibling.settings;
         let bundled = files::subchart(parent.files, &settings.name);
         let folder = parent.folder.map(|folder| folder.join("charts").join(&settings.name));
-        let bundled_version = ChartYaml::of(&bundled).ok().and_then(|own| own.version.parse().ok());
+        let bundled_version =
+            ChartYaml::of(&bundled).ok().and_then(|chart| chart.version.parse().ok());
         let (version, is_backdated) = match (&settings.version, bundled_version) {
             (VersionSource::Fixed(version), _) => (version.clone(), false),
             (_, Some(version)) => (version, true),

@@ -189,7 +189,7 @@ impl Request<'_> {
         }
         // A `--name` that is a chart's only picks that chart.
         let renamed =
-            overrides.name.clone().filter(|new| names.iter().all(|own| own.value != *new));
+            overrides.name.clone().filter(|new| names.iter().all(|known| known.value != *new));
         let own_name = names.iter().find(|name| name.value == chart.name);
         let package = document.overridden(&renamed, &table.package).unwrap_or(Located {
             value: chart.name.clone(),
@@ -239,7 +239,7 @@ impl Request<'_> {
             dependencies: table
                 .dependencies
                 .iter()
-                .map(|own| dependency(own, document))
+                .map(|entry| dependency(entry, document))
                 .collect::<Result<_>>()?,
             annotations: table
                 .annotations

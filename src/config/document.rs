@@ -88,7 +88,7 @@ impl Document {
             let unseen = cause
                 .span()
                 .and_then(|span| source.unseen_cause(span.start))
-                .filter(|cure| !cure.contains("tabs"));
+                .filter(|fix| !fix.contains("tabs"));
             let help = unseen.map_or(help, str::to_owned);
             Error::input(message).at(cause.span().map(|span| source.place(span))).help(help)
         };
@@ -219,7 +219,7 @@ fn reword(message: &str) -> (String, String) {
                 "put quotes around a key that has dots in it"
             }
             true => "write a list: `[…]` around values, and `[[…]]` around the name of a table",
-            false => "mend this line; text needs quotes, and a Windows path needs 'single' ones",
+            false => "fix this line; text needs quotes, and a Windows path needs 'single' ones",
         };
         return (message.trim().to_owned(), help.to_owned());
     };

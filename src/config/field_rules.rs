@@ -188,11 +188,11 @@ pub(super) fn toggle(
             "all of `when` have to hold, and `value` too; remove one",
         );
     }
-    let own = key.map(|key| Toggle {
+    let toggle = key.map(|key| Toggle {
         key,
         selector: selector.clone(),
         description: rule.description.clone(),
         default: rule.default,
     });
-    Ok((own, (!when.is_empty()).then_some(Conditional { selector, when })))
+    Ok((toggle, (!when.is_empty()).then_some(Conditional { selector, when })))
 }

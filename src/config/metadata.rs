@@ -86,7 +86,7 @@ fn check_maintainer(maintainer: &Maintainer, place: Option<Place>) -> Result<()>
     if let Some(email) = maintainer.email.as_ref().filter(|email| !is_address(email)) {
         return Err(Error::input(format!("`{email}` is not an email address"))
             .at(place)
-            .help("mend or remove it"));
+            .help("fix or remove it"));
     }
     maintainer.url.as_ref().map_or(Ok(()), |url| require_url(url, place))
 }

@@ -257,14 +257,14 @@ impl Publish {
                 .at(document.place(table))
                 .help("add a line `[bundle]`, which needs no keys"));
         }
-        let in_root = |own: Bundle| Bundle {
-            catalog: own.catalog.map(|path| document.root.join(path)),
-            ..own
+        let in_root = |bundle: Bundle| Bundle {
+            catalog: bundle.catalog.map(|path| document.root.join(path)),
+            ..bundle
         };
         let directory = placed(&table.directory, document)?;
         Ok(Self {
             directory: directory
-                .map(|own| Directory { path: document.root.join(&own.path), ..own }),
+                .map(|table| Directory { path: document.root.join(&table.path), ..table }),
             pages: placed(&table.pages, document)?,
             github: placed(&table.github, document)?,
             oci: placed(&table.oci, document)?,
@@ -327,13 +327,14 @@ impl Publish {
                 }
                 url if url.contains("://") => {
                     let given = checked(&Oci { url: url.into(), ..Oci::default() })?;
-                    let own = self.oci.clone().filter(|own| own.is_at(url));
-                    chosen.oci.replace(own.unwrap_or(given)).is_some()
+                    let configured = self.oci.clone().filter(|table| table.is_at(url));
+                    chosen.oci.replace(configured.unwrap_or(given)).is_some()
                 }
                 path if path.contains(['/', '\\']) => {
                     let given = Directory { path: path.into(), ..Directory::default() };
-                    let own = self.directory.clone().filter(|own| own.is_at(&given.path));
-                    chosen.directory.replace(own.unwrap_or(given)).is_some()
+                    let configured =
+                        self.directory.clone().filter(|table| table.is_at(&given.path));
+                    chosen.directory.replace(configured.unwrap_or(given)).is_some()
                 }
                 _ => {
                     return Err(Error::input(format!("`{name}` is no destination"))
@@ -349,9 +350,10 @@ impl Publish {
         rest.github.take_if(|_| chosen.github.is_some());
         rest.pages.take_if(|_| chosen.pages.is_some());
         rest.bundle.take_if(|_| chosen.bundle.is_some());
-        rest.oci.take_if(|own| chosen.oci.as_ref().is_some_and(|given| own.is_at(&given.url)));
-        rest.directory
-            .take_if(|own| chosen.directory.as_ref().is_some_and(|given| own.is_at(&given.path)));
+        rest.oci.take_if(|table| chosen.oci.as_ref().is_some_and(|given| table.is_at(&given.url)));
+        rest.directory.take_if(|table| {
+            chosen.directory.as_ref().is_some_and(|given| table.is_at(&given.path))
+        });
         Ok(Self { left_out: Some(Box::new(rest)), ..chosen })
     }
 

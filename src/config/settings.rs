@@ -412,10 +412,11 @@ pub(super) fn own_field(
         .filter(|_| is_hand_written(chart))
         .map(|folder| document.root.join(folder.as_str()).join("Chart.yaml"));
     let Some(path) = path.filter(|path| path.exists()) else { return Ok(None) };
-    let (source, own) = yaml::read_one(&path)?;
-    Ok(own[field]
-        .scalar_text()
-        .map(|value| Located { value, place: Some(source.rest_of_line(own[field].at as usize)) }))
+    let (source, metadata) = yaml::read_one(&path)?;
+    Ok(metadata[field].scalar_text().map(|value| Located {
+        value,
+        place: Some(source.rest_of_line(metadata[field].at as usize)),
+    }))
 }
 
 /// The name that a chart has without `--name`.

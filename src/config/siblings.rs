@@ -10,7 +10,7 @@ use crate::system::paths;
 use crate::yaml;
 
 /// Each chart holds a copy of its siblings and of theirs, so a few lines can ask for very many.
-const MOST_COPIES: usize = 1000;
+const MAX_COPIES: usize = 1000;
 
 /// A dependency that names the output folder of another chart. It is generated anew, since that
 /// folder may be stale or missing.
@@ -62,15 +62,15 @@ impl Tables<'_> {
                 ))
                 .at(place)
                 .help("remove one of these dependencies"));
-            } else if *copies > MOST_COPIES {
+            } else if *copies > MAX_COPIES {
                 return Err(Error::input(format!(
-                    "a chart would hold more than {MOST_COPIES} copies of other charts"
+                    "a chart would hold more than {MAX_COPIES} copies of other charts"
                 ))
                 .at(place)
                 .help("remove the dependencies that another one brings along"));
             }
-            let own = self.resolve_within(sibling, &chain, copies)?;
-            settings.siblings.push(Sibling { repository, settings: own });
+            let resolved = self.resolve_within(sibling, &chain, copies)?;
+            settings.siblings.push(Sibling { repository, settings: resolved });
         }
         Ok(settings)
     }
@@ -116,10 +116,10 @@ fn repositories(settings: &Settings) -> (PathBuf, Vec<Located>) {
         return (settings.root.clone(), declared.collect());
     };
     // Reading the chart will say what is wrong with its Chart.yaml.
-    let Ok((source, own)) = yaml::read_one(&folder.join("Chart.yaml")) else {
+    let Ok((source, metadata)) = yaml::read_one(&folder.join("Chart.yaml")) else {
         return (folder.clone(), Vec::new());
     };
-    let declared = own["dependencies"].items().iter().map(|entry| Located {
+    let declared = metadata["dependencies"].items().iter().map(|entry| Located {
         value: entry["repository"].text().to_owned(),
         place: Some(source.rest_of_line(entry.at as usize)),
     });

@@ -9,7 +9,7 @@ use crate::support::source::Source;
 use crate::yaml::{self, Data, Node, Path, Step, Writer};
 
 pub const FILE_NAME: &str = "index.yaml";
-const CURE: &str = "nothing is published over an index that cannot be read; mend it, or restore it from its history";
+const CURE: &str = "nothing is published over an index that cannot be read; fix it, or restore it from its history";
 
 pub struct Index(Node);
 

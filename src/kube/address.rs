@@ -158,7 +158,8 @@ impl Address {
 
     /// `node` and everything below it, outermost first.
     pub fn descendants<'n>(&self, node: &'n Node) -> Vec<(Self, &'n Node)> {
-        let below = self.children(node).into_iter().flat_map(|(own, child)| own.descendants(child));
+        let below =
+            self.children(node).into_iter().flat_map(|(address, child)| address.descendants(child));
         [(self.clone(), node)].into_iter().chain(below).collect()
     }
 }

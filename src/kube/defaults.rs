@@ -190,7 +190,8 @@ impl Filler<'_> {
                     }
                 }
                 Within(patterns, rules) => {
-                    let found = patterns.split(' ').flat_map(|own| self.root.at(map).select(own));
+                    let found =
+                        patterns.split(' ').flat_map(|pattern| self.root.at(map).select(pattern));
                     let paths: Vec<Path> =
                         found.map(|(below, _)| Path([&map.0[..], &below.0].concat())).collect();
                     for path in paths {

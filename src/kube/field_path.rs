@@ -122,9 +122,11 @@ impl<'a> Reach<'a> {
             Segment::Key(key) => key.parse() == Ok(index),
             Segment::Every => true,
             Segment::Item { key, value } => {
-                let own = if key.is_empty() { item } else { &item[key.as_str()] };
-                own.as_str()
-                    .map_or_else(|| own.scalar_text().as_ref() == Some(value), |text| text == value)
+                let field = if key.is_empty() { item } else { &item[key.as_str()] };
+                field.as_str().map_or_else(
+                    || field.scalar_text().as_ref() == Some(value),
+                    |text| text == value,
+                )
             }
         };
         let items =

@@ -101,14 +101,16 @@ impl<'a> ClusterWide<'a> {
         // RBAC has no wildcard for the parts of one resource, so the usual ones are spelt out.
         let parts = if resource == "*" { &["", "/status", "/finalizers"][..] } else { &[part][..] };
         let mut found = Vec::new();
-        for (own, plurals) in self.0.iter().filter(|(own, _)| group == "*" || group == **own) {
+        for (known_group, plurals) in
+            self.0.iter().filter(|(known_group, _)| group == "*" || group == **known_group)
+        {
             // A wildcard grants what is stored, and not the right to impersonate.
             let is_meant = |known: &&&str| {
                 plural == **known
                     || plural == "*" && !["groups", "uids", "userextras", "users"].contains(known)
             };
             for known in plurals.iter().filter(is_meant) {
-                found.extend(parts.iter().map(|part| (*own, format!("{known}{part}"))));
+                found.extend(parts.iter().map(|part| (*known_group, format!("{known}{part}"))));
             }
         }
         found

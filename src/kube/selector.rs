@@ -71,7 +71,7 @@ impl Selector {
         let nearest = by_likeness(&self.text, names);
         let help = match nearest.is_empty() {
             true => "remove it: the chart has none".to_owned(),
-            false => format!("mend or remove it; the nearest: {}", listing(nearest.iter().take(3))),
+            false => format!("fix or remove it; the nearest: {}", listing(nearest.iter().take(3))),
         };
         Error::input(format!("`{}` matches no {what}", self.text)).at(self.place.clone()).help(help)
     }

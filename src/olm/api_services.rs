@@ -16,7 +16,7 @@ const UNDESCRIBED: Concern = Concern {
     lint: Lint::BundleDropsObject,
     severity: Severity::Advice,
     problem: "these APIServices are left out, since only a base can say which kinds they serve",
-    cure: "list each kind in the base under spec.apiservicedefinitions.owned, with its group, version, kind, and plural as name",
+    fix: "list each kind in the base under spec.apiservicedefinitions.owned, with its group, version, kind, and plural as name",
 };
 
 pub fn take(draft: &mut Draft) -> Result<()> {
@@ -41,7 +41,10 @@ pub fn take(draft: &mut Draft) -> Result<()> {
         );
         let endpoint = draft.endpoint(&spec["service"]);
         let known = [
-            ("deploymentName", endpoint.deployment.map(|own| own.object.id.name.as_str().into())),
+            (
+                "deploymentName",
+                endpoint.deployment.map(|deployment| deployment.object.id.name.as_str().into()),
+            ),
             ("containerPort", container_port(&endpoint).map(|port| Data::Int(port).into())),
         ];
         for path in entries {

@@ -46,8 +46,10 @@ fn of_metadata(chart: &Settings, package: &str) -> Node {
         package.split(['-', '.']).map(capitalized).collect::<Vec<String>>().join(" ");
     let home = metadata.home.iter().map(|url| json!({"name": "Home", "url": url}));
     let sources = metadata.sources.iter().map(|url| json!({"name": "Source code", "url": url}));
-    let maintainers =
-        metadata.maintainers.iter().map(|own| json!({"name": own.name, "email": own.email}));
+    let maintainers = metadata
+        .maintainers
+        .iter()
+        .map(|person| json!({"name": person.name, "email": person.email}));
     // An icon at a URL would have to be fetched, and then the same input could give other bytes.
     let icon =
         metadata.icon.as_deref().and_then(|url| url.strip_prefix("data:")?.split_once(";base64,"));
@@ -69,7 +71,7 @@ fn of_metadata(chart: &Settings, package: &str) -> Node {
             "keywords": metadata.keywords,
             "links": home.chain(sources).collect::<Vec<_>>(),
             "maintainers": maintainers.collect::<Vec<_>>(),
-            "provider": metadata.maintainers.first().map(|own| json!({"name": own.name, "url": own.url})),
+            "provider": metadata.maintainers.first().map(|person| json!({"name": person.name, "url": person.url})),
             "icon": icon.map(|(kind, data)| json!([{"mediatype": kind, "base64data": data}])),
             "minKubeVersion": range.and_then(|range| range.lowest_release()),
         },

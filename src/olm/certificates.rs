@@ -21,14 +21,14 @@ const NO_CERTIFICATE: Concern = Concern {
     lint: Lint::BundleCertificate,
     severity: Severity::Advice,
     problem: "these expect a certificate, and OLM puts none there",
-    cure: "patch the bundle's manifests to do without it; a Deployment with a webhook can read tls.crt and tls.key in /tmp/k8s-webhook-server/serving-certs",
+    fix: "patch the bundle's manifests to do without it; a Deployment with a webhook can read tls.crt and tls.key in /tmp/k8s-webhook-server/serving-certs",
 };
 
 const NOT_REPLACED: Concern = Concern {
     lint: Lint::BundleCertificate,
     severity: Severity::Advice,
     problem: "a bundle cannot hold these, and OLM makes a certificate only for webhooks and APIServices",
-    cure: "make sure that the operator works without them, or have it create them when it starts",
+    fix: "make sure that the operator works without them, or have it create them when it starts",
 };
 
 /// Whether an annotation asks cert-manager for a `caBundle`.
@@ -46,7 +46,7 @@ pub fn holders(draft: &Draft) -> HashSet<String> {
 pub fn take(draft: &mut Draft) -> Result<()> {
     let is_cert_managers = |object: &Object| object.id.group == kube::CERT_MANAGER_GROUP;
     let taken: Vec<Object> =
-        draft.objects.values().filter(|own| is_cert_managers(own)).cloned().collect();
+        draft.objects.values().filter(|object| is_cert_managers(object)).cloned().collect();
     draft.objects.retain(|_, object| !is_cert_managers(object));
     let secrets: Vec<Target> = taken.iter().filter_map(Target::secret_of).collect();
     let holders = holders(draft);
@@ -83,20 +83,20 @@ pub fn take(draft: &mut Draft) -> Result<()> {
 /// A Certificate is replaced if the API server was to trust it or OLM mounts over it, and so is its issuer.
 fn warn_of_each(draft: &mut Draft, taken: &[Object], replaced_secrets: &[&str]) {
     let annotations =
-        draft.analysis.manifests.objects.iter().flat_map(|own| own.annotations().entries());
+        draft.analysis.manifests.objects.iter().flat_map(|object| object.annotations().entries());
     let injected = annotations
         .filter(|(key, _)| is_injection(key))
         .filter_map(|(_, value)| value.text().rsplit('/').next());
     let injected: Vec<&str> = injected.collect();
-    let is_replaced = |own: &&Object| {
-        own.is(kube::CERTIFICATE)
-            && (injected.contains(&own.id.name.as_str())
-                || replaced_secrets.contains(&own.root["spec"]["secretName"].text()))
+    let is_replaced = |object: &&Object| {
+        object.is(kube::CERTIFICATE)
+            && (injected.contains(&object.id.name.as_str())
+                || replaced_secrets.contains(&object.root["spec"]["secretName"].text()))
     };
     let issuers: Vec<&str> = taken
         .iter()
         .filter(is_replaced)
-        .map(|own| own.root["spec"]["issuerRef"]["name"].text())
+        .map(|certificate| certificate.root["spec"]["issuerRef"]["name"].text())
         .collect();
     for object in taken {
         let is_issuer =
@@ -140,7 +140,7 @@ fn take_volumes<'a>(
     let folder = |mount: &'a Node| mount["mountPath"].text().trim_end_matches('/');
     let is_covered = |mount: &'a Node| gets_one && OLM_MOUNTS.contains(&folder(mount));
     let is_issued = |name: &&str| {
-        issued.iter().any(|own| own.name == *name && own.namespace == written.id.namespace)
+        issued.iter().any(|secret| secret.name == *name && secret.namespace == written.id.namespace)
     };
     let (mut gone, mut replaced) = (Vec::new(), Vec::new());
     for (path, volume) in written.root.select(&format!("{POD}.volumes.*")) {

@@ -6,35 +6,35 @@ use crate::support::source::Place;
 use crate::yaml::Path;
 
 /// A warning has at most so many places, though it names everything.
-const MOST_PLACES: usize = 8;
+const MAX_PLACES: usize = 8;
 
 #[derive(PartialEq)]
 pub struct Concern {
     pub lint: Lint,
     pub severity: Severity,
     pub problem: &'static str,
-    pub cure: &'static str,
+    pub fix: &'static str,
 }
 
 pub const MADE_BY_OLM: Concern = Concern {
     lint: Lint::BundleReplaced,
     severity: Severity::Advice,
     problem: "OLM makes its own in place of these",
-    cure: "nothing needs to change, unless something else relies on them",
+    fix: "nothing needs to change, unless something else relies on them",
 };
 
 pub const LOST_FIELD: Concern = Concern {
     lint: Lint::BundleDropsField,
     severity: Severity::Advice,
     problem: "a bundle cannot hold these fields",
-    cure: "make sure that the operator works without them, and patch them out of the bundle's manifests",
+    fix: "make sure that the operator works without them, and patch them out of the bundle's manifests",
 };
 
 pub const LOST_OBJECT: Concern = Concern {
     lint: Lint::BundleDropsObject,
     severity: Severity::Advice,
     problem: "a bundle cannot hold these objects",
-    cure: "have the operator create them when it starts, or list them in `exclude` under [bundle]",
+    fix: "have the operator create them when it starts, or list them in `exclude` under [bundle]",
 };
 
 pub const LOST_WORKLOAD: Concern = Concern {
@@ -47,14 +47,14 @@ pub const MOVED: Concern = Concern {
     lint: Lint::BundleNamespace,
     severity: Severity::Advice,
     problem: "these are written for another namespace, but OLM installs everything into the operator's",
-    cure: "have the operator create them when it starts; for rights, use a ClusterRoleBinding",
+    fix: "have the operator create them when it starts; for rights, use a ClusterRoleBinding",
 };
 
 pub const STALE_BASE: Concern = Concern {
     lint: Lint::BundleBase,
     severity: Severity::Advice,
     problem: "the base describes what the manifests do not have, so it is left out",
-    cure: "remove it from the base, or add its objects to the manifests",
+    fix: "remove it from the base, or add its objects to the manifests",
 };
 
 /// One thing that a concern is about, and where it is.
@@ -126,14 +126,14 @@ impl Concerns {
                 _ => format!("{}:\n  {}", concern.problem, names.join("\n  ")),
             };
             let help = match concern.severity {
-                Severity::Advice => concern.cure.to_owned(),
+                Severity::Advice => concern.fix.to_owned(),
                 _ => format!(
                     "{}\nto release it as it is, write under [bundle]:\n  allow = [\"{}\"]",
-                    concern.cure, concern.lint
+                    concern.fix, concern.lint
                 ),
             };
             let warning = Warning::new(concern.lint, message).severity(concern.severity).help(help);
-            places.into_iter().take(MOST_PLACES).fold(warning, Warning::at)
+            places.into_iter().take(MAX_PLACES).fold(warning, Warning::at)
         })
     }
 }

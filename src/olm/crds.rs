@@ -14,14 +14,14 @@ const NO_EXAMPLE: Concern = Concern {
     lint: Lint::BundleExample,
     severity: Severity::Advice,
     problem: "these APIs have no example for a console to offer",
-    cure: "add an object of each to the bundle's manifests, as config/samples does",
+    fix: "add an object of each to the bundle's manifests, as config/samples does",
 };
 
 const ONLY_AN_EXAMPLE: Concern = Concern {
     lint: Lint::BundleExample,
     severity: Severity::Advice,
     problem: "OLM does not install these objects, so in the bundle they are only examples",
-    cure: "have the operator create them when it starts, or tell users to",
+    fix: "have the operator create them when it starts, or tell users to",
 };
 
 pub fn describe(draft: &mut Draft) -> Result<()> {
@@ -49,16 +49,26 @@ fn describe_owned(draft: &mut Draft) -> Result<()> {
                     version.schema.get("description").cloned().unwrap_or(kind.into()),
                 );
             }
-            owned.push(described.iter().find(|own| is_same(own, &entry)).cloned().unwrap_or(entry));
+            owned.push(
+                described
+                    .iter()
+                    .find(|description| is_same(description, &entry))
+                    .cloned()
+                    .unwrap_or(entry),
+            );
         }
     }
-    let is_among = |entry: &Node, list: &[Node]| list.iter().any(|own| is_same(own, entry));
-    for (at, entry) in described.iter().enumerate().filter(|(_, own)| !is_among(own, &owned)) {
+    let is_among = |entry: &Node, list: &[Node]| list.iter().any(|other| is_same(other, entry));
+    for (at, entry) in
+        described.iter().enumerate().filter(|(_, description)| !is_among(description, &owned))
+    {
         let what = format!("{} {}", entry["name"].text(), entry["version"].text());
         draft.concerns.add(&STALE_BASE, what, draft.place_of(&Path::of(OWNED).index(at)));
     }
     // A console shows the list in its order, so one that is complete and right stays as it is.
-    if described.len() != owned.len() || !owned.iter().all(|own| is_among(own, &described)) {
+    if described.len() != owned.len()
+        || !owned.iter().all(|description| is_among(description, &described))
+    {
         draft.set_list(OWNED, owned);
     }
     Ok(())
@@ -84,12 +94,12 @@ fn describe_examples(draft: &mut Draft) -> Result<()> {
     };
     let written = Some(draft.csv.at(&path).text()).filter(|text| !text.trim().is_empty());
     let of_base: Vec<Value> = serde_json::from_str(written.unwrap_or("[]")).map_err(|cause| {
-        let help = "mend it, or remove it and add the objects to the manifests";
+        let help = "fix it, or remove it and add the objects to the manifests";
         draft.refuse(&path, format!("alm-examples is not a JSON list: {cause}"), help)
     })?;
     let of_manifests =
-        draft.sources.examples.iter().map(|own| (own.root.clone(), Some(own.place())));
-    let of_base = of_base.iter().map(|own| (Node::from(own), draft.place_of(&path)));
+        draft.sources.examples.iter().map(|sample| (sample.root.clone(), Some(sample.place())));
+    let of_base = of_base.iter().map(|sample| (Node::from(sample), draft.place_of(&path)));
 
     let mut examples: Vec<Node> = Vec::new();
     let identity = |example: &Node| (api(example), example["metadata"]["name"].text().to_owned());
@@ -111,13 +121,17 @@ fn describe_examples(draft: &mut Draft) -> Result<()> {
         // The base may be an earlier output, with older copies of the same examples.
         let is_from_base = position >= draft.sources.examples.len();
         if !is_from_base
-            || draft.sources.examples.iter().all(|own| identity(&own.root) != identity(&example))
+            || draft
+                .sources
+                .examples
+                .iter()
+                .all(|sample| identity(&sample.root) != identity(&example))
         {
             examples.push(example);
         }
     }
     for (version, kind) in
-        owned.iter().filter(|own| examples.iter().all(|example| api(example) != **own))
+        owned.iter().filter(|owned_api| examples.iter().all(|example| api(example) != **owned_api))
     {
         let mut crds = draft.written(kube::CRD).into_iter().map(|(_, crd)| crd);
         let place =

@@ -50,7 +50,7 @@ fn watch_target_namespaces(draft: &mut Draft, deployment: &mut Object) {
     let field = json!({"fieldRef": {"fieldPath": "metadata.annotations['olm.targetNamespaces']"}});
     let wanted = Node::from(&json!({"name": NAME, "valueFrom": field}));
     let mut variables = deployment.root.select("spec.template.spec.containers.*.env.*");
-    variables.retain(|(_, own)| own["name"].text() == NAME && **own != wanted);
+    variables.retain(|(_, variable)| variable["name"].text() == NAME && **variable != wanted);
     for path in variables.into_iter().map(|(path, _)| path).collect::<Vec<_>>() {
         draft.concerns.of_field(&MADE_BY_OLM, deployment, &path, NAME);
         deployment.root.put(&path, wanted.clone());

@@ -69,7 +69,8 @@ impl<'a> Draft<'a> {
 
     pub fn deployments(&self) -> Vec<&'a Workload<'a>> {
         let all = self.analysis.workloads.iter();
-        let mut found: Vec<_> = all.filter(|own| own.object.is(kube::DEPLOYMENT)).collect();
+        let mut found: Vec<_> =
+            all.filter(|workload| workload.object.is(kube::DEPLOYMENT)).collect();
         found.sort_by_key(|workload| workload.index);
         found
     }
@@ -81,20 +82,21 @@ impl<'a> Draft<'a> {
         let named = manifests.named(kube::SERVICE.name, service["name"].text());
         let is_elsewhere = |object: &Object| {
             let own = object.id.namespace.as_ref().or(manifests.namespace.as_ref());
-            own.zip(service["namespace"].as_str()).is_some_and(|(own, wanted)| own != wanted)
+            own.zip(service["namespace"].as_str())
+                .is_some_and(|(lives_in, wanted)| lives_in != wanted)
         };
         let services = named.map(|(_, object)| object).filter(|object| object.is(kube::SERVICE));
         let found = services.min_by_key(|object| is_elsewhere(object));
         let behind = found.iter().flat_map(|object| self.pods.behind(object));
         let mut listed = found.iter().flat_map(|object| object.root["spec"]["ports"].items());
-        let own = listed.find(|own| ports::number(&own["port"]) == Some(port));
+        let service_port = listed.find(|item| ports::number(&item["port"]) == Some(port));
         Endpoint {
             deployment: behind
-                .filter(|own| own.object.is(kube::DEPLOYMENT))
-                .min_by_key(|own| own.index),
+                .filter(|workload| workload.object.is(kube::DEPLOYMENT))
+                .min_by_key(|workload| workload.index),
             port,
             is_guessed: found.is_some_and(is_elsewhere),
-            target: own.map(|own| ports::target_of(own).clone()),
+            target: service_port.map(|item| ports::target_of(item).clone()),
         }
     }
 

@@ -42,7 +42,7 @@ pub fn annotations(draft: &Draft, version: &Version) -> Vec<(String, String)> {
             all.push((format!("operators.operatorframework.io.test.{key}"), value.to_owned()));
         }
     }
-    all.retain(|(key, _)| settings.annotations.iter().all(|(own, _)| own != key));
+    all.retain(|(key, _)| settings.annotations.iter().all(|(given, _)| given != key));
     all.extend(settings.annotations.iter().cloned());
     all
 }

@@ -27,14 +27,14 @@ const FIXED_NAMESPACE: Concern = Concern {
     lint: Lint::BundleNamespace,
     severity: Severity::Advice,
     problem: "these name the manifests' namespace, but whoever installs a bundle chooses its namespace",
-    cure: "use the pod's own namespace, or rules in place of a binding to another's role; or ask for this one with the base's annotation operatorframework.io/suggested-namespace",
+    fix: "use the pod's own namespace, or rules in place of a binding to another's role; or ask for this one with the base's annotation operatorframework.io/suggested-namespace",
 };
 
 const OPTION_LEFT_OUT: Concern = Concern {
     lint: Lint::BundleDropsObject,
     severity: Severity::StopsRelease,
     problem: "a bundle has no options, so it lacks these although they start out on",
-    cure: "set `manifests` under [bundle] to a kustomization that includes them",
+    fix: "set `manifests` under [bundle] to a kustomization that includes them",
 };
 
 pub fn sort_out(draft: &mut Draft) -> Result<()> {
@@ -63,8 +63,9 @@ pub fn sort_out(draft: &mut Draft) -> Result<()> {
     warn_of_fixed_namespace(draft, others)?;
 
     let options = &draft.analysis.settings.rules.options.values;
-    for option in
-        options.iter().filter(|own| own.default != own.off && draft.settings.inputs.is_empty())
+    for option in options
+        .iter()
+        .filter(|option| option.default != option.off && draft.settings.inputs.is_empty())
     {
         draft.concerns.add(
             &OPTION_LEFT_OUT,

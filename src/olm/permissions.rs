@@ -25,14 +25,14 @@ const AGGREGATED: Concern = Concern {
     lint: Lint::BundleDropsField,
     severity: Severity::Advice,
     problem: "the operator gets what these roles gather from the manifests, but nothing that others add later",
-    cure: "list the rules that it needs in a role of its own",
+    fix: "list the rules that it needs in a role of its own",
 };
 
 const OTHER_NAMESPACE: Concern = Concern {
     lint: Lint::BundleNamespace,
     severity: Severity::Advice,
     problem: "these bind an account of the operator's name in another namespace, and the operator gets their rights",
-    cure: "mend the subject's namespace, or list the binding in `exclude` under [bundle]",
+    fix: "fix the subject's namespace, or list the binding in `exclude` under [bundle]",
 };
 
 /// The rules of each account, by its name.
@@ -94,8 +94,9 @@ fn take_accounts<'a>(draft: &mut Draft<'a>) -> Result<BTreeSet<&'a str>> {
             .help(format!("remove it, or use one of: {}", listing(known))));
     }
     for (index, account) in written {
-        let runs_as_it = |own: &&Workload| {
-            account_of(own) == account.id.name && own.object.id.namespace == account.id.namespace
+        let runs_as_it = |workload: &&Workload| {
+            account_of(workload) == account.id.name
+                && workload.object.id.namespace == account.id.namespace
         };
         if deployments.iter().any(runs_as_it)
             || extra.iter().any(|name| name.value == account.id.name)
@@ -119,10 +120,12 @@ fn account_in(subject: &Node) -> Option<&str> {
 fn other_namespace<'s>(draft: &Draft, subject: &'s Node) -> Option<&'s str> {
     let (written, home) =
         (subject["namespace"].as_str()?, draft.analysis.manifests.namespace.as_deref()?);
-    let users =
-        draft.deployments().into_iter().filter(|own| account_of(own) == subject["name"].text());
+    let users = draft
+        .deployments()
+        .into_iter()
+        .filter(|workload| account_of(workload) == subject["name"].text());
     let homes: Vec<&str> =
-        users.map(|own| own.object.id.namespace.as_deref().unwrap_or(home)).collect();
+        users.map(|workload| workload.object.id.namespace.as_deref().unwrap_or(home)).collect();
     Some(written).filter(|_| !homes.is_empty() && !homes.contains(&written))
 }
 
@@ -145,7 +148,8 @@ fn take_bindings<'a>(
 ) -> Grants<'a> {
     let apis = draft.field(api_services::OWNED).items();
     let serves = |name: &str| apis.iter().any(|api| api["deploymentName"].text() == name);
-    let served = draft.deployments().into_iter().filter(|own| serves(&own.object.id.name));
+    let served =
+        draft.deployments().into_iter().filter(|workload| serves(&workload.object.id.name));
     let served: BTreeSet<&str> = served.map(account_of).collect();
     let mut grants = Grants::new();
     for (index, binding) in draft.written(kind) {
@@ -155,12 +159,12 @@ fn take_bindings<'a>(
             None if BOUND_BY_OLM.contains(&binding.root["roleRef"]["name"].text()) => &served,
             None => continue,
         };
-        let (own, others): (Vec<&Node>, Vec<&Node>) = (binding.root["subjects"].items().iter())
+        let (ours, others): (Vec<&Node>, Vec<&Node>) = (binding.root["subjects"].items().iter())
             .partition(|subject| {
                 account_in(subject).is_some_and(|name| takers.contains(name))
                     && !is_namesake(draft, subject)
             });
-        if own.is_empty() {
+        if ours.is_empty() {
             continue;
         } else if let Some((role_index, role)) = role {
             absorbed.insert(role_index);
@@ -168,14 +172,14 @@ fn take_bindings<'a>(
             // A RoleBinding grants no URLs, and the Role that OLM makes may have none.
             rules.retain(|rule| kind != kube::ROLE_BINDING || rule["nonResourceURLs"].is_null());
             for account in
-                own.iter().filter_map(|subject| account_in(subject)).collect::<BTreeSet<_>>()
+                ours.iter().filter_map(|subject| account_in(subject)).collect::<BTreeSet<_>>()
             {
                 grants.entry(account).or_default().extend(rules.iter().cloned());
             }
             if binding.id.namespace.is_some() {
                 draft.concerns.of_object(&MOVED, binding);
             }
-            if own.iter().any(|subject| other_namespace(draft, subject).is_some()) {
+            if ours.iter().any(|subject| other_namespace(draft, subject).is_some()) {
                 draft.concerns.of_object(&OTHER_NAMESPACE, binding);
             }
         } else {
@@ -214,18 +218,18 @@ fn take_roles(draft: &mut Draft, absorbed: BTreeSet<ObjectIdx>) {
     let is_binding = |object: &&Object| LISTS.iter().any(|(kind, _)| object.is(*kind));
     let bindings = draft.objects.values().filter(is_binding);
     let bound: BTreeSet<ObjectIdx> =
-        bindings.filter_map(|own| Some(role_of(draft, own)?.0)).collect();
+        bindings.filter_map(|binding| Some(role_of(draft, binding)?.0)).collect();
     let cluster_roles = draft.written(kube::CLUSTER_ROLE);
     let aggregates: Vec<_> =
-        cluster_roles.iter().filter(|(_, own)| own.root["aggregationRule"].is_map()).collect();
+        cluster_roles.iter().filter(|(_, role)| role.root["aggregationRule"].is_map()).collect();
     for index in &absorbed - &bound {
         let role = &draft.analysis.manifests[index];
         let is_gathered = role.labels().keys().any(|label| label.contains("aggregate-to"))
             || aggregates.iter().any(|(_, whole)| rbac::aggregates(whole, role));
         let references = draft.analysis.references.to(&Target::of(role));
-        let is_named = references
-            .iter()
-            .any(|own| own.field.path.keys().next() != Some("roleRef") && !own.is_in_text);
+        let is_named = references.iter().any(|reference| {
+            reference.field.path.keys().next() != Some("roleRef") && !reference.is_in_text
+        });
         if !is_gathered && !is_named {
             draft.objects.remove(&index);
             draft.concerns.of_absorbed(role, &["rules", "aggregationRule"]);

@@ -20,19 +20,19 @@ struct Related {
 pub fn describe(draft: &mut Draft) -> Result<()> {
     let found = of_variables(draft)?;
     let mut entries: Vec<Node> = Vec::new();
-    for own in &found {
+    for related in &found {
         let count =
             |test: &dyn Fn(&Related) -> bool| found.iter().filter(|other| test(other)).count();
         // A name has to be unique, and an image that has two is listed under neither.
-        let name = if count(&|other| other.image == own.image) > 1 {
+        let name = if count(&|other| other.image == related.image) > 1 {
             String::new()
-        } else if count(&|other| other.name == own.name) > 1 {
-            format!("{}-{}", own.owner, own.name)
+        } else if count(&|other| other.name == related.name) > 1 {
+            format!("{}-{}", related.owner, related.name)
         } else {
-            own.name.clone()
+            related.name.clone()
         };
-        if entries.iter().all(|entry| entry["image"].text() != own.image) {
-            entries.push((&json!({"name": name, "image": own.image})).into());
+        if entries.iter().all(|entry| entry["image"].text() != related.image) {
+            entries.push((&json!({"name": name, "image": related.image})).into());
         }
     }
 
@@ -44,7 +44,7 @@ pub fn describe(draft: &mut Draft) -> Result<()> {
     for (path, written) in draft.csv.select(&format!("{LIST}.*")) {
         let (name, image) = (written["name"].text(), current(&written["image"]));
         require_image(image.text(), draft.place_of(&path))?;
-        if found.iter().all(|own| own.name != name && own.image != image.text()) {
+        if found.iter().all(|related| related.name != name && related.image != image.text()) {
             entries.push(Node::map([("name", name.into()), ("image", image)]));
         }
     }
@@ -83,7 +83,7 @@ fn of_variables(draft: &Draft) -> Result<Vec<Related>> {
                     1 => object.id.name.clone(),
                     _ => format!("{}-{}", object.id.name, container["name"].text()),
                 };
-                if found.iter().all(|own| own.name != name || own.image != image) {
+                if found.iter().all(|related| related.name != name || related.image != image) {
                     found.push(Related { name, image: image.to_owned(), owner });
                 }
             }

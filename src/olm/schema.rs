@@ -51,7 +51,7 @@ const UNKNOWN: Concern = Concern {
     lint: Lint::BundleBase,
     severity: Severity::Advice,
     problem: "a base cannot have these fields, so they are left out",
-    cure: "mend their spelling and their indentation, or remove them",
+    fix: "fix their spelling and their indentation, or remove them",
 };
 
 /// The base without its unknown fields, and with the empty ones that the schema requires.

@@ -38,28 +38,28 @@ const WIDER: Concern = Concern {
     lint: Lint::BundleDropsField,
     severity: Severity::StopsRelease,
     problem: "a bundle cannot hold these, so the webhooks will be called for objects that they now skip",
-    cure: "use an objectSelector, or have the webhook admit those objects; OLM selects the namespaces that the operator is installed for",
+    fix: "use an objectSelector, or have the webhook admit those objects; OLM selects the namespaces that the operator is installed for",
 };
 
 const AT_A_URL: Concern = Concern {
     lint: Lint::BundleDropsObject,
     severity: Severity::StopsRelease,
     problem: "a bundle cannot hold webhooks that are called at a URL",
-    cure: "call them through a Service, or patch them out of the bundle's manifests",
+    fix: "call them through a Service, or patch them out of the bundle's manifests",
 };
 
 const GUESSED: Concern = Concern {
     lint: Lint::BundleNamespace,
     severity: Severity::Advice,
     problem: "these call a Service in another namespace, and now go to the operator's Service of that name",
-    cure: "mend their namespace, or patch them out of the bundle's manifests",
+    fix: "fix their namespace, or patch them out of the bundle's manifests",
 };
 
 const WITHOUT_RULES: Concern = Concern {
     lint: Lint::BundleReplaced,
     severity: Severity::Advice,
     problem: "these webhooks have no rules, and OLM registers them under names of its own, where the operator cannot add any",
-    cure: "write their rules into the bundle's manifests",
+    fix: "write their rules into the bundle's manifests",
 };
 
 pub fn take(draft: &mut Draft) -> Result<()> {
@@ -86,7 +86,7 @@ fn definition(draft: &Draft, name: &str, type_name: &str, service: &Node) -> Nod
     let mut definition = Node::from(&json!({
         "generateName": name,
         "type": type_name,
-        "deploymentName": endpoint.deployment.map_or(guess, |own| &own.object.id.name),
+        "deploymentName": endpoint.deployment.map_or(guess, |deployment| &deployment.object.id.name),
         "admissionReviewVersions": ["v1beta1"],
         "sideEffects": "None",
     }));
@@ -154,7 +154,7 @@ fn admission(
 fn require_allowed_rules(object: &Object, webhook: &Path) -> Result<()> {
     for (at, rule) in object.root.at(webhook)["rules"].items().iter().enumerate() {
         let has = |list: &str, test: &dyn Fn(&str) -> bool| {
-            rule[list].items().iter().any(|own| test(own.text()))
+            rule[list].items().iter().any(|item| test(item.text()))
         };
         let is_configuration = |resource: &str| {
             resource == "*" || resource.to_lowercase().contains("webhookconfiguration")

@@ -105,19 +105,19 @@ pub fn in_variants<'v, T: Send, R: Send>(
     work: impl Fn(T, &mut Vec<Warning>) -> Result<R> + Sync,
 ) -> Result<Vec<R>> {
     let run = |(on, input)| {
-        let mut own = Vec::new();
-        (on, work(input, &mut own), own)
+        let mut found = Vec::new();
+        (on, work(input, &mut found), found)
     };
     // The plain manifests go first, so that a setting which misses everywhere is reported as it misses there.
     let mut sets = sets.peekable();
     let plain = sets.next_if(|(on, _)| on.is_empty()).map(run);
     let mut results = Vec::new();
-    for (on, result, mut own) in plain.into_iter().chain(parallel::map(sets, run)) {
+    for (on, result, mut found) in plain.into_iter().chain(parallel::map(sets, run)) {
         // A set of several options would only repeat the warnings that each of them has alone.
-        own.retain(|new| {
+        found.retain(|new| {
             on.is_empty() || on.len() == 1 && !warnings.iter().any(|old| is_repeated(old, new))
         });
-        for mut warning in own {
+        for mut warning in found {
             warning.diagnostic.message.insert_str(0, &settings.rules.options.lead_in(on));
             warnings.push(warning);
         }

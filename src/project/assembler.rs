@@ -29,9 +29,12 @@ impl<'a> Assembler<'a> {
         let mut objects = loader.load(&settings.inputs, &settings.kustomize_flags, warnings)?;
         let own_count = objects.len();
         for (position, component) in settings.rules.components.iter().enumerate() {
-            let own = loader.load(&component.inputs, &settings.kustomize_flags, warnings)?;
+            let of_component =
+                loader.load(&component.inputs, &settings.kustomize_flags, warnings)?;
             objects.extend(
-                own.into_iter().map(|object| Object { components: vec![position], ..object }),
+                of_component
+                    .into_iter()
+                    .map(|object| Object { components: vec![position], ..object }),
             );
         }
         let of_components = if settings.rules.options.list.is_empty() {
@@ -153,7 +156,8 @@ fn has_grown_from(new: &str, old: &str) -> bool {
 
 /// Whether `include` picks an object (as it does all, if it is empty) and `exclude` does not.
 pub fn is_taken(settings: &Settings, object: &Object, namespace: Option<&str>) -> bool {
-    let picks = |selectors: &[Selector]| selectors.iter().any(|own| own.picks(object, namespace));
+    let picks =
+        |selectors: &[Selector]| selectors.iter().any(|selector| selector.picks(object, namespace));
     (settings.include.is_empty() || picks(&settings.include)) && !picks(&settings.exclude)
 }
 

@@ -38,7 +38,7 @@ impl BundleSources {
             .inputs
             .iter()
             .chain(&settings.follows)
-            .chain(of_components.flat_map(|own| &own.inputs));
+            .chain(of_components.flat_map(|component| &component.inputs));
         let inputs = match bundle.inputs.is_empty() {
             true => of_chart.cloned().collect(),
             false => bundle.inputs.clone(),
@@ -73,7 +73,7 @@ impl BundleSources {
             None => main_namespace::find(&objects, &scopes)?,
         };
         let is_excluded = |object: &Object| {
-            bundle.exclude.iter().any(|own| own.picks(object, namespace.as_deref()))
+            bundle.exclude.iter().any(|selector| selector.picks(object, namespace.as_deref()))
         };
         for selector in &bundle.exclude {
             let all = || objects.iter().chain(&examples);

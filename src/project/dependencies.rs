@@ -155,7 +155,7 @@ fn add_local(
     if name != dependency.name {
         return invalid(
             format!("is named `{name}`, not `{}`", dependency.name),
-            "mend the name; `alias` gives it another",
+            "fix the name; `alias` gives it another",
         );
     }
 
@@ -171,7 +171,7 @@ fn add_local(
     {
         return invalid(
             format!("has the version {version}, not {}", dependency.version),
-            "mend or remove `version`",
+            "fix or remove `version`",
         );
     }
     let is_bundled = |inner: &str| {

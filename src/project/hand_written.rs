@@ -33,9 +33,9 @@ pub fn read(
     let mut files = ignored::read_chart_folder(folder, &settings.root, &[], warnings)?;
     // What `helm dependency build` has left there is as stale as the folder that it came from.
     files.retain(|path, _| !siblings.iter().any(|sibling| is_copy_of(&sibling.name, path)));
-    let (source, mut own) = yaml::read_one(&folder.join("Chart.yaml"))?;
+    let (source, mut metadata) = yaml::read_one(&folder.join("Chart.yaml"))?;
     let mut declared = Vec::new();
-    for entry in own.remove("dependencies").unwrap_or_default().items() {
+    for entry in metadata.remove("dependencies").unwrap_or_default().items() {
         let place = Some(source.rest_of_line(entry.at as usize));
         if !entry.is_map() {
             return Err(Error::input(format!(
@@ -51,7 +51,7 @@ pub fn read(
         let value: Dependency = serde_json::from_value((&entry).into()).map_err(|cause| {
             Error::input(format!("invalid dependency: {cause}"))
                 .at(place.clone())
-                .help("mend it; a version needs quotes")
+                .help("fix it; a version needs quotes")
         })?;
         declared.push(Located { value, place });
     }
@@ -65,12 +65,12 @@ pub fn read(
     };
     let bundle = dependencies::bundle(&request, supply, warnings)?;
 
-    if let Node { data: Data::Int(_) | Data::Float(_), at } = own["appVersion"] {
+    if let Node { data: Data::Int(_) | Data::Float(_), at } = metadata["appVersion"] {
         return Err(Error::input("appVersion is a number, so 1.10 would become 1.1")
             .at(source.rest_of_line(at as usize))
             .help("put it in quotes"));
     }
-    Ok(HandWritten { files, metadata: own, bundle, image_flags: Vec::new() })
+    Ok(HandWritten { files, metadata, bundle, image_flags: Vec::new() })
 }
 
 /// Whether a file belongs to a copy of a chart in `charts/`, packed or not.

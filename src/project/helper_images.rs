@@ -119,10 +119,10 @@ pub fn find(object: &Object) -> Vec<HelperImage<'_>> {
     let registries: Vec<_> =
         settings.iter().filter(|setting| setting.has_word(&REGISTRY_WORDS)).collect();
     let policy_of = |image: &ProgramSetting| {
-        let own = policies
+        let matching = policies
             .iter()
             .find(|policy| policy.scope == image.scope && policy.subject() == image.subject());
-        own.map(|policy| (*policy).clone())
+        matching.map(|policy| (*policy).clone())
     };
     settings
         .iter()

@@ -12,13 +12,13 @@ use crate::yaml::{Data, Node, Path};
 
 /// Each image reference of an object, with its range in the string at its path.
 pub fn occurrences(object: &Object) -> Vec<(Path, Range<usize>, &str)> {
-    let own = of_containers(object);
+    let of_pods = of_containers(object);
     let mut helpers = helper_images::find(object);
-    let paths: HashSet<&Path> = own.iter().map(|(path, _)| path).collect();
+    let paths: HashSet<&Path> = of_pods.iter().map(|(path, _)| path).collect();
     helpers.retain(|helper| !paths.contains(&helper.image.path));
     let helpers =
         helpers.into_iter().map(|HelperImage { image, .. }| (image.path, image.range, image.value));
-    own.into_iter().map(|(path, text)| (path, 0..text.len(), text)).chain(helpers).collect()
+    of_pods.into_iter().map(|(path, text)| (path, 0..text.len(), text)).chain(helpers).collect()
 }
 
 /// The `image` of every container, in kinds known or not, as kustomize finds them.

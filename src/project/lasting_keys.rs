@@ -34,7 +34,8 @@ impl LastingKeys {
         };
         let claimants: Vec<Claimant> = objects.values().filter_map(claimant).collect();
         let uses = KeyUses::of(settings, &sources.overlay);
-        let lasting = |own: &Claimant| Some((own.id.clone(), own.lasting(&claimants, &uses)?));
+        let lasting =
+            |claimant: &Claimant| Some((claimant.id.clone(), claimant.lasting(&claimants, &uses)?));
         Self(claimants.iter().filter_map(lasting).collect())
     }
 
@@ -106,7 +107,9 @@ impl<'a> KeyUses<'a> {
         let declared = rules.keys().chain(&rules.unused).chain(&rules.frozen);
         let mut own_keys: Vec<Key> = declared.map(|key| key.value.clone()).collect();
         own_keys.extend(rules.renames.0.iter().filter_map(|rule| rule.to.clone()));
-        own_keys.extend(settings.dependencies.iter().map(|own| Key::top(own.value.key())));
+        own_keys.extend(
+            settings.dependencies.iter().map(|dependency| Key::top(dependency.value.key())),
+        );
 
         let conditions = (rules.conditionals.iter().flat_map(|rule| &rule.when))
             .chain(rules.sets.fields.iter().flat_map(|rule| &rule.when));
@@ -116,7 +119,12 @@ impl<'a> KeyUses<'a> {
         let mut texts: Vec<String> = named.map(Key::to_string).collect();
         let patterns = rules.drops.iter().chain(rules.descriptions.iter().map(|(key, _)| key));
         texts.extend(patterns.map(|text| text.value.clone()));
-        texts.extend(settings.dependencies.iter().filter_map(|own| own.value.condition.clone()));
+        texts.extend(
+            settings
+                .dependencies
+                .iter()
+                .filter_map(|dependency| dependency.value.condition.clone()),
+        );
 
         let mut defaults = BTreeSet::new();
         let of_overlay = overlay.values.iter().flat_map(|(_, root)| root.entries());

@@ -31,4 +31,4 @@ pub use analysis::{Analysis, in_variants};
 pub use bundle_sources::BundleSources;
 pub use overlay::Overlay;
 pub use sources::{Sources, UnusedImage, read_manifests};
-pub use variants::Pairs;
+pub use variants::Sets;

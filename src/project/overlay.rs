@@ -82,7 +82,7 @@ impl Overlay {
             return Err(Error::input(format!("`{}` is no {problem}", wanted.value))
                 .at(wanted.place.clone())
                 .help(format!(
-                    "mend or remove it; the nearest: {}",
+                    "fix or remove it; the nearest: {}",
                     listing(by_likeness(&wanted.value, candidates).iter().take(3))
                 )));
         }

@@ -175,8 +175,8 @@ fn of_workload(workload: &Workload, served: &[Served]) -> Vec<Port> {
             port.is_shared |= service.is_shared && by_number.is_some();
         }
     }
-    for (container, own) in workload.containers.iter().enumerate() {
-        for number in probed(own) {
+    for (container, listed) in workload.containers.iter().enumerate() {
+        for number in probed(listed) {
             if ports.iter().all(|known| known.number != number) {
                 ports.push(Port { number, container, ..Port::default() });
             }
@@ -209,10 +209,10 @@ fn probed<'a>(container: &Container<'a>) -> impl Iterator<Item = i64> + use<'a> 
 
 fn declared(workload: &Workload) -> Vec<Port> {
     let mut ports: Vec<Port> = Vec::new();
-    for (container, own) in workload.containers.iter().enumerate() {
-        for (position, item) in own.node["ports"].items().iter().enumerate() {
+    for (container, listed) in workload.containers.iter().enumerate() {
+        for (position, item) in listed.node["ports"].items().iter().enumerate() {
             let Some(number) = number(&item["containerPort"]) else { continue };
-            let path = own.path.key("ports").index(position);
+            let path = listed.path.key("ports").index(position);
             let name = item["name"].as_str().filter(|name| key::is_valid(name)).map(str::to_owned);
             match ports.iter_mut().find(|port| (port.number, port.container) == (number, container))
             {
@@ -264,12 +264,12 @@ fn name_the_rest(workload: &Workload, ports: &mut [Port], served: &[Served]) {
 
 fn settings(workload: &Workload) -> Vec<PortSetting> {
     let mut found = Vec::new();
-    for (container, own) in workload.containers.iter().enumerate() {
+    for (container, listed) in workload.containers.iter().enumerate() {
         for (within, node) in ["command.*", "args.*", "env.*.value"]
             .into_iter()
-            .flat_map(|pattern| own.node.select(pattern))
+            .flat_map(|pattern| listed.node.select(pattern))
         {
-            let (path, text) = (Path([own.path.0.clone(), within.0].concat()), node.text());
+            let (path, text) = (Path([listed.path.0.clone(), within.0].concat()), node.text());
             let (name, value) = words::setting(workload.object, &path, text);
             let is_named = name.starts_with('-') || path.keys().next_back() == Some("value");
             if let Some((host, range)) = own_address(&text[value.clone()]).filter(|_| is_named) {

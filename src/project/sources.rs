@@ -7,7 +7,7 @@ use super::assembler::Assembler;
 use super::dependencies::{self, BuiltSibling, Bundle, Request, Supply};
 use super::ignored::{self, IgnoredData};
 use super::input::Loader;
-use super::variants::{self, Pairs, Variant, Variants};
+use super::variants::{self, Sets, Variant, Variants};
 use super::{Overlay, images};
 use crate::config::{OptionIdx, OptionSet, Settings};
 use crate::kube::{Manifests, Object};
@@ -21,8 +21,6 @@ pub struct Sources {
     pub variants: Vec<Variant>,
     /// The options that cannot be on together.
     pub conflicts: Vec<OptionSet>,
-    /// Whether one variant stands in for many pairs of options.
-    pub has_stand_in: bool,
     pub overlay: Overlay,
     pub bundle: Bundle,
     /// The `--image` flags that found an image.
@@ -55,7 +53,6 @@ impl Sources {
             manifests: Arc::new(manifests),
             variants: Vec::new(),
             conflicts: Vec::new(),
-            has_stand_in: false,
             overlay: Overlay::default(),
             bundle: Bundle::default(),
             image_flags: Vec::new(),
@@ -79,12 +76,12 @@ impl Sources {
         supply: Supply,
         siblings: &[BuiltSibling],
         unused_image: UnusedImage,
-        pairs: Pairs,
+        sets: Sets,
         warnings: &mut Vec<Warning>,
     ) -> Result<Self> {
         let (assembler, mut manifests) = Assembler::read(settings, loader, warnings)?;
-        let Variants { mut list, conflicts, has_stand_in } =
-            variants::build(settings, loader, &assembler, &manifests, pairs, warnings)?;
+        let Variants { mut list, conflicts } =
+            variants::build(settings, loader, &assembler, &manifests, sets, warnings)?;
         let image_flags = replace_images(settings, &mut manifests, &mut list, unused_image)?;
         let variants = list
             .into_iter()
@@ -124,7 +121,6 @@ impl Sources {
         Ok(Self {
             variants,
             conflicts,
-            has_stand_in,
             overlay,
             bundle,
             image_flags,

@@ -48,11 +48,11 @@ fn released_by(
     settings: &Settings,
 ) -> Result<Vec<(Version, String)>> {
     let prefix = format!("{}-", settings.name);
-    let own = repository
+    let of_chart = repository
         .tags(&format!("{prefix}*"), commit)?
         .into_iter()
         .filter_map(|tag| Some((tag.strip_prefix(&prefix)?.parse().ok()?, tag)));
-    let mut releases: Vec<_> = own.collect();
+    let mut releases: Vec<_> = of_chart.collect();
     if releases.is_empty() {
         releases = tagged(repository, commit, &settings.tag_pattern, &project.all_names)?;
     }
@@ -146,10 +146,10 @@ pub fn is_between_tags(version: &Version) -> bool {
 
 /// A prerelease that sorts after `version`, and before any version that could be tagged next.
 fn after(version: Version, distance: u64, commit: &str) -> Result<Version> {
-    let own = format!("dev.{distance}.g{}", commit.get(..7).unwrap_or(commit));
+    let suffix = format!("dev.{distance}.g{}", commit.get(..7).unwrap_or(commit));
     let (patch, pre) = match version.pre.is_empty() {
-        true => (version.patch.saturating_add(1), format!("0.{own}")),
-        false => (version.patch, format!("{}.{own}", version.pre)),
+        true => (version.patch.saturating_add(1), format!("0.{suffix}")),
+        false => (version.patch, format!("{}.{suffix}", version.pre)),
     };
     let pre = Prerelease::new(&pre)
         .map_err(|_| Error::outside(format!("git named the commit `{commit}`")))?;

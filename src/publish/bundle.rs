@@ -51,7 +51,7 @@ impl Bundles {
         let files = read_catalog(path)?;
         let changes = catalog::merge(&files, &new_file.display().to_string(), &listing)?;
         if let Some(unread) =
-            changes.keys().find(|own| !files.contains_key(*own) && Path::new(own).exists())
+            changes.keys().find(|path| !files.contains_key(*path) && Path::new(path).exists())
         {
             return Err(Error::input(format!(
                 "{unread} is in the way, and no part of the catalog"

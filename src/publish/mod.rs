@@ -147,8 +147,8 @@ impl Destinations {
     /// The versions of a chart that any destination has, lowest first.
     pub fn versions(&self, chart: &str) -> Result<Vec<Version>> {
         let mut versions = Vec::new();
-        for own in self.ask(|destination| destination.versions(chart)) {
-            versions.extend(own?);
+        for listed in self.ask(|destination| destination.versions(chart)) {
+            versions.extend(listed?);
         }
         versions.sort();
         versions.dedup();
@@ -183,9 +183,9 @@ impl Destinations {
 }
 
 fn explain_left_out(mut error: Error) -> Error {
-    let cure = error.diagnostic.help.take().map(|help| help + "\n").unwrap_or_default();
+    let fix = error.diagnostic.help.take().map(|help| help + "\n").unwrap_or_default();
     error.help(format!(
-        "{cure}--to also reads the other destinations of release.toml, so that a version has one archive everywhere; --ignore-others does without them"
+        "{fix}--to also reads the other destinations of release.toml, so that a version has one archive everywhere; --ignore-others does without them"
     ))
 }
 
@@ -220,7 +220,7 @@ fn require_same_bundle(
     found: &str,
 ) -> Result<()> {
     let own = package.bundle.as_ref().map(|bundle| sha256(&bundle.bytes));
-    own.map_or(Ok(()), |own| require_digest(destination, package, &own, found))
+    own.map_or(Ok(()), |digest| require_digest(destination, package, &digest, found))
 }
 
 fn require_digest(

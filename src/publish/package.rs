@@ -81,7 +81,9 @@ impl Package {
     fn companions(&self, way_to_archive: &str) -> impl Iterator<Item = (String, Vec<u8>)> {
         let mut sums = format!("{}  {way_to_archive}{}\n", self.sha256, self.file_name());
         let mut files = self.extras.clone();
-        files.extend(self.bundle.iter().map(|own| (own.file_name.clone(), own.bytes.clone())));
+        files.extend(
+            self.bundle.iter().map(|bundle| (bundle.file_name.clone(), bundle.bytes.clone())),
+        );
         sums.extend(files.iter().map(|(name, content)| format!("{}  {name}\n", sha256(content))));
         files.into_iter().chain([("SHA256SUMS".to_owned(), sums.into_bytes())])
     }

@@ -87,8 +87,9 @@ impl<S: Store> Site<S> {
     }
 
     fn archive_url(&self, package: &Package) -> String {
-        let own = || self.url.clone().unwrap_or_default() + &percent::encode(&package.file_name());
-        package.hosted_at.clone().filter(|_| !self.holds_archives).unwrap_or_else(own)
+        let by_default =
+            || self.url.clone().unwrap_or_default() + &percent::encode(&package.file_name());
+        package.hosted_at.clone().filter(|_| !self.holds_archives).unwrap_or_else(by_default)
     }
 
     /// The index is last, so that it never names what is not there.

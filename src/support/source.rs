@@ -66,7 +66,7 @@ impl Source {
         Place { source: Arc::clone(self), span }
     }
 
-    /// The cure for a syntax error, if its line or the one above has a character that is easy to overlook.
+    /// The fix for a syntax error, if its line or the one above has a character that is easy to overlook.
     pub fn unseen_cause(&self, at: usize) -> Option<&'static str> {
         const CAUSES: [(&str, &str); 5] = [
             ("```", "remove the ``` lines, which are Markdown"),
@@ -82,7 +82,7 @@ impl Source {
         CAUSES
             .into_iter()
             .find(|(mark, _)| memchr::memmem::find(near, mark.as_bytes()).is_some())
-            .map(|(_, cure)| cure)
+            .map(|(_, fix)| fix)
     }
 
     /// The place from a byte offset to the end of its line.

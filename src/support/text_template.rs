@@ -29,6 +29,6 @@ pub fn render(name: &str, text: &str, context: &Context, filters: &[Filter]) -> 
     };
     run().map_err(|cause| {
         Error::input(format!("cannot render {name}\n{cause}"))
-            .help("mend the template; its delimiters are <@ @> and <% %>")
+            .help("fix the template; its delimiters are <@ @> and <% %>")
     })
 }

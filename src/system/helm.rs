@@ -154,7 +154,7 @@ impl Helm {
     /// The arguments that make Helm assume a Kubernetes within a chart's `kubeVersion`. There are none
     /// if its own assumption will do. Helm has its own dialect of ranges, so Helm is asked.
     pub fn kube_version_arguments(&self, chart: &Files) -> Result<Vec<String>> {
-        let range = ChartYaml::of(chart).map(|own| own.kube_version).unwrap_or_default();
+        let range = ChartYaml::of(chart).map(|metadata| metadata.kube_version).unwrap_or_default();
         if range.is_empty() {
             return Ok(Vec::new());
         }

@@ -49,7 +49,7 @@ impl<'a> Call<'a> {
     pub fn finish(mut self) -> Result<Option<Output>> {
         // kustomize and Helm's plugins run git too, which in a hook would act on the user's repository.
         for name in environment::GIT_LOCATIONS {
-            if self.command.get_envs().all(|(own, _)| own != name) {
+            if self.command.get_envs().all(|(set, _)| set != name) {
                 self.command.env_remove(name);
             }
         }

@@ -18,17 +18,17 @@ const MAX_KEY: usize = 1000;
 
 /// The document in a range of whole lines: a map, or null if there is nothing in it.
 pub fn read(text: &str, range: Range<usize>) -> Option<Node> {
-    let own = &text[range.clone()];
-    let has_control = own
+    let part = &text[range.clone()];
+    let has_control = part
         .bytes()
         .fold(false, |found, c| found | (c < b' ' && c != b'\n' && c != b'\t') | (c == 0x7f));
     if has_control
-        || !own.ends_with('\n')
-        || !own.is_ascii() && !wide_characters(own).all(is_printable)
+        || !part.ends_with('\n')
+        || !part.is_ascii() && !wide_characters(part).all(is_printable)
     {
         return None;
     }
-    let at = range.start + if own.starts_with("---\n") { 4 } else { 0 };
+    let at = range.start + if part.starts_with("---\n") { 4 } else { 0 };
     let mut reader = Reader {
         text: &text[..range.end],
         at,
@@ -154,8 +154,8 @@ impl<'a> Reader<'a> {
         let first = self.items.len();
         while self.column == Some(column) && self.is_at_item() {
             self.at += 1;
-            let own = column + 1 + self.skip_spaces();
-            self.column = Some(own).filter(|_| depth < limits::DEPTH);
+            let start = column + 1 + self.skip_spaces();
+            self.column = Some(start).filter(|_| depth < limits::DEPTH);
             let at = self.at as u32;
             let data = if self.is_at_item() {
                 self.list(self.column?, depth + 1)?

@@ -74,7 +74,7 @@ impl<'a> Reader<'a> {
             }
             Some(Err(cause)) => {
                 let at = self.start + cause.marker().byte_offset().unwrap_or_default();
-                let help = "mend the syntax here or just above: indent with spaces, \
+                let help = "fix the syntax here or just above: indent with spaces, \
                             and quote text that contains `: ` or starts with a symbol";
                 let help = self.source.unseen_cause(at).unwrap_or(help);
                 // The parser has limits of its own, beyond ours.
@@ -103,7 +103,7 @@ impl<'a> Reader<'a> {
             Event::SequenceStart { .. } => self.list(depth)?,
             Event::MappingStart { .. } => self.map(depth)?,
             Event::Alias { anchor_id, .. } => self.alias(anchor_id, depth, at)?,
-            _ => return Err(self.error(at, "invalid YAML: expected a value", "mend the syntax")),
+            _ => return Err(self.error(at, "invalid YAML: expected a value", "fix the syntax")),
         };
         let node = Node { data, at: at as u32 };
         if let Some(anchor) = anchor {
@@ -155,7 +155,7 @@ impl<'a> Reader<'a> {
                 self.error(
                     at,
                     format!("this is not a valid !!{name}"),
-                    "remove the tag or mend the value",
+                    "remove the tag or fix the value",
                 )
             })?,
             _ => string(),
@@ -314,10 +314,10 @@ fn tagged(text: &str, tag: &str) -> Option<Data> {
 
 /// The memory that a copy of the node takes, and its height.
 fn measure(node: &Node) -> (usize, usize) {
-    let own = size_of::<(CompactString, Node)>() + node.text().len();
+    let size = size_of::<(CompactString, Node)>() + node.text().len();
     let items = node.items().iter().map(|item| (0, item));
     let entries = node.entries().iter().map(|(key, value)| (key.len(), value));
-    items.chain(entries).fold((own, 0), |(bytes, height), (key_bytes, child)| {
+    items.chain(entries).fold((size, 0), |(bytes, height), (key_bytes, child)| {
         let (child_bytes, child_height) = measure(child);
         (bytes + key_bytes + child_bytes, height.max(child_height + 1))
     })

@@ -123,8 +123,8 @@ mod tests {
             match random.u8(..100) {
                 0 => map.sort_keys(),
                 1 => {
-                    map.retain(|own, _| own < key.as_str());
-                    model.retain(|own, _| *own < key);
+                    map.retain(|other, _| other < key.as_str());
+                    model.retain(|other, _| *other < key);
                 }
                 2..30 => assert_eq!(map.remove(&key), model.remove(&key)),
                 _ => {

@@ -1,4 +1,4 @@
-//! Bad input gets one error, with its place and its cure, and nothing is written.
+//! Bad input gets one error, with its place and its fix, and nothing is written.
 
 use crate::support::{Sandbox, config_map, deployment, object};
 

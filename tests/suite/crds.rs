@@ -102,14 +102,14 @@ fn auto_moves_large_crds_into_the_subchart() {
 }
 
 fn a_chart_that_cannot_fit_says_what_would_help() {
-    for (manifests, settings, cure) in [
+    for (manifests, settings, fix) in [
         (large_crd(600), "crds = 'templates'", "crds = \"auto\""),
         (large_crd(1200), "", "crds = \"crds\""),
         (config_map("big", &format!("{{a: '{}'}}", noise(1200))), "", "configmap-big.yaml"),
     ] {
         Sandbox::with(&manifests, settings)
             .run("package")
-            .exits(0, &["warning[release-too-large]", "1024 KiB", cure]);
+            .exits(0, &["warning[release-too-large]", "1024 KiB", fix]);
     }
 }
 

@@ -141,7 +141,7 @@ fn no_text_is_a_command_to_github() {
 }
 
 fn an_unseen_character_is_named() {
-    for (file, old, new, cure) in [
+    for (file, old, new, fix) in [
         ("in.yaml", "kind: ", "kind:\u{a0}", "no-break space"),
         ("in.yaml", "apiVersion", "```yaml\napiVersion", "Markdown"),
         ("in.yaml", "  name", "\tname", "not with tabs"),
@@ -150,6 +150,6 @@ fn an_unseen_character_is_named() {
     ] {
         let sandbox = Sandbox::with("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\n", "");
         sandbox.replace(file, old, new);
-        assert_refused(&sandbox, "build", &[cure]);
+        assert_refused(&sandbox, "build", &[fix]);
     }
 }

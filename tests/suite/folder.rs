@@ -6,7 +6,7 @@ use crate::support::{Run, Sandbox, assert_contains, config_map, deployment};
 
 tests! {
     []: stale_files_go_away, what_is_not_ours_is_never_overwritten, a_failed_write_leaves_the_old_chart, a_killed_run_leaves_a_whole_chart,
-        check_prints_the_diff_and_the_cure, check_ignores_line_endings, check_allows_for_a_stamped_image, out_is_beside_the_configuration;
+        check_prints_the_diff_and_the_fix, check_ignores_line_endings, check_allows_for_a_stamped_image, out_is_beside_the_configuration;
 }
 
 fn names_in_dist(sandbox: &Sandbox) -> Vec<std::ffi::OsString> {
@@ -76,7 +76,7 @@ fn a_killed_run_leaves_a_whole_chart() {
     assert_eq!(names_in_dist(&sandbox), [".kustochart", "demo"]);
 }
 
-fn check_prints_the_diff_and_the_cure() {
+fn check_prints_the_diff_and_the_fix() {
     let sandbox = Sandbox::with(&config_map("a", "{k: old}"), "");
     assert_contains(
         &sandbox.run("check").exits(1, &["`kustochart build`"]).stdout,

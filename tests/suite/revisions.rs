@@ -77,8 +77,8 @@ fn submodules_are_read_at_their_old_commits() {
 fn a_submodule_that_the_clone_lacks_is_named() {
     let sandbox = with_submodules();
     sandbox.git("clone -q project clone");
-    let cure = "submodule update --init --recursive";
-    build(&sandbox, "clone").exits(2, &["v1.0.0 has the submodule config/base", cure]);
+    let fix = "submodule update --init --recursive";
+    build(&sandbox, "clone").exits(2, &["v1.0.0 has the submodule config/base", fix]);
 
     // One that the chart does not read is no obstacle.
     sandbox.replace("clone/release.toml", "'config'", "'config/a.yaml'");
@@ -87,7 +87,7 @@ fn a_submodule_that_the_clone_lacks_is_named() {
     assert_eq!(version(&sandbox, "clone"), "1.0.1");
 
     sandbox.git("-C clone checkout -q v1.0.0");
-    sandbox.git(&format!("{LOCAL} -C clone {cure}"));
+    sandbox.git(&format!("{LOCAL} -C clone {fix}"));
     assert_eq!(version(&sandbox, "clone"), "1.0.0");
 }
 

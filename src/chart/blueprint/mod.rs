@@ -3,15 +3,13 @@
 mod of_draft;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::ops::Range;
 use std::sync::Arc;
 
-use crate::chart::plan::Remark;
 use crate::chart::template::Expr;
-use crate::chart::{Identity, Landing, Notes, Original, ValueSpec};
+use crate::chart::{Change, ChartObject, Effect, Identity, Landing, Notes, Original, ValueSpec};
 use crate::config::{ChartOption, Condition};
 use crate::helm::Key;
-use crate::kube::{FieldRef, Id, Manifests, Object, ObjectIdx};
+use crate::kube::{FieldRef, Manifests, Object, ObjectIdx};
 
 #[derive(Debug)]
 pub struct Blueprint {
@@ -47,33 +45,6 @@ pub struct Blueprint {
     pub variants: Vec<Blueprint>,
     /// The sets of options that cannot be on together.
     pub conflicts: Vec<Vec<ChartOption>>,
-}
-
-#[derive(Debug, Clone)]
-pub struct ChartObject {
-    pub id: Id,
-    /// The path of the file that renders the object.
-    pub file: String,
-}
-
-/// What one edit does to a field, once the resolver has looked up its inputs.
-#[derive(Debug)]
-pub struct Effect {
-    pub field: FieldRef,
-    pub change: Change,
-    pub remark: Option<Remark>,
-}
-
-#[derive(Debug)]
-pub enum Change {
-    /// A range of the written string is computed.
-    Part(Range<usize>, Expr),
-    /// The field has other content while a condition holds. Only a scalar's content is recorded.
-    Instead {
-        when: Expr,
-        content: Option<Expr>,
-    },
-    OnlyWhen(Expr),
 }
 
 impl Blueprint {

@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, HashSet};
 use std::mem::take;
 use std::sync::Arc;
 
-use super::{Blueprint, ChartObject};
-use crate::chart::draft::{Draft, Template};
+use super::Blueprint;
+use crate::chart::ChartObject;
+use crate::chart::draft::Draft;
+use crate::chart::placement::Template;
 use crate::chart::variant::Variant;
 use crate::chart::{Identity, Original, ValueSpec, options};
 use crate::config::OptionSet;
@@ -30,11 +32,11 @@ impl Blueprint {
             .collect();
         for variant in &mut all {
             let pairs = variant.values.iter().zip(&plain.values);
-            let own = pairs.filter(|((spec, own), (plain_spec, others))| {
+            let alike = pairs.filter(|((spec, landings), (plain_spec, others))| {
                 spec.default == plain_spec.default
-                    && variant.describe(own) == plain.describe(others)
+                    && variant.describe(landings) == plain.describe(others)
             });
-            let unchanged: Vec<Key> = own.map(|((spec, _), _)| spec.key.clone()).collect();
+            let unchanged: Vec<Key> = alike.map(|((spec, _), _)| spec.key.clone()).collect();
             variant.settled.extend(unchanged);
         }
         let options = |conflict: &OptionSet| {
@@ -51,8 +53,8 @@ impl Blueprint {
         files: &BTreeMap<ObjectIdx, ChartObject>,
         has_subchart: bool,
     ) -> Self {
-        let own = &mut draft.variants[case];
-        let (mut landings, effects) = (take(&mut own.landings), take(&mut own.effects));
+        let resolved = &mut draft.variants[case];
+        let (mut landings, effects) = (take(&mut resolved.landings), take(&mut resolved.effects));
         let variant = &draft.variants[case];
         let Analysis { settings, overlay, manifests, on, .. } = variant.analysis;
 
@@ -62,8 +64,8 @@ impl Blueprint {
             if variant.spec(&spec.key).is_none() && !landings.contains_key(&spec.key) {
                 settled.insert(spec.key.clone());
             }
-            let own = landings.remove(&spec.key).unwrap_or_default();
-            values.push((spec, own));
+            let fields = landings.remove(&spec.key).unwrap_or_default();
+            values.push((spec, fields));
         }
         let placed = |(template, position): (&Template, &ObjectIdx)| {
             Some((
@@ -115,16 +117,16 @@ fn spec_in(variant: &Variant, of_chart: &ValueSpec, variants: &[Variant]) -> Val
     {
         return ValueSpec { original: Original::Other((&option.on()).into()), ..of_chart.clone() };
     }
-    let (Some(own), Some(default)) =
+    let (Some(in_variant), Some(default)) =
         (variant.spec(&of_chart.key), options::default_in(variant, of_chart, variants))
     else {
         return of_chart.clone();
     };
-    let original = match (&own.original, &of_chart.original) {
+    let original = match (&in_variant.original, &of_chart.original) {
         (Original::Default, Original::Other(_) | Original::Lost(_)) => {
-            Original::Other(own.default.clone())
+            Original::Other(in_variant.default.clone())
         }
-        (own, _) => own.clone(),
+        (in_variant, _) => in_variant.clone(),
     };
-    ValueSpec { default, original, shape: own.shape, ..of_chart.clone() }
+    ValueSpec { default, original, shape: in_variant.shape, ..of_chart.clone() }
 }

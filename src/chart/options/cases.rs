@@ -10,7 +10,7 @@ use crate::config::{ChartOption, OptionIdx, OptionSet, Options};
 pub type Cases<'v, T> = Vec<(&'v OptionSet, T)>;
 
 pub fn each<'c, 'v, T, U>(cases: &'c Cases<'v, T>, part: impl Fn(&'c T) -> U) -> Cases<'v, U> {
-    cases.iter().map(|(on, own)| (*on, part(own))).collect()
+    cases.iter().map(|(on, thing)| (*on, part(thing))).collect()
 }
 
 /// The same, for a part that some variants lack.
@@ -18,7 +18,7 @@ pub fn those_with<'c, 'v, T, U>(
     cases: &'c Cases<'v, T>,
     part: impl Fn(&'c T) -> Option<U>,
 ) -> Cases<'v, U> {
-    cases.iter().filter_map(|(on, own)| Some((*on, part(own)?))).collect()
+    cases.iter().filter_map(|(on, thing)| Some((*on, part(thing)?))).collect()
 }
 
 /// What all variants have, if they have the same.
@@ -55,10 +55,10 @@ impl<'a> Merger<'a> {
         cases: &'c Cases<T>,
     ) -> Vec<(Expr, &'c T)> {
         let mut found: Vec<(&OptionSet, &T)> = Vec::new();
-        for (on, own) in cases {
+        for (on, thing) in cases {
             let so_far = found.iter().rfind(|(earlier, _)| earlier.is_subset(on));
-            if so_far.map_or(start, |(_, earlier)| earlier) != own {
-                found.push((on, own));
+            if so_far.map_or(start, |(_, earlier)| earlier) != thing {
+                found.push((on, thing));
                 self.deciding.insert((*on).clone());
             }
         }

@@ -18,9 +18,9 @@ use crate::yaml::Node;
 
 /// The default of a value in one variant. `published` is the value as the chart declares it.
 pub fn default_in(variant: &Variant, published: &ValueSpec, variants: &[Variant]) -> Option<Node> {
-    let own = variant.spec(&published.key)?;
+    let in_variant = variant.spec(&published.key)?;
     let first = variants.iter().find_map(|variant| variant.spec(&published.key))?;
-    Some(with_changes(&published.default, first.written(), own.written()))
+    Some(with_changes(&published.default, first.written(), in_variant.written()))
 }
 
 /// Makes the changes from `old` to `new` in a default that the maintainer may have changed too.
@@ -52,7 +52,8 @@ pub fn merge(
         if defaults.is_empty() || common(&defaults).is_some() {
             continue;
         }
-        let changing = defaults.iter().filter(|(on, own)| on.len() == 1 && *own != spec.default);
+        let changing =
+            defaults.iter().filter(|(on, default)| on.len() == 1 && *default != spec.default);
         let changing: OptionSet = changing.flat_map(|(on, _)| on.iter().copied()).collect();
         if !changing.is_empty() {
             spec.description +=
@@ -69,7 +70,7 @@ pub fn merge(
             None => json!([]),
         };
         let as_if_unset = Some(Node::from(&as_if_unset)).filter(Node::has_children);
-        let default = merger.tree(each(&defaults, |own| Tree::literal(own.clone())));
+        let default = merger.tree(each(&defaults, |default| Tree::literal(default.clone())));
         rows.push(Tree::map([
             ("key", Tree::literal(key.parts().join("/").as_str())),
             ("asIfUnset", as_if_unset.map_or(Tree::Absent, Tree::literal)),

@@ -41,7 +41,7 @@ impl Merger<'_> {
                 filling
                     .pairs
                     .iter()
-                    .find(|[own, _]| own == placeholder)
+                    .find(|[known, _]| known == placeholder)
                     .map(|[_, text]| text.clone())
             };
             pairs.push([placeholder.clone(), self.expr(&those_with(&fillings, text))]);
@@ -88,7 +88,7 @@ impl Merger<'_> {
             let argument = |named: &&Vec<(&str, Expr)>| {
                 named
                     .iter()
-                    .find(|(own, _)| *own == name)
+                    .find(|(known, _)| *known == name)
                     .map_or(Expr::NULL, |(_, expr)| expr.clone())
             };
             (name, self.expr(&each(cases, argument)))

@@ -22,7 +22,7 @@ use serde_json::Value;
 
 use self::cases::{Cases, Merger, each, those_with};
 use super::Placement;
-use super::draft::Template;
+use super::placement::Template;
 use super::template::{Definition, Expr, Merged, Printer, Tree};
 use super::values::Values;
 use super::variant::Variant;
@@ -117,7 +117,7 @@ impl<'a> Combined<'a> {
         let absent: Cases<Tree> =
             variants.iter().map(|variant| (&variant.analysis.on, Tree::Absent)).collect();
         for (case, variant) in variants.iter_mut().enumerate() {
-            let (mut namesakes, mut own) = (HashMap::new(), Vec::new());
+            let (mut namesakes, mut indices) = (HashMap::new(), Vec::new());
             for template in &mut variant.templates {
                 // An option may rename an object, or change the hash in a generated one's name.
                 let written = variant.analysis.manifests.objects.get(template.object.0);
@@ -135,9 +135,9 @@ impl<'a> Combined<'a> {
                     });
                 }
                 trees[object.0][case].1 = std::mem::take(&mut template.tree);
-                own.push(object);
+                indices.push(object);
             }
-            self.positions.push(own);
+            self.positions.push(indices);
         }
         for (template, cases) in self.templates.iter_mut().zip(trees) {
             if template.placement == Placement::InstalledOnce
@@ -159,15 +159,17 @@ fn merge_definitions(
 ) -> Vec<Definition> {
     let all: Cases<Vec<Definition>> =
         variants.iter().map(|variant| (&variant.analysis.on, of(variant))).collect();
-    let by_name: Cases<HashMap<&str, &Tree>> = each(&all, |own| {
-        own.iter().map(|definition| (definition.name.as_str(), &definition.tree)).collect()
+    let by_name: Cases<HashMap<&str, &Tree>> = each(&all, |definitions| {
+        definitions.iter().map(|definition| (definition.name.as_str(), &definition.tree)).collect()
     });
     let mut seen = HashSet::new();
-    let firsts =
-        all.iter().flat_map(|(_, own)| own).filter(|definition| seen.insert(&definition.name));
+    let firsts = all
+        .iter()
+        .flat_map(|(_, definitions)| definitions)
+        .filter(|definition| seen.insert(&definition.name));
     let merged = |first: &Definition| {
-        let tree = merger.tree(those_with(&by_name, |own| {
-            own.get(first.name.as_str()).map(|&tree| tree.clone())
+        let tree = merger.tree(those_with(&by_name, |trees| {
+            trees.get(first.name.as_str()).map(|&tree| tree.clone())
         }));
         Definition { tree, ..first.clone() }
     };

@@ -73,8 +73,8 @@ impl Merger<'_> {
         let merged = |key: &String| {
             (
                 Some(key.clone()),
-                self.tree(each(&by_key, |own| {
-                    own.get(key).map(|&tree| tree.clone()).unwrap_or_default()
+                self.tree(each(&by_key, |trees| {
+                    trees.get(key).map(|&tree| tree.clone()).unwrap_or_default()
                 })),
             )
         };
@@ -110,13 +110,13 @@ impl Merger<'_> {
             return None;
         }
         let is_splice = *common(&each(cases, |tree| tree.is_splice()))?;
-        let when_empty = common(&each(&parts, |own| own.when_empty))
+        let when_empty = common(&each(&parts, |part| part.when_empty))
             .copied()
             .or(is_splice.then_some(WhenEmpty::LeftOut))?;
         // Contents that are printed differently may be of different types.
-        let yaml = (*common(&each(&parts, |own| &own.yaml))?).clone();
+        let yaml = (*common(&each(&parts, |part| &part.yaml))?).clone();
         let merged = Collection {
-            content: self.expr(&each(&parts, |own| own.content.clone())),
+            content: self.expr(&each(&parts, |part| part.content.clone())),
             yaml,
             when_empty,
         };
@@ -191,11 +191,11 @@ fn identities<'v>(cases: &Cases<'v, Vec<&Tree>>) -> Cases<'v, Vec<Identity>> {
     // A nameless item that takes the position of one that is gone is that item, changed.
     let plain = found.first().map(|(_, items)| items.clone()).unwrap_or_default();
     for (_, items) in &mut found {
-        let own = items.clone();
+        let present = items.clone();
         for (new, old) in items.iter_mut().zip(&plain) {
             let are_nameless =
                 [*new, *old].iter().all(|&identity| matches!(marks[identity], Mark::Content(_)));
-            if are_nameless && !plain.contains(new) && !own.contains(old) {
+            if are_nameless && !plain.contains(new) && !present.contains(old) {
                 *new = *old;
             }
         }

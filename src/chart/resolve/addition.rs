@@ -104,7 +104,7 @@ impl<'a> Resolver<'a> {
                 maps.push(self.bind(formula, &EditContext::of(edit))?);
             }
         }
-        maps.extend(Some(own).filter(|own| *own != Expr::NULL));
+        maps.extend(Some(own).filter(|map| *map != Expr::NULL));
         Ok(match maps.len() {
             0 | 1 => maps.pop().unwrap_or(Expr::NULL),
             _ => {
@@ -162,16 +162,16 @@ impl<'a> Resolver<'a> {
             }
             Addition::Merged { .. } => match self.index.whole_value_on(field) {
                 Some(tie) => {
-                    let (inside, own) = self.split(field, tree);
+                    let (inside, entries) = self.split(field, tree);
                     let given = self.given(field, tie, inside)?;
-                    self.merged(edit, own, given)?
+                    self.merged(edit, entries, given)?
                 }
                 None => self.merged(edit, tree.into_entries(), Expr::NULL)?,
             },
             Addition::Overlaid { formula, takes_list, name, about } => {
-                let own = as_argument(tree, *takes_list, name, about);
+                let argument = as_argument(tree, *takes_list, name, about);
                 Tree::Collection(Collection::of_yaml(
-                    self.bind(formula, &context.about(own))?,
+                    self.bind(formula, &context.about(argument))?,
                     WhenEmpty::LeftOut,
                 ))
             }

@@ -30,7 +30,7 @@ pub fn check(plan: &Plan, index: &Index) -> Result<()> {
                 if *never == Formula::NEVER && !edit.field.path.0.is_empty() =>
             {
                 if let Some(own) =
-                    index.on(&edit.field).iter().find(|own| own.owner.is_maintainer())
+                    index.on(&edit.field).iter().find(|other| other.owner.is_maintainer())
                 {
                     let message = format!("the chart leaves out {}", plan.describe(&edit.field));
                     return Err(between(message, own, edit).help("narrow or remove the rule"));
@@ -139,14 +139,17 @@ fn require_switched_together(
     }
     let around: Vec<&Edit> =
         needing.ancestors().chain([needing.clone()]).flat_map(|field| index.on(&field)).collect();
-    for own in index.on(&guarantee.field).into_iter().filter(|edit| edit.owner.is_maintainer()) {
-        if switch(own).is_some() && !around.iter().any(|other| switch(other) == switch(own)) {
+    for on_field in index.on(&guarantee.field).into_iter().filter(|edit| edit.owner.is_maintainer())
+    {
+        if switch(on_field).is_some()
+            && !around.iter().any(|other| switch(other) == switch(on_field))
+        {
             let message = format!(
                 "this would switch off {}, which {} needs",
                 plan.describe(&guarantee.field),
                 plan.describe(needing)
             );
-            return Err(between(message, own, guarantee)
+            return Err(between(message, on_field, guarantee)
                 .help("put both behind the same switch, or remove the rule"));
         }
     }

@@ -194,9 +194,9 @@ impl<'a> Resolver<'a> {
                 let mut expected = self.other_field(source)?.to_expr();
                 let mut piece = self.piece_of(&tree, source);
                 if let Some(own) = &link.own_text {
-                    let own = self.bind(own, &EditContext::of(edit))?;
-                    expected = expected.map(|followed| own.clone().or_else(followed));
-                    piece.expr = own.or_else(piece.expr);
+                    let preferred = self.bind(own, &EditContext::of(edit))?;
+                    expected = expected.map(|followed| preferred.clone().or_else(followed));
+                    piece.expr = preferred.or_else(piece.expr);
                 }
                 (range, piece, expected)
             }

@@ -37,15 +37,15 @@ impl<'a> Resolver<'a> {
         field: &FieldRef,
         given: Expr,
     ) -> Result<(Expr, bool)> {
-        let tree = self.aside(|resolver| resolver.guaranteed_below(field))?;
+        let tree = self.peek(|resolver| resolver.guaranteed_below(field))?;
         if tree.is_absent() {
             return Ok((given, false));
         }
         let name = format!("{} guaranteed", self.name_of(field));
         let definition =
             Definition::new(name, "The entries that hold whatever the values say.", tree);
-        let own = given.or_empty_map().pipe("deepCopy");
+        let copy = given.or_empty_map().pipe("deepCopy");
         let guaranteed = Expr::Defined(Arc::new(definition)).pipe("fromYaml");
-        Ok((Expr::Call("mergeOverwrite", vec![own, guaranteed]), true))
+        Ok((Expr::Call("mergeOverwrite", vec![copy, guaranteed]), true))
     }
 }

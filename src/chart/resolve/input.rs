@@ -132,7 +132,7 @@ impl<'a> Resolver<'a> {
         // The conditions of two fields may each depend on the other's content, so they are left aside.
         let tree = match self.open_fields.contains(field) {
             true => Tree::written(written),
-            false => self.aside(|resolver| {
+            false => self.peek(|resolver| {
                 let content = resolver.content(field, written)?;
                 let tree = resolver.with_value(field, content, written)?;
                 resolver.with_choices(field, tree, Layer::SetByMaintainer)
@@ -144,7 +144,7 @@ impl<'a> Resolver<'a> {
     fn given_to(&mut self, field: &FieldRef) -> Result<Option<Expr>> {
         match self.index.whole_value_on(field) {
             Some(_) if self.open_fields.contains(field) => Ok(None),
-            Some(tie) => self.aside(|resolver| {
+            Some(tie) => self.peek(|resolver| {
                 let written = resolver.plan.written(field);
                 let content = resolver.content(field, written)?;
                 let (inside, _) = resolver.split(field, content);
@@ -170,7 +170,7 @@ impl<'a> Resolver<'a> {
         let written = self.plan.written(field);
         let own = extract_default(&self.other_field(field)?, written);
         let is_filled = self.default_of(tie.binding.value)?.has_placeholders();
-        let (value, own) = match own.is_complete {
+        let (value, default) = match own.is_complete {
             // The outer default has placeholders, and this field's are among them.
             true if is_filled => (self.read(tie.binding.value), own),
             // The outer default is plain text.
@@ -198,9 +198,11 @@ impl<'a> Resolver<'a> {
         let arguments = [
             ("value", value),
             ("path", Expr::Constant(Value::Array(path))),
-            ("fallback", Expr::Constant((&own.node).into())),
+            ("fallback", Expr::Constant((&default.node).into())),
         ];
-        Ok(Some(own.filled(Expr::helper("field", arguments).pipe("fromJsonArray").pipe("first"))))
+        Ok(Some(
+            default.filled(Expr::helper("field", arguments).pipe("fromJsonArray").pipe("first")),
+        ))
     }
 
     /// The source of a link, unless that stays as it is written.
@@ -209,8 +211,10 @@ impl<'a> Resolver<'a> {
         follower: &FieldRef,
         link: &Link,
     ) -> Result<Option<Tree<'a>>> {
-        let [own, of_source] = [follower, &link.source].map(|field| self.index.values_on(field));
-        if own.iter().any(|a| of_source.iter().any(|b| a.binding.value == b.binding.value)) {
+        let [of_follower, of_source] =
+            [follower, &link.source].map(|field| self.index.values_on(field));
+        if of_follower.iter().any(|a| of_source.iter().any(|b| a.binding.value == b.binding.value))
+        {
             return Ok(None);
         }
         if let Some(dug) = self.read_from_outer_value(&link.source)? {

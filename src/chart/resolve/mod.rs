@@ -64,7 +64,7 @@ struct Resolver<'a> {
     /// The fields that are being resolved. One that comes up again within itself stays as written.
     open_fields: Vec<FieldRef>,
     /// Whether the resolver is looking at a field on behalf of another, and so records no effects.
-    is_looking_aside: bool,
+    is_peeking: bool,
     effects: Vec<Effect>,
 }
 
@@ -86,7 +86,7 @@ pub fn resolve<'a>(plan: &'a Plan<'a>, placements: &'a [Placement]) -> Result<Re
         defaults: HashMap::new(),
         read_values: HashSet::new(),
         open_fields: Vec::new(),
-        is_looking_aside: false,
+        is_peeking: false,
         effects: Vec::new(),
     };
     let (mut templates, mut definitions) = (Vec::new(), Vec::new());
@@ -148,13 +148,13 @@ impl<'a> Resolver<'a> {
         if self.open_fields.contains(field) {
             return Ok(Tree::written(written));
         }
-        self.aside(|resolver| resolver.field(field, written))
+        self.peek(|resolver| resolver.field(field, written))
     }
 
-    fn aside<T>(&mut self, look: impl FnOnce(&mut Self) -> T) -> T {
-        let was_looking_aside = std::mem::replace(&mut self.is_looking_aside, true);
+    fn peek<T>(&mut self, look: impl FnOnce(&mut Self) -> T) -> T {
+        let was_peeking = std::mem::replace(&mut self.is_peeking, true);
         let result = look(self);
-        self.is_looking_aside = was_looking_aside;
+        self.is_peeking = was_peeking;
         result
     }
 
@@ -171,7 +171,7 @@ impl<'a> Resolver<'a> {
         if condition.truth() == Some(true) || field.path.0.is_empty() {
             return Ok(tree.only_when(condition));
         }
-        let remainder = self.aside(|resolver| resolver.guaranteed_below(field))?;
+        let remainder = self.peek(|resolver| resolver.guaranteed_below(field))?;
         Ok(if remainder.is_absent() {
             tree.only_when(condition)
         } else {
@@ -180,7 +180,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn record(&mut self, edit: &Edit, change: Change) {
-        if !self.is_looking_aside {
+        if !self.is_peeking {
             self.effects.push(Effect { field: edit.field.clone(), change, remark: edit.remark });
         }
     }

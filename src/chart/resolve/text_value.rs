@@ -27,25 +27,26 @@ impl Resolver<'_> {
                 } else {
                     (None, current)
                 };
-                let own = self.in_file(tie, slot, written, &current)?;
-                let expr = earlier
-                    .map_or(own.clone(), |earlier| Expr::Call("print", vec![earlier.expr, own]));
+                let in_file = self.in_file(tie, slot, written, &current)?;
+                let expr = earlier.map_or(in_file.clone(), |earlier| {
+                    Expr::Call("print", vec![earlier.expr, in_file])
+                });
                 text.compute(
                     range.clone(),
                     Piece::of_value(&self.values[value.0].key, expr, Escaping::Json),
                 );
                 continue;
             }
-            let (default, own) = (self.default_of(value)?, self.text_default(current.clone()));
+            let (default, of_field) = (self.default_of(value)?, self.text_default(current.clone()));
             let given = self.read(value).through("text");
             let spec = &mut self.values[value.0];
             let mut expr = default.filled(given.clone());
             if !spec.is_from_fields {
-                if own.has_placeholders() {
+                if of_field.has_placeholders() {
                     spec.lose_original();
                 }
             } else if current.pieces().count() > default.placeholders().count()
-                || !own.is_same_as(&default) && current.pieces().next().is_some()
+                || !of_field.is_same_as(&default) && current.pieces().next().is_some()
             {
                 // The default cannot spell all of the pieces, so they hold while the value is unchanged.
                 let unchanged = given.is(&spec.default.scalar_text().unwrap_or_default());
@@ -89,13 +90,13 @@ impl Resolver<'_> {
     /// The text for a field of a file. It is as the manifests have it while the value is.
     fn in_file(&mut self, tie: Tie, slot: &Slot, written: &Node, current: &Text) -> Result<Expr> {
         let value = tie.binding.value;
-        let (default, own) =
+        let (default, of_field) =
             (self.default_of(value)?, self.range_default(&tie.binding.form, current.clone()));
         let given = self.read(value);
         let object = self.plan.manifests.objects.get(tie.edit.field.object.0);
         let is_secret = object.is_some_and(|object| object.is(kube::SECRET));
         let spec = &mut self.values[value.0];
-        if !spec.is_from_fields && own.has_placeholders() {
+        if !spec.is_from_fields && of_field.has_placeholders() {
             spec.lose_original();
         }
         let stays_text = written.as_str().is_some() || spec.shape == Shape::Text;
@@ -117,7 +118,7 @@ impl Resolver<'_> {
             return Ok(Expr::Call("print", new));
         }
         let unchanged =
-            if written.is_null() && spec.is_from_fields { &default.node } else { &own.node };
+            if written.is_null() && spec.is_from_fields { &default.node } else { &of_field.node };
         Ok(Expr::helper(
             "inFile",
             [

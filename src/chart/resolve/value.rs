@@ -114,11 +114,11 @@ impl<'a> Resolver<'a> {
         stand_in: &str,
     ) -> Result<Tree<'a>> {
         let is_off = Expr::Call("empty", vec![self.conditions_on(&field.object.into(), None)?]);
-        let own = Expr::Call(
+        let fallback = Expr::Call(
             "ternary",
             vec![Expr::str(stand_in), content.to_expr().unwrap_or(Expr::NULL), is_off],
         );
-        let name = self.read(value).or_else(own);
+        let name = self.read(value).or_else(fallback);
         let escaping = if Shape::Name.admits(self.plan.written(field)) {
             Escaping::None
         } else {
@@ -173,14 +173,14 @@ impl<'a> Resolver<'a> {
         };
         if self.values[value.0].is_from_fields
             && self.index.fields_of(value).iter().any(has_edits_within)
-            && let Some(found) = self.aside(|resolver| resolver.default_in_fields(value))?
+            && let Some(found) = self.peek(|resolver| resolver.default_in_fields(value))?
             // A placeholder may stand where the schema allows only certain words.
             && let Some(shape) = self.values[value.0].shape.fitted_to(&found.node)
 && let choices = &self.values[value.0].choices
 && (choices.is_empty() || choices.contains(&found.node))
         {
             self.values[value.0].shape = shape;
-            self.values[value.0].set_default(&found);
+            self.values[value.0].set_default(found.node.clone(), found.visible_placeholders());
             default = found;
             self.defaults.insert(value, default.clone());
         }

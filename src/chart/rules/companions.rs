@@ -23,17 +23,17 @@ pub struct Companion<'a> {
 impl Companion<'_> {
     pub fn add(self, context: &Context, plan: &mut Plan) -> ObjectIdx {
         let Self { kind, version, of, suffix, body } = self;
-        let own = &context.manifests[of].id;
+        let owner = &context.manifests[of].id;
         let is_namespaced = kube::scope(kind.group, kind.name) == Some(Scope::Namespaced);
-        let namespace = own.namespace.clone().filter(|_| is_namespaced);
+        let namespace = owner.namespace.clone().filter(|_| is_namespaced);
         let mut id = Id {
             kind: kind.name.into(),
             group: kind.group.into(),
-            name: format!("{}{suffix}", own.name),
+            name: format!("{}{suffix}", owner.name),
             namespace,
         };
         while plan.has_object(&id) || is_in_overlay(context, &id) {
-            id.name += &format!("-{}", own.kind.to_lowercase());
+            id.name += &format!("-{}", owner.kind.to_lowercase());
         }
         let api_version = if kind.group.is_empty() {
             version.to_owned()
@@ -47,7 +47,7 @@ impl Companion<'_> {
             root.set(field, content.into());
         }
         let object = plan.add(root, Purpose::Object(id, Placement::Template));
-        let link = Link::to_range(of.field("metadata.name"), 0..own.name.len());
+        let link = Link::to_range(of.field("metadata.name"), 0..owner.name.len());
         plan.edit(object.field("metadata.name"), Operation::Follows(link));
         if is_namespaced {
             plan.edit(
@@ -63,7 +63,7 @@ impl Companion<'_> {
 /// Whether a hand-written file, which is not meant to replace it, has the path that an object would get.
 fn is_in_overlay(context: &Context, id: &Id) -> bool {
     let path = format!("templates/{}", file_names::assign(&[id]).concat());
-    context.overlay.files().any(|(own, _)| own == path)
+    context.overlay.files().any(|(written, _)| written == path)
         && context.settings.replace.iter().all(|replaced| replaced.value != path)
 }
 

@@ -35,12 +35,14 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             Shape::Map(&Shape::Either(&Shape::Text, &Shape::OBJECT)),
             description,
         );
-        let own = written
+        let entries = written
             .entries()
             .iter()
             .map(|(name, entry)| (name.as_str(), field.key(name), entry.clone()));
-        let given = plan
-            .declare(ValueSpec { illustration: illustration::of_entries(own, &withheld), ..spec });
+        let given = plan.declare(ValueSpec {
+            illustration: illustration::of_entries(entries, &withheld),
+            ..spec
+        });
         let formula =
             Formula::helper("configData", [("own", Formula::SUBJECT), ("given", given.clone())]);
         // An empty map has to come back as it is written.

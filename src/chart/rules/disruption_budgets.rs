@@ -35,8 +35,8 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             continue;
         }
         // Eviction refuses a pod that has two budgets, and a shared one is not this workload's to change.
-        let own = budgets.get(&workload.index).map(Vec::as_slice);
-        let (budget, is_installed, is_written) = match own {
+        let found = budgets.get(&workload.index).map(Vec::as_slice);
+        let (budget, is_installed, is_written) = match found {
             None => (add(context, workload, plan), Formula::exists(workload.index), false),
             Some([(index, true)]) => (*index, workloads::enabled(workload, plan), true),
             _ => continue,

@@ -7,7 +7,7 @@ use crate::project::withheld::Withheld;
 use crate::support::diagnostic::counted;
 use crate::yaml::{self, Node, Writer};
 
-const MOST_ENTRIES: usize = 60;
+const MAX_ENTRIES: usize = 60;
 const LONGEST: usize = 120;
 
 /// The lines of a comment. Each entry has its name, its field and its content.
@@ -16,7 +16,7 @@ pub fn of_entries<'a>(
     withheld: &Withheld,
 ) -> Vec<String> {
     let count = entries.len();
-    let shown = entries.take(MOST_ENTRIES).map(|(name, field, node)| {
+    let shown = entries.take(MAX_ENTRIES).map(|(name, field, node)| {
         let text = match node.as_str() {
             _ if withheld.has_part_of(&field) => "… (from a value)".to_owned(),
             Some(text) if text.len() > LONGEST || text.trim_end().contains('\n') => {
@@ -30,8 +30,8 @@ pub fn of_entries<'a>(
     if count > 0 {
         lines.insert(0, "The chart sets:".into());
     }
-    if count > MOST_ENTRIES {
-        lines.push(format!("… and {} more", count - MOST_ENTRIES));
+    if count > MAX_ENTRIES {
+        lines.push(format!("… and {} more", count - MAX_ENTRIES));
     }
     lines
 }

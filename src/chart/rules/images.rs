@@ -161,9 +161,9 @@ fn declare_unset(key: &Key, written: &str, stays_put: bool, plan: &mut Plan) -> 
         Formula::from(plan.declare_part(unset))
     });
     let given = Formula::arguments(PARTS.into_iter().zip(given));
-    let own = [("root", Formula::Root), ("given", given), ("written", defaults)];
+    let given = [("root", Formula::Root), ("given", given), ("written", defaults)];
     let mirrors = if stays_put { Vec::new() } else { mirrors::values(written, plan) };
-    Formula::helper("ownImage", own.into_iter().chain(arguments)).reading(mirrors)
+    Formula::helper("ownImage", given.into_iter().chain(arguments)).reading(mirrors)
 }
 
 /// Declares the parts of an image, and gives the piece that puts them together.
@@ -258,8 +258,8 @@ fn offer_group(context: &Context, group: &[&Helper], name: &str, wanted: &str, p
     if follows {
         heading += " It follows that of its container until a part is set here. The other parts \
             are then those that the chart came with.";
-        let own = declare_unset(&key, image.value, registry.is_some(), plan);
-        group.iter().for_each(|helper| helper.follow_twin(Some(own.clone()), plan));
+        let reference = declare_unset(&key, image.value, registry.is_some(), plan);
+        group.iter().for_each(|helper| helper.follow_twin(Some(reference.clone()), plan));
     } else {
         let piece = declare(&key, image.value, registry.is_some(), plan);
         for Helper { index, settings: HelperImage { image, .. }, .. } in group {

@@ -31,13 +31,13 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
     }
     // The first item of each list stands for all of them.
     for Item { list, position: start, place } in items {
-        let Some(own) = positions.remove(&list) else { continue };
+        let Some(chosen) = positions.remove(&list) else { continue };
         let written = plan.written(&list).items();
         let refusal = |at: usize, problem: &str, help: &str| {
             let item = plan.describe(&list.index(at));
             Err(Error::input(format!("{item} {problem}")).at(place.clone()).help(help))
         };
-        if let Some(at) = (start..written.len()).find(|at| !own.contains(at)) {
+        if let Some(at) = (start..written.len()).find(|at| !chosen.contains(at)) {
             return refusal(
                 at,
                 "follows an item that is to be last",

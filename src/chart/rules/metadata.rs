@@ -100,10 +100,10 @@ fn json_size(node: &Node) -> usize {
 }
 
 fn merging<const N: usize>(helper: &'static str, more: [(&'static str, Formula); N]) -> Formula {
-    let own = Input::OwnKeys(Vec::new()).into();
+    let own_keys = Input::OwnKeys(Vec::new()).into();
     Formula::helper(
         helper,
-        [("root", Formula::Root), ("extra", Formula::SUBJECT), ("own", own)]
+        [("root", Formula::Root), ("extra", Formula::SUBJECT), ("own", own_keys)]
             .into_iter()
             .chain(more),
     )

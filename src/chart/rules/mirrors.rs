@@ -47,9 +47,9 @@ pub fn add_pull_secrets(list: FieldRef, plan: &mut Plan) {
         shapes::PULL_SECRETS,
         description,
     ));
-    let own = plan.written(&list).items().iter().map(|secret| secret["name"].text());
+    let names = plan.written(&list).items().iter().map(|secret| secret["name"].text());
     let secrets =
-        Formula::helper("pullSecrets", [("root", Formula::Root), ("own", Formula::strings(own))])
+        Formula::helper("pullSecrets", [("root", Formula::Root), ("own", Formula::strings(names))])
             .reading([global]);
     plan.edit(list, Operation::Add(Addition::Yaml(secrets)));
 }
@@ -144,8 +144,8 @@ fn add_where_defined(field: FieldRef, node: &Node, schema: &Node, plan: &mut Pla
         add_pull_secrets(field.key("imagePullSecrets"), plan);
     }
     for (key, child) in node.entries() {
-        let own = schema["properties"].get(key).unwrap_or(&schema["additionalProperties"]);
-        add_where_defined(field.key(key), child, own, plan);
+        let of_child = schema["properties"].get(key).unwrap_or(&schema["additionalProperties"]);
+        add_where_defined(field.key(key), child, of_child, plan);
     }
     for (position, item) in node.items().iter().enumerate() {
         add_where_defined(field.index(position), item, &schema["items"], plan);

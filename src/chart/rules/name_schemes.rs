@@ -35,9 +35,9 @@ pub fn by_target(context: &Context) -> Result<BTreeMap<Target, Scheme>> {
     for (target, (_, scheme)) in chosen {
         require_valid(&target, scheme)?;
         let id = id_of(&target);
-        let own = id.stable_name();
-        let own = own.strip_prefix(&context.settings.name_prefix).unwrap_or(own);
-        schemes.insert(target, scheme.for_object(own)?);
+        let stable = id.stable_name();
+        let short = stable.strip_prefix(&context.settings.name_prefix).unwrap_or(stable);
+        schemes.insert(target, scheme.for_object(short)?);
     }
     require_distinct(&schemes)?;
     Ok(schemes)

@@ -93,8 +93,8 @@ impl NamespaceValues {
         };
 
         let is_release = name.expr.clone().equals(Piece::release_namespace().expr);
-        let own = Formula::all(create.into_iter().chain([is_release.negated()]));
-        plan.only_when(object, own.clone());
+        let is_made = Formula::all(create.into_iter().chain([is_release.negated()]));
+        plan.only_when(object, is_made.clone());
         for (other, is_created) in &self.0 {
             plan.only_when(
                 object,
@@ -102,7 +102,7 @@ impl NamespaceValues {
                     .negated(),
             );
         }
-        self.0.push((name.expr.clone(), own));
+        self.0.push((name.expr.clone(), is_made));
 
         let labels = object.field("metadata.labels");
         for field in [

@@ -196,11 +196,11 @@ fn name_after_namespace(context: &Context, object: ObjectIdx, when: Formula, pla
         return;
     };
     let namespace = Formula::field(account.field("metadata.namespace"));
-    let own = Formula::Call("print", vec![Formula::SUBJECT, Formula::str("-"), namespace]);
+    let suffixed = Formula::Call("print", vec![Formula::SUBJECT, Formula::str("-"), namespace]);
     let field = object.field("metadata.name");
     let name = Piece::verbatim(
         plan.written(&field).text(),
-        Formula::call("ternary", vec![own, Formula::SUBJECT, when]),
+        Formula::call("ternary", vec![suffixed, Formula::SUBJECT, when]),
     );
     plan.edit(field, Operation::Wrap(Piece { escaping: Escaping::Json, ..name }));
 }

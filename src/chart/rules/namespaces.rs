@@ -165,7 +165,7 @@ fn is_used(context: &Context, rule: &NamespaceRule, sure: &[Mention]) -> Result<
             homes.chain(declared()).chain(context.manifests.namespace.as_deref()).collect();
         Error::input(format!("nothing in the manifests refers to the namespace `{name}`"))
             .at(place.clone())
-            .help(format!("mend or remove it; the nearest: {}", listing(by_likeness(name, known))))
+            .help(format!("fix or remove it; the nearest: {}", listing(by_likeness(name, known))))
     };
     context.require_match(place, is_used, missed)?;
     Ok(is_used)
@@ -179,7 +179,7 @@ fn require_rules_to_match(context: &Context, found: &[Vec<Mention>]) -> Result<(
             let help = match by_likeness(&form.value, &forms).as_slice() {
                 [] => "remove it: no mention is doubtful".to_owned(),
                 nearest => {
-                    format!("mend or remove it; the doubtful forms are: {}", listing(nearest))
+                    format!("fix or remove it; the doubtful forms are: {}", listing(nearest))
                 }
             };
             Error::input(format!("`{}` matches no doubtful mention", form.value))

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Context;
 use crate::chart::ValueSpec;
-use crate::chart::draft::Template;
+use crate::chart::placement::Template;
 use crate::chart::plan::{Formula, Plan};
 use crate::chart::template::Expr;
 use crate::helm::Key;

@@ -116,7 +116,8 @@ fn spread_own_pods(workload: &Workload, plan: &mut Plan) {
 
 /// Unlike a constant, a call may be wrapped over several lines.
 fn as_code(node: &Node) -> Formula {
-    let entries = node.entries().iter().flat_map(|(key, own)| [Formula::str(key), as_code(own)]);
+    let entries =
+        node.entries().iter().flat_map(|(key, child)| [Formula::str(key), as_code(child)]);
     if node.is_map() {
         Formula::Call("dict", entries.collect())
     } else {
@@ -193,17 +194,21 @@ fn offer_metadata(workload: &Workload, plan: &mut Plan) {
     // A selector may also ask for a label to be absent.
     let expressions = workload.object.root["spec"]["selector"]["matchExpressions"].items();
     let selected = expressions.iter().map(|expression| expression["key"].text().to_owned());
-    let (extra, own) = (Formula::SUBJECT, Input::OwnKeys(selected.collect()).into());
+    let (extra, own_keys) = (Formula::SUBJECT, Input::OwnKeys(selected.collect()).into());
     let selector = Input::Given(index.field("spec.selector.matchLabels")).into();
     let formula = match jobs::is_upgraded(workload.object) {
         // The pods of a Job cannot change, so the common labels would make an upgrade fail.
         true => Formula::helper(
             "strings",
-            [("common", Formula::Call("list", vec![extra])), ("extra", selector), ("own", own)],
+            [
+                ("common", Formula::Call("list", vec![extra])),
+                ("extra", selector),
+                ("own", own_keys),
+            ],
         ),
         false => Formula::helper(
             "podLabels",
-            [("root", Formula::Root), ("extra", extra), ("selector", selector), ("own", own)],
+            [("root", Formula::Root), ("extra", extra), ("selector", selector), ("own", own_keys)],
         )
         .reading([metadata::common_labels(plan)]),
     };

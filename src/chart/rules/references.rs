@@ -17,10 +17,10 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
         }
     }
     for (index, object) in context.manifests.iter() {
-        let own = index.field("metadata.name");
-        let source = names.entry(Target::of(object)).or_insert(own.clone());
-        if source.path != own.path {
-            plan.follow(own, source.clone(), true);
+        let name_field = index.field("metadata.name");
+        let source = names.entry(Target::of(object)).or_insert(name_field.clone());
+        if source.path != name_field.path {
+            plan.follow(name_field, source.clone(), true);
         }
     }
     for (target, source) in names {

@@ -37,7 +37,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
                 written.as_ref().map_or(String::new(), |value| format!("={value}"))
             ))
             .at(place.clone())
-            .help("mend it, or add the label in kustomize")
+            .help("fix it, or add the label in kustomize")
         };
         context.require_match(place, !found.is_empty(), missed)?;
         for (field, value) in found {

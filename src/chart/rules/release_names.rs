@@ -71,12 +71,12 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
         let message =
             format!("`{name}` is renamed, but stays as it is in the text of {}", listing(uses));
         let place = context.manifests[first.object].place_of(&first.path);
-        let cure = match renamed.iter().any(|target| target.name == name) {
+        let fix = match renamed.iter().any(|target| target.name == name) {
             true => format!("add \"*/{name}\" to `keep-names`"),
             false => format!("give it the name \"{name}\" in [chart.names]"),
         };
         plan.warnings.push(Warning::new(Lint::NameInText, message).severity(Severity::StopsRelease).at(place).help(format!(
-            "if that text means the object, {cure}, or replace the text with [[chart.set]]; if not, write `allow = [\"name-in-text\"]`"
+            "if that text means the object, {fix}, or replace the text with [[chart.set]]; if not, write `allow = [\"name-in-text\"]`"
         )));
     }
     Ok(())

@@ -124,7 +124,8 @@ fn container_port(workloads: &[&Workload], port: &Node) -> Option<FieldRef> {
         workload.containers.iter().map(|container| (workload.index, container))
     });
     containers.find_map(|(object, container)| {
-        let is_target = |own: &Node| own[field] == *target && protocol(own) == protocol(port);
+        let is_target =
+            |declared: &Node| declared[field] == *target && protocol(declared) == protocol(port);
         let position = container.node["ports"]
             .items()
             .iter()

@@ -86,14 +86,14 @@ fn locate(context: &Context, SetText { selector, text, .. }: &SetText) -> Result
     })?;
     let mut found = Vec::new();
     for FieldRef { object, path } in &starts {
-        let own = occurrences(&context.manifests[*object], path, &text.value);
-        found.extend(own.into_iter().map(|(path, range)| (object.at(path), range)));
+        let in_field = occurrences(&context.manifests[*object], path, &text.value);
+        found.extend(in_field.into_iter().map(|(path, range)| (object.at(path), range)));
     }
     if !starts.is_empty() {
         let missed = || {
             Error::input(format!("`{}` does not occur there as a whole word", text.value))
                 .at(text.place.clone())
-                .help("write it as the manifests have it, or mend the target or `path`; the object's own name, images and the base64 `data` of a Secret are not searched")
+                .help("write it as the manifests have it, or fix the target or `path`; the object's own name, images and the base64 `data` of a Secret are not searched")
         };
         context.settings.misses.note(&text.place, found.first().ok_or_else(missed))?;
     }

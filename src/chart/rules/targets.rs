@@ -44,8 +44,8 @@ impl<'a> Context<'a> {
     ) -> Result<Vec<T>> {
         let (mut found, mut outcome) = (Vec::new(), None);
         for (index, object) in self.targets_of(selector)? {
-            let own = find(index, object).map(|own| found.extend(own));
-            outcome = Some(outcome.unwrap_or(Ok(())).and(own));
+            let searched = find(index, object).map(|more| found.extend(more));
+            outcome = Some(outcome.unwrap_or(Ok(())).and(searched));
         }
         if let (Some(outcome), Some(path)) = (outcome, &selector.path) {
             self.settings.misses.note(&path.place, outcome)?;
@@ -128,10 +128,10 @@ pub fn missed(selector: &FieldSelector, object: &Object, reach: &Reach, more_hel
         if reach.path.0.is_empty() { String::new() } else { format!(" in {}", reach.path) };
     let help = match by_likeness(&wanted, reach.alternatives()) {
         nearest if nearest.is_empty() => {
-            format!("mend the path: that is {}{more_help}", reach.node.type_name())
+            format!("fix the path: that is {}{more_help}", reach.node.type_name())
         }
         nearest => {
-            format!("mend the path; the nearest: {}{more_help}", listing(nearest.iter().take(4)))
+            format!("fix the path; the nearest: {}{more_help}", listing(nearest.iter().take(4)))
         }
     };
     Error::input(format!("{} has no `{wanted}`{within}", object.id))
@@ -181,11 +181,11 @@ pub fn missed_flag(
 ) -> Error {
     let help = match by_likeness(&flag.value, flag_names(arguments)) {
         nearest if nearest.is_empty() => format!(
-            "mend the path: that is {} with no flags in it{more_help}",
+            "fix the path: that is {} with no flags in it{more_help}",
             arguments.type_name()
         ),
         nearest => {
-            format!("mend the flag; the nearest: {}{more_help}", listing(nearest.iter().take(4)))
+            format!("fix the flag; the nearest: {}{more_help}", listing(nearest.iter().take(4)))
         }
     };
     Error::input(format!("{} has no flag `{}` in {list}", object.id, flag.value))

@@ -138,8 +138,8 @@ fn switch_components(context: &Context, plan: &mut Plan) -> Result<()> {
         }
         let own =
             members.into_iter().filter(|&index| context.manifests[index].components.len() == 1);
-        let own: Vec<FieldRef> = own.map(FieldRef::from).collect();
-        warn_of_dangling(context, &component.key, &own, &ServedPorts::new(), plan);
+        let exclusive: Vec<FieldRef> = own.map(FieldRef::from).collect();
+        warn_of_dangling(context, &component.key, &exclusive, &ServedPorts::new(), plan);
     }
     for (object, switches) in switches {
         plan.only_when(object, Formula::any(switches));

@@ -46,7 +46,7 @@ fn offer(field: FieldRef, container: &Container, withheld: &Withheld, plan: &mut
 
     let description = "Variables by name, or as a pod lists them. Each changes one in place or \
         is added; null removes it.";
-    let own = written.items().iter().enumerate().map(|(position, variable)| {
+    let variables = written.items().iter().enumerate().map(|(position, variable)| {
         (
             variable["name"].text(),
             field.index(position),
@@ -56,7 +56,7 @@ fn offer(field: FieldRef, container: &Container, withheld: &Withheld, plan: &mut
         )
     });
     let given = plan.declare(ValueSpec {
-        illustration: illustration::of_entries(own, withheld),
+        illustration: illustration::of_entries(variables, withheld),
         ..ValueSpec::new(key.clone(), shapes::ENV, description)
     });
     let addition = Addition::Overlaid {

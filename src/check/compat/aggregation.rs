@@ -20,7 +20,7 @@ pub struct Holdings<'a> {
 }
 
 pub fn compare(old: Holdings, new: Holdings, findings: &mut Findings) {
-    for (kind, own, other) in
+    for (kind, holdings, other) in
         [((Breaking, "aggregation-lost"), old, new), ((Feature, "aggregation-gained"), new, old)]
     {
         // A right is reported once, for the first role that differs in it.
@@ -29,10 +29,10 @@ pub fn compare(old: Holdings, new: Holdings, findings: &mut Findings) {
             let kept: BTreeSet<Permission> =
                 contributions(other.release, rank).flat_map(|(_, rights)| rights).collect();
             let mut differing = BTreeSet::new();
-            for (role, mut rights) in contributions(own.release, rank) {
+            for (role, mut rights) in contributions(holdings.release, rank) {
                 // A role that nothing binds has a finding of its own for the rights that it loses or gains.
                 let holder = role.id.to_string();
-                if own.grants.contains_key(&holder) {
+                if holdings.grants.contains_key(&holder) {
                     let still = other.grants.get(&holder);
                     rights.retain(|right| still.is_some_and(|still| right.is_among(still)));
                 }

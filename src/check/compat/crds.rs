@@ -66,8 +66,8 @@ fn other_names(crd: &Object) -> BTreeSet<String> {
 
 /// Each side comes with the kind of finding for what only it has.
 fn compare_sets(crd: &str, sides: [(Kind, BTreeSet<String>); 2], findings: &mut Findings) {
-    for (own, other) in [(&sides[0], &sides[1]), (&sides[1], &sides[0])] {
-        own.1.difference(&other.1).for_each(|item| findings.add(own.0, crd, item));
+    for (side, other) in [(&sides[0], &sides[1]), (&sides[1], &sides[0])] {
+        side.1.difference(&other.1).for_each(|item| findings.add(side.0, crd, item));
     }
 }
 
@@ -123,21 +123,23 @@ fn selectable_fields(version: &ApiVersion) -> BTreeSet<String> {
 
 fn compare_versions(crd: &str, old: &[ApiVersion], new: &[ApiVersion], findings: &mut Findings) {
     let is_served_in = |versions: &[ApiVersion], name: &str| {
-        versions.iter().any(|own| own.is_served && own.name == name)
+        versions.iter().any(|known| known.is_served && known.name == name)
     };
-    for version in new.iter().filter(|own| own.is_served && !is_served_in(old, own.name)) {
+    for version in
+        new.iter().filter(|version| version.is_served && !is_served_in(old, version.name))
+    {
         findings.add((Feature, "version-added"), crd, version.name);
     }
     let mut descriptions = 0;
     for before in old {
-        let mut namesakes = new.iter().filter(|own| own.name == before.name);
+        let mut namesakes = new.iter().filter(|version| version.name == before.name);
         if !before.is_served {
             if namesakes.next().is_none() {
                 findings.add((Fix, "unserved-version-removed"), crd, before.name);
             }
             continue;
         }
-        let Some(after) = namesakes.find(|own| own.is_served) else {
+        let Some(after) = namesakes.find(|version| version.is_served) else {
             findings.add((Breaking, "version-removed"), crd, before.name);
             continue;
         };

@@ -36,7 +36,8 @@ pub fn compare(
         return Ok(Vec::new());
     }
     let (keys, new_keys) = (effects::value_keys(old)?, effects::value_keys(new)?);
-    let is_shared = |value: &ValueKey| new_keys.iter().any(|own| own.key.overlaps(&value.key));
+    let is_shared =
+        |value: &ValueKey| new_keys.iter().any(|new_key| new_key.key.overlaps(&value.key));
     let removed: BTreeSet<Key> =
         keys.iter().filter(|value| !is_shared(value)).map(|value| value.key.clone()).collect();
     let (suspects, moved) = match charts.iter().all(|chart| Header::of(chart).is_some()) {

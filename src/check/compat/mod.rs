@@ -118,10 +118,11 @@ pub fn compare(old: &Release, new: &Release) -> Vec<Finding> {
 fn with_each_option(old: &Release, new: &Release, stored: &BTreeSet<CrdVersion>) -> Vec<Finding> {
     let mut findings = differences(old, new, stored);
     for (name, [old, new]) in old.shared_options(new) {
-        let mut own = differences(old, new, stored);
-        own.retain(|finding| !findings.iter().any(|known| known.id() == finding.id()));
-        findings
-            .extend(own.into_iter().map(|finding| Finding { with: Some(name.into()), ..finding }));
+        let mut found = differences(old, new, stored);
+        found.retain(|finding| !findings.iter().any(|known| known.id() == finding.id()));
+        findings.extend(
+            found.into_iter().map(|finding| Finding { with: Some(name.into()), ..finding }),
+        );
     }
     findings
 }

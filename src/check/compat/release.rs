@@ -132,8 +132,8 @@ impl Release {
         &'a self,
         other: &'a Self,
     ) -> impl Iterator<Item = (&'a str, [&'a Self; 2])> {
-        self.with_options.iter().filter_map(|(setting, own)| {
-            Some((setting.as_str(), [own, other.with_options.get(setting)?]))
+        self.with_options.iter().filter_map(|(setting, release)| {
+            Some((setting.as_str(), [release, other.with_options.get(setting)?]))
         })
     }
 

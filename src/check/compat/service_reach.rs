@@ -11,7 +11,7 @@ const TYPES: [&str; 3] = ["ClusterIP", "NodePort", "LoadBalancer"];
 /// Each field of a Service's `spec` that shuts out some client, with what it loses.
 pub fn losses(old: &Node, new: &Node) -> Vec<String> {
     let [before, after] = [old, new].map(|spec| spec["type"].as_str().unwrap_or(TYPES[0]));
-    let rank = |name: &str| TYPES.iter().position(|own| *own == name).unwrap_or_default();
+    let rank = |name: &str| TYPES.iter().position(|known| *known == name).unwrap_or_default();
     let mut losses = Vec::new();
     for ip in old["externalIPs"].items() {
         if !new["externalIPs"].items().contains(ip) {

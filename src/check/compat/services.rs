@@ -76,7 +76,7 @@ fn holds_for_a_port(service: &Object, test: impl Fn(&Node) -> bool) -> bool {
 
 /// A port as clients dial it, such as `443/TCP`.
 pub fn address(port: &Node) -> String {
-    let protocol = port["protocol"].as_str().filter(|own| !own.is_empty()).unwrap_or("TCP");
+    let protocol = port["protocol"].as_str().filter(|written| !written.is_empty()).unwrap_or("TCP");
     format!("{}/{protocol}", port["port"].scalar_text().unwrap_or_default())
 }
 

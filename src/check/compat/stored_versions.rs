@@ -45,7 +45,7 @@ fn dropped(old: &Release, new: &Release) -> Vec<CrdVersion> {
         let (Some(before), Some(after)) = (before, after) else { continue };
         let kept = crd::versions(after);
         for version in crd::versions(before) {
-            if kept.iter().all(|own| own.name != version.name) {
+            if kept.iter().all(|known| known.name != version.name) {
                 dropped.push(CrdVersion { crd: id.name.clone(), version: version.name.into() });
             }
         }
@@ -60,7 +60,9 @@ pub(super) fn compare(
     stored: &BTreeSet<CrdVersion>,
     findings: &mut Findings,
 ) {
-    for CrdVersion { crd, version } in dropped(old, new).iter().filter(|own| stored.contains(own)) {
+    for CrdVersion { crd, version } in
+        dropped(old, new).iter().filter(|dropped| stored.contains(dropped))
+    {
         findings.add((Breaking, "stored-version-removed"), crd, format!("{version}: {MIGRATION}"));
     }
 }

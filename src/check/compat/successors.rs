@@ -15,8 +15,9 @@ pub fn find<'a, T, L: Ord>(
     likeness: impl Fn(&T, &T) -> Option<L>,
 ) -> Vec<(&'a Id, &'a Id)> {
     let [removed, added] = [0, 1].map(|side| {
-        let own = releases[side].objects.iter();
-        own.filter(|(id, _)| !releases[1 - side].objects.contains_key(id))
+        let objects = releases[side].objects.iter();
+        objects
+            .filter(|(id, _)| !releases[1 - side].objects.contains_key(id))
             .filter_map(|(id, object)| Some((id, describe(side, object)?)))
             .collect::<Vec<_>>()
     });

@@ -11,8 +11,8 @@ use crate::yaml::Path;
 /// several that could be its successor, none is.
 pub fn pair(old: &mut Release, new: &mut Release) {
     let mut unpaired: HashMap<Id, [Vec<Id>; 2]> = HashMap::new();
-    for (side, (own, other)) in [(&*old, &*new), (&*new, &*old)].into_iter().enumerate() {
-        for id in own.objects.keys().filter(|id| !other.objects.contains_key(id)) {
+    for (side, (this, other)) in [(&*old, &*new), (&*new, &*old)].into_iter().enumerate() {
+        for id in this.objects.keys().filter(|id| !other.objects.contains_key(id)) {
             unpaired.entry(id.unversioned()).or_default()[side].push(id.clone());
         }
     }
@@ -49,15 +49,17 @@ impl Release {
 
     /// Rights are compared by who holds them, so an account's have to follow it.
     fn rename_subjects(&mut self, old: &str, new: &str) {
-        for binding in self.objects.values_mut().filter(|own| own.id.group == kube::RBAC_GROUP) {
+        for binding in
+            self.objects.values_mut().filter(|object| object.id.group == kube::RBAC_GROUP)
+        {
             let subjects = binding.root.select("subjects.*").into_iter();
-            let own: Vec<Path> = subjects
-                .filter(|(_, own)| {
-                    own["kind"].text() == "ServiceAccount" && own["name"].text() == old
+            let paths: Vec<Path> = subjects
+                .filter(|(_, subject)| {
+                    subject["kind"].text() == "ServiceAccount" && subject["name"].text() == old
                 })
                 .map(|(path, _)| path.key("name"))
                 .collect();
-            for path in own {
+            for path in paths {
                 binding.root.put(&path, new.into());
             }
         }

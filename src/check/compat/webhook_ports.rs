@@ -23,7 +23,8 @@ impl<'a> WebhookPorts<'a> {
             for config in kube::client_configs(&object.id, &object.root) {
                 let service = &object.root.at(&config)["service"];
                 // What stands for the main namespace is no DNS label.
-                let namespace = service["namespace"].as_str().filter(|own| kube::is_dns_label(own));
+                let namespace =
+                    service["namespace"].as_str().filter(|name| kube::is_dns_label(name));
                 let port = service["port"].scalar_text().unwrap_or_else(|| DEFAULT_PORT.into());
                 called.insert((namespace, service["name"].text(), port));
             }
@@ -55,7 +56,8 @@ fn routes_to(object: &Object, service: &Object) -> bool {
 
 fn scrapes(object: &Object, service: &Object, port: &Node) -> bool {
     let spec = &object.root["spec"];
-    let is_of_port = |endpoint: &Node| endpoint.get("port").is_some_and(|own| *own == port["name"]);
+    let is_of_port =
+        |endpoint: &Node| endpoint.get("port").is_some_and(|name| *name == port["name"]);
     object.is(kube::SERVICE_MONITOR)
         && kube::selects(&spec["selector"], service.labels())
         && spec["endpoints"].items().iter().any(is_of_port)

@@ -108,8 +108,8 @@ impl Outcome {
             let presence = (object.to_owned(), String::new(), String::new());
             let [before, after] = sides.map(|side| {
                 let leaves = side.into_iter().flat_map(|seen| seen.leaves());
-                let own = leaves.map(|(path, content)| (object.to_owned(), path, content));
-                own.chain(side.map(|_| presence.clone())).collect::<BTreeSet<Leaf>>()
+                let of_object = leaves.map(|(path, content)| (object.to_owned(), path, content));
+                of_object.chain(side.map(|_| presence.clone())).collect::<BTreeSet<Leaf>>()
             });
             match sides {
                 [None, _] => _ = outcome.gained.insert(presence),

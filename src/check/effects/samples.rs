@@ -12,7 +12,7 @@ pub const NONSENSE: &str = "zq";
 /// The sample for a text of which nothing is known.
 pub const SAMPLE_TEXT: &str = "zqtext";
 
-const MOST_MEMBERS: usize = 8;
+const MAX_MEMBERS: usize = 8;
 
 /// The endings of keys, in lower case and without dots, and their samples as JSON. The first row that fits counts.
 const BY_NAME: [(&[&str], &str); 34] = [
@@ -86,7 +86,7 @@ pub fn of(value: &ValueKey) -> Vec<Node> {
     };
     samples.retain(|sample| sample != default);
     samples.dedup();
-    samples.truncate(MOST_MEMBERS);
+    samples.truncate(MAX_MEMBERS);
     samples
 }
 
@@ -126,7 +126,7 @@ pub fn described_members(value: &ValueKey) -> Vec<Node> {
     }
     let mut members: Vec<Node> = Vec::new();
     for word in words.into_iter().map(Node::from) {
-        if word != value.default && !members.contains(&word) && members.len() < MOST_MEMBERS {
+        if word != value.default && !members.contains(&word) && members.len() < MAX_MEMBERS {
             members.push(word);
         }
     }

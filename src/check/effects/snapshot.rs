@@ -42,8 +42,8 @@ impl Snapshot {
                 written.remove_at(&Path::of("spec.versions"));
                 written.remove_at(&Path::of("spec.validation"));
             }
-            let own = random.iter().filter(|(object, _)| *object == name);
-            let fields = comparable(&id, &written, own.map(|(_, address)| address));
+            let of_object = random.iter().filter(|(object, _)| *object == name);
+            let fields = comparable(&id, &written, of_object.map(|(_, address)| address));
             objects.insert(name, Seen { id, file, position, fields });
         }
         Self(objects)

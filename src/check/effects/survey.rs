@@ -17,7 +17,7 @@ use crate::support::parallel;
 use crate::yaml::{Data, Node};
 
 /// A key that does nothing is tried under so many settings of other switches, the nearest first.
-const MOST_CONTEXTS: usize = 8;
+const MAX_CONTEXTS: usize = 8;
 
 /// A value that changes so many fields is likely meant for every object.
 const WIDE: usize = 6;
@@ -132,11 +132,11 @@ impl Survey<'_> {
             behaviour
         };
         let with_inner = parallel::map(keys.iter().filter(|value| is_wanted(value)), |value| {
-            let own = explore(value);
-            let untried = value.inner.iter().filter(|_| own.trials.is_empty());
+            let of_key = explore(value);
+            let untried = value.inner.iter().filter(|_| of_key.trials.is_empty());
             let inner: Vec<_> =
                 untried.map(explore).filter(|inner| !inner.trials.is_empty()).collect();
-            if inner.is_empty() { vec![own] } else { inner }
+            if inner.is_empty() { vec![of_key] } else { inner }
         });
         let mut all: Vec<Behaviour> = with_inner.into_iter().flatten().collect();
 
@@ -180,12 +180,12 @@ impl Survey<'_> {
     }
 
     fn explore(&self, behaviour: &mut Behaviour, keys: &[ValueKey], features: &[Setting]) {
-        let own = behaviour.value.key.clone();
-        let others: Vec<Setting> = features.iter().filter(|on| on.key != own).cloned().collect();
+        let tried = behaviour.value.key.clone();
+        let others: Vec<Setting> = features.iter().filter(|on| on.key != tried).cloned().collect();
         // A boolean within a map such as a security context is a field like any other.
-        let is_in_a_map = own.groups().any(|group| key::is_free_form(group.last()));
+        let is_in_a_map = tried.groups().any(|group| key::is_free_form(group.last()));
         let is_boolean = matches!(behaviour.value.example.data, Data::Bool(_));
-        if is_boolean && is_in_a_map && !is_feature_name(own.last()) {
+        if is_boolean && is_in_a_map && !is_feature_name(tried.last()) {
             return self.try_in(behaviour, &others, Scope::WithoutCrds);
         }
         // With the features on, a value shows in all the objects that it can reach.
@@ -210,9 +210,11 @@ impl Survey<'_> {
 
         // A chart may demand a value beside it, such as the name of the account that it is not to create.
         let is_empty_sibling = |other: &&ValueKey| {
-            other.key != own && other.key.groups().eq(own.groups()) && other.example == "".into()
+            other.key != tried
+                && other.key.groups().eq(tried.groups())
+                && other.example == "".into()
         };
-        for sibling in keys.iter().filter(is_empty_sibling).take(MOST_CONTEXTS) {
+        for sibling in keys.iter().filter(is_empty_sibling).take(MAX_CONTEXTS) {
             if behaviour.is_refused {
                 let given = Setting { key: sibling.key.clone(), value: "zqgiven".into() };
                 self.try_in(behaviour, &[given], Scope::WithoutCrds);
@@ -307,6 +309,6 @@ fn nearest<'a>(
     };
     let mut near: Vec<&[Setting]> = contexts.iter().map(Vec::as_slice).filter(is_new).collect();
     near.sort_by_key(|context| (std::cmp::Reverse(shared(context)), context.len()));
-    near.truncate(MOST_CONTEXTS);
+    near.truncate(MAX_CONTEXTS);
     near
 }

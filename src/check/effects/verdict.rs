@@ -55,18 +55,18 @@ impl Survey<'_> {
         let trials = behaviours.iter().flat_map(|behaviour| &behaviour.trials);
         let switches: BTreeSet<Key> =
             trials.flat_map(|trial| &trial.context).map(|on| on.key.clone()).collect();
-        let works_alone = |own: &&&Behaviour| {
-            switches.contains(&own.value.key)
-                && own.trials.iter().any(|trial| trial.context.is_empty())
+        let works_alone = |behaviour: &&&Behaviour| {
+            switches.contains(&behaviour.value.key)
+                && behaviour.trials.iter().any(|trial| trial.context.is_empty())
         };
-        let alone = parallel::map(behaviours.iter().filter(works_alone), |own| {
-            (own, self.judge(own, successor, &switches))
+        let alone = parallel::map(behaviours.iter().filter(works_alone), |behaviour| {
+            (behaviour, self.judge(behaviour, successor, &switches))
         });
         lost.extend(
             alone
                 .into_iter()
                 .filter(|(_, verdict)| verdict.fate == Fate::Lost)
-                .map(|(own, _)| own.value.key.clone()),
+                .map(|(behaviour, _)| behaviour.value.key.clone()),
         );
 
         let kept = parallel::map(batches::of(behaviours), |batch| {
@@ -74,7 +74,7 @@ impl Survey<'_> {
         });
         let kept: BTreeSet<&Key> =
             kept.iter().flatten().flatten().map(|trial| &trial.setting.key).collect();
-        let open = behaviours.iter().filter(|own| !kept.contains(&own.value.key));
+        let open = behaviours.iter().filter(|behaviour| !kept.contains(&behaviour.value.key));
         let lean =
             open.flat_map(|own| &own.trials).filter(|trial| trial.scope == Scope::WithoutCrds);
         successor.prepare(Scope::WithoutCrds, lean.map(Trial::all_settings));

@@ -29,7 +29,7 @@ impl<'a> Samples<'a> {
                 crd.root["spec"]["conversion"]["strategy"].text() == "Webhook"
                     && crd::versions(crd)
                         .iter()
-                        .any(|own| own.is_stored && Some(own.name) != version)
+                        .any(|known| known.is_stored && Some(known.name) != version)
             })
         });
         Self { usable, stored: BTreeMap::new(), needing_conversion }

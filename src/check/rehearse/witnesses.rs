@@ -100,7 +100,9 @@ impl Witnesses {
     /// A chart that has no autoscaler for a workload sets its count.
     pub fn forget_unscaled(&mut self, chart: &[Object]) {
         let is_scaled = |id: &Id| {
-            chart.iter().any(|own| own.root["spec"]["scaleTargetRef"]["name"].text() == id.name)
+            chart
+                .iter()
+                .any(|object| object.root["spec"]["scaleTargetRef"]["name"].text() == id.name)
         };
         self.0.retain(|_, witness| witness.role != Role::Scaled || is_scaled(&witness.id));
     }
@@ -183,9 +185,9 @@ fn filling(Live { id, state, .. }: &Live, coming: &[Object]) -> Option<Value> {
                 || !state["metadata"]["annotations"]["kustochart/filled"].is_null());
     let text = if id.is(kube::SECRET) { BASE64_STANDARD.encode("{}") } else { "{}".into() };
     let successors =
-        coming.iter().filter(|own| (&own.id.kind, &own.id.name) == (&id.kind, &id.name));
+        coming.iter().filter(|object| (&object.id.kind, &object.id.name) == (&id.kind, &id.name));
     let later = successors
-        .flat_map(|own| kube::secrets::DATA_FIELDS.map(|map| &own.root[map]))
+        .flat_map(|secret| kube::secrets::DATA_FIELDS.map(|map| &secret.root[map]))
         .flat_map(Node::keys);
     // A generated chart leaves the empty entries out, so only a later chart can tell their names.
     let unnamed = later.chain(["rehearsal"]).filter(|_| entries.is_empty());

@@ -9,7 +9,7 @@ use super::evaluate::Evaluator;
 use super::finding::Finding;
 use super::render::ReleaseId;
 use crate::chart::template::is_truthy;
-use crate::chart::{Blueprint, Change, Effect, Remark, Standing, ValueSpec};
+use crate::chart::{Blueprint, Change, Effect, Remark, Usage, ValueSpec};
 use crate::check::probe::get;
 use crate::check::probe::set;
 use crate::config::Condition;
@@ -60,8 +60,9 @@ pub fn fulfilling(blueprint: &Blueprint, when: &[Condition], current: &Value) ->
 
 /// The texts between which the conditions on a value tell: those that they name, none, and any other.
 pub fn telling_texts(blueprint: &Blueprint, key: &Key) -> Vec<Value> {
-    let own = blueprint.conditions.iter().flatten().filter(|condition| condition.key.value == *key);
-    let named = own.filter_map(|condition| condition.equals.as_deref());
+    let tests =
+        blueprint.conditions.iter().flatten().filter(|condition| condition.key.value == *key);
+    let named = tests.filter_map(|condition| condition.equals.as_deref());
     named.chain(["", "sample"]).collect::<BTreeSet<_>>().into_iter().map(Value::from).collect()
 }
 
@@ -101,7 +102,7 @@ pub fn findings(
             blueprint.values.iter().any(|(spec, _)| spec.is_option() && varied.contains(&spec.key));
         // The schema refuses any other setting of a frozen value.
         let has_frozen = blueprint.values.iter().any(|(spec, _)| {
-            spec.standing == Standing::Frozen && varied.iter().any(|key| key.is_within(&spec.key))
+            spec.usage == Usage::Frozen && varied.iter().any(|key| key.is_within(&spec.key))
         });
         if varied.is_empty() || has_option || has_frozen {
             return Vec::new();

@@ -195,8 +195,9 @@ fn with_companions<'p, 'b>(
     let alternatives: Vec<&Probe> = all.iter().filter(|probe| probe.is_alternative).collect();
     // A probe that fulfils one of several conditions only shows while all the others hold.
     let all_but_one = of_conditions.iter().filter(|probes| probes.len() > 2).flat_map(|probes| {
-        let own = probes.iter().filter(|own| idle.iter().any(|probe| probe.key == own.key));
-        own.map(|own| probes.iter().filter(|other| other.key != own.key).collect())
+        let waiting =
+            probes.iter().filter(|setting| idle.iter().any(|probe| probe.key == setting.key));
+        waiting.map(|setting| probes.iter().filter(|other| other.key != setting.key).collect())
     });
     let of_conditions = of_conditions.iter().flat_map(|probes| {
         [probes.iter().collect(), probes.iter().chain(alternatives.iter().copied()).collect()]

@@ -212,8 +212,8 @@ fn with_other_values(
     for path in files.keys().filter(|path| files::is_test_values(path)) {
         sets.push((path, (&files::document(files, path)?).into()));
     }
-    for found in parallel::map(sets, |(name, own)| {
-        let values = crate::helm::trial::merged([&required, &own]);
+    for found in parallel::map(sets, |(name, set)| {
+        let values = crate::helm::trial::merged([&required, &set]);
         let given = tested.evaluator(&values);
         let findings = match tested.release.render(staged, &values) {
             // An option may remove what the plain manifests rely on. Each is held to its own build.

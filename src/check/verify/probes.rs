@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::conditions;
 use super::trial::TestedChart;
-use crate::chart::{Blueprint, Landing, Origin, Role, Standing, ValueSpec};
+use crate::chart::{Blueprint, Landing, Origin, Role, Usage, ValueSpec};
 use crate::check::probe::{first_fit, get, marks};
 use crate::helm::Key;
 use crate::kube::{ObjectIdx, Segment, Shape};
@@ -62,7 +62,7 @@ impl<'a> Probe<'a> {
             && self
                 .landings
                 .iter()
-                .any(|own| other.landings.iter().any(|landing| own.meets(landing)))
+                .any(|field| other.landings.iter().any(|landing| field.meets(landing)))
     }
 
     /// Whether nothing can hide the value in any of its fields. That holds for a name, and for an exposed scalar.
@@ -94,7 +94,7 @@ pub fn is_switch_of_item(landing: &Landing) -> bool {
 pub fn all<'a>(blueprint: &'a Blueprint, defaults: &Node, current: &Value) -> Vec<Probe<'a>> {
     let undeclared = undeclared(blueprint, defaults);
     let declared = blueprint.values.iter().map(|(spec, landings)| (spec, landings.as_slice()));
-    let own =
+    let tried =
         declared.chain(undeclared.iter().map(|spec| (spec, &[][..]))).filter(|(spec, landings)| {
             let needs_cluster = !landings.is_empty() && landings.iter().all(Landing::is_on_cluster);
             !needs_cluster
@@ -103,7 +103,7 @@ pub fn all<'a>(blueprint: &'a Blueprint, defaults: &Node, current: &Value) -> Ve
                 && !blueprint.foreign_groups.iter().any(|group| spec.key.is_within(group))
         });
     let mut probes = Vec::new();
-    for (number, (spec, landings)) in own.enumerate() {
+    for (number, (spec, landings)) in tried.enumerate() {
         let current = get(current, &spec.key);
         let mut add = |value, kind| {
             probes.push(Probe {
@@ -118,9 +118,7 @@ pub fn all<'a>(blueprint: &'a Blueprint, defaults: &Node, current: &Value) -> Ve
         };
         let members: Vec<Value> = match spec.shape {
             Shape::Bool if spec.choices.is_empty() => vec![json!(*current != true)],
-            _ if spec.standing == Standing::Condition => {
-                conditions::telling_texts(blueprint, &spec.key)
-            }
+            _ if spec.usage == Usage::Condition => conditions::telling_texts(blueprint, &spec.key),
             _ => spec.members().iter().map(Value::from).collect(),
         };
         let others: Vec<Value> = members.into_iter().filter(|member| member != current).collect();
@@ -276,6 +274,6 @@ fn fields_of<'a>(probe: &Probe<'a>, tested: &TestedChart) -> Vec<Field<'a>> {
     let whole = probe.landings.iter().filter(|landing| landing.path.is_empty());
     let switched: HashSet<ObjectIdx> = whole.map(|landing| landing.object).collect();
     let users = tested.soundness.links.iter().filter(|link| switched.contains(&link.to));
-    let own = probe.own_landings().map(|landing| (landing.object, landing.path.as_slice()));
-    own.chain(users.map(|link| (link.from, WATCHED.as_slice()))).collect()
+    let fields = probe.own_landings().map(|landing| (landing.object, landing.path.as_slice()));
+    fields.chain(users.map(|link| (link.from, WATCHED.as_slice()))).collect()
 }

@@ -157,7 +157,9 @@ impl<'a> Trial<'a> {
         let (shown, hidden): (Vec<&Probe>, Vec<&Probe>) = batch.iter().partition(|probe| {
             let has_checksum = probe.own_landings().count() < probe.landings.len();
             batch.len() == 1 && !has_checksum
-                || probe.own_landings().any(|own| changes.iter().any(|change| change.shows(own)))
+                || probe
+                    .own_landings()
+                    .any(|landing| changes.iter().any(|change| change.shows(landing)))
         });
         let verdict = match shown.is_empty() {
             true => ProbeResult::Idle,
@@ -176,7 +178,8 @@ impl<'a> Trial<'a> {
     /// Choosing the member of an enum that a field has already may only put quotes around it.
     fn is_unmoved(&self, batch: &[&Probe], after: &Render) -> bool {
         let is_member = |probe: &&Probe| probe.kind == ProbeKind::Choice && probe.value.is_string();
-        let [old, new] = [&self.before, after].map(|render| render.objects().map(|own| &own.root));
+        let [old, new] =
+            [&self.before, after].map(|render| render.objects().map(|object| &object.root));
         after.is_same_as(&self.before) || batch.iter().all(is_member) && old.eq(new)
     }
 
@@ -232,7 +235,7 @@ impl<'a> Trial<'a> {
                 .filter(|(spec, _)| spec.is_alternative || blueprint.is_condition(&spec.key));
             switches
                 .flat_map(|(_, landings)| landings)
-                .any(|own| own.role == Role::Condition && own.meets(landing))
+                .any(|switch| switch.role == Role::Condition && switch.meets(landing))
         };
         let is_missed = |landing: &&Landing| {
             let Some(placed) = blueprint

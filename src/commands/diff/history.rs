@@ -26,7 +26,7 @@ pub fn recall(sides: &Sides, [old, new]: &mut [Release; 2], session: &mut Sessio
         let warning = Warning::new(Lint::NotCompared, message)
             .help("if so, clusters refuse the upgrade while it is in `status.storedVersions`");
         // `version = "auto"` makes a run compare the same releases twice.
-        let is_new = |own: &Warning| own.diagnostic.message != warning.diagnostic.message;
+        let is_new = |earlier: &Warning| earlier.diagnostic.message != warning.diagnostic.message;
         if !settings.allow.contains(&Lint::NotCompared) && session.warnings.iter().all(is_new) {
             session.warnings.push(warning);
         }
@@ -71,7 +71,7 @@ fn stored_by(side: Side, sides: &Sides, session: &Session) -> Result<BTreeSet<Cr
         Side::Manifests(objects) => stored_versions::of_objects(objects.iter()),
         Side::Chart(_, Some(blueprint)) if blueprint.hand_written.is_empty() => {
             let variants = [&*blueprint].into_iter().chain(&blueprint.variants);
-            stored_versions::of_objects(variants.flat_map(|own| &own.manifests.objects))
+            stored_versions::of_objects(variants.flat_map(|variant| &variant.manifests.objects))
         }
         Side::Chart(files, _) => stored_versions::of_release(&sides.render_alone(&files, session)?),
     })

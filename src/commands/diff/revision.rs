@@ -30,13 +30,13 @@ pub fn chart(
     let root = &exported.root;
     let config =
         root.join(project.file.as_deref().and_then(Path::file_name).unwrap_or(FILE_NAME.as_ref()));
-    let own = Overrides {
+    let moved = Overrides {
         config: Some(config.clone()),
         chart: Some(settings.name.clone()),
         kustomize_flags: settings.kustomize_flags.clone(),
         ..Overrides::default()
     };
-    let own_settings = Project::load(&own)
+    let own_settings = Project::load(&moved)
         .ok()
         .filter(|_| {
             project.file.is_some() && settings.all_inputs().all(|input| input.place.is_some())
@@ -107,7 +107,7 @@ impl<'a> Revision<'a> {
         )
     }
 
-    /// Rewords a failure to build the revision. Its own cure would have the user edit the past.
+    /// Rewords a failure to build the revision. Its own fix would have the user edit the past.
     fn explain(&self, mut error: Error, chart: &str, has_own_settings: bool) -> Error {
         let name = self.name;
         let cause = error.diagnostic.message.replace("/./", "/");

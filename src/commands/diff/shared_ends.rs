@@ -7,9 +7,9 @@ use crate::check::compat::Finding;
 
 /// The kinds whose item is a path in a schema, perhaps with a detail after a colon.
 const ABOUT_FIELDS: [&str; 4] = ["default-", "field-", "rule-", "schema-"];
-const LEAST_SHARING: usize = 3;
+const MIN_SHARING: usize = 3;
 /// The parts in which paths differ are spelled out if they take no more room than this.
-const MOST_SPELLED: usize = 48;
+const MAX_SPELLED: usize = 48;
 
 /// The findings that share the end of their path, the largest group first, and then the others.
 pub fn split<'a>(findings: &[&'a Finding]) -> (Vec<Vec<&'a Finding>>, Vec<&'a Finding>) {
@@ -24,7 +24,7 @@ pub fn split<'a>(findings: &[&'a Finding]) -> (Vec<Vec<&'a Finding>>, Vec<&'a Fi
         }
     }
     let (mut shared, few): (Vec<_>, Vec<_>) =
-        by_end.into_values().partition(|group| group.len() >= LEAST_SHARING);
+        by_end.into_values().partition(|group| group.len() >= MIN_SHARING);
     shared.sort_by_key(|group| std::cmp::Reverse(group.len()));
     others.extend(few.into_iter().flatten());
     others.sort();
@@ -46,7 +46,7 @@ pub fn item(group: &[&Finding]) -> String {
         (0..room - end).take_while(|at| paths.iter().all(|it| it[*at] == first[*at])).count();
     let middles: Vec<String> = paths.iter().map(|it| it[start..it.len() - end].join(".")).collect();
     let spelled = format!("{{{}}}", middles.join(","));
-    let middle = if spelled.len() <= MOST_SPELLED { &spelled } else { "…" };
+    let middle = if spelled.len() <= MAX_SPELLED { &spelled } else { "…" };
     let path = [&first[..start], &[middle], &first[first.len() - end..]].concat().join(".");
     path + path_and_detail(group[0]).1
 }

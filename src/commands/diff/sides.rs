@@ -152,7 +152,7 @@ impl<'a> Sides<'a> {
         tagged.map(|(version, tag)| self.at_revision(&tag, Some(version), session)).transpose()
     }
 
-    /// A published chart and its successor. What is published cannot be mended, so a chart that
+    /// A published chart and its successor. What is published cannot be fixed, so a chart that
     /// does not render must not stop every later release: then only the values are compared.
     pub fn published(&self, old: Files, new: Chart, session: &mut Session) -> Result<[Release; 2]> {
         session.helm.version()?;

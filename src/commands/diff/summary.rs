@@ -37,10 +37,12 @@ fn sections(findings: &[Finding], waived: Waived) -> Vec<(&'static str, Vec<Grou
     let section = |title: &'static str| {
         // A removed group of values stands for its keys.
         let shown = findings.iter().filter(|finding| finding.group.is_none());
-        let own: Vec<&Finding> = shown.filter(|finding| heading(finding) == title).collect();
+        let under_heading: Vec<&Finding> =
+            shown.filter(|finding| heading(finding) == title).collect();
         (
             title,
-            own.chunk_by(|a, b| a.kind == b.kind)
+            under_heading
+                .chunk_by(|a, b| a.kind == b.kind)
                 .map(|findings| group(findings, title == "Breaking"))
                 .collect::<Vec<_>>(),
         )

@@ -37,7 +37,7 @@ pub fn of_chart(plain: &Blueprint) -> Vec<OptionChanges> {
         let conflicts = plain
             .conflicts
             .iter()
-            .filter(|conflict| conflict.iter().any(|own| own.to_string() == option));
+            .filter(|conflict| conflict.iter().any(|member| member.to_string() == option));
         let others = |conflict: &Vec<ChartOption>| {
             conflict
                 .iter()

@@ -157,7 +157,8 @@ impl CommitBack {
 
 /// A catalog that a later commit has changed is left alone too, so it has to list the bundle already.
 fn require_listable(branch: &Branch, head: &str, path: &str, package: &Package) -> Result<()> {
-    let is_listed = |file: Vec<u8>| package.bundle.iter().all(|own| own.content.is_named_in(&file));
+    let is_listed =
+        |file: Vec<u8>| package.bundle.iter().all(|bundle| bundle.content.is_named_in(&file));
     if branch.is_unchanged_since(head, path)? || branch.read(path)?.is_some_and(is_listed) {
         return Ok(());
     }

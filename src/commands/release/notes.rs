@@ -113,7 +113,9 @@ fn install_command(chart: &Chart, address: &str) -> String {
 /// Names the files that differ from the published ones.
 pub fn changed_files(differences: &[Difference]) -> String {
     let mut text = "These files differ, and --json has their diffs:\n".to_owned();
-    text.extend(differences.iter().take(MAX_FILES).map(|own| format!("  {}\n", own.file)));
+    text.extend(
+        differences.iter().take(MAX_FILES).map(|difference| format!("  {}\n", difference.file)),
+    );
     if differences.len() > MAX_FILES {
         text += &format!("  and {} more\n", differences.len() - MAX_FILES);
     }

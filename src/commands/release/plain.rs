@@ -94,8 +94,8 @@ fn install_yaml(chart: &Chart, mut objects: Vec<Object>) -> String {
                 &json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}}),
             )
         };
-        let own = home.filter(|name| !kube::SHARED_NAMESPACES.contains(name));
-        namespace = written.map(|object| object.root.clone()).or(own.map(bare));
+        let unshared = home.filter(|name| !kube::SHARED_NAMESPACES.contains(name));
+        namespace = written.map(|object| object.root.clone()).or(unshared.map(bare));
         let is_homeless = |object: &&mut Object| {
             object.root["metadata"]["namespace"].is_null() && manifests.is_in_main_namespace(object)
         };

@@ -127,7 +127,7 @@ impl Planner<'_> {
         };
         // Only a catalog needs the version before, and asking for its bundle takes a download.
         let has_catalog =
-            self.project.publish.bundle.as_ref().is_some_and(|own| own.catalog.is_some());
+            self.project.publish.bundle.as_ref().is_some_and(|bundle| bundle.catalog.is_some());
         let previous = match candidate.predecessor().filter(|_| has_catalog) {
             Some(last) => self.destinations.bundle(&chart.name, &last)?.map(|_| last),
             None => None,
@@ -256,7 +256,7 @@ impl Planner<'_> {
                 Failure::CheckSaidNo,
                 format!("{name} {version} does not pass verification"),
             )
-            .help("mend what is listed above");
+            .help("fix what is listed above");
             let refusal =
                 Refusal { error, next: None, evidence: crate::commands::verify::describe(&checks) };
             return Ok(ReleasePlan::refused(candidate.chart, None, refusal));

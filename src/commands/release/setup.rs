@@ -37,7 +37,7 @@ pub fn project(overrides: &Overrides, options: &Options, session: &mut Session) 
 
     if let Some(image) = variable("IMG") {
         let flag = ImageOverride::from_flags(&[image])
-            .map_err(|error| error.help("mend or unset the variable IMG"))?;
+            .map_err(|error| error.help("fix or unset the variable IMG"))?;
         for settings in &mut project.charts {
             set_main_image(settings, &flag, session)?;
         }

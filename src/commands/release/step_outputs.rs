@@ -11,6 +11,6 @@ pub fn append(lines: &str) -> Result<()> {
     let Some(path) = environment::variable("GITHUB_OUTPUT") else { return Ok(()) };
     let file = File::options().create(true).append(true).open(&path);
     file.and_then(|mut file| file.write_all(lines.as_bytes())).map_err(|cause| {
-        Error::unwritable(path.as_ref(), &cause).help("mend or unset the variable GITHUB_OUTPUT")
+        Error::unwritable(path.as_ref(), &cause).help("fix or unset the variable GITHUB_OUTPUT")
     })
 }

@@ -16,9 +16,6 @@ use crate::support::diagnostic::{Error, Failure, Result, listing};
 use crate::support::files::Files;
 use crate::system::git::{CheckoutCopy, Repository};
 
-/// How many builds may go into finding the edits that matter. After that, all suspects are named.
-const MOST_TRIALS: usize = 24;
-
 /// The refusal of each chart that uncommitted edits change, by its name.
 pub fn refusals(
     project: &Project,
@@ -88,7 +85,7 @@ impl Trials<'_> {
                 let doubt = format!(
                     "{chart} cannot be built in a copy of the checkout, so uncommitted edits may change it"
                 );
-                return Ok(Some(refusal(doubt, self.edits.iter().collect())));
+                return Ok(Some(refusal(doubt, self.edits)));
             }
             committed = self.build_with(&[])?;
         }
@@ -98,28 +95,7 @@ impl Trials<'_> {
         let message = format!(
             "{chart} takes its version from git, but uncommitted edits change more than its images"
         );
-        Ok(Some(refusal(message, self.culprits(&committed)?)))
-    }
-
-    /// Halves the edits until those are left that change the chart by themselves.
-    fn culprits(&self, committed: &Option<Files>) -> Result<Vec<&PathBuf>> {
-        let (mut suspects, mut culprits, mut trials) = (vec![self.edits], Vec::new(), 0);
-        while let Some(group) = suspects.pop() {
-            let mut halves = Vec::new();
-            if group.len() > 1 && trials < MOST_TRIALS {
-                for half in group.chunks(group.len().div_ceil(2)).rev() {
-                    trials += 1;
-                    if self.build_with(half)? != *committed {
-                        halves.push(half);
-                    }
-                }
-            }
-            if halves.is_empty() {
-                culprits.extend(group);
-            }
-            suspects.extend(halves);
-        }
-        Ok(culprits)
+        Ok(Some(refusal(message, self.edits)))
     }
 
     /// The chart with only some of the edits; `None` if there is no such chart, or it does not build.
@@ -135,7 +111,7 @@ impl Trials<'_> {
     }
 }
 
-fn refusal(message: String, edits: Vec<&PathBuf>) -> Refusal {
+fn refusal(message: String, edits: &[PathBuf]) -> Refusal {
     let paths: Vec<String> = edits.iter().map(|edit| edit.display().to_string()).collect();
     Refusal {
         error: Error::new(Failure::CheckSaidNo, format!("{message}: {}", listing(&paths)))

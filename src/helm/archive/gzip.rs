@@ -34,17 +34,17 @@ pub fn compress(input: &[u8]) -> io::Result<Vec<u8>> {
 
 fn compress_piece(input: &[u8], piece: Range<usize>) -> io::Result<(Vec<u8>, Crc)> {
     let bytes = &input[piece.start.saturating_sub(WINDOW)..piece.end];
-    let (earlier, own) = bytes.split_at(bytes.len() - piece.len());
+    let (earlier, fresh) = bytes.split_at(bytes.len() - piece.len());
     let mut compressor = Compress::new(LEVEL, false);
     compressor.set_dictionary(earlier)?;
     let flush = if piece.end == input.len() { FlushCompress::Finish } else { FlushCompress::Sync };
     let (mut output, mut checksum) = (Vec::new(), Crc::new());
     // It is done once it has taken all the input, and left room in the output.
-    while output.len() == output.capacity() || (compressor.total_in() as usize) < own.len() {
+    while output.len() == output.capacity() || (compressor.total_in() as usize) < fresh.len() {
         output.reserve_exact(WINDOW);
-        compressor.compress_vec(&own[compressor.total_in() as usize..], &mut output, flush)?;
+        compressor.compress_vec(&fresh[compressor.total_in() as usize..], &mut output, flush)?;
     }
-    checksum.update(own);
+    checksum.update(fresh);
     Ok((output, checksum))
 }
 

@@ -27,7 +27,7 @@ pub fn with(
     let (below, above): (Vec<_>, Vec<_>) =
         known.partition(|(version, _)| **version < bundle.version);
 
-    let is_skipped = |name: &str| spec["skips"].items().iter().any(|own| own.text() == name);
+    let is_skipped = |name: &str| spec["skips"].items().iter().any(|skip| skip.text() == name);
     let below = below.into_iter().map(|(version, at)| (version, entries[at]["name"].text()));
     let highest_below =
         below.filter(|(_, name)| !is_skipped(name)).max().map(|(_, name)| name.to_owned());
@@ -69,7 +69,7 @@ fn require_sound(entries: &[Node]) -> Result<()> {
     }
     let refuse = |problem: String| {
         Err(Error::input(format!("with this release, a channel of the catalog would have {problem}"))
-            .help("mend the `replaces` and `skips` of its entries, or those of the base; a base needs neither"))
+            .help("fix the `replaces` and `skips` of its entries, or those of the base; a base needs neither"))
     };
     let skipped: HashSet<&str> =
         entries.iter().flat_map(|entry| entry["skips"].items()).map(Node::text).collect();
@@ -81,7 +81,7 @@ fn require_sound(entries: &[Node]) -> Result<()> {
         ref several => {
             return refuse(format!(
                 "several heads: {}",
-                list_of(several.iter().map(|own| name(own)))
+                list_of(several.iter().map(|entry| name(entry)))
             ));
         }
     };
@@ -99,7 +99,7 @@ fn require_sound(entries: &[Node]) -> Result<()> {
     let stranded: Vec<&str> = entries
         .iter()
         .map(name)
-        .filter(|own| !chain.contains(own) && !skipped.contains(own))
+        .filter(|entry| !chain.contains(entry) && !skipped.contains(entry))
         .collect();
     if stranded.is_empty() {
         Ok(())

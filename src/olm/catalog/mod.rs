@@ -94,7 +94,8 @@ fn require_mergeable(catalog: &Catalog) -> Result<()> {
     }
     let is_sound = |entries: &Node| {
         entries.is_null()
-            || entries.is_list() && entries.items().iter().all(|own| own["name"].as_str().is_some())
+            || entries.is_list()
+                && entries.items().iter().all(|entry| entry["name"].as_str().is_some())
     };
     match catalog.blobs("olm.channel").find(|blob| !is_sound(&blob.node["entries"])) {
         Some(blob) => {
@@ -110,14 +111,16 @@ fn require_mergeable(catalog: &Catalog) -> Result<()> {
 fn takes_over(package: &Blob, default: &str, bundle: &Bundle, catalog: &Catalog) -> bool {
     let (current, settings) = (package.node["defaultChannel"].text(), &bundle.settings);
     let is_named = settings.default_channel.as_deref() == Some(default);
-    let was_a_stopgap = settings.prerelease_channels.iter().any(|own| own == current)
-        && settings.channels.iter().any(|own| own == default)
+    let was_a_stopgap = settings.prerelease_channels.iter().any(|channel| channel == current)
+        && settings.channels.iter().any(|channel| channel == default)
         && catalog.channel(default).is_none();
     current != default && (is_named || was_a_stopgap || catalog.channel(current).is_none())
 }
 
 fn version_of(entry: &Node) -> Option<Version> {
-    let package =
-        entry["properties"].items().iter().find(|own| own["type"].text() == "olm.package")?;
+    let package = entry["properties"]
+        .items()
+        .iter()
+        .find(|property| property["type"].text() == "olm.package")?;
     package["value"]["version"].text().parse().ok()
 }

@@ -122,7 +122,7 @@ impl Catalog {
         let changed = self
             .files
             .into_iter()
-            .filter(|(_, own)| !own.replaced.is_empty() || !own.appended.is_empty());
+            .filter(|(_, change)| !change.replaced.is_empty() || !change.appended.is_empty());
         changed.map(|(path, file)| (path, file.into_text().into_bytes())).collect()
     }
 }

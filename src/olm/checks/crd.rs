@@ -57,10 +57,10 @@ pub fn require_valid(object: &Object) -> Result<()> {
             "give its webhook a clientConfig and conversionReviewVersions",
         ),
     ];
-    if let Some((_, field, cure)) = requirements.into_iter().find(|(holds, ..)| !holds) {
+    if let Some((_, field, fix)) = requirements.into_iter().find(|(holds, ..)| !holds) {
         return Err(Error::input(format!("the CRD {} has an invalid {field}", object.id.name))
             .at(object.place_of(&Path::of(field)))
-            .help(cure));
+            .help(fix));
     } else if !versions.iter().any(|version| version.is_served) {
         return Err(Error::input(format!(
             "the CRD {} serves no version, so the bundle cannot own it",

@@ -20,14 +20,14 @@ const LACKING: Concern = Concern {
     lint: Lint::Operatorhub,
     severity: Severity::Advice,
     problem: "OperatorHub asks for",
-    cure: "write them in the base; without one, they come from the chart's description, maintainers, home, sources, and an icon that is a data: URL",
+    fix: "write them in the base; without one, they come from the chart's description, maintainers, home, sources, and an icon that is a data: URL",
 };
 
 const UNWANTED: Concern = Concern {
     lint: Lint::Operatorhub,
     severity: Severity::Advice,
     problem: "OperatorHub refuses",
-    cure: "patch them in the bundle's manifests, or list them in `exclude` under [bundle]",
+    fix: "patch them in the bundle's manifests, or list them in `exclude` under [bundle]",
 };
 
 /// Each field of the ClusterServiceVersion, what is asked for, and whether it is that.
@@ -42,16 +42,16 @@ const WISHES: [Wish; 7] = [
     }),
     ("spec.provider", "a provider with a name", |provider| has(provider, "name")),
     ("spec.maintainers", "maintainers, each with a name and an email", |list| {
-        each(list, |own| {
-            has(own, "name")
-                && own["email"]
+        each(list, |person| {
+            has(person, "name")
+                && person["email"]
                     .text()
                     .split_once('@')
                     .is_some_and(|(user, host)| !user.is_empty() && !host.is_empty())
         })
     }),
     ("spec.links", "links, each with a name and a url", |list| {
-        each(list, |own| has(own, "name") && url::Url::parse(own["url"].text()).is_ok())
+        each(list, |link| has(link, "name") && url::Url::parse(link["url"].text()).is_ok())
     }),
     (
         "spec.icon",

@@ -14,12 +14,12 @@ const BY_V0: Concern = Concern {
     lint: Lint::OlmV0,
     severity: Severity::StopsRelease,
     problem: "OLM v0 will fail to install the bundle, for",
-    cure: "patch that in the bundle's manifests; OLM makes a Service DEPLOYMENT-service for the webhooks of each Deployment, and takes a ServiceMonitor in place of a PodMonitor",
+    fix: "patch that in the bundle's manifests; OLM makes a Service DEPLOYMENT-service for the webhooks of each Deployment, and takes a ServiceMonitor in place of a PodMonitor",
 };
 
 const INVALID: Concern = Concern {
     problem: "OLM's validators will refuse the bundle",
-    cure: "correct that in the base or in the manifests",
+    fix: "correct that in the base or in the manifests",
     ..BY_V0
 };
 
@@ -34,7 +34,7 @@ const BY_V1: Concern = Concern {
     lint: Lint::OlmV1,
     severity: Severity::Advice,
     problem: "OLM v1 will refuse the bundle, for",
-    cure: "do without that, or tell users to install it with OLM v0",
+    fix: "do without that, or tell users to install it with OLM v0",
 };
 
 pub fn warn(draft: &mut Draft) {
@@ -105,7 +105,7 @@ pub fn warn(draft: &mut Draft) {
         }
     }
     let holders = certificates::holders(draft);
-    for deployment in draft.deployments().into_iter().map(|own| own.object) {
+    for deployment in draft.deployments().into_iter().map(|workload| workload.object) {
         let fault =
             service_fault(draft, deployment).filter(|_| holders.contains(&deployment.id.name));
         found.extend(
@@ -151,7 +151,8 @@ pub fn warn(draft: &mut Draft) {
 /// Why OLM cannot make its Service for a Deployment.
 fn service_fault(draft: &Draft, deployment: &Object) -> Option<&'static str> {
     let name = format!("{}-service", deployment.id.name);
-    let is_taken = draft.objects.values().any(|own| own.is(kube::SERVICE) && own.id.name == name);
+    let is_taken =
+        draft.objects.values().any(|object| object.is(kube::SERVICE) && object.id.name == name);
     let faults = [
         (!kube::is_dns_label(&name), "its name is too long for a Service's, or has a dot"),
         (

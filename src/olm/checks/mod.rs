@@ -21,14 +21,14 @@ use crate::yaml::Path;
 pub use crd::require_valid as require_valid_crd;
 
 /// OLM unpacks a bundle into one ConfigMap.
-const MOST_BYTES: usize = 1 << 20;
+const MAX_BYTES: usize = 1 << 20;
 const SMALLER: &str = "set `crd-descriptions = false` in the chart's table, or leave objects out";
 
 const NEARLY_TOO_LARGE: Concern = Concern {
     lint: Lint::BundleSize,
     severity: Severity::Advice,
     problem: "the bundle is nearly too large for OLM",
-    cure: SMALLER,
+    fix: SMALLER,
 };
 
 /// Each pattern leads to maps in which the field beside it may not be empty.
@@ -116,7 +116,8 @@ fn versions(draft: &Draft) -> Result<()> {
 
 fn properties(draft: &Draft) -> Result<()> {
     let path = Path::of("metadata.annotations").key("olm.properties");
-    let is_property = |own: &Value| own["type"].is_string() && !own["value"].is_null();
+    let is_property =
+        |property: &Value| property["type"].is_string() && !property["value"].is_null();
     let text = draft.csv.at(&path).as_str().unwrap_or("[]");
     if serde_json::from_str::<Vec<Value>>(text).is_ok_and(|all| all.iter().all(is_property)) {
         return Ok(());
@@ -150,7 +151,7 @@ fn install_modes(draft: &Draft) -> Result<()> {
         .field(webhooks::DEFINITIONS)
         .items()
         .iter()
-        .any(|own| own["conversionCRDs"].is_list());
+        .any(|webhook| webhook["conversionCRDs"].is_list());
     if supported.is_empty() {
         let help = "set `supported: true` for one, such as AllNamespaces";
         Err(draft.refuse(&path, "no install mode is supported", help))
@@ -164,7 +165,11 @@ fn install_modes(draft: &Draft) -> Result<()> {
 }
 
 pub fn has_deployment(draft: &Draft, name: &str) -> bool {
-    draft.field(deployments::LIST).items().iter().any(|own| own["name"].text() == name)
+    draft
+        .field(deployments::LIST)
+        .items()
+        .iter()
+        .any(|deployment| deployment["name"].text() == name)
 }
 
 fn api_deployments(draft: &Draft) -> Result<()> {
@@ -203,17 +208,17 @@ fn size(draft: &mut Draft, files: &Files) -> Result<()> {
         zipped.map_or(content.len(), |bytes| bytes.len()).div_ceil(3) * 4
     };
     let bytes: usize = crate::support::parallel::map(files.values(), packed).into_iter().sum();
-    let figure = format!("{} KiB of {} KiB when packed", bytes.div_ceil(1024), MOST_BYTES / 1024);
+    let figure = format!("{} KiB of {} KiB when packed", bytes.div_ceil(1024), MAX_BYTES / 1024);
     let largest = draft
         .objects
         .values()
         .max_by_key(|object| object.root.extent())
         .map(|object| object.place());
-    if bytes > MOST_BYTES {
+    if bytes > MAX_BYTES {
         return Err(Error::input(format!("the bundle is too large for OLM: {figure}"))
             .at(largest)
             .help(SMALLER));
-    } else if bytes * 100 > MOST_BYTES * 85 {
+    } else if bytes * 100 > MAX_BYTES * 85 {
         draft.concerns.add(&NEARLY_TOO_LARGE, figure, largest);
     }
     Ok(())

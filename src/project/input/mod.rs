@@ -82,11 +82,11 @@ impl Loader {
                 )?;
                 streams.push(stream);
             }
-            let own = objects_in(&streams, warnings)?;
-            if own.is_empty() {
+            let read = objects_in(&streams, warnings)?;
+            if read.is_empty() {
                 return Err(no_objects(input));
             }
-            objects.extend(own);
+            objects.extend(read);
         }
         Ok(objects)
     }
@@ -160,9 +160,9 @@ fn objects_in(streams: &[Stream], warnings: &mut Vec<Warning>) -> Result<Vec<Obj
         (objects_of(&stream.source, &mut own_warnings), own_warnings)
     };
     let mut objects = Vec::new();
-    for (stream, (own, own_warnings)) in streams.iter().zip(parallel::map(streams, read)) {
+    for (stream, (read_objects, own_warnings)) in streams.iter().zip(parallel::map(streams, read)) {
         warnings.extend(own_warnings);
-        for object in own? {
+        for object in read_objects? {
             let origin = stream.origins.as_ref().and_then(|origins| origins.file_of(&object.id));
             objects.push(Object { origin, ..object });
         }

@@ -71,7 +71,7 @@ impl<'a> Builds<'a> {
             let options = || on.iter().map(|&option| &rules.options[option]);
             let inputs = options()
                 .map(|option| &option.manifests)
-                .find(|own| !own.is_empty())
+                .find(|inputs| !inputs.is_empty())
                 .unwrap_or(inputs);
             let added: Vec<&Input> = options().flat_map(|option| &option.add).collect();
             let recipe = self
@@ -97,12 +97,6 @@ impl<'a> Builds<'a> {
 
     pub fn share_an_object(&self, pair: &OptionSet) -> bool {
         self.touching.values().any(|options| pair.is_subset(options))
-    }
-
-    /// Those of some options that touch no object which another option touches.
-    pub fn loners(&self, options: &OptionSet) -> OptionSet {
-        let sharing = self.touching.values().filter(|options| options.len() > 1);
-        options - &sharing.flatten().copied().collect()
     }
 
     /// The builds that [`Builds::expected`] takes the objects of a set from.

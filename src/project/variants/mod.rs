@@ -9,9 +9,7 @@
 //! 3. Larger sets are left to compose field by field. The largest is kept, to show whether they do.
 //! 4. Where they do not, each set of the options that touch one object is built. The hash in a name never does.
 //!
-//! Each pair becomes a variant, since even options that keep apart may affect each other's objects in
-//! the chart. But where many options each keep to objects of their own, one variant with all of them on
-//! first stands in for their pairs: see [`Pairs`].
+//! Each pair becomes a variant, since even options that keep apart may affect each other's objects in the chart.
 
 mod builds;
 
@@ -26,19 +24,16 @@ use crate::kube::Manifests;
 use crate::support::diagnostic::{Error, Lint, Result, Warning};
 use crate::system::kustomize;
 
-/// Up to this many options that keep to themselves, making each of their pairs costs little.
-const FEW_LONERS: usize = 8;
-
 /// More options than this on one object have too many sets to build them all.
 const MAX_SHARING: usize = 6;
 
 /// Which sets of options become variants.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Pairs {
-    /// One variant may stand in for many pairs. That only holds if the chart finds nothing new in it.
-    WithStandIn,
-    /// Each pair, and each set of the options that touch one object.
-    Each,
+pub enum Sets {
+    /// The pairs, the largest set, and each set of the options that change a generated name.
+    Few,
+    /// Also each set of the options that touch one object.
+    OfEachObject,
 }
 
 /// The manifests with some options on.
@@ -55,7 +50,6 @@ pub struct Variants {
     pub list: Vec<Variant<Manifests>>,
     /// The options that cannot be on together.
     pub conflicts: Vec<OptionSet>,
-    pub has_stand_in: bool,
 }
 
 pub fn build(
@@ -63,7 +57,7 @@ pub fn build(
     loader: &mut Loader,
     assembler: &Assembler,
     plain: &Manifests,
-    wanted: Pairs,
+    wanted: Sets,
     warnings: &mut Vec<Warning>,
 ) -> Result<Variants> {
     let (options, mut variants) = (&settings.rules.options, Variants::default());
@@ -89,7 +83,7 @@ pub fn build(
         let manifests = assembler.variant(objects.into_values().flatten().collect(), &alone)?;
         Ok(Variant { on: on.clone(), manifests, is_built: builds.get(on).is_some() })
     };
-    let mut own = OptionSet::new();
+    let mut effective = OptionSet::new();
     for option in options.positions() {
         let on = OptionSet::from([option]);
         let variant =
@@ -99,31 +93,20 @@ pub fn build(
         if !(settings.is_for_other_charts(&options[option].key.place, &variant.manifests)
             && before.eq(after))
         {
-            own.insert(option);
+            effective.insert(option);
             variants.list.push(variant);
         }
     }
 
-    let mut loners = builds.loners(&own);
-    loners
-        .retain(|&option| options[option].member.is_none() && options[option].manifests.is_empty());
-    let mut stand_in = None;
-    if wanted == Pairs::WithStandIn && loners.len() > FEW_LONERS {
-        builds.run([loners.clone()])?;
-        stand_in =
-            assemble(&builds, &variants, &loners).ok().filter(|_| builds.is_as_expected(&loners));
-    }
-    let covered = stand_in.as_ref().map(|variant| variant.on.clone()).unwrap_or_default();
-
     // Members of one enum are never on together.
-    let mut pairs = pairs_in(&own);
+    let mut pairs = pairs_in(&effective);
     pairs.retain(|pair| {
         let keys: HashSet<_> = pair.iter().map(|&option| &options[option].key.value).collect();
-        keys.len() == 2 && !pair.is_subset(&covered)
+        keys.len() == 2
     });
     build_pairs(
         &mut builds,
-        &own,
+        &effective,
         pairs.iter().filter(|pair| !are_whole_builds(pair)).cloned().collect(),
     )?;
     for pair in pairs {
@@ -131,19 +114,14 @@ pub fn build(
     }
     let allowed: BTreeSet<OptionSet> =
         variants.list.iter().map(|variant| variant.on.clone()).collect();
-    let largest = grown(covered.clone(), &own, &allowed);
-    variants.has_stand_in = stand_in.is_some();
-    variants.list.extend(stand_in);
-    let mut larger = BTreeSet::from_iter(Some(largest).filter(|set| set.len() > covered.len()));
+    let largest = grown(OptionSet::new(), &effective, &allowed);
+    let mut larger = BTreeSet::from([largest]);
     for (id, sharing) in builds.touching().filter(|(_, sharing)| sharing.len() <= MAX_SHARING) {
-        if wanted == Pairs::Each || id.stable_name() != id.name {
+        if wanted == Sets::OfEachObject || id.stable_name() != id.name {
             larger.extend(subsets_of(sharing));
         }
     }
-    larger.retain(|set| {
-        set.len() > 2
-            && pairs_in(set).iter().all(|pair| allowed.contains(pair) || pair.is_subset(&covered))
-    });
+    larger.retain(|set| set.len() > 2 && pairs_in(set).iter().all(|pair| allowed.contains(pair)));
     builds.run(larger.iter().cloned())?;
     let mut larger = Vec::from_iter(larger);
     larger.sort_by_key(OptionSet::len);

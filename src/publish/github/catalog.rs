@@ -51,7 +51,7 @@ impl Catalog {
 }
 
 pub fn archive<'a>(release: &'a Release, chart: &str, version: &Version) -> Option<&'a Asset> {
-    archives(release, chart).find(|(own, _)| own == version).map(|(_, asset)| asset)
+    archives(release, chart).find(|(found, _)| found == version).map(|(_, asset)| asset)
 }
 
 fn archives<'a>(release: &'a Release, chart: &str) -> impl Iterator<Item = (Version, &'a Asset)> {

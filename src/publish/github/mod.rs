@@ -96,7 +96,8 @@ impl Github {
 
     /// The digest of the OLM bundle that a release has for a package.
     fn bundle_digest(&self, release: &Release, package: &Package) -> Result<Option<String>> {
-        let asset = package.bundle.as_ref().and_then(|own| release.whole_asset(&own.file_name));
+        let asset =
+            package.bundle.as_ref().and_then(|bundle| release.whole_asset(&bundle.file_name));
         asset.map(|asset| self.sha256_of(asset)).transpose()
     }
 
@@ -135,11 +136,11 @@ impl Github {
         for draft in catalog.drafts(&package.tag()) {
             let fits = match catalog::archive(draft, &package.name, &package.version) {
                 Some(archive) => {
-                    let own = package.bundle.as_ref().map(|own| sha256(&own.bytes));
+                    let digest = package.bundle.as_ref().map(|bundle| sha256(&bundle.bytes));
                     self.sha256_of(archive)? == package.sha256
                         && self
                             .bundle_digest(draft, package)?
-                            .is_none_or(|found| Some(found) == own)
+                            .is_none_or(|found| Some(found) == digest)
                 }
                 // The archive is uploaded first, so any companion is that of another archive.
                 None => package.assets().iter().all(|(name, _)| draft.whole_asset(name).is_none()),

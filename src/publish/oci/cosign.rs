@@ -43,7 +43,7 @@ impl Cosign {
         let usage = run(
             "cosign sign",
             self.command("sign").arg("--help").args(&self.flags),
-            "mend `cosign` in release.toml, where each flag and each value is an item of its own",
+            "fix `cosign` in release.toml, where each flag and each value is an item of its own",
         )?;
         self.require_fit_for_signing_config(&String::from_utf8_lossy(&usage))?;
         let Some(key) = self.value_of("--key") else { return Ok(()) };
@@ -99,7 +99,7 @@ impl Cosign {
         run(
             "cosign sign",
             &mut command,
-            "it is pushed, but not signed; mend this and run the release again, which adds the signature. cosign cannot ask questions here, so it may need `--yes`",
+            "it is pushed, but not signed; fix this and run the release again, which adds the signature. cosign cannot ask questions here, so it may need `--yes`",
         ).map(drop)
     }
 }

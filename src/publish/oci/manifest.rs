@@ -66,12 +66,12 @@ fn annotations(chart: &ChartYaml) -> Map<String, Value> {
         ("source", chart.sources.first().map_or("", String::as_str)),
         ("authors", &authors),
     ];
-    let own = chart.annotations.iter().map(|(name, value)| (name.clone(), json!(value)));
+    let of_chart = chart.annotations.iter().map(|(name, value)| (name.clone(), json!(value)));
     let fixed = [("title", chart.name.as_str()), ("version", &chart.version)];
     defaults
         .map(standard)
         .into_iter()
-        .chain(own)
+        .chain(of_chart)
         .chain(fixed.map(standard))
         .filter(|(_, value)| value != "")
         .collect()

@@ -49,7 +49,7 @@ impl Branch {
         branch.git(&["init", "--quiet", "--bare", "--template=", &path], b"")?;
         branch.text(&["check-ref-format", &branch.reference()]).map_err(|_| {
             Error::input(format!("`{name}` is not a valid name for a branch"))
-                .help("mend `branch` in release.toml")
+                .help("fix `branch` in release.toml")
         })?;
         branch.refresh()?;
         Ok(branch)
@@ -259,7 +259,7 @@ impl Branch {
             let Err(error) = run(self.command(Direction::Push), &arguments, b"") else { break };
             pushes += 1;
             if pushes == PUSHES || refusals == 2 {
-                return Err(error.help(self.cure_for_refusal()));
+                return Err(error.help(self.fix_for_refusal()));
             }
             std::thread::sleep(retry::pause(refusals));
             self.refresh()?;
@@ -292,7 +292,7 @@ impl Branch {
         url.starts_with("https://") || url.starts_with("http://")
     }
 
-    fn cure_for_refusal(&self) -> String {
+    fn fix_for_refusal(&self) -> String {
         let check = format!("check that this login may push to the branch {}", self.name);
         match [Direction::Fetch, Direction::Push].map(|direction| self.effective_url(direction)) {
             [Some(fetch), Some(push)] if fetch != push => format!(

@@ -40,7 +40,7 @@ impl GitConfig {
 
     /// The values of a key that is a list. An empty value clears those before it.
     pub fn values(&self, key: &str) -> Vec<&str> {
-        self.list(|own| own == key)
+        self.list(|known| known == key)
     }
 
     fn list(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<&str> {

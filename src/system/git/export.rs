@@ -37,7 +37,7 @@ impl Extent {
         match self {
             Self::Only(paths) if !paths.contains(Path::new(path)) => {
                 let following = paths.range(PathBuf::from(path)..);
-                let below = following.map_while(|own| own.strip_prefix(path).ok());
+                let below = following.map_while(|later| later.strip_prefix(path).ok());
                 let below: BTreeSet<PathBuf> = below.map(Path::to_owned).collect();
                 (!below.is_empty()).then_some(Self::Only(below))
             }
@@ -148,7 +148,8 @@ impl Exporter {
         if let Some(name) = self.name_of(path, parent) {
             // A linked worktree has submodules of its own, and can read those of the main one.
             let common = self.into.join(self.text(&["rev-parse", "--git-common-dir"])?);
-            git_dirs.extend([&self.git_dir, &common].map(|own| own.join("modules").join(&name)));
+            git_dirs
+                .extend([&self.git_dir, &common].map(|folder| folder.join("modules").join(&name)));
         }
         for git_dir in git_dirs.iter().filter(|git_dir| git_dir.exists()) {
             let (git_dir, into) = (paths::real(git_dir), self.into.join(path));

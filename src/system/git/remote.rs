@@ -51,8 +51,8 @@ impl Remote {
         let from_variable = environment::variable("GIT_REPOSITORY_URL");
         let written = written.or(from_variable.as_deref()).unwrap_or("origin");
         let settings = GitConfig::of(checkout);
-        let own = |key: &str| settings.values(&format!("remote.{written}.{key}"));
-        let url = match own("url").first() {
+        let setting = |key: &str| settings.values(&format!("remote.{written}.{key}"));
+        let url = match setting("url").first() {
             Some(url) => *url,
             None if written.contains([':', '/']) || checkout.folder.join(written).exists() => {
                 written
@@ -64,11 +64,11 @@ impl Remote {
             }
         };
         // Further push URLs are mirrors. A release is planned for one place, and goes there alone.
-        let push_urls = own("pushurl");
+        let push_urls = setting("pushurl");
         let push_url = push_urls.iter().find(|push_url| **push_url == url).or(push_urls.first());
-        let connection = CONNECTION_KEYS
-            .iter()
-            .filter_map(|key| Some((format!("remote.{NAME}.{key}"), own(key).pop()?.to_owned())));
+        let connection = CONNECTION_KEYS.iter().filter_map(|key| {
+            Some((format!("remote.{NAME}.{key}"), setting(key).pop()?.to_owned()))
+        });
         let top = checkout.top().unwrap_or_else(|_| checkout.folder.clone());
         Ok(Self {
             fetch: RemoteUrl::new(url, &top),

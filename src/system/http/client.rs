@@ -75,7 +75,7 @@ impl Client {
                 },
                 Err(cause) => {
                     let error = Error::outside(format!("{} failed: {cause}", request.shown()));
-                    match cure(&cause) {
+                    match fix(&cause) {
                         Some(help) => return Err(error.help(help)),
                         None => (error, retry::pause(failures)),
                     }
@@ -129,8 +129,8 @@ impl Client {
     }
 }
 
-/// What to do about a failure that trying again will not mend.
-fn cure(cause: &ureq::Error) -> Option<String> {
+/// What to do about a failure that trying again will not fix.
+fn fix(cause: &ureq::Error) -> Option<String> {
     use ureq::Error::{BadUri, BodyExceedsLimit, Http, InvalidProxyUrl, Io, Rustls};
     let tls = "trust the server's certificate, in the system or through SSL_CERT_FILE; \
         a server without TLS needs `plain-http = true` in its table of release.toml, \
@@ -139,7 +139,7 @@ fn cure(cause: &ureq::Error) -> Option<String> {
         Rustls(_) => tls.into(),
         Io(cause) if cause.get_ref().is_some_and(|inner| inner.is::<rustls::Error>()) => tls.into(),
         BodyExceedsLimit(_) => format!("the limit for a download is {}", limits::CHART),
-        InvalidProxyUrl => "mend HTTPS_PROXY, HTTP_PROXY or ALL_PROXY".into(),
+        InvalidProxyUrl => "fix HTTPS_PROXY, HTTP_PROXY or ALL_PROXY".into(),
         BadUri(_) | Http(_) => "check the URL, and that the token is one line of plain text".into(),
         _ => return None,
     })

@@ -14,7 +14,7 @@ use crate::support::diagnostic::{Error, Result};
 
 pub use client::Client;
 
-const MOST_PAGES: usize = 1000;
+const MAX_PAGES: usize = 1000;
 
 pub fn parse_url(text: &str) -> Result<Url> {
     Url::parse(text).map_err(not_a_url)
@@ -156,7 +156,7 @@ pub fn pages(first: &Url, get: impl Fn(Url) -> Result<Option<Response>>) -> Resu
     let mut pages = Vec::new();
     let mut next = Some(first.to_owned());
     while let Some(url) = next {
-        if url.origin() != first.origin() || pages.len() == MOST_PAGES {
+        if url.origin() != first.origin() || pages.len() == MAX_PAGES {
             return Err(Error::outside(format!(
                 "the pages of {} lead to another host, or never end",
                 shown(first)

@@ -40,7 +40,12 @@ fn asked_wait(response: &Response) -> Option<Duration> {
     let until = |time: SystemTime| time.duration_since(SystemTime::now()).unwrap_or_default();
     let seconds = |text: &str| text.trim().parse().ok().map(Duration::from_secs);
     match response.header("retry-after") {
-        Some(text) => seconds(text).or_else(|| httpdate::parse_http_date(text).ok().map(until)),
+        Some(text) => seconds(text).or_else(|| {
+            let date = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(text).ok()?;
+            UNIX_EPOCH
+                .checked_add(Duration::from_secs(date.as_second().try_into().ok()?))
+                .map(until)
+        }),
         None if response.header("x-ratelimit-remaining") == Some("0") => {
             UNIX_EPOCH.checked_add(seconds(response.header("x-ratelimit-reset")?)?).map(until)
         }

@@ -7,16 +7,16 @@ use crate::support::source::{Place, Source};
 
 /// What kustomize says of a patch that does not fit its object.
 const SIGNS: [&str; 3] = ["test failed", "operation does not apply", "error in test for path"];
-const MOST_PLACES: usize = 4;
+const MAX_PLACES: usize = 4;
 
-/// Adds the lines of the kustomization in `folder` that name the field, and a cure. Any other error stays as it is.
+/// Adds the lines of the kustomization in `folder` that name the field, and a fix. Any other error stays as it is.
 pub fn locate(error: Error, folder: &Path) -> Error {
     let message = &error.diagnostic.message;
     if !SIGNS.iter().any(|sign| message.contains(sign)) {
         return error;
     }
     let pointer = message.rsplit([' ', '"', '\'', '\\']).find(|word| word.starts_with('/'));
-    let places = pointer.and_then(|own| lines_with(own.trim_end_matches(':'), folder));
+    let places = pointer.and_then(|pointer| lines_with(pointer.trim_end_matches(':'), folder));
     let places = places.unwrap_or_default();
     let patch = match places.first() {
         Some(place) => format!("this patch in {}", place.source.name),
@@ -33,5 +33,5 @@ fn lines_with(pointer: &str, folder: &Path) -> Option<Vec<Place>> {
     let field = format!("path: {pointer}");
     let spans = source.text.match_indices(&field).map(|(at, _)| at..at + field.len());
     let whole = spans.filter(|span| source.text[span.end..].starts_with([',', '}', '\n']));
-    Some(whole.take(MOST_PLACES).map(|span| source.place(span)).collect())
+    Some(whole.take(MAX_PLACES).map(|span| source.place(span)).collect())
 }

@@ -92,7 +92,7 @@ fn run(path: &Path, folder: &Path, flags: &[String]) -> Result<Arc<Source>> {
             .size_limit(limits::TEXT)
             .output();
         if let Some(output) =
-            output.map_err(|error| with_cure(failed_patch::locate(error, folder), flags))?
+            output.map_err(|error| with_fix(failed_patch::locate(error, folder), flags))?
         {
             return Source::decode(format!("<kustomize build {}>", folder.display()), output);
         }
@@ -111,7 +111,7 @@ pub fn cause_in(message: &str) -> String {
     innermost.split("; ").next().unwrap_or(innermost).replace(['\\', '"'], "")
 }
 
-fn with_cure(error: Error, flags: &[String]) -> Error {
+fn with_fix(error: Error, flags: &[String]) -> Error {
     let is_wanted = |(sign, flag): &&(&str, &str)| {
         error.diagnostic.message.contains(sign) && !flags.iter().any(|given| given == flag)
     };

@@ -9,7 +9,7 @@ tests! {
         what_operatorhub_asks_for_is_a_warning, what_an_installer_refuses_is_a_warning;
 }
 
-/// Requires an error with some words, at a line that has `line` in it, with a cure and nothing written.
+/// Requires an error with some words, at a line that has `line` in it, with a fix and nothing written.
 #[track_caller]
 fn assert_refused(sandbox: &Sandbox, words: &str, line: &str) {
     let error = &sandbox.run("bundle --json").exits(2, &[words]).json()["error"];

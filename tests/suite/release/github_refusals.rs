@@ -10,7 +10,7 @@ use crate::support::server::{Reply, Server};
 
 tests! {
     [Helm, Git]: no_index_links_to_assets_that_need_a_login,
-        a_commit_with_other_workflows_gets_a_cure_that_works, what_github_would_refuse_is_found_before_any_change;
+        a_commit_with_other_workflows_gets_a_fix_that_works, what_github_would_refuse_is_found_before_any_change;
     [Helm]: a_limit_without_headers_gets_a_minute, a_release_past_the_end_of_the_list_is_found;
 }
 
@@ -38,7 +38,7 @@ fn no_index_links_to_assets_that_need_a_login() {
     }
 }
 
-fn a_commit_with_other_workflows_gets_a_cure_that_works() {
+fn a_commit_with_other_workflows_gets_a_fix_that_works() {
     let (sandbox, github) = project("");
     sandbox.push_to_new_origin();
     // This draft is from before the workflows changed, so here it is the edit that is refused.

@@ -1,6 +1,6 @@
 //! `append`: the value starts out empty, and is added to a list or map.
 
-use super::site::{Footing, extended, is_explicit};
+use super::site::{ExistingContent, extended, is_explicit};
 use crate::chart::plan::{Addition, Formula, Operation, Plan, ValueIdx};
 use crate::chart::rules::targets::missed;
 use crate::config::Expose;
@@ -35,7 +35,7 @@ const KNOWN: [(Shape, &[&str]); 3] = [
     ),
 ];
 
-pub fn locate(rule: &Expose, object: &Object, reach: &Reach) -> Result<(Path, Footing)> {
+pub fn locate(rule: &Expose, object: &Object, reach: &Reach) -> Result<(Path, ExistingContent)> {
     let path = if reach.missing.is_empty() {
         Some(reach.path.clone())
     } else {
@@ -52,7 +52,7 @@ pub fn locate(rule: &Expose, object: &Object, reach: &Reach) -> Result<(Path, Fo
         .skip(if written.has_children() { 0 } else { 2 });
     let mut shapes = known.chain(rule.shape).chain(any.filter(|_| !written.is_null()));
     match shapes.find(|shape| shape.is_collection() && shape.admits(written)) {
-        Some(shape) => Ok((path, Footing::Appended(shape))),
+        Some(shape) => Ok((path, ExistingContent::Appended(shape))),
         None => {
             let (problem, help) = match written.is_null() {
                 true => (

@@ -1,6 +1,6 @@
 //! A path that goes on into a YAML or JSON file within a string.
 
-use super::site::{Footing, IF_NEW, is_explicit};
+use super::site::{ExistingContent, IF_NEW, is_explicit};
 use crate::chart::rules::targets::{missed, place_of_path};
 use crate::config::Expose;
 use crate::kube::{self, Object, Reach, Segment};
@@ -8,7 +8,11 @@ use crate::support::diagnostic::{Error, Result};
 use crate::yaml::{self, Data, Path};
 
 /// The fields that the rest of a path reaches, if it has come to a string that holds such a file.
-pub fn locate(rule: &Expose, object: &Object, reach: &Reach) -> Result<Option<Vec<Footing>>> {
+pub fn locate(
+    rule: &Expose,
+    object: &Object,
+    reach: &Reach,
+) -> Result<Option<Vec<ExistingContent>>> {
     let Some(text) = reach.node.as_str().filter(|_| !reach.missing.is_empty()) else {
         return Ok(None);
     };
@@ -76,7 +80,7 @@ pub fn locate(rule: &Expose, object: &Object, reach: &Reach) -> Result<Option<Ve
                 "expose the map around it; a field cannot be shared by an alias, nor a new key go into an empty map",
             )
         })?;
-        found.push(Footing::InFile(slot, file.at(&path).clone()));
+        found.push(ExistingContent::InFile(slot, file.at(&path).clone()));
     }
     Ok(Some(found))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use self::site::{Footing, Site};
+use self::site::{ExistingContent, Site};
 use super::Context;
 use crate::chart::plan::Plan;
 use crate::chart::resolve::{agreed_default, claimed_twice};
@@ -64,7 +64,11 @@ fn narrow_addresses(sites: &mut [Site]) -> Result<()> {
 fn value_spec(rules: &[&Expose], key: Key, sites: &[&Site]) -> Result<ValueSpec> {
     let kind = |site: &Site| {
         (
-            if let Footing::Appended(shape) = site.footing { Some(shape.name()) } else { None },
+            if let ExistingContent::Appended(shape) = site.existing {
+                Some(shape.name())
+            } else {
+                None
+            },
             site.rule.otherwise.is_some(),
         )
     };
@@ -75,8 +79,8 @@ fn value_spec(rules: &[&Expose], key: Key, sites: &[&Site]) -> Result<ValueSpec>
             other.rule.key.place.clone(),
         ));
     }
-    match (&sites[0].footing, &sites[0].rule.otherwise) {
-        (Footing::Appended(shape), _) => appended_value(rules, *shape, sites),
+    match (&sites[0].existing, &sites[0].rule.otherwise) {
+        (ExistingContent::Appended(shape), _) => appended_value(rules, *shape, sites),
         (_, Some(stand_in)) => {
             let names: Vec<_> =
                 sites.iter().map(|site| (*site, site.object.id.name.as_str().into())).collect();
@@ -129,7 +133,7 @@ fn value_of_fields(rules: &[&Expose], key: Key, sites: &[&Site]) -> Result<Value
     let is_number = |(site, node): &(&Site, Node)| {
         site.rule.text.is_some()
             && (matches!(node.data, Data::Int(_))
-                || matches!(site.footing, Footing::NumberInFile(_)))
+                || matches!(site.existing, ExistingContent::NumberInFile(_)))
     };
     let of_text = written.iter().any(is_number).then_some(Shape::INTEGER);
     let shape = rules
@@ -164,7 +168,7 @@ fn value_of_fields(rules: &[&Expose], key: Key, sites: &[&Site]) -> Result<Value
 
     // A part of a string cannot be left out.
     let is_never_null = !must_be_given && rules.iter().any(|rule| rule.text.is_some());
-    let own =
+    let declared =
         ValueSpec::own(&rules[0].key, shape, description(rules, sites, &choices, must_be_given));
     let spec = ValueSpec {
         key,
@@ -174,7 +178,7 @@ fn value_of_fields(rules: &[&Expose], key: Key, sites: &[&Site]) -> Result<Value
         original,
         is_from_fields,
         is_never_null,
-        ..own
+        ..declared
     };
     checked(spec, rules)
 }
@@ -241,9 +245,9 @@ fn agreed_content(key: &Key, written: &[(&Site, Node)]) -> Result<Node> {
 }
 
 fn shape_of(sample: &Node, sites: &[&Site]) -> Shape {
-    let is_in_text = sites
-        .iter()
-        .all(|site| site.rule.selector.flag.is_some() || matches!(site.footing, Footing::Encoded));
+    let is_in_text = sites.iter().all(|site| {
+        site.rule.selector.flag.is_some() || matches!(site.existing, ExistingContent::Encoded)
+    });
     match &sample.data {
         Data::Bool(_) => Shape::Bool,
         Data::Int(_) => Shape::INTEGER,

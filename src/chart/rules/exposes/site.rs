@@ -20,13 +20,13 @@ pub struct Site<'a> {
     pub rule: &'a Expose,
     pub object: &'a Object,
     pub field: FieldRef,
-    pub footing: Footing,
+    pub existing: ExistingContent,
     /// If a Secret's data is exposed as a whole, this is the key of one entry.
     pub entry: Option<String>,
 }
 
 /// What the manifests have at a site.
-pub enum Footing {
+pub enum ExistingContent {
     /// A string, or the part of one that is a flag's value.
     Text(Range<usize>),
     /// An entry of a Secret's `data`, which the installer gives as plain text.
@@ -50,11 +50,11 @@ pub enum Footing {
 pub fn locate<'a>(context: &Context<'a>, rule: &'a Expose) -> Result<Vec<Site<'a>>> {
     let sites = context.in_each_target(&rule.selector, |index, object| {
         let mut sites = Vec::new();
-        let mut add = |(path, footing), entry| {
-            sites.push(Site { rule, object, field: index.at(path), footing, entry })
+        let mut add = |(path, existing), entry| {
+            sites.push(Site { rule, object, field: index.at(path), existing, entry })
         };
         if rule.selector.path.is_none() {
-            add((Path::default(), Footing::Field), None);
+            add((Path::default(), ExistingContent::Field), None);
         }
         let mut reaches: Vec<Reach> =
             rule.selector.path.iter().flat_map(|path| path.reach(&object.root)).collect();
@@ -67,8 +67,8 @@ pub fn locate<'a>(context: &Context<'a>, rule: &'a Expose) -> Result<Vec<Site<'a
             let is_secret_data = object.is(kube::SECRET)
                 && matches!(reach.path.keys().collect::<Vec<_>>()[..], ["data" | "stringData"]);
             if let Some(found) = in_file::locate(rule, object, &reach)? {
-                for footing in found {
-                    add((reach.path.clone(), footing), None);
+                for existing in found {
+                    add((reach.path.clone(), existing), None);
                 }
             } else if rule.appends {
                 add(appending::locate(rule, object, &reach)?, None);
@@ -79,7 +79,7 @@ pub fn locate<'a>(context: &Context<'a>, rule: &'a Expose) -> Result<Vec<Site<'a
             {
                 for (key, node) in reach.node.entries() {
                     let path = reach.path.key(key);
-                    add((path.clone(), footing(object, &path, node)), Some(key.to_string()));
+                    add((path.clone(), existing(object, &path, node)), Some(key.to_string()));
                 }
             } else if let Some(flag) = &rule.selector.flag {
                 for found in flags(rule, flag, object, &reach)? {
@@ -97,12 +97,12 @@ pub fn locate<'a>(context: &Context<'a>, rule: &'a Expose) -> Result<Vec<Site<'a
     }
 }
 
-fn footing(object: &Object, path: &Path, node: &Node) -> Footing {
+fn existing(object: &Object, path: &Path, node: &Node) -> ExistingContent {
     let is_encoded = object.is(kube::SECRET) && path.parent() == Path::of("data");
     match node.as_str() {
-        text if is_encoded && (text.is_some() || node.is_null()) => Footing::Encoded,
-        Some(text) => Footing::Text(0..text.len()),
-        None => Footing::Field,
+        text if is_encoded && (text.is_some() || node.is_null()) => ExistingContent::Encoded,
+        Some(text) => ExistingContent::Text(0..text.len()),
+        None => ExistingContent::Field,
     }
 }
 
@@ -125,16 +125,20 @@ pub fn extended(reach: &Reach, is_explicit: bool) -> Option<Path> {
         .then(|| keys.iter().fold(reach.path.clone(), |path, key| path.key(key)))
 }
 
-fn field(rule: &Expose, object: &Object, reach: &Reach) -> Result<(Path, Footing)> {
+fn field(rule: &Expose, object: &Object, reach: &Reach) -> Result<(Path, ExistingContent)> {
     let find = |is_explicit: bool| {
         let item = |list: Path, key: &str, name: &str, field: &str| {
             Some((
                 list,
-                Footing::NewItem { key: key.into(), name: name.into(), field: field.into() },
+                ExistingContent::NewItem {
+                    key: key.into(),
+                    name: name.into(),
+                    field: field.into(),
+                },
             ))
         };
         match reach.missing {
-            [] => Some((reach.path.clone(), footing(object, &reach.path, reach.node))),
+            [] => Some((reach.path.clone(), existing(object, &reach.path, reach.node))),
             [Segment::Item { key, value }, Segment::Key(field)]
                 if is_explicit && reach.node.is_list() && is_flat_list(&reach.path) =>
             {
@@ -146,7 +150,7 @@ fn field(rule: &Expose, object: &Object, reach: &Reach) -> Result<(Path, Footing
                 item(reach.path.key(list), key, value, field)
             }
             _ => extended(reach, is_explicit)
-                .map(|path| (path.clone(), footing(object, &path, &Node::default()))),
+                .map(|path| (path.clone(), existing(object, &path, &Node::default()))),
         }
     };
     find(is_explicit(rule)).ok_or_else(|| {
@@ -164,19 +168,19 @@ fn flags(
     flag: &Located,
     object: &Object,
     reach: &Reach,
-) -> Result<Vec<(Path, Footing)>> {
+) -> Result<Vec<(Path, ExistingContent)>> {
     if !reach.missing.is_empty() {
         let list = extended(reach, is_explicit(rule))
             .ok_or_else(|| missed(&rule.selector, object, reach, ""))?;
-        return Ok(vec![(list, Footing::NewFlag(flag.value.clone()))]);
+        return Ok(vec![(list, ExistingContent::NewFlag(flag.value.clone()))]);
     }
     let uses = find_flag(&flag.value, &reach.path, reach.node, rule.shape == Some(Shape::Bool));
     if !uses.is_empty() {
         return Ok(uses
             .into_iter()
             .map(|flag| {
-                flag.value.map_or((flag.item, Footing::BareFlag), |(item, range)| {
-                    (item, Footing::Text(range))
+                flag.value.map_or((flag.item, ExistingContent::BareFlag), |(item, range)| {
+                    (item, ExistingContent::Text(range))
                 })
             })
             .collect());
@@ -192,7 +196,7 @@ fn flags(
             if reach.node.is_list() { IF_NEW } else { "" },
         ));
     }
-    Ok(vec![(reach.path.clone(), Footing::NewFlag(flag.value.clone()))])
+    Ok(vec![(reach.path.clone(), ExistingContent::NewFlag(flag.value.clone()))])
 }
 
 impl Site<'_> {
@@ -215,15 +219,15 @@ impl Site<'_> {
     /// What the manifests say here, if anything.
     pub fn written(&self) -> Result<Option<Node>> {
         let node = self.object.root.at(&self.field.path);
-        Ok(match &self.footing {
-            Footing::Text(range) => Some(node.text()[range.clone()].into()),
-            Footing::NumberInFile(range) => {
+        Ok(match &self.existing {
+            ExistingContent::Text(range) => Some(node.text()[range.clone()].into()),
+            ExistingContent::NumberInFile(range) => {
                 yaml::resolve(&node.text()[range.clone()]).map(Node::from)
             }
-            Footing::BareFlag => Some(true.into()),
-            Footing::InFile(_, node) if !node.is_null() => Some(node.clone()),
-            Footing::Field if !node.is_null() => Some(node.clone()),
-            Footing::Encoded if !node.is_null() => {
+            ExistingContent::BareFlag => Some(true.into()),
+            ExistingContent::InFile(_, node) if !node.is_null() => Some(node.clone()),
+            ExistingContent::Field if !node.is_null() => Some(node.clone()),
+            ExistingContent::Encoded if !node.is_null() => {
                 let bytes = BASE64_STANDARD.decode(node.text()).ok();
                 let text = bytes
                     .and_then(|bytes| String::from_utf8(bytes).ok())
@@ -244,7 +248,7 @@ impl Site<'_> {
     /// Narrows the site to the port of an address such as `:8081`, if the address has that port.
     pub fn narrow_to_port(&mut self, port: &str) {
         let text = self.object.root.at(&self.field.path).text();
-        if let Footing::Text(range) = &mut self.footing
+        if let ExistingContent::Text(range) = &mut self.existing
             && text[range.clone()].ends_with(&format!(":{port}"))
         {
             range.start = range.end - port.len();
@@ -260,30 +264,30 @@ impl Site<'_> {
             plan.edit(own, Operation::Value(Binding { value, form }));
             return;
         }
-        let (field, form) = match &self.footing {
-            Footing::NumberInFile(range) => (own, Form::Fragment(range.clone())),
-            Footing::Appended(shape) => {
+        let (field, form) = match &self.existing {
+            ExistingContent::NumberInFile(range) => (own, Form::Fragment(range.clone())),
+            ExistingContent::Appended(shape) => {
                 return appending::feed(self.object, own, *shape, value, plan);
             }
-            Footing::InFile(slot, node) => (own, Form::InFile(slot.clone(), node.clone())),
-            Footing::Text(range)
+            ExistingContent::InFile(slot, node) => (own, Form::InFile(slot.clone(), node.clone())),
+            ExistingContent::Text(range)
                 if self.rule.selector.flag.is_some() || self.rule.text.is_some() =>
             {
                 (own, Form::Fragment(range.clone()))
             }
-            Footing::Text(range) => (own, Form::Substring(range.clone())),
-            Footing::Encoded => (own, Form::Base64),
-            Footing::Field => (own, Form::Field),
-            Footing::BareFlag => {
+            ExistingContent::Text(range) => (own, Form::Substring(range.clone())),
+            ExistingContent::Encoded => (own, Form::Base64),
+            ExistingContent::Field => (own, Form::Field),
+            ExistingContent::BareFlag => {
                 plan.only_when(own, value.into());
                 return;
             }
-            Footing::NewItem { key, name, field } => {
+            ExistingContent::NewItem { key, name, field } => {
                 let item = plan.add_item(own, Node::map([(key.as_str(), name.as_str().into())]));
                 // The value of a variable is a string, whatever type the installer gives.
                 (item.key(field), if field == "value" { Form::Stringified } else { Form::Field })
             }
-            Footing::NewFlag(flag) => {
+            ExistingContent::NewFlag(flag) => {
                 let item = plan.add_item(own, format!("{flag}=").as_str().into());
                 plan.only_when(item.clone(), Input::IsSet(value).into());
                 (item, Form::Fragment(flag.len() + 1..flag.len() + 1))

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::site::{Footing, Site};
+use super::site::{ExistingContent, Site};
 use crate::chart::rules::Context;
 use crate::kube;
 use crate::project::images;
@@ -19,8 +19,8 @@ pub fn narrow<'a>(
 ) -> Result<Vec<Site<'a>>> {
     let mut found = Vec::new();
     for site in &sites {
-        for (path, footing) in within(site, wanted)? {
-            found.push(Site { field: site.field.object.at(path), footing, entry: None, ..*site });
+        for (path, existing) in within(site, wanted)? {
+            found.push(Site { field: site.field.object.at(path), existing, entry: None, ..*site });
         }
     }
     if !sites.is_empty() {
@@ -29,34 +29,37 @@ pub fn narrow<'a>(
         let missed = || {
             Error::input(format!("`{}` does not occur there in {}", wanted.value, listing(objects)))
                 .at(wanted.place.clone())
-                .help("write it as the manifests have it, or mend `path`; the base64 `data` of a Secret is not searched")
+                .help("write it as the manifests have it, or fix `path`; the base64 `data` of a Secret is not searched")
         };
         context.settings.misses.note(&wanted.place, found.first().ok_or_else(missed))?;
     }
     Ok(found)
 }
 
-fn within(site: &Site, Located { value: wanted, place }: &Located) -> Result<Vec<(Path, Footing)>> {
+fn within(
+    site: &Site,
+    Located { value: wanted, place }: &Located,
+) -> Result<Vec<(Path, ExistingContent)>> {
     let (object, start) = (site.object, &site.field.path);
     let refusal =
         |problem: String, help: &str| Err(Error::input(problem).at(place.clone()).help(help));
-    let in_range = |range: &Range<usize>, footing: fn(Range<usize>) -> Footing| {
+    let in_range = |range: &Range<usize>, existing: fn(Range<usize>) -> ExistingContent| {
         let inside = occurrences(wanted, object.root.at(start).text())
-            .filter(|own| range.start <= own.start && own.end <= range.end);
-        Ok(inside.map(|own| (start.clone(), footing(own))).collect())
+            .filter(|found| range.start <= found.start && found.end <= range.end);
+        Ok(inside.map(|found| (start.clone(), existing(found))).collect())
     };
     let is_number = wanted.parse::<u32>().is_ok_and(|number| number.to_string() == *wanted);
-    match &site.footing {
-        Footing::Text(range) => return in_range(range, Footing::Text),
-        Footing::InFile(slot, _) if is_number => {
-            return in_range(&slot.range, Footing::NumberInFile);
+    match &site.existing {
+        ExistingContent::Text(range) => return in_range(range, ExistingContent::Text),
+        ExistingContent::InFile(slot, _) if is_number => {
+            return in_range(&slot.range, ExistingContent::NumberInFile);
         }
-        Footing::InFile(..) => {
+        ExistingContent::InFile(..) => {
             let problem = "within a field of a file, only a number can be a value, since other \
                 text could break its quotes";
             return refusal(problem.into(), "remove `text`, to expose the whole field");
         }
-        Footing::Field => {}
+        ExistingContent::Field => {}
         _ => return Ok(Vec::new()),
     }
 
@@ -67,10 +70,11 @@ fn within(site: &Site, Located { value: wanted, place }: &Located) -> Result<Vec
             Some("apiVersion" | "kind") => return false,
             Some("data") if object.is(kube::SECRET) => return false,
             _ if node.as_str().is_none() && node.scalar_text().as_ref() == Some(wanted) => {
-                found.push((path.clone(), Footing::Field))
+                found.push((path.clone(), ExistingContent::Field))
             }
             _ => found.extend(
-                occurrences(wanted, node.text()).map(|own| (path.clone(), Footing::Text(own))),
+                occurrences(wanted, node.text())
+                    .map(|found| (path.clone(), ExistingContent::Text(found))),
             ),
         }
         true

@@ -44,7 +44,7 @@ fn definition_of<'a>(
     if kube::is_built_in(group) {
         return None;
     }
-    let own = context.of_kind(kube::CRD).find(|(_, crd)| {
+    let defining = context.of_kind(kube::CRD).find(|(_, crd)| {
         let spec = &crd.root["spec"];
         spec["group"].text() == group && spec["names"]["kind"].text() == kind
     });
@@ -54,7 +54,9 @@ fn definition_of<'a>(
             crd.is(kube::CRD) && own_group == group && kube::is_resource_of(plural, kind)
         })
     };
-    own.map(|(index, crd)| (&crd.id, Some(index))).or_else(|| Some((of_another_chart()?, None)))
+    defining
+        .map(|(index, crd)| (&crd.id, Some(index)))
+        .or_else(|| Some((of_another_chart()?, None)))
 }
 
 fn keep_switch(plan: &mut Plan) -> Formula {

@@ -15,7 +15,7 @@ pub const EACH: &str = "$namespace";
 const OWN_VALUES: &str = "$values";
 const OTHER_VARIABLES: [&str; 4] = [EACH, "$fitted", "$patched", tidy::SELECTOR_LABELS];
 /// A group with fewer values in a file is spelt out.
-const LEAST_TO_BIND: usize = 4;
+const MIN_TO_BIND: usize = 4;
 
 impl Printer<'_> {
     /// The template of an object, followed by the definitions that it calls. `patched` gives the
@@ -135,13 +135,14 @@ impl Printer<'_> {
         let mut keys = tree.keys();
         let groups: BTreeSet<Key> = keys.iter().flat_map(Key::groups).collect();
         keys.retain(|key| key.first() != "global" && !groups.contains(key));
-        let Some(own) = most_read_group(&keys).filter(|_| self.chart.subchart.is_none()) else {
+        let Some(most_read) = most_read_group(&keys).filter(|_| self.chart.subchart.is_none())
+        else {
             return;
         };
-        let lists = ["containers", "webhooks"].map(|list| own.child(list));
+        let lists = ["containers", "webhooks"].map(|list| most_read.child(list));
         let is_an_item =
             |group: &Key| group.groups().next_back().is_some_and(|list| lists.contains(&list));
-        self.bind(own, OWN_VALUES.to_owned());
+        self.bind(most_read, OWN_VALUES.to_owned());
         for group in groups.into_iter().filter(is_an_item) {
             // A webhook's name is a host name, of which the first word says the most.
             let name = group.last().split('.').next().unwrap_or_default();
@@ -168,7 +169,7 @@ fn most_read_group(keys: &BTreeSet<Key>) -> Option<Key> {
     }
     let (group, count) =
         counts.into_iter().max_by_key(|(group, count)| (*count, group.parts().len()))?;
-    (count >= LEAST_TO_BIND).then_some(group)
+    (count >= MIN_TO_BIND).then_some(group)
 }
 
 /// The list for each of whose items an object is rendered.

@@ -9,7 +9,7 @@ use crate::helm::Key;
 pub const SELECTOR_LABELS: &str = "$selectorLabels";
 
 /// It takes this many optional fields to make one call for all of them worth while.
-const LEAST_TO_FOLD: usize = 2;
+const MIN_TO_FOLD: usize = 2;
 
 /// A workload's selector, and then the maps that may repeat its labels.
 const LABEL_MAPS: [&[&str]; 3] = [
@@ -57,7 +57,7 @@ fn fold_optional_fields(entries: &mut Vec<Entry>, is_unset: &impl Fn(&Key) -> bo
     };
     let Some(group) = entries.iter().rev().find_map(group_of) else { return };
     let is_folded = |entry: &Entry| group_of(entry).as_ref() == Some(&group);
-    if entries.iter().filter(|entry| is_folded(entry)).count() < LEAST_TO_FOLD {
+    if entries.iter().filter(|entry| is_folded(entry)).count() < MIN_TO_FOLD {
         return;
     }
     let names = entries
@@ -123,12 +123,15 @@ fn shorten_own_keys(tree: &mut Tree, labels: &[(String, String)]) {
         return;
     };
     let Expr::Arguments(named) = &mut **argument else { return };
-    for (_, own) in named.iter_mut().filter(|(name, _)| *name == "own") {
-        let Expr::Constant(Value::Array(keys)) = own else { continue };
+    for (_, argument) in named.iter_mut().filter(|(name, _)| *name == "own") {
+        let Expr::Constant(Value::Array(keys)) = argument else { continue };
         keys.retain(|key| labels.iter().all(|(shared, _)| key != shared));
         let shared = Expr::Call("keys", vec![Expr::Variable(SELECTOR_LABELS)]);
-        *own =
-            if keys.is_empty() { shared } else { Expr::Call("concat", vec![shared, own.clone()]) };
+        *argument = if keys.is_empty() {
+            shared
+        } else {
+            Expr::Call("concat", vec![shared, argument.clone()])
+        };
     }
 }
 

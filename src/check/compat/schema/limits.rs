@@ -53,10 +53,10 @@ pub fn ensures(given: &Node, wanted: &Node, keyword: &str) -> bool {
         // Two server-side appliers can share an object, unless it is atomic or has a single field.
         MAP_TYPE => asked.text() != "atomic" || size_range(given, "object")[1] <= 1.0,
         EMBEDDED | "uniqueItems" => !asked.is_true(),
-        "enum" => members(given).is_some_and(|own| {
+        "enum" => members(given).is_some_and(|allowed| {
             let text = |member: &Node| serde_json::Value::from(member).to_string();
             let known: std::collections::HashSet<String> = asked.items().iter().map(text).collect();
-            own.iter().all(|it| known.contains(&text(it)) || asked.items().contains(it))
+            allowed.iter().all(|it| known.contains(&text(it)) || asked.items().contains(it))
         }),
         "pattern" => matches(given, asked.text()),
         "format" => meets_format(given, asked.text()),
@@ -164,11 +164,11 @@ fn meets_format(given: &Node, format: &str) -> bool {
         let limits = Node::from(&serde_json::json!({"minimum": least, "maximum": most}));
         ENDS.iter().all(|end| end.is_met(given, &limits))
     };
-    let [own, asked] = [given["format"].text(), format].map(|format| format.replace('-', ""));
+    let [held, asked] = [given["format"].text(), format].map(|format| format.replace('-', ""));
     match format {
         "int32" => is_within_range(i32::MIN.into(), i32::MAX.into()),
         "float" => is_within_range(f32::MIN.into(), f32::MAX.into()),
-        _ => own == asked || !CHECKED_FORMATS.split_whitespace().any(|checked| checked == asked),
+        _ => held == asked || !CHECKED_FORMATS.split_whitespace().any(|checked| checked == asked),
     }
 }
 

@@ -9,8 +9,8 @@ use regex_automata::util::start;
 use regex_automata::{Anchored, MatchKind};
 
 /// The bounds within which a pair is decided: pairs of states, and bytes for each automaton.
-const MOST_STATES: usize = 20_000;
-const MOST_BYTES: usize = 8 << 20;
+const MAX_STATES: usize = 20_000;
+const MAX_BYTES: usize = 8 << 20;
 
 /// Go's escapes for classes, which hold only ASCII. The capital letter stands for the complement.
 const ASCII_CLASSES: [(char, &str); 3] = [('d', "0-9"), ('w', "0-9A-Za-z_"), ('s', r"\t\n\f\r ")];
@@ -43,7 +43,7 @@ fn has_counterexample(inner: &str, outer: &str) -> Option<bool> {
                 open.push(next);
             }
         }
-        if seen.len() > MOST_STATES {
+        if seen.len() > MAX_STATES {
             return None;
         }
     }
@@ -59,10 +59,10 @@ struct Automaton {
 impl Automaton {
     fn new(pattern: &str) -> Option<Self> {
         // A cache that is cleared renumbers the states, so a full one has to end the search.
-        let bounded = DFA::config().cache_capacity(MOST_BYTES).minimum_cache_clear_count(Some(0));
+        let bounded = DFA::config().cache_capacity(MAX_BYTES).minimum_cache_clear_count(Some(0));
         let dfa = DFA::builder()
             .configure(bounded.match_kind(MatchKind::All))
-            .thompson(thompson::Config::new().nfa_size_limit(Some(MOST_BYTES)))
+            .thompson(thompson::Config::new().nfa_size_limit(Some(MAX_BYTES)))
             .build(&format!(r"(?s:.*)(?:{})(?s:.*)\z", from_go(pattern)?))
             .ok()?;
         Some(Self { cache: dfa.create_cache(), dfa })

@@ -48,21 +48,23 @@ type Objects<'a> = HashMap<&'a str, &'a Object>;
 
 /// The keys whose targets are all others than before.
 fn moved([old, new]: &[Targets; 2]) -> Vec<(&Key, &[Target], &[Target])> {
-    let own = old.iter().filter(|(key, _)| !CHART_WIDE.contains(&key.first()));
-    own.filter_map(|(key, before)| Some((key, &before[..], &new.get(key)?[..])))
+    let particular = old.iter().filter(|(key, _)| !CHART_WIDE.contains(&key.first()));
+    particular
+        .filter_map(|(key, before)| Some((key, &before[..], &new.get(key)?[..])))
         .filter(|(_, before, after)| !any_meet(before, after))
         .collect()
 }
 
 fn any_meet(these: &[Target], those: &[Target]) -> bool {
-    these.iter().any(|own| those.iter().any(|other| own.meets(other)))
+    these.iter().any(|target| those.iter().any(|other| target.meets(other)))
 }
 
 /// A key may follow what it sets to a new name. It breaks if it leaves that behind.
 fn findings(targets: &[Targets; 2], objects: &[Objects; 2]) -> BTreeMap<Key, Finding> {
     let mut findings = BTreeMap::new();
     for (key, before, after) in moved(targets) {
-        let left: Vec<Target> = before.iter().filter_map(|own| own.remaining(objects)).collect();
+        let left: Vec<Target> =
+            before.iter().filter_map(|target| target.remaining(objects)).collect();
         if let ([old, ..], [new, ..], false) = (&left[..], after, any_meet(&left, after)) {
             let [old, new] = [old, new].map(|target| target.describe(&objects[1]));
             let item = format!("{key}: it now sets {new}, and not {old}");
@@ -120,15 +122,16 @@ impl Target {
     fn with_successor(&self, old: &Node, new: &Node) -> Option<Vec<Segment>> {
         let is_list = |segment: &Segment| matches!(segment, Segment::Key(key) if CONTAINER_LISTS.contains(&key.as_str()));
         let at = self.path.iter().position(is_list)? + 1;
-        let own = self.path.get(..=at).filter(|own| nodes_at(new, own).is_empty())?;
+        let own = self.path.get(..=at).filter(|start| nodes_at(new, start).is_empty())?;
         let image = |container: &Node| Image::split(container["image"].text()).name();
         let wanted = image(nodes_at(old, own).first()?);
         let containers = nodes_at(new, &own[..at]).into_iter().flat_map(Node::items);
         let mut path = self.path.clone();
         let earlier = nodes_at(old, &own[..at]).first()?.items();
-        let is_new = |own: &&Node| earlier.iter().all(|old| old["name"] != own["name"]);
-        path[at] =
-            named(containers.filter(is_new).find(|own| image(own) == wanted)?["name"].text());
+        let is_new = |container: &&Node| earlier.iter().all(|old| old["name"] != container["name"]);
+        path[at] = named(
+            containers.filter(is_new).find(|container| image(container) == wanted)?["name"].text(),
+        );
         Some(path)
     }
 

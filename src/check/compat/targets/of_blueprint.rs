@@ -25,11 +25,12 @@ fn targets(blueprint: &Blueprint) -> Targets {
         }
     }
     for (spec, landings) in &blueprint.values {
-        let own = targets.entry(spec.key.clone()).or_default();
+        let of_key = targets.entry(spec.key.clone()).or_default();
         // A part of a text says more than the landing on that text.
         let whole = landings.iter().filter_map(|landing| of_landing(landing, blueprint));
-        let whole: Vec<_> = whole.filter(|new| own.iter().all(|part| !part.meets(new))).collect();
-        own.extend(whole);
+        let whole: Vec<_> =
+            whole.filter(|new| of_key.iter().all(|part| !part.meets(new))).collect();
+        of_key.extend(whole);
     }
     targets
 }

@@ -17,7 +17,7 @@ use crate::system::staged_chart::StagedChart;
 use crate::yaml::Node;
 
 /// Marks that break a render are set aside by halving their batch, at most so often.
-const MOST_HALVINGS: usize = 4;
+const MAX_HALVINGS: usize = 4;
 
 /// Renders a chart with some values. The first argument is 0 for the old side, and 1 for the new.
 pub type Render<'a> = &'a (dyn Fn(usize, &StagedChart, &Value) -> Result<Vec<Rendered>> + Sync);
@@ -74,20 +74,20 @@ fn targets(chart: &Files, render: &dyn Fn(&Value) -> Result<Vec<Rendered>>) -> T
     collect_marks(None, &files::values_schema(chart), &mut marks);
     let mut targets = Targets::new();
     for batch in [Batch::Scalars, Batch::Collections, Batch::Choices] {
-        let own: Vec<&Mark> = marks.iter().filter(|mark| mark.batch == batch).collect();
-        try_marks(&own, render, MOST_HALVINGS, &mut targets);
+        let in_batch: Vec<&Mark> = marks.iter().filter(|mark| mark.batch == batch).collect();
+        try_marks(&in_batch, render, MAX_HALVINGS, &mut targets);
     }
     targets
 }
 
 fn collect_marks(key: Option<&Key>, schema: &Value, marks: &mut Vec<Mark>) {
-    for (name, own) in schema["properties"].as_object().into_iter().flatten() {
+    for (name, property) in schema["properties"].as_object().into_iter().flatten() {
         let key = Key::below(key, name);
-        if own.get("properties").is_some() {
-            collect_marks(Some(&key), own, marks);
-        } else if !CHART_WIDE.contains(&key.first()) && own.get(OPTION_KEYWORD).is_none() {
+        if property.get("properties").is_some() {
+            collect_marks(Some(&key), property, marks);
+        } else if !CHART_WIDE.contains(&key.first()) && property.get(OPTION_KEYWORD).is_none() {
             let number = marks.len();
-            let (batch, value) = marked(own, &marks::number(number).to_string());
+            let (batch, value) = marked(property, &marks::number(number).to_string());
             marks.push(Mark { key, number, value, batch });
         }
     }

@@ -44,17 +44,17 @@ pub fn cases<'a>(blueprint: &'a Blueprint, values: &Value) -> Vec<Case<'a>> {
     let batches = first_fit(
         samples,
         |taken: &Taken, _, sample| {
-            sample.fields().all(|own| {
-                let mut others = taken.get(&own.object).into_iter().flatten();
+            sample.fields().all(|field| {
+                let mut others = taken.get(&field.object).into_iter().flatten();
                 others.all(|(other, kind)| {
-                    !overlap(own, other) || *kind == sample.kind() && *kind != Kind::Replaces
+                    !overlap(field, other) || *kind == sample.kind() && *kind != Kind::Replaces
                 })
             })
         },
         |taken, sample| {
-            sample
-                .fields()
-                .for_each(|own| taken.entry(own.object).or_default().push((own, sample.kind())))
+            sample.fields().for_each(|field| {
+                taken.entry(field.object).or_default().push((field, sample.kind()))
+            })
         },
     );
     let case = |batch: Vec<Sample<'a>>| {
@@ -197,18 +197,18 @@ impl<'a> Sample<'a> {
             || key.first() == "global" && self.spec.default.is_null() && old.is_some();
         // A rule may put anything in the field's place. A standard value may keep it out, as the type of a Service does.
         let decides = |(other, landings): &(ValueSpec, Vec<Landing>)| {
-            let is_on_it = |own: &Landing| match other.is_standard() {
+            let is_on_it = |condition: &Landing| match other.is_standard() {
                 true => {
-                    own.path == landing.path
+                    condition.path == landing.path
                         && old.is_none()
                         && !other.default.is_null()
                         && other.default != false.into()
                 }
-                false => !own.path.is_empty() && landing.path.starts_with(&own.path),
+                false => !condition.path.is_empty() && landing.path.starts_with(&condition.path),
             };
-            let mut conditions = landings
-                .iter()
-                .filter(|own| own.role == Role::Condition && own.object == landing.object);
+            let mut conditions = landings.iter().filter(|condition| {
+                condition.role == Role::Condition && condition.object == landing.object
+            });
             other.key != self.spec.key && conditions.any(is_on_it)
         };
         landing.role == Role::Content && !gives_way && !blueprint.values.iter().any(decides)

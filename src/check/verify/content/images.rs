@@ -53,7 +53,7 @@ pub fn cases<'a>(blueprint: &'a Blueprint, values: &Value) -> Vec<Case<'a>> {
 /// Where one image may follow another, either reference will do.
 fn case<'a>(blueprint: &'a Blueprint, values: Value, expected: Vec<Expected<'a>>) -> Case<'a> {
     let judge = move |_: &Render, after: &Render| {
-        let is_wrong = |landing: &Landing, own: &str| {
+        let is_wrong = |landing: &Landing, wanted: &str| {
             let is_plain = blueprint
                 .objects
                 .get(&landing.object)
@@ -63,7 +63,7 @@ fn case<'a>(blueprint: &'a Blueprint, values: Value, expected: Vec<Expected<'a>>
             };
             let has = |text: &str| field.any(&|node| node.text().contains(text));
             landing.role == Role::Content
-                && !has(own)
+                && !has(wanted)
                 && !expected.iter().any(|(_, others, text)| others.contains(landing) && has(text))
         };
         let wrong = expected.iter().filter_map(|(spec, landings, text)| {

@@ -325,7 +325,7 @@ fn has_target(workloads: &[&Object], port: &Node) -> bool {
     let containers =
         pods.flat_map(|pod| CONTAINER_LISTS.iter().flat_map(|list| pod["spec"][*list].items()));
     let mut ports = containers.flat_map(|container| container["ports"].items());
-    ports.any(|own| {
-        ["name", "containerPort"].iter().any(|field| own[*field].difference(target).is_none())
+    ports.any(|declared| {
+        ["name", "containerPort"].iter().any(|field| declared[*field].difference(target).is_none())
     })
 }

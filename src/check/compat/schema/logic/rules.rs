@@ -12,8 +12,8 @@ use super::term::{EQUAL, Entry, GREATER, LESS, Loop, Op, Term};
 use crate::yaml::Node;
 
 /// A loop over a literal list is written out, so a short rule can give a vast statement.
-const MOST_PARTS: usize = 200_000;
-const MOST_BYTES: usize = 16_384;
+const MAX_PARTS: usize = 200_000;
+const MAX_BYTES: usize = 16_384;
 
 /// How a rule spells the characters that a name cannot hold. `__underscores__` has to come last.
 const ESCAPES: [(&str, &str); 4] =
@@ -29,7 +29,7 @@ const OPERATORS: [(&str, Op); 5] = [
 
 pub fn parse(rule: &str) -> Option<IdedExpr> {
     let parser = Parser::new().enable_optional_syntax(true).error_recovery_limit(1);
-    (rule.len() <= MOST_BYTES).then(|| parser.parse(rule).ok())?
+    (rule.len() <= MAX_BYTES).then(|| parser.parse(rule).ok())?
 }
 
 /// That a rule holds. `depth` counts the loops around it.
@@ -39,7 +39,7 @@ pub fn statement(
     variables: Vec<(&str, Term)>,
     depth: usize,
 ) -> Option<Term> {
-    Scope { fields, variables, depth, parts_left: &Cell::new(MOST_PARTS) }.term(rule)
+    Scope { fields, variables, depth, parts_left: &Cell::new(MAX_PARTS) }.term(rule)
 }
 
 #[derive(Clone)]

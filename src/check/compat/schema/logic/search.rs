@@ -12,8 +12,8 @@ use crate::yaml::{Data, Node};
 
 /// The bounds of a search: the parts of statements that it goes through, and the entries of lists
 /// that it singles out.
-const MOST_WORK: usize = 1_000_000;
-const MOST_WITNESSES: usize = 6;
+const MAX_WORK: usize = 1_000_000;
+const MAX_WITNESSES: usize = 6;
 
 /// Whether the premises rule out every object of the schema for which the goal is not true.
 pub fn implies(root: Schema, premises: &[Term], goal: &Term) -> bool {
@@ -23,7 +23,7 @@ pub fn implies(root: Schema, premises: &[Term], goal: &Term) -> bool {
     let mut work = 0;
     while let Some(mut case) = open.pop() {
         work += case.claims.iter().map(|(claim, _)| claim.size()).sum::<usize>() + case.facts.len();
-        if work > MOST_WORK {
+        if work > MAX_WORK {
             return false;
         }
         if !case.apply_facts() {
@@ -101,16 +101,18 @@ impl Case {
             body
         };
         let witness = self.witnesses.len();
-        let own = about(witness, entry, body);
+        let of_witness = about(witness, entry, body);
         let failure = match outcome {
             Some(true) => {
                 let earlier = (0..witness).filter(|index| self.witnesses[*index] == *list);
                 self.claims.splice(0..0, earlier.map(|index| (about(index, entry, body), true)));
                 return;
             }
-            _ if witness == MOST_WITNESSES => return,
-            Some(false) => vec![(!own, true)],
-            None if is_always_there(list) => vec![(own.clone(), false), (!own, false)],
+            _ if witness == MAX_WITNESSES => return,
+            Some(false) => vec![(!of_witness, true)],
+            None if is_always_there(list) => {
+                vec![(of_witness.clone(), false), (!of_witness, false)]
+            }
             None => return,
         };
         self.witnesses.push(list.clone());
