@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::layout::Layout;
 use super::text_files;
 use crate::helm::files::DEFAULTS_FILE;
+use crate::kube::api::MERGE_KEYS;
 use crate::project::Analysis;
 use crate::support::diagnostic::{Error, Result};
 use crate::support::text_template::render;
@@ -71,6 +72,15 @@ pub fn files(
     context.insert("defaults_file", DEFAULTS_FILE);
     context.insert("name", &layout.identity.name);
     context.insert("used", used);
+    // The key of `ports` depends on the kind.
+    let keys = MERGE_KEYS
+        .iter()
+        .filter(|(list, _)| *list != "ports")
+        .map(|(list, key)| format!("{list:?} {key:?}"));
+    context.insert(
+        "merge_keys",
+        &Vec::from_iter(Vec::from_iter(keys).chunks(5).map(|line| line.join(" "))),
+    );
     context.insert("has_hooks", &HOOK_STEPS.iter().any(|step| used.contains(*step)));
     context.insert("has_option_defaults", &layout.draft.combined.defaults.is_some());
 

@@ -48,10 +48,12 @@ pub fn main() -> ExitCode {
 
 /// Runs one command. The results are the exit code, and whether anybody still reads the output.
 fn run(cli: &Cli) -> (ExitCode, bool) {
-    let mut session = Session::new(cli.deny_warnings, Helm::new(cli.helm.clone()), tell, warn);
+    let helm = Helm::new(cli.helm.clone());
+    let mut session = Session::new(cli.deny_warnings, helm.clone(), tell, warn);
     session.show_secrets = cli.show_secrets;
+    let answer = answer(&cli.command, &mut session);
     let Answer { text, mut json, mut error } =
-        answer(&cli.command, &mut session).unwrap_or_else(Answer::failed);
+        helm.require_no_crash().and(answer).unwrap_or_else(Answer::failed);
 
     session.tell_warnings();
     // What `preview` prints may be applied to a cluster, and has to stay exact.

@@ -1,5 +1,8 @@
 //! The kinds that we know: their scope and their role in a chart.
 
+use self::Scope::{Cluster, Namespaced};
+use super::api;
+
 /// A kind and its API group.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Kind {
@@ -14,6 +17,7 @@ const fn kind(group: &'static str, name: &'static str) -> Kind {
 pub const CERT_MANAGER_GROUP: &str = "cert-manager.io";
 pub const MONITORING_GROUP: &str = "monitoring.coreos.com";
 pub const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
+const GATEWAY_GROUP: &str = "gateway.networking.k8s.io";
 const ADMISSION_GROUP: &str = "admissionregistration.k8s.io";
 
 pub const API_SERVICE: Kind = kind("apiregistration.k8s.io", "APIService");
@@ -50,114 +54,113 @@ pub enum Scope {
     Cluster,
 }
 
-/// Kinds of one API group that share a role, which names their folder in a chart.
-struct Family {
-    group: &'static str,
-    role: &'static str,
-    namespaced: &'static str,
-    cluster: &'static str,
-}
-
-const fn family(
-    group: &'static str,
-    role: &'static str,
-    namespaced: &'static str,
-    cluster: &'static str,
-) -> Family {
-    Family { group, role, namespaced, cluster }
-}
-
+/// What [`api::KINDS`] lacks: kinds that are gone, those that are not served by default, and those of common add-ons.
 #[rustfmt::skip]
-const FAMILIES: &[Family] = &[
-    family("", "config", "ConfigMap Secret", ""),
-    family("", "namespaces", "", "Namespace"),
-    family("", "network", "Service Endpoints", ""),
-    family("", "policies", "LimitRange ResourceQuota", ""),
-    family("", "rbac", "ServiceAccount", ""),
-    family("", "storage", "PersistentVolumeClaim", "PersistentVolume"),
-    family("", "workloads", "Pod PodTemplate ReplicationController", ""),
-    family(ADMISSION_GROUP, "policies", "", "ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding"),
-    family(ADMISSION_GROUP, "policies", "", "MutatingAdmissionPolicy MutatingAdmissionPolicyBinding"),
-    family(ADMISSION_GROUP, "webhooks", "", "MutatingWebhookConfiguration ValidatingWebhookConfiguration"),
-    family("apiextensions.k8s.io", "crds", "", "CustomResourceDefinition"),
-    family("apiregistration.k8s.io", "webhooks", "", "APIService"),
-    family("apps", "workloads", "DaemonSet Deployment ReplicaSet StatefulSet", ""),
-    family("autoscaling", "workloads", "HorizontalPodAutoscaler", ""),
-    family("batch", "workloads", "CronJob Job", ""),
-    family(CERT_MANAGER_GROUP, "certificates", "Certificate Issuer", "ClusterIssuer"),
-    family("coordination.k8s.io", "config", "Lease", ""),
-    family("discovery.k8s.io", "network", "EndpointSlice", ""),
-    family("extensions", "network", "Ingress NetworkPolicy", ""),
-    family("extensions", "policies", "", "PodSecurityPolicy"),
-    family("extensions", "workloads", "DaemonSet Deployment ReplicaSet", ""),
-    family("flowcontrol.apiserver.k8s.io", "policies", "", "FlowSchema PriorityLevelConfiguration"),
-    family("gateway.networking.k8s.io", "network", "Gateway GRPCRoute HTTPRoute ReferenceGrant", "GatewayClass"),
-    family(MONITORING_GROUP, "monitoring", "PodMonitor Probe PrometheusRule ServiceMonitor", ""),
-    family("networking.istio.io", "network", "DestinationRule EnvoyFilter Gateway Sidecar VirtualService", ""),
-    family("networking.k8s.io", "network", "Ingress NetworkPolicy", "IngressClass IPAddress ServiceCIDR"),
-    family("node.k8s.io", "policies", "", "RuntimeClass"),
-    family("policy", "policies", "PodDisruptionBudget", "PodSecurityPolicy"),
-    family(RBAC_GROUP, "rbac", "Role RoleBinding", "ClusterRole ClusterRoleBinding"),
-    family("resource.k8s.io", "config", "ResourceClaim ResourceClaimTemplate", "DeviceClass"),
-    family("scheduling.k8s.io", "policies", "", "PriorityClass"),
-    family("security.istio.io", "policies", "AuthorizationPolicy PeerAuthentication RequestAuthentication", ""),
-    family("storage.k8s.io", "storage", "CSIStorageCapacity", "CSIDriver StorageClass VolumeAttributesClass"),
+const OTHER_KINDS: &[(&str, &str, &str, Scope)] = &[
+    (ADMISSION_GROUP, "MutatingAdmissionPolicy", "mutatingadmissionpolicies", Cluster),
+    (ADMISSION_GROUP, "MutatingAdmissionPolicyBinding", "mutatingadmissionpolicybindings", Cluster),
+    (CERT_MANAGER_GROUP, "Certificate", "certificates", Namespaced),
+    (CERT_MANAGER_GROUP, "ClusterIssuer", "clusterissuers", Cluster),
+    (CERT_MANAGER_GROUP, "Issuer", "issuers", Namespaced),
+    ("certificates.k8s.io", "ClusterTrustBundle", "clustertrustbundles", Cluster),
+    ("extensions", "DaemonSet", "daemonsets", Namespaced),
+    ("extensions", "Deployment", "deployments", Namespaced),
+    ("extensions", "Ingress", "ingresses", Namespaced),
+    ("extensions", "NetworkPolicy", "networkpolicies", Namespaced),
+    ("extensions", "PodSecurityPolicy", "podsecuritypolicies", Cluster),
+    ("extensions", "ReplicaSet", "replicasets", Namespaced),
+    (GATEWAY_GROUP, "Gateway", "gateways", Namespaced),
+    (GATEWAY_GROUP, "GatewayClass", "gatewayclasses", Cluster),
+    (GATEWAY_GROUP, "GRPCRoute", "grpcroutes", Namespaced),
+    (GATEWAY_GROUP, "HTTPRoute", "httproutes", Namespaced),
+    (GATEWAY_GROUP, "ReferenceGrant", "referencegrants", Namespaced),
+    ("metrics.k8s.io", "NodeMetrics", "nodes", Cluster),
+    (MONITORING_GROUP, "PodMonitor", "podmonitors", Namespaced),
+    (MONITORING_GROUP, "Probe", "probes", Namespaced),
+    (MONITORING_GROUP, "PrometheusRule", "prometheusrules", Namespaced),
+    (MONITORING_GROUP, "ServiceMonitor", "servicemonitors", Namespaced),
+    ("networking.istio.io", "DestinationRule", "destinationrules", Namespaced),
+    ("networking.istio.io", "EnvoyFilter", "envoyfilters", Namespaced),
+    ("networking.istio.io", "Gateway", "gateways", Namespaced),
+    ("networking.istio.io", "Sidecar", "sidecars", Namespaced),
+    ("networking.istio.io", "VirtualService", "virtualservices", Namespaced),
+    ("policy", "PodSecurityPolicy", "podsecuritypolicies", Cluster),
+    ("security.istio.io", "AuthorizationPolicy", "authorizationpolicies", Namespaced),
+    ("security.istio.io", "PeerAuthentication", "peerauthentications", Namespaced),
+    ("security.istio.io", "RequestAuthentication", "requestauthentications", Namespaced),
+    ("snapshot.storage.k8s.io", "VolumeSnapshotClass", "volumesnapshotclasses", Cluster),
+    ("snapshot.storage.k8s.io", "VolumeSnapshotContent", "volumesnapshotcontents", Cluster),
 ];
 
-impl Family {
-    fn scope_of(&self, kind: &str) -> Option<Scope> {
-        let has = |kinds: &str| {
-            kinds
-                .as_bytes()
-                .split(|c| *c == b' ')
-                .any(|known| !known.is_empty() && known == kind.as_bytes())
-        };
-        has(self.namespaced)
-            .then_some(Scope::Namespaced)
-            .or_else(|| has(self.cluster).then_some(Scope::Cluster))
-    }
-}
+/// The folders of a chart, each with the known kinds that go there.
+#[rustfmt::skip]
+const FOLDERS: &[(&str, &str)] = &[
+    ("certificates", "Certificate ClusterIssuer Issuer"),
+    ("config", "ConfigMap DeviceClass Lease ResourceClaim ResourceClaimTemplate Secret"),
+    ("crds", "CustomResourceDefinition"),
+    ("monitoring", "PodMonitor Probe PrometheusRule ServiceMonitor"),
+    ("namespaces", "Namespace"),
+    ("network", "DestinationRule Endpoints EndpointSlice EnvoyFilter Gateway GatewayClass GRPCRoute HTTPRoute Ingress IngressClass \
+        IPAddress NetworkPolicy ReferenceGrant Service ServiceCIDR Sidecar VirtualService"),
+    ("policies", "AuthorizationPolicy FlowSchema LimitRange MutatingAdmissionPolicy MutatingAdmissionPolicyBinding PeerAuthentication \
+        PodDisruptionBudget PodSecurityPolicy PriorityClass PriorityLevelConfiguration RequestAuthentication ResourceQuota \
+        RuntimeClass ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding"),
+    ("rbac", "ClusterRole ClusterRoleBinding Role RoleBinding ServiceAccount"),
+    ("storage", "CSIDriver CSIStorageCapacity PersistentVolume PersistentVolumeClaim StorageClass VolumeAttributesClass"),
+    ("webhooks", "APIService MutatingWebhookConfiguration ValidatingWebhookConfiguration"),
+    ("workloads", "CronJob DaemonSet Deployment HorizontalPodAutoscaler Job Pod PodTemplate ReplicaSet ReplicationController StatefulSet"),
+];
 
-fn look_up(group: &str, kind: &str) -> Option<(&'static Family, Scope)> {
-    FAMILIES
-        .iter()
-        .filter(|family| family.group == group)
-        .find_map(|family| Some((family, family.scope_of(kind)?)))
+/// Each known kind, with its group, its resource and its scope.
+pub fn known_kinds()
+-> impl Iterator<Item = &'static (&'static str, &'static str, &'static str, Scope)> {
+    api::KINDS.iter().chain(OTHER_KINDS)
 }
 
 pub fn scope(group: &str, kind: &str) -> Option<Scope> {
-    look_up(group, kind).map(|(_, scope)| scope)
+    known_kinds().find(|row| row.1 == kind && row.0 == group).map(|row| row.3)
+}
+
+fn folder_in_any_group(kind: &str) -> Option<&'static str> {
+    FOLDERS
+        .iter()
+        .find(|(_, kinds)| kinds.split(' ').any(|known| known == kind))
+        .map(|(folder, _)| *folder)
 }
 
 /// The folder of a chart that objects of this kind go into.
 pub fn role(group: &str, kind: &str) -> &'static str {
-    look_up(group, kind).map_or("resources", |(family, _)| family.role)
+    scope(group, kind).and_then(|_| folder_in_any_group(kind)).unwrap_or("resources")
 }
 
-/// The scope of a kind whose group is not known, as in most references.
+/// The scope of a kind whose group is not known, as in most references. A kind that manifests never hold,
+/// such as `Node`, is more likely a project's own.
 pub fn scope_in_any_group(kind: &str) -> Option<Scope> {
-    FAMILIES.iter().find_map(|family| family.scope_of(kind))
+    const NEVER_WRITTEN: [&str; 3] = ["Binding", "Event", "Node"];
+    known_kinds().find(|row| row.1 == kind && !NEVER_WRITTEN.contains(&kind)).map(|row| row.3)
 }
 
-/// The groups of the API server itself, past and present, before their `.k8s.io`. Add-ons and
-/// operators have others in that domain.
-#[rustfmt::skip]
-const BUILT_IN_GROUPS: [&str; 20] = [
-    "admissionregistration", "apiextensions", "apiregistration", "auditregistration", "authentication",
-    "authorization", "certificates", "coordination", "discovery", "events", "flowcontrol.apiserver",
-    "internal.apiserver", "networking", "node", "rbac.authorization", "resource", "scheduling", "settings",
-    "storage", "storagemigration",
+/// The groups of the API server that are gone, or not served by default.
+const OTHER_BUILT_IN_GROUPS: [&str; 4] = [
+    "auditregistration.k8s.io",
+    "internal.apiserver.k8s.io",
+    "settings.k8s.io",
+    "storagemigration.k8s.io",
 ];
 
 /// Whether an API group is part of Kubernetes. That of a CRD has to have a dot.
 pub fn is_built_in(group: &str) -> bool {
     !group.contains('.')
-        || group.strip_suffix(".k8s.io").is_some_and(|name| BUILT_IN_GROUPS.contains(&name))
+        || OTHER_BUILT_IN_GROUPS.contains(&group)
+        || api::KINDS.iter().any(|row| row.0 == group)
 }
 
 /// Whether a resource of an RBAC rule, such as `secrets` or `deployments/scale`, is of a kind.
 pub fn is_resource_of(resource: &str, kind: &str) -> bool {
     let plural = resource.split('/').next().unwrap_or_default();
+    if known_kinds().any(|row| row.1 == kind && row.2 == plural) {
+        return true;
+    }
     let singular = kind.to_lowercase();
     let ending = plural.strip_prefix(singular.trim_end_matches('y'));
     resource == "*" || ending.is_some_and(|ending| ["s", "es", "ies", "ys"].contains(&ending))

@@ -1,6 +1,7 @@
 //! Kubernetes: its objects, ways to pick objects and fields, and what we know of its kinds, as tables.
 
 mod address;
+pub mod api;
 pub mod args;
 pub mod crd;
 mod defaults;

@@ -2,31 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Object;
+use super::{Object, Scope};
 use crate::yaml::Node;
 
-/// The cluster-wide resources of Kubernetes 1.34 and of common add-ons, by API group.
-#[rustfmt::skip]
-const KNOWN: &[(&str, &str)] = &[
-    ("", "componentstatuses groups namespaces nodes persistentvolumes users"),
-    ("admissionregistration.k8s.io", "mutatingadmissionpolicies mutatingadmissionpolicybindings mutatingwebhookconfigurations"),
-    ("admissionregistration.k8s.io", "validatingadmissionpolicies validatingadmissionpolicybindings validatingwebhookconfigurations"),
-    ("apiextensions.k8s.io", "customresourcedefinitions"),
-    ("apiregistration.k8s.io", "apiservices"),
-    ("authentication.k8s.io", "selfsubjectreviews tokenreviews uids userextras"),
-    ("authorization.k8s.io", "selfsubjectaccessreviews selfsubjectrulesreviews subjectaccessreviews"),
-    ("cert-manager.io", "clusterissuers"),
-    ("certificates.k8s.io", "certificatesigningrequests clustertrustbundles signers"),
-    ("flowcontrol.apiserver.k8s.io", "flowschemas prioritylevelconfigurations"),
-    ("gateway.networking.k8s.io", "gatewayclasses"),
-    ("metrics.k8s.io", "nodes"),
-    ("networking.k8s.io", "ingressclasses ipaddresses servicecidrs"),
-    ("node.k8s.io", "runtimeclasses"),
-    ("rbac.authorization.k8s.io", "clusterrolebindings clusterroles"),
-    ("resource.k8s.io", "deviceclasses resourceslices"),
-    ("scheduling.k8s.io", "priorityclasses"),
-    ("snapshot.storage.k8s.io", "volumesnapshotclasses volumesnapshotcontents"),
-    ("storage.k8s.io", "csidrivers csinodes storageclasses volumeattachments volumeattributesclasses"),
+/// What a rule may name, though no object is of it. All are cluster-wide.
+const VIRTUAL: [(&str, &str); 5] = [
+    ("", "groups"),
+    ("", "users"),
+    ("authentication.k8s.io", "uids"),
+    ("authentication.k8s.io", "userextras"),
+    ("certificates.k8s.io", "signers"),
 ];
 
 /// The cluster-wide resources of each API group. One that is not known counts as namespaced.
@@ -43,8 +28,10 @@ impl<'a> ClusterWide<'a> {
     /// Those that we know, and those that CRDs among some objects define.
     pub fn of(objects: &'a [Object]) -> Self {
         let mut all: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
-        for (group, plurals) in KNOWN {
-            all.entry(group).or_default().extend(plurals.split(' '));
+        let of_kinds =
+            super::known_kinds().filter(|row| row.3 == Scope::Cluster).map(|row| (row.0, row.2));
+        for (group, plural) in of_kinds.chain(VIRTUAL) {
+            all.entry(group).or_default().insert(plural);
         }
         for spec in super::crd::specs(objects) {
             let plurals = all.entry(spec["group"].text()).or_default();

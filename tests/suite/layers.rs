@@ -3,7 +3,7 @@
 use crate::support::{Sandbox, repository};
 
 tests! {
-    []: each_folder_imports_only_from_those_before_it, making_a_chart_touches_nothing_outside;
+    []: the_files_of_chart_import_each_other_in_no_circle, each_folder_imports_only_from_those_before_it, making_a_chart_touches_nothing_outside;
 }
 
 const LAYERS: [&str; 14] = [
@@ -42,4 +42,54 @@ fn making_a_chart_touches_nothing_outside() {
             assert!(!text.contains(outside), "{path} uses {outside}");
         }
     }
+}
+
+/// The files and folders of `src/chart/`, each with those that it imports.
+fn imports_within_chart() -> std::collections::BTreeMap<String, Vec<String>> {
+    let files = crate::support::Sandbox::new();
+    files.copy(&repository("src/chart"), "chart");
+    let files = files.files("chart");
+    let module = |path: &str| path.split(['/', '.']).next().unwrap().to_owned();
+    let words = |text: &str| {
+        Vec::from_iter(text.split(|c: char| !c.is_alphanumeric() && c != '_').map(str::to_owned))
+    };
+    // `mod.rs` passes some names on.
+    let home = |word: &String| {
+        let mut lines = files["mod.rs"]
+            .split("use ")
+            .map(|rest| words(rest.trim_start_matches("self::").split(';').next().unwrap()));
+        lines
+            .find(|line| line[1..].contains(word) && line[0] != "crate")
+            .map_or(word.clone(), |line| line[0].clone())
+    };
+    let mut imports = std::collections::BTreeMap::<String, Vec<String>>::new();
+    for (path, text) in
+        files.iter().filter(|(path, _)| !["mod.rs", "tests.rs"].contains(&path.as_str()))
+    {
+        let is_top = !path.contains('/') || *path == format!("{}/mod.rs", module(path));
+        let uses = text.split("\nuse ").filter_map(|rest| {
+            let line = rest.split(';').next()?;
+            line.strip_prefix("crate::chart::").or(line.strip_prefix("super::").filter(|_| is_top))
+        });
+        let firsts = uses.flat_map(|line| {
+            if line.starts_with('{') { words(line) } else { words(line)[..1].to_vec() }
+        });
+        imports
+            .entry(module(path))
+            .or_default()
+            .extend(firsts.filter(|word| !word.is_empty()).map(|word| home(&word)));
+    }
+    imports
+}
+
+fn the_files_of_chart_import_each_other_in_no_circle() {
+    let mut open = imports_within_chart();
+    assert!(open["assembly"].contains(&"layout".to_owned()));
+    while let Some(leaf) = open
+        .keys()
+        .find(|&name| open[name].iter().all(|other| other == name || !open.contains_key(other)))
+    {
+        open.remove(&leaf.clone());
+    }
+    assert_eq!(Vec::from_iter(open.keys()), [""; 0]);
 }

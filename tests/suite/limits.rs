@@ -8,7 +8,8 @@ use crate::support::{Helm, Run, Sandbox, config_map};
 tests! {
     []: manifests_past_a_limit_are_refused_in_little_memory, an_archive_past_the_limit_is_refused_in_little_memory,
         a_closed_pipe_is_no_failure, a_full_standard_output_is_reported, a_read_only_folder_is_reported,
-        endless_keys_and_paths_are_refused, too_many_objects_are_refused_in_little_memory;
+        endless_keys_and_paths_are_refused, too_many_objects_are_refused_in_little_memory,
+        the_limits_hold_for_all_files_together, what_kustomize_prints_has_a_limit, a_long_enum_takes_little_memory;
     [Helm]: an_index_past_a_limit_is_refused_in_little_memory;
 }
 
@@ -162,4 +163,47 @@ fn a_read_only_folder_is_reported() {
     }
     sandbox.tool("chmod", "-R u+w dist");
     assert_eq!(sandbox.files("dist"), before);
+}
+
+fn the_limits_hold_for_all_files_together() {
+    let sandbox = Sandbox::new();
+    let package = "package -f many --name demo --version 1.0.0";
+    for file in 0..5 {
+        let objects = (0..60_000).map(|at| config_map(&format!("m-{file}-{at}"), "{}"));
+        sandbox.write(&format!("many/{file}.yaml"), objects.collect::<String>());
+    }
+    within_512_mib(&sandbox, package).exits(2, &["many/1.yaml", "more than the limit of 15000"]);
+    for file in 0..5 {
+        sandbox.write(
+            &format!("many/{file}.yaml"),
+            config_map("m", &format!("{{a: {}}}", "b".repeat(30 << 20))),
+        );
+    }
+    within_512_mib(&sandbox, package).exits(2, &["many/2.yaml", "limit of 64 MiB"]);
+}
+
+fn what_kustomize_prints_has_a_limit() {
+    let sandbox = Sandbox::new();
+    sandbox.write("kustomization.yaml", "resources: []");
+    sandbox.write_script("bin/kustomize", "exec yes 'a: b'");
+    let script = "ulimit -v 524288; PATH=$PWD/bin:$PATH exec \"$0\" package -f . --name demo --version 1.0.0";
+    Run::of(sandbox.command("sh", "-c").args([script, PROGRAM])).exits(2, &["limit of 64 MiB"]);
+}
+
+fn a_long_enum_takes_little_memory() {
+    let sandbox = Sandbox::new();
+    for count in [5000, 5001] {
+        let members = Vec::from_iter((0..count).map(|at| format!("m{at}")));
+        let spec = serde_json::json!({"type": "object", "properties": {"machine": {"type": "string", "enum": members}}});
+        sandbox.write(
+            &format!("{count}.yaml"),
+            crate::support::dry_runs::widget_crd("example.com", &spec).to_string(),
+        );
+    }
+    for (sides, finding) in
+        [("5000.yaml 5001.yaml", "field-loosened"), ("5001.yaml 5000.yaml", "field-tightened")]
+    {
+        let run = within_512_mib(&sandbox, &format!("diff --json {sides}")).ok();
+        crate::support::assert_contains(&run.stdout, &[finding]);
+    }
 }

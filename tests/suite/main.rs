@@ -15,6 +15,7 @@ mod companions;
 mod composition;
 mod conditions;
 mod configuration;
+mod core_faults;
 mod corpus;
 mod corpus_on_a_cluster;
 mod crd_changes;
@@ -46,6 +47,7 @@ mod installers;
 mod interface;
 mod kept_keys;
 mod kube_versions;
+mod kubernetes_api;
 mod lasting_keys;
 mod layers;
 mod lifecycle;
@@ -106,6 +108,7 @@ fn main() {
         configuration::tests,
         corpus::tests,
         corpus_on_a_cluster::tests,
+        core_faults::tests,
         crd_changes::tests,
         crds::tests,
         damage::tests,
@@ -135,6 +138,7 @@ fn main() {
         interface::tests,
         kept_keys::tests,
         kube_versions::tests,
+        kubernetes_api::tests,
         lasting_keys::tests,
         layers::tests,
         lifecycle::tests,

@@ -19,7 +19,8 @@ fn start(sandbox: &Sandbox, prelude: &str) -> Child {
     let helm = "[ $1 = version ] && exec echo v4.0.0; echo waiting >&3; read line <&4; exit 1";
     sandbox.write_script("bin/helm", helm);
     let script = format!("{prelude} exec \"$0\" preview --helm bin/helm 3>&1 4<&0");
-    let mut command = sandbox.command("sh", "-c");
+    // A suite that was started in the background has SIGINT ignored, which a shell cannot undo.
+    let mut command = sandbox.command("env", "--default-signal=INT sh -c");
     command.args([&script, env!("CARGO_BIN_EXE_kustochart")]).env("TMPDIR", sandbox.path("tmp"));
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
     let mut child = command.process_group(0).spawn().unwrap();

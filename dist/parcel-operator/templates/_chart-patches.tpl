@@ -11,10 +11,11 @@ top-level context, then the object as KIND/NAME. The file is rendered once more,
   {{- range splitList "\n---\n" $text -}}
     {{- $object := print . "\n" | fromYaml -}}
     {{- with and (not $object.kind) $object.Error }}{{ fail . }}{{ end -}}
-    {{- $keys := dict "ports" (eq (toString $object.kind) "Service" | ternary "port" "containerPort") "volumeMounts" "mountPath"
-      "volumeDevices" "devicePath" "hostAliases" "ip" "topologySpreadConstraints" "topologyKey" "ownerReferences" "uid"
-      "containers" "name" "initContainers" "name" "env" "name" "volumes" "name" "imagePullSecrets" "name" "secrets" "name"
-      "webhooks" "name" "matchConditions" "name" "resourceClaims" "name" "schedulingGates" "name" "variables" "name" -}}
+    {{- $keys := dict "ports" (eq (toString $object.kind) "Service" | ternary "port" "containerPort")
+      "containers" "name" "drivers" "name" "env" "name" "ephemeralContainers" "name" "hostAliases" "ip"
+      "imagePullSecrets" "name" "initContainers" "name" "matchConditions" "name" "ownerReferences" "uid" "resourceClaims" "name"
+      "schedulingGates" "name" "secrets" "name" "topologySpreadConstraints" "topologyKey" "variables" "name" "volumeDevices" "devicePath"
+      "volumeMounts" "mountPath" "volumes" "name" "webhooks" "name" "x-kubernetes-validations" "rule" -}}
     {{- $file := dict "object" $object -}}
     {{- range fromJsonArray $patches -}}
       {{- if $file.object }}{{ include "parcel-operator.mergePatch" (dict "to" $file "patch" (dict "object" .) "keys" $keys) }}{{ end -}}

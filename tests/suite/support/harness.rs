@@ -2,6 +2,8 @@
 
 use std::env;
 use std::path::PathBuf;
+use std::sync::mpsc;
+use std::time::Duration;
 
 use libtest_mimic::{Arguments, Trial};
 
@@ -10,6 +12,9 @@ use super::{Helm, Run, command, repository};
 /// Set in the copy of this process that runs beside an API server.
 const IN_CLUSTER: &str = "KUSTOCHART_TEST_CLUSTER";
 const CORPUS: &str = "KUSTOCHART_CORPUS";
+/// Set to run only the tests that need no other program.
+const QUICK: &str = "KUSTOCHART_QUICK";
+const TIME_LIMIT: Duration = Duration::from_secs(15 * 60);
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Need {
@@ -105,6 +110,7 @@ impl Test {
             return trial.with_kind(label).with_ignored_flag(is_excused);
         }
         Trial::test(name.clone(), move || {
+            let _watchdog = watch(name.clone());
             if needs.contains(&Need::Cluster) && !is_in_cluster() {
                 run_beside_a_cluster(&name)
             } else {
@@ -113,6 +119,18 @@ impl Test {
             Ok(())
         })
     }
+}
+
+/// Ends the whole run, unless the result is dropped in time. Whatever a test waits for, it then cannot wait for ever.
+fn watch(name: String) -> mpsc::Sender<()> {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || {
+        if receiver.recv_timeout(TIME_LIMIT) == Err(mpsc::RecvTimeoutError::Timeout) {
+            eprintln!("{name} has not ended within {} minutes", TIME_LIMIT.as_secs() / 60);
+            std::process::exit(101);
+        }
+    });
+    sender
 }
 
 /// The cluster lives in a network namespace of its own, so the test has to move in with it.
@@ -129,7 +147,8 @@ fn run_beside_a_cluster(name: &str) {
         .for_each(|line| println!("{line}"));
 }
 
-pub fn run(tests: Vec<Test>) -> ! {
+pub fn run(mut tests: Vec<Test>) -> ! {
+    tests.retain(|test| test.needs.is_empty() || env::var_os(QUICK).is_none());
     libtest_mimic::run(&Arguments::from_args(), tests.into_iter().map(Test::into_trial).collect())
         .exit()
 }
