@@ -28,16 +28,27 @@ spec:
 /// An autoscaler would put a condition of its own on `replicas`.
 const NO_SCALER: &str = "drop = ['web.autoscaling']\n";
 
-/// All files of the chart as one text, with no indentation.
-fn chart_text(manifests: &str, rules: &str) -> Result<String> {
+/// Runs a test on some manifests, whose main namespace is `home`, and on the rest of a `[[chart]]`.
+pub(super) fn with_analysis<T>(
+    manifests: &str,
+    rules: &str,
+    test: impl FnOnce(&Analysis) -> Result<T>,
+) -> Result<T> {
     let toml = format!("[[chart]]\nname = 'c'\nversion = '1.0.0'\nmanifests = ['unread']\n{rules}");
     let project =
         Project::parse(Source::new("release.toml", toml), "".as_ref(), &Overrides::default())?;
     let objects = kube::parse(manifests);
     let scopes = Scopes::of(&objects);
     let sources = Sources::of(Manifests::new(objects, Some("home".into()), scopes)?);
-    let analysis = Analysis::of(&project.charts[0], &sources, &mut Vec::new())?;
-    let chart = super::generate(&analysis, semver::Version::new(1, 0, 0), &mut Vec::new())?;
+    test(&Analysis::of(&project.charts[0], &sources, &mut Vec::new())?)
+}
+
+/// All files of the chart as one text, with no indentation.
+fn chart_text(manifests: &str, rules: &str) -> Result<String> {
+    let version = semver::Version::new(1, 0, 0);
+    let chart = with_analysis(manifests, rules, |analysis| {
+        super::generate(analysis, version, &mut Vec::new())
+    })?;
     Ok(unindented(&String::from_utf8(chart.files.into_values().flatten().collect()).unwrap()))
 }
 

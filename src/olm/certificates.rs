@@ -205,3 +205,21 @@ fn warn_of_other_uses(draft: &mut Draft, secrets: &[Target]) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_volume_names_its_secrets() {
+        let of = |volume: serde_json::Value| {
+            secrets_in(&Node::from(&volume)).map(|names| names.join(" "))
+        };
+        assert_eq!(of(json!({"secret": {"secretName": "a"}})).as_deref(), Some("a"));
+        let projected = json!({"projected": {"sources": [{"secret": {"name": "a"}}, {"secret": {"name": "b"}}]}});
+        assert_eq!(of(projected).as_deref(), Some("a b"));
+        assert_eq!(of(json!({"emptyDir": {}})), None);
+    }
+}

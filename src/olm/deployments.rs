@@ -71,3 +71,21 @@ fn quote_fractions(deployment: &mut Node) {
         deployment.put(&path, text.as_str().into());
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_fraction_of_a_resource_becomes_text() {
+        let with = |cpu: serde_json::Value| {
+            let container = json!({"resources": {"limits": {"cpu": cpu, "pods": 2}}});
+            Node::from(&json!({"spec": {"template": {"spec": {"containers": [container]}}}}))
+        };
+        let mut deployment = with(json!(0.5));
+        quote_fractions(&mut deployment);
+        assert_eq!(deployment, with(json!("0.5")));
+    }
+}

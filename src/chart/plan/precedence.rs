@@ -78,3 +78,45 @@ fn has_another_type(spec: &ValueSpec, Analysis { overlay, settings, .. }: &Analy
         is_global && !settings.dependencies.is_empty() || overlay.mentions(&parts[length - 1])
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::chart::tests::with_analysis;
+    use crate::kube::Shape;
+
+    const WEB: &str = "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web},
+        spec: {template: {spec: {containers: [{name: web, image: 'web:1'}]}}}}";
+
+    /// The keys that are displaced once some standard values are declared.
+    fn displaced(rules: &str, keys: &[&str]) -> Vec<String> {
+        let settled = with_analysis(WEB, rules, |analysis| {
+            let mut plan = Plan::new(analysis.manifests, analysis.settings);
+            keys.iter()
+                .for_each(|key| drop(plan.declare(ValueSpec::new(Key::of(key), Shape::Str, ""))));
+            plan.settle_keys(analysis);
+            let losers = plan.values.iter().filter(|spec| spec.offer == Offer::Displaced);
+            Ok(losers.map(|spec| spec.standard_key().to_string()).collect())
+        });
+        settled.unwrap()
+    }
+
+    #[test]
+    fn a_rules_key_displaces_what_is_at_it_or_below_it() {
+        let rule = "[[chart.toggle]]\nvalue = 'web.a'\ntarget = 'Deployment/web'";
+        assert_eq!(displaced(rule, &["web.a.x", "web.ab", "other"]), ["web.a.x"]);
+    }
+
+    #[test]
+    fn a_workloads_value_wins_whichever_comes_first() {
+        assert_eq!(
+            displaced("rename = {web = '', other = ''}", &["other.a", "web.a"]),
+            ["other.a"]
+        );
+    }
+
+    #[test]
+    fn a_value_that_is_renamed_by_its_own_key_wins() {
+        assert_eq!(displaced("rename = {'other.a' = 'web.a'}", &["web.a", "other.a"]), ["web.a"]);
+    }
+}

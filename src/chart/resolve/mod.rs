@@ -185,3 +185,79 @@ impl<'a> Resolver<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::chart::plan::{Content, Formula};
+    use crate::chart::template::{Printer, TargetChart};
+    use crate::chart::tests::with_analysis;
+    use crate::kube::Shape;
+
+    const DATA: &str =
+        "{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {a: one, b: two}}";
+
+    /// The `data` of a ConfigMap's template, once some edits are stated.
+    fn data_with(state: impl FnOnce(&mut Plan, FieldRef)) -> Result<String> {
+        with_analysis(DATA, "", |analysis| {
+            let mut plan = Plan::new(analysis.manifests, analysis.settings);
+            state(&mut plan, ObjectIdx(0).field("data"));
+            let resolved = resolve(&plan, &[Placement::Template])?;
+            let text =
+                Printer::new(TargetChart::default()).object(&resolved.templates[0].tree, None);
+            Ok(Vec::from_iter(
+                text.lines().skip_while(|line| *line != "data:").skip(1).map(str::trim),
+            )
+            .join("\n"))
+        })
+    }
+
+    fn text(key: &str) -> ValueSpec {
+        ValueSpec::new(Key::top(key), Shape::Name, "").never_null()
+    }
+
+    #[test]
+    fn what_has_no_edit_is_printed_as_it_is_written() {
+        assert_eq!(data_with(|_, _| {}).unwrap(), "a: one\nb: two");
+    }
+
+    #[test]
+    fn a_condition_covers_a_value_whichever_is_stated_first() {
+        for is_first in [true, false] {
+            let printed = data_with(|plan, data| {
+                for is_condition in [is_first, !is_first] {
+                    if is_condition {
+                        let on = plan.switch(Key::top("on"), true, "");
+                        plan.only_when(data.key("a"), on);
+                    } else {
+                        plan.offer(data.key("a"), text("a"));
+                    }
+                }
+            });
+            assert_eq!(
+                printed.unwrap(),
+                "{{- if .Values.on }}\na: {{ .Values.a | quote }}\n{{- end }}\nb: two"
+            );
+        }
+    }
+
+    #[test]
+    fn a_follower_repeats_its_source_however_that_is_computed() {
+        let printed = data_with(|plan, data| {
+            plan.follow(data.key("b"), data.key("a"), false);
+            plan.offer(data.key("a"), text("a"));
+        });
+        assert_eq!(printed.unwrap().matches(".Values.a").count(), 2);
+    }
+
+    #[test]
+    fn other_content_replaces_what_is_written() {
+        let printed = data_with(|plan, data| {
+            plan.edit(
+                data.key("a"),
+                Operation::Instead(Formula::ALWAYS, Content::Literal("new".into())),
+            );
+        });
+        assert_eq!(printed.unwrap(), "a: new\nb: two");
+    }
+}
