@@ -19,7 +19,7 @@ pub const ITEMS: usize = 2_000_000;
 /// The objects of one chart. Helm cannot store a release of that many, and each takes about 20 KiB here.
 pub const OBJECTS: usize = 15_000;
 /// The objects that are read for one chart, of which `exclude` may leave most out.
-pub const INPUT_OBJECTS: usize = 4 * OBJECTS;
+pub const INPUT_OBJECTS: usize = 100_000;
 pub const DEPTH: usize = 128;
 /// The parts of a value's key, or of a field path. A default below them still has to fit in [`DEPTH`].
 pub const KEY_PARTS: usize = 60;

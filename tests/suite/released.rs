@@ -252,8 +252,17 @@ fn a_project_of_the_second_format_carries_on() {
 fn a_project_that_was_converted_to_rules_still_builds() {
     let sandbox = Sandbox::new();
     sandbox.copy(&repository("tests/released/0.4.0/imported"), ".");
-    Helm::V4.drive(&sandbox, "check").ok();
     sandbox.run("build --out new").ok();
+    // Its option is now the only switch of the ServiceMonitor.
+    let compared = Helm::V4.drive(&sandbox, "diff dist/depot new/depot --json").ok().json();
+    let findings = compared["findings"].as_array().unwrap().iter();
+    let breaking = Vec::from_iter(
+        findings.filter(|finding| finding["class"] == "breaking").map(Value::to_string),
+    );
+    assert!(
+        breaking.len() == 1 && breaking[0].contains("monitoring.serviceMonitor.enabled"),
+        "{compared:#}"
+    );
     let [old, new] = ["dist", "new"].map(|folder| {
         comparable(Helm::V4.render(
             &sandbox,

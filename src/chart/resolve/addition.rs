@@ -93,7 +93,16 @@ impl<'a> Resolver<'a> {
             }
             own.push((None, Tree::Splice(more)));
         }
-        Ok(Tree::Map(own))
+        let map = Tree::Map(own);
+        // A null in a pod template would show in every comparison with the manifests.
+        let is_new_in_pod = self.plan.written(&edit.field).is_null()
+            && edit.field.path.keys().any(|key| key == "template");
+        Ok(if is_new_in_pod {
+            map.clone()
+                .only_when(Expr::any(map.into_entries().iter().map(|(_, tree)| tree.presence())))
+        } else {
+            map
+        })
     }
 
     /// A computed map, with the entries that are appended to its field. Its own entries win.

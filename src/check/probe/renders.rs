@@ -17,6 +17,9 @@ const MIN_TOGETHER: usize = 3;
 /// One Helm holds all its copies in memory, and a larger chart gains nothing from company.
 const MAX_BYTES_TOGETHER: usize = 4 << 20;
 
+/// A chart that refuses many of its trials is quicker to render one by one.
+const MAX_RETRIES: usize = 3;
+
 /// If two threads want the same render, one waits here for the other.
 type Printed = OnceLock<Result<String>>;
 
@@ -85,7 +88,7 @@ impl<'a> Renders<'a> {
         let helms = if open.len() >= 4 * MIN_TOGETHER { 2 } else { 1 };
         let batches = open.chunks(open.len().div_ceil(helms).min(room));
         let (made, _) = parallel::join(
-            || parallel::map(batches, |batch| self.together(batch)).concat(),
+            || parallel::map(batches, |batch| self.together(batch, MAX_RETRIES)).concat(),
             || control.map(|control| self.get(control).is_ok()),
         );
         if let Some(control) = control {
@@ -101,7 +104,7 @@ impl<'a> Renders<'a> {
     }
 
     /// One failure fails all. So the set that Helm blames is left out, or else the halves are tried apart.
-    fn together<'v>(&self, sets: &[&'v Value]) -> Vec<(&'v Value, String)> {
+    fn together<'v>(&self, sets: &[&'v Value], retries: usize) -> Vec<(&'v Value, String)> {
         if sets.len() < MIN_TOGETHER {
             return Vec::new();
         }
@@ -115,13 +118,17 @@ impl<'a> Renders<'a> {
             Ok(printed) => {
                 return sets.iter().copied().zip(nested::split(&printed, sets.len())).collect();
             }
+            Err(_) if retries == 0 => return Vec::new(),
             Err(error) => error,
         };
         match nested::copy_in(&error.diagnostic.message).filter(|&blamed| blamed < sets.len()) {
-            Some(blamed) => self.together(&[&sets[..blamed], &sets[blamed + 1..]].concat()),
-            None => {
-                sets.chunks(sets.len().div_ceil(2)).flat_map(|half| self.together(half)).collect()
+            Some(blamed) => {
+                self.together(&[&sets[..blamed], &sets[blamed + 1..]].concat(), retries - 1)
             }
+            None => sets
+                .chunks(sets.len().div_ceil(2))
+                .flat_map(|half| self.together(half, retries / 2))
+                .collect(),
         }
     }
 }

@@ -93,7 +93,7 @@ impl Trials<'_> {
             return Ok(None);
         }
         let message = format!(
-            "{chart} takes its version from git, but uncommitted edits change more than its images"
+            "{chart} takes its version from git, but some of these uncommitted edits change more than its images"
         );
         Ok(Some(refusal(message, self.edits)))
     }

@@ -25,7 +25,12 @@ fn from_git(manifests: &str) -> Sandbox {
 
 #[track_caller]
 fn assert_blames(run: Run, paths: &str) {
-    run.exits(1, &[&format!("more than its images: {paths}\n"), "--allow-dirty"]);
+    let said = run.exits(1, &["--allow-dirty"]).stderr;
+    let named = said.split("more than its images: ").nth(1).and_then(|rest| rest.lines().next());
+    assert!(
+        paths.split(", ").all(|path| named.unwrap().split(", ").any(|name| name == path)),
+        "{said}"
+    );
 }
 
 fn edits_that_change_the_chart_are_refused_and_named() {

@@ -1,4 +1,4 @@
-{{- /* The object is the last branch. Where need be, a helper renders that and gives it back merged with the installer's patches, and fitted to what the cluster has. */}}
+{{- /* The object is the last branch. A helper may give it back with the installer's patches, and fitted to what the cluster has. */}}
 {{- include "parcel-operator.restoreGroups" $ }}
 {{- if $fitted := include "parcel-operator.onCluster" (dict "root" $ "crd" true "forwardOnly" .Values.crds.forwardOnly
     "sharedByReleases" .Values.rbac.namespaced) }}{{ $fitted }}

@@ -1,4 +1,4 @@
-{{- /* The object is the last branch. Where need be, a helper renders that and gives it back merged with the installer's patches. */}}
+{{- /* The object is the last branch. A helper may give it back with the installer's patches. */}}
 {{- if $patched := include "parcel-operator.applyPatches" (list $ "ClusterRole/parcel-controller-manager-extra") }}{{ $patched }}
 {{- else if and .Values.rbac.create .Values.serviceAccounts.controllerManager.extraRules (not .Values.rbac.namespaced) }}
 apiVersion: rbac.authorization.k8s.io/v1

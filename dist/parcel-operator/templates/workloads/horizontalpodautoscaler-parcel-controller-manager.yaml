@@ -1,4 +1,4 @@
-{{- /* The object is the last branch. Where need be, a helper renders that and gives it back merged with the installer's patches. */}}
+{{- /* The object is the last branch. A helper may give it back with the installer's patches. */}}
 {{- if $patched := include "parcel-operator.applyPatches" (list $ "HorizontalPodAutoscaler/parcel-controller-manager") }}{{ $patched }}
 {{- else if and .Values.controllerManager.enabled .Values.controllerManager.autoscaling.enabled }}
 apiVersion: autoscaling/v2

@@ -50,13 +50,15 @@ impl Printer<'_> {
     ) -> String {
         let fitted = self.on_cluster(tree).map(|code| ("$fitted", code));
         let changes = [
-            patched.map(|_| "merged with the installer's patches"),
+            patched.map(|_| "with the installer's patches"),
             fitted.as_ref().map(|_| "fitted to what the cluster has"),
         ];
         let changes = Vec::from_iter(changes.into_iter().flatten()).join(", and ");
         if !changes.is_empty() {
             self.line(
-                &format!("/* The object is the last branch. Where need be, a helper renders that and gives it back {changes}. */"),
+                &format!(
+                    "/* The object is the last branch. A helper may give it back {changes}. */"
+                ),
                 0,
             );
         }

@@ -195,6 +195,11 @@ impl<'a> Sample<'a> {
         let gives_way = key.last() == "flags"
             && landing.path.last() == Some(&Segment::Key("command".into()))
             || key.first() == "global" && self.spec.default.is_null() && old.is_some();
+        // A member of an enum may be put into other words, as in a flag that stands for several values.
+        let is_member = |old: &Node| self.spec.members().contains(old);
+        if matches!(self.spec.shape, Shape::OneOf(_)) && !old.is_none_or(is_member) {
+            return false;
+        }
         // A rule may put anything in the field's place. A standard value may keep it out, as the type of a Service does.
         let decides = |(other, landings): &(ValueSpec, Vec<Landing>)| {
             let is_on_it = |condition: &Landing| match other.is_standard() {
