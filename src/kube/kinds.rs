@@ -118,7 +118,7 @@ pub fn known_kinds()
 }
 
 pub fn scope(group: &str, kind: &str) -> Option<Scope> {
-    known_kinds().find(|row| row.1 == kind && row.0 == group).map(|row| row.3)
+    known_kinds().find(|(of, name, ..)| *name == kind && *of == group).map(|(.., scope)| *scope)
 }
 
 fn folder_in_any_group(kind: &str) -> Option<&'static str> {
@@ -137,7 +137,9 @@ pub fn role(group: &str, kind: &str) -> &'static str {
 /// such as `Node`, is more likely a project's own.
 pub fn scope_in_any_group(kind: &str) -> Option<Scope> {
     const NEVER_WRITTEN: [&str; 3] = ["Binding", "Event", "Node"];
-    known_kinds().find(|row| row.1 == kind && !NEVER_WRITTEN.contains(&kind)).map(|row| row.3)
+    known_kinds()
+        .find(|(_, name, ..)| *name == kind && !NEVER_WRITTEN.contains(name))
+        .map(|(.., scope)| *scope)
 }
 
 /// The groups of the API server that are gone, or not served by default.
@@ -152,13 +154,13 @@ const OTHER_BUILT_IN_GROUPS: [&str; 4] = [
 pub fn is_built_in(group: &str) -> bool {
     !group.contains('.')
         || OTHER_BUILT_IN_GROUPS.contains(&group)
-        || api::KINDS.iter().any(|row| row.0 == group)
+        || api::KINDS.iter().any(|(known, ..)| *known == group)
 }
 
 /// Whether a resource of an RBAC rule, such as `secrets` or `deployments/scale`, is of a kind.
 pub fn is_resource_of(resource: &str, kind: &str) -> bool {
     let plural = resource.split('/').next().unwrap_or_default();
-    if known_kinds().any(|row| row.1 == kind && row.2 == plural) {
+    if known_kinds().any(|(_, name, resource, _)| *name == kind && *resource == plural) {
         return true;
     }
     let singular = kind.to_lowercase();

@@ -28,8 +28,10 @@ impl<'a> ClusterWide<'a> {
     /// Those that we know, and those that CRDs among some objects define.
     pub fn of(objects: &'a [Object]) -> Self {
         let mut all: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
-        let of_kinds =
-            super::known_kinds().filter(|row| row.3 == Scope::Cluster).map(|row| (row.0, row.2));
+        // A RoleBinding can grant the use of a PodSecurityPolicy, which is all that rules ask of one.
+        let of_kinds = super::known_kinds()
+            .filter(|(_, kind, _, scope)| *scope == Scope::Cluster && *kind != "PodSecurityPolicy")
+            .map(|&(group, _, plural, _)| (group, plural));
         for (group, plural) in of_kinds.chain(VIRTUAL) {
             all.entry(group).or_default().insert(plural);
         }

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::support::{Sandbox, assert_contains, fault, object, workload};
 
 tests! {
-    [Helm]: commands_monitors_and_late_labels_follow_beside_an_exposed_flag,
+    [Helm]: a_repeated_flag_moves_each_of_its_ports, commands_monitors_and_late_labels_follow_beside_an_exposed_flag,
         a_port_moves_in_flags_probes_services_and_policies, the_hosts_network_keeps_cluster_dns,
         only_settings_that_mean_the_port_follow, a_port_moves_within_changed_arguments_and_probes,
         a_shared_policy_keeps_the_old_port_for_the_others;
@@ -122,4 +122,12 @@ fn commands_monitors_and_late_labels_follow_beside_an_exposed_flag() {
     );
     assert_eq!(rendered["PodMonitor/demo"]["spec"]["podMetricsEndpoints"][0]["portNumber"], 1081);
     assert_eq!(rendered["NetworkPolicy/demo-in"]["spec"]["ingress"][0]["ports"][1]["port"], 1443);
+}
+
+fn a_repeated_flag_moves_each_of_its_ports() {
+    let container = "{name: app, image: 'a:1', args: ['--listen=:81', '--listen=:82'],
+        ports: [{name: one, containerPort: 81}, {name: two, containerPort: 82}]}";
+    let sandbox = Sandbox::verified(&crate::support::workload("Deployment", "a", container), "");
+    let rendered = sandbox.render_with(json!({"a": {"ports": {"one": 82, "two": 83}}}));
+    assert_eq!(rendered.container("app")["args"], json!(["--listen=:82", "--listen=:83"]));
 }

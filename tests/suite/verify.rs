@@ -185,7 +185,13 @@ fn damage_that_the_defaults_hide_is_found() {
             "rbac.create",
             "resource-policy",
         ),
-        (&secret, "  tls.key:", "  # tls.key:", "certificates.mode", "data.[tls.key] is no private key"),
+        (
+            &secret,
+            "  tls.key:",
+            "  # tls.key:",
+            "certificates.mode",
+            "data.[tls.key] is no private key",
+        ),
         (
             &secret,
             "mode \"generated\"",
@@ -211,7 +217,11 @@ fn damage_that_the_defaults_hide_is_found() {
         let sandbox = built("");
         sandbox.replace(path, old, new);
         let found = findings(&sandbox);
-        assert!(found.iter().all(|finding| finding["field"] == field), "{found:#?}");
+        assert_eq!(
+            found.iter().map(|finding| &finding["field"]).collect::<Vec<_>>(),
+            [field],
+            "{found:#?}"
+        );
         assert_contains(found[0]["problem"].as_str().unwrap(), &[words]);
     }
 }

@@ -26,9 +26,13 @@ program's. */}}
     {{- $hasNext = and (eq $flag $word) $takesIt (ne $next "--") (not (include "parcel-operator.flagOf" $next)) -}}
     {{- if has $name $seen }}{{ $new = list }}{{ end -}}
     {{- if not (hasKey $flags $name) -}}
-      {{- $port := index $ports $name -}}
       {{- $old := $hasNext | ternary $next (trimPrefix (print $flag "=") $word) -}}
-      {{- $new = regexReplaceAll (printf "(^|:)%d($|/)" $port.from) $old (printf "${1}%d${2}" ($port.to | int64)) -}}
+      {{- $new = $old -}}
+      {{- $moves := index $ports $name -}}
+      {{- range kindIs "slice" $moves | ternary $moves (list $moves) -}}
+        {{- $port := printf "(^|:)%d($|/)" .from -}}
+        {{- if regexMatch $port $old }}{{ $new = regexReplaceAll $port $old (printf "${1}%d${2}" (int64 .to)) }}{{ end -}}
+      {{- end -}}
     {{- end -}}
     {{- $seen = append $seen $name -}}
     {{- range without (kindIs "slice" $new | ternary $new (list $new)) nil -}}

@@ -1,5 +1,7 @@
 //! The arguments of each container: all of them, more of them, and each flag by its name.
 
+use std::collections::BTreeMap;
+
 use super::{Context, ports};
 use crate::chart::ValueSpec;
 use crate::chart::plan::{Addition, Formula, Operation, Plan, Yields};
@@ -123,16 +125,22 @@ fn moving_ports(
     list: &FieldRef,
     plan: &mut Plan,
 ) -> Formula {
-    let mut moves = Vec::new();
+    let mut moves: BTreeMap<&str, Vec<Formula>> = BTreeMap::new();
     for port in context.ports_of(workload) {
         for setting in port.settings.iter().filter(|setting| setting.path.parent() == list.path) {
-            if let Some(value) = ports::value(context, workload, port, plan) {
-                moves.extend([
-                    Formula::str(setting.name.trim_start_matches('-')),
-                    ports::from_and_to(port, value),
-                ]);
-            }
+            let moved = ports::value(context, workload, port, plan)
+                .map(|value| ports::from_and_to(port, value));
+            moves.entry(setting.name.trim_start_matches('-')).or_default().extend(moved);
         }
     }
-    if moves.is_empty() { Formula::NULL } else { Formula::Call("dict", moves) }
+    // A flag that is repeated may hold several ports.
+    let entries =
+        moves.into_iter().filter(|(_, all)| !all.is_empty()).flat_map(|(flag, mut all)| {
+            [
+                Formula::str(flag),
+                if all.len() == 1 { all.remove(0) } else { Formula::Call("list", all) },
+            ]
+        });
+    let entries = Vec::from_iter(entries);
+    if entries.is_empty() { Formula::NULL } else { Formula::Call("dict", entries) }
 }

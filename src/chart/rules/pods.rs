@@ -34,10 +34,6 @@ const POD_FIELDS: &[(&str, Shape, &str)] = &[
     ),
     ("dnsPolicy", DNS_POLICIES, "ClusterFirst, ClusterFirstWithHostNet, Default or None."),
     ("dnsConfig", shapes::DNS_CONFIG, "Name servers, search domains and resolver options."),
-];
-
-/// The same for the values that step aside, since the first released charts lacked them.
-const NEWER_POD_FIELDS: [(&str, Shape, &str); 4] = [
     ("hostAliases", shapes::HOST_ALIASES, "Entries for the pods' /etc/hosts."),
     ("runtimeClassName", Shape::Str, "RuntimeClass of the pods."),
     ("automountServiceAccountToken", Shape::Bool, "Give the pods their account's token."),
@@ -64,9 +60,12 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             if is_idle && plan.written(&spec.key(name)).is_null() {
                 continue;
             }
-            plan.offer(
-                spec.key(name),
+            // The API server refuses an empty name of a RuntimeClass.
+            let form = if name == "runtimeClassName" { Form::FieldUnless("") } else { Form::Field };
+            plan.offer_in(
+                &[spec.key(name)],
                 ValueSpec::new(workload.key.child(name), shape, description),
+                form,
             );
             // `--set` makes numbers and booleans of some strings, which the helper turns back.
             if shape == Shape::TEXT_MAP {
@@ -75,14 +74,6 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
                     Operation::Format(Formula::helper("strings", [("extra", Formula::SUBJECT)])),
                 );
             }
-        }
-        for (name, shape, description) in NEWER_POD_FIELDS {
-            let form = if shape == Shape::Str { Form::FieldUnless("") } else { Form::Field };
-            plan.offer_in(
-                &[spec.key(name)],
-                ValueSpec::new(workload.key.child(name), shape, description),
-                form,
-            );
         }
         add_global_scheduling(&spec, plan);
         spread_own_pods(workload, plan);

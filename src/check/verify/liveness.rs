@@ -83,6 +83,10 @@ pub fn check(
             }
         }
     }
+    // One fault of a value is enough to report.
+    let is_new =
+        |finding: &Finding| outcome.astray.iter().all(|known| known.field != finding.field);
+    outcome.wrong_content.retain(is_new);
     Ok(outcome)
 }
 

@@ -73,6 +73,7 @@ impl Loader {
             for address in self.addresses(input)? {
                 let stream = self.stream(address, flags)?;
                 let Source { name, text, .. } = &*stream.source;
+                // Each object has this word once, and parsing them to count would take the memory.
                 count += memchr::memmem::find_iter(text.as_bytes(), "apiVersion").count();
                 require_few_enough(count, name)?;
                 let is_first = objects.is_empty() && streams.is_empty();
