@@ -9,6 +9,7 @@ tests! {
 fn run_on_a_bare_machine(test: &str, variables: &[(&str, &str)]) -> Run {
     let mut suite = command(std::env::current_exe().unwrap());
     suite.args(["--exact", test]).env("PATH", "/nowhere").env_remove("KUSTOCHART_CORPUS");
+    suite.env_remove("KUSTOCHART_QUICK");
     Run::of(suite.envs(variables.iter().copied()))
 }
 
