@@ -12,7 +12,7 @@ use crate::check::verify::{Finding, Render};
 use crate::kube::{self, ObjectIdx, Segment, Shape};
 use crate::yaml::Node;
 
-/// Other checks try the values that end in these: names, images, certificates, and what may land anywhere.
+/// Other checks try the values that end in these: names, images and certificates.
 #[rustfmt::skip]
 const TRIED_ELSEWHERE: [&str; 15] = [
     "caBundle", "digest", "fullnameOverride", "imageMirrors", "mode", "name", "nameOverride", "namespaceOverride", "namespaces",
@@ -220,7 +220,7 @@ impl<'a> Sample<'a> {
     }
 }
 
-/// The labels that the manifests have in the fields of a value, and in the selectors of those objects.
+/// The labels that the manifests' workloads have in the fields of a value.
 fn written_labels<'b>(
     blueprint: &'b Blueprint,
     landings: &'b [Landing],
