@@ -77,10 +77,13 @@ impl<'a> Subject<'a> {
                 || path.starts_with(&format!("{SUBCHART_FOLDER}templates/")))
         });
         // Another template may need one of those files.
-        subject.without_crds = Some(renders(rest)?).filter(|lean| lean.get(values).is_ok());
-        let second = match &subject.without_crds {
-            Some(lean) => lean.get(values)?,
-            None => subject.whole.again(release, values)?,
+        let lean = renders(rest)?;
+        let second = match lean.get(values) {
+            Ok(objects) => {
+                subject.without_crds = Some(lean);
+                objects
+            }
+            Err(_) => subject.whole.again(release, values)?,
         };
         let differing = changes::between(&first, &Snapshot::of(second, &[])).into_iter();
         let fields = differing.filter(|change| !change.is_of_whole_object());
