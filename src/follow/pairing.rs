@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::render::Installed;
 use crate::kube::{self, Manifests, Object, rbac};
 use crate::project::words::words;
-use crate::yaml::{NULL, Node, Path};
+use crate::yaml::{NULL, Node};
 
 /// The likeness of names and that of content each count up to 1.
 const MIN_LIKENESS: f32 = 0.7;
@@ -31,8 +31,7 @@ pub struct Pairs {
 
 /// The spec of a workload's pods, and null for any other object.
 pub fn pod_of(object: &Object) -> &Node {
-    kube::workload_kind(&object.id)
-        .map_or(&NULL, |kind| &object.root.at(&Path::of(kind.pod_template))["spec"])
+    kube::pod_template(object).map_or(&NULL, |template| &template["spec"])
 }
 
 pub fn pair(manifests: &Manifests, chart: &[Installed], release: &str) -> Pairs {

@@ -1,6 +1,8 @@
 //! Where pods, and references to other objects, live in the kinds that we know.
 
-use super::{API_SERVICE, CRD, Id, Kind, MUTATING_WEBHOOKS, ROLE_BINDING, VALIDATING_WEBHOOKS};
+use super::{
+    API_SERVICE, CRD, Id, Kind, MUTATING_WEBHOOKS, Object, ROLE_BINDING, VALIDATING_WEBHOOKS,
+};
 
 use crate::yaml::{Node, Path};
 
@@ -51,6 +53,11 @@ pub fn workload_kind(id: &Id) -> Option<&'static WorkloadKind> {
     WORKLOAD_KINDS
         .iter()
         .find(|kind| kind.name == id.kind && kind.groups.contains(&id.group.as_str()))
+}
+
+/// `None` if the object is not a workload.
+pub fn pod_template(object: &Object) -> Option<&Node> {
+    Some(object.root.at(&Path::of(workload_kind(&object.id)?.pod_template)))
 }
 
 /// The fields of a pod spec that list containers.

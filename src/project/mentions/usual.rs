@@ -47,8 +47,7 @@ pub fn verdict(contents: &Contents, object: &Object, path: &Path, around: &Aroun
 
 /// A workload's pods keep apart from each other, or together, wherever they are installed.
 fn is_affinity_to_itself(object: &Object, path: &Path) -> bool {
-    let pod =
-        kube::workload_kind(&object.id).map(|kind| object.root.at(&Path::of(kind.pod_template)));
+    let pod = kube::pod_template(object);
     let selected =
         words::owner(object, path).map(|term| term["labelSelector"]["matchLabels"].entries());
     pod.zip(selected).is_some_and(|(pod, labels)| {

@@ -1,6 +1,6 @@
 //! An object that the chart adds finds what it is there for.
 
-use super::{Evaluator, Finding, Render, has_target, pod_template, reaches};
+use super::{Evaluator, Finding, Render, has_target, reaches};
 use crate::chart::Blueprint;
 use crate::kube::{self, Object, ObjectIdx, rbac};
 use crate::yaml::Node;
@@ -21,7 +21,7 @@ pub fn check(
         reference["kind"].text() == other.id.kind && reference["name"].text() == other.id.name
     };
     let selects_pods = |selector: &Node| {
-        let mut pods = neighbours().filter_map(pod_template);
+        let mut pods = neighbours().filter_map(kube::pod_template);
         selector.has_children()
             && pods.any(|pod| kube::selects(selector, &pod["metadata"]["labels"]))
     };

@@ -20,7 +20,9 @@ use super::render::Render;
 use crate::chart::{Blueprint, Landing, Role};
 use crate::check::probe::get;
 use crate::helm::{KEEP_POLICY, Rendered};
-use crate::kube::{self, CONTAINER_LISTS, FieldRef, Manifests, Object, ObjectIdx, Scopes, Segment};
+use crate::kube::{
+    self, CONTAINER_LISTS, FieldRef, Manifests, Object, ObjectIdx, Scopes, Segment, pod_template,
+};
 use crate::project::references::{References, Target, is_needed};
 use crate::yaml::{Node, Path};
 
@@ -279,10 +281,6 @@ fn fields_like(object: &Object, like: &Path, text: &str) -> Vec<Path> {
         }
     }
     found
-}
-
-fn pod_template(object: &Object) -> Option<&Node> {
-    Some(object.root.at(&Path::of(kube::workload_kind(&object.id)?.pod_template)))
 }
 
 fn selects_own_pods(object: &Object) -> bool {
