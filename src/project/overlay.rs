@@ -68,6 +68,16 @@ impl Overlay {
             .any(|content| content.contains(text))
     }
 
+    /// Whether a hand-written template has an object of this kind, and each of these words.
+    pub fn has_template_of(&self, kind: &str, words: &[String]) -> bool {
+        let is_kind = |line: &str| {
+            line.strip_prefix("kind:")
+                .is_some_and(|name| name.trim().trim_matches(['"', '\'']) == kind)
+        };
+        let mut texts = self.files.values().map(|content| String::from_utf8_lossy(content));
+        texts.any(|text| text.lines().any(is_kind) && words.iter().all(|word| text.contains(word)))
+    }
+
     pub fn lay_over(&self, generated: &mut Files, settings: &Settings) -> Result<()> {
         let overlay_place = || settings.overlay.as_ref().and_then(|overlay| overlay.place.clone());
         for wanted in &settings.replace {

@@ -6,7 +6,7 @@ use crate::support::{Sandbox, object, workload};
 
 tests! {
     [Helm]: the_metrics_service_fits_under_a_long_release_name,
-        an_autoscaler_takes_over_the_count, a_monitor_and_a_policy_follow_the_ports;
+        an_autoscaler_takes_over_the_count, an_overlays_autoscaler_is_the_only_one, a_monitor_and_a_policy_follow_the_ports;
     []: nothing_is_offered_that_the_manifests_have;
 }
 
@@ -29,6 +29,25 @@ fn an_autoscaler_takes_over_the_count() {
     assert_eq!(spec["maxReplicas"], 9);
     assert_eq!(rendered["Deployment/a"]["spec"]["replicas"], Value::Null);
     assert_eq!(sandbox.render("--set a.autoscaling.enabled=true,a.enabled=false").names(), [""; 0]);
+}
+
+fn an_overlays_autoscaler_is_the_only_one() {
+    let sandbox = Sandbox::with(&manifests(), "overlay = 'chart'");
+    sandbox.write("chart/values.yaml", "a: {autoscaling: {enabled: false, maxReplicas: 5}}");
+    sandbox.run("build").ok();
+    let names = || sandbox.render("--set a.autoscaling.enabled=true").names().join(" ");
+    assert_eq!(names(), "Deployment/a HorizontalPodAutoscaler/a");
+
+    let spec = "{scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: a}, maxReplicas: {{ .maxReplicas }} }";
+    let scaler = format!(
+        "apiVersion: autoscaling/v2\nkind: HorizontalPodAutoscaler\nmetadata: {{name: mine}}\nspec: {spec}"
+    );
+    let template =
+        ["{{ with .Values.a.autoscaling }}{{ if .enabled }}", &scaler, "{{ end }}{{ end }}"];
+    sandbox.write("chart/templates/hpa.yaml", template.join("\n"));
+    sandbox.run("build").ok();
+    sandbox.run("verify").ok();
+    assert_eq!(names(), "Deployment/a HorizontalPodAutoscaler/mine");
 }
 
 fn a_monitor_and_a_policy_follow_the_ports() {

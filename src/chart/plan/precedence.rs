@@ -1,6 +1,6 @@
 //! Decides which value gets a key that several want: the maintainer's, else a workload's, else any other.
 
-use super::{Plan, ValueIdx};
+use super::{Formula, Input, Operation, Plan, Purpose, ValueIdx};
 use crate::chart::key_set::KeySet;
 use crate::chart::value_spec::{Offer, ValueSpec};
 use crate::chart::values::node_at;
@@ -45,13 +45,44 @@ impl Plan<'_> {
                 || !is_a_workloads(spec) && of_workloads.overlaps(&spec.key)
                 || has_another_type(spec, analysis)
         };
+        let replaced = self.switches_of_replaced_objects(analysis);
         let losers = offered().filter(|&(position, spec)| {
-            !self.parts.contains(&ValueIdx(position)) && !is_named(spec) && loses(spec)
+            !self.parts.contains(&ValueIdx(position))
+                && !is_named(spec)
+                && (loses(spec) || replaced.contains(&spec.key))
         });
         for position in Vec::from_iter(losers.map(|(position, _)| position)) {
             self.values[position].offer = Offer::Displaced;
             self.notes.displaced.insert(self.values[position].key.clone());
         }
+    }
+
+    /// The overlay may declare the switch of an object that we add, for a template of that kind. Two
+    /// autoscalers would fight over the pods, and two budgets would block each eviction.
+    fn switches_of_replaced_objects(&self, Analysis { overlay, .. }: &Analysis) -> KeySet {
+        let Some((_, declared)) = &overlay.values else { return KeySet::default() };
+        let mut switches = Vec::new();
+        for edit in self.edits.iter().filter(|edit| edit.field.path.0.is_empty()) {
+            let purpose = self.skeleton(edit.field.object).map(|skeleton| &skeleton.purpose);
+            let (Operation::OnlyWhen(condition), Some(Purpose::Object(id, _))) =
+                (&edit.operation, purpose)
+            else {
+                continue;
+            };
+            let mut open = vec![condition];
+            while let Some(formula) = open.pop() {
+                open.extend(formula.operands());
+                if let Formula::Value(Input::Value(value)) = formula
+                    && let ValueSpec { key, default, .. } = &self.values[value.0]
+                    && *default == false.into()
+                    && node_at(declared, key.parts()).is_some()
+                    && overlay.has_template_of(&id.kind, key.parts())
+                {
+                    switches.push(key.clone());
+                }
+            }
+        }
+        switches.into_iter().collect()
     }
 }
 
