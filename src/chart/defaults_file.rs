@@ -35,7 +35,7 @@ pub fn text(values: &Values) -> String {
 fn section(spec: &ValueSpec) -> Option<&'static str> {
     match &spec.unset {
         _ if spec.varies_with_options => Some("ifPlain"),
-        _ if spec.default.is_null() => None,
+        unset if spec.default.is_null() && (unset.is_none() || spec.shape.is_collection()) => None,
         // Empty text takes a digest off.
         Some(unset) if unset.is_null() && spec.default.as_str().is_some() => Some("ifNull"),
         Some(_) => Some("ifUnset"),

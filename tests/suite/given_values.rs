@@ -281,6 +281,15 @@ fn a_patching_job_follows_the_failure_policy() {
     let both = json!({"validating": ignore, "mutating": ignore});
     assert_eq!(flag(&sandbox, both), "--patch-failure-policy=Ignore");
 
-    let sandbox = Sandbox::built(&one.replace("failurePolicy: Fail", "failurePolicy: Ignore"), "");
-    assert_contains(&sandbox.read("dist/demo/values.yaml"), &["demo-patch then sets it to Fail"]);
+    let lenient = format!("{one}---\n{configuration}").replace("Policy: Fail", "Policy: Ignore");
+    let sandbox = Sandbox::verified(&lenient, "");
+    assert_eq!(flag(&sandbox, json!({})), "--patch-failure-policy=Fail");
+    let both = json!({"validating": ignore, "mutating": ignore});
+    assert_eq!(flag(&sandbox, both), "--patch-failure-policy=Ignore");
+    let rendered = sandbox.render_with(json!({"admissionWebhooks": {"validating": ignore}}));
+    assert_eq!(rendered.container("patch")["args"][2], "--patch-failure-policy=");
+    for (kind, policy) in [("Validating", "Ignore"), ("Mutating", "Fail")] {
+        let name = rendered.names().into_iter().find(|name| name.starts_with(kind)).unwrap();
+        assert_eq!(rendered[&*name]["webhooks"][0]["failurePolicy"], policy);
+    }
 }

@@ -67,14 +67,6 @@ impl Plan<'_> {
         self.declare(ValueSpec::new(key, Shape::Bool, description).with_default(default))
     }
 
-    /// Adds a sentence to the description of a standard value, once.
-    pub fn add_note(&mut self, key: &Key, note: &str) {
-        let spec = self.standard_values.get(key).map(|value| &mut self.values[value.0]);
-        if let Some(spec) = spec.filter(|spec| spec.notes.iter().all(|known| known != note)) {
-            spec.add_note(note);
-        }
-    }
-
     /// Gives a group of values its comment in values.yaml.
     pub fn heading(&mut self, key: &Key, heading: impl Into<String>) {
         if let Some(key) = self.rules.renames.of_group(key) {

@@ -1,6 +1,6 @@
 //! `admissionWebhooks`: how the API server treats the mutating and the validating webhooks.
 
-use super::{Context, is_name};
+use super::{Context, is_name, patched_policies};
 use crate::chart::ValueSpec;
 use crate::chart::plan::{Content, Form, Formula, Input, Operation, Plan, Yields};
 use crate::chart::template::Quoting;
@@ -40,7 +40,13 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             .collect();
         for &(name, shape, description) in FIELDS.iter().filter(|_| !hooks.is_empty()) {
             let fields: Vec<FieldRef> = hooks.iter().map(|hook| hook.key(name)).collect();
-            if !plan.offer_in(
+            if name == "failurePolicy"
+                && let Some(policy) = patched_policies::changed_to(context, &key, plan)
+            {
+                let description = format!("{description} If unset, a Job makes it {policy}.");
+                let spec = ValueSpec::new(key.child(name), shape, description);
+                override_each(fields, spec.starting_as(Node::default()), plan);
+            } else if !plan.offer_in(
                 &fields,
                 ValueSpec::new(key.child(name), shape, description),
                 Form::Field,
@@ -66,10 +72,15 @@ fn key_of(hook: &FieldRef, group: &Key, plan: &Plan) -> Option<Key> {
         .map(|name| group.child(name))
 }
 
-/// The failure policy that a webhook ends up with. `group` has the values of its kind.
-pub fn policy_of(hook: &FieldRef, group: &Key, plan: &mut Plan) -> Formula {
+/// The failure policy that a webhook ends up with. `group` has the values of its kind, and `of_job` is what
+/// a Job changes the manifests' policy to.
+pub fn policy_of(hook: &FieldRef, group: &Key, of_job: Option<&str>, plan: &mut Plan) -> Formula {
     let (name, shape, description) = FIELDS[0];
-    let shared = Formula::from(Input::Field(hook.key(name))).or_else(Formula::str("Fail"));
+    let given = match of_job {
+        Some(_) => plan.declare(ValueSpec::new(group.child(name), shape, description)),
+        None => Input::Field(hook.key(name)).into(),
+    };
+    let shared = given.or_else(Formula::str(of_job.unwrap_or("Fail")));
     match key_of(hook, &group.child("webhooks"), plan) {
         Some(key) => {
             plan.declare(ValueSpec::new(key.child(name), shape, description)).or_else(shared)

@@ -1,4 +1,4 @@
-# Right: with admissionWebhooks.validating.failurePolicy=Ignore, the flag of the Job follows, or values.yaml says to set it.
+# Right: with admissionWebhooks.validating.failurePolicy=Ignore, the flag of the Job follows.
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: demo-manager, namespace: demo-system}
