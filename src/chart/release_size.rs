@@ -156,8 +156,8 @@ fn stored(files: &[File], effort: Effort, enough: usize) -> usize {
     let stored = files
         .iter()
         .filter(|file| !file.path.starts_with("charts/") && !PARSED.contains(&file.path));
-    let mut json =
-        String::with_capacity(stored.clone().map(|file| file.content.len() * 3 / 2).sum());
+    let room = |file: &File| file.content.len() * 4 / 3 + file.path.len() + 32;
+    let mut json = String::with_capacity(stored.clone().map(room).sum());
     for File { path, content, .. } in stored {
         json += &format!(r#"{{"name":"{path}","data":""#);
         BASE64_STANDARD.encode_string(content, &mut json);

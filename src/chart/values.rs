@@ -23,9 +23,8 @@ pub struct Values {
 }
 
 #[derive(Debug)]
-#[expect(clippy::large_enum_variant, reason = "nearly all members are values")]
 pub enum Member {
-    Value(ValueSpec),
+    Value(Box<ValueSpec>),
     Group(Values),
 }
 
@@ -70,7 +69,7 @@ impl Values {
             self.renamed.insert(old.value.clone(), key.clone());
         }
         if let Some(group) = self.group(&key.parts()[..key.parts().len() - 1]) {
-            group.add(key.last(), Member::Value(spec));
+            group.add(key.last(), Member::Value(spec.into()));
         }
         Ok(())
     }

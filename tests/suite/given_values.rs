@@ -290,6 +290,6 @@ fn a_patching_job_follows_the_failure_policy() {
     assert_eq!(rendered.container("patch")["args"][2], "--patch-failure-policy=");
     for (kind, policy) in [("Validating", "Ignore"), ("Mutating", "Fail")] {
         let name = rendered.names().into_iter().find(|name| name.starts_with(kind)).unwrap();
-        assert_eq!(rendered[&*name]["webhooks"][0]["failurePolicy"], policy);
+        assert_eq!(rendered[name]["webhooks"][0]["failurePolicy"], policy);
     }
 }

@@ -9,6 +9,7 @@ tests! {
     []: manifests_past_a_limit_are_refused_in_little_memory, an_archive_past_the_limit_is_refused_in_little_memory,
         a_closed_pipe_is_no_failure, a_full_standard_output_is_reported, a_read_only_folder_is_reported,
         endless_keys_and_paths_are_refused, too_many_objects_are_refused_in_little_memory,
+        as_many_objects_as_allowed_fit_in_little_memory,
         the_limits_hold_for_all_files_together, what_kustomize_prints_has_a_limit, a_long_enum_takes_little_memory;
     [Helm]: an_index_past_a_limit_is_refused_in_little_memory;
 }
@@ -55,6 +56,12 @@ fn too_many_objects_are_refused_in_little_memory() {
         .exits(2, &["100000 objects", "limit of 15000", "name: c15000"]);
     assert!(!sandbox.path("dist").exists());
     sandbox.append("release.toml", "include = ['*/c*999']\n");
+    within_512_mib(&sandbox, "package").ok();
+}
+
+fn as_many_objects_as_allowed_fit_in_little_memory() {
+    let tiny = |number| config_map(&format!("c{number}"), "{a: b}");
+    let sandbox = Sandbox::with(&(0..15_000).map(tiny).collect::<Vec<_>>().join("\n---\n"), "");
     within_512_mib(&sandbox, "package").ok();
 }
 

@@ -136,6 +136,8 @@ pub fn plan<'a>(analysis: &'a Analysis<'a>, placements: &[Placement]) -> Result<
         rule(&context, &mut plan)?;
     }
     plan.settle_keys(analysis);
+    plan.edits.shrink_to_fit();
+    plan.values.shrink_to_fit();
     Ok(plan)
 }
 

@@ -130,7 +130,10 @@ impl<V: Clone + PartialEq> Expr<V> {
             Self::Constant(value) => value.is_string() || is_truthy(value),
             _ => true,
         };
-        Self::Arguments(named.into_iter().filter(|(_, value)| says_something(value)).collect())
+        let mut named = Vec::from_iter(named);
+        named.retain(|(_, value)| says_something(value));
+        named.shrink_to_fit();
+        Self::Arguments(named)
     }
 
     /// Calls a helper whose one argument is this expression.
