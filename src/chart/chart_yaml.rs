@@ -42,14 +42,14 @@ pub fn main(layout: &Layout, entries: &[Resolved]) -> String {
 
 /// A hand-written Chart.yaml, with what `release.toml` sets laid over it.
 pub fn hand_written(
-    own: Node,
+    written: Node,
     settings: &Settings,
     identity: &Identity,
     entries: &[Resolved],
     image_flags: &[String],
 ) -> String {
     header(image_flags, settings.tag.as_deref())
-        + &document(own, &[json!(identity), json!(settings.metadata), dependencies(entries)])
+        + &document(written, &[json!(identity), json!(settings.metadata), dependencies(entries)])
 }
 
 /// The annotations from which Artifact Hub lists a chart's CRDs and scans its images.
@@ -92,8 +92,8 @@ fn document(mut chart: Node, parts: &[serde_json::Value]) -> String {
     for (key, value) in parts.iter().filter_map(serde_json::Value::as_object).flatten() {
         let node = Node::from(value);
         match chart.get_mut(key).filter(|entry| entry.is_map()) {
-            Some(own) => {
-                node.entries().iter().for_each(|(name, value)| own.set(name, value.clone()))
+            Some(map) => {
+                node.entries().iter().for_each(|(name, value)| map.set(name, value.clone()))
             }
             None if is_set(&node) => chart.set(key, node),
             None => {}

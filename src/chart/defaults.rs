@@ -146,13 +146,13 @@ struct Layer<'a> {
 fn lay(values: &mut Values, key: Key, node: &Node, layer: &Layer) -> Result<()> {
     let place = (layer.place)(node);
     // Among generated values, a new key that no template reads, alone or with its group, is a typing mistake.
-    let is_its_own = |overlay: &Overlay| match key.parts() {
+    let is_read = |overlay: &Overlay| match key.parts() {
         [.., group, name] => [format!(".{name}"), format!(".{group} "), format!(".{group})")]
             .iter()
             .any(|read| overlay.mentions(read)),
         _ => true,
     };
-    let may_add = values.is_open_at(&key) || layer.overlay.is_some_and(is_its_own);
+    let may_add = values.is_open_at(&key) || layer.overlay.is_some_and(is_read);
     match values.find(&key) {
         Some(Member::Value(spec)) => {
             // A value of any other usage is in no field, so it has no original to go back to.

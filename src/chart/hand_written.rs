@@ -9,16 +9,16 @@ use crate::project::hand_written::HandWritten;
 use crate::support::diagnostic::Result;
 
 pub fn chart(settings: &Settings, read: HandWritten, version: Version) -> Result<Chart> {
-    let HandWritten { mut files, metadata: own, bundle, image_flags } = read;
+    let HandWritten { mut files, metadata: written, bundle, image_flags } = read;
     let app_version = settings
         .app_version
         .clone()
-        .or(own["appVersion"].as_str().map(str::to_owned))
+        .or(written["appVersion"].as_str().map(str::to_owned))
         .unwrap_or_else(|| version.to_string());
     let identity = Identity { name: settings.name.clone(), version, app_version };
     files.insert(
         "Chart.yaml".into(),
-        chart_yaml::hand_written(own, settings, &identity, &bundle.entries, &image_flags)
+        chart_yaml::hand_written(written, settings, &identity, &bundle.entries, &image_flags)
             .into_bytes(),
     );
     if !bundle.entries.is_empty() {

@@ -56,7 +56,7 @@ pub fn declare_conditions(rules: &Rules, plans: &[Plan], values: &mut Values) ->
             Data::Float(_) => Shape::Either(&Shape::Text, &Shape::Number),
             _ => continue,
         };
-        let spec = ValueSpec::own(&condition.key, shape, CONDITION);
+        let spec = ValueSpec::of_rule(&condition.key, shape, CONDITION);
         values.declare(ValueSpec { usage: Usage::Condition, ..spec })?;
     }
     Ok(())

@@ -219,10 +219,10 @@ fn in_json(bytes: &[u8]) -> Vec<u8> {
 }
 
 /// The length of some bytes when they are compressed after others.
-fn deflated(earlier: &[u8], own: &[u8], level: Compression) -> usize {
+fn deflated(earlier: &[u8], piece: &[u8], level: Compression) -> usize {
     let mut compressor = Compress::new(level, false);
-    let mut output = Vec::with_capacity(own.len() + WINDOW);
+    let mut output = Vec::with_capacity(piece.len() + WINDOW);
     let done = (compressor.set_dictionary(earlier).map(drop))
-        .and_then(|()| compressor.compress_vec(own, &mut output, FlushCompress::Finish));
-    done.map_or(own.len(), |_| output.len())
+        .and_then(|()| compressor.compress_vec(piece, &mut output, FlushCompress::Finish));
+    done.map_or(piece.len(), |_| output.len())
 }

@@ -33,8 +33,8 @@ pub fn to_json(layout: &Layout) -> String {
     if layout.has_subchart {
         put_if_absent(properties, SUBCHART, json!({"type": "object"}));
         // Helm hands a subchart `global` too.
-        if let Some(own) = properties[SUBCHART].get_mut("properties") {
-            put_if_absent(own, "global", json!({"type": "object"}));
+        if let Some(of_subchart) = properties[SUBCHART].get_mut("properties") {
+            put_if_absent(of_subchart, "global", json!({"type": "object"}));
         }
     }
     if let Some(spec) = values.standard(patches::KEY) {

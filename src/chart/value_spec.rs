@@ -133,7 +133,7 @@ impl ValueSpec {
     }
 
     /// A value that a rule in `release.toml` asks for.
-    pub fn own(key: &Located<Key>, shape: Shape, description: impl Into<String>) -> Self {
+    pub fn of_rule(key: &Located<Key>, shape: Shape, description: impl Into<String>) -> Self {
         Self {
             origin: Origin::Rule(key.place.clone()),
             ..Self::new(key.value.clone(), shape, description)

@@ -172,22 +172,22 @@ fn require_representable(
     Err(Error::input(problem).at(source.place(value.span())).help(help))
 }
 
-fn inherit<'i>(own: &mut DeValue<'i>, shared: &DeValue<'i>, is_additive: bool) {
-    match (own, shared) {
-        (DeValue::Table(own), DeValue::Table(shared)) => {
+fn inherit<'i>(of_chart: &mut DeValue<'i>, shared: &DeValue<'i>, is_additive: bool) {
+    match (of_chart, shared) {
+        (DeValue::Table(of_chart), DeValue::Table(shared)) => {
             for (key, value) in shared {
-                match own.get_mut(key.get_ref().as_ref()) {
-                    Some(own) => inherit(
-                        own.get_mut(),
+                match of_chart.get_mut(key.get_ref().as_ref()) {
+                    Some(of_chart) => inherit(
+                        of_chart.get_mut(),
                         value.get_ref(),
                         ADDITIVE.contains(&key.get_ref().as_ref()),
                     ),
-                    None => drop(own.insert(key.clone(), value.clone())),
+                    None => drop(of_chart.insert(key.clone(), value.clone())),
                 }
             }
         }
-        (DeValue::Array(own), DeValue::Array(shared)) if is_additive => {
-            *own = shared.iter().chain(own.iter()).cloned().collect()
+        (DeValue::Array(of_chart), DeValue::Array(shared)) if is_additive => {
+            *of_chart = shared.iter().chain(of_chart.iter()).cloned().collect()
         }
         _ => {}
     }

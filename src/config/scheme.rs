@@ -55,8 +55,8 @@ impl Scheme {
     }
 
     /// The scheme for an object whose `{own}` name is given.
-    pub fn for_object(&self, own: &str) -> Result<Self> {
-        Self(Located { value: self.0.value.replace(OWN, own), place: self.0.place.clone() })
+    pub fn for_object(&self, name: &str) -> Result<Self> {
+        Self(Located { value: self.0.value.replace(OWN, name), place: self.0.place.clone() })
             .with_room()
     }
 

@@ -81,8 +81,9 @@ impl<'a> Draft<'a> {
         let port = ports::number(&service["port"]).unwrap_or(443);
         let named = manifests.named(kube::SERVICE.name, service["name"].text());
         let is_elsewhere = |object: &Object| {
-            let own = object.id.namespace.as_ref().or(manifests.namespace.as_ref());
-            own.zip(service["namespace"].as_str())
+            let namespace = object.id.namespace.as_ref().or(manifests.namespace.as_ref());
+            namespace
+                .zip(service["namespace"].as_str())
                 .is_some_and(|(lives_in, wanted)| lives_in != wanted)
         };
         let services = named.map(|(_, object)| object).filter(|object| object.is(kube::SERVICE));

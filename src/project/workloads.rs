@@ -262,11 +262,11 @@ fn containers<'a>(
     let wishes: Vec<_> =
         others.iter().map(|(_, node)| vec![wish(node).unwrap_or("container".into())]).collect();
 
-    for (((path, node), own), wish) in others.into_iter().zip(keys::distinct(&wishes)).zip(&wishes)
+    for (((path, node), name), wish) in others.into_iter().zip(keys::distinct(&wishes)).zip(&wishes)
     {
-        if own != wish[0] {
+        if name != wish[0] {
             let message = format!(
-                "two containers of {} have the value key `{}`, so this one gets `{own}`",
+                "two containers of {} have the value key `{}`, so this one gets `{name}`",
                 object.id, wish[0]
             );
             warnings.push(
@@ -275,7 +275,7 @@ fn containers<'a>(
                     .help("rename one of them"),
             );
         }
-        containers.push(Container { node, path, key: key.child("containers").child(&own) });
+        containers.push(Container { node, path, key: key.child("containers").child(&name) });
     }
     containers
 }

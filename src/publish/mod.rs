@@ -219,17 +219,17 @@ fn require_same_bundle(
     package: &Package,
     found: &str,
 ) -> Result<()> {
-    let own = package.bundle.as_ref().map(|bundle| sha256(&bundle.bytes));
-    own.map_or(Ok(()), |digest| require_digest(destination, package, &digest, found))
+    let expected = package.bundle.as_ref().map(|bundle| sha256(&bundle.bytes));
+    expected.map_or(Ok(()), |digest| require_digest(destination, package, &digest, found))
 }
 
 fn require_digest(
     destination: &dyn Destination,
     package: &Package,
-    own: &str,
+    expected: &str,
     found: &str,
 ) -> Result<()> {
-    if found.trim_start_matches("sha256:") == own {
+    if found.trim_start_matches("sha256:") == expected {
         return Ok(());
     }
     let message = format!(

@@ -73,7 +73,7 @@ impl Blueprint {
                 ChartObject { id: template.id.clone(), file: files.get(position)?.file.clone() },
             ))
         };
-        let own_files = overlay.files().map(|(path, _)| path.to_owned());
+        let overlay_files = overlay.files().map(|(path, _)| path.to_owned());
         let other_charts = settings
             .dependencies
             .iter()
@@ -94,7 +94,7 @@ impl Blueprint {
             text_parts: variant.text_parts.clone(),
             foreign_groups: draft.values.open_groups(),
             notes: variant.notes.clone(),
-            hand_written: own_files.chain(other_charts).collect(),
+            hand_written: overlay_files.chain(other_charts).collect(),
             has_own_notes: overlay.template_for("templates/NOTES.txt").is_some(),
             has_own_readme: overlay.template_for("README.md").is_some(),
             has_subchart,

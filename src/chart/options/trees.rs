@@ -24,14 +24,14 @@ impl Merger<'_> {
         cases.retain(|(_, tree)| !tree.is_absent());
         let bodies = each(&cases, Tree::unconditional);
         let (conditions, body) = match (common(&bodies), container(&bodies)) {
-            (Some(&same), _) => (each(&cases, Tree::own_condition), same.clone()),
+            (Some(&same), _) => (each(&cases, Tree::outer_condition), same.clone()),
             // A computed map or list that is taken apart no longer leaves its key out by itself.
             (None, Some(container)) => (
                 each(&cases, Tree::presence),
                 self.children(container, each(&bodies, |&tree| tree.clone().into_entries())),
             ),
             (None, None) => (
-                each(&cases, Tree::own_condition),
+                each(&cases, Tree::outer_condition),
                 self.computed(&bodies).unwrap_or_else(|| self.choice(&bodies)),
             ),
         };
@@ -100,7 +100,11 @@ impl Merger<'_> {
     /// One computed map or list for all variants, if each has one.
     fn computed<'t>(&mut self, cases: &Cases<&Tree<'t>>) -> Option<Tree<'t>> {
         let parts = those_with(cases, |tree| {
-            if let Tree::Collection(own) | Tree::Splice(own) = tree { Some(own) } else { None }
+            if let Tree::Collection(collection) | Tree::Splice(collection) = tree {
+                Some(collection)
+            } else {
+                None
+            }
         });
         // A merged expression works out every variant's part, and `required` must only stop its own.
         let may_stop = cases

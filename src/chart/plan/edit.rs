@@ -88,13 +88,13 @@ pub struct Link {
     /// Whether the two are one thing, so that a value on this field sets the source too.
     pub is_mutual: bool,
     /// The range has this text in place of the source's, unless it is empty.
-    pub own_text: Option<Formula>,
+    pub preferred_text: Option<Formula>,
 }
 
 impl Link {
     /// A range of a string repeats the source.
     pub fn to_range(source: FieldRef, range: Range<usize>) -> Self {
-        Self { source, range: Some(range), is_mutual: false, own_text: None }
+        Self { source, range: Some(range), is_mutual: false, preferred_text: None }
     }
 }
 

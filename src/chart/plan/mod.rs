@@ -123,7 +123,10 @@ impl<'a> Plan<'a> {
     /// Makes the whole of a field follow another.
     pub fn follow(&mut self, field: FieldRef, source: FieldRef, is_mutual: bool) -> &mut Edit {
         let range = self.written(&field).as_str().map(|text| 0..text.len());
-        self.edit(field, Operation::Follows(Link { source, range, is_mutual, own_text: None }))
+        self.edit(
+            field,
+            Operation::Follows(Link { source, range, is_mutual, preferred_text: None }),
+        )
     }
 
     /// Whether an identity is taken, so that a new object needs another name.

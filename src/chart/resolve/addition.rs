@@ -78,22 +78,22 @@ impl<'a> Resolver<'a> {
     pub(super) fn merged(
         &mut self,
         edit: &Edit,
-        mut own: Vec<Entry<'a>>,
+        mut existing: Vec<Entry<'a>>,
         given: Expr,
     ) -> Result<Tree<'a>> {
-        own.retain(|(_, tree)| !tree.is_absent());
+        existing.retain(|(_, tree)| !tree.is_absent());
         if let Operation::Add(Addition::Merged { formula, when_empty, .. }) = &edit.operation {
             let given = self.with_appended(&edit.field, given)?;
-            let keys = own.iter().filter_map(|(key, _)| key.clone()).collect();
+            let keys = existing.iter().filter_map(|(key, _)| key.clone()).collect();
             let yaml =
                 self.bind(formula, &EditContext::of(edit).about(given).with_own_keys(keys))?;
             let more = Collection::of_yaml(yaml, *when_empty);
-            if own.is_empty() {
+            if existing.is_empty() {
                 return Ok(Tree::Collection(more));
             }
-            own.push((None, Tree::Splice(more)));
+            existing.push((None, Tree::Splice(more)));
         }
-        let map = Tree::Map(own);
+        let map = Tree::Map(existing);
         // A null in a pod template would show in every comparison with the manifests.
         let is_new_in_pod = self.plan.written(&edit.field).is_null()
             && edit.field.path.keys().any(|key| key == "template");
@@ -106,14 +106,14 @@ impl<'a> Resolver<'a> {
     }
 
     /// A computed map, with the entries that are appended to its field. Its own entries win.
-    pub(super) fn with_appended(&mut self, field: &FieldRef, own: Expr) -> Result<Expr> {
+    pub(super) fn with_appended(&mut self, field: &FieldRef, existing: Expr) -> Result<Expr> {
         let mut maps = Vec::new();
         for edit in self.index.on(field) {
             if let Operation::Add(Addition::Entries(formula)) = &edit.operation {
                 maps.push(self.bind(formula, &EditContext::of(edit))?);
             }
         }
-        maps.extend(Some(own).filter(|map| *map != Expr::NULL));
+        maps.extend(Some(existing).filter(|map| *map != Expr::NULL));
         Ok(match maps.len() {
             0 | 1 => maps.pop().unwrap_or(Expr::NULL),
             _ => {
@@ -125,10 +125,10 @@ impl<'a> Resolver<'a> {
 
     fn with_entries(&mut self, field: &FieldRef, tree: Tree<'a>) -> Result<Tree<'a>> {
         let more = self.with_appended(field, Expr::NULL)?;
-        if let Tree::Collection(own) = tree.unconditional() {
-            let content = self.with_appended(field, own.content.clone())?;
-            return Ok(Tree::Collection(Collection { content, ..own.clone() })
-                .only_when(Expr::any([tree.own_condition(), more])));
+        if let Tree::Collection(collection) = tree.unconditional() {
+            let content = self.with_appended(field, collection.content.clone())?;
+            return Ok(Tree::Collection(Collection { content, ..collection.clone() })
+                .only_when(Expr::any([tree.outer_condition(), more])));
         }
         let entries = tree.clone().into_entries();
         if entries.is_empty() {
@@ -156,9 +156,9 @@ impl<'a> Resolver<'a> {
             Addition::Items(formula) => {
                 let more = self.bind(formula, &context)?;
                 match tree.unconditional() {
-                    Tree::Collection(own) if own.yaml == Expr::Bound.yaml() => {
-                        let all =
-                            Expr::Call("list", vec![own.content.clone(), more]).through("concat");
+                    Tree::Collection(collection) if collection.yaml == Expr::Bound.yaml() => {
+                        let all = Expr::Call("list", vec![collection.content.clone(), more])
+                            .through("concat");
                         Tree::Collection(Collection::of_yaml(all, WhenEmpty::LeftOut))
                     }
                     _ => appended(tree, Tree::Splice(Collection::of(more, WhenEmpty::LeftOut))),
@@ -193,7 +193,9 @@ fn as_argument(tree: Tree, takes_list: bool, name: &str, about: &str) -> Expr {
     match tree.unconditional() {
         Tree::Absent => Expr::NULL,
         Tree::Literal(node) if !node.has_children() => Expr::NULL,
-        Tree::Collection(own) if takes_list && is_always_printed(&tree, own) => own.content.clone(),
+        Tree::Collection(collection) if takes_list && is_always_printed(&tree, collection) => {
+            collection.content.clone()
+        }
         _ => {
             let text = Expr::Defined(Arc::new(Definition::new(name, about, tree)));
             if takes_list {
@@ -206,9 +208,9 @@ fn as_argument(tree: Tree, takes_list: bool, name: &str, about: &str) -> Expr {
 }
 
 /// Whether a computed list is all that there is to its field.
-fn is_always_printed(tree: &Tree, own: &Collection) -> bool {
-    own.yaml == Expr::Bound.yaml()
-        && [Expr::ALWAYS, own.content.clone().not_null()].contains(&tree.own_condition())
+fn is_always_printed(tree: &Tree, collection: &Collection) -> bool {
+    collection.yaml == Expr::Bound.yaml()
+        && [Expr::ALWAYS, collection.content.clone().not_null()].contains(&tree.outer_condition())
 }
 
 fn appended<'a>(list: Tree<'a>, item: Tree<'a>) -> Tree<'a> {

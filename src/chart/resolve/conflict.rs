@@ -29,11 +29,13 @@ pub fn check(plan: &Plan, index: &Index) -> Result<()> {
             Operation::OnlyWhen(never)
                 if *never == Formula::NEVER && !edit.field.path.0.is_empty() =>
             {
-                if let Some(own) =
+                if let Some(of_maintainer) =
                     index.on(&edit.field).iter().find(|other| other.owner.is_maintainer())
                 {
                     let message = format!("the chart leaves out {}", plan.describe(&edit.field));
-                    return Err(between(message, own, edit).help("narrow or remove the rule"));
+                    return Err(
+                        between(message, of_maintainer, edit).help("narrow or remove the rule")
+                    );
                 }
             }
             _ => {}
@@ -67,12 +69,13 @@ pub fn agreed_default<'r, T: PartialEq>(
 }
 
 /// The error for a line of `release.toml` and an edit of either origin.
-fn between(message: String, own: &Edit, other: &Edit) -> Error {
+fn between(message: String, of_maintainer: &Edit, other: &Edit) -> Error {
     match &other.owner {
-        Owner::BuiltIn(rule) => {
-            Error::input(format!("{message} (the built-in rule for {rule})")).at(own.owner.place())
+        Owner::BuiltIn(rule) => Error::input(format!("{message} (the built-in rule for {rule})"))
+            .at(of_maintainer.owner.place()),
+        Owner::Maintainer(place) => {
+            Error::input(message).at(of_maintainer.owner.place()).at(place.clone())
         }
-        Owner::Maintainer(place) => Error::input(message).at(own.owner.place()).at(place.clone()),
     }
 }
 

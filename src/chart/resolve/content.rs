@@ -46,13 +46,13 @@ impl<'a> Resolver<'a> {
     pub(super) fn content(&mut self, field: &FieldRef, written: &'a Node) -> Result<Tree<'a>> {
         self.open_fields.push(field.clone());
         let tree = self
-            .own_content(field, written)
+            .edited_content(field, written)
             .and_then(|tree| self.with_choices(field, tree, Layer::WithinValue));
         self.open_fields.pop();
         tree
     }
 
-    fn own_content(&mut self, field: &FieldRef, written: &'a Node) -> Result<Tree<'a>> {
+    fn edited_content(&mut self, field: &FieldRef, written: &'a Node) -> Result<Tree<'a>> {
         if let Some(string) = written.as_str() {
             let (text, skips_wrap) = self.with_parts(field, string)?;
             let text = self.with_text_values(field, text)?;
@@ -193,8 +193,8 @@ impl<'a> Resolver<'a> {
                 let Some(tree) = self.followed(&edit.field, link)? else { return Ok(None) };
                 let mut expected = self.other_field(source)?.to_expr();
                 let mut piece = self.piece_of(&tree, source);
-                if let Some(own) = &link.own_text {
-                    let preferred = self.bind(own, &EditContext::of(edit))?;
+                if let Some(text) = &link.preferred_text {
+                    let preferred = self.bind(text, &EditContext::of(edit))?;
                     expected = expected.map(|followed| preferred.clone().or_else(followed));
                     piece.expr = preferred.or_else(piece.expr);
                 }

@@ -168,11 +168,11 @@ impl<'a> Resolver<'a> {
         };
         // Only the field's own placeholders are filled in, so that it depends on no more than it has to.
         let written = self.plan.written(field);
-        let own = extract_default(&self.other_field(field)?, written);
+        let of_field = extract_default(&self.other_field(field)?, written);
         let is_filled = self.default_of(tie.binding.value)?.has_placeholders();
-        let (value, default) = match own.is_complete {
+        let (value, default) = match of_field.is_complete {
             // The outer default has placeholders, and this field's are among them.
-            true if is_filled => (self.read(tie.binding.value), own),
+            true if is_filled => (self.read(tie.binding.value), of_field),
             // The outer default is plain text.
             true => (self.read(tie.binding.value), DefaultValue::plain(written.clone())),
             // The field has conditions within it, which only the merged value has applied.

@@ -281,10 +281,11 @@ fn offer_group(context: &Context, group: &[&Helper], name: &str, wanted: &str, p
 }
 
 impl Helper<'_> {
-    /// Makes the setting repeat its twin, if it has one, while the `own` reference is empty.
-    fn follow_twin(&self, own: Option<Formula>, plan: &mut Plan) {
+    /// Makes the setting repeat its twin, if it has one, while the `text` reference is empty.
+    fn follow_twin(&self, text: Option<Formula>, plan: &mut Plan) {
         let (Some(twin), image) = (&self.twin, &self.settings.image) else { return };
-        let link = Link { own_text: own, ..Link::to_range(twin.clone(), image.range.clone()) };
+        let link =
+            Link { preferred_text: text, ..Link::to_range(twin.clone(), image.range.clone()) };
         plan.edit(self.index.at(image.path.clone()), Operation::Follows(link))
             .yielding(Yields::ToAnyValue);
     }

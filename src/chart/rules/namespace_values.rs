@@ -47,13 +47,13 @@ impl NamespaceValues {
     ) -> (Piece<Input>, Formula) {
         let written = rule.namespace.value.as_str();
         let spec = match is_main(context, rule) {
-            true => ValueSpec::own(
+            true => ValueSpec::of_rule(
                 &rule.key,
                 LABEL_OR_EMPTY,
                 "The namespace to install into. Empty means the release's.",
             )
             .with_default(""),
-            false => ValueSpec::own(
+            false => ValueSpec::of_rule(
                 &rule.key,
                 Shape::Label,
                 format!("The namespace that takes the place of {written}."),
@@ -83,7 +83,7 @@ impl NamespaceValues {
         );
         let create = rule.create.as_ref().map(|key| {
             plan.declare(
-                ValueSpec::own(key, Shape::Bool, description).with_default(existing.is_some()),
+                ValueSpec::of_rule(key, Shape::Bool, description).with_default(existing.is_some()),
             )
         });
         let object = match existing {

@@ -75,7 +75,7 @@ fn declare(key: &Located<Key>, default: bool, description: String, plan: &mut Pl
     let original = if default { Original::Default } else { Original::Other(true.into()) };
     plan.declare(ValueSpec {
         original,
-        ..ValueSpec::own(key, Shape::Bool, description).with_default(default)
+        ..ValueSpec::of_rule(key, Shape::Bool, description).with_default(default)
     })
 }
 
@@ -136,9 +136,9 @@ fn switch_components(context: &Context, plan: &mut Plan) -> Result<()> {
         for &index in &members {
             switches.entry(index).or_default().push(switch.clone());
         }
-        let own =
+        let unshared =
             members.into_iter().filter(|&index| context.manifests[index].components.len() == 1);
-        let exclusive: Vec<FieldRef> = own.map(FieldRef::from).collect();
+        let exclusive: Vec<FieldRef> = unshared.map(FieldRef::from).collect();
         warn_of_dangling(context, &component.key, &exclusive, &ServedPorts::new(), plan);
     }
     for (object, switches) in switches {

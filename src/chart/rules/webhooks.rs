@@ -59,7 +59,7 @@ pub fn state(context: &Context, plan: &mut Plan) -> Result<()> {
             }
         }
         for hook in &hooks {
-            offer_own(hook, &key.child("webhooks"), plan);
+            offer_for_one(hook, &key.child("webhooks"), plan);
         }
     }
     Ok(())
@@ -90,7 +90,7 @@ pub fn policy_of(hook: &FieldRef, group: &Key, of_job: Option<&str>, plan: &mut 
 }
 
 /// The values of one webhook. Null leaves a field to the shared value, so `{}` can clear a selector.
-fn offer_own(hook: &FieldRef, group: &Key, plan: &mut Plan) {
+fn offer_for_one(hook: &FieldRef, group: &Key, plan: &mut Plan) {
     let Some(key) = key_of(hook, group, plan) else { return };
     plan.heading(
         group,

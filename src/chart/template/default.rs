@@ -145,9 +145,11 @@ impl DefaultValue {
                     pairs.map(|(item, written)| self.spell(item, written)).collect::<Vec<_>>(),
                 )
             }
-            Tree::OnlyWhen(_, own) | Tree::Choice { otherwise: own, .. } if !written.is_null() => {
+            Tree::OnlyWhen(_, inner) | Tree::Choice { otherwise: inner, .. }
+                if !written.is_null() =>
+            {
                 self.is_complete = false;
-                self.spell(own, written)
+                self.spell(inner, written)
             }
             _ => {
                 self.is_complete = false;

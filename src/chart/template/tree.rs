@@ -160,9 +160,11 @@ impl<'a> Tree<'a> {
     }
 
     /// The condition that [`Tree::unconditional`] takes off.
-    pub fn own_condition(&self) -> Expr {
+    pub fn outer_condition(&self) -> Expr {
         match self {
-            Self::OnlyWhen(condition, tree) => Expr::all([condition.clone(), tree.own_condition()]),
+            Self::OnlyWhen(condition, tree) => {
+                Expr::all([condition.clone(), tree.outer_condition()])
+            }
             _ => Expr::ALWAYS,
         }
     }

@@ -44,8 +44,9 @@ impl Cluster<'_> {
         let mut kinds: BTreeMap<(&str, &str), (&Object, BTreeSet<&str>)> = BTreeMap::new();
         for (users, chart) in [(charts[0], charts[0]), (charts[1], charts[1]), (samples, charts[1])]
         {
-            let is_brought =
-                |name: &str| chart.iter().any(|own| own.is(kube::NAMESPACE) && own.id.name == name);
+            let is_brought = |name: &str| {
+                chart.iter().any(|object| object.is(kube::NAMESPACE) && object.id.name == name)
+            };
             for name in users
                 .iter()
                 .filter_map(|user| user.id.namespace.as_deref())
@@ -68,10 +69,10 @@ impl Cluster<'_> {
             }
         }
         for (user, versions) in kinds.into_values() {
-            let own = charts.iter().find_map(|chart| definition_of(&user.id, chart));
+            let shipped = charts.iter().find_map(|chart| definition_of(&user.id, chart));
             let mut crd =
-                own.map_or_else(|| stand_in(user, &versions), |crd| Value::from(&crd.root));
-            if own.is_some() {
+                shipped.map_or_else(|| stand_in(user, &versions), |crd| Value::from(&crd.root));
+            if shipped.is_some() {
                 // One chart brings what the other only uses, so whoever upgrades has handed it to the release.
                 crd["metadata"] = json!({
                     "name": crd["metadata"]["name"], "labels": {"app.kubernetes.io/managed-by": "Helm"},
@@ -91,8 +92,8 @@ impl Cluster<'_> {
         let objects = || charts.into_iter().flatten();
         let claims = objects().filter(|object| object.is(kube::CLAIM));
         for name in claims.map(|claim| claim.root["spec"]["storageClassName"].as_str()) {
-            let is_brought = |own: &Object| {
-                own.id.kind == "StorageClass" && name.is_none_or(|name| own.id.name == name)
+            let is_brought = |class: &Object| {
+                class.id.kind == "StorageClass" && name.is_none_or(|name| class.id.name == name)
             };
             if !objects().any(is_brought) {
                 let marks = json!({"storageclass.kubernetes.io/is-default-class": name.is_none().to_string()});
@@ -222,7 +223,7 @@ impl Cluster<'_> {
         pod["metadata"]["namespace"] = Value::Null;
         let claims = workload["spec"]["volumeClaimTemplates"].as_array().into_iter().flatten();
         let claims: Vec<&Value> = claims.map(|claim| &claim["metadata"]["name"]).collect();
-        let own = template["spec"]["volumes"]
+        let volumes = template["spec"]["volumes"]
             .as_array()
             .into_iter()
             .flatten()
@@ -230,7 +231,7 @@ impl Cluster<'_> {
         let claimed = claims
             .iter()
             .map(|name| json!({"name": name, "persistentVolumeClaim": {"claimName": name}}));
-        pod["spec"]["volumes"] = own.cloned().chain(claimed).collect();
+        pod["spec"]["volumes"] = volumes.cloned().chain(claimed).collect();
         if let Err(why) = self.api.create(&format!("{namespace}/pods?dryRun=All"), &pod)? {
             step.fail(name, format!("its pod would be refused: {why}"));
         }

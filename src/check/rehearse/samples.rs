@@ -69,7 +69,7 @@ impl<'a> Samples<'a> {
             // It may be an object of the chart, or be stored under another version. One that an older CRD
             // has pruned is stored again.
             let exists = match self.stored.get(&id.to_string()) {
-                Some(own) => *own != path,
+                Some(listed) => *listed != path,
                 None => cluster.api.get(&path)?.is_some(),
             };
             match cluster.api.apply(&path, &Value::from(&sample.root), exists)? {

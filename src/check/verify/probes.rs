@@ -43,7 +43,7 @@ impl<'a> Probe<'a> {
     }
 
     /// The fields that show whether the value works. A checksum changes with many values.
-    pub fn own_landings(&self) -> impl Iterator<Item = &'a Landing> + use<'a> {
+    pub fn direct_landings(&self) -> impl Iterator<Item = &'a Landing> + use<'a> {
         self.landings.iter().filter(|landing| landing.role != Role::Checksum)
     }
 
@@ -274,6 +274,6 @@ fn fields_of<'a>(probe: &Probe<'a>, tested: &TestedChart) -> Vec<Field<'a>> {
     let whole = probe.landings.iter().filter(|landing| landing.path.is_empty());
     let switched: HashSet<ObjectIdx> = whole.map(|landing| landing.object).collect();
     let users = tested.soundness.links.iter().filter(|link| switched.contains(&link.to));
-    let fields = probe.own_landings().map(|landing| (landing.object, landing.path.as_slice()));
+    let fields = probe.direct_landings().map(|landing| (landing.object, landing.path.as_slice()));
     fields.chain(users.map(|link| (link.from, WATCHED.as_slice()))).collect()
 }

@@ -155,10 +155,10 @@ impl<'a> Trial<'a> {
         };
         let changes = footprint::changes(self.tested.blueprint, &self.before, &after);
         let (shown, hidden): (Vec<&Probe>, Vec<&Probe>) = batch.iter().partition(|probe| {
-            let has_checksum = probe.own_landings().count() < probe.landings.len();
+            let has_checksum = probe.direct_landings().count() < probe.landings.len();
             batch.len() == 1 && !has_checksum
                 || probe
-                    .own_landings()
+                    .direct_landings()
                     .any(|landing| changes.iter().any(|change| change.shows(landing)))
         });
         let verdict = match shown.is_empty() {

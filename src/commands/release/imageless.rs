@@ -29,8 +29,8 @@ pub fn files(generator: &mut Generator, settings: &Settings) -> Result<Files> {
         Some(_) => without_written_images(chart.files),
         None => without_name_hashes(chart),
     };
-    if let Some(own) = &settings.bundle {
-        let bundle = generator.bundle(&bare, own, version, make_images_uniform)?;
+    if let Some(of_bundle) = &settings.bundle {
+        let bundle = generator.bundle(&bare, of_bundle, version, make_images_uniform)?;
         let blanked = without_written_images(bundle.files).into_iter();
         files.extend(blanked.map(|(path, content)| (format!("../bundle/{path}"), content)));
     }

@@ -24,9 +24,9 @@ pub fn compress(input: &[u8]) -> io::Result<Vec<u8>> {
         (0..input.len().max(1)).step_by(size).map(|start| start..input.len().min(start + size));
     let (mut stream, mut checksum) = (HEADER.to_vec(), Crc::new());
     for piece in parallel::map(pieces, |piece| compress_piece(input, piece)) {
-        let (bytes, own_checksum) = piece?;
+        let (bytes, of_piece) = piece?;
         stream.extend(bytes);
-        checksum.combine(&own_checksum);
+        checksum.combine(&of_piece);
     }
     stream.extend([checksum.sum(), checksum.amount()].map(u32::to_le_bytes).concat());
     Ok(stream)

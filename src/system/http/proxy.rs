@@ -13,8 +13,8 @@ pub fn for_uri(uri: &Uri) -> Result<Option<Proxy>, ureq::Error> {
     if is_exempt(uri.host().unwrap_or_default(), &exemptions) {
         return Ok(None);
     }
-    let own = format!("{}_proxy", uri.scheme_str().unwrap_or_default());
-    let names = [own.to_uppercase(), own, "ALL_PROXY".into(), "all_proxy".into()];
+    let of_scheme = format!("{}_proxy", uri.scheme_str().unwrap_or_default());
+    let names = [of_scheme.to_uppercase(), of_scheme, "ALL_PROXY".into(), "all_proxy".into()];
     names.iter().find_map(|name| variable(name)).map(|url| Proxy::new(&url)).transpose()
 }
 

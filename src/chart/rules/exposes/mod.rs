@@ -90,14 +90,14 @@ fn value_spec(rules: &[&Expose], key: Key, sites: &[&Site]) -> Result<ValueSpec>
                 description(rules, sites, &[], false),
                 stand_in.value
             );
-            Ok(ValueSpec::own(&rules[0].key, NAME_OR_EMPTY, description).with_default(""))
+            Ok(ValueSpec::of_rule(&rules[0].key, NAME_OR_EMPTY, description).with_default(""))
         }
         _ => value_of_fields(rules, key, sites),
     }
 }
 
 fn appended_value(rules: &[&Expose], shape: Shape, sites: &[&Site]) -> Result<ValueSpec> {
-    let mut spec = ValueSpec::own(&rules[0].key, shape, description(rules, sites, &[], false));
+    let mut spec = ValueSpec::of_rule(&rules[0].key, shape, description(rules, sites, &[], false));
     if let Some(default) = stated_default(rules)?.filter(|default| **default != spec.default) {
         spec = ValueSpec {
             original: Original::Other(shape.empty()),
@@ -168,8 +168,11 @@ fn value_of_fields(rules: &[&Expose], key: Key, sites: &[&Site]) -> Result<Value
 
     // A part of a string cannot be left out.
     let is_never_null = !must_be_given && rules.iter().any(|rule| rule.text.is_some());
-    let declared =
-        ValueSpec::own(&rules[0].key, shape, description(rules, sites, &choices, must_be_given));
+    let declared = ValueSpec::of_rule(
+        &rules[0].key,
+        shape,
+        description(rules, sites, &choices, must_be_given),
+    );
     let spec = ValueSpec {
         key,
         default,

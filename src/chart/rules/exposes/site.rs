@@ -258,37 +258,39 @@ impl Site<'_> {
     /// States the edits that put a value here.
     pub fn feed(&self, value: ValueIdx, plan: &mut Plan) {
         plan.owner = Owner::Maintainer(self.rule.key.place.clone());
-        let own = self.field.clone();
+        let target = self.field.clone();
         if let Some(stand_in) = &self.rule.otherwise {
             let form = Form::NameOr(stand_in.value.clone());
-            plan.edit(own, Operation::Value(Binding { value, form }));
+            plan.edit(target, Operation::Value(Binding { value, form }));
             return;
         }
         let (field, form) = match &self.existing {
-            ExistingContent::NumberInFile(range) => (own, Form::Fragment(range.clone())),
+            ExistingContent::NumberInFile(range) => (target, Form::Fragment(range.clone())),
             ExistingContent::Appended(shape) => {
-                return appending::feed(self.object, own, *shape, value, plan);
+                return appending::feed(self.object, target, *shape, value, plan);
             }
-            ExistingContent::InFile(slot, node) => (own, Form::InFile(slot.clone(), node.clone())),
+            ExistingContent::InFile(slot, node) => {
+                (target, Form::InFile(slot.clone(), node.clone()))
+            }
             ExistingContent::Text(range)
                 if self.rule.selector.flag.is_some() || self.rule.text.is_some() =>
             {
-                (own, Form::Fragment(range.clone()))
+                (target, Form::Fragment(range.clone()))
             }
-            ExistingContent::Text(range) => (own, Form::Substring(range.clone())),
-            ExistingContent::Encoded => (own, Form::Base64),
-            ExistingContent::Field => (own, Form::Field),
+            ExistingContent::Text(range) => (target, Form::Substring(range.clone())),
+            ExistingContent::Encoded => (target, Form::Base64),
+            ExistingContent::Field => (target, Form::Field),
             ExistingContent::BareFlag => {
-                plan.only_when(own, value.into());
+                plan.only_when(target, value.into());
                 return;
             }
             ExistingContent::NewItem { key, name, field } => {
-                let item = plan.add_item(own, Node::map([(key.as_str(), name.as_str().into())]));
+                let item = plan.add_item(target, Node::map([(key.as_str(), name.as_str().into())]));
                 // The value of a variable is a string, whatever type the installer gives.
                 (item.key(field), if field == "value" { Form::Stringified } else { Form::Field })
             }
             ExistingContent::NewFlag(flag) => {
-                let item = plan.add_item(own, format!("{flag}=").as_str().into());
+                let item = plan.add_item(target, format!("{flag}=").as_str().into());
                 plan.only_when(item.clone(), Input::IsSet(value).into());
                 (item, Form::Fragment(flag.len() + 1..flag.len() + 1))
             }

@@ -50,8 +50,8 @@ fn definition_of<'a>(
     });
     let of_another_chart = || {
         context.analysis.manifests.left_out.iter().find(|crd| {
-            let (plural, own_group) = crd.name.split_once('.').unwrap_or_default();
-            crd.is(kube::CRD) && own_group == group && kube::is_resource_of(plural, kind)
+            let (plural, crd_group) = crd.name.split_once('.').unwrap_or_default();
+            crd.is(kube::CRD) && crd_group == group && kube::is_resource_of(plural, kind)
         })
     };
     defining

@@ -147,7 +147,7 @@ impl<'a> Printer<'a> {
         let Slot { indent, mut is_on_open_line, .. } = first;
         let entries: Vec<_> = entries
             .filter(|(key, tree)| !tree.is_absent() && (indent > 0 || *key != Some(ON_CLUSTER)))
-            .map(|(key, tree)| (tree.own_condition(), key, tree.unconditional()))
+            .map(|(key, tree)| (tree.outer_condition(), key, tree.unconditional()))
             .collect();
         let mut print = |printer: &mut Self, alike: &[(Expr, Option<&str>, &Tree)]| {
             for &(_, key, tree) in alike {
@@ -184,7 +184,7 @@ impl<'a> Printer<'a> {
                     printer.entry(slot, then);
                     rest = otherwise;
                 }
-                printer.otherwise(&rest.own_condition(), indent);
+                printer.otherwise(&rest.outer_condition(), indent);
                 printer.entry(slot, rest.unconditional());
             }),
             Tree::Splice(computed) => self.collection(computed, None, indent),

@@ -21,7 +21,7 @@ impl Printer<'_> {
     /// The template of an object, followed by the definitions that it calls. `patched` gives the
     /// object with the installer's patches, if the chart offers those.
     pub fn object(&mut self, tree: &Tree, patched: Option<&Expr>) -> String {
-        self.framed(tree, &tree.own_condition(), patched, |printer| {
+        self.framed(tree, &tree.outer_condition(), patched, |printer| {
             printer.contents(tree.unconditional())
         })
     }
@@ -87,7 +87,7 @@ impl Printer<'_> {
         let (_, steps) = entries.iter().find(|(key, _)| key.as_deref() == Some(ON_CLUSTER))?;
         let mut arguments = vec![Expr::str("root"), Expr::Root];
         for (step, setting) in steps.clone().into_entries() {
-            let (step, when) = (step?, setting.own_condition());
+            let (step, when) = (step?, setting.outer_condition());
             let setting = match setting.to_expr()? {
                 setting if when == Expr::ALWAYS => setting,
                 setting => Expr::Call("and", vec![when, setting]),

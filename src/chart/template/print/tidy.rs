@@ -73,12 +73,13 @@ fn fold_optional_fields(entries: &mut Vec<Entry>, is_unset: &impl Fn(&Key) -> bo
 
 /// The value that a field is, if the field is left out exactly while that is null or an empty map or list.
 fn plain_value<'t>(tree: &'t Tree) -> Option<&'t Key> {
-    match (tree.unconditional(), tree.own_condition()) {
-        (Tree::Collection(own @ Collection { content: Expr::Value(key), .. }), condition) => {
-            (condition == Expr::ALWAYS
-                && *own == Collection::of(own.content.clone(), WhenEmpty::LeftOut))
-            .then_some(key)
-        }
+    match (tree.unconditional(), tree.outer_condition()) {
+        (
+            Tree::Collection(collection @ Collection { content: Expr::Value(key), .. }),
+            condition,
+        ) => (condition == Expr::ALWAYS
+            && *collection == Collection::of(collection.content.clone(), WhenEmpty::LeftOut))
+        .then_some(key),
         (Tree::Scalar(value @ Expr::Value(key), _), condition) => {
             (condition == value.clone().not_null()).then_some(key)
         }
