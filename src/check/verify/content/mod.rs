@@ -17,7 +17,7 @@ use crate::yaml::Node;
 /// A check gets the values with every switch on, and gives its cases.
 type Check = for<'a> fn(&'a Blueprint, &Value) -> Vec<Case<'a>>;
 
-const CHECKS: [Check; 3] = [arrival::cases, images::cases, rights::cases];
+const CHECKS: &[Check] = &[arrival::cases, images::cases, rights::cases];
 
 /// Compares the render with every switch on, and the one with a case's values.
 type Judge<'a> = Box<dyn Fn(&Render, &Render) -> Vec<Finding> + Send + Sync + 'a>;

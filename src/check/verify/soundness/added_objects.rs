@@ -1,17 +1,10 @@
 //! An object that the chart adds finds what it is there for.
 
-use super::{Evaluator, Finding, Render, has_target, reaches};
-use crate::chart::Blueprint;
-use crate::kube::{self, Object, ObjectIdx, rbac};
+use super::{Finding, InRender, has_target, reaches};
+use crate::kube::{self, Object, rbac};
 use crate::yaml::Node;
 
-pub fn check(
-    blueprint: &Blueprint,
-    index: ObjectIdx,
-    object: &Object,
-    render: &Render,
-    _: &Evaluator,
-) -> Vec<Finding> {
+pub fn check(InRender { blueprint, index, object, render, .. }: InRender) -> Vec<Finding> {
     if index.0 < blueprint.manifests.objects.len() {
         return Vec::new();
     }

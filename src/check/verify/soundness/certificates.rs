@@ -2,21 +2,14 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::{Evaluator, Finding, Render};
-use crate::chart::Blueprint;
-use crate::kube::{self, Object, ObjectIdx};
+use super::{Finding, InRender};
+use crate::kube::{self, Object};
 use crate::yaml::{Node, Path};
 
 const FILES: [(&str, &str); 3] =
     [("ca.crt", "CERTIFICATE"), ("tls.crt", "CERTIFICATE"), ("tls.key", "PRIVATE KEY")];
 
-pub fn check(
-    blueprint: &Blueprint,
-    index: ObjectIdx,
-    object: &Object,
-    render: &Render,
-    _: &Evaluator,
-) -> Vec<Finding> {
+pub fn check(InRender { blueprint, index, object, render, .. }: InRender) -> Vec<Finding> {
     let is_generated = |secret: &Object| {
         secret.root["type"].text() == "kubernetes.io/tls"
             && !secret.annotations()["checksum/certificates"].is_null()

@@ -26,10 +26,19 @@ use crate::kube::{
 use crate::project::references::{References, Target, is_needed};
 use crate::yaml::{Node, Path};
 
-/// A rule judges one generated object of a render, which `Evaluator` has the values of.
-type Rule = fn(&Blueprint, ObjectIdx, &Object, &Render, &Evaluator) -> Vec<Finding>;
+/// One generated object, which each rule judges.
+#[derive(Clone, Copy)]
+struct InRender<'a> {
+    blueprint: &'a Blueprint,
+    index: ObjectIdx,
+    object: &'a Object,
+    render: &'a Render,
+    /// The values of the render.
+    given: &'a Evaluator<'a>,
+}
 
-const RULES: [Rule; 3] = [added_objects::check, certificates::check, openshift::check];
+const RULES: &[fn(InRender) -> Vec<Finding>] =
+    &[added_objects::check, certificates::check, openshift::check];
 
 /// What holds in the render that gives the manifests back, and so has to hold in any other.
 pub struct Soundness<'a> {
@@ -163,9 +172,9 @@ impl<'a> Soundness<'a> {
                     "is not `keep`, so an uninstall would delete data",
                 ));
             }
-            findings.extend(
-                RULES.iter().flat_map(|rule| rule(self.blueprint, index, object, render, given)),
-            );
+            findings.extend(RULES.iter().flat_map(|rule| {
+                rule(InRender { blueprint: self.blueprint, index, object, render, given })
+            }));
         }
         findings.extend(self.routes.iter().filter_map(|route| self.broken_route(route, render)));
         findings.extend(self.dangling(render, given));

@@ -1,21 +1,14 @@
 //! OpenShift assigns the ids itself, so its switch takes them out of every security context that it reaches.
 
-use super::{Evaluator, Finding, Render};
-use crate::chart::Blueprint;
+use super::{Finding, InRender};
 use crate::check::probe::get;
 use crate::check::verify::footprint::field_at;
 use crate::helm::Key;
-use crate::kube::{self, Object, ObjectIdx};
+use crate::kube;
 
 const IDS: [&str; 3] = ["fsGroup", "runAsGroup", "runAsUser"];
 
-pub fn check(
-    blueprint: &Blueprint,
-    index: ObjectIdx,
-    object: &Object,
-    _: &Render,
-    given: &Evaluator,
-) -> Vec<Finding> {
+pub fn check(InRender { blueprint, index, object, given, .. }: InRender) -> Vec<Finding> {
     if kube::workload_kind(&object.id).is_none() {
         return Vec::new();
     }
