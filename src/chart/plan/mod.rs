@@ -12,6 +12,7 @@ use std::collections::{HashMap, HashSet};
 
 use self::drops::Drops;
 use super::key_set::KeySet;
+use super::template::{Escaping, Piece};
 use super::{Notes, Placement, ValueSpec};
 use crate::config::{Condition, Rules, Settings};
 use crate::helm::Key;
@@ -118,6 +119,17 @@ impl<'a> Plan<'a> {
     /// Gives a field other content, or adds it.
     pub fn set(&mut self, field: FieldRef, content: Content) -> &mut Edit {
         self.edit(field, Operation::Instead(Formula::ALWAYS, content))
+    }
+
+    /// Adds computed text to the end of an object's name, however the rest of that is computed.
+    pub fn append_to_name(&mut self, object: ObjectIdx, end: Formula) {
+        if end == Formula::str("") {
+            return;
+        }
+        let field = object.field("metadata.name");
+        let longer = Formula::Call("print", vec![Formula::SUBJECT, end]);
+        let name = Piece::verbatim(self.written(&field).text(), longer);
+        self.edit(field, Operation::Wrap(Piece { escaping: Escaping::Json, ..name }));
     }
 
     /// Makes the whole of a field follow another.

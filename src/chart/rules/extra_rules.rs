@@ -9,7 +9,6 @@ use crate::chart::ValueSpec;
 use crate::chart::plan::Input;
 use crate::chart::plan::{Content, Formula, Operation, Plan};
 use crate::chart::template::Quoting;
-use crate::chart::template::{Escaping, Piece};
 use crate::helm::Key;
 use crate::kube::{self, ObjectIdx, RBAC_GROUP, shapes};
 
@@ -96,10 +95,5 @@ fn keep_apart(
         "ternary",
         vec![Formula::str(""), end, Formula::Call("has", vec![given, usual])],
     );
-    let field = object.field("metadata.name");
-    let name = Piece::verbatim(
-        plan.written(&field).text(),
-        Formula::Call("print", vec![Formula::SUBJECT, end]),
-    );
-    plan.edit(field, Operation::Wrap(Piece { escaping: Escaping::Json, ..name }));
+    plan.append_to_name(object, end);
 }

@@ -8,7 +8,7 @@ use super::companions::Companion;
 use super::{Context, lifecycle};
 use crate::chart::ValueSpec;
 use crate::chart::plan::{Content, Formula, Operation, Plan, Yields};
-use crate::chart::template::{Escaping, Piece, Quoting};
+use crate::chart::template::Quoting;
 use crate::helm::Key;
 use crate::kube::resources::{ClusterWide, Divided};
 use crate::kube::{self, FieldRef, Kind, Object, ObjectIdx, RBAC_GROUP, Shape, rbac};
@@ -196,13 +196,8 @@ fn name_after_namespace(context: &Context, object: ObjectIdx, when: Formula, pla
         return;
     };
     let namespace = Formula::field(account.field("metadata.namespace"));
-    let suffixed = Formula::Call("print", vec![Formula::SUBJECT, Formula::str("-"), namespace]);
-    let field = object.field("metadata.name");
-    let name = Piece::verbatim(
-        plan.written(&field).text(),
-        Formula::call("ternary", vec![suffixed, Formula::SUBJECT, when]),
-    );
-    plan.edit(field, Operation::Wrap(Piece { escaping: Escaping::Json, ..name }));
+    let end = Formula::Call("print", vec![Formula::str("-"), namespace]);
+    plan.append_to_name(object, Formula::call("ternary", vec![end, Formula::str(""), when]));
 }
 
 /// Whether Roles take the place of a ClusterRole, and nothing else needs it.

@@ -4,8 +4,8 @@
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
-  name: {{ include "parcel-operator.json" (print "parcel-manager-cluster-wide" "-"
-      (.Values.namespaceOverride | default .Release.Namespace)) }}
+  name: {{ include "parcel-operator.json" (print "parcel-manager-cluster-wide"
+      (print "-" (.Values.namespaceOverride | default .Release.Namespace))) }}
   labels:
     {{- include "parcel-operator.labels" (dict "root" $) | nindent 4 }}
   {{- with include "parcel-operator.annotations" (dict "root" $) }}
@@ -13,8 +13,8 @@ metadata:
     {{- . | nindent 4 }}
   {{- end }}
 roleRef:
-  name: {{ include "parcel-operator.json" (print "parcel-manager-cluster-wide" "-"
-      (.Values.namespaceOverride | default .Release.Namespace)) }}
+  name: {{ include "parcel-operator.json" (print "parcel-manager-cluster-wide"
+      (print "-" (.Values.namespaceOverride | default .Release.Namespace))) }}
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
 subjects:
