@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::render::Installed;
 use crate::kube::{self, Manifests, Object, rbac};
 use crate::project::words::words;
+use crate::support::pairing::Pairing;
 use crate::yaml::{NULL, Node};
 
 /// The likeness of names and that of content each count up to 1.
@@ -40,64 +41,26 @@ pub fn pair(manifests: &Manifests, chart: &[Installed], release: &str) -> Pairs 
     let mut common: BTreeSet<String> =
         words(release).into_iter().chain(FILLERS.map(String::from)).collect();
     common.extend(sides.iter().flat_map(|side| prefix_words(side)));
-    let [ours, theirs] = sides
-        .each_ref()
-        .map(|side| Vec::from_iter(side.iter().map(|object| Traits::of(object, &common))));
-
-    let mut scored = Vec::new();
-    for (from, wanted) in
-        sides[0].iter().enumerate().filter(|(_, object)| !rbac::is_binding(object))
-    {
-        let is_of_kind = |object: &Object| {
-            (&object.id.group, &object.id.kind) == (&wanted.id.group, &wanted.id.kind)
+    let ours = Vec::from_iter(sides[0].iter().map(|object| Traits::of(object, false, &common)));
+    let theirs =
+        Vec::from_iter(chart.iter().map(|one| Traits::of(&one.object, one.is_optional, &common)));
+    let likeness = |wanted: &Traits, twin: &Traits| {
+        let Traits { object, .. } = wanted;
+        (wanted.is_of_kind(twin) && !rbac::is_binding(object)).then_some(())?;
+        let is_central = !pod_of(object).is_null() || !object.root["webhooks"].is_null();
+        let has_one = |side: &[Traits]| {
+            side.iter().filter(|one| one.is_of_kind(wanted) && !one.is_optional).count() == 1
         };
-        let is_central = !pod_of(wanted).is_null() || !wanted.root["webhooks"].is_null();
-        let is_the_only = is_central
-            && sides[0].iter().filter(|object| is_of_kind(object)).count() == 1
-            && chart.iter().filter(|one| is_of_kind(&one.object) && !one.is_optional).count() == 1;
-        for (to, Installed { object, is_optional, .. }) in
-            chart.iter().enumerate().filter(|(_, one)| is_of_kind(&one.object))
-        {
-            let likeness = match object.id.stable_name() == wanted.id.stable_name() {
-                true => 3.0,
-                false
-                    if wanted.is(kube::CRD)
-                        || wanted.is(kube::API_SERVICE)
-                        || wanted.is(kube::NAMESPACE) =>
-                {
-                    0.0
-                }
-                false if is_the_only && !is_optional => 2.0,
-                false => {
-                    shared(&ours[from].words, &theirs[to].words, 0.7)
-                        + shared(&ours[from].facts, &theirs[to].facts, 0.0)
-                }
-            };
-            let bonus =
-                f32::from(!is_optional) + f32::from(object.id.namespace == wanted.id.namespace);
-            scored.extend((likeness >= MIN_LIKENESS).then_some((
-                likeness + bonus / 10.0,
-                from,
-                to,
-            )));
-        }
-    }
-    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-
-    let mut pairs = Pairs { objects: vec![None; sides[0].len()], accounts: BTreeMap::new() };
-    let take = |pairs: &mut Pairs, from: usize, to: usize| {
-        if pairs.objects[from].is_none() && !pairs.objects.contains(&Some(to)) {
-            pairs.objects[from] = Some(to);
-        }
+        wanted.likeness(twin, is_central && !twin.is_optional && has_one(&ours) && has_one(&theirs))
     };
-    let (of_accounts, others): (Vec<_>, Vec<_>) =
-        scored.into_iter().partition(|(_, from, _)| sides[0][*from].is(kube::SERVICE_ACCOUNT));
-    others.into_iter().for_each(|(_, from, to)| take(&mut pairs, from, to));
+
     // Accounts, and so roles, go by the workload that runs as them. Similar rules say little about whose they are.
-    for (from, to) in
-        pairs.objects.clone().into_iter().enumerate().filter_map(|(from, to)| Some((from, to?)))
-    {
-        let pods = [pod_of(sides[0][from]), pod_of(sides[1][to])];
+    let is_account = |one: &Traits| one.object.is(kube::SERVICE_ACCOUNT);
+    let mut pairing = Pairing::new(&ours, &theirs)
+        .by_likeness(|wanted, twin| (!is_account(wanted)).then(|| likeness(wanted, twin))?);
+    let mut accounts = BTreeMap::new();
+    for (wanted, twin) in Vec::from_iter(pairing.pairs()) {
+        let pods = [wanted.object, twin.object].map(pod_of);
         if !pods[0].is_null() {
             let names = pods.map(|pod| {
                 pod["serviceAccountName"]
@@ -105,25 +68,21 @@ pub fn pair(manifests: &Manifests, chart: &[Installed], release: &str) -> Pairs 
                     .or(pod["serviceAccount"].as_str())
                     .unwrap_or("default")
             });
-            pairs.accounts.insert(names[0].into(), names[1].into());
-            let find = |side: usize| {
-                sides[side].iter().position(|object| {
-                    object.is(kube::SERVICE_ACCOUNT) && object.id.name == names[side]
-                })
+            accounts.insert(names[0].into(), names[1].into());
+            let find = |side: &[Traits], name: &str| {
+                side.iter().position(|one| is_account(one) && one.object.id.name == name)
             };
-            find(0).zip(find(1)).into_iter().for_each(|(from, to)| take(&mut pairs, from, to));
+            if let Some((from, to)) = find(&ours, names[0]).zip(find(&theirs, names[1])) {
+                pairing.join(from, to);
+            }
         }
     }
-    for (_, from, to) in of_accounts {
-        take(&mut pairs, from, to);
-        if pairs.objects[from] == Some(to) {
-            pairs
-                .accounts
-                .entry(sides[0][from].id.name.clone())
-                .or_insert(sides[1][to].id.name.clone());
-        }
+    let pairing =
+        pairing.by_likeness(|wanted, twin| is_account(wanted).then(|| likeness(wanted, twin))?);
+    for (wanted, twin) in pairing.pairs().filter(|(wanted, _)| is_account(wanted)) {
+        accounts.entry(wanted.object.id.name.clone()).or_insert(twin.object.id.name.clone());
     }
-    pairs
+    Pairs { objects: pairing.twins, accounts }
 }
 
 /// The words that most names start with.
@@ -150,13 +109,15 @@ fn prefix_words(objects: &[&Object]) -> Vec<String> {
     }
 }
 
-struct Traits {
+struct Traits<'a> {
+    object: &'a Object,
+    is_optional: bool,
     words: BTreeSet<String>,
     facts: BTreeSet<String>,
 }
 
-impl Traits {
-    fn of(object: &Object, common: &BTreeSet<String>) -> Self {
+impl<'a> Traits<'a> {
+    fn of(object: &'a Object, is_optional: bool, common: &BTreeSet<String>) -> Self {
         let rights = rbac::permissions_of(object.root["rules"].items(), "");
         let mut facts: BTreeSet<String> =
             rights.iter().map(|right| format!("{} {}", right.verb, right.target())).collect();
@@ -176,7 +137,29 @@ impl Traits {
         let singular = |word: String| word.strip_suffix('s').map_or(word.clone(), str::to_owned);
         let words =
             words(object.id.stable_name()).into_iter().filter(|word| !common.contains(word));
-        Self { words: words.map(singular).collect(), facts }
+        Self { object, is_optional, words: words.map(singular).collect(), facts }
+    }
+
+    fn is_of_kind(&self, other: &Self) -> bool {
+        let [id, other] = [&self.object.id, &other.object.id];
+        id.kind == other.kind && id.group == other.group
+    }
+
+    /// How well an object of the chart fits this one. `is_the_only` says whether neither has a rival of its kind.
+    fn likeness(&self, twin: &Self, is_the_only: bool) -> Option<u32> {
+        let Self { object, .. } = self;
+        let has_fixed_name =
+            [kube::CRD, kube::API_SERVICE, kube::NAMESPACE].iter().any(|kind| object.is(*kind));
+        let likeness = match object.id.stable_name() {
+            name if name == twin.object.id.stable_name() => 3.0,
+            _ if has_fixed_name => 0.0,
+            _ if is_the_only => 2.0,
+            _ => shared(&self.words, &twin.words, 0.7) + shared(&self.facts, &twin.facts, 0.0),
+        };
+        let bonus = f32::from(!twin.is_optional)
+            + f32::from(object.id.namespace == twin.object.id.namespace);
+        // The bits of positive numbers sort as the numbers do.
+        (likeness >= MIN_LIKENESS).then_some((likeness + bonus / 10.0).to_bits())
     }
 }
 

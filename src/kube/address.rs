@@ -1,6 +1,8 @@
 //! Names a field in a way that holds across renders, in which the items of a list may move.
 
+use super::api::MERGE_KEYS;
 use super::args;
+use crate::support::pairing::Pairing;
 use crate::yaml::{Node, Path, Step};
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -13,50 +15,49 @@ pub enum Part {
     Named(&'static str, String),
     /// A scalar item, by its text. A flag goes by its name alone, so that its value may change.
     Word(String),
-    /// An item that has no name, and that only one of two renders has.
-    Equal(Node),
     Index(usize),
 }
 
 /// A mount is told apart by its path, since one volume may be mounted twice.
 const NAMING_FIELDS: [&str; 2] = ["mountPath", "name"];
 
-/// Where a name has changed, an item may still be known by one of these.
-const TELLING_FIELDS: [&str; 2] = ["containerPort", "port"];
+/// Pairs the items of two lists: equal ones, then namesakes, then those that share another of Kubernetes' merge
+/// keys, such as a port's number, and then the maps that have no name, in order.
+pub fn pair_items<'n>(
+    old: &'n [Node],
+    new: &'n [Node],
+    same: impl Fn(&Node, &Node) -> bool,
+) -> Pairing<'n, Node> {
+    let has_same =
+        |field: &str, a: &Node, b: &Node| !a[field].is_null() && same(&a[field], &b[field]);
+    let naming = |item: &Node| NAMING_FIELDS.into_iter().find(|field| !item[*field].is_null());
+    let other_keys =
+        MERGE_KEYS.iter().map(|(_, key)| key).filter(|key| !NAMING_FIELDS.contains(key));
+    Pairing::new(old, new)
+        .by(&same)
+        .by(|a, b| match a.as_str().and_then(args::flag_of) {
+            Some(flag) => args::flag_of(b.text()) == Some(flag),
+            None => naming(a).is_some_and(|field| has_same(field, a, b)),
+        })
+        .by(|a, b| a.is_map() && other_keys.clone().any(|key| has_same(key, a, b)))
+        .by(|a, b| {
+            let is_alike = a.keys().any(|key| has_same(key, a, b)) || old.len() == new.len();
+            a.is_map() && b.is_map() && naming(a).or(naming(b)).is_none() && is_alike
+        })
+}
 
-/// Pairs the items of two lists: equal ones, then namesakes, then the maps that have no name, in order.
-/// The result has the second list's order, and each item that only the first has follows its neighbour.
+/// The positions of those pairs in the second list's order. Each item that only the first has follows its neighbour.
 pub fn align(
     old: &[Node],
     new: &[Node],
     same: impl Fn(&Node, &Node) -> bool,
 ) -> Vec<[Option<usize>; 2]> {
-    let has_same =
-        |field: &str, a: &Node, b: &Node| !a[field].is_null() && same(&a[field], &b[field]);
-    let naming = |item: &Node| NAMING_FIELDS.into_iter().find(|field| !item[*field].is_null());
-    type Test<'t> = &'t dyn Fn(&Node, &Node) -> bool;
-    let tests: [Test; 4] = [
-        &same,
-        &|a, b| match a.as_str().and_then(args::flag_of) {
-            Some(flag) => args::flag_of(b.text()) == Some(flag),
-            None => naming(a).is_some_and(|field| has_same(field, a, b)),
-        },
-        &|a, b| TELLING_FIELDS.iter().any(|field| has_same(field, a, b)),
-        &|a, b| {
-            let is_alike = a.keys().any(|key| has_same(key, a, b)) || old.len() == new.len();
-            a.is_map() && b.is_map() && naming(a).or(naming(b)).is_none() && is_alike
-        },
-    ];
-    let (mut twins, mut is_taken) = (vec![None; new.len()], vec![false; old.len()]);
-    for test in tests {
-        for (item, twin) in new.iter().zip(&mut twins).filter(|(_, twin)| twin.is_none()) {
-            *twin = (0..old.len()).find(|&at| !is_taken[at] && test(&old[at], item));
-            twin.inspect(|&at| is_taken[at] = true);
-        }
+    let mut pairs = Vec::from_iter((0..new.len()).map(|to| [None, Some(to)]));
+    let pairing = pair_items(old, new, same);
+    for (from, to) in pairing.positions() {
+        pairs[to][0] = Some(from);
     }
-    let mut pairs: Vec<_> =
-        twins.into_iter().enumerate().map(|(at, twin)| [twin, Some(at)]).collect();
-    for at in (0..old.len()).filter(|&at| !is_taken[at]) {
+    for &at in &pairing.unpaired()[0] {
         let neighbour = pairs.iter().position(|[twin, _]| at > 0 && *twin == Some(at - 1));
         pairs.insert(neighbour.map_or(0, |position| position + 1), [Some(at), None]);
     }
@@ -92,12 +93,11 @@ impl Part {
     }
 
     /// The step to the child of `node` that this names.
-    pub fn step_in(&self, node: &Node) -> Option<Step> {
+    fn step_in(&self, node: &Node) -> Option<Step> {
         let items = node.items();
         let position = match self {
             Self::Key(key) => return node.get(key).map(|_| Step::Key(key.into())),
             Self::Index(index) => Some(*index).filter(|index| *index < items.len()),
-            Self::Equal(wanted) => items.iter().position(|item| item == wanted),
             Self::Named(field, name) => items.iter().position(|item| item[*field].text() == name),
             Self::Word(word) => items
                 .iter()
@@ -116,7 +116,6 @@ impl std::fmt::Display for Part {
             Self::Named(_, name) | Self::Word(name) => {
                 write!(f, "[{}]", name.trim_end_matches('='))
             }
-            Self::Equal(item) => write!(f, "[{}]", serde_json::Value::from(item)),
             Self::Index(index) => write!(f, "[{index}]"),
         }
     }
@@ -131,35 +130,28 @@ impl Address {
         self.join(Part::Key(key.to_owned()))
     }
 
+    pub fn keys(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.0
+            .iter()
+            .filter_map(|part| if let Part::Key(key) = part { Some(key.as_str()) } else { None })
+    }
+
     pub fn is_within(&self, other: &Self) -> bool {
         self.0.starts_with(&other.0)
     }
 
-    /// The path to as much of this as `root` has.
-    pub fn reach(&self, root: &Node) -> Path {
-        let mut path = Path::default();
-        for part in &self.0 {
-            let Some(step) = part.step_in(root.at(&path)) else { break };
-            path.0.push(step);
-        }
-        path
-    }
-
     pub fn path_in(&self, root: &Node) -> Option<Path> {
-        Some(self.reach(root)).filter(|path| path.0.len() == self.0.len())
+        self.0.iter().try_fold(Path::default(), |mut path, part| {
+            path.0.push(part.step_in(root.at(&path))?);
+            Some(path)
+        })
     }
 
-    /// The entries or items of `node`, which is at this address.
-    pub fn children<'n>(&self, node: &'n Node) -> Vec<(Self, &'n Node)> {
+    /// `node`, which is at this address, and everything below it, outermost first.
+    pub fn descendants(self, node: &Node) -> Vec<(Self, &Node)> {
         let entries = node.entries().iter().map(|(key, child)| (Part::Key(key.to_string()), child));
-        let items = Part::of_items(node.items()).into_iter().zip(node.items());
-        entries.chain(items).map(|(part, child)| (self.join(part), child)).collect()
-    }
-
-    /// `node` and everything below it, outermost first.
-    pub fn descendants<'n>(&self, node: &'n Node) -> Vec<(Self, &'n Node)> {
-        let below =
-            self.children(node).into_iter().flat_map(|(address, child)| address.descendants(child));
+        let children = entries.chain(Part::of_items(node.items()).into_iter().zip(node.items()));
+        let below = children.flat_map(|(part, child)| self.join(part).descendants(child));
         [(self.clone(), node)].into_iter().chain(below).collect()
     }
 }

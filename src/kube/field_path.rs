@@ -60,6 +60,19 @@ impl fmt::Display for FieldPath {
     }
 }
 
+impl Segment {
+    /// How a rule names each item of a list: by its text, by its field `key`, or else by its position.
+    pub fn of_items(list: &Node, key: &str) -> impl Iterator<Item = Self> {
+        list.items().iter().enumerate().map(move |(index, item)| {
+            match (item.scalar_text(), item[key].scalar_text()) {
+                (Some(value), _) => Self::Item { key: String::new(), value },
+                (_, Some(value)) => Self::Item { key: key.to_owned(), value },
+                _ => Self::Key(index.to_string()),
+            }
+        })
+    }
+}
+
 impl fmt::Display for Segment {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -158,17 +171,8 @@ impl<'a> Reach<'a> {
             Some(Segment::Item { key, .. }) => key.as_str(),
             _ => "name",
         };
-        let name =
-            |(index, item): (usize, &Node)| match (item.scalar_text(), item[key].scalar_text()) {
-                (Some(value), _) => format!("[={value}]"),
-                (_, Some(value)) => format!("[{key}={value}]"),
-                _ => index.to_string(),
-            };
-        self.node
-            .keys()
-            .map(str::to_owned)
-            .chain(self.node.items().iter().enumerate().map(name))
-            .collect()
+        let items = Segment::of_items(self.node, key).map(|segment| segment.to_string());
+        self.node.keys().map(str::to_owned).chain(items).collect()
     }
 }
 

@@ -30,7 +30,7 @@ mod tidy;
 mod updates;
 mod versioned_name;
 
-pub use address::{Address, Part, align};
+pub use address::{Address, Part, align, pair_items};
 pub use defaults::{default_of, is_default_in_pod};
 pub use descriptions::strip_descriptions;
 pub use field_path::{FieldPath, Reach, Segment};

@@ -8,6 +8,7 @@ pub mod files;
 pub mod fuzz;
 pub mod limits;
 pub mod misses;
+pub mod pairing;
 pub mod parallel;
 pub mod shell;
 pub mod source;

@@ -23,6 +23,12 @@ impl<'a> StagedChart<'a> {
         })
     }
 
+    /// Stages no file, for a chart of which only other forms are rendered.
+    pub fn empty(helm: &'a Helm, files: &Files) -> Result<Self> {
+        let kube_version = helm.kube_version_arguments(files)?;
+        Ok(Self { helm, staged: Staged::new(&Files::new())?, kube_version })
+    }
+
     /// Stages another form of the same chart.
     pub fn with_files(&self, files: &Files) -> Result<Self> {
         Ok(Self {

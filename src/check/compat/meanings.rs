@@ -65,12 +65,8 @@ pub fn compare(
     };
     let (before, after) =
         (Survey { subject: &before, base: &bases[0] }, Survey { subject: &after, base: &bases[1] });
-    let mut behaviours = before.run(&keys, &is_tried);
-    behaviours.retain(|behaviour| !behaviour.trials.is_empty());
-
-    for (behaviour, verdict) in
-        before.judge_all(&behaviours.iter().collect::<Vec<_>>(), &after, removed)
-    {
+    let behaviours = before.run(&keys, &is_tried);
+    for (behaviour, verdict) in before.judge_all(&behaviours, &after, removed) {
         let kind = match verdict.fate {
             Fate::Kept => continue,
             Fate::Changed => (Fix, "value-reach-changed"),

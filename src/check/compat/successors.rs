@@ -1,10 +1,8 @@
 //! Pairs the objects that a release removes with those that it adds in their place.
 
-use std::cmp::Reverse;
-use std::collections::BTreeSet;
-
 use super::Release;
 use crate::kube::{Id, Object};
+use crate::support::pairing::Pairing;
 
 /// Each removed object with the added one of its kind that is most like it, and none twice.
 /// `describe` gets 0 with an old object and 1 with a new one. It passes over an object by giving
@@ -21,27 +19,13 @@ pub fn find<'a, T, L: Ord>(
             .filter_map(|(id, object)| Some((id, describe(side, object)?)))
             .collect::<Vec<_>>()
     });
-    let mut candidates = Vec::new();
-    for (old, before) in &removed {
+    let pairing = Pairing::new(&removed, &added).by_likeness(|(old, before), (new, after)| {
         // An object that only moves to another API group keeps its name.
-        let is_renamed = |new: &Id| (&old.name, &old.namespace) != (&new.name, &new.namespace);
-        for (new, after) in added.iter().filter(|(new, _)| new.kind == old.kind && is_renamed(new))
-        {
-            candidates.extend(
-                likeness(before, after)
-                    .map(|alike| (Reverse((alike, shared_ending(old, new))), *old, *new)),
-            );
-        }
-    }
-    candidates.sort();
-    let (mut taken, mut pairs) = (BTreeSet::new(), Vec::new());
-    for (_, old, new) in candidates {
-        if !taken.contains(old) && !taken.contains(new) {
-            taken.extend([old, new]);
-            pairs.push((old, new));
-        }
-    }
-    pairs
+        let is_renamed = (&old.name, &old.namespace) != (&new.name, &new.namespace);
+        (new.kind == old.kind && is_renamed).then_some(())?;
+        Some((likeness(before, after)?, shared_ending(old, new)))
+    });
+    pairing.pairs().map(|((old, _), (new, _))| (*old, *new)).collect()
 }
 
 /// This settles a tie, since most renames change a prefix.

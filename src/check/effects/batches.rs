@@ -6,7 +6,7 @@ use crate::check::probe::first_fit;
 /// One key that is not kept has its whole batch judged one by one.
 const LARGEST: usize = 8;
 
-pub fn of<'a>(behaviours: &[&'a Behaviour]) -> Vec<Vec<&'a Trial>> {
+pub fn of(behaviours: &[Behaviour]) -> Vec<Vec<&Trial>> {
     let simple = behaviours.iter().filter_map(|behaviour| match behaviour.trials.as_slice() {
         [trial] if !behaviour.has_fallback() => Some(trial),
         _ => None,

@@ -1,7 +1,7 @@
 //! What differs between two renders of one chart.
 
 use super::snapshot::Snapshot;
-use crate::kube::{Address, Part};
+use crate::kube::{self, Address, Part};
 use crate::yaml::{Node, Path};
 
 /// A field that differs, or an object: then the address is empty.
@@ -22,76 +22,47 @@ impl Change {
 
 pub fn between(before: &Snapshot, after: &Snapshot) -> Vec<Change> {
     let mut changes = Vec::new();
-    for (object, [one, other]) in before.paired_with(after) {
-        let sides = [one, other].map(|seen| seen.map(|seen| &seen.fields));
-        Walker { object, changes: &mut changes }.compare(Address::default(), sides);
+    for (object, sides) in before.paired_with(after) {
+        collect(object, Address::default(), sides.map(|seen| Some(&seen?.fields)), &mut changes);
     }
     changes
 }
 
-struct Walker<'a> {
-    object: &'a str,
-    changes: &'a mut Vec<Change>,
-}
-
-impl Walker<'_> {
-    fn compare(&mut self, address: Address, sides: [Option<&Node>; 2]) {
-        let [before, after] = sides.map(|side| side.filter(|node| !node.is_null()));
-        match (before, after) {
-            _ if before == after => {}
-            (Some(one), Some(other)) if one.is_map() && other.is_map() => {
-                for (key, sides) in one.paired_with(other) {
-                    self.compare(address.key(key), sides);
-                }
+fn collect(object: &str, address: Address, sides: [Option<&Node>; 2], changes: &mut Vec<Change>) {
+    let [before, after] = sides.map(|side| side.filter(|node| !node.is_null()));
+    match (before, after) {
+        _ if before == after => {}
+        (Some(one), Some(other)) if one.is_map() && other.is_map() => {
+            for (key, sides) in one.paired_with(other) {
+                collect(object, address.key(key), sides, changes);
             }
-            (Some(one), Some(other)) if one.is_list() && other.is_list() => {
-                for (part, sides) in align(one.items(), other.items()) {
-                    self.compare(address.join(part), sides);
-                }
+        }
+        (Some(one), Some(other)) if one.is_list() && other.is_list() => {
+            for (part, sides) in align(one.items(), other.items()) {
+                collect(object, address.join(part), sides, changes);
             }
-            _ => self.changes.push(Change {
-                object: self.object.to_owned(),
-                address,
-                before: before.cloned(),
-                after: after.cloned(),
-            }),
+        }
+        _ => {
+            let (object, before, after) = (object.to_owned(), before.cloned(), after.cloned());
+            changes.push(Change { object, address, before, after });
         }
     }
 }
 
-/// Pairs the items of two lists: by name or content, and the rest in order if as many are left on each side.
+/// A value may replace an item that has no name, or rename one. So if as many items are left over on each side,
+/// they are paired in order.
 fn align<'n>(before: &'n [Node], after: &'n [Node]) -> Vec<(Part, [Option<&'n Node>; 2])> {
-    let named =
-        |items: &'n [Node]| Part::of_items(items).into_iter().zip(items).collect::<Vec<_>>();
-    let (mut pairs, mut removed, mut added) = (Vec::new(), Vec::new(), named(after));
-    for (part, item) in named(before) {
-        let is_twin = |(other, twin): &(Part, &Node)| {
-            *twin == item || *other == part && !matches!(part, Part::Index(_))
-        };
-        match added.iter().position(is_twin) {
-            Some(at) => pairs.push((part, [Some(item), Some(added.remove(at).1)])),
-            None => removed.push((part, item)),
-        }
-    }
-
+    let mut pairing = kube::pair_items(before, after, Node::eq);
+    let ([old, new], [removed, added]) = ([before, after].map(Part::of_items), pairing.unpaired());
     let is_nameless = |part: &Part| !part.is_flag() && !matches!(part, Part::Named(..));
-    let is_successor = |((part, one), (other_part, other)): (&(Part, &Node), &(Part, &Node))| {
-        let is_renamed = one.entries().len() > 2 && one.differences(other) == [Path::of("name")];
-        is_renamed || is_nameless(part) && is_nameless(other_part)
+    let is_successor = |(&from, &to): (&usize, &usize)| {
+        let is_renamed = before[from].entries().len() > 2
+            && before[from].differences(&after[to]) == [Path::of("name")];
+        is_renamed || is_nameless(&old[from]) && is_nameless(&new[to])
     };
     if removed.len() == added.len() && removed.iter().zip(&added).all(is_successor) {
-        let in_order = removed.into_iter().zip(added);
-        pairs.extend(in_order.map(|((part, one), (_, other))| (part, [Some(one), Some(other)])));
-        return pairs;
+        removed.into_iter().zip(added).for_each(|(from, to)| pairing.join(from, to));
     }
-    let by_content = |part: Part, item: &Node| match part {
-        Part::Index(_) => Part::Equal(item.clone()),
-        part => part,
-    };
-    pairs.extend(
-        removed.into_iter().map(|(part, item)| (by_content(part, item), [Some(item), None])),
-    );
-    pairs
-        .extend(added.into_iter().map(|(part, item)| (by_content(part, item), [None, Some(item)])));
-    pairs
+    let [_, added] = pairing.unpaired();
+    old.into_iter().chain(added.into_iter().map(|to| new[to].clone())).zip(pairing.all()).collect()
 }

@@ -60,7 +60,7 @@ pub fn compare(old: &Trial, new: &Trial) -> Verdict {
         old.changes.iter().chain(&new.changes).map(|change| change.object.as_str()).collect();
     let (wanted, found) = (Outcome::of(old, &touched), Outcome::of(new, &touched));
     if found.gained.is_empty() && found.dropped.is_empty() {
-        return Verdict::lost(Verdict::DOES_NOTHING);
+        return Verdict::lost("it does nothing now");
     }
     let misses: Vec<(Miss, &Leaf)> = misses(&wanted, &found).collect();
     let does_its_job =

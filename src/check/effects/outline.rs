@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use crate::helm::{Key, key};
 use crate::support::limits;
-use crate::support::source::Source;
 use crate::yaml::{self, Node};
 
 #[derive(Default)]
@@ -33,7 +32,7 @@ impl Outline {
                 let key = Key::below(open.last().map(|(_, group)| group), name);
                 outline.describe(&key, &std::mem::take(&mut prose));
                 if is_comment {
-                    outline.commented.push((key.clone(), example(rest)));
+                    outline.commented.push((key.clone(), yaml::document(rest).unwrap_or_default()));
                 }
                 open.push((indent, key));
             } else if content.starts_with("- ") && prose.is_empty() {
@@ -81,9 +80,4 @@ fn entry(content: &str, is_comment: bool) -> Option<(&str, &str)> {
         || rest.trim().starts_with("http")
         || rest.split_whitespace().count() > 3 && !rest.contains(['#', '"', '[', '{']);
     (key::is_valid(name) && !(is_comment && is_prose)).then_some((name, rest))
-}
-
-fn example(text: &str) -> Node {
-    let documents = yaml::read(&Source::new("", text.to_owned()), &mut Vec::new());
-    documents.ok().and_then(|mut documents| documents.pop()).unwrap_or_default()
 }

@@ -4,50 +4,46 @@ use serde_json::Value;
 
 use super::keys::ValueKey;
 use super::snapshot::opened;
+use crate::check::probe::marks;
 use crate::yaml::{Data, Node};
-
-/// Each word that is made up for a trial starts with this, so that it can be told from a real one.
-pub const NONSENSE: &str = "zq";
-
-/// The sample for a text of which nothing is known.
-pub const SAMPLE_TEXT: &str = "zqtext";
 
 const MAX_MEMBERS: usize = 8;
 
 /// The endings of keys, in lower case and without dots, and their samples as JSON. The first row that fits counts.
+/// `@` starts a mark.
 const BY_NAME: [(&[&str], &str); 34] = [
     (
         &["objects", "extradeploy", "manifests", "extraresources"],
-        r#"[[{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "zqobject"}}]]"#,
+        r#"[[{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "@object"}}]]"#,
     ),
     (&["pullpolicy"], r#"["Never", "Always"]"#),
-    (&["repository"], r#"["zqowner/zqimage"]"#),
-    (&["registry"], r#"["zqregistry.example.com"]"#),
-    (&["image", "imagename"], r#"["zqregistry.example.com/zqimage:v7.3.19"]"#),
+    (&["repository"], r#"["@owner/@image"]"#),
+    (&["registry"], r#"["@registry.example.com"]"#),
+    (&["image", "imagename"], r#"["@registry.example.com/@image:v7.3.19"]"#),
     (&["tag"], r#"["v7.3.19"]"#),
     (&["digest"], r#"["sha256:7319731973197319731973197319731973197319731973197319731973197319"]"#),
-    (&["secrets"], r#"[[{"name": "zqsecret"}], ["zqsecret"]]"#),
-    (&["envfrom"], r#"[[{"secretRef": {"name": "zqsecret"}}]]"#),
+    (&["secrets"], r#"[[{"name": "@secret"}], ["@secret"]]"#),
+    (&["envfrom"], r#"[[{"secretRef": {"name": "@secret"}}]]"#),
     (
         &["env", "envs", "envvars"],
-        r#"[[{"name": "ZQNAME", "value": "zqtext"}], {"ZQNAME": "zqtext"}]"#,
+        r#"[[{"name": "ZQNAME", "value": "@text"}], {"ZQNAME": "@text"}]"#,
     ),
-    (&["volumes"], r#"[[{"name": "zqvolume", "emptyDir": {"sizeLimit": "731Mi"}}]]"#),
-    (&["mounts"], r#"[[{"name": "zqvolume", "mountPath": "/zqpath"}]]"#),
-    (&["containers", "sidecars"], r#"[[{"name": "zqcontainer", "image": "zqimage:v1"}]]"#),
-    (&["tolerations"], r#"[[{"key": "zqkey", "operator": "Exists"}]]"#),
+    (&["volumes"], r#"[[{"name": "@volume", "emptyDir": {"sizeLimit": "731Mi"}}]]"#),
+    (&["mounts"], r#"[[{"name": "@volume", "mountPath": "/@path"}]]"#),
+    (&["containers", "sidecars"], r#"[[{"name": "@container", "image": "@image:v1"}]]"#),
+    (&["tolerations"], r#"[[{"key": "@key", "operator": "Exists"}]]"#),
     (
         &["affinity"],
-        r#"[{"podAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [{"topologyKey": "zqkey"}]}}]"#,
+        r#"[{"podAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [{"topologyKey": "@key"}]}}]"#,
     ),
     (
         &["constraints"],
-        r#"[[{"maxSkew": 7, "topologyKey": "zqkey", "whenUnsatisfiable": "DoNotSchedule"}]]"#,
+        r#"[[{"maxSkew": 7, "topologyKey": "@key", "whenUnsatisfiable": "DoNotSchedule"}]]"#,
     ),
-    (&["hostaliases"], r#"[[{"ip": "192.0.2.73", "hostnames": ["zqhost"]}]]"#),
-    (&["ports"], r#"[[{"name": "zqport", "port": 7319}]]"#),
-    (&["permissions", "relabelings", "rules"], r#"[[{"zqkey": "zqtext"}]]"#),
-    (&["dnsconfig"], r#"[{"searches": ["zqhost"]}]"#),
+    (&["hostaliases"], r#"[[{"ip": "192.0.2.73", "hostnames": ["@host"]}]]"#),
+    (&["ports"], r#"[[{"name": "@port", "port": 7319}]]"#),
+    (&["permissions", "relabelings", "rules"], r#"[[{"@key": "@text"}]]"#),
+    (&["dnsconfig"], r#"[{"searches": ["@host"]}]"#),
     (&["dnspolicy"], r#"["Default", "None"]"#),
     (&["ipfamilypolicy"], r#"["RequireDualStack", "SingleStack"]"#),
     (&["ipfamilies"], r#"[["IPv6"], ["IPv4"]]"#),
@@ -56,7 +52,7 @@ const BY_NAME: [(&[&str], &str); 34] = [
     (&["resources"], r#"[{"requests": {"memory": "731Mi"}}]"#),
     (&["cpu", "memory", "storage", "size", "storagerequest"], r#"["731Mi"]"#),
     (&["capabilitiesdrop", "capabilitiesadd"], r#"[["SYS_TIME"]]"#),
-    (&["issuerref"], r#"[{"name": "zqissuer", "kind": "ClusterIssuer"}]"#),
+    (&["issuerref"], r#"[{"name": "@issuer", "kind": "ClusterIssuer"}]"#),
     (&["strategy"], r#"[{"rollingUpdate": {"maxUnavailable": 73}}]"#),
     (&["strategytype", "profiletype"], r#"["Recreate", "RollingUpdate"]"#),
     (&["servicetype"], r#"["LoadBalancer", "NodePort"]"#),
@@ -69,7 +65,9 @@ pub fn of(value: &ValueKey) -> Vec<Node> {
     let (ValueKey { default, example, .. }, name) =
         (value, value.key.parts().concat().to_lowercase());
     let row = BY_NAME.iter().find(|(endings, _)| endings.iter().any(|end| name.ends_with(end)));
-    let json = row.and_then(|(_, json)| serde_json::from_str::<Value>(json).ok());
+    let json = row.and_then(|(_, json)| {
+        serde_json::from_str::<Value>(&json.replace('@', marks::WORD_START)).ok()
+    });
     let named = Node::from(&json.unwrap_or_default()).items().to_vec();
     let is_untyped = example.is_null() || example.as_str() == Some("");
     let fits = |sample: &Node| is_untyped || sample.type_name() == example.type_name();
@@ -90,18 +88,27 @@ pub fn of(value: &ValueKey) -> Vec<Node> {
     samples
 }
 
+fn text() -> Node {
+    marks::named("text").as_str().into()
+}
+
+/// A line for a YAML file.
+pub fn entry() -> String {
+    format!("{}: {}", marks::named("key"), marks::named("text"))
+}
+
 fn plain(example: &Node) -> Node {
     match &example.data {
-        Data::Map(_) => Node::map([("zqkey", "zqtext".into())]),
+        Data::Map(_) => Node::map([(marks::named("key").as_str(), text())]),
         Data::List(items) => match items.first() {
             Some(first) if first.has_children() => Node::list([marked(first)]),
-            _ => Node::list(["--zqflag=1".into()]),
+            _ => Node::list([format!("--{}=1", marks::named("flag")).as_str().into()]),
         },
         // A chart may read such a text, and fail on one that is no map.
         Data::Str(text) if opened(text).is_some() => {
-            format!("{}\nzqkey: zqtext", text.trim_end()).as_str().into()
+            format!("{}\n{}", text.trim_end(), entry()).as_str().into()
         }
-        _ => SAMPLE_TEXT.into(),
+        _ => text(),
     }
 }
 
@@ -109,8 +116,8 @@ fn plain(example: &Node) -> Node {
 fn marked(item: &Node) -> Node {
     let mut item = item.clone();
     let text_field = item.entries().iter().find(|(_, field)| field.as_str().is_some());
-    let name = text_field.map_or("zqkey".into(), |(name, _)| name.clone());
-    item.set(&name, "zqtext".into());
+    let name = text_field.map_or(marks::named("key").into(), |(name, _)| name.clone());
+    item.set(&name, text());
     item
 }
 

@@ -1,41 +1,40 @@
 //! One render, in the form in which it is compared with others.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use super::subject::NAMESPACE;
+use super::subject::namespace;
 use crate::helm::Rendered;
-use crate::kube::{self, Id};
-use crate::kube::{Address, Part};
-use crate::support::source::Source;
+use crate::kube::{self, Address, Id, Part};
+use crate::support::pairing::Pairing;
 use crate::yaml::{self, Data, Node, Path};
 
 /// Stands for content that is made anew in each render.
-pub const RANDOM: &str = "<random>";
+const RANDOM: &str = "<random>";
 
 /// How a certificate or a key starts, as text and in base64.
 const PEM_STARTS: [&str; 2] = ["-----BEGIN ", "LS0tLS1CRUdJTi"];
 
-/// The objects by `KIND/NAME`.
+/// The objects, in the order of the render.
 #[derive(Debug, Default)]
-pub struct Snapshot(pub BTreeMap<String, Seen>);
+pub struct Snapshot(pub Vec<Seen>);
 
 #[derive(Debug, Clone)]
 pub struct Seen {
+    /// `KIND/NAME`, or more where that is taken.
+    name: String,
     pub id: Id,
     /// The template that it came from.
     pub file: String,
-    /// Its place in the whole render.
-    position: usize,
     /// Without schemas, checksums and random content, and with the YAML files of a ConfigMap opened.
     pub fields: Node,
 }
 
 impl Snapshot {
     pub(super) fn of(rendered: Vec<Rendered>, random: &[(String, Address)]) -> Self {
-        let mut objects = BTreeMap::new();
+        let (mut objects, mut taken) = (Vec::new(), BTreeSet::new());
         for (position, Rendered { object, file, .. }) in rendered.into_iter().enumerate() {
             let names = [format!("{}/{}", object.id.kind, object.id.name), object.id.to_string()];
-            let name = names.into_iter().find(|name| !objects.contains_key(name));
+            let name = names.into_iter().find(|name| taken.insert(name.clone()));
             let name = name.unwrap_or_else(|| format!("{} ({position})", object.id));
             let (id, mut written) = (object.id, object.root);
             if id.is(kube::CRD) {
@@ -44,31 +43,20 @@ impl Snapshot {
             }
             let of_object = random.iter().filter(|(object, _)| *object == name);
             let fields = comparable(&id, &written, of_object.map(|(_, address)| address));
-            objects.insert(name, Seen { id, file, position, fields });
+            objects.push(Seen { name, id, file, fields });
         }
         Self(objects)
     }
 
     /// Each object with its twin. One that was renamed is known by its kind and its template.
     pub fn paired_with<'a>(&'a self, other: &'a Self) -> Vec<(&'a str, [Option<&'a Seen>; 2])> {
-        let in_order = |snapshot: &'a Self| {
-            let mut objects: Vec<_> = snapshot.0.iter().collect();
-            objects.sort_by_key(|(_, seen)| seen.position);
-            objects
-        };
-        let mut added = in_order(other);
-        added.retain(|(name, _)| !self.0.contains_key(*name));
-        let mut pairs = Vec::new();
-        for (name, seen) in in_order(self) {
-            let is_renamed = |twin: &Seen| twin.id.kind == seen.id.kind && twin.file == seen.file;
-            let twin = other.0.get(name).or_else(|| {
-                let at = added.iter().position(|(_, twin)| is_renamed(twin))?;
-                Some(added.remove(at).1)
-            });
-            pairs.push((name.as_str(), [Some(seen), twin]));
-        }
-        pairs.extend(added.into_iter().map(|(name, seen)| (name.as_str(), [None, Some(seen)])));
-        pairs
+        let pairing = Pairing::new(&self.0, &other.0)
+            .by(|seen, twin| seen.name == twin.name)
+            .by(|seen, twin| seen.id.kind == twin.id.kind && seen.file == twin.file);
+        pairing
+            .all()
+            .filter_map(|[seen, twin]| Some((seen.or(twin)?.name.as_str(), [seen, twin])))
+            .collect()
     }
 }
 
@@ -78,7 +66,7 @@ impl Seen {
         let spell = |part: &Part| match part {
             Part::Key(key) => Path::default().key(key).to_string(),
             Part::Named(field, name) => format!("[{field}={name}]"),
-            Part::Word(_) | Part::Equal(_) | Part::Index(_) => "*".to_owned(),
+            Part::Word(_) | Part::Index(_) => "*".to_owned(),
         };
         let leaf = |(address, node): (Address, &Node)| {
             let path: Vec<String> = address.0.iter().map(spell).collect();
@@ -91,7 +79,7 @@ impl Seen {
 fn comparable<'a>(id: &Id, written: &Node, random: impl Iterator<Item = &'a Address>) -> Node {
     let mut fields = written.clone();
     if id.namespace.is_none() {
-        fields.put(&Path::of("metadata.namespace"), NAMESPACE.into());
+        fields.put(&Path::of("metadata.namespace"), namespace().as_str().into());
     }
     if id.is(kube::CONFIG_MAP)
         && let Some(Node { data: Data::Map(entries), .. }) = fields.get_mut("data")
@@ -124,7 +112,5 @@ fn comparable<'a>(id: &Id, written: &Node, random: impl Iterator<Item = &'a Addr
 
 /// The map that a text of several lines holds.
 pub(super) fn opened(text: &str) -> Option<Node> {
-    let source = text.contains('\n').then(|| Source::new("", text.to_owned()))?;
-    let [root] = yaml::read(&source, &mut Vec::new()).ok()?.try_into().ok()?;
-    Some(root).filter(Node::is_map)
+    text.contains('\n').then(|| yaml::document(text))?.filter(Node::is_map)
 }

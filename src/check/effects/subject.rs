@@ -1,24 +1,20 @@
 //! A chart whose keys are tried. It knows which fields of its renders are random.
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use serde_json::Value;
 
 use super::changes;
 use super::snapshot::Snapshot;
 use crate::chart::SUBCHART_FOLDER;
-use crate::check::probe::Renders;
+use crate::check::probe::{Renders, marks};
 use crate::helm::files;
-use crate::kube;
-use crate::kube::Address;
+use crate::kube::{self, Address};
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
 use crate::system::helm::Helm;
 use crate::system::staged_chart::StagedChart;
-
-/// A nonsense word, by which a render shows where it uses the release's namespace.
-pub const NAMESPACE: &str = "zqspace";
 
 /// Hand-written charts ask the cluster for these, and leave objects out without them.
 const APIS: [&str; 9] = [
@@ -45,6 +41,7 @@ pub struct Subject<'a> {
     without_crds: Option<Renders<'a>>,
     /// The fields that differ between two renders of the same values.
     random: Vec<(String, Address)>,
+    baselines: Mutex<HashMap<(Scope, Value), Arc<Snapshot>>>,
 }
 
 impl<'a> Subject<'a> {
@@ -58,15 +55,19 @@ impl<'a> Subject<'a> {
         values: &Value,
     ) -> Result<Self> {
         let apis = APIS.map(|api| format!("--api-versions={api}"));
-        let arguments = [&apis, arguments, &[format!("--namespace={NAMESPACE}")]].concat();
-        let staged = StagedChart::new(helm, files)?;
+        let arguments = [&apis, arguments, &[format!("--namespace={}", namespace())]].concat();
+        let staged = StagedChart::empty(helm, files)?;
         let renders = |files: Files| Renders::new(&staged, files, release, &arguments);
-        let mut subject =
-            Self { whole: renders(files.clone())?, without_crds: None, random: Vec::new() };
+        let mut subject = Self {
+            whole: renders(files.clone())?,
+            without_crds: None,
+            random: Vec::new(),
+            baselines: Mutex::default(),
+        };
 
         let first = subject.snapshot(Scope::Whole, values)?;
         let of_kind = |is_crd: bool| -> BTreeSet<&str> {
-            let objects = first.0.values().filter(|seen| seen.id.is(kube::CRD) == is_crd);
+            let objects = first.0.iter().filter(|seen| seen.id.is(kube::CRD) == is_crd);
             objects.map(|seen| seen.file.as_str()).collect()
         };
         let (of_crds, of_others) = (of_kind(true), of_kind(false));
@@ -95,9 +96,25 @@ impl<'a> Subject<'a> {
         self.without_crds.as_ref().filter(|_| scope == Scope::WithoutCrds).unwrap_or(&self.whole)
     }
 
-    pub fn snapshot(&self, scope: Scope, values: &Value) -> Result<Arc<Snapshot>> {
+    pub fn snapshot(&self, scope: Scope, values: &Value) -> Result<Snapshot> {
         let mut objects = self.renders(scope).get(values)?;
         objects.retain(|rendered| scope == Scope::Whole || !rendered.object.is(kube::CRD));
-        Ok(Arc::new(Snapshot::of(objects, &self.random)))
+        Ok(Snapshot::of(objects, &self.random))
     }
+
+    /// A snapshot that many trials start from, and that is therefore kept.
+    pub fn baseline(&self, scope: Scope, values: &Value) -> Result<Arc<Snapshot>> {
+        let baselines = || self.baselines.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = (scope, values.clone());
+        if let Some(known) = baselines().get(&key) {
+            return Ok(Arc::clone(known));
+        }
+        let snapshot = Arc::new(self.snapshot(scope, values)?);
+        Ok(Arc::clone(baselines().entry(key).or_insert(snapshot)))
+    }
+}
+
+/// A mark, by which a render shows where it uses the release's namespace.
+pub fn namespace() -> String {
+    marks::named("space")
 }

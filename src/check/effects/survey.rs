@@ -10,7 +10,7 @@ use super::keys::ValueKey;
 use super::samples;
 use super::snapshot::Snapshot;
 use super::subject::{Scope, Subject};
-use crate::check::probe;
+use crate::check::probe::{self, marks};
 use crate::helm::{Key, key};
 use crate::support::diagnostic::Result;
 use crate::support::parallel;
@@ -70,7 +70,7 @@ impl Trial {
             [text, &encoded].contains(&node.text()) || node.text().ends_with(&format!("={text}"))
         };
         let mut contents = self.changes.iter().map(|change| change.after.as_ref());
-        if text.contains(samples::NONSENSE) || text.contains(char::is_numeric) {
+        if text.contains(marks::WORD_START) || text.contains(char::is_numeric) {
             let shows = |node: &Node| is_copy(node) || node.text().contains(text);
             !contents.flatten().any(|node| node.any(&shows))
         } else {
@@ -115,7 +115,7 @@ impl Behaviour {
 }
 
 impl Survey<'_> {
-    /// What each wanted key does. Guessed keys that do nothing are left out.
+    /// What each wanted key does. Those that do nothing are left out.
     pub fn run(&self, keys: &[ValueKey], is_wanted: &dyn Fn(&ValueKey) -> bool) -> Vec<Behaviour> {
         let features = self.features(keys);
         let first_tries = keys.iter().filter(|value| is_wanted(value)).filter_map(|value| {
@@ -156,7 +156,7 @@ impl Survey<'_> {
                 behaviour
             });
         }
-        all.retain(|behaviour| !behaviour.value.is_guessed || !behaviour.trials.is_empty());
+        all.retain(|behaviour| !behaviour.trials.is_empty());
         all
     }
 
@@ -216,7 +216,10 @@ impl Survey<'_> {
         };
         for sibling in keys.iter().filter(is_empty_sibling).take(MAX_CONTEXTS) {
             if behaviour.is_refused {
-                let given = Setting { key: sibling.key.clone(), value: "zqgiven".into() };
+                let given = Setting {
+                    key: sibling.key.clone(),
+                    value: marks::named("given").as_str().into(),
+                };
                 self.try_in(behaviour, &[given], Scope::WithoutCrds);
             }
         }
@@ -260,8 +263,8 @@ impl Survey<'_> {
         settings: &[Setting],
         scope: Scope,
     ) -> Result<Trial> {
-        let before = self.render(scope, context)?;
-        let after = self.render(scope, &[context, settings].concat())?;
+        let before = self.subject.baseline(scope, &self.values_with(context))?;
+        let after = Arc::new(self.render(scope, &[context, settings].concat())?);
         let changes = changes::between(&before, &after);
         Ok(Trial {
             context: context.to_vec(),
@@ -273,7 +276,7 @@ impl Survey<'_> {
         })
     }
 
-    pub fn render(&self, scope: Scope, settings: &[Setting]) -> Result<Arc<Snapshot>> {
+    fn render(&self, scope: Scope, settings: &[Setting]) -> Result<Snapshot> {
         self.subject.snapshot(scope, &self.values_with(settings))
     }
 

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::batches;
 use super::outcome::compare;
+use super::samples;
 use super::subject::Scope;
 use super::survey::{Behaviour, Setting, Survey, Trial};
 use crate::check::probe;
@@ -35,9 +36,6 @@ pub struct Verdict {
 impl Verdict {
     pub const KEPT: Self = Self { fate: Fate::Kept, misses: 0, reason: String::new() };
 
-    pub const DOES_NOTHING: &str = "it does nothing now";
-    pub const DEPENDS_ON_A_LOSS: &str = "it only mattered along with a key that is lost";
-
     pub fn lost(reason: impl Into<String>) -> Self {
         Self { fate: Fate::Lost, misses: usize::MAX, reason: reason.into() }
     }
@@ -47,7 +45,7 @@ impl Survey<'_> {
     /// Repeats the trials on `successor`, which cannot set the keys in `lost`. The verdicts are in the order given.
     pub fn judge_all<'b>(
         &self,
-        behaviours: &[&'b Behaviour],
+        behaviours: &'b [Behaviour],
         successor: &Survey,
         mut lost: BTreeSet<Key>,
     ) -> Vec<(&'b Behaviour, Verdict)> {
@@ -55,7 +53,7 @@ impl Survey<'_> {
         let trials = behaviours.iter().flat_map(|behaviour| &behaviour.trials);
         let switches: BTreeSet<Key> =
             trials.flat_map(|trial| &trial.context).map(|on| on.key.clone()).collect();
-        let works_alone = |behaviour: &&&Behaviour| {
+        let works_alone = |behaviour: &&Behaviour| {
             switches.contains(&behaviour.value.key)
                 && behaviour.trials.iter().any(|trial| trial.context.is_empty())
         };
@@ -75,12 +73,13 @@ impl Survey<'_> {
         let kept: BTreeSet<&Key> =
             kept.iter().flatten().flatten().map(|trial| &trial.setting.key).collect();
         let open = behaviours.iter().filter(|behaviour| !kept.contains(&behaviour.value.key));
-        let lean =
-            open.flat_map(|own| &own.trials).filter(|trial| trial.scope == Scope::WithoutCrds);
+        let lean = open
+            .flat_map(|behaviour| &behaviour.trials)
+            .filter(|trial| trial.scope == Scope::WithoutCrds);
         successor.prepare(Scope::WithoutCrds, lean.map(Trial::all_settings));
-        parallel::map(behaviours, |&own| match kept.contains(&own.value.key) {
-            true => (own, Verdict::KEPT),
-            false => (own, self.judge(own, successor, &lost)),
+        parallel::map(behaviours, |behaviour| match kept.contains(&behaviour.value.key) {
+            true => (behaviour, Verdict::KEPT),
+            false => (behaviour, self.judge(behaviour, successor, &lost)),
         })
     }
 
@@ -109,7 +108,8 @@ impl Survey<'_> {
             })
         };
         let worst = behaviour.trials.iter().filter_map(judge).max();
-        let worst = worst.unwrap_or_else(|| Verdict::lost(Verdict::DEPENDS_ON_A_LOSS));
+        let worst = worst
+            .unwrap_or_else(|| Verdict::lost("it only mattered along with a key that is lost"));
         let more = [
             self.wider_reach(behaviour, successor),
             self.unread_file(behaviour, successor, lost),
@@ -126,8 +126,11 @@ impl Survey<'_> {
         lost: &BTreeSet<Key>,
     ) -> Option<Verdict> {
         let trial =
-            behaviour.trials.first().filter(|own| own.setting.value.text().contains('\n'))?;
-        let setting = Setting { key: trial.setting.key.clone(), value: "zqkey: zqtext\n".into() };
+            behaviour.trials.first().filter(|trial| trial.setting.value.text().contains('\n'))?;
+        let setting = Setting {
+            key: trial.setting.key.clone(),
+            value: (samples::entry() + "\n").as_str().into(),
+        };
         let context = without(&trial.context, lost);
         let [old, new] = [self, successor]
             .map(|survey| survey.trial(&context, setting.clone(), Scope::WithoutCrds));
@@ -153,10 +156,9 @@ fn lost_fallback(
     successor: &Survey,
     lost: &BTreeSet<Key>,
 ) -> Option<Verdict> {
-    let trial = behaviour
-        .trials
-        .first()
-        .filter(|own| behaviour.has_fallback() && probe::get(given, &own.setting.key).is_null())?;
+    let trial = behaviour.trials.first().filter(|trial| {
+        behaviour.has_fallback() && probe::get(given, &trial.setting.key).is_null()
+    })?;
     let setting =
         Setting { key: trial.setting.key.clone(), value: behaviour.value.default.clone() };
     let given = successor.trial(&without(&trial.context, lost), setting, Scope::WithoutCrds);

@@ -1,11 +1,19 @@
-//! A mark is nonsense that stands for one key, and so shows where that key lands in a render.
+//! A mark is nonsense that is given to a key, and so shows where that key lands in a render.
 
-const WORD_START: &str = "mrk";
+/// Each word that is made up for a trial starts with this, so that it can be told from a real one.
+/// Stored data: a waiver may match a finding that shows such a word.
+pub const WORD_START: &str = "zq";
 const NUMBER_START: &str = "730";
 const LENGTH: usize = 10;
 
+/// For a key that is tried by itself. A finding may show it, so it says what it stands for.
+pub fn named(what: &str) -> String {
+    format!("{WORD_START}{what}")
+}
+
+/// For one of many keys that are tried together.
 pub fn word(key: usize) -> String {
-    format!("{WORD_START}{key:07}")
+    format!("{WORD_START}{key:08}")
 }
 
 /// A template takes this as a number, and as text too.
@@ -13,7 +21,7 @@ pub fn number(key: usize) -> u64 {
     7_300_000_000 + key as u64
 }
 
-/// The marks in a text, each as where it starts and the number of its key.
+/// The numbered marks in a text, each as where it starts and the number of its key.
 pub fn find(text: &str) -> impl Iterator<Item = (usize, usize)> {
     let starts = [WORD_START, NUMBER_START].into_iter().flat_map(|start| text.match_indices(start));
     starts.filter_map(|(at, start)| {
@@ -27,7 +35,7 @@ mod tests {
 
     #[test]
     fn both_forms_are_found_within_text() {
-        let text = format!("--a={}:{} mrk 7301", word(12), number(3));
+        let text = format!("--a={}:{} zqtext 7301", word(12), number(3));
         assert_eq!(Vec::from_iter(find(&text)), [(4, 12), (15, 3)]);
     }
 }

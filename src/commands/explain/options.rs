@@ -7,8 +7,9 @@ use serde::Serialize;
 
 use crate::chart::Blueprint;
 use crate::config::ChartOption;
-use crate::kube::{Id, Object};
-use crate::yaml::{self, Node, Path};
+use crate::kube::{Id, Object, Segment};
+use crate::support::pairing::Pairing;
+use crate::yaml::{NULL, Node, Path};
 
 #[derive(Serialize)]
 pub struct OptionChanges {
@@ -90,25 +91,14 @@ fn collect_changes(old: &Node, new: &Node, at: &str, changes: &mut Vec<String>) 
 
 /// The items of two lists, by how a rule would name them. Null stands for one that a list lacks.
 fn paired_items<'a>(old: &'a Node, new: &'a Node) -> Vec<(String, &'a Node, &'a Node)> {
-    let mut pairs: Vec<(String, [&Node; 2])> = Vec::new();
-    for (side, list) in [old, new].into_iter().enumerate() {
-        for (index, item) in list.items().iter().enumerate() {
-            let step = match (item["name"].as_str(), item.scalar_text()) {
-                (Some(name), _) => format!("[name={name}]"),
-                (_, Some(text)) => format!("[={text}]"),
-                _ => index.to_string(),
-            };
-            let position = pairs
-                .iter()
-                .position(|(other, items)| *other == step && items[side].is_null())
-                .unwrap_or(pairs.len());
-            if position == pairs.len() {
-                pairs.push((step, [&yaml::NULL; 2]));
-            }
-            pairs[position].1[side] = item;
-        }
-    }
-    pairs.into_iter().map(|(step, [old, new])| (step, old, new)).collect()
+    let [old, new] =
+        [old, new].map(|list| Vec::from_iter(Segment::of_items(list, "name").zip(list.items())));
+    let item = |side: Option<&(Segment, &'a Node)>| side.map_or(&NULL, |(_, item)| *item);
+    let pairing = Pairing::new(&old, &new).by(|(step, _), (other, _)| step == other);
+    pairing
+        .all()
+        .filter_map(|[old, new]| Some((old.or(new)?.0.to_string(), item(old), item(new))))
+        .collect()
 }
 
 impl fmt::Display for OptionChanges {

@@ -9,7 +9,7 @@ use super::local_names;
 use super::names::Names;
 use super::pairing::pod_of;
 use super::render::GIVEN;
-use crate::kube::{self, Image, Object, Part, quantity, rbac, secrets};
+use crate::kube::{self, Address, Image, Object, Part, quantity, rbac, secrets};
 use crate::support::digest::sha256;
 use crate::yaml::{Data, NULL, Node, Path};
 
@@ -58,33 +58,27 @@ pub struct Difference {
 
 #[derive(Clone, Default)]
 struct At {
-    label: String,
-    /// The keys on the way.
-    keys: Vec<String>,
+    address: Address,
     near: Path,
 }
 
 impl At {
     fn key(&self, key: &str, exists: bool) -> Self {
         let near = if exists { self.near.key(key) } else { self.near.clone() };
-        Self {
-            label: format!("{}{}", self.label, Part::Key(key.into())),
-            keys: [&self.keys[..], &[key.into()]].concat(),
-            near,
-        }
+        Self { address: self.address.key(key), near }
     }
 
     fn item(&self, part: &Part, index: Option<usize>) -> Self {
         let near = index.map_or(self.near.clone(), |index| self.near.index(index));
-        Self { label: format!("{}{part}", self.label), near, ..self.clone() }
+        Self { address: self.address.join(part.clone()), near }
     }
 
     fn last(&self) -> &str {
-        self.keys.last().map_or("", String::as_str)
+        self.address.keys().next_back().unwrap_or_default()
     }
 
     fn has(&self, key: &str) -> bool {
-        self.keys.iter().any(|known| known == key)
+        self.address.keys().any(|known| known == key)
     }
 }
 
@@ -115,7 +109,7 @@ impl Fields<'_> {
     }
 
     fn is_compared(&self, at: &At, key: &str) -> bool {
-        let keys: Vec<&str> = at.keys.iter().map(String::as_str).collect();
+        let keys: Vec<&str> = at.address.keys().collect();
         let is_role = rbac::is_role(self.object);
         match (&keys[..], key) {
             ([], "apiVersion") => true,
@@ -146,21 +140,21 @@ impl Fields<'_> {
         let is_in_container = kube::CONTAINER_LISTS.iter().any(|list| at.has(list));
         let is_in_pod = !pod_of(self.object).is_null() && at.has("template");
         let below_container =
-            at.keys.iter().skip_while(|key| !kube::CONTAINER_LISTS.contains(&key.as_str())).nth(1);
+            at.address.keys().skip_while(|key| !kube::CONTAINER_LISTS.contains(key)).nth(1);
         self.object.is(kube::CRD)
-            || at.keys.first().is_some_and(|key| key == "data" || key == "aggregationRule")
+            || at.address.keys().next().is_some_and(|key| key == "data" || key == "aggregationRule")
             || at.has("webhooks")
                 && ["rules", "admissionReviewVersions", "path", "url"].iter().any(|key| at.has(key))
             || is_in_pod
                 && is_in_container
                 && below_container
-                    .is_none_or(|key| DECIDED.contains(&key.as_str()) || key == "securityContext")
+                    .is_none_or(|key| DECIDED.contains(&key) || key == "securityContext")
             || is_in_pod && at.has("volumes")
     }
 
     fn is_absent(&self, at: &At, node: &Node) -> bool {
         let is_crd = self.object.is(kube::CRD);
-        let parent = at.keys.iter().rev().nth(1).map_or("", String::as_str);
+        let parent = at.address.keys().nth_back(1).unwrap_or_default();
         match &node.data {
             Data::Null => true,
             Data::List(items) => items.is_empty() && !(is_crd && at.last() == "default"),
@@ -174,8 +168,11 @@ impl Fields<'_> {
             _ if is_crd => at.last() == "preserveUnknownFields" && !node.is_true(),
             _ => {
                 kube::is_default_in_pod(parent, at.last(), node)
-                    || kube::default_of(&self.object.id.kind, &at.keys.join("."))
-                        .is_some_and(|default| default == node.text())
+                    || kube::default_of(
+                        &self.object.id.kind,
+                        &Vec::from_iter(at.address.keys()).join("."),
+                    )
+                    .is_some_and(|default| default == node.text())
             }
         }
     }
@@ -256,11 +253,8 @@ impl Fields<'_> {
     }
 
     fn differs(&mut self, at: &At, wanted: &Node, have: &Node) -> bool {
-        let is_hidden = self.is_secret
-            && at
-                .keys
-                .first()
-                .is_some_and(|key| key.to_lowercase().ends_with("data") && key != "metadata");
+        let top = at.address.keys().next().unwrap_or_default();
+        let is_hidden = self.is_secret && top.to_lowercase().ends_with("data") && top != "metadata";
         let show = |node: &Node| {
             let text = node.scalar_text().unwrap_or_else(|| Value::from(node).to_string());
             // Enough to notice a change, and too little to confirm a guess.
@@ -275,13 +269,14 @@ impl Fields<'_> {
             "image" => Class::Image,
             _ => Class::Field,
         };
-        let label = at.label.trim_start_matches('.');
+        let label = String::from_iter(at.address.0.iter().map(Part::to_string));
+        let label = label.trim_start_matches('.');
         let field = label
             .split_once("template.spec.")
             .filter(|_| !pod_of(self.object).is_null())
             .map_or(label, |(_, rest)| rest);
         let wanted_here =
-            if at.label.ends_with(']') { Node::list([wanted.clone()]) } else { wanted.clone() };
+            if label.ends_with(']') { Node::list([wanted.clone()]) } else { wanted.clone() };
         (self.settles)(Difference {
             class,
             field: self.names.plain(field).into_owned(),
