@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::meanings::MEANING_CHANGED;
 use super::{Finding, values};
 use crate::helm::Key;
-use crate::kube::{CONTAINER_LISTS, Image, Object, Segment};
+use crate::kube::{CONTAINER_LISTS, Image, Object, Reach, Segment};
 use crate::project::words;
 use crate::yaml::{Node, Path, Step};
 
@@ -36,7 +36,7 @@ const CHART_WIDE: [&str; 9] = [
 struct Target {
     /// The template of the object. Values may change an object's name, but not that.
     file: String,
-    /// An item goes by its name. One without has no segment, since positions shift.
+    /// An item goes by its name. One without is `*`, since positions shift.
     path: Vec<Segment>,
     /// The word before the value, if that is a part of a text. It is a flag, or a key of a file.
     lead: Option<String>,
@@ -75,14 +75,20 @@ fn findings(targets: &[Targets; 2], objects: &[Objects; 2]) -> BTreeMap<Key, Fin
 }
 
 impl Target {
+    /// An item without a name counts as its list.
+    fn new(file: &str, mut path: Vec<Segment>, lead: Option<String>) -> Self {
+        while path.pop_if(|last| *last == Segment::Every).is_some() {}
+        Self { file: file.to_owned(), path, lead }
+    }
+
     /// `start` is where the value begins within the field's text.
     fn at(file: &str, object: &Object, path: &Path, start: usize) -> Self {
         let (mut node, mut segments) = (&object.root, Vec::new());
         for step in &path.0 {
             node = node.at_step(step);
-            segments.extend(match step {
-                Step::Key(key) => Some(Segment::Key(key.to_string())),
-                Step::Index(_) => node["name"].as_str().map(named),
+            segments.push(match step {
+                Step::Key(key) => Segment::Key(key.to_string()),
+                Step::Index(_) => node["name"].as_str().map_or(Segment::Every, named),
             });
         }
         let before = match path.0.last() {
@@ -93,7 +99,7 @@ impl Target {
             _ => node.text().get(..start).unwrap_or_default(),
         };
         let lead = words_of(before).next_back().map(str::to_owned);
-        Self { file: file.to_owned(), path: segments, lead }
+        Self::new(file, segments, lead)
     }
 
     /// Whether two are one field, or one lies within the other. A whole object only meets itself.
@@ -118,16 +124,16 @@ impl Target {
         nodes.iter().any(|node| node.any(&has_lead)).then(|| Self { path, ..self.clone() })
     }
 
-    /// The path through the container that runs the same image, if this target's own is gone.
+    /// The path through the container that runs the same image, if this target's container is gone.
     fn with_successor(&self, old: &Node, new: &Node) -> Option<Vec<Segment>> {
         let is_list = |segment: &Segment| matches!(segment, Segment::Key(key) if CONTAINER_LISTS.contains(&key.as_str()));
         let at = self.path.iter().position(is_list)? + 1;
-        let own = self.path.get(..=at).filter(|start| nodes_at(new, start).is_empty())?;
+        let gone = self.path.get(..=at).filter(|start| nodes_at(new, start).is_empty())?;
         let image = |container: &Node| Image::split(container["image"].text()).name();
-        let wanted = image(nodes_at(old, own).first()?);
-        let containers = nodes_at(new, &own[..at]).into_iter().flat_map(Node::items);
+        let wanted = image(nodes_at(old, gone).first()?);
+        let containers = nodes_at(new, &gone[..at]).into_iter().flat_map(Node::items);
         let mut path = self.path.clone();
-        let earlier = nodes_at(old, &own[..at]).first()?.items();
+        let earlier = nodes_at(old, &gone[..at]).first()?.items();
         let is_new = |container: &&Node| earlier.iter().all(|old| old["name"] != container["name"]);
         path[at] = named(
             containers.filter(is_new).find(|container| image(container) == wanted)?["name"].text(),
@@ -139,7 +145,8 @@ impl Target {
         // What leads to a container is the same in every workload.
         let is_item = |segment: &Segment| matches!(segment, Segment::Item { .. });
         let start = self.path.iter().position(is_item).map_or(0, |at| at.saturating_sub(1));
-        let path: Vec<String> = self.path[start..].iter().map(Segment::to_string).collect();
+        let shown = self.path[start..].iter().filter(|segment| **segment != Segment::Every);
+        let path: Vec<String> = shown.map(Segment::to_string).collect();
         let object = objects.get(self.file.as_str());
         let object = object.map_or(self.file.clone(), |object| object.id.to_string());
         let lead = self.lead.as_ref().map(|lead| format!("{lead} in ")).unwrap_or_default();
@@ -155,17 +162,7 @@ fn words_of(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     text.split(|c| !words::is_name_char(c)).filter(|word| !word.is_empty())
 }
 
-/// A list without a segment of its own stands for each of its items.
-fn nodes_at<'a>(node: &'a Node, path: &[Segment]) -> Vec<&'a Node> {
-    match path {
-        [] => vec![node],
-        [Segment::Key(key), rest @ ..] if !node.is_list() => {
-            node.get(key).map(|child| nodes_at(child, rest)).unwrap_or_default()
-        }
-        [Segment::Item { key, value }, rest @ ..] => {
-            let items = node.items().iter().filter(|item| item[key.as_str()].text() == value);
-            items.flat_map(|item| nodes_at(item, rest)).collect()
-        }
-        _ => node.items().iter().flat_map(|item| nodes_at(item, path)).collect(),
-    }
+fn nodes_at<'a>(root: &'a Node, path: &'a [Segment]) -> Vec<&'a Node> {
+    let reached = Reach::all(root, path).into_iter().filter(|reach| reach.missing.is_empty());
+    reached.map(|reach| reach.node).collect()
 }

@@ -38,7 +38,9 @@ fn targets(blueprint: &Blueprint) -> Targets {
 fn of_landing(landing: &Landing, blueprint: &Blueprint) -> Option<Target> {
     let placed =
         blueprint.objects.get(&landing.object).filter(|_| landing.role != Role::Checksum)?;
-    let mut path = landing.path.clone();
-    path.retain(|segment| !matches!(segment, Segment::Key(key) if key.parse::<usize>().is_ok()));
-    Some(Target { file: placed.file.clone(), path, lead: None })
+    let any_position = |segment: &Segment| match segment {
+        Segment::Key(key) if key.parse::<usize>().is_ok() => Segment::Every,
+        other => other.clone(),
+    };
+    Some(Target::new(&placed.file, landing.path.iter().map(any_position).collect(), None))
 }

@@ -142,12 +142,11 @@ fn find_marks(rendered: &Rendered, keys: &HashMap<usize, &Key>, targets: &mut Ta
     rendered.object.root.walk(&mut |path, node: &Node| {
         for (start, key) in marks_in(&node.scalar_text().unwrap_or_default()) {
             // The numbers of the marks differ between two charts, so a target may hold none.
-            let mut target = Target::at(&rendered.file, &rendered.object, path, start);
-            target.lead.take_if(|lead| !marks_in(lead).is_empty());
-            if let Some(end) = target.path.iter().position(is_marked) {
-                target.path.truncate(end);
-            }
-            targets.entry(key.clone()).or_default().push(target);
+            let Target { file, path, lead } =
+                Target::at(&rendered.file, &rendered.object, path, start);
+            let path = path.into_iter().take_while(|segment| !is_marked(segment)).collect();
+            let lead = lead.filter(|lead| marks_in(lead).is_empty());
+            targets.entry(key.clone()).or_default().push(Target::new(&file, path, lead));
         }
         true
     });
