@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
+use crate::check::probe::Renders;
 use crate::helm::{self, Rendered, trial};
 use crate::kube::{self, Object, Scope};
 use crate::support::diagnostic::Result;
@@ -44,18 +45,18 @@ impl<'a> Renderer<'a> {
         values: &[Value],
     ) -> Result<(Self, Vec<Installed>)> {
         let mut renderer = Self {
-            staged: StagedChart::new(helm, chart)?,
+            staged: StagedChart::empty(helm, chart)?,
             release: helm::release_name(&helm::ChartYaml::of(chart)?.name),
             namespace: namespace.to_owned(),
             values: trial::merged([]),
             is_lenient: false,
             switches: Vec::new(),
         };
-        let mut outcome = renderer.objects(chart, &Value::Null);
+        let mut outcome = renderer.objects(chart, &[Value::Null])?.remove(0);
         for values in [trial::merged([])].iter().chain(values) {
             if outcome.is_err() {
                 (renderer.is_lenient, renderer.values) = (true, values.clone());
-                outcome = renderer.objects(chart, &Value::Null);
+                outcome = renderer.objects(chart, &[Value::Null])?.remove(0);
             }
         }
         Ok((renderer, outcome?))
@@ -65,17 +66,27 @@ impl<'a> Renderer<'a> {
         self.values != trial::merged([])
     }
 
-    fn objects(&self, chart: &Files, switches: &Value) -> Result<Vec<Installed>> {
-        let lenient =
-            self.is_lenient.then(|| trial::without_required(chart, &format!("{GIVEN:?}")));
-        let staged = self.staged.with_files(lenient.as_ref().unwrap_or(chart))?;
+    /// A render for each set of switches. Null stands for none.
+    fn objects(&self, chart: &Files, sets: &[Value]) -> Result<Vec<Result<Vec<Installed>>>> {
+        let files = match self.is_lenient {
+            true => trial::without_required(chart, &format!("{GIVEN:?}")),
+            false => chart.clone(),
+        };
         let arguments = [
             format!("--namespace={}", self.namespace),
             "--include-crds".into(),
             "--skip-tests".into(),
         ];
-        let rendered =
-            staged.objects(&self.release, &trial::merged([&self.values, switches]), &arguments)?;
+        let renders = Renders::new(&self.staged, files, &self.release, &arguments)?;
+        let values =
+            Vec::from_iter(sets.iter().map(|switches| trial::merged([&self.values, switches])));
+        renders.prepare(&values);
+        Ok(parallel::map(values.iter().zip(sets), |(values, switches)| {
+            Ok(self.installed(renders.get(values)?, !switches.is_null()))
+        }))
+    }
+
+    fn installed(&self, rendered: Vec<Rendered>, is_optional: bool) -> Vec<Installed> {
         let install = |Rendered { mut object, file, .. }| {
             let is_cluster_wide =
                 kube::scope(&object.id.group, &object.id.kind) == Some(Scope::Cluster);
@@ -84,23 +95,23 @@ impl<'a> Renderer<'a> {
                 .namespace
                 .take_if(|namespace| is_cluster_wide || *namespace == self.namespace);
             open_files(&mut object.root);
-            Installed { object, file, is_optional: !switches.is_null() }
+            Installed { object, file, is_optional }
         };
-        Ok(rendered.into_iter().map(install).collect())
+        rendered.into_iter().map(install).collect()
     }
 
     /// Adds the objects that the chart's switches bring: all at once, or else each that renders by itself.
     pub fn add_optional(&mut self, chart: &Files, installed: &mut Vec<Installed>) {
         let (each, (chart, _)) = (trial::switches(chart), without_crds(chart, installed, |_| true));
-        let try_out = |values: Value| Some((self.objects(&chart, &values).ok()?, values));
-        let renders = match each
-            .is_empty()
-            .then(Vec::new)
-            .or_else(|| Some(vec![try_out(trial::merged(&each))?]))
-        {
-            Some(renders) => renders,
-            None => parallel::map(each, try_out).into_iter().flatten().collect(),
+        let try_out = |sets: Vec<Value>| -> Vec<_> {
+            let renders = self.objects(&chart, &sets).into_iter().flatten();
+            renders.zip(sets).filter_map(|(render, set)| Some((render.ok()?, set))).collect()
         };
+        if each.is_empty() {
+            return;
+        }
+        let together = try_out(vec![trial::merged(&each)]);
+        let renders = if together.is_empty() { try_out(each) } else { together };
         for (more, values) in renders {
             self.switches.extend(add_new(installed, more).then_some(values));
         }
@@ -114,9 +125,9 @@ impl<'a> Renderer<'a> {
     ) -> Result<Vec<Installed>> {
         let (chart, kept) =
             without_crds(chart, installed, |file| chart.get(file) == before.get(file));
-        let sets = [&Value::Null].into_iter().chain(&self.switches);
+        let sets = [&[Value::Null], &self.switches[..]].concat();
         let mut all = Vec::new();
-        for render in parallel::map(sets, |values| self.objects(&chart, values)) {
+        for render in self.objects(&chart, &sets)? {
             add_new(&mut all, render?);
         }
         add_new(

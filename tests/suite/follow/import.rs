@@ -7,7 +7,8 @@ use crate::support::assert_contains;
 
 tests! {
     [Helm]: odd_charts_import_and_stay_as_they_are, a_chart_that_matches_has_no_entry, the_drift_is_told_worst_first,
-        a_dry_run_and_a_failure_write_nothing, a_chart_joins_those_of_release_toml, values_are_written_only_where_needed;
+        a_dry_run_and_a_failure_write_nothing, a_chart_joins_those_of_release_toml, values_are_written_only_where_needed,
+        a_switch_that_fails_hides_no_other;
     [Helm, Kustomize]: charts_of_three_makers_import;
     []: init_points_to_import;
 }
@@ -20,6 +21,23 @@ fn odd_charts_import_and_stay_as_they_are() {
         assert_eq!(sandbox.follow("sync").ok().stdout, "Nothing has drifted.\n");
         assert_eq!(sandbox.files("chart"), project(&folder).files("chart"));
     }
+}
+
+fn a_switch_that_fails_hides_no_other() {
+    let sandbox = ferry();
+    sandbox.append("chart/values.yaml", "refused: false\n");
+    sandbox.write(
+        "chart/templates/refusal.yaml",
+        r#"{{ if .Values.refused }}{{ fail "no" }}{{ end }}"#,
+    );
+    for name in ["first", "second", "third"] {
+        let object = format!("apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: {name}}}\n");
+        sandbox.append("manifests.yaml", &format!("---\n{object}"));
+        sandbox.append("chart/values.yaml", &format!("{name}: false\n"));
+        let template = format!("{{{{ if .Values.{name} }}}}\n{object}{{{{ end }}}}\n");
+        sandbox.write(&format!("chart/templates/{name}.yaml"), template);
+    }
+    sandbox.follow("check").ok();
 }
 
 fn charts_of_three_makers_import() {
