@@ -11,7 +11,6 @@ use super::plan::Refusal;
 use crate::commands::Session;
 use crate::commands::generate::Generator;
 use crate::config::{Overrides, Project, Settings, VersionSource};
-
 use crate::support::diagnostic::{Error, Failure, Result, listing};
 use crate::support::files::Files;
 use crate::system::git::{CheckoutCopy, Repository};
@@ -78,16 +77,16 @@ impl Trials<'_> {
     fn judge(&self, edited: &Files) -> Result<Option<Refusal>> {
         let chart = self.chart;
         let is_edited = |built: &Option<Files>| built.as_ref() == Some(edited);
-        let mut committed = self.build_with(&[])?;
-        if !is_edited(&committed) && !is_edited(&self.build_with(self.edits)?) {
+        let mut committed = self.build(CheckoutCopy::take_back)?;
+        if !is_edited(&committed) && !is_edited(&self.build(CheckoutCopy::apply)?) {
             self.copy.add_ignored()?;
-            if !is_edited(&self.build_with(self.edits)?) {
+            if !is_edited(&self.build(CheckoutCopy::apply)?) {
                 let doubt = format!(
                     "{chart} cannot be built in a copy of the checkout, so uncommitted edits may change it"
                 );
                 return Ok(Some(refusal(doubt, self.edits)));
             }
-            committed = self.build_with(&[])?;
+            committed = self.build(CheckoutCopy::take_back)?;
         }
         if is_edited(&committed) {
             return Ok(None);
@@ -98,10 +97,9 @@ impl Trials<'_> {
         Ok(Some(refusal(message, self.edits)))
     }
 
-    /// The chart with only some of the edits; `None` if there is no such chart, or it does not build.
-    fn build_with(&self, applied: &[PathBuf]) -> Result<Option<Files>> {
-        self.edits.iter().try_for_each(|edit| self.copy.take_back(edit))?;
-        applied.iter().try_for_each(|edit| self.copy.apply(edit))?;
+    /// The chart once `prepare` has applied or taken back each edit; `None` if there is no such chart, or it does not build.
+    fn build(&self, prepare: fn(&CheckoutCopy, &Path) -> Result<()>) -> Result<Option<Files>> {
+        self.edits.iter().try_for_each(|edit| prepare(self.copy, edit))?;
         let mut loader = self.session.loader.afresh();
         let mut generator = Generator::quiet(&mut loader, &self.session.helm);
         let charts =
