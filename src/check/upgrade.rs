@@ -15,7 +15,7 @@ use crate::chart::{
     is_helpers_file, markdown,
 };
 use crate::check::probe;
-use crate::helm::{Key, SYNC_OPTIONS, VersionRange, address, files, header};
+use crate::helm::{ChartYaml, Key, VersionRange, address, files, header};
 use crate::kube::FieldRef;
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
@@ -25,8 +25,7 @@ use crate::yaml::{Node, Path, Writer};
 
 /// The kustochart that made a chart, if that is not this one.
 fn other_maker(chart: &Files) -> Option<Version> {
-    let maker = header::made_by(&String::from_utf8_lossy(chart.get("Chart.yaml")?));
-    (maker != header::this_version()).then_some(maker)
+    header::made_by(chart).filter(|maker| *maker != header::this_version())
 }
 
 fn older_maker(chart: &Files) -> Option<Version> {
@@ -64,6 +63,7 @@ pub fn is_only_older(helm: &Helm, old: &Files, new: &Chart) -> Result<bool> {
         [old, &new.files].map(|chart| as_any_version_makes_it(chart, blueprint));
     let Ok(differing) = content::differences(&plain_old, &plain_new) else { return Ok(false) };
     if !differing.iter().all(|difference| may_improve(&difference.file, blueprint))
+        || !admit_same_kubernetes([old, &new.files])
         || !only_gains_values(&plain_old, &old_defaults, &plain_new, blueprint)
     {
         return Ok(false);
@@ -76,7 +76,16 @@ pub fn is_only_older(helm: &Helm, old: &Files, new: &Chart) -> Result<bool> {
     renders_the_same(helm, old, &old_defaults, new, blueprint)
 }
 
-/// The files of a chart without what kustochart decides: where large objects fit, and how a range is spelt.
+/// Ranges are compared by the releases that they admit, however they are spelt.
+fn admit_same_kubernetes(charts: [&Files; 2]) -> bool {
+    let [Ok(old), Ok(new)] = charts.map(ChartYaml::of) else { return false };
+    match [&old, &new].map(|chart| VersionRange::parse(&chart.kube_version)) {
+        [Some(old), Some(new)] => old.admits_same_releases(&new),
+        _ => old.kube_version == new.kube_version,
+    }
+}
+
+/// The files of a chart without what kustochart decides, such as where large objects fit, and without its range of Kubernetes.
 fn as_any_version_makes_it(chart: &Files, blueprint: &Blueprint) -> Files {
     let subcharts = [LARGE_OBJECTS].into_iter().chain(blueprint.may_move_crds.then_some(SUBCHART));
     let mut files = chart.clone();
@@ -94,16 +103,13 @@ fn as_any_version_makes_it(chart: &Files, blueprint: &Blueprint) -> Files {
         schema.remove_at(&Path::of("properties").key(name));
     }
     metadata.set("dependencies", Node::list(dependencies));
-    let range = metadata["kubeVersion"].text().to_owned();
-    let marked = VersionRange::with_vendors(&range);
-    metadata.set("kubeVersion", marked.as_str().into());
+    let range = markdown::code(metadata["kubeVersion"].text());
+    metadata.remove("kubeVersion");
     files.insert("Chart.yaml".into(), Writer::document(&metadata).into_bytes());
     files.insert("values.schema.json".into(), Value::from(&schema).to_string().into_bytes());
     if let Some(readme) = files.get_mut(address::README) {
         address::take_out(readme);
-        *readme = String::from_utf8_lossy(readme)
-            .replace(&markdown::code(&range), &markdown::code(&marked))
-            .into_bytes();
+        *readme = String::from_utf8_lossy(readme).replace(&range, "").into_bytes();
     }
     files
 }
@@ -281,7 +287,11 @@ fn are_alike(blueprint: &Blueprint, mut before: Render, after: &Render) -> bool 
             field.object == change.object
                 && (field.path == change.path || field.path.parent() == change.path)
         };
-        promised.iter().any(is_there) || change.path.keys().next_back() == Some(SYNC_OPTIONS)
+        let file = blueprint.objects.get(&change.object).map_or("", |placed| &placed.file);
+        let sides =
+            [&before, after].map(|render| Some(render.of_file(file)?.object.root.at(&change.path)));
+        promised.iter().any(is_there)
+            || matches!(sides, [Some(old), Some(new)] if verify::is_promised(&change.path, old, new))
     };
     before.0.iter().map(|rendered| &rendered.file).eq(after.0.iter().map(|rendered| &rendered.file))
         && verify::changes(blueprint, &before, after)

@@ -70,11 +70,12 @@ pub fn this_version() -> Version {
     env!("CARGO_PKG_VERSION").parse().unwrap_or(FIRST_VERSION)
 }
 
-/// The version of kustochart that made a Chart.yaml.
-pub fn made_by(chart_yaml: &str) -> Version {
+/// The version of kustochart that made a chart.
+pub fn made_by(chart: &Files) -> Option<Version> {
+    let chart_yaml = String::from_utf8_lossy(chart.get("Chart.yaml")?);
     let recorded =
         chart_yaml.lines().find_map(|line| line.strip_prefix(MADE_BY)?.trim().parse().ok());
-    recorded.unwrap_or(FIRST_VERSION)
+    Some(recorded.unwrap_or(FIRST_VERSION))
 }
 
 /// A Chart.yaml without the comment that says which kustochart made it, which is no part of its content.

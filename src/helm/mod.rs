@@ -14,6 +14,7 @@ pub mod header;
 pub mod index;
 pub mod key;
 pub mod lock;
+pub mod reads;
 pub mod refusals;
 mod render;
 pub mod required;

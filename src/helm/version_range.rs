@@ -102,12 +102,20 @@ impl VersionRange {
         lowest.filter(|version| *version != Version::new(0, 0, 0))
     }
 
-    /// Whether this admits a version that another range refuses. The lowest such version is a bound
-    /// of one of the two or directly follows one, so only those are tried.
+    /// Whether two ranges differ in prereleases at most.
+    pub fn admits_same_releases(&self, other: &Self) -> bool {
+        let mut releases = self.turning_points(other).filter(|version| version.pre.is_empty());
+        releases.all(|version| self.admits(&version) == other.admits(&version))
+    }
+
+    /// Whether this admits a version that another range refuses.
     pub fn exceeds(&self, other: &Self) -> bool {
-        let terms = self.0.iter().chain(&other.0).flatten();
-        let mut candidates = terms.flat_map(|term| at_and_after(&term.bound));
-        candidates.any(|version| self.admits(&version) && !other.admits(&version))
+        self.turning_points(other).any(|version| self.admits(&version) && !other.admits(&version))
+    }
+
+    /// The lowest version on which two ranges disagree is a bound of one of the two, or directly follows one.
+    fn turning_points<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = Version> {
+        self.0.iter().chain(&other.0).flatten().flat_map(|term| at_and_after(&term.bound))
     }
 }
 

@@ -13,7 +13,7 @@ tests! {
         a_real_change_is_still_found, the_upgrade_is_named_where_it_is_the_cause, the_maker_is_no_part_of_the_content,
         crds_may_have_been_placed_otherwise;
     [Helm, Kustomize]: the_objects_of_options_are_compared_by_their_render, a_project_of_the_second_format_carries_on,
-        a_project_that_was_converted_to_rules_still_builds;
+        a_project_that_was_converted_to_rules_still_builds, only_what_the_promise_lists_may_differ;
 }
 
 /// Each project, with its charts.
@@ -247,6 +247,19 @@ fn a_project_of_the_second_format_carries_on() {
     Helm::V4.drive(&sandbox, "release --version 9.0.0 --image example.com/lighthouse:v9").ok();
     let after = sandbox.yaml("public/index.yaml");
     assert_eq!(after["entries"]["lighthouse"][1], before["entries"]["lighthouse"][0]);
+}
+
+fn only_what_the_promise_lists_may_differ() {
+    let account = "dist/lighthouse/templates/rbac/serviceaccount-lighthouse-manager.yaml";
+    let option = "\n  annotations: {argocd.argoproj.io/sync-options: Replace=true}\n  labels:";
+    for (file, old, new) in
+        [("release.toml", ">=1.25.0", ">=1.26.0"), (account, "\n  labels:", option)]
+    {
+        let sandbox = Sandbox::new();
+        sandbox.copy(&repository("tests/released/0.4.0/lighthouse"), ".");
+        sandbox.replace(file, old, new);
+        Helm::V4.drive(&sandbox, "check").exits(1, &["out of date"]);
+    }
 }
 
 fn a_project_that_was_converted_to_rules_still_builds() {

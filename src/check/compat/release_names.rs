@@ -6,21 +6,13 @@
 use std::collections::HashMap;
 
 use super::{Finding, Release};
-use crate::helm::{self, ChartYaml};
+use crate::helm::{self, ChartYaml, reads};
 use crate::project::words;
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
 
 /// No two have a letter in common, so the names of two charts cannot occur in all three.
 const CANDIDATES: [&str; 3] = ["other", "asking", "jumpy"];
-/// The fields of `.Release` that are the same under any name.
-const OTHER_FIELDS: [&str; 5] = [".IsInstall", ".IsUpgrade", ".Namespace", ".Revision", ".Service"];
-/// Stored data: how the helpers of a generated chart set the label that a comparison ignores, and
-/// tell whose an object on the cluster is.
-const HARMLESS_READS: [&str; 2] = [
-    r#"$labels := dict "app.kubernetes.io/instance" .root"#,
-    "$release := list .root.Release.Namespace .root",
-];
 
 /// The same release, installed under another name.
 #[derive(Debug)]
@@ -40,7 +32,7 @@ impl Names {
     /// One of the two release names holds the chart's, and the other does not. There is no second
     /// name if neither chart reads it.
     pub fn choose(first: &str, charts: [&Files; 2]) -> Result<Option<Self>> {
-        if !charts.into_iter().any(is_read_by) {
+        if !charts.into_iter().any(reads::release_name) {
             return Ok(None);
         }
         let [old, new] = charts.map(ChartYaml::of);
@@ -63,27 +55,6 @@ impl Names {
             .fold(text.to_owned(), |text, name| text.replace(*name, "*"))
             .replace("*-*", "*")
     }
-}
-
-/// Whether the release's name may reach an object of a chart, other than as its standard label.
-pub fn is_read_by(chart: &Files) -> bool {
-    let is_no_template = |path: &str| {
-        path.ends_with("templates/NOTES.txt")
-            // This only fills in what an installer has written.
-            || path.ends_with("templates/_chart-defaults.tpl")
-            || ["README.md", "values.schema.json"].contains(&path)
-            || helm::files::is_in_crds_folder(path)
-    };
-    chart.iter().filter(|(path, _)| !is_no_template(path)).any(|(path, content)| {
-        let text = String::from_utf8_lossy(content);
-        let reads_it = |(at, found): (usize, &str)| {
-            let (before, after) = (&text[..at], &text[at + found.len()..]);
-            !HARMLESS_READS.iter().any(|read| before.ends_with(read))
-                && !OTHER_FIELDS.iter().any(|field| after.starts_with(field))
-        };
-        // A packed subchart is not worth unpacking, since nearly all of them read it.
-        path.ends_with(".tgz") || text.match_indices(".Release").any(reads_it)
-    })
 }
 
 /// Tells a finding that is new under the second name from one that only has other names in it.

@@ -1,17 +1,16 @@
 //! The keys of a generated chart that may have changed, going by its files. Trying all would take a minute.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
 use crate::check::effects::ValueKey;
-use crate::check::verify;
-use crate::helm::{Key, files, header};
+use crate::helm::{Key, files, header, reads};
 use crate::support::files::Files;
 use crate::yaml::Data;
 
 /// For each dotted key, the templates that read it, each with the lines that do.
-type Readings<'a> = HashMap<String, BTreeSet<(&'a str, String)>>;
+type Readings<'a> = HashMap<String, HashSet<(&'a str, String)>>;
 
 pub struct Suspects<'a> {
     new: &'a Files,
@@ -21,11 +20,7 @@ pub struct Suspects<'a> {
 
 impl<'a> Suspects<'a> {
     pub fn of(charts: [&'a Files; 2]) -> Self {
-        let [old_maker, new_maker] = charts.map(|chart| {
-            header::made_by(&String::from_utf8_lossy(
-                chart.get("Chart.yaml").map_or(&[], Vec::as_slice),
-            ))
-        });
+        let [old_maker, new_maker] = charts.map(header::made_by);
         Self {
             new: charts[1],
             schemas: charts.map(files::values_schema),
@@ -61,16 +56,7 @@ impl<'a> Suspects<'a> {
 
 /// The line after a condition says what it is about. Another kustochart prints other lines for the same.
 fn readings(chart: &Files, with_lines: bool) -> Readings<'_> {
-    let mut readings = Readings::new();
-    for (file, text) in verify::templates_spelt_out(chart) {
-        let lines: Vec<&str> = text.lines().map(str::trim).collect();
-        for (at, line) in lines.iter().enumerate() {
-            for key in verify::keys_read_in(line) {
-                let next = lines.get(at + 1).copied().unwrap_or_default();
-                let context = if with_lines { format!("{line}\n{next}") } else { String::new() };
-                readings.entry(key).or_default().insert((file, context));
-            }
-        }
-    }
-    readings
+    reads::keys(chart, |file, lines| {
+        (file, if with_lines { lines.join("\n") } else { String::new() })
+    })
 }

@@ -254,7 +254,7 @@ fn differences(
 }
 
 /// Whether a difference is one of those that docs/promise.md lists for every object.
-fn is_promised(path: &Path, expected: &Node, found: &Node) -> bool {
+pub fn is_promised(path: &Path, expected: &Node, found: &Node) -> bool {
     match path.keys().collect::<Vec<_>>()[..] {
         ["metadata", "labels", "app.kubernetes.io/managed-by"] => found.text() == "Helm",
         ["metadata", "labels", label] => expected.is_null() && kube::HELM_LABELS.contains(&label),

@@ -10,7 +10,6 @@ mod liveness;
 mod long_release;
 mod options;
 mod probes;
-mod readers;
 mod render;
 mod soundness;
 mod trial;
@@ -35,11 +34,11 @@ use crate::system::helm_settings;
 use crate::system::staged_chart::StagedChart;
 use crate::yaml::Node;
 
+pub use self::compare::is_promised;
 pub use self::finding::{Check, Finding};
 pub use self::render::{ReleaseId, Render};
 
 pub use self::footprint::{Changed, changes};
-pub use self::readers::{keys_read_in, templates_spelt_out};
 pub use self::values::{all_on, default_values, original_values, required_values};
 
 const OTHER_NAMESPACE: &str = "verify-elsewhere";

@@ -8,7 +8,7 @@ use super::render::Renderer;
 use super::sides::{Side, Sides};
 use crate::chart::template::Expr;
 use crate::chart::{Blueprint, Change};
-use crate::check::compat::release_names::{self, Names};
+use crate::check::compat::release_names::Names;
 use crate::check::compat::{self, Release};
 use crate::check::verify;
 use crate::commands::Session;
@@ -77,7 +77,7 @@ impl Sides<'_> {
             Side::Chart(files, Some(blueprint))
                 if is_promised(&blueprint)
                     && (!needs_helm || blueprint.renders_its_manifests())
-                    && (names.is_none() || !release_names::is_read_by(&files)) =>
+                    && (names.is_none() || !helm::reads::release_name(&files)) =>
             {
                 renderer.as_written(&files, &blueprint)
             }
