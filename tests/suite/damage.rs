@@ -61,6 +61,8 @@ const IN_HELPERS: &[Bug] = &[
 /// Puts each bug into one of the places where it fits, which the seed chooses.
 fn assert_caught(bugs: &[Bug]) {
     let sandbox = Sandbox::built_example();
+    // A check that fails any chart would seem to catch every bug.
+    Helm::V4.drive(&sandbox, "verify dist/demo").ok();
     let mut random = fastrand::Rng::with_seed(seed().into());
     let mut missed: Vec<&Bug> = Vec::new();
     for bug @ (file, right, wrong) in bugs {
