@@ -16,7 +16,7 @@ use crate::support::text_diff;
 use crate::system::helm::Helm;
 use crate::system::helm_settings;
 use crate::system::staged_chart::StagedChart;
-use crate::yaml::{Data, Node, Writer};
+use crate::yaml::Writer;
 
 pub struct Options<'a> {
     /// KIND/NAME globs; none for all objects.
@@ -104,7 +104,11 @@ fn show(id: &Id, [old, new]: [Option<Rendered>; 2], options: &Options) -> Option
     let old_root = old.as_ref().map(|old| &old.object.root);
     let root = |side: &Option<Rendered>| {
         side.as_ref().map(|side| {
-            if is_masked { masked(&side.object.root, old_root) } else { side.object.root.clone() }
+            if is_masked {
+                kube::secrets::masked(&side.object.root, old_root)
+            } else {
+                side.object.root.clone()
+            }
         })
     };
     let [before, after] = [root(&old), root(&new)];
@@ -124,23 +128,6 @@ fn show(id: &Id, [old, new]: [Option<Rendered>; 2], options: &Options) -> Option
         after.as_ref().map(Writer::document),
     )?;
     Some(Shown { name, object, diff: Some(diff.clone()), text: diff })
-}
-
-/// A Secret without its data, but still showing which entries differ from those of `old`.
-fn masked(secret: &Node, old: Option<&Node>) -> Node {
-    let mut secret = secret.clone();
-    for field in kube::secrets::DATA_FIELDS {
-        if let Some(Node { data: Data::Map(entries), .. }) = secret.get_mut(field) {
-            for (key, value) in entries.iter_mut() {
-                let has_changed =
-                    old.is_some_and(|old| old[field][key].difference(value).is_some());
-                *value = if has_changed { "(hidden, changed)" } else { "(hidden)" }.into();
-            }
-        } else if let Some(mistyped) = secret.get_mut(field) {
-            *mistyped = "(hidden)".into();
-        }
-    }
-    secret
 }
 
 impl Outcome for Previewed {

@@ -4,7 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::{Object, SECRET};
 use crate::support::source::Place;
-use crate::yaml::Path;
+use crate::yaml::{Data, Node, Path};
 
 pub const DATA_FIELDS: [&str; 2] = ["data", "stringData"];
 
@@ -51,6 +51,23 @@ pub fn is_near_secret_data(Place { source, span }: &Place) -> bool {
     let end = text[span.end..].find("\n---").map_or(text.len(), |length| span.end + length);
     let document = &text[start..end];
     is_in_text(document) || document.contains("secretGenerator") && document.contains("literals")
+}
+
+/// A Secret without its data, but still showing which entries differ from those of `old`.
+pub fn masked(secret: &Node, old: Option<&Node>) -> Node {
+    let mut secret = secret.clone();
+    for field in DATA_FIELDS {
+        if let Some(Node { data: Data::Map(entries), .. }) = secret.get_mut(field) {
+            for (key, value) in entries.iter_mut() {
+                let has_changed =
+                    old.is_some_and(|old| old[field][key].difference(value).is_some());
+                *value = if has_changed { "(hidden, changed)" } else { "(hidden)" }.into();
+            }
+        } else if let Some(mistyped) = secret.get_mut(field) {
+            *mistyped = "(hidden)".into();
+        }
+    }
+    secret
 }
 
 #[cfg(test)]
