@@ -62,7 +62,7 @@ const IN_HELPERS: &[Bug] = &[
 fn assert_caught(bugs: &[Bug]) {
     let sandbox = Sandbox::built_example();
     // A check that fails any chart would seem to catch every bug.
-    Helm::V4.drive(&sandbox, "verify dist/demo").ok();
+    Helm::V4.drive(&sandbox, "verify dist/demo --name demo").ok();
     let mut random = fastrand::Rng::with_seed(seed().into());
     let mut missed: Vec<&Bug> = Vec::new();
     for bug @ (file, right, wrong) in bugs {
@@ -81,7 +81,7 @@ fn assert_caught(bugs: &[Bug]) {
         );
         // A bug that breaks the default render would show nothing about the other checks.
         assert_eq!(Helm::V4.render(&sandbox, "damaged", ""), sandbox.render(""), "{bug:?}");
-        let run = Helm::V4.drive(&sandbox, "verify damaged");
+        let run = Helm::V4.drive(&sandbox, "verify damaged --name demo");
         assert!(run.code < 2, "{bug:?}: {}", run.stderr);
         missed.extend((run.code == 0).then_some(bug));
     }

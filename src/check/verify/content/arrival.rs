@@ -1,6 +1,6 @@
 //! A value arrives whole in every field that it should reach, and an addition keeps what was there.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::{Value, json};
 
@@ -20,13 +20,15 @@ const TRIED_ELSEWHERE: [&str; 15] = [
 ];
 /// The values that add to their fields, besides those in `global` and those that start with `extra`.
 const ADDING: [&str; 7] = ["annotations", "data", "env", "envFrom", "flags", "labels", "podLabels"];
+/// A pod's values that a value in `global` adds to.
+const JOINED_BY_GLOBAL: [&str; 2] = ["nodeSelector", "tolerations"];
 /// An installer may override these labels, unless the manifests have them.
 const STANDARD_LABELS: [&str; 3] =
     ["app.kubernetes.io/instance", "app.kubernetes.io/version", "helm.sh/chart"];
 
 struct Sample<'a> {
     spec: &'a ValueSpec,
-    landings: &'a [Landing],
+    fields: Vec<&'a Landing>,
     given: Value,
     /// What each field then has to hold.
     expected: Node,
@@ -35,11 +37,38 @@ struct Sample<'a> {
 }
 
 pub fn cases<'a>(blueprint: &'a Blueprint, values: &Value) -> Vec<Case<'a>> {
-    let samples = standard_values(blueprint)
-        .filter(|(spec, _)| !TRIED_ELSEWHERE.contains(&spec.standard_key().last()))
-        .filter(|(_, landings)| landings.iter().any(|landing| landing.role == Role::Content))
-        .zip(0..)
-        .filter_map(|((spec, landings), number)| Sample::of(blueprint, spec, landings, number));
+    let samples = || {
+        standard_values(blueprint)
+            .filter(|(spec, _)| !TRIED_ELSEWHERE.contains(&spec.standard_key().last()))
+            .filter(|(spec, landings)| {
+                is_port(spec) || landings.iter().any(|landing| landing.role == Role::Content)
+            })
+            .zip(0..)
+            .filter_map(|((spec, landings), number)| Sample::of(blueprint, spec, landings, number))
+    };
+    // Some objects are only there in the place of something else, as an autoscaler is.
+    let alternatives = || standard_values(blueprint).filter(|(spec, _)| spec.is_alternative);
+    let switched = alternatives().flat_map(|(_, landings)| landings);
+    let added = switched.filter(|landing| landing.path.is_empty()).map(|landing| landing.object);
+    let added: HashSet<_> = added.filter(|at| at.0 >= blueprint.manifests.objects.len()).collect();
+    let in_added = samples().filter_map(|mut sample| {
+        sample.fields.retain(|landing| added.contains(&landing.object));
+        // What such an object had is not known, since it was not there.
+        sample.adds = false;
+        (!sample.fields.is_empty()).then_some(sample)
+    });
+    let with_alternatives =
+        probe::with(values, alternatives().map(|(spec, _)| (&spec.key, json!(true))));
+    let mut cases = batched(blueprint, values, samples());
+    cases.extend(batched(blueprint, &with_alternatives, in_added));
+    cases
+}
+
+fn batched<'a>(
+    blueprint: &'a Blueprint,
+    values: &Value,
+    samples: impl Iterator<Item = Sample<'a>>,
+) -> Vec<Case<'a>> {
     type Taken<'a> = HashMap<ObjectIdx, Vec<(&'a Landing, Kind)>>;
     let batches = first_fit(
         samples,
@@ -76,6 +105,10 @@ enum Kind {
     Adds,
     Port,
     Replaces,
+}
+
+fn is_port(spec: &ValueSpec) -> bool {
+    matches!(spec.standard_key().parts(), [.., group, _] if group == "ports")
 }
 
 fn overlap(a: &Landing, b: &Landing) -> bool {
@@ -128,21 +161,28 @@ impl<'a> Sample<'a> {
             && (ADDING.contains(&name)
                 || name.starts_with("extra") && name != "extraRules"
                 || key.first() == "global");
-        Some(Self { spec, landings, given, expected, adds })
+        // With what the manifests have, it shares a render with the value for all pods that joins it.
+        let is_joined = JOINED_BY_GLOBAL.contains(&name) && spec.is_from_fields;
+        if let Some(items) = given.as_array_mut().filter(|_| is_joined) {
+            items.extend(spec.default.items().iter().map(Value::from));
+        }
+        let fields =
+            landings.iter().filter(|field| !field.path.is_empty() && !field.is_on_cluster());
+        Some(Self { spec, fields: fields.collect(), given, expected, adds: adds || is_joined })
     }
 
-    fn fields(&self) -> impl Iterator<Item = &'a Landing> + use<'a> {
-        self.landings.iter().filter(|landing| !landing.path.is_empty() && !landing.is_on_cluster())
+    fn fields(&self) -> impl Iterator<Item = &'a Landing> {
+        self.fields.iter().copied()
     }
 
     fn kind(&self) -> Kind {
-        match self.spec.standard_key().parts() {
-            // A change to a ConfigMap changes the checksums and names in the fields of others.
-            _ if self.adds && self.fields().all(|landing| landing.role != Role::Checksum) => {
-                Kind::Adds
-            }
-            [.., group, _] if group == "ports" => Kind::Port,
-            _ => Kind::Replaces,
+        // A change to a ConfigMap changes the checksums and names in the fields of others.
+        if self.adds && self.fields().all(|landing| landing.role != Role::Checksum) {
+            Kind::Adds
+        } else if is_port(self.spec) {
+            Kind::Port
+        } else {
+            Kind::Replaces
         }
     }
 
