@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueHint};
 
 use super::helm_args::{
-    DiffFlags, ImportFlags, InstallFlags, PreviewFlags, RehearseFlags, ReleaseFlags, VerifyFlags,
+    DiffFlags, ExplainFlags, ImportFlags, InstallFlags, PreviewFlags, RehearseFlags, ReleaseFlags,
+    VerifyFlags,
 };
 use crate::config::Overrides;
 use crate::support::shell;
@@ -106,9 +107,10 @@ pub enum Command {
   kustochart bundle -f config/default --name demo-operator --version 1.2.0")]
     Bundle(ChartFlags),
     /// Show which value sets which field, and what was changed or left alone
-    #[command(after_help = "Example:
-  kustochart explain | less")]
-    Explain(ChartFlags),
+    #[command(after_help = "Examples:
+  kustochart explain | less
+  kustochart explain --html chart.html")]
+    Explain(ExplainFlags),
     /// Render the chart with Helm
     #[command(after_help = "Examples:
   kustochart preview 'Deployment/*'

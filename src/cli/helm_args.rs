@@ -163,6 +163,20 @@ impl InstallFlags {
 }
 
 #[derive(Debug, Args)]
+pub struct ExplainFlags {
+    /// Write a page with a picture of the chart, its values, its rights and its objects
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub html: Option<std::path::PathBuf>,
+
+    /// Passed on to `helm template`, such as values that the chart needs
+    #[arg(last = true, value_name = "HELM ARGUMENTS", requires = "html")]
+    pub helm_arguments: Vec<String>,
+
+    #[command(flatten)]
+    pub chart: ChartFlags,
+}
+
+#[derive(Debug, Args)]
 pub struct DiffFlags {
     /// A chart's folder or archive, manifests, or a git revision [default: the last release]
     #[arg(value_hint = ValueHint::AnyPath)]

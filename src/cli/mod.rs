@@ -14,7 +14,7 @@ use clap::{CommandFactory, Parser};
 use serde_json::json;
 
 use self::args::{ChartFlags, Cli, Command};
-use self::helm_args::{DiffFlags, ImportFlags, PreviewFlags, RehearseFlags};
+use self::helm_args::{DiffFlags, ExplainFlags, ImportFlags, PreviewFlags, RehearseFlags};
 use crate::commands::watch::Snapshot;
 use crate::commands::{
     Outcome, Session, build, bundle, check, diff, explain, import, init, install, package, preview,
@@ -151,7 +151,10 @@ fn answer(command: &Command, session: &mut Session) -> Result<Answer> {
             flags.command_line("build"),
         )?),
         Command::Package(flags) => Answer::of(package::run(&project(flags)?, session)?),
-        Command::Explain(flags) => Answer::of(explain::run(&project(flags)?, session)?),
+        Command::Explain(ExplainFlags { html, helm_arguments, chart }) => Answer::of(match html {
+            Some(path) => explain::write_page(&project(chart)?, session, path, helm_arguments)?,
+            None => explain::run(&project(chart)?, session)?,
+        }),
         Command::Preview(PreviewFlags { only, changes, helm_arguments, chart, .. }) => {
             let options = preview::Options {
                 only,

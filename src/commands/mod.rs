@@ -16,6 +16,7 @@ pub mod init;
 pub mod install;
 mod locks;
 pub mod package;
+mod page;
 pub mod preview;
 mod published_bundle;
 mod regenerate;

@@ -11,7 +11,7 @@ use crate::check::verify;
 use crate::config::Project;
 use crate::helm::{self, Rendered};
 use crate::kube::{self, Id, Selector};
-use crate::support::diagnostic::{Error, Lint, Result};
+use crate::support::diagnostic::Result;
 use crate::support::text_diff;
 use crate::system::helm::Helm;
 use crate::system::helm_settings;
@@ -47,11 +47,7 @@ pub fn run(project: &Project, session: &mut Session, options: &Options) -> Resul
     let selectors =
         options.only.iter().map(|text| Selector::parse(text, None)).collect::<Result<Vec<_>>>()?;
     let charts = session.generate_all(project)?;
-    let mut faults = charts.iter().flat_map(|chart| &chart.faults);
-    if !options.show_secrets && faults.any(|fault| fault.lint == Lint::IgnoredData) {
-        return Err(Error::input("the render has the data of a file that git ignores")
-            .help("do as the warning says, or pass --show-secrets"));
-    }
+    charts.iter().try_for_each(|chart| session.require_showable(chart))?;
     session.helm.version()?;
     let mut pairs = Vec::new();
     for chart in &charts {

@@ -17,7 +17,9 @@ use crate::project::dependencies::{BuiltSibling, Supply};
 use crate::project::input::Loader;
 use crate::project::{UnusedImage, version};
 use crate::publish::Destinations;
-use crate::support::diagnostic::{Error, Failure, Result, Severity, Warning, counted, listing};
+use crate::support::diagnostic::{
+    Error, Failure, Lint, Result, Severity, Warning, counted, listing,
+};
 
 use crate::system::git::Repository;
 use crate::system::helm::Helm;
@@ -218,6 +220,15 @@ impl Session {
     pub fn tell_warnings(&mut self) {
         (self.warn)(&self.warnings[self.told..]);
         self.told = self.warnings.len();
+    }
+
+    /// Refuses to show a render that may hold what is not meant to be seen.
+    pub(super) fn require_showable(&self, chart: &Chart) -> Result<()> {
+        if self.show_secrets || chart.faults.iter().all(|fault| fault.lint != Lint::IgnoredData) {
+            return Ok(());
+        }
+        Err(Error::input("the render has the data of a file that git ignores")
+            .help("do as the warning says, or pass --show-secrets"))
     }
 
     /// Shows the warnings while there is still time to stop.

@@ -122,6 +122,16 @@ impl std::fmt::Display for Part {
 }
 
 impl Address {
+    /// Spelt so that it does not depend on the order of any list.
+    pub fn pattern(&self) -> String {
+        let spell = |part: &Part| match part {
+            Part::Key(key) => Path::default().key(key).to_string(),
+            Part::Named(field, name) => format!("[{field}={name}]"),
+            Part::Word(_) | Part::Index(_) => "*".to_owned(),
+        };
+        Vec::from_iter(self.0.iter().map(spell)).join(".")
+    }
+
     pub fn join(&self, part: Part) -> Self {
         Self(self.0.iter().cloned().chain([part]).collect())
     }

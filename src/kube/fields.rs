@@ -120,3 +120,17 @@ pub fn selects(selector: &Node, labels: &Node) -> bool {
             .all(|(key, value)| labels[key.as_str()] == *value)
         && selector["matchExpressions"].items().iter().all(holds)
 }
+
+/// Whether a Service selects the pods of a workload.
+pub fn serves(service: &Object, workload: &Object) -> bool {
+    let labels = &service.root["spec"]["selector"];
+    let has_all = |pod: &Node| {
+        labels
+            .entries()
+            .iter()
+            .all(|(key, value)| pod["metadata"]["labels"][key.as_str()] == *value)
+    };
+    labels.has_children()
+        && service.id.namespace == workload.id.namespace
+        && pod_template(workload).is_some_and(has_all)
+}

@@ -1,6 +1,6 @@
 //! Who may do what, however roles and rules are grouped.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::kube::{self, Object, RBAC_GROUP};
 use crate::support::digest::sha256;
@@ -120,6 +120,15 @@ pub fn grants<'a>(objects: &[&'a Object], home: &str) -> Vec<Grant<'a>> {
         grants.extend(Grant::by_itself(role, &roles));
     }
     grants
+}
+
+/// All that each holder of [`grants`] may do.
+pub fn by_holder(objects: &[&Object], home: &str) -> BTreeMap<String, BTreeSet<Permission>> {
+    let mut rights: BTreeMap<String, BTreeSet<Permission>> = BTreeMap::new();
+    for grant in grants(objects, home) {
+        rights.entry(grant.holder).or_default().extend(grant.permissions);
+    }
+    rights
 }
 
 impl<'a> Grant<'a> {

@@ -6,6 +6,7 @@ pub mod digest;
 pub mod files;
 #[cfg(test)]
 pub mod fuzz;
+pub mod html;
 pub mod limits;
 pub mod misses;
 pub mod pairing;

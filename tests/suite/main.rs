@@ -60,6 +60,7 @@ mod naming;
 mod options;
 mod origins;
 mod overlay;
+mod page;
 mod patches;
 mod persistence;
 mod ports;
@@ -151,6 +152,7 @@ fn main() {
         options::tests,
         origins::tests,
         overlay::tests,
+        page::tests,
         patches::tests,
         persistence::tests,
         ports::tests,

@@ -95,6 +95,12 @@ impl Blueprint {
         self.hand_written.iter().any(|start| file.starts_with(start))
     }
 
+    /// The fields that the value at a position reaches with any one option on, or with none.
+    pub fn fields_of(&self, position: usize) -> BTreeSet<String> {
+        let all = [self].into_iter().chain(self.singles());
+        all.flat_map(|blueprint| blueprint.describe(&blueprint.values[position].1)).collect()
+    }
+
     /// Names the fields that a value reaches, each with its object.
     pub fn describe(&self, landings: &[Landing]) -> BTreeSet<String> {
         let describe = |landing: &Landing| {

@@ -56,7 +56,8 @@ pub fn compare(
 
     let (given, arguments) = effects::split_arguments(helm, arguments)?;
     let bases = required.each_ref().map(|values| trial::merged([values, &given]));
-    let stage = |files, base| Subject::new(helm, files, release, &arguments, base);
+    let namespace = effects::namespace();
+    let stage = |files, base| Subject::new(helm, files, [release, &namespace], &arguments, base);
     // A chart that does not render here has no trials.
     let (Ok(before), Ok(after)) =
         parallel::join(|| stage(old, &bases[0]), || stage(new, &bases[1]))

@@ -15,6 +15,11 @@ pub struct Change {
 }
 
 impl Change {
+    /// The object, and the path within it.
+    pub fn field(&self) -> String {
+        format!("{} {}", self.object, self.address.pattern()).trim_end().to_owned()
+    }
+
     pub fn is_of_whole_object(&self) -> bool {
         self.address.0.is_empty()
     }

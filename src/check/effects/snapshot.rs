@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::subject::namespace;
 use crate::helm::Rendered;
-use crate::kube::{self, Address, Id, Part};
+use crate::kube::{self, Address, Id};
 use crate::support::pairing::Pairing;
 use crate::yaml::{self, Data, Node, Path};
 
@@ -63,14 +63,8 @@ impl Snapshot {
 impl Seen {
     /// Each scalar, with a path that does not depend on the order of any list.
     pub fn leaves(&self) -> BTreeSet<(String, String)> {
-        let spell = |part: &Part| match part {
-            Part::Key(key) => Path::default().key(key).to_string(),
-            Part::Named(field, name) => format!("[{field}={name}]"),
-            Part::Word(_) | Part::Index(_) => "*".to_owned(),
-        };
         let leaf = |(address, node): (Address, &Node)| {
-            let path: Vec<String> = address.0.iter().map(spell).collect();
-            Some((path.join("."), node.scalar_text()?.trim_end().to_owned()))
+            Some((address.pattern(), node.scalar_text()?.trim_end().to_owned()))
         };
         Address::default().descendants(&self.fields).into_iter().filter_map(leaf).collect()
     }

@@ -50,12 +50,12 @@ impl<'a> Subject<'a> {
     pub fn new(
         helm: &'a Helm,
         files: &Files,
-        release: &str,
+        [release, namespace]: [&str; 2],
         arguments: &[String],
         values: &Value,
     ) -> Result<Self> {
         let apis = APIS.map(|api| format!("--api-versions={api}"));
-        let arguments = [&apis, arguments, &[format!("--namespace={}", namespace())]].concat();
+        let arguments = [&apis, arguments, &[format!("--namespace={namespace}")]].concat();
         let staged = StagedChart::empty(helm, files)?;
         let renders = |files: Files| Renders::new(&staged, files, release, &arguments);
         let mut subject = Self {

@@ -3,10 +3,13 @@
 mod options;
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use serde::Serialize;
 
 use self::options::OptionChanges;
+use super::page::{self, Page};
+use super::session::require_one_chart;
 use super::{Outcome, Session};
 use crate::chart::release_size::RELEASE_LIMIT;
 use crate::chart::template::Expr;
@@ -14,12 +17,15 @@ use crate::chart::{
     Blueprint, Change, Chart, Doubt, Effect, Identity, Landing, Original, Remark, ValueSpec, size,
 };
 use crate::config::{CrdMode, Project, Settings};
+use crate::helm;
 use crate::kube::{self, Object, ObjectIdx};
 use crate::support::diagnostic::{Result, counted, listing};
 
 #[derive(Serialize)]
 pub struct Explained {
     charts: Vec<Explanation>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    page: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -75,13 +81,31 @@ struct Crd {
 }
 
 pub fn run(project: &Project, session: &mut Session) -> Result<Explained> {
-    let charts = session.generate_all(project)?;
+    let charts = session.generate_all(project)?.into_iter().zip(&project.charts);
     Ok(Explained {
-        charts: charts
-            .into_iter()
-            .zip(&project.charts)
-            .map(|(chart, settings)| explain(chart, settings))
-            .collect(),
+        charts: charts.map(|(chart, settings)| explain(chart, settings)).collect(),
+        page: None,
+    })
+}
+
+/// `arguments` are for `helm template`.
+pub fn write_page(
+    project: &Project,
+    session: &mut Session,
+    path: &Path,
+    arguments: &[String],
+) -> Result<Explained> {
+    require_one_chart(project, "explain --html")?;
+    page::require_replaceable(path)?;
+    let chart = session.generate_only(project)?;
+    session.require_showable(&chart)?;
+    session.heed_warnings()?;
+    let namespace = helm::namespace_in(arguments).unwrap_or(chart.home_namespace());
+    Page::of_chart(&chart.files, chart.blueprint.as_ref(), namespace, arguments, session)?
+        .write(path)?;
+    Ok(Explained {
+        charts: vec![explain(chart, &project.charts[0])],
+        page: Some(path.display().to_string()),
     })
 }
 
@@ -108,17 +132,11 @@ fn explain(chart: Chart, settings: &Settings) -> Explanation {
     }
 }
 
-/// A value's fields are those that it reaches with any one option on, or with none.
 fn values(plain: &Blueprint) -> Vec<ValueUse> {
-    let describe = |(position, (spec, _)): (usize, &(ValueSpec, Vec<Landing>))| {
-        let all = [plain].into_iter().chain(plain.singles());
-        let fields: BTreeSet<String> =
-            all.flat_map(|blueprint| blueprint.describe(&blueprint.values[position].1)).collect();
-        ValueUse {
-            key: spec.key.to_string(),
-            fields: fields.into_iter().collect(),
-            is_option: spec.is_option(),
-        }
+    let describe = |(position, (spec, _)): (usize, &(ValueSpec, Vec<Landing>))| ValueUse {
+        key: spec.key.to_string(),
+        fields: plain.fields_of(position).into_iter().collect(),
+        is_option: spec.is_option(),
     };
     plain.values.iter().enumerate().map(describe).collect()
 }
@@ -237,6 +255,9 @@ fn crds(blueprint: &Blueprint, settings: &Settings) -> Vec<Crd> {
 
 impl Outcome for Explained {
     fn text(&self) -> String {
+        if let Some(page) = &self.page {
+            return format!("{page}\n");
+        }
         let mut text = String::new();
         for chart in &self.charts {
             let width = chart.values.iter().map(|value| value.key.len()).max().unwrap_or(0).min(60);

@@ -37,6 +37,7 @@ pub enum Need {
     Curl,
     Make,
     PreCommit,
+    Chromium,
 }
 
 impl Need {
@@ -58,6 +59,7 @@ impl Need {
             Self::Gpg => absent(&["gpg", "gpgconf"]),
             Self::Actionlint => absent(&["actionlint", "shellcheck"]),
             Self::Curl => absent(&["curl", "tar"]),
+            Self::Chromium => absent(&["chromium", "chromedriver"]),
             Self::Make => absent(&["make"]),
             Self::PreCommit => absent(&["pre-commit"]),
             Self::Corpus => corpus().map_or(vec![CORPUS], |_| Vec::new()),

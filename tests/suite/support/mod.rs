@@ -1,5 +1,6 @@
 //! What the tests share.
 
+pub mod browser;
 pub mod drawn_schemas;
 pub mod dry_runs;
 mod github;

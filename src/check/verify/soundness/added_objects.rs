@@ -1,6 +1,6 @@
 //! An object that the chart adds finds what it is there for.
 
-use super::{Finding, InRender, has_target, reaches};
+use super::{Finding, InRender, has_target};
 use crate::kube::{self, Object, rbac};
 use crate::yaml::Node;
 
@@ -25,7 +25,8 @@ pub fn check(InRender { blueprint, index, object, render, .. }: InRender) -> Vec
     } else if object.is(kube::NETWORK_POLICY) {
         ("spec.podSelector", selects_pods(&spec["podSelector"]))
     } else if object.is(kube::SERVICE) {
-        let workloads = Vec::from_iter(render.objects().filter(|other| reaches(object, other)));
+        let workloads =
+            Vec::from_iter(render.objects().filter(|other| kube::serves(object, other)));
         let is_served =
             |port: &Node| port["targetPort"].as_str().is_none() || has_target(&workloads, port);
         ("spec.selector", !workloads.is_empty() && spec["ports"].items().iter().all(is_served))

@@ -206,7 +206,7 @@ impl<'a> Soundness<'a> {
         let workloads =
             route.workloads.iter().filter_map(|file| Some(&render.of_file(file)?.object));
         let (reached, missed): (Vec<_>, Vec<_>) =
-            workloads.partition(|workload| reaches(service, workload));
+            workloads.partition(|workload| kube::serves(service, workload));
         if let ([], [workload, ..]) = (&reached[..], &missed[..]) {
             let is_switched_off =
                 !service.root["spec"]["selector"].has_children() && self.blueprint.allows_dangling;
@@ -298,19 +298,10 @@ fn selects_own_pods(object: &Object) -> bool {
         .is_none_or(|pod| selector.is_null() || kube::selects(selector, &pod["metadata"]["labels"]))
 }
 
-fn reaches(service: &Object, workload: &Object) -> bool {
-    let labels = &service.root["spec"]["selector"];
-    let selector = Node::map([("matchLabels", labels.clone())]);
-    labels.has_children()
-        && service.id.namespace == workload.id.namespace
-        && pod_template(workload)
-            .is_some_and(|pod| kube::selects(&selector, &pod["metadata"]["labels"]))
-}
-
 fn route(service: &Rendered, render: &Render) -> Option<Route> {
     let object = Some(&service.object).filter(|object| object.is(kube::SERVICE))?;
     let reached: Vec<&Rendered> =
-        render.0.iter().filter(|other| reaches(object, &other.object)).collect();
+        render.0.iter().filter(|other| kube::serves(object, &other.object)).collect();
     let workloads: Vec<&Object> = reached.iter().map(|rendered| &rendered.object).collect();
     let ports =
         object.root["spec"]["ports"].items().iter().filter(|port| has_target(&workloads, port));

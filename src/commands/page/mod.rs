@@ -1,0 +1,159 @@
+//! The page about a chart, which `explain --html` and `diff --html` write.
+
+mod layout;
+mod picture;
+mod rights;
+mod values;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::Serialize;
+use serde_json::json;
+
+use self::values::{Switch, ValueRow};
+use super::Session;
+use crate::chart::Blueprint;
+use crate::check::effects::{self, Scope, Subject};
+use crate::check::{compat, verify};
+use crate::helm::{self, ChartYaml, trial};
+use crate::kube::{self, Id, Manifests, Object, Scopes};
+use crate::support::diagnostic::{Error, Result};
+use crate::support::files::Files;
+use crate::support::{html, limits};
+use crate::system::output;
+use crate::yaml::Writer;
+
+const TEMPLATE: &str = include_str!("../../../templates/html/chart.html");
+
+pub struct Page {
+    title: String,
+    description: String,
+    /// What the chart renders by default.
+    manifests: Manifests,
+    /// The objects that only a switch brings, each with the first such setting.
+    optional: BTreeMap<Id, (String, Object)>,
+    values: Vec<ValueRow>,
+    switches: Vec<Switch>,
+    shows_secrets: bool,
+}
+
+/// What a change has done to something. It is the name of a class in the template.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum State {
+    #[default]
+    #[serde(rename = "")]
+    Same,
+    Added,
+    Removed,
+    Changed,
+}
+
+impl Page {
+    pub fn of_objects(
+        title: String,
+        objects: Vec<Object>,
+        namespace: &str,
+        session: &Session,
+    ) -> Result<Self> {
+        let scopes = Scopes::of(&objects);
+        let objects = by_id(objects, namespace, &scopes).into_values().collect();
+        Ok(Self {
+            title,
+            description: String::new(),
+            manifests: Manifests::new(objects, Some(namespace.to_owned()), scopes)?,
+            optional: BTreeMap::new(),
+            values: Vec::new(),
+            switches: Vec::new(),
+            shows_secrets: session.show_secrets,
+        })
+    }
+
+    /// `arguments` are the user's, for `helm template`.
+    pub fn of_chart(
+        files: &Files,
+        blueprint: Option<&Blueprint>,
+        namespace: &str,
+        arguments: &[String],
+        session: &Session,
+    ) -> Result<Self> {
+        let (helm, ChartYaml { name, version, description, .. }) =
+            (&session.helm, ChartYaml::of(files)?);
+        helm.version()?;
+        let required = verify::required_values(blueprint);
+        let stand_ins = compat::stand_ins(&compat::marked_schema(files), &[&required]);
+        let (given, arguments) = effects::split_arguments(helm, arguments)?;
+        let base = trial::merged([&stand_ins.unwrap_or(required), &given]);
+        let release = helm::release_name(&name);
+        let subject = Subject::new(helm, files, [&release, namespace], &arguments, &base)
+            .map_err(|error| error.help("give the values that the chart needs after `--`"))?;
+
+        let rendered = subject.renders(Scope::Whole).get(&base)?;
+        let objects = rendered.into_iter().map(|rendered| rendered.object).collect();
+        let mut page = Self::of_objects(format!("{name} {version}"), objects, namespace, session)?;
+        page.description = description;
+        page.values = match blueprint {
+            Some(blueprint) => values::of_blueprint(blueprint),
+            None => values::by_trial(files, &subject, &base)?,
+        };
+        page.try_switches(&subject, &base, namespace);
+        Ok(page)
+    }
+
+    pub fn write(mut self, path: &Path) -> Result<()> {
+        if !self.shows_secrets {
+            self.values.iter_mut().for_each(ValueRow::mask);
+        }
+        let optional = self.optional.values().map(|(setting, object)| (object, setting.as_str()));
+        let objects = self.manifests.objects.iter().map(|object| (object, "")).chain(optional);
+        let objects = objects.map(|(object, setting)| {
+            json!({"name": object.id.to_string(), "setting": setting, "state": State::Same, "text": self.text_of(object)})
+        });
+        let context = json!({
+            "description": self.description,
+            "picture": picture::of(&self.manifests, &|_| State::Same),
+            "switches": self.switches,
+            "values": self.values,
+            "holders": rights::of(&self.manifests, None),
+            "objects": Vec::from_iter(objects),
+        });
+        let text = html::render(&self.title, TEMPLATE, &context)?;
+        let folder = path.parent().unwrap_or(path);
+        output::replace_files(folder, &[(path.to_owned(), Some(text.into_bytes()))])
+    }
+
+    fn text_of(&self, object: &Object) -> String {
+        match object.is(kube::SECRET) && !self.shows_secrets {
+            true => Writer::document(&kube::secrets::masked(&object.root, None)),
+            false => Writer::document(&object.root),
+        }
+    }
+}
+
+/// With the file's name forgotten, `diff --html old.yaml new.yaml` would overwrite an input.
+pub fn require_replaceable(path: &Path) -> Result<()> {
+    let is_ours = || {
+        let page = limits::CHART.read_file(path);
+        page.is_ok_and(|page| page.is_empty() || html::is_ours(&page))
+    };
+    if !path.exists() || path.is_file() && is_ours() {
+        return Ok(());
+    }
+    Err(Error::input(format!(
+        "{} is not a page of kustochart's, so it will not be overwritten",
+        path.display()
+    ))
+    .help("name a new file after --html, such as chart.html"))
+}
+
+/// The objects under ids that lack the release's namespace. A hook may share the id of an object, and then gives way.
+fn by_id(objects: Vec<Object>, namespace: &str, scopes: &Scopes) -> BTreeMap<Id, Object> {
+    let mut found = BTreeMap::new();
+    for mut object in objects {
+        let is_cluster_wide = scopes.get(&object.id) == Some(kube::Scope::Cluster);
+        object.id.namespace.take_if(|written| is_cluster_wide || written == namespace);
+        found.entry(object.id.clone()).or_insert(object);
+    }
+    found
+}

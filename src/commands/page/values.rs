@@ -1,0 +1,171 @@
+//! The page's values: what each sets, and which objects come and go with each switch.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{Page, State, by_id};
+use crate::chart::{Blueprint, Landing};
+use crate::check::effects::{self, Scope, Subject, Survey, ValueKey};
+use crate::check::probe;
+use crate::helm::Key;
+use crate::kube::{self, Id, Object};
+use crate::support::diagnostic::Result;
+use crate::support::files::Files;
+use crate::support::parallel;
+use crate::yaml::{Data, Node, Writer};
+
+#[derive(Serialize)]
+pub struct ValueRow {
+    key: String,
+    description: String,
+    default: String,
+    /// Each as an object and a path.
+    fields: BTreeSet<String>,
+    /// The settings that bring objects or take them away.
+    switches: Vec<String>,
+    state: State,
+    #[serde(skip)]
+    candidates: Vec<(Key, Node, Scope)>,
+}
+
+#[derive(Serialize)]
+pub struct Switch {
+    /// `KEY=VALUE`
+    setting: String,
+    comes: Vec<String>,
+    goes: Vec<String>,
+}
+
+impl ValueRow {
+    /// Each of `members` but the default is to be tried as a switch.
+    fn new(
+        key: &Key,
+        description: &str,
+        default: &Node,
+        fields: BTreeSet<String>,
+        (members, scope): (Vec<Node>, Scope),
+    ) -> Self {
+        let others = members.into_iter().filter(|member| member != default);
+        Self {
+            key: key.to_string(),
+            description: description.to_owned(),
+            default: match default.has_children() {
+                true => Writer::document(default),
+                false => Value::from(default).to_string(),
+            },
+            fields,
+            switches: Vec::new(),
+            state: State::Same,
+            candidates: others.map(|member| (key.clone(), member, scope)).collect(),
+        }
+    }
+
+    /// Hides a default that goes into the data of a Secret.
+    pub fn mask(&mut self) {
+        let is_secret = |field: &String| {
+            let (object, path) = field.split_once(' ').unwrap_or_default();
+            object.starts_with("Secret/")
+                && kube::secrets::DATA_FIELDS.iter().any(|data| path.starts_with(data))
+        };
+        let says_nothing =
+            ["null", "true", "false", "\"\"", "{}", "[]"].contains(&self.default.as_str());
+        if !says_nothing && self.fields.iter().any(is_secret) {
+            self.default = "(hidden)".into();
+        }
+    }
+}
+
+pub fn of_blueprint(plain: &Blueprint) -> Vec<ValueRow> {
+    let rows = plain.values.iter().enumerate().map(|(position, (spec, _))| {
+        let switched = [plain].into_iter().chain(plain.singles()).flat_map(|blueprint| {
+            let whole =
+                blueprint.values[position].1.iter().filter(|landing| landing.path.is_empty());
+            whole.filter_map(|landing: &Landing| blueprint.objects.get(&landing.object))
+        });
+        let switched = Vec::from_iter(switched);
+        let tried = match spec.is_standard() {
+            true if switched.is_empty() => (Vec::new(), Scope::Whole),
+            true if switched.iter().all(|object| !object.id.is(kube::CRD)) => {
+                (spec.members(), Scope::WithoutCrds)
+            }
+            _ => (members_of(&spec.default, &spec.members()), Scope::Whole),
+        };
+        ValueRow::new(&spec.key, &spec.description, &spec.default, plain.fields_of(position), tried)
+    });
+    rows.collect()
+}
+
+/// Only Helm can tell what the values of a hand-written chart do.
+pub fn by_trial(files: &Files, subject: &Subject, base: &Value) -> Result<Vec<ValueRow>> {
+    let keys = effects::value_keys(files)?;
+    let behaviours = Survey { subject, base }.run(&keys, &|_| true);
+    let rows = keys.iter().filter_map(
+        |ValueKey { key, description, default, members, is_guessed, .. }| {
+            let of_key = behaviours.iter().filter(|behaviour| behaviour.value.key.is_within(key));
+            let changes =
+                of_key.flat_map(|behaviour| &behaviour.trials).flat_map(|trial| &trial.changes);
+            let fields: BTreeSet<String> = changes.map(|change| change.field()).collect();
+            let tried = (members_of(default, members), Scope::Whole);
+            (!is_guessed || !fields.is_empty())
+                .then(|| ValueRow::new(key, description, default, fields, tried))
+        },
+    );
+    Ok(rows.collect())
+}
+
+fn members_of(default: &Node, declared: &[Node]) -> Vec<Node> {
+    match default.data {
+        Data::Bool(is_on) => vec![(!is_on).into()],
+        _ => declared.to_vec(),
+    }
+}
+
+impl Page {
+    /// Renders each candidate alone. One that Helm refuses without further values is no switch.
+    pub(super) fn try_switches(&mut self, subject: &Subject, base: &Value, namespace: &str) {
+        let all = self.values.iter().enumerate().flat_map(|(row, value)| {
+            value.candidates.iter().map(move |(key, member, scope)| {
+                (
+                    row,
+                    member.scalar_text().unwrap_or_default(),
+                    *scope,
+                    probe::with(base, [(key, member.into())]),
+                )
+            })
+        });
+        let all = Vec::from_iter(all);
+        let render = |scope: Scope, values: &Value| -> Option<BTreeMap<Id, Object>> {
+            let rendered = subject.renders(scope).get(values).ok()?;
+            let objects = rendered.into_iter().map(|rendered| rendered.object).collect();
+            Some(by_id(objects, namespace, &self.manifests.scopes))
+        };
+        let [whole, lean] = [Scope::Whole, Scope::WithoutCrds].map(|scope| {
+            let sets = all.iter().filter(|trial| trial.2 == scope).map(|trial| trial.3.clone());
+            subject.renders(scope).prepare(&Vec::from_iter(sets));
+            BTreeSet::from_iter(render(scope, base).unwrap_or_default().into_keys())
+        });
+        let outcomes = parallel::map(all, |(row, member, scope, values)| {
+            let (before, mut after) =
+                (if scope == Scope::Whole { &whole } else { &lean }, render(scope, &values)?);
+            let goes = before.iter().filter(|id| after.remove(id).is_none()).map(Id::to_string);
+            Some((row, member, Vec::from_iter(goes), after))
+        });
+        for (row, member, goes, comes) in outcomes.into_iter().flatten() {
+            if goes.is_empty() && comes.is_empty() {
+                continue;
+            }
+            let setting = format!("{}={member}", self.values[row].key);
+            self.values[row].switches.push(member);
+            self.switches.push(Switch {
+                setting: setting.clone(),
+                comes: comes.keys().map(Id::to_string).collect(),
+                goes,
+            });
+            for (id, object) in comes {
+                self.optional.entry(id).or_insert((setting.clone(), object));
+            }
+        }
+    }
+}
