@@ -54,7 +54,7 @@ fn any_index_is_refused_or_gains_a_version_and_loses_none() {
         |written| {
             let parse = |text: String| Index::parse("index.yaml".into(), text.into());
             let Ok(before) = parse(written.clone()) else { return };
-            let after = parse(before.with(&new, "digest", "url")).unwrap();
+            let after = parse(before.with(&new, "digest", "url").text()).unwrap();
             assert_eq!(after.versions("a").len(), before.versions("a").len() + 1);
         },
     );

@@ -1,5 +1,7 @@
 //! A chart repository's index.yaml. It is kept as a tree, so that no entry or field is lost.
 
+use std::collections::BTreeMap;
+
 use semver::Version;
 
 use super::ChartYaml;
@@ -63,8 +65,8 @@ impl Index {
             .find(|entry| version_of(entry).as_ref() == Some(version))
     }
 
-    /// The text with one more entry, before those of lower versions.
-    pub fn with(&self, metadata: &ChartYaml, digest: &str, url: &str) -> String {
+    /// The index with one more entry, before those of lower versions.
+    pub fn with(&self, metadata: &ChartYaml, digest: &str, url: &str) -> Self {
         let (name, version) = (metadata.name.as_str(), version::parse(&metadata.version).ok());
         let now = Node::from(format!("{:.0}", jiff::Timestamp::now()).as_str());
         let mut entry = metadata.to_document();
@@ -81,7 +83,22 @@ impl Index {
         }
         root.put(&Path::of("entries").key(name), Data::List(list).into());
         root.set("generated", now);
-        Writer::document(&root)
+        Self(root)
+    }
+
+    /// Each chart by its name, with its entries from the highest version down.
+    pub fn charts(&self) -> BTreeMap<&str, Vec<(Version, &Node)>> {
+        let charts = self.0["entries"].entries().iter().map(|(name, list)| {
+            let entries = list.items().iter().filter_map(|entry| Some((version_of(entry)?, entry)));
+            let mut entries = Vec::from_iter(entries);
+            entries.sort_by(|a, b| b.0.cmp(&a.0));
+            (name.as_str(), entries)
+        });
+        charts.collect()
+    }
+
+    pub fn text(&self) -> String {
+        Writer::document(&self.0)
     }
 }
 

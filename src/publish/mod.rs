@@ -3,6 +3,7 @@
 mod bundle;
 mod bundle_archive;
 mod directory;
+mod front_page;
 mod github;
 mod oci;
 mod package;

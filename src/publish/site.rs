@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use semver::Version;
 use url::Url;
 
-use super::{BundleArchive, Destination, Package, require_same, require_same_bundle};
+use super::{BundleArchive, Destination, Package, front_page, require_same, require_same_bundle};
 use crate::helm::index::{self, Index};
 use crate::helm::{Address, archive};
 use crate::support::diagnostic::{Error, Result};
@@ -132,10 +132,13 @@ impl<S: Store> Site<S> {
                     .map(|(name, text)| (format!("charts/{}/{name}", package.name), text.clone())),
             );
         }
-        additions.push((
-            index::FILE_NAME.into(),
-            index.with(&package.metadata, &package.sha256, &self.archive_url(package)).into_bytes(),
-        ));
+        let index = index.with(&package.metadata, &package.sha256, &self.archive_url(package));
+        if front_page::has_room(&self.store) {
+            let url = self.url.clone().or_else(|| self.store.usual_url());
+            additions
+                .push((front_page::FILE_NAME.into(), front_page::of(&index, url)?.into_bytes()));
+        }
+        additions.push((index::FILE_NAME.into(), index.text().into_bytes()));
         Ok(additions)
     }
 

@@ -7,6 +7,7 @@ mod cosign;
 mod defects;
 mod directory;
 mod faults;
+mod front_page;
 mod git;
 mod git_settings;
 mod github;
@@ -34,6 +35,7 @@ pub fn tests() -> Vec<Test> {
         defects::tests,
         directory::tests,
         faults::tests,
+        front_page::tests,
         git::tests,
         git_settings::tests,
         github::tests,
