@@ -1,4 +1,4 @@
-//! How much we read. Each limit is far above real use; docs/limits.md lists them.
+//! How much we read. Each limit is far above real use; docs/commands.md lists them.
 
 use std::fmt;
 use std::io::{self, Read};

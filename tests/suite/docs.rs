@@ -5,7 +5,7 @@ use std::fs;
 use crate::support::{Helm, Run, Sandbox, repository};
 
 tests! {
-    []: the_configurations_load, the_links_lead_somewhere, the_readme_shows_real_values;
+    []: the_configurations_load, the_links_lead_somewhere, every_page_is_listed, each_warning_has_a_remedy;
     [Helm, Kustomize, Git, Gpg]: the_commands_of_the_docs_run, the_examples_of_the_help_run;
     [Helm, Kustomize, Git, Cluster]: the_commands_that_need_a_cluster_run;
 }
@@ -16,7 +16,7 @@ fn pages() -> Vec<(String, String)> {
         .map(|entry| format!("docs/{}", entry.unwrap().file_name().display()));
     let mut names: Vec<String> = docs
         .filter(|name| name.ends_with(".md"))
-        .chain(["CHANGELOG.md".into(), "README.md".into()])
+        .chain(["CHANGELOG.md".into(), "CONTRIBUTING.md".into(), "README.md".into()])
         .collect();
     names.sort();
     names
@@ -26,6 +26,7 @@ fn pages() -> Vec<(String, String)> {
         .collect()
 }
 
+/// The blocks that stand alone. Those of the tutorial build on each other, and have their own test.
 fn blocks(language: &str) -> Vec<String> {
     let of_page = |text: &str| {
         text.split(&format!("```{language}\n"))
@@ -33,7 +34,8 @@ fn blocks(language: &str) -> Vec<String> {
             .map(|rest| rest.split("```").next().unwrap().to_owned())
             .collect::<Vec<_>>()
     };
-    pages().iter().flat_map(|(_, text)| of_page(text)).collect()
+    let pages = pages().into_iter().filter(|(name, _)| name != "docs/tutorial.md");
+    pages.flat_map(|(_, text)| of_page(&text)).collect()
 }
 
 /// Those that start kustochart. Building and testing it is what CI does anyway.
@@ -45,6 +47,17 @@ fn needs_a_cluster(line: &str) -> bool {
     line.starts_with("kustochart install")
         || line.starts_with("kustochart rehearse")
         || line.contains("--cluster")
+}
+
+/// A PATH on which `kustochart` is the one under test, and `helm` is Helm 4.
+pub fn path_with_our_programs(sandbox: &Sandbox) -> String {
+    sandbox.write(".home/bin/.keep", "");
+    for (name, program) in
+        [("helm", Helm::V4.program()), ("kustochart", env!("CARGO_BIN_EXE_kustochart").into())]
+    {
+        std::os::unix::fs::symlink(program, sandbox.path(".home/bin").join(name)).unwrap();
+    }
+    format!("{}:{}", sandbox.path(".home/bin").display(), std::env::var("PATH").unwrap())
 }
 
 /// A kubebuilder project with one release behind it, and the files that the examples name.
@@ -69,12 +82,7 @@ fn project(is_initialised: bool) -> Sandbox {
         .iter()
         .for_each(|name| sandbox.copy(&sandbox.path("charts/demo"), &format!("charts/{name}")));
     sandbox.write("charts/existing/Chart.yaml", "{apiVersion: v2, name: demo, version: 1.1.0}");
-    sandbox.write(".home/bin/.keep", "");
-    for (name, program) in
-        [("helm", Helm::V4.program()), ("kustochart", env!("CARGO_BIN_EXE_kustochart").into())]
-    {
-        std::os::unix::fs::symlink(program, sandbox.path(".home/bin").join(name)).unwrap();
-    }
+    sandbox.write(".home/.keep", "");
     if is_initialised {
         sandbox.run("init --name demo --version 1.2.0").ok();
         sandbox.append("release.toml", "[publish.directory]\npath = 'site'\n");
@@ -102,8 +110,7 @@ fn run_all(lines: &[&str]) {
         .iter()
         .any(|line| line.contains("--sign"))
         .then(|| crate::support::Gpg::with_key(&sandbox, ""));
-    let path =
-        format!("{}:{}", sandbox.path(".home/bin").display(), std::env::var("PATH").unwrap());
+    let path = path_with_our_programs(&sandbox);
     for line in lines {
         // No pod ever runs on the test cluster, and it has one context.
         let line = line
@@ -136,15 +143,32 @@ fn help_examples() -> Vec<String> {
     commands.filter(|command| *command != "help").chain([""]).map(help).flat_map(examples).collect()
 }
 
-fn the_readme_shows_real_values() {
+fn every_page_is_listed() {
     let readme = fs::read_to_string(repository("README.md")).unwrap();
-    let mut shown = readme.split("```yaml\n").skip(1).map(|rest| rest.split("```").next().unwrap());
-    let sandbox = Sandbox::with(shown.next().unwrap(), "");
-    sandbox.run("build").quiet();
-    let values = sandbox.read("dist/demo/values.yaml");
-    let mut lines = values.lines();
-    for line in shown.next().unwrap().lines() {
-        assert!(lines.any(|own| own == line), "{line}\n{values}");
+    let (_, list) = readme.split_once("\n## Docs\n").unwrap();
+    for (name, _) in pages().iter().filter(|(name, _)| name != "README.md") {
+        assert!(list.contains(&format!("]({name})")), "{name}");
+    }
+}
+
+fn each_warning_has_a_remedy() {
+    let source = fs::read_to_string(repository("src/support/diagnostic.rs")).unwrap();
+    let variants = source.split_once("pub enum Lint {").unwrap().1.split_once('}').unwrap().0;
+    let lines: Vec<&str> = variants.lines().map(str::trim).collect();
+    // What the schema skips is never given.
+    let given: Vec<String> = (lines.windows(2).filter(|pair| pair[0] != "#[schemars(skip)]"))
+        .filter_map(|pair| pair[1].strip_suffix(','))
+        .map(|variant| format!("`{}`", variant.to_lowercase()))
+        .collect();
+    assert!(given.len() > 40);
+    let page = fs::read_to_string(repository("docs/warnings.md")).unwrap();
+    let rows = page.lines().map(|line| line.split('|').map(str::trim).collect::<Vec<_>>());
+    let remedied: String = rows
+        .filter(|cells| cells.len() == 5 && !cells[3].is_empty())
+        .map(|cells| cells[1].replace('-', ""))
+        .collect();
+    for name in given {
+        assert!(remedied.contains(&name), "{name}");
     }
 }
 

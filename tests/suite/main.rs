@@ -81,6 +81,7 @@ mod shaping;
 mod signals;
 mod stored_versions;
 mod successors;
+mod tutorial;
 mod updates;
 mod upgrades;
 mod values;
@@ -173,6 +174,7 @@ fn main() {
         signals::tests,
         stored_versions::tests,
         successors::tests,
+        tutorial::tests,
         updates::tests,
         upgrades::tests,
         values::tests,
