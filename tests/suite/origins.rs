@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::support::{Helm, Sandbox, corpus, repository};
 
 tests! {
-    [Kustomize]: a_missing_flag_is_named, warnings_point_at_the_files_behind_a_build;
+    [Kustomize]: a_missing_flag_is_named, namesakes_in_two_versions_keep_their_files, warnings_point_at_the_files_behind_a_build;
     [Kustomize, Helm]: a_kustomization_may_inflate_a_chart;
     [Kustomize, Corpus]: the_scaffolds_admin_roles_are_no_risk;
 }
@@ -31,6 +31,19 @@ fn a_missing_flag_is_named() {
         &format!("{line}\n[[chart.option]]\nvalue = 'more'\nadd = ['more']\n"),
     );
     sandbox.run("build").quiet();
+}
+
+fn namesakes_in_two_versions_keep_their_files() {
+    let sandbox = Sandbox::new();
+    for version in ["v1", "v2"] {
+        let text =
+            format!("apiVersion: example.com/{version}\nkind: Widget\nmetadata: {{name: a}}\n");
+        sandbox.write(&format!("base/{version}.yaml"), text);
+    }
+    sandbox.write("base/kustomization.yaml", "resources: [v1.yaml, v2.yaml]");
+    sandbox
+        .run("build -f base --name demo --version 1.0.0")
+        .exits(2, &["base/v1.yaml:3", "base/v2.yaml:3"]);
 }
 
 fn a_kustomization_may_inflate_a_chart() {

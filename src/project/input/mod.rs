@@ -164,7 +164,7 @@ fn objects_in(streams: &[Stream], warnings: &mut Vec<Warning>) -> Result<Vec<Obj
     for (stream, (read_objects, own_warnings)) in streams.iter().zip(parallel::map(streams, read)) {
         warnings.extend(own_warnings);
         for object in read_objects? {
-            let origin = stream.origins.as_ref().and_then(|origins| origins.file_of(&object.id));
+            let origin = stream.origins.as_ref().and_then(|origins| origins.file_of(&object));
             objects.push(Object { origin, ..object });
         }
     }

@@ -12,7 +12,7 @@ use crate::yaml;
 
 /// The files of the objects of one build.
 pub struct Origins {
-    by_object: HashMap<Id, Arc<OriginFile>>,
+    by_object: HashMap<(Id, String), Arc<OriginFile>>,
     /// The kustomization stands for the files that cannot be opened, such as remote ones.
     kustomization: Option<Arc<OriginFile>>,
 }
@@ -36,19 +36,24 @@ impl Origins {
             if let Some(file) =
                 reported_path(&object).and_then(|path| open(extras.real_path(folder, &path)))
             {
-                by_object.insert(object.id, file);
+                by_object.insert(key_of(&object), file);
             }
         }
         Self { by_object, kustomization: folder.and_then(kustomize::file_in).and_then(open) }
     }
 
-    pub fn has(&self, id: &Id) -> bool {
-        self.by_object.contains_key(id)
+    pub fn has(&self, object: &Object) -> bool {
+        self.by_object.contains_key(&key_of(object))
     }
 
-    pub fn file_of(&self, id: &Id) -> Option<Arc<OriginFile>> {
-        self.by_object.get(id).or(self.kustomization.as_ref()).cloned()
+    pub fn file_of(&self, object: &Object) -> Option<Arc<OriginFile>> {
+        self.by_object.get(&key_of(object)).or(self.kustomization.as_ref()).cloned()
     }
+}
+
+/// Samples may have one name in each version of their kind.
+fn key_of(object: &Object) -> (Id, String) {
+    (object.id.clone(), object.root["apiVersion"].text().to_owned())
 }
 
 /// A generated object has no file of its own, but is configured in a kustomization.

@@ -81,14 +81,13 @@ impl Recipe {
                 &kustomize::build_with(host.as_deref(), &extras, flags)?,
                 &mut Vec::new(),
             )?;
-            let is_enough =
-                |known: &Arc<Origins>| objects.iter().all(|object| known.has(&object.id));
+            let is_enough = |known: &Arc<Origins>| objects.iter().all(|object| known.has(object));
             let origins = match finds_origins && !known.as_ref().is_some_and(is_enough) {
                 true => Some(Arc::new(Origins::find(host.as_deref(), &extras, flags))),
                 false => known,
             };
             for object in &mut objects {
-                object.origin = origins.as_ref().and_then(|origins| origins.file_of(&object.id));
+                object.origin = origins.as_ref().and_then(|origins| origins.file_of(object));
             }
         }
         objects.extend(objects_in(&others, &mut Vec::new())?);
