@@ -212,7 +212,7 @@ pub struct ReleaseFlags {
     #[arg(long, requires = "dry_run")]
     pub pull_request: bool,
 
-    /// Publish only to github, pages, oci, directory, an oci:// URL or a ./FOLDER (repeatable)
+    /// Publish only to github, pages, oci, directory, bundle, an oci:// URL or a ./FOLDER (repeatable)
     #[arg(long, value_name = "DESTINATION")]
     pub to: Vec<String>,
 

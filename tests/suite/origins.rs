@@ -43,7 +43,7 @@ fn namesakes_in_two_versions_keep_their_files() {
     sandbox.write("base/kustomization.yaml", "resources: [v1.yaml, v2.yaml]");
     sandbox
         .run("build -f base --name demo --version 1.0.0")
-        .exits(2, &["base/v1.yaml:3", "base/v2.yaml:3"]);
+        .exits(2, &["base/v1.yaml:1", "base/v2.yaml:1"]);
 }
 
 fn a_kustomization_may_inflate_a_chart() {

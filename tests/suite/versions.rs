@@ -71,9 +71,11 @@ fn a_tag_pattern_picks_the_tags() {
 
 fn without_a_tag_there_is_no_version() {
     repository("").run("build").exits(2, &["no git tag that matches `v*`", "git tag v0.1.0"]);
-    Sandbox::with(&deployment("a", "a"), "")
-        .run("build --version git")
-        .exits(3, &["not a git repository", "--version"]);
+    for source in ["git", "auto"] {
+        Sandbox::with(&deployment("a", "a"), "")
+            .run(&format!("build --version {source}"))
+            .exits(3, &["not a git repository", "--version"]);
+    }
 }
 
 fn a_shallow_clone_never_gives_a_wrong_version() {

@@ -12,6 +12,7 @@ use crate::publish;
 use crate::support::diagnostic::Result;
 
 const FIRST: Version = Version::new(0, 1, 0);
+const NO_HISTORY: &str = "version = \"auto\" needs a git repository, or a destination under [publish]; else pass --version with a number";
 
 pub fn auto_version(
     project: &Project,
@@ -51,9 +52,11 @@ fn after_last_release(
             next == *last && published_bundle::has_changed(project, settings, last, session)?;
         return Ok(if is_for_bundle { Bump::Patch.after(last) } else { next });
     }
-    let Some((last, tag)) = version::last_release(project, settings)? else {
-        return Ok(FIRST);
-    };
+    let tagged = version::last_release(project, settings).map_err(|mut error| {
+        error.diagnostic.help.get_or_insert_with(|| NO_HISTORY.into());
+        error
+    })?;
+    let Some((last, tag)) = tagged else { return Ok(FIRST) };
     let sides = Sides::of(project, settings, &[]);
     let mut releases = sides.since(&tag, &last, session)?;
     Ok(sides.compare(&mut releases, None, session)?.1.next.unwrap_or(last))
