@@ -1,4 +1,4 @@
-//! Puts any text into one line, or one table cell, of Markdown.
+//! Puts any text into one line, one table cell or one block of Markdown.
 
 /// Appends text on one line, with a backslash before each special character.
 fn push_escaped(into: &mut String, text: &str, is_special: impl Fn(char) -> bool) {
@@ -31,13 +31,29 @@ pub fn prose(written: &str) -> String {
         .collect()
 }
 
+/// A code span for a table's cell, where a pipe needs a backslash.
 pub fn code(text: &str) -> String {
-    let longest_run = text.as_bytes().split(|c| *c != b'`').map(<[u8]>::len).max().unwrap_or(0);
+    span(text).replace('|', "\\|")
+}
+
+fn longest_run(text: &str) -> usize {
+    text.as_bytes().split(|c| *c != b'`').map(<[u8]>::len).max().unwrap_or(0)
+}
+
+/// A block of code that no line of the text can end.
+pub fn block(language: &str, text: &str) -> String {
+    let fence = "`".repeat(longest_run(text).max(2) + 1);
+    format!("{fence}{language}\n{}\n{fence}\n", text.trim_end_matches('\n'))
+}
+
+/// A code span outside a table.
+pub fn span(text: &str) -> String {
+    let longest_run = longest_run(text);
     let fence = "`".repeat(longest_run + 1);
     let padding = if longest_run > 0 || text.is_empty() { " " } else { "" };
     let mut span = String::with_capacity(text.len() + 2);
     span.extend([&fence, padding]);
-    push_escaped(&mut span, text, |c| c == '|');
+    push_escaped(&mut span, text, |_| false);
     span + padding + &fence
 }
 

@@ -38,10 +38,8 @@ pub fn of_files(prefix: &str, old: &Files, new: &Files) -> Vec<Difference> {
     paths.retain(|path| old.get(*path) != new.get(*path));
     let text =
         |files: &Files, path: &str| Some(String::from_utf8_lossy(files.get(path)?).into_owned());
-    let mut all =
-        old.iter().chain(new).filter(|(path, _)| !paths.is_empty() && path.contains("templates/"));
     let has_secret_values =
-        all.any(|(_, content)| is_secret_from_values(&String::from_utf8_lossy(content)));
+        !paths.is_empty() && [old, new].into_iter().any(makes_secrets_from_values);
     let compare = |path: &String| {
         let (label, [old, new]) =
             (format!("{prefix}{path}"), [old, new].map(|files| text(files, path)));
@@ -69,6 +67,11 @@ pub fn of_files(prefix: &str, old: &Files, new: &Files) -> Vec<Difference> {
         }
     };
     paths.iter().copied().map(compare).collect()
+}
+
+pub fn makes_secrets_from_values(chart: &Files) -> bool {
+    let mut templates = chart.iter().filter(|(path, _)| path.contains("templates/"));
+    templates.any(|(_, content)| is_secret_from_values(&String::from_utf8_lossy(content)))
 }
 
 /// Whether a template computes the data of a Secret.

@@ -7,6 +7,9 @@ use crate::support::source::Place;
 use crate::yaml::{Data, Node, Path};
 
 pub const DATA_FIELDS: [&str; 2] = ["data", "stringData"];
+/// What is shown in the place of data.
+pub const HIDDEN: &str = "(hidden)";
+pub const CHANGED: &str = "(hidden, changed)";
 
 /// The entries of a Secret that are not empty. Any other object has none.
 pub fn filled_entries(object: &Object) -> Vec<Path> {
@@ -61,10 +64,11 @@ pub fn masked(secret: &Node, old: Option<&Node>) -> Node {
             for (key, value) in entries.iter_mut() {
                 let has_changed =
                     old.is_some_and(|old| old[field][key].difference(value).is_some());
-                *value = if has_changed { "(hidden, changed)" } else { "(hidden)" }.into();
+                *value = if has_changed { CHANGED } else { HIDDEN }.into();
             }
         } else if let Some(mistyped) = secret.get_mut(field) {
-            *mistyped = "(hidden)".into();
+            let has_changed = old.is_some_and(|old| old[field] != *mistyped);
+            *mistyped = if has_changed { CHANGED } else { HIDDEN }.into();
         }
     }
     secret

@@ -79,7 +79,8 @@ fn a_hand_written_chart_is_compared_with_its_successor() {
         &notes,
         &[
             "before 1.0.0 takes only a minor step: after 0.9.0, it needs 0.10.0.",
-            "### Breaking\n\n- immutable field\n  - `Deployment/a`: `spec.selector`\n- value removed\n  - `values`: `image`, `podLabels`",
+            "### Breaking\n\n- immutable field\n  - `Deployment/a`\n    - `spec.selector: matchLabels.app`: `demo` → `a`\n",
+            "- value removed\n  - `values`\n    - `image`: `app:1` → (none)\n    - `podLabels`",
         ],
     );
 }
@@ -138,7 +139,9 @@ fn check_holds_the_version_to_the_changes() {
     sandbox.append("chart/release.toml", "[[chart.waive]]\nfinding = 'immutable-field Deployment/* spec.selector'\nreason = 'Nobody runs it yet'");
     assert_contains(
         &diff("--check --version 1.0.1").quiet().stdout,
-        &["Waived\n  immutable-field\n    spec.selector (Nobody runs it yet)"],
+        &[
+            "Waived\n  immutable-field\n    spec.selector: matchLabels.app (Nobody runs it yet): a → b",
+        ],
     );
     diff("--check").exits(1, &["patch"]);
     sandbox.git("commit -q -a -m change");

@@ -72,6 +72,7 @@ mod release;
 mod release_size;
 mod released;
 mod renames;
+mod review;
 mod revisions;
 mod round_trip;
 mod schema_soundness;
@@ -165,6 +166,7 @@ fn main() {
         release_size::tests,
         released::tests,
         renames::tests,
+        review::tests,
         revisions::tests,
         round_trip::tests,
         schema_soundness::tests,

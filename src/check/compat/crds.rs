@@ -40,7 +40,7 @@ pub fn compare(old: &Release, new: &Release, findings: &mut Findings) {
             _ => {}
         }
         for (what, of) in IDENTITY.into_iter().filter(|(_, of)| of(before) != of(after)) {
-            findings.add((Breaking, what), name, format!("{} to {}", of(before), of(after)));
+            findings.add_step((Breaking, what), name, [of(before), of(after)]);
         }
         let names = [
             ((Breaking, "name-removed"), other_names(before)),
@@ -92,7 +92,7 @@ fn compare_storage(old: &Object, new: &Object, findings: &mut Findings) {
         });
         let is_pruned = || from.zip(to).is_some_and(|(from, to)| changes(from, to).prunes);
         let class = if both_served && (converts(new) || !is_pruned()) { Feature } else { Breaking };
-        findings.add((class, "storage-version-changed"), crd, format!("{from_name} to {to_name}"));
+        findings.add_step((class, "storage-version-changed"), crd, [from_name, to_name]);
     }
 
     if prunes(new) && !prunes(old) {
@@ -145,8 +145,8 @@ fn compare_versions(crd: &str, old: &[ApiVersion], new: &[ApiVersion], findings:
         };
         let changes = schema::compare(before.schema, after.schema, before.name);
         descriptions += changes.descriptions;
-        for (kind, item) in changes.findings {
-            findings.add(kind, crd, item);
+        for (kind, item, values) in changes.findings {
+            findings.add_values(kind, crd, item, values.each_ref());
         }
         let selectable = [
             ((Breaking, "selectable-field-removed"), selectable_fields(before)),
@@ -168,7 +168,9 @@ fn compare_versions(crd: &str, old: &[ApiVersion], new: &[ApiVersion], findings:
             Node::map(version.node.entries().iter().filter(|(key, _)| !is_compared(key)).cloned())
         };
         if let Some(path) = rest(before).difference(&rest(after)) {
-            findings.add((Fix, "version-changed"), crd, format!("{} {path}", before.name));
+            let (item, values) =
+                (format!("{} {path}", before.name), [before, after].map(|it| it.node.at(&path)));
+            findings.add_values((Fix, "version-changed"), crd, item, values);
         }
     }
     if descriptions > 0 {

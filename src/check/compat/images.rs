@@ -7,8 +7,8 @@ fn images_of(object: &Object) -> Vec<String> {
     images::occurrences(object).into_iter().map(|(_, _, image)| image.to_owned()).collect()
 }
 
-/// Each new image, after the one that it replaces if that can be told.
-pub fn changes(before: &Object, after: &Object) -> Vec<String> {
+/// Each new image: the finding's item, the image that it replaces if that can be told, and itself.
+pub fn changes(before: &Object, after: &Object) -> Vec<(String, Option<String>, String)> {
     let (before, after) = (&images_of(before), &images_of(after));
     let [old, new] = [before, after].map(|images| {
         let mut sorted = images.to_vec();
@@ -18,7 +18,9 @@ pub fn changes(before: &Object, after: &Object) -> Vec<String> {
     // One place may have taken the image of another, so that no image is new.
     if old != new && old.len() == new.len() && new.iter().all(|image| old.contains(image)) {
         let changed = before.iter().zip(after).filter(|(old, new)| old != new);
-        return changed.map(|(old, new)| format!("{old} to {new}")).collect();
+        return changed
+            .map(|(old, new)| (format!("{old} to {new}"), Some(old.clone()), new.clone()))
+            .collect();
     }
     let [before, after] = [old, new].map(|mut images| {
         images.dedup();
@@ -32,9 +34,10 @@ pub fn changes(before: &Object, after: &Object) -> Vec<String> {
         .find(|old| name(old) == name(image) || gone.len() == 1 && new.len() == 1)
     {
         Some(old) => {
-            format!("{old} to {}", image.strip_prefix(&format!("{}:", name(old))).unwrap_or(image))
+            let short = image.strip_prefix(&format!("{}:", name(old))).unwrap_or(image);
+            (format!("{old} to {short}"), Some(old.to_string()), image.clone())
         }
-        None => image.clone(),
+        None => (image.clone(), None, image.clone()),
     };
     new.iter().map(|image| describe(image)).collect()
 }

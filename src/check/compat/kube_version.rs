@@ -23,5 +23,5 @@ pub fn compare(old: &Release, new: &Release, findings: &mut Findings) {
         _ => NARROWED,
     };
     let old = if old.is_empty() { "any" } else { old };
-    findings.add(kind, FILE_NAME, format!("{old} to {new}"));
+    findings.add_step(kind, FILE_NAME, [old, new]);
 }

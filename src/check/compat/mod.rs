@@ -3,12 +3,16 @@
 mod aggregation;
 mod apis;
 mod bump;
+mod changed_objects;
+mod changes;
 mod classes;
 pub mod content;
 mod crds;
+mod details;
 mod holders;
 mod images;
 mod kube_version;
+mod mask;
 pub mod meanings;
 mod metadata;
 mod objects;
@@ -17,7 +21,9 @@ mod permissions;
 mod release;
 pub mod release_names;
 mod required_values;
+mod restarts;
 mod schema;
+mod security;
 mod service_reach;
 mod services;
 pub mod stored_versions;
@@ -30,16 +36,22 @@ mod waivers;
 mod webhook_ports;
 mod workloads;
 
+use std::cmp::Ordering;
 use std::collections::{BTreeSet, HashSet};
 
 use serde::Serialize;
+use serde_json::Value;
 
 use self::release_names::Echoes;
 use self::stored_versions::CrdVersion;
+use crate::yaml::Node;
 
 pub use bump::{Bump, Step};
+pub use changed_objects::{ChangedObject, changed_objects};
+pub use changes::Change;
 pub use release::Release;
 pub use required_values::{marked_schema, stand_ins};
+pub use security::CONCERNS;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -67,12 +79,59 @@ pub struct Finding {
     pub with: Option<String>,
     /// The reason for which `release.toml` waives it.
     pub waived: Option<String>,
+    #[serde(flatten)]
+    pub detail: Detail,
 }
+
+/// What a reviewer wants to know of a finding. It holds no Secret's data, and has no say in the version.
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Detail {
+    /// The item's value on each side that has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub old: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub new: Option<Value>,
+    /// Why the finding, or the first of its changes that does, matters to security.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub security: Option<&'static str>,
+    /// The fields of an object that it stands for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<Change>,
+    /// The workloads that get new pods along with it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub restarts: Vec<String>,
+}
+
+/// Findings that differ only in their details are the same finding.
+impl Ord for Detail {
+    fn cmp(&self, _: &Self) -> Ordering {
+        Ordering::Equal
+    }
+}
+
+impl PartialOrd for Detail {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Detail {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Detail {}
 
 impl Finding {
     fn new((class, kind): Kind, object: impl ToString, item: impl ToString) -> Self {
         let (object, item) = (object.to_string(), item.to_string());
-        Self { class, kind, object, item, group: None, with: None, waived: None }
+        let detail = Detail { security: security::of_finding(kind, &object), ..Detail::default() };
+        Self { class, kind, object, item, group: None, with: None, waived: None, detail }
+    }
+
+    fn set_values(&mut self, values: [&Node; 2]) {
+        [self.detail.old, self.detail.new] = values.map(changes::value_of);
     }
 
     pub fn breaks(&self) -> bool {
@@ -93,6 +152,23 @@ impl Findings {
         self.0.push(Finding::new(kind, object, item));
     }
 
+    fn add_values(
+        &mut self,
+        kind: Kind,
+        object: impl ToString,
+        item: impl ToString,
+        values: [&Node; 2],
+    ) {
+        let mut finding = Finding::new(kind, object, item);
+        finding.set_values(values);
+        self.0.push(finding);
+    }
+
+    /// A finding whose item is the step from one word to another.
+    fn add_step(&mut self, kind: Kind, object: impl ToString, [old, new]: [&str; 2]) {
+        self.add_values(kind, object, format!("{old} to {new}"), [&old.into(), &new.into()]);
+    }
+
     /// One finding for a group as a whole, and one for each key in it.
     fn add_group(&mut self, kind: Kind, object: &str, group: &str, keys: Vec<String>) {
         self.add(kind, object, group);
@@ -111,6 +187,9 @@ pub fn compare(old: &Release, new: &Release) -> Vec<Finding> {
     let mut findings = with_each_option(old, new, &stored);
     findings.extend(under_second_name(old, new, &findings));
     findings.extend(new.meanings.iter().cloned());
+    for Finding { detail, .. } in &mut findings {
+        detail.security = detail.security.or(detail.changes.iter().find_map(|it| it.security));
+    }
     findings.sort();
     findings
 }
@@ -119,7 +198,18 @@ fn with_each_option(old: &Release, new: &Release, stored: &BTreeSet<CrdVersion>)
     let mut findings = differences(old, new, stored);
     for (name, [old, new]) in old.shared_options(new) {
         let mut found = differences(old, new, stored);
-        found.retain(|finding| !findings.iter().any(|known| known.id() == finding.id()));
+        found.retain(|finding| {
+            let known = findings.iter_mut().find(|known| known.id() == finding.id());
+            // The same finding may stand for more with the option on.
+            let Some(Finding { detail, .. }) = known else { return true };
+            for alarm in finding.detail.changes.iter().filter(|it| it.security.is_some()) {
+                if !detail.changes.iter().any(|it| it.field == alarm.field && it.security.is_some())
+                {
+                    detail.changes.push(Change { with: Some(name.into()), ..alarm.clone() });
+                }
+            }
+            false
+        });
         findings.extend(
             found.into_iter().map(|finding| Finding { with: Some(name.into()), ..finding }),
         );
@@ -157,6 +247,7 @@ fn differences(old: &Release, new: &Release, stored: &BTreeSet<CrdVersion>) -> V
     metadata::compare(old, new, &mut findings);
     kube_version::compare(old, new, &mut findings);
     stored_versions::compare(old, new, stored, &mut findings);
+    restarts::mark(old, new, &mut findings);
     let Findings(mut findings) = findings;
     findings.sort();
     findings.dedup();

@@ -1,10 +1,12 @@
 //! Objects that come, go and change, and the changes that an upgrade cannot make.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use super::Class::{Breaking, Feature, Fix};
+use super::details::Details;
 use super::services::Services;
-use super::{Findings, Kind, Release, classes, workloads};
+use super::{Finding, Findings, Kind, Release, classes, workloads};
 use crate::helm::HOOK;
 use crate::kube::{self, Id, Object, RBAC_GROUP, Refusals};
 use crate::project::{images, words};
@@ -30,9 +32,16 @@ pub fn compare(old: &Release, new: &Release, findings: &mut Findings) {
     let services = Services::of(old, new);
     let is_fitted = old.chart.as_ref().is_some_and(|chart| chart.is_fitted);
     classes::compare(old, new, findings);
+    let details = Details::of([old, new]);
+    let arrival = |mut finding: Finding, before, after| {
+        finding.detail.changes = details.alarms(before, after);
+        finding
+    };
     let mut replaced = HashSet::new();
     for (id, successor) in workloads::replaced(old, new) {
-        findings.add((Breaking, "workload-replaced"), id, format!("by {successor}"));
+        let finding = Finding::new((Breaking, "workload-replaced"), id, format!("by {successor}"));
+        let after = new.objects.get(successor);
+        findings.0.extend(after.map(|after| arrival(finding, old.objects.get(id), after)));
         replaced.extend([id, successor]);
     }
     for (id, before, after) in old.pairs(new, |id| !replaced.contains(id)) {
@@ -45,43 +54,56 @@ pub fn compare(old: &Release, new: &Release, findings: &mut Findings) {
                 refusals
                     .left_over
                     .retain(|field| !(is_fitted && field.to_string().contains("trategy")));
-                compare_fields(id, [before, after], refusals, &hashed, findings);
+                let mut found = compare_fields(id, [before, after], &refusals, &hashed);
+                if !found.is_empty() {
+                    let sides = [(before, &hashed[0]), (after, &hashed[1])];
+                    let whole = sides.map(|(object, hashed)| Object {
+                        root: comparable(object, hashed, Vec::new()),
+                        ..object.clone()
+                    });
+                    details.fill_in(whole, &mut found);
+                }
+                findings.0.extend(found.into_iter().map(|(_, finding)| finding));
+                for field in refusals.left_over {
+                    findings.add((Breaking, "default-left-over"), id, field);
+                }
             }
             _ if has_own_rules => {}
             (Some(before), None) => findings.add(removal(before, &services), id, ""),
-            (None, _) => findings.add((Feature, "object-added"), id, ""),
+            (None, after) => {
+                let finding = Finding::new((Feature, "object-added"), id, "");
+                findings.0.extend(after.map(|after| arrival(finding, None, after)));
+            }
         }
     }
 }
 
-/// `hashed` has the [`Release::hashed_names`] of each side.
+/// Each finding, with its field unless it is about an image. `hashed` has the [`Release::hashed_names`] of each side.
 fn compare_fields(
     id: &Id,
     [before, after]: [&Object; 2],
-    Refusals { immutable, left_over }: Refusals,
+    Refusals { immutable, .. }: &Refusals,
     hashed: &[HashMap<&str, &str>; 2],
-    findings: &mut Findings,
-) {
-    for field in &immutable {
-        findings.add((Breaking, "immutable-field"), id, field);
+) -> Vec<(Option<Path>, Finding)> {
+    let mut found = Vec::new();
+    for field in immutable {
+        found.push((Some(Path::of(field)), Finding::new((Breaking, "immutable-field"), id, field)));
     }
-    for field in left_over {
-        findings.add((Breaking, "default-left-over"), id, field);
+    for (item, old, new) in super::images::changes(before, after) {
+        let mut finding = Finding::new((Fix, "image-changed"), id, item);
+        (finding.detail.old, finding.detail.new) = (old.map(Into::into), Some(new.into()));
+        found.push((None, finding));
     }
-    for change in super::images::changes(before, after) {
-        findings.add((Fix, "image-changed"), id, change);
-    }
-    let (before, after) = (comparable(before, &hashed[0]), comparable(after, &hashed[1]));
+    let [before, after] = [(before, &hashed[0]), (after, &hashed[1])]
+        .map(|(object, hashed)| comparable(object, hashed, images::occurrences(object)));
     for path in before.differences(&after) {
-        let (old, new) = (before.at(&path), after.at(&path));
         let is_reported = immutable.iter().any(|field| path.0.starts_with(&Path::of(field).0));
-        let default = kube::default_of(&id.kind, &path.to_string());
-        let is_spelt_out =
-            default.is_some() && old.as_str().or(default) == new.as_str().or(default);
-        if !is_reported && !is_spelt_out && !is_only_empty(old, new, &path) {
-            findings.add((Fix, "object-changed"), id, path);
+        if !is_reported && !is_only_respelt(id, &path, [before.at(&path), after.at(&path)]) {
+            let finding = Finding::new((Fix, "object-changed"), id, &path);
+            found.push((Some(path), finding));
         }
     }
+    found
 }
 
 fn removal(object: &Object, services: &Services) -> Kind {
@@ -99,8 +121,11 @@ fn removal(object: &Object, services: &Services) -> Kind {
     }
 }
 
-fn is_only_empty(before: &Node, after: &Node, path: &Path) -> bool {
-    path.keys().next_back().is_some_and(|field| kube::is_empty_either_way(field, before, after))
+/// Whether a field only spells out its default, or is empty in another way.
+pub fn is_only_respelt(id: &Id, path: &Path, [old, new]: [&Node; 2]) -> bool {
+    let default = kube::default_of(&id.kind, &path.to_string());
+    default.is_some() && old.as_str().or(default) == new.as_str().or(default)
+        || path.keys().next_back().is_some_and(|field| kube::is_empty_either_way(field, old, new))
 }
 
 fn refusals(before: &Object, after: &Object) -> Refusals {
@@ -112,8 +137,12 @@ fn refusals(before: &Object, after: &Object) -> Refusals {
     if is_gone_by_then { Refusals::default() } else { kube::refusals(before, after) }
 }
 
-/// An object without what is reported otherwise, and what makes no difference.
-fn comparable(object: &Object, hashed: &HashMap<&str, &str>) -> Node {
+/// An object without some of its images, what is reported otherwise, and what makes no difference.
+fn comparable(
+    object: &Object,
+    hashed: &HashMap<&str, &str>,
+    images: Vec<(Path, Range<usize>, &str)>,
+) -> Node {
     let skipped: &[&str] = match &object.id {
         id if id.is(kube::CRD) => {
             &["apiVersion", "spec.versions", "spec.version", "spec.validation", "spec.scope"]
@@ -125,7 +154,7 @@ fn comparable(object: &Object, hashed: &HashMap<&str, &str>) -> Node {
     for field in skipped {
         root.remove_at(&Path::of(field));
     }
-    for (path, range, _) in images::occurrences(object) {
+    for (path, range, _) in images {
         if let Some(Node { data: Data::Str(text), .. }) = root.find_mut(&path) {
             text.replace_range(range, "");
         }
@@ -138,7 +167,7 @@ fn comparable(object: &Object, hashed: &HashMap<&str, &str>) -> Node {
     root
 }
 
-fn normalise(node: &mut Node, hashed: &HashMap<&str, &str>, may_sort: bool) {
+pub fn normalise(node: &mut Node, hashed: &HashMap<&str, &str>, may_sort: bool) {
     match &mut node.data {
         Data::Str(text) if !hashed.is_empty() => {
             let words =

@@ -50,7 +50,7 @@ pub fn lacking(from: &BTreeSet<Permission>, unless: &BTreeSet<Permission>) -> Ve
     verbs.into_iter().map(|(target, verbs)| format!("{} {target}", verbs.join("/"))).collect()
 }
 
-fn grants(release: &Release) -> Grants {
+pub fn grants(release: &Release) -> Grants {
     let mut grants = Grants::new();
     for Grant { holder, permissions, .. } in
         rbac::grants(&Vec::from_iter(release.objects.values()), NAMESPACE)

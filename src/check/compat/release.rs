@@ -42,6 +42,8 @@ pub(super) struct ChartFacts {
     pub installed_once: HashSet<String>,
     /// Whether it is a generated chart that spells out the defaults of a strategy on a cluster.
     pub is_fitted: bool,
+    /// Whether a template may make the data of a Secret from values.
+    pub computes_secrets: bool,
     /// The fields of Chart.yaml that are filled in.
     pub metadata: BTreeSet<String>,
     pub kube_version: String,
@@ -112,6 +114,7 @@ impl Release {
             schema: super::marked_schema(files),
             installed_once,
             is_fitted,
+            computes_secrets: super::mask::may_compute_secrets(files),
             metadata: super::metadata::stated(files)?,
             kube_version,
         });

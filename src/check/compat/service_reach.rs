@@ -8,10 +8,14 @@ use crate::yaml::Node;
 /// Each of these types has the addresses of those before it, and one more.
 const TYPES: [&str; 3] = ["ClusterIP", "NodePort", "LoadBalancer"];
 
+/// How far outside the cluster a type of Service reaches.
+pub fn rank(name: &str) -> usize {
+    TYPES.iter().position(|known| *known == name).unwrap_or_default()
+}
+
 /// Each field of a Service's `spec` that shuts out some client, with what it loses.
 pub fn losses(old: &Node, new: &Node) -> Vec<String> {
     let [before, after] = [old, new].map(|spec| spec["type"].as_str().unwrap_or(TYPES[0]));
-    let rank = |name: &str| TYPES.iter().position(|known| *known == name).unwrap_or_default();
     let mut losses = Vec::new();
     for ip in old["externalIPs"].items() {
         if !new["externalIPs"].items().contains(ip) {
@@ -40,19 +44,25 @@ fn is_dual_stack(spec: &Node) -> bool {
     spec["ipFamilyPolicy"].text().ends_with("DualStack")
 }
 
-fn of_load_balancer(old: &Node, new: &Node) -> impl Iterator<Item = &'static str> {
-    let [allowed, still_allowed] = [old, new].map(|spec| spec["loadBalancerSourceRanges"].items());
+/// Whether some source ranges let in every client that others do. An empty list lets everyone in.
+pub fn lets_all_in(allowed: &[Node], still_allowed: &[Node]) -> bool {
     let is_let_in = |range: &str| still_allowed.iter().any(|other| covers(other.text(), range));
-    // An empty list lets everyone in.
-    let lets_all_in = match (allowed, still_allowed) {
+    match (allowed, still_allowed) {
         (_, []) => true,
         ([], _) => is_let_in("0.0.0.0/0"),
         _ => allowed.iter().all(|range| is_let_in(range.text())),
-    };
+    }
+}
+
+fn of_load_balancer(old: &Node, new: &Node) -> impl Iterator<Item = &'static str> {
+    let [allowed, still_allowed] = [old, new].map(|spec| spec["loadBalancerSourceRanges"].items());
     let is_moved = old["loadBalancerIP"].text() != new["loadBalancerIP"].text();
-    [("spec.loadBalancerIP", is_moved), ("spec.loadBalancerSourceRanges", !lets_all_in)]
-        .into_iter()
-        .filter_map(|(field, is_lost)| is_lost.then_some(field))
+    [
+        ("spec.loadBalancerIP", is_moved),
+        ("spec.loadBalancerSourceRanges", !lets_all_in(allowed, still_allowed)),
+    ]
+    .into_iter()
+    .filter_map(|(field, is_lost)| is_lost.then_some(field))
 }
 
 /// The API server keeps a node port that an update leaves out, so only one that is named can move.

@@ -5,7 +5,7 @@ use super::webhook_ports::WebhookPorts;
 use super::{Findings, Release, service_reach};
 use crate::helm::HOOK;
 use crate::kube::{self, Object};
-use crate::yaml::Node;
+use crate::yaml::{Node, Path};
 
 /// The Services of two releases.
 pub struct Services<'a> {
@@ -35,15 +35,20 @@ impl<'a> Services<'a> {
                 }
                 Some(successor) if loses_its_name(port, after) && self.is_public(before, port) => {
                     let name = successor["name"].as_str().unwrap_or("no name");
-                    let item = format!("{} to {name}", port["name"].text());
-                    findings.add((Breaking, "port-renamed"), &before.id, item);
+                    findings.add_step(
+                        (Breaking, "port-renamed"),
+                        &before.id,
+                        [port["name"].text(), name],
+                    );
                 }
                 _ => {}
             }
         }
         let [old, new] = [before, after].map(|service| &service.root["spec"]);
         for item in service_reach::losses(old, new) {
-            findings.add((Breaking, "service-narrowed"), &before.id, item);
+            let field = Path::of(item.split(' ').next().unwrap_or_default());
+            let values = [before, after].map(|service| service.root.at(&field));
+            findings.add_values((Breaking, "service-narrowed"), &before.id, item, values);
         }
         if stays_headless(old, new) && holds_for_a_port(before, |port| self.is_public(before, port))
         {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::Class::{Breaking, Feature, Fix};
+use super::mask::Mask;
 use super::required_values::MUST_BE_GIVEN;
 use super::{Findings, Release};
 use crate::chart::LARGE_OBJECTS;
@@ -81,17 +82,24 @@ impl<'a> Side<'a> {
 }
 
 pub fn compare(old: &Release, new: &Release, findings: &mut Findings) {
+    let mask = Mask::of([old, new]);
     if let (Some(old), Some(new)) = (&old.chart, &new.chart) {
         let [old, new] = [old, new].map(|chart| Side {
             default: Some(&chart.defaults),
             schema: &chart.schema,
             is_listed_as_required: false,
         });
-        compare_group("", old, new, findings);
+        compare_group("", old, new, &mask, findings);
     }
 }
 
-fn compare_group<'a>(path: &str, old: Side<'a>, new: Side<'a>, findings: &mut Findings) {
+fn compare_group<'a>(
+    path: &str,
+    old: Side<'a>,
+    new: Side<'a>,
+    mask: &Mask,
+    findings: &mut Findings,
+) {
     let (mut olds, mut news) = (old.children(), new.children());
     for name in olds.keys().chain(news.keys()).copied().collect::<BTreeSet<_>>() {
         let key = format!("{path}{name}");
@@ -105,28 +113,45 @@ fn compare_group<'a>(path: &str, old: Side<'a>, new: Side<'a>, findings: &mut Fi
             continue;
         }
         if before.is_group(name) && after.is_group(name) {
-            compare_group(&format!("{key}."), before, after, findings);
+            compare_group(&format!("{key}."), before, after, mask, findings);
         } else if after.has_required() && !before.has_required() {
             findings.add((Breaking, "value-required"), OBJECT, key);
+        } else if !after.exists() && before.is_group(name) {
+            findings.add_group((Breaking, "value-removed"), OBJECT, &key, before.leaves(&key));
         } else if !after.exists() {
-            let leaves = if before.is_group(name) { before.leaves(&key) } else { Vec::new() };
-            findings.add_group((Breaking, "value-removed"), OBJECT, &key, leaves);
+            findings.add_values(
+                (Breaking, "value-removed"),
+                OBJECT,
+                key,
+                defaults([before, after], mask).each_ref(),
+            );
         } else if !before.exists() {
-            findings.add((Feature, "value-added"), OBJECT, key);
+            findings.add_values(
+                (Feature, "value-added"),
+                OBJECT,
+                key,
+                defaults([before, after], mask).each_ref(),
+            );
         } else {
-            compare_value(&key, before, after, findings);
+            compare_value(&key, before, after, mask, findings);
         }
     }
 }
 
-fn compare_value(key: &str, old: Side, new: Side, findings: &mut Findings) {
+fn defaults(sides: [Side; 2], mask: &Mask) -> [Node; 2] {
+    let nothing = Node::default();
+    mask.defaults(sides.map(|side| side.default.unwrap_or(&nothing)))
+}
+
+fn compare_value(key: &str, old: Side, new: Side, mask: &Mask, findings: &mut Findings) {
     let is_narrowed = match [old, new].map(|side| side.schema["enum"].as_array()) {
         [Some(then), Some(now)] => then.iter().any(|choice| !now.contains(choice)),
         [None, Some(_)] => !old.schema.is_null(),
         [_, None] => false,
     };
     if is_narrowed {
-        findings.add((Breaking, "value-narrowed"), OBJECT, key);
+        let choices = [old, new].map(|side| Node::from(&side.schema["enum"]));
+        findings.add_values((Breaking, "value-narrowed"), OBJECT, key, choices.each_ref());
     }
     let (Some(before), Some(after)) = (old.default, new.default) else { return };
     let still_admits = new.schema["type"]
@@ -137,21 +162,26 @@ fn compare_value(key: &str, old: Side, new: Side, findings: &mut Findings) {
         && before.type_name() != after.type_name()
         && !still_admits
     {
-        findings.add(
+        findings.add_values(
             (Breaking, "value-retyped"),
             OBJECT,
             format!("{key}: {} to {}", before.type_name(), after.type_name()),
+            defaults([old, new], mask).each_ref(),
         );
     } else if before.difference(after).is_some()
         && !key.split('.').any(|part| ["image", "images"].contains(&part))
     {
-        // Any other default may be what a Secret is made from.
         let change = if let Data::Bool(now) = after.data {
             format!("{key}: now {now}")
         } else {
             key.to_owned()
         };
-        findings.add((Fix, "value-default-changed"), OBJECT, change);
+        findings.add_values(
+            (Fix, "value-default-changed"),
+            OBJECT,
+            change,
+            defaults([old, new], mask).each_ref(),
+        );
     }
 }
 

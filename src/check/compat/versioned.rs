@@ -71,8 +71,7 @@ pub(super) fn compare(old: &Release, new: &Release, findings: &mut Findings) {
         if let (Some(before), Some(after)) = (before, after)
             && before.id.stable_name() != after.id.stable_name()
         {
-            let change = format!("{} to {}", before.id.name, after.id.name);
-            findings.add((Fix, "object-renamed"), id, change);
+            findings.add_step((Fix, "object-renamed"), id, [&before.id.name, &after.id.name]);
         }
     }
 }

@@ -1,11 +1,14 @@
 //! `kustochart diff`: what a release changes, and which version it deserves.
 
 mod auto_version;
+mod brief;
+pub(super) mod comment;
 mod history;
 mod published;
 mod releases;
 mod render;
 mod revision;
+pub(super) mod sections;
 mod shared_ends;
 mod sides;
 pub(super) mod summary;
@@ -18,7 +21,7 @@ use serde::Serialize;
 use self::sides::Sides;
 use super::session::require_one_chart;
 use super::{Outcome, Session};
-use crate::check::compat::{Bump, Finding, Step};
+use crate::check::compat::{self, Bump, ChangedObject, Finding, Step};
 use crate::config::{self, Overrides, Project};
 use crate::helm;
 use crate::support::diagnostic::{Error, Failure, Result};
@@ -48,6 +51,11 @@ pub struct Compared {
     is_checked: bool,
     #[serde(skip)]
     is_markdown: bool,
+    #[serde(skip)]
+    objects: Vec<ChangedObject>,
+    /// How many charts the project has.
+    #[serde(skip)]
+    charts: usize,
 }
 
 pub fn run(overrides: &Overrides, session: &mut Session, options: &Options) -> Result<Compared> {
@@ -80,7 +88,8 @@ pub fn run(overrides: &Overrides, session: &mut Session, options: &Options) -> R
         .or_else(|| helm::version::parse(overrides.version.as_ref()?).ok());
     let (findings, Step { bump, next }) =
         sides.compare(&mut releases, new_version.as_ref(), session)?;
-    let [old, _] = releases;
+    let [old, new] = releases;
+    let objects = if options.markdown { compat::changed_objects(&old, &new) } else { Vec::new() };
     if options.check && (old.version.is_none() || new_version.is_none()) {
         return Err(Error::input(
             "--check needs the version of both releases, and manifests have none",
@@ -96,12 +105,16 @@ pub fn run(overrides: &Overrides, session: &mut Session, options: &Options) -> R
         findings,
         is_checked: options.check,
         is_markdown: options.markdown,
+        objects,
+        charts: project.as_ref().map_or(1, |project| project.all_names.len()),
     })
 }
 
 impl Outcome for Compared {
     fn text(&self) -> String {
-        let verdict = match (self.bump, &self.old_version, &self.next_version) {
+        // A revision that no version is known for is built as 0.0.0.
+        let old_version = self.old_version.as_ref().filter(|old| **old != Version::new(0, 0, 0));
+        let verdict = match (self.bump, old_version, &self.next_version) {
             (Bump::None, ..) => "No changes.".to_owned(),
             (Bump::Major, Some(old), Some(next)) if old.major == 0 => format!(
                 "This is a breaking change, which before 1.0.0 takes only a minor step: after {old}, it needs {next}."
@@ -117,7 +130,8 @@ impl Outcome for Compared {
             (bump, ..) => format!("This is a {bump} change."),
         };
         if self.is_markdown {
-            summary::markdown(&self.findings, &verdict, summary::Waived::Apart)
+            let summary = summary::markdown(&self.findings, &verdict, sections::Waived::Apart);
+            comment::markdown(summary, &self.objects, self.charts)
         } else {
             summary::text(&self.findings, &verdict)
         }

@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::sections::Entry;
 use crate::check::compat::Finding;
 
 /// The kinds whose item is a path in a schema, perhaps with a detail after a colon.
@@ -12,31 +13,35 @@ const MIN_SHARING: usize = 3;
 const MAX_SPELLED: usize = 48;
 
 /// The findings that share the end of their path, the largest group first, and then the others.
-pub fn split<'a>(findings: &[&'a Finding]) -> (Vec<Vec<&'a Finding>>, Vec<&'a Finding>) {
-    let mut by_end: BTreeMap<_, Vec<&Finding>> = BTreeMap::new();
+pub fn split<'a>(entries: &[Entry<'a>]) -> (Vec<Vec<Entry<'a>>>, Vec<Entry<'a>>) {
+    let mut by_end: BTreeMap<_, Vec<Entry>> = BTreeMap::new();
     let mut others = Vec::new();
-    for &finding in findings {
+    for &entry @ Entry { finding, .. } in entries {
         let (path, detail) = path_and_detail(finding);
         let last_field = path.trim_end_matches(".*").rfind('.').map(|at| &path[at..]);
         match last_field.filter(|_| ABOUT_FIELDS.iter().any(|it| finding.kind.starts_with(it))) {
-            Some(end) => by_end.entry((end, detail, &finding.waived)).or_default().push(finding),
-            None => others.push(finding),
+            Some(end) => {
+                let values =
+                    entry.values().map(|sides| sides.map(|side| side.map(ToString::to_string)));
+                by_end.entry((end, detail, values, &finding.waived)).or_default().push(entry);
+            }
+            None => others.push(entry),
         }
     }
     let (mut shared, few): (Vec<_>, Vec<_>) =
         by_end.into_values().partition(|group| group.len() >= MIN_SHARING);
     shared.sort_by_key(|group| std::cmp::Reverse(group.len()));
     others.extend(few.into_iter().flatten());
-    others.sort();
+    others.sort_by_key(|entry| entry.finding);
     (shared, others)
 }
 
 /// One item for a group of [`split`], as `v1.spec.{a,b}.name` or `v1.spec.….name`.
-pub fn item(group: &[&Finding]) -> String {
+pub fn item(group: &[Entry]) -> String {
     let paths: BTreeSet<Vec<&str>> =
-        group.iter().map(|finding| path_and_detail(finding).0.split('.').collect()).collect();
+        group.iter().map(|it| path_and_detail(it.finding).0.split('.').collect()).collect();
     let Some(first) = paths.first().filter(|_| paths.len() > 1) else {
-        return group[0].item.clone();
+        return group[0].finding.item.clone();
     };
     // Each path keeps at least one part between the start and the end that they share.
     let room = paths.iter().map(Vec::len).min().unwrap_or(1) - 1;
@@ -48,7 +53,7 @@ pub fn item(group: &[&Finding]) -> String {
     let spelled = format!("{{{}}}", middles.join(","));
     let middle = if spelled.len() <= MAX_SPELLED { &spelled } else { "…" };
     let path = [&first[..start], &[middle], &first[first.len() - end..]].concat().join(".");
-    path + path_and_detail(group[0]).1
+    path + path_and_detail(group[0].finding).1
 }
 
 fn path_and_detail(finding: &Finding) -> (&str, &str) {

@@ -5,8 +5,8 @@ use serde_json::json;
 use crate::chart::{Chart, markdown};
 use crate::check::compat::{Class, Finding};
 use crate::check::differences::Difference;
-use crate::commands::diff::Changes;
-use crate::commands::diff::summary::{self, Waived};
+use crate::commands::diff::sections::Waived;
+use crate::commands::diff::{Changes, comment, summary};
 use crate::helm;
 use crate::publish::Package;
 use crate::support::shell;
@@ -29,11 +29,12 @@ const NOISE: [&str; 5] = [
 
 /// The findings that mean something to whoever installs the chart.
 fn worth_telling(changes: Option<&Changes>) -> Vec<Finding> {
-    let is_noise = |Finding { kind, item, .. }: &Finding| {
+    let is_noise = |Finding { kind, item, detail, .. }: &Finding| {
         let is_metadata = item.contains("annotations.") || item.contains("labels.");
         *kind == "descriptions-changed"
             || *kind == "object-changed"
                 && is_metadata
+                && detail.changes.iter().all(|change| change.security.is_none())
                 && NOISE.iter().any(|mark| item.contains(mark))
     };
     changes
@@ -75,13 +76,8 @@ pub fn markdown(
     changes: Option<&Changes>,
     address: &str,
 ) -> String {
-    let mut notes = summary::markdown(&worth_telling(changes), &verdict(changes), Waived::InPlace);
-    if notes.len() > MAX_NOTES {
-        notes.truncate(
-            notes.as_bytes()[..MAX_NOTES].iter().rposition(|byte| *byte == b'\n').unwrap_or(0),
-        );
-        notes += "\n\nThe rest is too long for this page; `kustochart diff` shows it.\n";
-    }
+    let summary = summary::markdown(&worth_telling(changes), &verdict(changes), Waived::InPlace);
+    let mut notes = comment::cut(summary, MAX_NOTES);
     notes += "\n### Install\n\n";
     if !package.metadata.description.is_empty() {
         notes += &format!("{}\n\n", markdown::text(&package.metadata.description));

@@ -42,8 +42,8 @@ type NewDefaults<'a> = BTreeSet<&'a str>;
 
 #[derive(Debug, Default)]
 pub struct Changes {
-    /// Each with the field that it is about.
-    pub findings: Vec<(Kind, String)>,
+    /// Each with the field that it is about, and the old and new value if it has those.
+    pub findings: Vec<(Kind, String, [Node; 2])>,
     pub descriptions: usize,
     /// Whether the new schema prunes some field that the old one keeps.
     pub prunes: bool,
@@ -91,7 +91,14 @@ impl<'a> Walk<'a> {
             item += if let Descent::Field(name) = descent { name } else { "*" };
         }
         item.extend(detail.map(|detail| format!(": {detail}")));
-        self.changes.findings.push(((class, kind), item));
+        self.changes.findings.push(((class, kind), item, Default::default()));
+    }
+
+    /// Gives the finding that was reported last its old and new value.
+    fn add_values(&mut self, old: &Node, new: &Node) {
+        if let Some((.., values)) = self.changes.findings.last_mut() {
+            *values = [old.clone(), new.clone()];
+        }
     }
 
     /// Reports a change to what may be written. Only the operator writes the status, and it is
@@ -146,6 +153,7 @@ impl<'a> Walk<'a> {
         let step = format!("{before} to {after}");
         if !is_within(before, after) {
             self.report(Breaking, "field-retyped", Some(&step));
+            self.add_values(&before.into(), &after.into());
         } else if before != after {
             self.report_for_writers(Feature, "field-loosened", Some(&step));
         }
@@ -229,14 +237,17 @@ impl<'a> Walk<'a> {
             (Feature, "field-loosened")
         };
         self.report_for_writers(class, kind, Some(keyword));
+        self.add_values(&old[keyword], &new[keyword]);
     }
 
     fn compare_default(&mut self, old: &Node, new: &Node) {
         if old.is_null() && !new.is_null() {
             // A default where there was none mostly writes down what the operator did anyway.
             self.report_for_writers(Feature, "default-added", None);
+            self.add_values(old, new);
         } else if old != new {
             self.report_for_writers(Breaking, "default-changed", None);
+            self.add_values(old, new);
         }
     }
 

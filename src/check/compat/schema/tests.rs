@@ -13,7 +13,7 @@ fn root(spec: &str) -> Node {
 /// The class of the gravest finding.
 fn verdict(old: &str, new: &str) -> Class {
     let findings = compare(&root(old), &root(new), "v1").findings;
-    findings.iter().map(|((class, _), _)| *class).min().unwrap()
+    findings.iter().map(|((class, _), ..)| *class).min().unwrap()
 }
 
 #[test]

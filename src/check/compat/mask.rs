@@ -1,0 +1,118 @@
+//! Takes a Secret's data out of what a comparison shows, wherever in a release that data stands.
+
+use std::collections::BTreeSet;
+
+use super::Release;
+use crate::check::differences;
+use crate::helm::Header;
+use crate::kube::secrets::{self, CHANGED, HIDDEN};
+use crate::support::files::Files;
+use crate::yaml::{Data, Node};
+
+/// Shorter data, such as `true` or `admin`, is in many texts by chance.
+const MIN_COPIED: usize = 8;
+
+/// Our own templates have a known form. In others, any Secret counts, and so does a packed subchart.
+pub fn may_compute_secrets(chart: &Files) -> bool {
+    let is_generated = Header::of(chart).is_some();
+    let has_secret = |(path, content): (&String, &Vec<u8>)| {
+        let text = String::from_utf8_lossy(content);
+        let is_of_others =
+            path.contains("templates/") && (!is_generated || path.starts_with("charts/"));
+        path.ends_with(".tgz")
+            || is_of_others && (secrets::is_in_text(&text) || text.contains("kind: Secret"))
+    };
+    differences::makes_secrets_from_values(chart) || chart.iter().any(has_secret)
+}
+
+pub struct Mask<'a> {
+    releases: [&'a Release; 2],
+    /// The data of each side's Secrets, as it is written and decoded.
+    data: [BTreeSet<String>; 2],
+}
+
+impl<'a> Mask<'a> {
+    pub fn of(releases: [&'a Release; 2]) -> Self {
+        let data = releases.map(|release| {
+            let mut data = BTreeSet::new();
+            for object in release.objects.values() {
+                for path in secrets::filled_entries(object) {
+                    data.extend(object.root.at(&path).scalar_text());
+                    data.extend(secrets::decoded(object, &path).map(|text| text.trim().into()));
+                }
+            }
+            data
+        });
+        Self { releases, data }
+    }
+
+    /// The old and the new state of an object. What is hidden still shows whether it has changed.
+    pub fn states(&self, [old, new]: [&Node; 2]) -> [Node; 2] {
+        let mut states = [old.clone(), new.clone()];
+        self.hide(&mut states[0], old, false);
+        self.hide(&mut states[1], old, true);
+        states
+    }
+
+    /// `old` is what stood in the same place before.
+    fn hide(&self, node: &mut Node, old: &Node, is_new: bool) {
+        if node["kind"].text() == "Secret" {
+            *node = secrets::masked(node, Some(old).filter(|old| !old.is_null()));
+        }
+        let instead = if old.is_null() || old.text() == node.text() { HIDDEN } else { CHANGED };
+        match &mut node.data {
+            Data::Str(text) if secrets::is_in_text(text) => *text = instead.into(),
+            Data::Str(text) => {
+                let mut copied: Vec<&String> = self.data.iter().flatten().collect();
+                copied.retain(|data| data.len() >= MIN_COPIED && text.contains(data.as_str()));
+                copied.sort_by_key(|data| std::cmp::Reverse(data.len()));
+                for data in copied {
+                    let is_changed = is_new && !self.data[0].contains(data);
+                    *text = text.replace(data, if is_changed { CHANGED } else { HIDDEN }).into();
+                }
+            }
+            Data::List(items) => {
+                for (at, item) in items.iter_mut().enumerate() {
+                    self.hide(item, old.items().get(at).unwrap_or(&Node::default()), is_new);
+                }
+            }
+            Data::Map(entries) => {
+                for (key, value) in entries.iter_mut() {
+                    // A weak password can be guessed from its checksum.
+                    let may_tell =
+                        key.contains("checksum") && self.data.iter().any(|it| !it.is_empty());
+                    match value.as_str() {
+                        Some(sum) if may_tell && ![HIDDEN, CHANGED].contains(&sum) => {
+                            *value = if sum == old[key].text() { HIDDEN } else { CHANGED }.into();
+                        }
+                        _ => self.hide(value, &old[key], is_new),
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The old and the new default of a value. Where a chart makes a Secret from values, any of them may
+    /// go into it under some setting, so only what other objects show anyway is left.
+    pub fn defaults(&self, defaults: [&Node; 2]) -> [Node; 2] {
+        let may_feed_a_secret = (self.releases.iter())
+            .any(|release| release.chart.as_ref().is_some_and(|chart| chart.computes_secrets));
+        let is_secret = |release: &Release, node: &Node| {
+            let is_plain = matches!(node.data, Data::Bool(_));
+            let Some(text) = node.scalar_text().filter(|it| !it.is_empty() && !is_plain) else {
+                return false;
+            };
+            let mut roots = release.objects.values().map(|object| &object.root);
+            self.data.iter().flatten().any(|data| data.contains(&text))
+                || !roots.any(|root| root.any(&|field| field == node))
+        };
+        let mut states = self.states(defaults);
+        for (side, instead) in [HIDDEN, CHANGED].into_iter().enumerate() {
+            if may_feed_a_secret && defaults[side].any(&|it| is_secret(self.releases[side], it)) {
+                states[side] = if defaults[0].is_null() { HIDDEN } else { instead }.into();
+            }
+        }
+        states
+    }
+}

@@ -1,0 +1,360 @@
+//! What a reviewer reads in `diff`: values, security first, and the rendered changes.
+
+use serde_json::{Value, json};
+
+use crate::findings::pair;
+use crate::secrets::CANARY;
+use crate::support::{Helm, Sandbox, assert_contains, config_map, fault, object};
+
+tests! {
+    []: privilege_comes_first_and_values_are_shown, items_go_by_their_keys, what_loosens_is_an_alarm_and_the_way_back_is_none,
+        what_is_new_is_looked_into, an_alarm_that_breaks_says_so, a_pipe_outside_a_table_stays, text_of_manifests_stays_text,
+        a_long_review_fits_a_comment, restarts_are_named, copies_of_a_secret_s_data_are_masked;
+    [Helm]: a_default_that_may_feed_a_secret_is_masked, release_notes_have_values_and_no_diffs;
+}
+
+fn compared(old: &str, new: &str, flags: &str) -> String {
+    pair(old, new).run(&format!("diff old.yaml new.yaml {flags}")).ok().stdout
+}
+
+fn findings(old: &str, new: &str) -> Vec<Value> {
+    let answer: Value = serde_json::from_str(&compared(old, new, "--json")).unwrap();
+    answer["findings"].as_array().unwrap().clone()
+}
+
+fn concerns(old: &str, new: &str) -> Vec<String> {
+    let mut all = Vec::from_iter(
+        findings(old, new).iter().filter_map(|it| Some(it["security"].as_str()?.to_owned())),
+    );
+    all.dedup();
+    all
+}
+
+/// A Deployment with more fields in its pod, and in its container.
+fn pods(pod: &str, container: &str) -> String {
+    let spec =
+        format!("{{containers: [{{name: app, image: 'example.com/a:1', {container}}}], {pod}}}");
+    object("apps/v1", "Deployment", "a", &format!("spec: {{template: {{spec: {spec}}}}}"))
+}
+
+fn privilege_comes_first_and_values_are_shown() {
+    let (old, new) = (fault("review.old"), fault("review.new"));
+    assert_eq!(
+        compared(&old, &new, ""),
+        "Security
+  more-privilege
+    Deployment/demo-manager: containers[manager].securityContext.privileged: (none) → true
+
+What installers notice
+  pods-restart
+    Deployment/demo-manager
+  object-changed
+    Deployment/demo-manager: containers[manager].resources.limits.memory: 1Gi → 64Mi
+
+This is a patch change.
+"
+    );
+    assert_contains(
+        &compared(&old, &new, "--markdown"),
+        &[
+            "change.\n\n### Security\n",
+            "memory`: `1Gi` → `64Mi`",
+            "```diff\n@@",
+            "+          privileged: true\n",
+        ],
+    );
+    let [memory, context] = &findings(&old, &new)[..] else { panic!("not two findings") };
+    assert_eq!(memory["item"], "spec.template.spec.containers.0.resources.limits.memory");
+    assert_eq!([&memory["old"], &memory["new"], &context["class"]], ["1Gi", "64Mi", "fix"]);
+    let field = "spec.template.spec.containers[manager].securityContext.privileged";
+    assert_eq!(
+        context["changes"],
+        json!([{"field": field, "old": null, "new": true, "security": "more-privilege"}])
+    );
+}
+
+fn items_go_by_their_keys() {
+    let old = pods(
+        "",
+        "args: [run, --a=1, --b=1, --port, p80], env: [{name: A, value: x}, {name: B, value: z}]",
+    );
+    let new = pods(
+        "",
+        "args: [run, --new, --a=1, --b=2, --port, p81], env: [{name: C, value: w}, {name: A, value: v}]",
+    );
+    let text = compared(&old, &new, "");
+    let mut lines =
+        Vec::from_iter(text.lines().filter_map(|line| line.trim().strip_prefix("containers")));
+    lines.sort();
+    assert_eq!(
+        lines,
+        [
+            "[app].args[--b]: --b=1 → --b=2",
+            "[app].args[--new]: (none) → --new",
+            "[app].args[--port]: p80 → p81",
+            "[app].env[A].value: x → v",
+            "[app].env[B]: {name: B, value: z} → (none)",
+            "[app].env[C]: (none) → {name: C, value: w}",
+        ]
+    );
+}
+
+fn webhook(fields: &str) -> String {
+    let hooks = format!("webhooks: [{{name: a.example.com, {fields}}}]");
+    object("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", "w", &hooks)
+}
+
+fn rule(resources: &str) -> String {
+    webhook(&format!(
+        "rules: [{{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [{resources}]}}]"
+    ))
+}
+
+fn service(spec: &str) -> String {
+    object("v1", "Service", "s", &format!("spec: {{ports: [{{port: 80}}], {spec}}}"))
+}
+
+fn what_loosens_is_an_alarm_and_the_way_back_is_none() {
+    let context = |fields: &str| pods("", &format!("securityContext: {{{fields}}}"));
+    let of_pod = |fields: &str| pods(fields, "");
+    let host = |path: &str, mount: &str| {
+        pods(
+            &format!("volumes: [{{name: v, hostPath: {{path: {path}}}}}]"),
+            &format!("volumeMounts: [{{name: v, mountPath: /v, {mount}}}]"),
+        )
+    };
+    let balancer =
+        |range: &str| service(&format!("type: LoadBalancer, loadBalancerSourceRanges: [{range}]"));
+    let excluded = |names: &str| {
+        webhook(&format!(
+            "namespaceSelector: {{matchExpressions: [{{key: k, operator: NotIn, values: [{names}]}}]}}"
+        ))
+    };
+    let role = |verbs: &str| {
+        object(
+            "rbac.authorization.k8s.io/v1",
+            "Role",
+            "r",
+            &format!("rules: [{{resources: [pods], verbs: [{verbs}]}}]"),
+        )
+    };
+    let plain = of_pod("");
+    for (tight, loose, concern) in [
+        (context("privileged: false"), context("privileged: true"), "more-privilege"),
+        (
+            context("capabilities: {add: [A]}"),
+            context("capabilities: {add: [A, B]}"),
+            "more-privilege",
+        ),
+        (context("runAsUser: 1"), context("runAsUser: 0"), "more-privilege"),
+        (
+            context("allowPrivilegeEscalation: false"),
+            context("allowPrivilegeEscalation: true"),
+            "more-privilege",
+        ),
+        (plain.clone(), context("seccompProfile: {type: Unconfined}"), "more-privilege"),
+        (
+            context("capabilities: {drop: [ALL]}"),
+            context("capabilities: {drop: [A]}"),
+            "less-hardening",
+        ),
+        (context("readOnlyRootFilesystem: true"), plain.clone(), "less-hardening"),
+        (of_pod("securityContext: {runAsNonRoot: true}"), plain.clone(), "less-hardening"),
+        (
+            of_pod("securityContext: {seccompProfile: {type: RuntimeDefault}}"),
+            plain.clone(),
+            "less-hardening",
+        ),
+        (plain.clone(), of_pod("hostNetwork: true"), "host-access"),
+        (plain.clone(), of_pod("hostPID: true"), "host-access"),
+        (plain.clone(), pods("", "ports: [{containerPort: 80, hostPort: 80}]"), "host-access"),
+        (host("/var/log", ""), host("/var", ""), "host-access"),
+        (host("/var", "readOnly: true"), host("/var", ""), "host-access"),
+        (rule("pods"), rule("'*'"), "wider-webhook"),
+        (rule("'*'"), rule("'*/*'"), "wider-webhook"),
+        (excluded("a, b"), excluded("a"), "wider-webhook"),
+        (service(""), service("type: NodePort"), "opened-to-the-outside"),
+        (service(""), service("externalIPs: [192.0.2.1]"), "opened-to-the-outside"),
+        (balancer("10.1.0.0/16"), balancer("10.0.0.0/8"), "opened-to-the-outside"),
+        (role("get"), role("get, delete"), "new-rights"),
+    ] {
+        assert_eq!(concerns(&tight, &loose), [concern], "{loose}");
+        assert_eq!(concerns(&loose, &tight), [""; 0], "back from {loose}");
+    }
+    let moved = of_pod("securityContext: {runAsNonRoot: true}");
+    assert_eq!(concerns(&context("runAsNonRoot: true, runAsUser: 1"), &moved), [""; 0]);
+    assert_eq!(concerns(&plain, &plain.replace("a:1", "b:2")), [""; 0]);
+    assert_eq!(
+        concerns(&plain, &plain.replace("example.com/", "example.org/")),
+        ["another-registry"]
+    );
+}
+
+fn what_is_new_is_looked_into() {
+    let old = pods("", "securityContext: {runAsNonRoot: true}");
+    let sidecar = "containers: [{name: side, image: 'example.org/s:1', securityContext: {privileged: true}}, ";
+    let agent = pods("hostPID: true", "").replace("'a'", "agent");
+    let new = old.replace("containers: [", sidecar)
+        + &agent
+        + &rule("pods")
+        + &service("type: LoadBalancer");
+    let text = compared(&old, &new, "");
+    assert_contains(
+        text.split("\n\n").next().unwrap(),
+        &[
+            "containers[side].securityContext.privileged: (none) → true",
+            "containers[side].securityContext.runAsNonRoot: not set",
+            "containers[app].securityContext.runAsNonRoot: not set",
+            "containers[side].image: (none) → example.org/s:1",
+            "Deployment/agent: hostPID: (none) → true",
+            "webhooks[a.example.com].rules",
+            "Service/s: spec.type: (none) → LoadBalancer",
+        ],
+    );
+    assert_eq!(concerns(&old, &(old.clone() + &old.replace("'a'", "b"))), [""; 0]);
+}
+
+fn an_alarm_that_breaks_says_so() {
+    let job = |pod: &str| pods(pod, "").replace("apps/v1", "batch/v1").replace("Deployment", "Job");
+    let text = compared(&job(""), &job("hostIPC: true"), "");
+    assert!(text.starts_with("Security\n  host-access (BREAKING: immutable-field)\n"), "{text}");
+    assert!(text.ends_with("This is a major change.\n"), "{text}");
+}
+
+fn a_pipe_outside_a_table_stays() {
+    let crd = |more: &str| {
+        let schema = format!(
+            "{{type: object, properties: {{a: {{type: string}}, b: {{type: string}}}}, {more}}}"
+        );
+        let version = format!(
+            "{{name: v1, served: true, storage: true, schema: {{openAPIV3Schema: {schema}}}}}"
+        );
+        let spec = format!(
+            "spec: {{group: example.com, names: {{kind: Demo, plural: demos}}, versions: [{version}]}}"
+        );
+        object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "demos.example.com", &spec)
+    };
+    let ruled =
+        crd("maxProperties: 1, x-kubernetes-validations: [{rule: 'has(self.a) || has(self.b)'}]");
+    let text = compared(&crd("maxProperties: 2"), &ruled, "--markdown");
+    assert_contains(&text, &["`v1: has(self.a) || has(self.b)`", "`v1: maxProperties`: `2` → `1`"]);
+}
+
+fn text_of_manifests_stays_text() {
+    let new = config_map("c", r#"{k: "```\n</details>\n@someone"}"#)
+        + &config_map("</summary>@all", "{}");
+    let text = compared(&config_map("c", "{k: a}"), &new, "--markdown");
+    assert_contains(
+        &text,
+        &[
+            r#"```` "```\n</details>\n@someone" ````"#,
+            "\n````diff\n",
+            "\n````\n\n</details>",
+            "<code>ConfigMap/&lt;/summary&gt;@all</code>",
+        ],
+    );
+}
+
+fn a_long_review_fits_a_comment() {
+    let maps = |word: &str| {
+        config_map("small", &format!("{{k: {word}}}"))
+            + &config_map("large", &format!("{{k: {}}}", word.repeat(40_000)))
+    };
+    let text = compared(&maps("é"), &maps("ü"), "--markdown");
+    assert_contains(
+        &text,
+        &["<code>ConfigMap/small</code>", "1 of 2 diffs.\n\n- `ConfigMap/large`"],
+    );
+    assert!(text.len() < 2000, "{text}");
+
+    let services = String::from_iter((0..1500).map(|number| {
+        service("").replace("name: 's'", &format!("name: {}{number}", "s".repeat(40)))
+    }));
+    let text = compared(&services, &maps("a"), "--markdown");
+    assert!((60_000..65_000).contains(&text.len()), "{}", text.len());
+    assert_contains(&text, &["more lines. `kustochart diff --json` has every finding."]);
+}
+
+fn restarts_are_named() {
+    let release = |hash: &str, data: &str| {
+        config_map(&format!("c-{hash}"), data)
+            + &pods(&format!("volumes: [{{name: v, configMap: {{name: c-{hash}}}}}]"), "")
+    };
+    let old = release("7hk2m9c4tb", "{k: a}");
+    assert_eq!(
+        findings(&old, &release("g556t8d2f4", "{k: b}"))[0]["restarts"],
+        json!(["Deployment/a"])
+    );
+    for new in [
+        release("7hk2m9c4tb", "{k: b}"),
+        old.replace("spec: {template", "spec: {replicas: 2, template"),
+    ] {
+        assert!(!compared(&old, &new, "").contains("restart"), "{new}");
+    }
+}
+
+fn copies_of_a_secret_s_data_are_masked() {
+    let release = |word: &str| {
+        let secret = object("v1", "Secret", "s", &format!("stringData: {{k: {CANARY}-{word}}}"));
+        let inner = format!("{{kind: Secret, stringData: {{k: {CANARY}{word}}}}}");
+        pods("", &format!("args: ['--url=db://me:{CANARY}-{word}@db']"))
+            + &secret
+            + &config_map("c", &format!("{{file: '{inner}'}}"))
+            + &object("example.com/v1", "Bundle", "b", &format!("spec: {{objects: [{inner}]}}"))
+    };
+    for flags in ["", "--json", "--markdown"] {
+        for old in [release("one"), config_map("c", "{}")] {
+            let printed =
+                compared(&old, &release("two"), flags) + &compared(&release("two"), &old, flags);
+            assert!(!printed.contains(CANARY), "{printed}");
+        }
+    }
+    assert_contains(
+        &compared(&release("one"), &release("two"), ""),
+        &["stringData.k: (hidden) → (hidden, changed)", "db://me:(hidden, changed)@db"],
+    );
+}
+
+fn a_default_that_may_feed_a_secret_is_masked() {
+    let sandbox = Sandbox::new();
+    let secret = object("v1", "Secret", "s", "stringData: {k: {{ quote .Values.password }} }");
+    for (chart, more) in [("old", "level: info"), ("new", "level: debug\ntoken: CANARY")] {
+        sandbox
+            .write(&format!("{chart}/Chart.yaml"), "{apiVersion: v2, name: demo, version: 1.0.0}");
+        let values =
+            format!("auth: false\npassword: CANARY-{chart}\n{more}").replace("CANARY", CANARY);
+        sandbox.write(&format!("{chart}/values.yaml"), values);
+        sandbox.write(
+            &format!("{chart}/templates/c.yaml"),
+            config_map("c", "{k: {{ .Values.level }} }"),
+        );
+        sandbox.write(
+            &format!("{chart}/templates/s.yaml"),
+            format!("{{{{ if .Values.auth }}}}\n{secret}{{{{ end }}}}"),
+        );
+    }
+    let printed = ["", "--json", "--markdown"]
+        .map(|flags| Helm::V4.drive(&sandbox, &format!("diff old new {flags}")).ok().stdout)
+        .concat();
+    assert!(!printed.contains(CANARY), "{printed}");
+    assert_contains(&printed, &["level: info → debug", "password: (hidden) → (hidden, changed)"]);
+}
+
+fn release_notes_have_values_and_no_diffs() {
+    let secret =
+        |word: &str| object("v1", "Secret", "s", &format!("stringData: {{k: {CANARY}-{word}}}"));
+    let sandbox = Sandbox::with(&(fault("review.old") + &secret("one")), "allow = ['secret-data']");
+    Helm::V4.drive(&sandbox, "release --to ./public").ok();
+    sandbox.write("in.yaml", fault("review.new") + &secret("two"));
+    Helm::V4.drive(&sandbox, "release --to ./public --version 2.0.0").ok();
+    let [notes, index] =
+        ["demo-2.0.0/NOTES.md", "index.yaml"].map(|file| sandbox.read(&format!("public/{file}")));
+    assert_contains(&notes, &["### Security", "`1Gi` → `64Mi`"]);
+    assert_contains(&index, &["containers[manager].resources.limits.memory"]);
+    assert!(
+        !(notes.clone() + &index).contains(CANARY)
+            && !notes.contains("<details>")
+            && !index.contains("64Mi"),
+        "{notes}{index}"
+    );
+}
