@@ -73,31 +73,70 @@ jobs:
   check:
     if: github.event_name == 'pull_request'
     runs-on: ubuntu-latest
-<%- if uses_packages %>
+    concurrency: # so that an older run does not write its review over a newer one
+      group: helm-chart-review-${{ github.ref }}
+      cancel-in-progress: true
     permissions:
       contents: read
+      pull-requests: write # for the comment; from a fork, the token can only read all the same
+<%- if uses_packages %>
       packages: read
 <%- endif %>
 <%- if uses_contents %>
     env:
-      GITHUB_TOKEN: ${{ secrets.GITHUB_TOKEN }} # to read the last release, for `diff` and version = "auto"
+      GITHUB_TOKEN: ${{ secrets.GITHUB_TOKEN }} # to read the last release, for the dry run and version = "auto"
 <%- endif %>
     steps:<@ tools @>
+      - name: Show what this pull request changes
+        run: |
+          base=$(git merge-base HEAD "origin/$BASE")
+          {
+<%- for chart in charts %>
+            printf '\n## %s\n\n' <@ chart | shell @>
+            kustochart diff "$base" --markdown<@ flags @><% if charts | length > 1 %> --chart <@ chart | shell @><% endif %> ||
+              echo "Not compared. For a new chart that is as it should be; else see the log."
+<%- endfor %>
+          } >"$RUNNER_TEMP/review.md"
+          cat "$RUNNER_TEMP/review.md" >>"$GITHUB_STEP_SUMMARY"
+        env:
+          BASE: ${{ github.event.pull_request.base.ref }}
+      - name: Keep that in one comment
+        run: |
+          if [ "$HEAD_REPOSITORY" != "$GITHUB_REPOSITORY" ]; then
+            echo "::notice::A pull request from a fork gets no comment. The review is in this run's summary."
+            exit 0
+          fi
+          refused() {
+            echo "::warning::GitHub has not taken the comment. The review is in this run's summary."
+            exit 0
+          }
+          api() {
+            curl -fsS --max-time 60 -H "Authorization: Bearer $TOKEN" -H "Content-Type: application/json" \
+              -X "$1" "$GITHUB_API_URL/repos/$GITHUB_REPOSITORY/issues/$2" "${@:3}"
+          }
+          cd "$RUNNER_TEMP"
+          export MARK='<!-- kustochart review -->'
+          for page in $(seq 100); do
+            api GET "$NUMBER/comments?per_page=100&page=$page" -o comments.json || refused
+            id=$(jq 'first(.[] | select(.user.login == "github-actions[bot]" and (.body | startswith(env.MARK))) | .id)' comments.json)
+            if [ -n "$id" ] || [ "$(jq length comments.json)" -lt 100 ]; then break; fi
+          done
+          jq -Rs '{body: (env.MARK + "\n" + .)}' review.md >comment.json
+          if [ -n "$id" ]; then
+            api PATCH "comments/$id" --data-binary @comment.json -o /dev/null || refused
+          elif grep -qvE '^(## .*|No changes\.)?$' review.md; then
+            api POST "$NUMBER/comments" --data-binary @comment.json -o /dev/null || refused
+          fi
+        env:
+          TOKEN: ${{ github.token }}
+          NUMBER: ${{ github.event.pull_request.number }}
+          HEAD_REPOSITORY: ${{ github.event.pull_request.head.repo.full_name }}
 <%- if is_checked %>
       - name: Check that the committed chart is up to date
         run: <@ ("kustochart check" ~ flags) | yaml @>
 <%- endif %>
       - name: Prove that the chart renders back to the manifests
         run: <@ ("kustochart verify" ~ flags) | yaml @>
-      - name: Show what has changed since the last release
-        run: |
-          {
-<%- for chart in charts %>
-            printf '\n## %s\n\n' <@ chart | shell @>
-            kustochart diff --markdown<@ flags @><% if charts | length > 1 %> --chart <@ chart | shell @><% endif %> ||
-              echo "Not compared. Before the first release that is as it should be; else see the log."
-<%- endfor %>
-          } >>"$GITHUB_STEP_SUMMARY"
       - name: Rehearse an install, upgrade, rollback and uninstall
         run: |
           : "${KUBEBUILDER_ASSETS:=$(go run sigs.k8s.io/controller-runtime/tools/setup-envtest@release-0.22 use -p path)}"

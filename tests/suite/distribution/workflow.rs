@@ -50,7 +50,10 @@ fn a_new_project_gets_github_and_pages() {
     assert_contains(&said, &["each push to trunk", "commit dist/demo", "Pages for gh-pages"]);
     assert_eq!(workflow["on"]["push"], json!({"branches": ["trunk"]}));
     assert_eq!(workflow["permissions"], json!({"contents": "read"}));
-    assert_eq!(workflow["jobs"]["check"]["permissions"], Value::Null);
+    assert_eq!(
+        workflow["jobs"]["check"]["permissions"],
+        json!({"contents": "read", "pull-requests": "write"})
+    );
     assert_eq!(workflow["jobs"]["release"]["permissions"], json!({"contents": "write"}));
     assert_contains(&sandbox.read(WORKFLOW), &["run: kustochart release\n"]);
     sandbox.run("init --ci github").exits(2, &["chart.yml already exists"]);
@@ -183,7 +186,7 @@ fn each_destination_gets_its_access_alone() {
     };
     let ([check, release], text, said) =
         with("[publish.oci]\nurl = 'oci://ghcr.io/acme'\ncosign = ['--yes']");
-    assert_eq!(check, json!({"contents": "read", "packages": "read"}));
+    assert_eq!(check, json!({"contents": "read", "packages": "read", "pull-requests": "write"}));
     assert_eq!(release, json!({"contents": "read", "packages": "write", "id-token": "write"}));
     assert_contains(&text, &["helm registry login ghcr.io ", "github.actor", "cosign-installer"]);
     assert!(!said.contains("secrets") && !said.contains("Pages"), "{said}");

@@ -12,7 +12,8 @@ use crate::support::{
 
 tests! {
     [Helm, Git, Curl, Gpg]: a_private_repository_takes_its_versions_by_itself, a_missing_variable_is_named,
-        a_pull_request_fails_for_what_its_release_would;
+        a_pull_request_fails_for_what_its_release_would, one_comment_follows_a_pull_request,
+        without_a_token_that_may_write_the_summary_has_the_review, several_charts_fit_one_comment;
     [Helm, Git, Curl, Gpg, Registry]: a_tag_is_signed_pushed_and_committed_back;
 }
 
@@ -49,11 +50,28 @@ impl Project {
 
     /// Runs a job up to its first failure. Gives the last step's result, and the job's summary.
     fn run_job(&self, name: &str, reference: &str) -> (Run, String) {
+        self.run_job_until(name, reference, None)
+    }
+
+    /// Runs the steps that write the review. Gives what the last has printed, and the job's summary.
+    #[track_caller]
+    fn review(&self) -> (String, String) {
+        self.push("refs/pull/7/merge");
+        let (last, summary) =
+            self.run_job_until("check", "refs/pull/7/merge", Some("Keep that in one comment"));
+        (last.ok().stdout, summary)
+    }
+
+    fn run_job_until(&self, name: &str, reference: &str, end: Option<&str>) -> (Run, String) {
         let workflow = parse(&self.checkout.read(WORKFLOW));
         let job = &workflow["jobs"][name];
         let mut context = vec![
             ("secrets.GITHUB_TOKEN", TOKEN),
+            ("github.token", TOKEN),
             ("github.event.repository.default_branch", "main"),
+            ("github.event.pull_request.base.ref", "main"),
+            ("github.event.pull_request.head.repo.full_name", "acme/demo"),
+            ("github.event.pull_request.number", "7"),
         ];
         context.extend(self.settings.iter().map(|(name, value)| (*name, value.as_str())));
         let mut runner = Runner::new(&context);
@@ -61,6 +79,11 @@ impl Project {
             runner.environment.extend(runner.variables_of(owner));
         }
         runner.environment.insert("GITHUB_REF".into(), reference.into());
+        runner.environment.insert("GITHUB_REPOSITORY".into(), "acme/demo".into());
+        runner
+            .environment
+            .insert("GITHUB_API_URL".into(), format!("{}/api/v3", self.github.server.url));
+        self.github.state().may_comment = job["permissions"]["pull-requests"] == "write";
         self.github.state().is_token_read_only = job["permissions"]["contents"] != "write";
 
         let _agent = Gpg::in_home_of(&runner.machine);
@@ -68,7 +91,9 @@ impl Project {
         for step in job["steps"].as_array().unwrap() {
             if step["uses"].is_string() {
                 self.imitate(step, &runner.machine, reference);
-            } else if last.insert(runner.run(step)).code != 0 {
+            } else if last.insert(runner.run(step)).code != 0
+                || end.is_some_and(|end| step["name"] == end)
+            {
                 break;
             }
         }
@@ -123,7 +148,7 @@ fn a_private_repository_takes_its_versions_by_itself() {
     project.push("refs/heads/main");
     build();
     project.push("refs/pull/1/merge");
-    assert_contains(&project.passes("check", "refs/pull/1/merge"), &["## demo", "Not compared"]);
+    assert_contains(&project.passes("check", "refs/pull/1/merge"), &["## demo", "No changes."]);
     project.push("refs/heads/main");
     project.passes("release", "refs/heads/main");
     assert!(github.release("demo-0.1.0").asset_names().contains(&"demo-0.1.0.tgz"));
@@ -134,7 +159,7 @@ fn a_private_repository_takes_its_versions_by_itself() {
     build();
     project.push("refs/pull/2/merge");
     let summary = project.passes("check", "refs/pull/2/merge");
-    assert_contains(&summary, &["after 0.1.0, it needs 0.2.0", "ConfigMap/b"]);
+    assert_contains(&summary, &["This is a minor change", "ConfigMap/b"]);
     project.push("refs/heads/main");
     project.passes("release", "refs/heads/main");
     assert_contains(
@@ -159,6 +184,67 @@ fn a_pull_request_fails_for_what_its_release_would() {
     check("1.0.0", "team/b:1").exits(1, &["published with other content"]);
     check("1.1.0", "controller:latest").exits(1, &["placeholder"]);
     check("1.1.0", "team/b:1").ok();
+}
+
+fn one_comment_follows_a_pull_request() {
+    let project = Project::new("1.0.0", Github::table);
+    let Project { checkout, github, .. } = &project;
+    checkout.append("in.yaml", &config_map("of-the-base", "{}"));
+    project.push("refs/heads/main");
+    for _ in 0..120 {
+        github.state().add_comment("someone", "<!-- kustochart review --> quoted".into());
+    }
+    let ours =
+        || Vec::from_iter(github.state().comments[120..].iter().map(|it| it["body"].to_string()));
+    project.review();
+    assert_eq!(ours(), [""; 0], "no change is no news");
+
+    for (from, to, words) in [
+        ("one", "two", "`one` → `two`"),
+        ("two", "three", "`one` → `three`"),
+        ("three", "one", "No changes."),
+    ] {
+        checkout.replace("in.yaml", &format!("k: {from}"), &format!("k: {to}"));
+        let (_, summary) = project.review();
+        let [comment] = &ours()[..] else { panic!("not one comment: {:?}", ours()) };
+        assert!(
+            comment.contains(words) && summary.contains(words) && !comment.contains("of-the-base"),
+            "{comment}"
+        );
+    }
+}
+
+fn without_a_token_that_may_write_the_summary_has_the_review() {
+    let mut project = Project::new("1.0.0", Github::table);
+    project.push("refs/heads/main");
+    project.checkout.replace("in.yaml", "k: one", "k: two");
+    project.checkout.replace(WORKFLOW, "pull-requests: write", "pull-requests: read");
+    let (printed, summary) = project.review();
+    assert_contains(&(printed + &summary), &["::warning::GitHub has not taken", "`one` → `two`"]);
+
+    assert!(project.github.server.was_written_to());
+    project.settings.push(("github.event.pull_request.head.repo.full_name", "other/demo".into()));
+    let (printed, summary) = project.review();
+    assert_contains(
+        &(printed + &summary),
+        &["::notice::A pull request from a fork", "`one` → `two`"],
+    );
+    assert!(project.github.server.requests().is_empty());
+}
+
+fn several_charts_fit_one_comment() {
+    let project = Project::new("1.0.0", |_| {
+        "[[chart]]\nname = 'second'\nversion = '1.0.0'\nmanifests = ['in.yaml']\n".into()
+    });
+    project.push("refs/heads/main");
+    for number in 0..60 {
+        let data = format!("{{k: {}}}", "x".repeat(1000));
+        project.checkout.append("in.yaml", &config_map(&format!("c{number}"), &data));
+    }
+    project.review();
+    let comment = project.github.state().comments[0]["body"].as_str().unwrap().to_owned();
+    assert_contains(&comment, &["## demo", "## second"]);
+    assert_eq!(comment.matches("Left out, to fit a comment").count(), 2);
 }
 
 fn a_missing_variable_is_named() {

@@ -62,6 +62,10 @@ pub struct State {
     pub is_in_private_mode: bool,
     /// The token is like that of Actions, so it never may change workflows.
     pub is_token_read_only: bool,
+    /// Those of the one pull request, as the API lists them. An id is a position.
+    pub comments: Vec<Value>,
+    /// Whether the token has `pull-requests: write`.
+    pub may_comment: bool,
     last_id: usize,
 }
 
@@ -193,6 +197,8 @@ impl State {
             return refusal(401, &format!("Bad credentials: {}", request.header("authorization")));
         } else if !is_known && self.repository.is_private {
             return refusal(404, "Not Found");
+        } else if let Some(path) = request.path().strip_prefix(&format!("{REPOSITORY}/issues/")) {
+            return self.comment(request, path);
         } else if request.method != "GET" && self.is_token_read_only {
             return refusal(403, "Resource not accessible by integration");
         } else if request.method != "GET" && self.repository.is_archived {
@@ -286,6 +292,35 @@ impl State {
             }
             _ => refusal(404, "Not Found"),
         }
+    }
+
+    fn comment(&mut self, request: &Request, path: &str) -> Reply {
+        if request.method == "GET" {
+            let [size, page] =
+                ["per_page", "page"].map(|name| request.query(name).unwrap().parse().unwrap());
+            let listed = self.comments.chunks(size).nth(page - 1).unwrap_or_default();
+            return Reply::new(200, json!(listed).to_string());
+        }
+        let body = serde_json::from_slice::<Value>(&request.body).unwrap()["body"].take();
+        match (request.method.as_str(), path.split_once('/').unwrap()) {
+            _ if !self.may_comment => {
+                return refusal(403, "Resource not accessible by integration");
+            }
+            _ if body.as_str().unwrap().chars().count() > 65_536 => {
+                return refusal(422, "Body is too long");
+            }
+            ("POST", ("7", "comments")) => self.add_comment("github-actions[bot]", body),
+            ("PATCH", ("comments", id)) => {
+                self.comments[id.parse::<usize>().unwrap()]["body"] = body
+            }
+            _ => return refusal(404, "Not Found"),
+        }
+        Reply::new(200, "{}")
+    }
+
+    pub fn add_comment(&mut self, login: &str, body: Value) {
+        self.comments
+            .push(json!({"id": self.comments.len(), "user": {"login": login}, "body": body}));
     }
 
     fn published(&self, tag: &str) -> Option<&Release> {

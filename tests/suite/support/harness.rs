@@ -58,7 +58,7 @@ impl Need {
             Self::Crane => absent(&["crane"]),
             Self::Gpg => absent(&["gpg", "gpgconf"]),
             Self::Actionlint => absent(&["actionlint", "shellcheck"]),
-            Self::Curl => absent(&["curl", "tar"]),
+            Self::Curl => absent(&["curl", "jq", "tar"]),
             Self::Chromium => absent(&["chromium", "chromedriver"]),
             Self::Make => absent(&["make"]),
             Self::PreCommit => absent(&["pre-commit"]),
