@@ -221,8 +221,11 @@ fn findings_that_end_alike_are_said_once_and_fit_a_screen() {
         let owners: Vec<String> = (0..count).map(|number| format!("o{number}")).collect();
         pair(&crd(&owners, ""), &crd(&owners, change)).run("diff old.yaml new.yaml").quiet().stdout
     };
-    let in_crd = "minLength: routes.mail.example.com";
-    assert_contains(&summary(2, "minLength: 1"), &["v1.spec.o0.name: minLength, v1.spec.o1.name"]);
+    let in_crd = "minLength: (none) → 1\n      routes.mail.example.com";
+    assert_contains(
+        &summary(2, "minLength: 1"),
+        &["v1.spec.o0.name: minLength: (none) → 1\n      v1.spec.o1.name"],
+    );
     assert_contains(
         &summary(3, "minLength: 1"),
         &[&format!("v1.spec.{{o0,o1,o2}}.name: {in_crd}")],

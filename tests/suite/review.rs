@@ -60,7 +60,7 @@ This is a patch change.
             "change.\n\n### Security\n",
             "memory`: `1Gi` → `64Mi`",
             "```diff\n@@",
-            "+          privileged: true\n",
+            "+            privileged: true\n",
         ],
     );
     let [memory, context] = &findings(&old, &new)[..] else { panic!("not two findings") };
@@ -191,7 +191,7 @@ fn what_loosens_is_an_alarm_and_the_way_back_is_none() {
 }
 
 fn what_is_new_is_looked_into() {
-    let old = pods("", "securityContext: {runAsNonRoot: true}");
+    let old = pods("", "securityContext: {runAsNonRoot: true, readOnlyRootFilesystem: true}");
     let sidecar = "containers: [{name: side, image: 'example.org/s:1', securityContext: {privileged: true}}, ";
     let agent = pods("hostPID: true", "").replace("'a'", "agent");
     let new = old.replace("containers: [", sidecar)
@@ -203,8 +203,8 @@ fn what_is_new_is_looked_into() {
         text.split("\n\n").next().unwrap(),
         &[
             "containers[side].securityContext.privileged: (none) → true",
-            "containers[side].securityContext.runAsNonRoot: not set",
-            "containers[app].securityContext.runAsNonRoot: not set",
+            "containers[side].securityContext.runAsNonRoot, readOnlyRootFilesystem: not set",
+            "containers[app].securityContext.runAsNonRoot, readOnlyRootFilesystem: not set",
             "containers[side].image: (none) → example.org/s:1",
             "Deployment/agent: hostPID: (none) → true",
             "webhooks[a.example.com].rules",

@@ -55,13 +55,23 @@ impl Phrase {
         self
     }
 
+    /// Joins the hardening that one container lacks into one phrase, and tells whether it has.
+    fn takes_in(&mut self, next: &Self) -> bool {
+        let are_unset = [&self.values, &next.values] == [&Some([None, None]); 2];
+        let setting = next
+            .name
+            .split_once("].securityContext.")
+            .filter(|(container, _)| are_unset && self.name.starts_with(&format!("{container}]")));
+        setting.inspect(|(_, setting)| self.name += &format!(", {setting}")).is_some()
+    }
+
     /// `quote` gets all text that comes from a release.
     fn show(&self, quote: fn(&str) -> String) -> String {
         let name = quote(&self.name);
         match &self.values {
             _ if self.more > 0 => format!("and {} more", self.more),
             None => name,
-            Some([None, None]) => format!("{name}: not set, though the containers so far had it"),
+            Some([None, None]) => format!("{name}: not set, unlike in older containers"),
             Some(values) => {
                 let [old, new] =
                     values.each_ref().map(|it| it.as_deref().map_or("(none)".into(), quote));
@@ -112,6 +122,7 @@ fn group(entries: &[Entry], [per_line, max_lines]: Limits) -> Group {
     lines.extend(plain_lines(&others));
     let more = |more: usize| Phrase { more, ..Phrase::default() };
     for (_, others) in &mut lines {
+        others.dedup_by(|next, first| first.takes_in(next));
         let kept = if have_values(others) { per_line.max(MANY[0]) } else { per_line };
         if others.len().saturating_sub(1) > kept {
             let cut = others.split_off(kept);
@@ -194,7 +205,6 @@ fn wrapped((lead, others): &Line) -> String {
     let options = textwrap::Options::new(WIDTH)
         .subsequent_indent("        ")
         .word_separator(textwrap::WordSeparator::AsciiSpace)
-        .break_words(false)
         .word_splitter(textwrap::WordSplitter::NoHyphenation);
     rows.iter().map(|row| textwrap::fill(row, &options) + "\n").collect()
 }
