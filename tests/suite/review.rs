@@ -318,7 +318,10 @@ fn copies_of_a_secret_s_data_are_masked() {
 fn a_default_that_may_feed_a_secret_is_masked() {
     let sandbox = Sandbox::new();
     let secret = object("v1", "Secret", "s", "stringData: {k: {{ quote .Values.password }} }");
-    for (chart, more) in [("old", "level: info"), ("new", "level: debug\ntoken: CANARY")] {
+    for (chart, more) in [
+        ("old", "level: info\nresources: {a: true, b: true}"),
+        ("new", "level: debug\nresources: {a: true, b: false}\ntoken: CANARY"),
+    ] {
         sandbox
             .write(&format!("{chart}/Chart.yaml"), "{apiVersion: v2, name: demo, version: 1.0.0}");
         let values =
@@ -337,7 +340,14 @@ fn a_default_that_may_feed_a_secret_is_masked() {
         .map(|flags| Helm::V4.drive(&sandbox, &format!("diff old new {flags}")).ok().stdout)
         .concat();
     assert!(!printed.contains(CANARY), "{printed}");
-    assert_contains(&printed, &["level: info → debug", "password: (hidden) → (hidden, changed)"]);
+    assert_contains(
+        &printed,
+        &[
+            "level: info → debug",
+            "resources.b: true → false",
+            "password: (hidden) → (hidden, changed)",
+        ],
+    );
 }
 
 fn release_notes_have_values_and_no_diffs() {

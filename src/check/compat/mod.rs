@@ -94,7 +94,7 @@ pub struct Detail {
     /// Why the finding, or the first of its changes that does, matters to security.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub security: Option<&'static str>,
-    /// The fields of an object that it stands for.
+    /// The fields of an object, or of a default, that it stands for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<Change>,
     /// The workloads that get new pods along with it.

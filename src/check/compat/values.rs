@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::Class::{Breaking, Feature, Fix};
+use super::changes::Field;
 use super::mask::Mask;
 use super::required_values::MUST_BE_GIVEN;
-use super::{Findings, Release};
+use super::{Finding, Findings, Release};
 use crate::chart::LARGE_OBJECTS;
 use crate::helm::key;
 
@@ -176,12 +177,15 @@ fn compare_value(key: &str, old: Side, new: Side, mask: &Mask, findings: &mut Fi
         } else {
             key.to_owned()
         };
-        findings.add_values(
-            (Fix, "value-default-changed"),
-            OBJECT,
-            change,
-            defaults([old, new], mask).each_ref(),
-        );
+        let mut finding = Finding::new((Fix, "value-default-changed"), OBJECT, change);
+        let [before, after] = defaults([old, new], mask);
+        finding.set_values([&before, &after]);
+        if before.has_children() && after.has_children() {
+            let whole = Field { name: key.into(), ..Field::root(&before, &after) };
+            finding.detail.changes =
+                whole.differences(&|_| false).iter().map(Field::change).collect();
+        }
+        findings.0.push(finding);
     }
 }
 

@@ -13,7 +13,8 @@ const TITLES: [&str; 6] = [SECURITY, BREAKING, NOTICED, "Features", "Fixes", "Wa
 const NOTICED_KINDS: [&str; 5] =
     ["value-", "image-", "object-added", "object-removed", "object-renamed"];
 /// The kinds that say nothing beyond their changes.
-const ONLY_CHANGES: [&str; 3] = ["object-changed", "immutable-field", "image-changed"];
+const ONLY_CHANGES: [&str; 4] =
+    ["value-default-changed", "object-changed", "immutable-field", "image-changed"];
 /// The way to a pod's fields is the same in each workload, so it is left out.
 const POD_SPECS: [&str; 2] = ["spec.template.spec.", "spec.jobTemplate.spec.template.spec."];
 
