@@ -90,17 +90,24 @@ jobs:
       - name: Show what this pull request changes
         run: |
           base=$(git merge-base HEAD "origin/$BASE")
+          mkdir -p "$RUNNER_TEMP/chart-review"
           {
 <%- for chart in charts %>
             printf '\n## %s\n\n' <@ chart | shell @>
-            kustochart diff "$base" --markdown<@ flags @><% if charts | length > 1 %> --chart <@ chart | shell @><% endif %> ||
+            kustochart diff "$base" --markdown --html "$RUNNER_TEMP/chart-review/"<@ (chart ~ ".html") | shell @><@ flags @><% if charts | length > 1 %> --chart <@ chart | shell @><% endif %> ||
               echo "Not compared. For a new chart that is as it should be; else see the log."
 <%- endfor %>
           } >"$RUNNER_TEMP/review.md"
           cat "$RUNNER_TEMP/review.md" >>"$GITHUB_STEP_SUMMARY"
         env:
           BASE: ${{ github.event.pull_request.base.ref }}
-      - name: Keep that in one comment
+      - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+        with:
+          name: chart-review
+          path: ${{ runner.temp }}/chart-review
+          if-no-files-found: ignore
+          overwrite: true
+      - name: Keep the review in one comment
         run: |
           if [ "$HEAD_REPOSITORY" != "$GITHUB_REPOSITORY" ]; then
             echo "::notice::A pull request from a fork gets no comment. The review is in this run's summary."
@@ -121,7 +128,8 @@ jobs:
             id=$(jq 'first(.[] | select(.user.login == "github-actions[bot]" and (.body | startswith(env.MARK))) | .id)' comments.json)
             if [ -n "$id" ] || [ "$(jq length comments.json)" -lt 100 ]; then break; fi
           done
-          jq -Rs '{body: (env.MARK + "\n" + .)}' review.md >comment.json
+          export LINK="[This run]($GITHUB_SERVER_URL/$GITHUB_REPOSITORY/actions/runs/$GITHUB_RUN_ID) has each chart as a page, in the artifact chart-review."
+          jq -Rs '{body: (env.MARK + "\n" + . + "\n" + env.LINK)}' review.md >comment.json
           if [ -n "$id" ]; then
             api PATCH "comments/$id" --data-binary @comment.json -o /dev/null || refused
           elif grep -qvE '^(## .*|No changes\.)?$' review.md; then

@@ -143,9 +143,11 @@ fn names_stay_text() {
 fn the_actions_of_others_are_pinned_by_commit() {
     let sandbox = project("[publish.oci]\nurl = 'oci://ghcr.io/acme'\ncosign = ['--yes']");
     let (workflow, _) = linted(&sandbox, "");
-    let steps = workflow["jobs"]["release"]["steps"].as_array().unwrap();
-    let pins = steps.iter().filter_map(|step| step["uses"].as_str()?.split_once('@'));
-    assert_eq!(pins.map(|(_, commit)| commit.len()).collect::<Vec<_>>(), [40; 3]);
+    for job in ["check", "release"] {
+        let steps = workflow["jobs"][job]["steps"].as_array().unwrap();
+        let pins = steps.iter().filter_map(|step| step["uses"].as_str()?.split_once('@'));
+        assert_eq!(pins.map(|(_, commit)| commit.len()).collect::<Vec<_>>(), [40; 3]);
+    }
 }
 
 fn only_a_release_that_the_next_includes_may_be_dropped() {

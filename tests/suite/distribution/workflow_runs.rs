@@ -57,8 +57,11 @@ impl Project {
     #[track_caller]
     fn review(&self) -> (String, String) {
         self.push("refs/pull/7/merge");
-        let (last, summary) =
-            self.run_job_until("check", "refs/pull/7/merge", Some("Keep that in one comment"));
+        let (last, summary) = self.run_job_until(
+            "check",
+            "refs/pull/7/merge",
+            Some("Keep the review in one comment"),
+        );
         (last.ok().stdout, summary)
     }
 
@@ -121,6 +124,11 @@ impl Project {
                     std::fs::read_to_string(crate::support::repository("scripts/install-tools"));
                 assert_contains(&tested.unwrap(), &[&minor.replace('v', "kubernetes-helm=")]);
                 std::os::unix::fs::symlink(Helm::V4.program(), machine.path("bin/helm")).unwrap();
+            }
+            "actions/upload-artifact" => {
+                let folder =
+                    step["with"]["path"].as_str().unwrap().replace("${{ runner.temp }}", "a temp");
+                assert_contains(&machine.read(&format!("{folder}/demo.html")), &["<html"]);
             }
             other => panic!("there is no stand-in for {other}"),
         }
