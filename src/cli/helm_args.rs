@@ -194,6 +194,10 @@ pub struct DiffFlags {
     #[arg(long)]
     pub markdown: bool,
 
+    /// Also write the page of `explain --html`, with the changes marked
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub html: Option<std::path::PathBuf>,
+
     /// Passed on to `helm template` for both charts, such as values that they need
     #[arg(last = true, value_name = "HELM ARGUMENTS")]
     pub helm_arguments: Vec<String>,

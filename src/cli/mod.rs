@@ -183,12 +183,13 @@ fn answer(command: &Command, session: &mut Session) -> Result<Answer> {
             };
             Answer::of(install::run(project(&flags.chart), session, &options))
         }
-        Command::Diff(DiffFlags { old, new, check, markdown, helm_arguments, chart }) => {
+        Command::Diff(DiffFlags { old, new, check, markdown, html, helm_arguments, chart }) => {
             let options = diff::Options {
                 old: old.as_deref(),
                 new: new.as_deref(),
                 check: *check,
                 markdown: *markdown,
+                html: html.as_deref(),
                 helm_arguments,
             };
             Answer::of(diff::run(&chart.overrides(), session, &options)?)

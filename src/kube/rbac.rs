@@ -123,8 +123,10 @@ pub fn grants<'a>(objects: &[&'a Object], home: &str) -> Vec<Grant<'a>> {
 }
 
 /// All that each holder of [`grants`] may do.
-pub fn by_holder(objects: &[&Object], home: &str) -> BTreeMap<String, BTreeSet<Permission>> {
-    let mut rights: BTreeMap<String, BTreeSet<Permission>> = BTreeMap::new();
+pub type Rights = BTreeMap<String, BTreeSet<Permission>>;
+
+pub fn by_holder(objects: &[&Object], home: &str) -> Rights {
+    let mut rights = Rights::new();
     for grant in grants(objects, home) {
         rights.entry(grant.holder).or_default().extend(grant.permissions);
     }

@@ -10,7 +10,7 @@ use crate::support::diagnostic::{Error, Result};
 use crate::yaml::Path;
 
 /// Tells which kinds are namespaced. It holds what the CRDs of the manifests say, by kind and then by group.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Scopes(HashMap<String, BTreeMap<String, Scope>>);
 
 impl Scopes {

@@ -3,12 +3,12 @@
 use serde_json::json;
 
 use crate::support::browser::{Browser, ENTER, TAB};
-use crate::support::{Sandbox, assert_contains, config_map, corpus, deployment, object};
+use crate::support::{Sandbox, assert_contains, config_map, corpus, deployment, object, workload};
 
 tests! {
     [Helm, Chromium]: the_picture_has_the_references, the_values_can_be_searched, a_switch_shows_what_comes_and_goes,
         each_account_has_its_rights, it_fits_a_phone_and_the_dark, a_hand_written_chart_has_a_page,
-        text_stays_text_and_secrets_stay_hidden;
+        a_diff_marks_the_changes, text_stays_text_and_secrets_stay_hidden;
     [Helm, Chromium, Corpus]: no_boxes_overlap_in_large_charts;
     [Chromium]: the_browser_reports_errors_and_requests;
     []: another_file_is_not_overwritten;
@@ -161,6 +161,46 @@ fn a_hand_written_chart_has_a_page() {
     page.close();
 }
 
+fn a_diff_marks_the_changes() {
+    let secret =
+        |password| object("v1", "Secret", "s", &format!("stringData: {{password: {password}}}"));
+    let job = |image| workload("Job", "once", &format!("{{name: a, image: '{image}'}}"));
+    let old =
+        [deployment("a", "a:1"), config_map("gone", "{a: b}"), secret("hunter2-old"), job("a:1")];
+    let sandbox =
+        Sandbox::built(&[RIGHTS, &old.join("\n---\n")].concat(), "public-secrets = ['Secret/s']");
+    sandbox.copy(&sandbox.path("dist/demo"), "old");
+    sandbox.write("old.yaml", sandbox.read("in.yaml"));
+    let new = [deployment("a", "a:2"), deployment("b", "a:2"), secret("hunter2-new"), job("a:2")];
+    sandbox.write("in.yaml", RIGHTS.replace("watch", "delete") + &new.join("\n---\n"));
+
+    for sides in ["old.yaml in.yaml", "old"] {
+        assert_contains(
+            &sandbox.run(&format!("diff {sides} --html page.html")).ok().stdout,
+            &["Security"],
+        );
+        assert!(!sandbox.read("page.html").contains("hunter2"));
+        let page = Browser::open_file(&sandbox.path("page.html"));
+        assert_eq!(page.texts(".findings summary")[0], "Security");
+        let marked = page.texts("[data-object]:is(.added, .changed, .removed)");
+        assert_eq!(marked.len(), 5, "{marked:?}");
+        assert_contains(
+            &marked.join("|"),
+            &["gone · removed", "a · changed", "b · added", "s · changed", "once"],
+        );
+        assert_eq!(page.texts(".holder .chip.added"), ["+ delete"]);
+        assert_eq!(page.texts(".holder .chip.removed"), ["watch"]);
+        page.click("[data-object='Deployment/a']");
+        page.click("[id='Deployment/a'] a");
+        assert_contains(&page.texts(".line.added").concat(), &["a:2"]);
+        if sides == "old" {
+            page.type_into("[data-filter=value]", "b.replicas");
+            assert_eq!(page.texts(".value .tag"), ["added"]);
+        }
+        page.close();
+    }
+}
+
 fn text_stays_text_and_secrets_stay_hidden() {
     let text = "</pre></script><img src=//example.com/x onerror=alert(1)><@ title @>";
     let manifests = [
@@ -215,7 +255,8 @@ fn the_browser_reports_errors_and_requests() {
 fn another_file_is_not_overwritten() {
     let manifests = deployment("a", "a:1");
     let sandbox = Sandbox::with(&manifests, "");
-    for command in ["explain --html in.yaml", "explain --html ."] {
+    for command in ["explain --html in.yaml", "diff --html in.yaml other.yaml", "explain --html ."]
+    {
         sandbox.run(command).exits(2, &["will not be overwritten", "name a new file"]);
     }
     assert_eq!(sandbox.read("in.yaml"), manifests);

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::Class::{Breaking, Feature};
-use super::permissions::{self, Grants};
+use super::permissions;
 use super::{Findings, Release};
 use crate::kube::rbac::Permission;
+use crate::kube::rbac::Rights;
 use crate::kube::{self, Object};
 
 /// Each of these also has the rights of those before it.
@@ -16,7 +17,7 @@ const LABEL_PREFIX: &str = "rbac.authorization.k8s.io/aggregate-to-";
 #[derive(Clone, Copy)]
 pub struct Holdings<'a> {
     pub release: &'a Release,
-    pub grants: &'a Grants,
+    pub grants: &'a Rights,
 }
 
 pub fn compare(old: Holdings, new: Holdings, findings: &mut Findings) {

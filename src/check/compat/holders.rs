@@ -3,14 +3,14 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::permissions::Grants;
 use super::{Release, successors};
+use crate::kube::rbac::Rights;
 use crate::kube::{self, Id, Object};
 
 /// Each role that nothing binds and that is gone, with the one that grants the same in its place.
 pub fn renamed_roles<'a>(
     releases: [&'a Release; 2],
-    grants: [&Grants; 2],
+    grants: [&Rights; 2],
 ) -> Vec<(&'a Id, &'a Id)> {
     let selected: BTreeSet<&str> = releases.into_iter().flat_map(selected_labels).collect();
     // Whoever has a role that aggregates this one loses its rights along with such a label.
@@ -46,7 +46,7 @@ fn selected_labels(release: &Release) -> impl Iterator<Item = &str> {
 /// Each account that is gone, with the new one that has most of its rights.
 pub fn renamed_accounts<'a>(
     releases: [&'a Release; 2],
-    grants: [&Grants; 2],
+    grants: [&Rights; 2],
 ) -> Vec<(&'a Id, &'a Id)> {
     successors::find(
         releases,

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::Release;
 use crate::check::differences;
 use crate::helm::Header;
+use crate::kube::Object;
 use crate::kube::secrets::{self, CHANGED, HIDDEN};
 use crate::support::files::Files;
 use crate::yaml::{Data, Node};
@@ -26,30 +27,45 @@ pub fn may_compute_secrets(chart: &Files) -> bool {
 }
 
 pub struct Mask<'a> {
-    releases: [&'a Release; 2],
+    /// There are none if nothing is compared.
+    releases: Option<[&'a Release; 2]>,
     /// The data of each side's Secrets, as it is written and decoded.
     data: [BTreeSet<String>; 2],
 }
 
+fn data_of<'a>(objects: impl Iterator<Item = &'a Object>) -> BTreeSet<String> {
+    let mut data = BTreeSet::new();
+    for object in objects {
+        for path in secrets::filled_entries(object) {
+            data.extend(object.root.at(&path).scalar_text());
+            data.extend(secrets::decoded(object, &path).map(|text| text.trim().into()));
+        }
+    }
+    data
+}
+
 impl<'a> Mask<'a> {
     pub fn of(releases: [&'a Release; 2]) -> Self {
-        let data = releases.map(|release| {
-            let mut data = BTreeSet::new();
-            for object in release.objects.values() {
-                for path in secrets::filled_entries(object) {
-                    data.extend(object.root.at(&path).scalar_text());
-                    data.extend(secrets::decoded(object, &path).map(|text| text.trim().into()));
-                }
-            }
-            data
-        });
-        Self { releases, data }
+        Self {
+            releases: Some(releases),
+            data: releases.map(|release| data_of(release.objects.values())),
+        }
+    }
+
+    /// For objects that are compared with none.
+    pub fn of_objects(objects: impl Iterator<Item = &'a Object>) -> Self {
+        Self { releases: None, data: [data_of(objects), BTreeSet::new()] }
+    }
+
+    pub fn hidden(&self, node: &Node) -> Node {
+        let mut hidden = node.clone();
+        self.hide(&mut hidden, node, false);
+        hidden
     }
 
     /// The old and the new state of an object. What is hidden still shows whether it has changed.
     pub fn states(&self, [old, new]: [&Node; 2]) -> [Node; 2] {
-        let mut states = [old.clone(), new.clone()];
-        self.hide(&mut states[0], old, false);
+        let mut states = [self.hidden(old), new.clone()];
         self.hide(&mut states[1], old, true);
         states
     }
@@ -96,7 +112,9 @@ impl<'a> Mask<'a> {
     /// The old and the new default of a value. Where a chart makes a Secret from values, any of them may
     /// go into it under some setting, so only what other objects show anyway is left.
     pub fn defaults(&self, defaults: [&Node; 2]) -> [Node; 2] {
-        let may_feed_a_secret = (self.releases.iter())
+        let Some(releases) = self.releases else { return self.states(defaults) };
+        let may_feed_a_secret = releases
+            .iter()
             .any(|release| release.chart.as_ref().is_some_and(|chart| chart.computes_secrets));
         let is_secret = |release: &Release, node: &Node| {
             let is_plain = matches!(node.data, Data::Bool(_));
@@ -109,7 +127,7 @@ impl<'a> Mask<'a> {
         };
         let mut states = self.states(defaults);
         for (side, instead) in [HIDDEN, CHANGED].into_iter().enumerate() {
-            if may_feed_a_secret && defaults[side].any(&|it| is_secret(self.releases[side], it)) {
+            if may_feed_a_secret && defaults[side].any(&|it| is_secret(releases[side], it)) {
                 states[side] = if defaults[0].is_null() { HIDDEN } else { instead }.into();
             }
         }

@@ -49,6 +49,7 @@ use crate::yaml::Node;
 pub use bump::{Bump, Step};
 pub use changed_objects::{ChangedObject, changed_objects};
 pub use changes::Change;
+pub use mask::Mask;
 pub use release::Release;
 pub use required_values::{marked_schema, stand_ins};
 pub use security::CONCERNS;

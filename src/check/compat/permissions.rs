@@ -4,15 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Class::{Breaking, Feature, Fix};
 use super::aggregation::{self, Holdings};
-use super::release::NAMESPACE;
 use super::{Findings, Release, holders};
 use crate::kube::Object;
-use crate::kube::rbac::{self, Grant, Permission};
-
-pub type Grants = BTreeMap<String, BTreeSet<Permission>>;
+use crate::kube::rbac::{Grant, Permission};
 
 pub fn compare(old: &Release, new: &Release, findings: &mut Findings) {
-    let (mut before, mut after) = (grants(old), grants(new));
+    let (mut before, mut after) = (old.rights(), new.rights());
     aggregation::compare(
         Holdings { release: old, grants: &before },
         Holdings { release: new, grants: &after },
@@ -48,16 +45,6 @@ pub fn lacking(from: &BTreeSet<Permission>, unless: &BTreeSet<Permission>) -> Ve
         verbs.entry(permission.target()).or_default().push(&permission.verb);
     }
     verbs.into_iter().map(|(target, verbs)| format!("{} {target}", verbs.join("/"))).collect()
-}
-
-pub fn grants(release: &Release) -> Grants {
-    let mut grants = Grants::new();
-    for Grant { holder, permissions, .. } in
-        rbac::grants(&Vec::from_iter(release.objects.values()), NAMESPACE)
-    {
-        grants.entry(holder).or_default().extend(permissions);
-    }
-    grants
 }
 
 pub fn of_cluster_role(release: &Release, role: &Object) -> BTreeSet<Permission> {

@@ -121,6 +121,15 @@ impl Release {
         Ok(self)
     }
 
+    /// The object that findings name so. Its own id has the name as it is rendered.
+    pub fn object(&self, id: &Id) -> Option<&Object> {
+        self.objects.get(id)
+    }
+
+    pub fn rights(&self) -> kube::rbac::Rights {
+        kube::rbac::by_holder(&Vec::from_iter(self.objects.values()), NAMESPACE)
+    }
+
     /// The names that end in a hash or in a version that differs, each with the name without that end.
     pub(super) fn hashed_names(&self) -> HashMap<&str, &str> {
         self.objects

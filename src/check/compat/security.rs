@@ -280,7 +280,7 @@ fn opens_a_host_volume(mount: &Field, around: &Around) -> bool {
 
 /// The rights of an account that is new have findings of their own.
 fn takes_a_stronger_account(account: &Field, around: &Around) -> bool {
-    let mut grants = permissions::grants(around.releases[0]);
+    let mut grants = around.releases[0].rights();
     let [had, has] = [account.old, account.new].map(|name| {
         let holder = format!("ServiceAccount/{}", name.as_str().unwrap_or("default"));
         grants.remove(&holder).unwrap_or_default()

@@ -20,7 +20,7 @@ use serde::Serialize;
 
 use self::sides::Sides;
 use super::session::require_one_chart;
-use super::{Outcome, Session};
+use super::{Outcome, Session, page};
 use crate::check::compat::{self, Bump, ChangedObject, Finding, Step};
 use crate::config::{self, Overrides, Project};
 use crate::helm;
@@ -35,6 +35,7 @@ pub struct Options<'a> {
     pub new: Option<&'a str>,
     pub check: bool,
     pub markdown: bool,
+    pub html: Option<&'a Path>,
     pub helm_arguments: &'a [String],
 }
 
@@ -59,6 +60,7 @@ pub struct Compared {
 }
 
 pub fn run(overrides: &Overrides, session: &mut Session, options: &Options) -> Result<Compared> {
+    options.html.map(page::require_replaceable).transpose()?;
     // Two files need no project, but take its waivers if there is one.
     let are_files = [options.old, options.new]
         .iter()
@@ -81,7 +83,9 @@ pub fn run(overrides: &Overrides, session: &mut Session, options: &Options) -> R
         helm_arguments: options.helm_arguments,
         has_history: !are_files,
     };
-    let mut releases = sides.read(options.old, options.new, session)?;
+    let both = sides.read(options.old, options.new, session)?;
+    let page = options.html.map(|_| sides.page(&both, session)).transpose()?;
+    let mut releases = sides.releases(both, session)?;
     let new_version = releases[1]
         .version
         .clone()
@@ -89,7 +93,8 @@ pub fn run(overrides: &Overrides, session: &mut Session, options: &Options) -> R
     let (findings, Step { bump, next }) =
         sides.compare(&mut releases, new_version.as_ref(), session)?;
     let [old, new] = releases;
-    let objects = if options.markdown { compat::changed_objects(&old, &new) } else { Vec::new() };
+    let shows_objects = options.markdown || page.is_some();
+    let objects = if shows_objects { compat::changed_objects(&old, &new) } else { Vec::new() };
     if options.check && (old.version.is_none() || new_version.is_none()) {
         return Err(Error::input(
             "--check needs the version of both releases, and manifests have none",
@@ -97,9 +102,9 @@ pub fn run(overrides: &Overrides, session: &mut Session, options: &Options) -> R
         .help("compare charts, or git revisions"));
     }
     session.heed_warnings()?;
-    Ok(Compared {
+    let compared = Compared {
         bump,
-        old_version: old.version,
+        old_version: old.version.clone(),
         new_version,
         next_version: next,
         findings,
@@ -107,14 +112,25 @@ pub fn run(overrides: &Overrides, session: &mut Session, options: &Options) -> R
         is_markdown: options.markdown,
         objects,
         charts: project.as_ref().map_or(1, |project| project.all_names.len()),
-    })
+    };
+    if let Some((mut page, path)) = page.zip(options.html) {
+        let Compared { findings, objects, .. } = &compared;
+        page.mark(
+            summary::outline(findings, &compared.verdict()),
+            findings,
+            objects,
+            [&old, &new],
+        )?;
+        page.write(path)?;
+    }
+    Ok(compared)
 }
 
-impl Outcome for Compared {
-    fn text(&self) -> String {
+impl Compared {
+    fn verdict(&self) -> String {
         // A revision that no version is known for is built as 0.0.0.
         let old_version = self.old_version.as_ref().filter(|old| **old != Version::new(0, 0, 0));
-        let verdict = match (self.bump, old_version, &self.next_version) {
+        match (self.bump, old_version, &self.next_version) {
             (Bump::None, ..) => "No changes.".to_owned(),
             (Bump::Major, Some(old), Some(next)) if old.major == 0 => format!(
                 "This is a breaking change, which before 1.0.0 takes only a minor step: after {old}, it needs {next}."
@@ -128,7 +144,13 @@ impl Outcome for Compared {
                 format!("This is a {bump} change: after {old}, it needs {next}.")
             }
             (bump, ..) => format!("This is a {bump} change."),
-        };
+        }
+    }
+}
+
+impl Outcome for Compared {
+    fn text(&self) -> String {
+        let verdict = self.verdict();
         if self.is_markdown {
             let summary = summary::markdown(&self.findings, &verdict, sections::Waived::Apart);
             comment::markdown(summary, &self.objects, self.charts)

@@ -12,6 +12,7 @@ use crate::check::compat::release_names::Names;
 use crate::check::compat::{self, Release};
 use crate::check::verify;
 use crate::commands::Session;
+use crate::commands::page::Page;
 use crate::helm;
 use crate::kube::Scopes;
 use crate::project::main_namespace;
@@ -24,11 +25,7 @@ const ANY_NAMESPACE: &str = "release-namespace";
 impl Sides<'_> {
     pub fn releases(&self, sides: [Side; 2], session: &Session) -> Result<[Release; 2]> {
         let blueprints = || sides.iter().rev().filter_map(Side::blueprint);
-        let namespace = helm::namespace_in(self.helm_arguments)
-            .or(self.source_namespace)
-            .or_else(|| sides.iter().rev().find_map(Side::namespace))
-            .unwrap_or(ANY_NAMESPACE)
-            .to_owned();
+        let namespace = self.namespace(&sides);
         // Where a value must be given, both sides get the same, so that it is no difference.
         let known: Vec<Value> = blueprints()
             .flat_map(|blueprint| {
@@ -102,6 +99,29 @@ impl Sides<'_> {
         };
         // The arguments are meant for other releases, and may set keys that this one lacks.
         renderer.render(files).or_else(|_| Renderer { arguments: &[], ..renderer }.render(files))
+    }
+
+    /// The page about the new side.
+    pub fn page(&self, sides: &[Side; 2], session: &Session) -> Result<Page> {
+        let (name, namespace) = (self.release_name(), self.namespace(sides));
+        match &sides[1] {
+            Side::Manifests(objects) => {
+                Page::of_objects("Manifests".into(), objects.clone(), &namespace, session)
+            }
+            Side::Chart(files, blueprint) => Page::of_chart(
+                files,
+                blueprint.as_deref(),
+                [&name, &namespace],
+                self.helm_arguments,
+                session,
+            ),
+        }
+    }
+
+    fn namespace(&self, sides: &[Side; 2]) -> String {
+        let given = helm::namespace_in(self.helm_arguments).or(self.source_namespace);
+        let found = given.or_else(|| sides.iter().rev().find_map(Side::namespace));
+        found.unwrap_or(ANY_NAMESPACE).to_owned()
     }
 
     fn release_name(&self) -> String {

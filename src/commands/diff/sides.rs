@@ -123,7 +123,7 @@ impl<'a> Sides<'a> {
         old: Option<&str>,
         new: Option<&str>,
         session: &mut Session,
-    ) -> Result<[Release; 2]> {
+    ) -> Result<[Side; 2]> {
         let old = match old {
             Some(old) => self.named(old, session)?,
             None => self.last_release(session)?.ok_or_else(|| {
@@ -135,7 +135,7 @@ impl<'a> Sides<'a> {
             Some(new) => self.named(new, session)?,
             None => session.generate_only(self.project()?.0)?.into(),
         };
-        self.releases([old, new], session)
+        Ok([old, new])
     }
 
     /// The last release that is published, or else the last that is tagged.

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde_json::{Value, json};
+
 use super::brief::brief;
 use super::sections::{self, BREAKING, Entry, NOTICED, SECURITY, Section, Waived};
 use super::shared_ends;
@@ -207,6 +209,17 @@ fn wrapped((lead, others): &Line) -> String {
         .word_separator(textwrap::WordSeparator::AsciiSpace)
         .word_splitter(textwrap::WordSplitter::NoHyphenation);
     rows.iter().map(|row| textwrap::fill(row, &options) + "\n").collect()
+}
+
+/// The same groups, for the template of a page.
+pub fn outline(findings: &[Finding], verdict: &str) -> Value {
+    let line = |(lead, others): &Line| json!({"lead": lead.show(plain), "others": Vec::from_iter(others.iter().map(|it| it.show(plain)))});
+    let group = |Group { heading, lines }: &Group| json!({"heading": in_words(heading), "lines": Vec::from_iter(lines.iter().map(line))});
+    let sections = groups(findings, Waived::Apart).into_iter().map(|(title, groups)| {
+        let is_grave = [SECURITY, BREAKING].contains(&title);
+        json!({"title": title, "is_grave": is_grave, "groups": Vec::from_iter(groups.iter().map(group))})
+    });
+    json!({"verdict": verdict, "sections": Vec::from_iter(sections)})
 }
 
 fn in_words(kind: &str) -> String {

@@ -101,8 +101,15 @@ pub fn write_page(
     session.require_showable(&chart)?;
     session.heed_warnings()?;
     let namespace = helm::namespace_in(arguments).unwrap_or(chart.home_namespace());
-    Page::of_chart(&chart.files, chart.blueprint.as_ref(), namespace, arguments, session)?
-        .write(path)?;
+    let release = helm::release_name(&chart.identity.name);
+    Page::of_chart(
+        &chart.files,
+        chart.blueprint.as_ref(),
+        [&release, namespace],
+        arguments,
+        session,
+    )?
+    .write(path)?;
     Ok(Explained {
         charts: vec![explain(chart, &project.charts[0])],
         page: Some(path.display().to_string()),

@@ -2,6 +2,7 @@
 
 mod layout;
 mod picture;
+mod review;
 mod rights;
 mod values;
 
@@ -11,18 +12,20 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::json;
 
+use self::review::Review;
 use self::values::{Switch, ValueRow};
 use super::Session;
 use crate::chart::Blueprint;
+use crate::check::compat::{self, Mask};
 use crate::check::effects::{self, Scope, Subject};
-use crate::check::{compat, verify};
-use crate::helm::{self, ChartYaml, trial};
-use crate::kube::{self, Id, Manifests, Object, Scopes};
+use crate::check::verify;
+use crate::helm::{ChartYaml, trial};
+use crate::kube::{self, Id, Manifests, Object, Scopes, rbac};
 use crate::support::diagnostic::{Error, Result};
 use crate::support::files::Files;
 use crate::support::{html, limits};
 use crate::system::output;
-use crate::yaml::Writer;
+use crate::yaml::{Node, Writer};
 
 const TEMPLATE: &str = include_str!("../../../templates/html/chart.html");
 
@@ -35,19 +38,20 @@ pub struct Page {
     optional: BTreeMap<Id, (String, Object)>,
     values: Vec<ValueRow>,
     switches: Vec<Switch>,
+    review: Option<Review>,
     shows_secrets: bool,
 }
 
 /// What a change has done to something. It is the name of a class in the template.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-enum State {
+pub enum State {
     #[default]
     #[serde(rename = "")]
     Same,
+    Changed,
     Added,
     Removed,
-    Changed,
 }
 
 impl Page {
@@ -66,6 +70,7 @@ impl Page {
             optional: BTreeMap::new(),
             values: Vec::new(),
             switches: Vec::new(),
+            review: None,
             shows_secrets: session.show_secrets,
         })
     }
@@ -74,7 +79,7 @@ impl Page {
     pub fn of_chart(
         files: &Files,
         blueprint: Option<&Blueprint>,
-        namespace: &str,
+        [release, namespace]: [&str; 2],
         arguments: &[String],
         session: &Session,
     ) -> Result<Self> {
@@ -85,8 +90,7 @@ impl Page {
         let stand_ins = compat::stand_ins(&compat::marked_schema(files), &[&required]);
         let (given, arguments) = effects::split_arguments(helm, arguments)?;
         let base = trial::merged([&stand_ins.unwrap_or(required), &given]);
-        let release = helm::release_name(&name);
-        let subject = Subject::new(helm, files, [&release, namespace], &arguments, &base)
+        let subject = Subject::new(helm, files, [release, namespace], &arguments, &base)
             .map_err(|error| error.help("give the values that the chart needs after `--`"))?;
 
         let rendered = subject.renders(Scope::Whole).get(&base)?;
@@ -102,32 +106,44 @@ impl Page {
     }
 
     pub fn write(mut self, path: &Path) -> Result<()> {
-        if !self.shows_secrets {
-            self.values.iter_mut().for_each(ValueRow::mask);
-        }
         let optional = self.optional.values().map(|(setting, object)| (object, setting.as_str()));
-        let objects = self.manifests.objects.iter().map(|object| (object, "")).chain(optional);
-        let objects = objects.map(|(object, setting)| {
-            json!({"name": object.id.to_string(), "setting": setting, "state": State::Same, "text": self.text_of(object)})
+        let all = self.manifests.objects.iter().map(|object| (object, "")).chain(optional);
+        let mask = (!self.shows_secrets).then(|| Mask::of_objects(all.clone().map(|it| it.0)));
+        self.values.iter_mut().for_each(|value| value.print_default(mask.as_ref()));
+
+        let review = self.review.as_ref();
+        let state = |id: &Id| {
+            review.and_then(|it| it.objects.get(id)).map(|it| it.state).unwrap_or_default()
+        };
+        let text = |root: &Node| match &mask {
+            Some(mask) => Writer::document(&mask.hidden(root)),
+            None => Writer::document(root),
+        };
+        // What is gone has only its diff.
+        let objects = all.filter(|(object, _)| state(&object.id) != State::Removed).map(|(object, setting)| {
+            json!({"name": object.id.to_string(), "setting": setting, "state": state(&object.id), "text": text(&object.root)})
         });
+        let holders = match review.map(|review| &review.rights) {
+            Some([old, new]) => rights::of(&self.manifests, Some(old), new),
+            None => {
+                let home = self.manifests.namespace.as_deref().unwrap_or_default();
+                let granted = rbac::by_holder(&Vec::from_iter(&self.manifests.objects), home);
+                rights::of(&self.manifests, None, &granted)
+            }
+        };
         let context = json!({
             "description": self.description,
-            "picture": picture::of(&self.manifests, &|_| State::Same),
+            "summary": review.map(|review| &review.summary),
+            "changed": Vec::from_iter(review.iter().flat_map(|review| review.objects.values())),
+            "picture": picture::of(&self.manifests, &state),
             "switches": self.switches,
             "values": self.values,
-            "holders": rights::of(&self.manifests, None),
+            "holders": holders,
             "objects": Vec::from_iter(objects),
         });
         let text = html::render(&self.title, TEMPLATE, &context)?;
         let folder = path.parent().unwrap_or(path);
         output::replace_files(folder, &[(path.to_owned(), Some(text.into_bytes()))])
-    }
-
-    fn text_of(&self, object: &Object) -> String {
-        match object.is(kube::SECRET) && !self.shows_secrets {
-            true => Writer::document(&kube::secrets::masked(&object.root, None)),
-            false => Writer::document(&object.root),
-        }
     }
 }
 

@@ -1,11 +1,11 @@
 //! Who may do what, as a table for each account.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde::Serialize;
 
 use super::State;
-use crate::kube::rbac::{self, Permission};
+use crate::kube::rbac::{Permission, Rights};
 use crate::kube::{self, Manifests};
 use crate::support::diagnostic::listing;
 
@@ -37,15 +37,11 @@ struct Verb {
     state: State,
 }
 
-pub type Rights = BTreeMap<String, BTreeSet<Permission>>;
-
 /// The accounts come first. With the rights of an `old` release, those that differ are marked.
-pub fn of(manifests: &Manifests, old: Option<&Rights>) -> Vec<Holder> {
-    let home = manifests.namespace.as_deref().unwrap_or_default();
-    let new = rbac::by_holder(&Vec::from_iter(&manifests.objects), home);
-    let (none, is_compared, old) = (BTreeSet::new(), old.is_some(), old.unwrap_or(&new));
+pub fn of(manifests: &Manifests, old: Option<&Rights>, new: &Rights) -> Vec<Holder> {
+    let (none, is_compared, old) = (BTreeSet::new(), old.is_some(), old.unwrap_or(new));
     let holders = BTreeSet::from_iter(old.keys().chain(new.keys())).into_iter().map(|name| {
-        let [before, after] = [old, &new].map(|rights| rights.get(name).unwrap_or(&none));
+        let [before, after] = [old, new].map(|rights| rights.get(name).unwrap_or(&none));
         let is_a_role = name.split('/').next().is_some_and(|kind| kind.ends_with("Role"));
         let about = match users_of(name, manifests) {
             _ if is_a_role => "which the chart binds to nobody".to_owned(),

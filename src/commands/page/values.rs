@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::{Page, State, by_id};
 use crate::chart::{Blueprint, Landing};
+use crate::check::compat::{Finding, Mask};
 use crate::check::effects::{self, Scope, Subject, Survey, ValueKey};
 use crate::check::probe;
 use crate::helm::Key;
@@ -20,7 +21,9 @@ use crate::yaml::{Data, Node, Writer};
 pub struct ValueRow {
     key: String,
     description: String,
-    default: String,
+    #[serde(skip)]
+    default: Node,
+    printed_default: String,
     /// Each as an object and a path.
     fields: BTreeSet<String>,
     /// The settings that bring objects or take them away.
@@ -51,10 +54,8 @@ impl ValueRow {
         Self {
             key: key.to_string(),
             description: description.to_owned(),
-            default: match default.has_children() {
-                true => Writer::document(default),
-                false => Value::from(default).to_string(),
-            },
+            default: default.clone(),
+            printed_default: String::new(),
             fields,
             switches: Vec::new(),
             state: State::Same,
@@ -62,17 +63,44 @@ impl ValueRow {
         }
     }
 
-    /// Hides a default that goes into the data of a Secret.
-    pub fn mask(&mut self) {
+    /// With a mask, a default that goes into the data of a Secret is hidden.
+    pub fn print_default(&mut self, mask: Option<&Mask>) {
         let is_secret = |field: &String| {
             let (object, path) = field.split_once(' ').unwrap_or_default();
             object.starts_with("Secret/")
                 && kube::secrets::DATA_FIELDS.iter().any(|data| path.starts_with(data))
         };
-        let says_nothing =
-            ["null", "true", "false", "\"\"", "{}", "[]"].contains(&self.default.as_str());
-        if !says_nothing && self.fields.iter().any(is_secret) {
-            self.default = "(hidden)".into();
+        let says_something = |node: &Node| {
+            !matches!(node.data, Data::Bool(_))
+                && node.scalar_text().is_some_and(|text| !text.is_empty())
+        };
+        let default = match mask {
+            Some(_) if self.default.any(&says_something) && self.fields.iter().any(is_secret) => {
+                kube::secrets::HIDDEN.into()
+            }
+            Some(mask) => mask.hidden(&self.default),
+            None => self.default.clone(),
+        };
+        self.printed_default = match default.has_children() {
+            true => Writer::document(&default),
+            false => Value::from(&default).to_string(),
+        };
+    }
+
+    /// A finding's item starts with a key, which may be that of a group, or lie within this value.
+    pub fn mark(&mut self, findings: &[Finding]) {
+        let is_within = |inner: &str, outer: &str| {
+            inner
+                .strip_prefix(outer)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', ':', ' ']))
+        };
+        for Finding { kind, item, .. } in findings.iter().filter(|it| it.kind.starts_with("value-"))
+        {
+            if *kind == "value-added" && is_within(&self.key, item) {
+                self.state = State::Added;
+            } else if is_within(item, &self.key) {
+                self.state = self.state.max(State::Changed);
+            }
         }
     }
 }

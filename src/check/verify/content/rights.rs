@@ -1,6 +1,6 @@
 //! Confining the accounts to namespaces gives none a new right, and takes none away within those namespaces.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
@@ -9,7 +9,7 @@ use crate::chart::Blueprint;
 use crate::check::probe;
 use crate::check::verify::{Finding, Render};
 use crate::helm::Key;
-use crate::kube::rbac::{self, Permission};
+use crate::kube::rbac::{self, Permission, Rights};
 
 pub fn cases<'a>(blueprint: &'a Blueprint, values: &Value) -> Vec<Case<'a>> {
     let switches = standard_values(blueprint)
@@ -23,9 +23,6 @@ pub fn cases<'a>(blueprint: &'a Blueprint, values: &Value) -> Vec<Case<'a>> {
     };
     switches.map(|(spec, _)| case(&spec.key)).collect()
 }
-
-/// The rights of each subject.
-type Rights = BTreeMap<String, BTreeSet<Permission>>;
 
 fn rights(render: &Render) -> Rights {
     let mut rights = Rights::new();
