@@ -165,13 +165,24 @@ fn a_diff_marks_the_changes() {
     let secret =
         |password| object("v1", "Secret", "s", &format!("stringData: {{password: {password}}}"));
     let job = |image| workload("Job", "once", &format!("{{name: a, image: '{image}'}}"));
-    let old =
-        [deployment("a", "a:1"), config_map("gone", "{a: b}"), secret("hunter2-old"), job("a:1")];
+    let old = [
+        deployment("a", "a:1"),
+        config_map("gone", "{a: b}"),
+        secret("hunter2-old"),
+        job("a:1"),
+        config_map("same", "{a: b}"),
+    ];
     let sandbox =
         Sandbox::built(&[RIGHTS, &old.join("\n---\n")].concat(), "public-secrets = ['Secret/s']");
     sandbox.copy(&sandbox.path("dist/demo"), "old");
     sandbox.write("old.yaml", sandbox.read("in.yaml"));
-    let new = [deployment("a", "a:2"), deployment("b", "a:2"), secret("hunter2-new"), job("a:2")];
+    let new = [
+        deployment("a", "a:2"),
+        deployment("b", "a:2"),
+        secret("hunter2-new"),
+        job("a:2"),
+        config_map("same", "{a: b}"),
+    ];
     sandbox.write("in.yaml", RIGHTS.replace("watch", "delete") + &new.join("\n---\n"));
 
     for sides in ["old.yaml in.yaml", "old"] {

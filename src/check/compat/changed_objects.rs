@@ -5,7 +5,7 @@ use super::mask::Mask;
 use super::objects::normalise;
 use crate::kube::{Id, Object};
 use crate::support::text_diff;
-use crate::yaml::{Node, Writer};
+use crate::yaml::{Node, Path, Writer};
 
 pub struct ChangedObject {
     /// As findings name it.
@@ -38,6 +38,12 @@ pub fn changed_objects(old: &Release, new: &Release) -> Vec<ChangedObject> {
                 continue;
             }
             let [old, new] = mask.states(roots).map(|mut root| {
+                // These are left empty in a render, once Helm's labels and annotations are out.
+                for map in ["metadata.labels", "metadata.annotations"].map(Path::of) {
+                    if !root.at(&map).has_children() {
+                        root.remove_at(&map);
+                    }
+                }
                 normalise(&mut root, &Default::default(), false);
                 (!root.is_null()).then(|| Writer::document(&root))
             });

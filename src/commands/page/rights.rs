@@ -26,6 +26,8 @@ pub struct Holder {
 #[derive(Serialize)]
 struct Row {
     resources: Vec<String>,
+    /// The resource, if the row only has the names of some of its objects.
+    of_names: String,
     group: String,
     place: String,
     verbs: Vec<Verb>,
@@ -74,7 +76,7 @@ fn rows(before: &BTreeSet<Permission>, after: &BTreeSet<Permission>) -> Vec<Row>
     let target = |it: &Permission| Permission { verb: String::new(), ..it.clone() };
     for of_resource in all.chunk_by(|a, b| target(a) == target(b)) {
         let verb = |right: &&Permission| Verb {
-            name: right.verb.clone(),
+            name: if right.is_single() { &right.verb } else { "all that it grants" }.to_owned(),
             state: match (before.contains(right), after.contains(right)) {
                 (false, _) => State::Added,
                 (_, false) => State::Removed,
@@ -86,8 +88,8 @@ fn rows(before: &BTreeSet<Permission>, after: &BTreeSet<Permission>) -> Vec<Row>
             VERBS.iter().position(|known| *known == verb.name).unwrap_or(VERBS.len())
         });
         let Permission { namespace, group, resource, name, .. } = of_resource[0];
-        let resource =
-            if name == "*" { resource.clone() } else { format!("{resource} named {name}") };
+        let (resource, of_names) =
+            if name == "*" { (resource, "") } else { (name, resource.as_str()) };
         let place = match namespace.as_str() {
             "*" => "whole cluster",
             "" => "release's namespace",
@@ -95,16 +97,18 @@ fn rows(before: &BTreeSet<Permission>, after: &BTreeSet<Permission>) -> Vec<Row>
         };
         let mut of_group =
             rows.iter_mut().rev().take_while(|row| row.place == place && row.group == *group);
-        match of_group.find(|row| row.verbs == verbs) {
-            Some(row) => row.resources.push(resource),
+        match of_group.find(|row| row.verbs == verbs && row.of_names == of_names) {
+            Some(row) => row.resources.push(resource.clone()),
             None => rows.push(Row {
-                resources: vec![resource],
+                resources: vec![resource.clone()],
+                of_names: of_names.into(),
                 group: group.clone(),
                 place: place.into(),
                 verbs,
             }),
         }
     }
-    rows.sort_by_key(|row| row.place != "whole cluster");
+    let is_same = |row: &Row| row.verbs.iter().all(|verb| verb.state == State::Same);
+    rows.sort_by_key(|row| (is_same(row), row.place != "whole cluster"));
     rows
 }
