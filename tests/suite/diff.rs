@@ -9,7 +9,7 @@ use crate::support::{Helm, Objects, Sandbox, assert_contains, config_map, corpus
 tests! {
     []: a_side_that_is_not_there_is_refused;
     [Helm]: every_form_of_one_release_is_the_same, a_hand_written_chart_is_compared_with_its_successor,
-        a_file_whose_entries_no_longer_decide_is_reported;
+        a_file_whose_entries_no_longer_decide_is_reported, what_the_cluster_fills_in_is_no_change;
     [Git]: check_holds_the_version_to_the_changes, auto_takes_the_step_that_is_needed;
     [Helm, Git]: a_change_of_release_selectors_breaks;
     [Corpus]: successive_releases_of_real_operators;
@@ -109,6 +109,11 @@ fn a_file_whose_entries_no_longer_decide_is_reported() {
 }
 
 /// A project in a folder of a repository, whose release 1.0.0 is tagged.
+fn what_the_cluster_fills_in_is_no_change() {
+    let sandbox = Sandbox::built(&config_map("filled", "{state: ''}"), "");
+    assert_eq!(sandbox.run("diff dist/demo").ok().stdout, "No changes.\n");
+}
+
 fn released(version: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("shared.yaml", deployment("a", "app:1") + &deployment("b", "app:1"));

@@ -69,12 +69,13 @@ impl Sides<'_> {
             }
             _ => Vec::new(),
         };
+        // Two charts are read in the same way, since a render lacks what the cluster fills in.
+        let are_charts = sides.iter().all(|side| matches!(side, Side::Chart(..)));
         let [old, new] = sides.map(|side| match side {
             Side::Manifests(objects) => Release::of_objects(objects, Some(namespace.clone())),
             Side::Chart(files, Some(blueprint))
                 if is_promised(&blueprint)
-                    && (!needs_helm || blueprint.renders_its_manifests())
-                    && (names.is_none() || !helm::reads::release_name(&files)) =>
+                    && (!needs_helm || !are_charts && blueprint.renders_its_manifests()) =>
             {
                 renderer.as_written(&files, &blueprint)
             }
