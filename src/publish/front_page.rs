@@ -17,13 +17,14 @@ pub const FILE_NAME: &str = "index.html";
 const OTHER_PAGES: [&str; 4] = ["index.htm", "index.md", "README.md", "readme.md"];
 /// A script puts the page's address in its place.
 const UNKNOWN_URL: &str = "URL";
+const KIND: &str = "repository";
 const TEMPLATE: &str = include_str!("../../templates/html/repository.html");
 
 /// Whether the site has no front page but ours. What cannot be read is somebody else's.
 pub fn has_room(store: &impl Store) -> bool {
     let is_absent = |name: &&str| store.read(name).is_ok_and(|found| found.is_none());
     match store.read(FILE_NAME) {
-        Ok(Some(page)) => html::is_ours(&page),
+        Ok(Some(page)) => html::is_ours(KIND, &page),
         Ok(None) => OTHER_PAGES.iter().all(is_absent) && store.require_room(FILE_NAME).is_ok(),
         Err(_) => false,
     }
@@ -48,7 +49,7 @@ pub fn of(index: &Index, url: Option<String>) -> Result<String> {
         }))
     });
     let page = json!({"charts": Vec::from_iter(charts), "has_url": url.is_some()});
-    html::render("Helm charts", TEMPLATE, &page)
+    html::render(KIND, "Helm charts", TEMPLATE, &page)
 }
 
 fn row(version: &Version, entry: &Node) -> Value {

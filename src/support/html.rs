@@ -6,20 +6,21 @@ use tera::Context;
 use super::diagnostic::{Error, Result};
 use super::text_template;
 
-/// Stored data: a page with this line is ours to replace.
-const MARK: &str = r#"<meta name="generator" content="kustochart">"#;
 const HEAD: &str = include_str!("../../templates/html/head.html");
 
 /// `body` is a template that reads `page`. Tera escapes all that it prints, by the template's name.
-pub fn render(title: &str, body: &str, page: &impl Serialize) -> Result<String> {
+pub fn render(kind: &str, title: &str, body: &str, page: &impl Serialize) -> Result<String> {
     let mut context = Context::from_serialize(page)
         .map_err(|cause| Error::input(format!("cannot make the page of {title}: {cause}")))?;
+    context.insert("kind", kind);
     context.insert("title", title);
     text_template::render("page.html", &[HEAD, body].concat(), &context, &[])
 }
 
-pub fn is_ours(page: &[u8]) -> bool {
-    String::from_utf8_lossy(page).lines().take(5).any(|line| line == MARK)
+/// Stored data: a page with this line is ours to replace by another of its kind.
+pub fn is_ours(kind: &str, page: &[u8]) -> bool {
+    let mark = format!(r#"<meta name="generator" content="kustochart {kind}">"#);
+    String::from_utf8_lossy(page).lines().take(5).any(|line| line == mark)
 }
 
 #[cfg(test)]
@@ -29,9 +30,9 @@ mod tests {
     #[test]
     fn a_page_is_ours_and_text_in_it_stays_text() {
         let text = serde_json::json!({"text": "</script>\"'&"});
-        let page = render("<b>", "<p><@ text @></p>", &text).unwrap();
+        let page = render("chart", "<b>", "<p><@ text @></p>", &text).unwrap();
         assert!(page.contains("<title>&lt;b&gt;</title>"));
         assert!(!page.split_once("<p>").unwrap().1.contains("</script>"));
-        assert!(is_ours(page.as_bytes()) && !is_ours(b"<!doctype html>"));
+        assert!(is_ours("chart", page.as_bytes()) && !is_ours("repository", page.as_bytes()));
     }
 }

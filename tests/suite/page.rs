@@ -10,6 +10,7 @@ tests! {
         each_account_has_its_rights, it_fits_a_phone_and_the_dark, a_hand_written_chart_has_a_page,
         a_diff_marks_the_changes, text_stays_text_and_secrets_stay_hidden;
     [Helm, Chromium, Corpus]: no_boxes_overlap_in_large_charts;
+    [Helm]: a_default_that_may_reach_a_secret_is_hidden;
     [Chromium]: the_browser_reports_errors_and_requests;
     []: another_file_is_not_overwritten;
 }
@@ -65,6 +66,10 @@ fn the_values_can_be_searched() {
 fn a_switch_shows_what_comes_and_goes() {
     let page = explained(&Sandbox::whole_example(), "");
     assert_eq!(page.texts("[data-setting]"), [""; 0]);
+    assert_eq!(
+        page.texts("td:has([value='certificates.mode=generated']) pre"),
+        ["\"certManager\""]
+    );
     page.type_into("button[value='certificates.mode=generated']", ENTER);
     assert_eq!(page.texts("[data-setting] .added"), ["Secret/parcel-webhook-tls"]);
     assert_eq!(
@@ -159,6 +164,30 @@ fn a_hand_written_chart_has_a_page() {
     page.type_into("#switch", "extra");
     assert_contains(&page.texts("[data-setting] .added").concat(), &["ConfigMap/", "extra"]);
     page.close();
+}
+
+fn a_default_that_may_reach_a_secret_is_hidden() {
+    let sandbox = hand_written();
+    sandbox.append(
+        "chart/values.yaml",
+        "users: [{name: a, password: in-list}]\nmode: none\nlater: in-mode\n",
+    );
+    let secret = |name, password: &str| {
+        object("v1", "Secret", name, &format!("stringData: {{url: 'u:{password}@db'}}"))
+    };
+    let each =
+        ["{{ range .Values.users }}\n---", &secret("{{ .name }}", "{{ .password }}"), "{{ end }}"];
+    sandbox.write("chart/templates/users.yaml", each.join("\n"));
+    let one = [
+        r#"{{ if eq .Values.mode "basic" }}"#,
+        &secret("later", "{{ .Values.later }}"),
+        "{{ end }}",
+    ];
+    sandbox.write("chart/templates/later.yaml", one.join("\n"));
+    sandbox.run("explain --html page.html").ok();
+    let page = sandbox.read("page.html");
+    assert!(!page.contains("in-list") && !page.contains("in-mode"));
+    assert_contains(&page, &["<pre>&quot;a:1&quot;</pre>"]);
 }
 
 fn a_diff_marks_the_changes() {
@@ -270,5 +299,7 @@ fn another_file_is_not_overwritten() {
     {
         sandbox.run(command).exits(2, &["will not be overwritten", "name a new file"]);
     }
+    sandbox.run("explain --html new/").exits(2, &["not the name of a file"]);
+    sandbox.run("explain --html new/a.html").exits(2, &["a folder that does not exist"]);
     assert_eq!(sandbox.read("in.yaml"), manifests);
 }

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+
 use super::Release;
 use crate::check::differences;
-use crate::helm::Header;
+use crate::helm::files::DEFAULTS_FILE;
 use crate::kube::Object;
 use crate::kube::secrets::{self, CHANGED, HIDDEN};
 use crate::support::files::Files;
@@ -15,7 +17,7 @@ const MIN_COPIED: usize = 8;
 
 /// Our own templates have a known form. In others, any Secret counts, and so does a packed subchart.
 pub fn may_compute_secrets(chart: &Files) -> bool {
-    let is_generated = Header::of(chart).is_some();
+    let is_generated = chart.contains_key(DEFAULTS_FILE);
     let has_secret = |(path, content): (&String, &Vec<u8>)| {
         let text = String::from_utf8_lossy(content);
         let is_of_others =
@@ -29,7 +31,7 @@ pub fn may_compute_secrets(chart: &Files) -> bool {
 pub struct Mask<'a> {
     /// There are none if nothing is compared.
     releases: Option<[&'a Release; 2]>,
-    /// The data of each side's Secrets, as it is written and decoded.
+    /// The data of each side's Secrets, as it is written, encoded and decoded.
     data: [BTreeSet<String>; 2],
 }
 
@@ -37,7 +39,14 @@ fn data_of<'a>(objects: impl Iterator<Item = &'a Object>) -> BTreeSet<String> {
     let mut data = BTreeSet::new();
     for object in objects {
         for path in secrets::filled_entries(object) {
-            data.extend(object.root.at(&path).scalar_text());
+            let written = object.root.at(&path).scalar_text();
+            data.extend(
+                written
+                    .iter()
+                    .filter(|text| text.len() >= MIN_COPIED)
+                    .map(|text| BASE64_STANDARD.encode(text)),
+            );
+            data.extend(written);
             data.extend(secrets::decoded(object, &path).map(|text| text.trim().into()));
         }
     }

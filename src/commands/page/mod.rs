@@ -27,6 +27,7 @@ use crate::support::{html, limits};
 use crate::system::output;
 use crate::yaml::{Node, Writer};
 
+const KIND: &str = "chart";
 const TEMPLATE: &str = include_str!("../../../templates/html/chart.html");
 
 pub struct Page {
@@ -98,7 +99,7 @@ impl Page {
         let mut page = Self::of_objects(format!("{name} {version}"), objects, namespace, session)?;
         page.description = description;
         page.values = match blueprint {
-            Some(blueprint) => values::of_blueprint(blueprint),
+            Some(blueprint) => values::of_blueprint(blueprint, files),
             None => values::by_trial(files, &subject, &base)?,
         };
         page.try_switches(&subject, &base, namespace);
@@ -141,7 +142,7 @@ impl Page {
             "holders": holders,
             "objects": Vec::from_iter(objects),
         });
-        let text = html::render(&self.title, TEMPLATE, &context)?;
+        let text = html::render(KIND, &self.title, TEMPLATE, &context)?;
         let folder = path.parent().unwrap_or(path);
         output::replace_files(folder, &[(path.to_owned(), Some(text.into_bytes()))])
     }
@@ -151,16 +152,20 @@ impl Page {
 pub fn require_replaceable(path: &Path) -> Result<()> {
     let is_ours = || {
         let page = limits::CHART.read_file(path);
-        page.is_ok_and(|page| page.is_empty() || html::is_ours(&page))
+        page.is_ok_and(|page| page.is_empty() || html::is_ours(KIND, &page))
     };
-    if !path.exists() || path.is_file() && is_ours() {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+    let problem = if path.to_string_lossy().ends_with(['/', '\\']) || path == "-" {
+        "is not the name of a file"
+    } else if folder.is_some_and(|folder| !folder.is_dir()) {
+        "is in a folder that does not exist"
+    } else if path.exists() && !(path.is_file() && is_ours()) {
+        "is not a page about a chart, so it will not be overwritten"
+    } else {
         return Ok(());
-    }
-    Err(Error::input(format!(
-        "{} is not a page of kustochart's, so it will not be overwritten",
-        path.display()
-    ))
-    .help("name a new file after --html, such as chart.html"))
+    };
+    Err(Error::input(format!("{} {problem}", path.display()))
+        .help("name a new file after --html, such as chart.html"))
 }
 
 /// The objects under ids that lack the release's namespace. A hook may share the id of an object, and then gives way.

@@ -1,19 +1,20 @@
 //! The page's values: what each sets, and which objects come and go with each switch.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde::Serialize;
 use serde_json::Value;
 
 use super::{Page, State, by_id};
-use crate::chart::{Blueprint, Landing};
-use crate::check::compat::{Finding, Mask};
+use crate::chart::{Blueprint, Landing, Origin, Role};
+use crate::check::compat::{self, Finding, Mask};
 use crate::check::effects::{self, Scope, Subject, Survey, ValueKey};
 use crate::check::probe;
 use crate::helm::Key;
-use crate::kube::{self, Id, Object};
+use crate::kube::{self, Id};
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
+use crate::support::pairing::Pairing;
 use crate::support::parallel;
 use crate::yaml::{Data, Node, Writer};
 
@@ -29,6 +30,9 @@ pub struct ValueRow {
     /// The settings that bring objects or take them away.
     switches: Vec<String>,
     state: State,
+    /// Whether the default may go into the data of a Secret.
+    #[serde(skip)]
+    is_secret: bool,
     #[serde(skip)]
     candidates: Vec<(Key, Node, Scope)>,
 }
@@ -59,23 +63,19 @@ impl ValueRow {
             fields,
             switches: Vec::new(),
             state: State::Same,
+            is_secret: false,
             candidates: others.map(|member| (key.clone(), member, scope)).collect(),
         }
     }
 
     /// With a mask, a default that goes into the data of a Secret is hidden.
     pub fn print_default(&mut self, mask: Option<&Mask>) {
-        let is_secret = |field: &String| {
-            let (object, path) = field.split_once(' ').unwrap_or_default();
-            object.starts_with("Secret/")
-                && kube::secrets::DATA_FIELDS.iter().any(|data| path.starts_with(data))
-        };
         let says_something = |node: &Node| {
             !matches!(node.data, Data::Bool(_))
                 && node.scalar_text().is_some_and(|text| !text.is_empty())
         };
         let default = match mask {
-            Some(_) if self.default.any(&says_something) && self.fields.iter().any(is_secret) => {
+            Some(_) if self.is_secret && self.default.any(&says_something) => {
                 kube::secrets::HIDDEN.into()
             }
             Some(mask) => mask.hidden(&self.default),
@@ -105,7 +105,8 @@ impl ValueRow {
     }
 }
 
-pub fn of_blueprint(plain: &Blueprint) -> Vec<ValueRow> {
+pub fn of_blueprint(plain: &Blueprint, files: &Files) -> Vec<ValueRow> {
+    let computes_secrets = compat::may_compute_secrets(files);
     let rows = plain.values.iter().enumerate().map(|(position, (spec, _))| {
         let switched = [plain].into_iter().chain(plain.singles()).flat_map(|blueprint| {
             let whole =
@@ -120,7 +121,22 @@ pub fn of_blueprint(plain: &Blueprint) -> Vec<ValueRow> {
             }
             _ => (members_of(&spec.default, &spec.members()), Scope::Whole),
         };
-        ValueRow::new(&spec.key, &spec.description, &spec.default, plain.fields_of(position), tried)
+        let feeds_a_secret = [plain].into_iter().chain(&plain.variants).any(|blueprint| {
+            let contents =
+                blueprint.values[position].1.iter().filter(|it| it.role == Role::Content);
+            blueprint
+                .describe(&Vec::from_iter(contents.cloned()))
+                .iter()
+                .any(|field| is_secret_data(field))
+        });
+        // What a hand-written template does with a value is not known.
+        let is_secret =
+            feeds_a_secret || computes_secrets && matches!(spec.origin, Origin::Foreign(_));
+        let fields = plain.fields_of(position);
+        ValueRow {
+            is_secret,
+            ..ValueRow::new(&spec.key, &spec.description, &spec.default, fields, tried)
+        }
     });
     rows.collect()
 }
@@ -128,6 +144,7 @@ pub fn of_blueprint(plain: &Blueprint) -> Vec<ValueRow> {
 /// Only Helm can tell what the values of a hand-written chart do.
 pub fn by_trial(files: &Files, subject: &Subject, base: &Value) -> Result<Vec<ValueRow>> {
     let keys = effects::value_keys(files)?;
+    let computes_secrets = compat::may_compute_secrets(files);
     let behaviours = Survey { subject, base }.run(&keys, &|_| true);
     let rows = keys.iter().filter_map(
         |ValueKey { key, description, default, members, is_guessed, .. }| {
@@ -136,11 +153,25 @@ pub fn by_trial(files: &Files, subject: &Subject, base: &Value) -> Result<Vec<Va
                 of_key.flat_map(|behaviour| &behaviour.trials).flat_map(|trial| &trial.changes);
             let fields: BTreeSet<String> = changes.map(|change| change.field()).collect();
             let tried = (members_of(default, members), Scope::Whole);
-            (!is_guessed || !fields.is_empty())
-                .then(|| ValueRow::new(key, description, default, fields, tried))
+            // A trial may not have got as far as the data: with a sample in place of a list, or without another setting.
+            let is_in_secret = |field: &String| {
+                is_secret_data(field) || default.has_children() && field.starts_with("Secret/")
+            };
+            let is_secret = members.is_empty()
+                && (fields.iter().any(is_in_secret) || computes_secrets && fields.is_empty());
+            (!is_guessed || !fields.is_empty()).then(|| ValueRow {
+                is_secret,
+                ..ValueRow::new(key, description, default, fields, tried)
+            })
         },
     );
     Ok(rows.collect())
+}
+
+fn is_secret_data(field: &str) -> bool {
+    let (object, path) = field.split_once(' ').unwrap_or_default();
+    object.starts_with("Secret/")
+        && kube::secrets::DATA_FIELDS.iter().any(|it| path.starts_with(it))
 }
 
 fn members_of(default: &Node, declared: &[Node]) -> Vec<Node> {
@@ -164,21 +195,29 @@ impl Page {
             })
         });
         let all = Vec::from_iter(all);
-        let render = |scope: Scope, values: &Value| -> Option<BTreeMap<Id, Object>> {
-            let rendered = subject.renders(scope).get(values).ok()?;
-            let objects = rendered.into_iter().map(|rendered| rendered.object).collect();
-            Some(by_id(objects, namespace, &self.manifests.scopes))
-        };
+        let render = |scope: Scope, values: &Value| subject.renders(scope).get(values).ok();
         let [whole, lean] = [Scope::Whole, Scope::WithoutCrds].map(|scope| {
             let sets = all.iter().filter(|trial| trial.2 == scope).map(|trial| trial.3.clone());
             subject.renders(scope).prepare(&Vec::from_iter(sets));
-            BTreeSet::from_iter(render(scope, base).unwrap_or_default().into_keys())
+            render(scope, base).unwrap_or_default()
         });
         let outcomes = parallel::map(all, |(row, member, scope, values)| {
-            let (before, mut after) =
+            let (before, after) =
                 (if scope == Scope::Whole { &whole } else { &lean }, render(scope, &values)?);
-            let goes = before.iter().filter(|id| after.remove(id).is_none()).map(Id::to_string);
-            Some((row, member, Vec::from_iter(goes), after))
+            // An object that only gets another name, perhaps by chance, neither comes nor goes.
+            let unpaired = Pairing::new(before, &after)
+                .by(|old, new| old.object.id == new.object.id)
+                .by(|old, new| old.file == new.file && old.object.id.kind == new.object.id.kind)
+                .unpaired();
+            let [goes, comes] =
+                [(before, &unpaired[0]), (&after, &unpaired[1])].map(|(side, at)| {
+                    by_id(
+                        at.iter().map(|&at| side[at].object.clone()).collect(),
+                        namespace,
+                        &self.manifests.scopes,
+                    )
+                });
+            Some((row, member, Vec::from_iter(goes.keys().map(Id::to_string)), comes))
         });
         for (row, member, goes, comes) in outcomes.into_iter().flatten() {
             if goes.is_empty() && comes.is_empty() {
