@@ -3,7 +3,7 @@
 use crate::kube::Object;
 use crate::support::diagnostic::Result;
 use crate::support::source::Source;
-use crate::yaml;
+use crate::yaml::{self, Path};
 
 /// One object that Helm has rendered.
 pub struct Rendered {
@@ -44,4 +44,28 @@ pub fn objects(output: &str) -> Result<Vec<Rendered>> {
         }));
     }
     Ok(rendered)
+}
+
+/// The objects of a render, with a fixed word in each field that differs in a second render of the same values.
+pub fn without_chance(first: Vec<Rendered>, second: &[Rendered]) -> Vec<Object> {
+    const RANDOM: &str = "(random)";
+    let mut objects = Vec::new();
+    for (at, Rendered { mut object, file, .. }) in first.into_iter().enumerate() {
+        let twin =
+            second.get(at).filter(|it| it.file == file && it.object.id.kind == object.id.kind);
+        for path in twin.map(|twin| object.root.differences(&twin.object.root)).unwrap_or_default()
+        {
+            if path == Path::of("metadata.name") {
+                // Two such objects may come from one template.
+                let namesakes =
+                    objects.iter().filter(|other: &&Object| other.id.name.starts_with(RANDOM));
+                object.id.name = format!("{RANDOM} {}", namesakes.count() + 1);
+            }
+            if let Some(field) = object.root.find_mut(&path).filter(|field| !field.has_children()) {
+                *field = RANDOM.into();
+            }
+        }
+        objects.push(object);
+    }
+    objects
 }

@@ -9,8 +9,9 @@ use crate::support::{Helm, Sandbox, assert_contains, config_map, fault, object};
 tests! {
     []: privilege_comes_first_and_values_are_shown, items_go_by_their_keys, what_loosens_is_an_alarm_and_the_way_back_is_none,
         what_is_new_is_looked_into, an_alarm_that_breaks_says_so, a_pipe_outside_a_table_stays, text_of_manifests_stays_text,
-        a_long_review_fits_a_comment, restarts_are_named, copies_of_a_secret_s_data_are_masked;
-    [Helm]: a_default_that_may_feed_a_secret_is_masked, release_notes_have_values_and_no_diffs;
+        a_long_review_fits_a_comment, restarts_are_named, copies_of_a_secret_s_data_are_masked,
+        an_encoded_copy_is_masked, power_beside_the_pod_s_spec_is_an_alarm, the_main_namespace_s_level_is_compared;
+    [Helm]: a_new_option_is_looked_into, chance_is_no_change, a_default_that_may_feed_a_secret_is_masked, release_notes_have_values_and_no_diffs;
 }
 
 fn compared(old: &str, new: &str, flags: &str) -> String {
@@ -367,4 +368,65 @@ fn release_notes_have_values_and_no_diffs() {
             && !index.contains("64Mi"),
         "{notes}{index}"
     );
+}
+
+fn an_encoded_copy_is_masked() {
+    let secret = object("v1", "Secret", "s", "stringData: {a: password}");
+    let copy = config_map("c", "{auth: 'Basic cGFzc3dvcmQ='}");
+    let review = compared(&secret, &format!("{secret}\n---\n{copy}"), "--markdown");
+    assert_contains(&review, &["Basic (hidden)"]);
+    assert!(!review.contains("cGFzc3dvcmQ"));
+}
+
+fn power_beside_the_pod_s_spec_is_an_alarm() {
+    let plain = pods("", "");
+    let annotation = "template: {metadata: {annotations: {container.apparmor.security.beta.kubernetes.io/app: unconfined}}, ";
+    let volume = object("v1", "PersistentVolume", "v", "spec: {hostPath: {path: /}}");
+    for (new, concern) in [
+        (plain.replace("template: {", annotation), "more-privilege"),
+        (format!("{plain}\n---\n{volume}"), "host-access"),
+    ] {
+        assert_eq!(concerns(&plain, &new), [concern]);
+        assert_eq!(concerns(&new, &plain), [""; 0]);
+    }
+    let [here, elsewhere] = ["one", "other"].map(|namespace| {
+        let hooks = format!("webhooks: [{{name: a.example.com, clientConfig: {{service: {{name: a, namespace: {namespace}}}}}}}]");
+        let configuration = object("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration", "w", &hooks);
+        format!("{plain}\n---\n{configuration}")
+    });
+    assert_eq!(concerns(&here, &elsewhere), ["wider-webhook"]);
+}
+
+fn the_main_namespace_s_level_is_compared() {
+    let [strict, loose] = ["restricted", "privileged"].map(|level| {
+        let metadata = format!(
+            "{{name: demo-system, labels: {{pod-security.kubernetes.io/enforce: {level}}}}}"
+        );
+        format!("{}\n---\n{{apiVersion: v1, kind: Namespace, metadata: {metadata}}}", pods("", ""))
+    });
+    assert_contains(
+        &compared(&strict, &loose, ""),
+        &["Security\n  less-hardening (BREAKING", "restricted → privileged"],
+    );
+    assert_eq!(concerns(&loose, &strict), [""; 0]);
+    assert_eq!(compared(&loose, &loose, ""), "No changes.\n");
+}
+
+fn a_new_option_is_looked_into() {
+    let sandbox = Sandbox::built(&pods("", ""), "");
+    sandbox.write("debug/a.yaml", pods("hostPID: true", "").replace("name: 'a'", "name: 'debug'"));
+    sandbox.append("release.toml", "[[chart.option]]\nvalue = 'debugging'\nadd = ['debug']\n");
+    let review = sandbox.run("diff dist/demo").ok().stdout;
+    assert_contains(&review, &["Security\n  host-access", "with debugging=true", "a minor change"]);
+}
+
+fn chance_is_no_change() {
+    let sandbox = Sandbox::new();
+    sandbox.write("chart/Chart.yaml", "{apiVersion: v2, name: a, version: 1.0.0}");
+    let template = config_map("c-{{ randAlpha 9 | lower }}", "{a: '{{ uuidv4 }}', b: fixed}");
+    sandbox.write("chart/templates/c.yaml", &template);
+    sandbox.copy(&sandbox.path("chart"), "old");
+    assert_eq!(sandbox.run("diff old chart").ok().stdout, "No changes.\n");
+    sandbox.replace("chart/templates/c.yaml", "fixed", "edited");
+    assert_contains(&sandbox.run("diff old chart").ok().stdout, &["data.b: fixed → edited"]);
 }

@@ -49,10 +49,10 @@ use crate::yaml::Node;
 pub use bump::{Bump, Step};
 pub use changed_objects::{ChangedObject, changed_objects};
 pub use changes::Change;
-pub use mask::Mask;
+pub use mask::{Mask, may_compute_secrets};
 pub use release::Release;
 pub use required_values::{marked_schema, stand_ins};
-pub use security::CONCERNS;
+pub use security::{CONCERNS, of_main_namespace};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -187,6 +187,7 @@ pub fn compare(old: &Release, new: &Release) -> Vec<Finding> {
     let stored = &stored_versions::of_release(old) | &old.stored_earlier;
     let mut findings = with_each_option(old, new, &stored);
     findings.extend(under_second_name(old, new, &findings));
+    findings.extend(alarms_of_new_options(new));
     findings.extend(new.meanings.iter().cloned());
     for Finding { detail, .. } in &mut findings {
         detail.security = detail.security.or(detail.changes.iter().find_map(|it| it.security));
@@ -216,6 +217,19 @@ fn with_each_option(old: &Release, new: &Release, stored: &BTreeSet<CrdVersion>)
         );
     }
     findings
+}
+
+/// A new option is a feature, whatever it does. A reviewer still has to see the power that it gives.
+fn alarms_of_new_options(new: &Release) -> Vec<Finding> {
+    let of_option = |(name, with_it): (&String, &Release)| {
+        let mut found = differences(new, with_it, &BTreeSet::new());
+        found.retain(|Finding { detail, .. }| {
+            detail.security.is_some() || detail.changes.iter().any(|it| it.security.is_some())
+        });
+        let with = Some(name.clone());
+        found.into_iter().map(move |it| Finding { class: Class::Feature, with: with.clone(), ..it })
+    };
+    new.with_new_options.iter().flat_map(of_option).collect()
 }
 
 /// The findings that show only under the second release name.

@@ -27,6 +27,8 @@ pub struct Release {
     pub(super) chart: Option<ChartFacts>,
     /// The release with each setting of an option that the other side has too, by that setting.
     pub with_options: BTreeMap<String, Release>,
+    /// The same for the options that only this side has.
+    pub with_new_options: BTreeMap<String, Release>,
     /// The keys that do something else than in the release before. That takes Helm or the blueprints, so they are found as the sides are read.
     pub meanings: Vec<super::Finding>,
     pub second_name: Option<Box<SecondName>>,

@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::changes::{Change, Field};
-use super::{Release, permissions, service_reach};
+use super::{Class, Finding, Release, permissions, service_reach};
 use crate::kube::rbac::{self, Permission};
 use crate::kube::{self, CONTAINER_LISTS, Image, Object};
 use crate::project::images;
 use crate::yaml::{Data, Node, Path};
+
+const POD_SECURITY: &str = "pod-security.kubernetes.io/enforce";
 
 const RIGHTS: &str = "new-rights";
 const PRIVILEGE: &str = "more-privilege";
@@ -60,7 +62,7 @@ const CONTAINER: &[Rule] = &[
 #[rustfmt::skip]
 const POD: &[Rule] = &[
     (HOST, "hostNetwork hostPID hostIPC", is_on),
-    (HOST, "volumes.*.hostPath.path", |it, _| is_set(it) && !is_below(it.new.text(), it.old.text())),
+    (HOST, "volumes.*.hostPath.path", is_wider_path),
     (PRIVILEGE, "shareProcessNamespace", is_on),
     (PRIVILEGE, "securityContext.sysctls", |it, _| gains(it.old, it.new)),
     (HARDENING, "hostUsers automountServiceAccountToken", was_off),
@@ -75,6 +77,7 @@ const BY_KIND: &[(&str, &[Rule])] = &[
         (WEBHOOK, "webhooks.*.matchConditions", |it, _| gains(it.new, it.old)),
         (WEBHOOK, "webhooks.*.matchPolicy", |it, _| it.old.text() == "Exact"),
         (WEBHOOK, "webhooks.*.clientConfig.url", |it, _| is_set(it)),
+        (WEBHOOK, "webhooks.*.clientConfig.service.namespace", |it, _| is_set(it) && !it.old.is_null()),
     ]),
     ("ValidatingWebhookConfiguration", &[
         (HARDENING, "webhooks.*.failurePolicy", |it, _| it.old.text() == "Fail" && it.new.text() == "Ignore"),
@@ -96,6 +99,10 @@ const BY_KIND: &[(&str, &[Rule])] = &[
     ("GRPCRoute HTTPRoute TCPRoute TLSRoute", &[
         (OUTSIDE, "spec.parentRefs spec.hostnames", |it, _| gains(it.old, it.new)),
     ]),
+    ("PersistentVolume", &[(HOST, "spec.hostPath.path spec.local.path", is_wider_path)]),
+    ("Deployment DaemonSet StatefulSet Job", &[(PRIVILEGE, "spec.template.metadata.annotations", is_unconfined)]),
+    ("CronJob", &[(PRIVILEGE, "spec.jobTemplate.spec.template.metadata.annotations", is_unconfined)]),
+    ("Pod", &[(PRIVILEGE, "metadata.annotations", is_unconfined)]),
     ("ServiceAccount", &[(HARDENING, "automountServiceAccountToken", was_off)]),
     ("Namespace", &[(HARDENING, "metadata.labels", |it, _| pod_security(it.new) < pod_security(it.old))]),
 ];
@@ -263,8 +270,19 @@ fn has_all(capabilities: &Node) -> bool {
     capabilities.items().iter().any(|name| name.text().eq_ignore_ascii_case("all"))
 }
 
-fn is_below(path: &str, folder: &str) -> bool {
-    !folder.is_empty() && !path.contains("..") && std::path::Path::new(path).starts_with(folder)
+fn is_wider_path(field: &Field, _: &Around) -> bool {
+    let (path, folder) = (field.new.text(), field.old.text());
+    let is_below = !folder.is_empty() && std::path::Path::new(path).starts_with(folder);
+    is_set(field) && (!is_below || path.contains(".."))
+}
+
+/// Before Kubernetes had fields for them, annotations chose the profiles of AppArmor and seccomp.
+fn is_unconfined(annotations: &Field, _: &Around) -> bool {
+    annotations.new.entries().iter().any(|(key, value)| {
+        key.contains(".security.")
+            && value.text() == "unconfined"
+            && annotations.old[key.as_str()] != *value
+    })
 }
 
 /// A host's folder that the pod had already is mounted once more, or may now be written to.
@@ -338,6 +356,18 @@ fn is_internal(annotations: &Node) -> bool {
 }
 
 fn pod_security(labels: &Node) -> Option<usize> {
-    let level = labels["pod-security.kubernetes.io/enforce"].text();
+    let level = labels[POD_SECURITY].text();
     ["baseline", "restricted"].iter().position(|known| *known == level)
+}
+
+/// The main Namespace is in no render, so its labels are compared apart. A chart refuses a namespace with another level.
+pub fn of_main_namespace([old, new]: [&Object; 2]) -> Option<Finding> {
+    let levels = [old, new].map(|namespace| &namespace.labels()[POD_SECURITY]);
+    let class = if levels[1].is_null() { Class::Fix } else { Class::Breaking };
+    let mut finding = Finding::new((class, "pod-security-changed"), &new.id, POD_SECURITY);
+    finding.set_values(levels);
+    let is_looser =
+        levels[1].text() == "privileged" || pod_security(new.labels()) < pod_security(old.labels());
+    finding.detail.security = is_looser.then_some(HARDENING);
+    (levels[0] != levels[1]).then_some(finding)
 }

@@ -14,7 +14,7 @@ use crate::check::verify;
 use crate::commands::Session;
 use crate::commands::page::Page;
 use crate::helm;
-use crate::kube::Scopes;
+use crate::kube::{self, Object, Scopes};
 use crate::project::main_namespace;
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
@@ -39,6 +39,11 @@ impl Sides<'_> {
             }
             _ => (Vec::new(), None),
         };
+        let mut new_options = match &sides {
+            [Side::Chart(..), Side::Chart(new, _)] => compat::options::settings(new, new)?,
+            _ => Vec::new(),
+        };
+        new_options.retain(|(setting, _)| with_options.iter().all(|(shared, _)| shared != setting));
         // Manifests lack the labels of `release-selectors`, which is only harmless if both sides get the same.
         let have_same_labels = sides[0].release_labels() == sides[1].release_labels();
         // By the promise, such a chart renders its manifests, so Helm is not needed.
@@ -47,6 +52,7 @@ impl Sides<'_> {
                 && have_same_labels
                 && self.helm_arguments.is_empty()
                 && with_options.is_empty()
+                && new_options.is_empty()
         };
         // The second name is no reason to ask for Helm where nothing else does.
         let needs_helm = blueprints().filter(|blueprint| is_promised(blueprint)).count() < 2;
@@ -60,7 +66,7 @@ impl Sides<'_> {
             with_options: &with_options,
             arguments: self.helm_arguments,
         };
-        let meanings = match &sides {
+        let mut meanings = match &sides {
             [Side::Chart(old, _), Side::Chart(new, _)] if needs_helm => {
                 renderer.meanings([old, new])?
             }
@@ -68,6 +74,17 @@ impl Sides<'_> {
                 compat::targets::between_blueprints([old, new])
             }
             _ => Vec::new(),
+        };
+        if let [Some(old), Some(new)] = sides.each_ref().map(Side::main_namespace) {
+            meanings.extend(compat::of_main_namespace([old, new]));
+        }
+        let with_new_options = match &sides[1] {
+            Side::Chart(files, _) if !new_options.is_empty() => {
+                Renderer { names: None, with_options: &new_options, ..renderer }
+                    .render(files)?
+                    .with_options
+            }
+            _ => Default::default(),
         };
         // Two charts are read in the same way, since a render lacks what the cluster fills in.
         let are_charts = sides.iter().all(|side| matches!(side, Side::Chart(..)));
@@ -83,7 +100,7 @@ impl Sides<'_> {
         });
         let (mut old, mut new) = (old?, new?);
         compat::versioned::pair(&mut old, &mut new);
-        new.meanings = meanings;
+        (new.meanings, new.with_new_options) = (meanings, with_new_options);
         Ok([old, new])
     }
 
@@ -146,6 +163,16 @@ impl Side {
             matches!(&effect.change, Change::Instead { content: Some(content), .. } if content.uses(&is_instance))
         });
         labels.filter_map(|effect| effect.field.path.keys().next_back()).collect()
+    }
+
+    /// The main Namespace, if the manifests are at hand and have it.
+    fn main_namespace(&self) -> Option<&Object> {
+        let objects = match self {
+            Self::Manifests(objects) => objects,
+            Self::Chart(..) => &self.blueprint()?.manifests.objects,
+        };
+        let name = self.namespace()?;
+        objects.iter().find(|object| object.is(kube::NAMESPACE) && object.id.name == name)
     }
 
     /// The namespace that its manifests are written for.

@@ -53,8 +53,9 @@ impl Renderer<'_> {
         self.helm.version()?;
         let (chart, stand_ins) = (StagedChart::new(self.helm, files)?, self.stand_ins(files));
         let render = |name: &str, values: &Value| {
-            let rendered = self.objects(&chart, name, values)?;
-            let objects = rendered.into_iter().map(|rendered| rendered.object).collect();
+            let once = || self.objects(&chart, name, values);
+            let (first, second) = parallel::join(once, once);
+            let objects = helm::without_chance(first?, &second?);
             Release::of_objects(objects, Some(self.namespace.to_owned()))?.with_chart(files)
         };
         self.under_each_name(|name| {
