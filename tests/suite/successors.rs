@@ -205,26 +205,30 @@ fn a_second_release_name_holds_for_options() {
 
 fn a_second_release_name_is_tried_only_where_it_may_matter() {
     let sandbox = Sandbox::built(&deployment("a", "app:1"), "");
-    let renders = |sides: &str| {
+    let names = |sides: &str| {
         let helm = Helm::V4.program();
         sandbox.write("calls", "");
         sandbox.write_script(
             "bin/counted",
-            &format!("echo \"$1\" >>calls\nexec '{}' \"$@\"", helm.display()),
+            &format!("echo \"$1 $2\" >>calls\nexec '{}' \"$@\"", helm.display()),
         );
         let compared = sandbox.run(&format!("diff --json --helm bin/counted {sides}")).ok().json();
         assert_eq!(compared["findings"], json!([]));
-        sandbox.read("calls").matches("template").count()
+        let calls = sandbox.read("calls");
+        std::collections::BTreeSet::from_iter(
+            calls.lines().filter(|call| call.starts_with("template")),
+        )
+        .len()
     };
-    assert_eq!(renders("dist/demo"), 1);
+    assert_eq!(names("dist/demo"), 1);
 
     let picky = r#"{{ if ne .Release.Name "demo" }}{{ fail "Call it demo" }}{{ end }}"#;
     write_chart(&sandbox, "picky", &(deployment("a", "app:1") + picky));
-    assert_eq!([renders("picky in.yaml"), renders("picky picky")], [1, 4]);
+    assert_eq!([names("picky in.yaml"), names("picky picky")], [1, 2]);
 
     sandbox.configure("release-selectors = true");
     sandbox.run("build").quiet();
-    assert_eq!(renders("dist/demo"), 4);
+    assert_eq!(names("dist/demo"), 2);
 }
 
 fn each_removed_key_is_listed() {
