@@ -155,7 +155,7 @@ pub fn require_replaceable(path: &Path) -> Result<()> {
         page.is_ok_and(|page| page.is_empty() || html::is_ours(KIND, &page))
     };
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-    let problem = if path.to_string_lossy().ends_with(['/', '\\']) || path == "-" {
+    let problem = if path.to_string_lossy().ends_with(['/', '\\']) || path == Path::new("-") {
         "is not the name of a file"
     } else if folder.is_some_and(|folder| !folder.is_dir()) {
         "is in a folder that does not exist"
