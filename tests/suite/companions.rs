@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, object, workload};
+use crate::support::{Helm, Sandbox, object, workload};
 
 tests! {
     [Helm]: the_metrics_service_fits_under_a_long_release_name,
@@ -46,7 +46,7 @@ fn an_overlays_autoscaler_is_the_only_one() {
         ["{{ with .Values.a.autoscaling }}{{ if .enabled }}", &scaler, "{{ end }}{{ end }}"];
     sandbox.write("chart/templates/hpa.yaml", template.join("\n"));
     sandbox.run("build").ok();
-    sandbox.run("verify").ok();
+    Helm::V4.drive(&sandbox, "verify").ok();
     assert_eq!(names(), "Deployment/a HorizontalPodAutoscaler/mine");
 }
 

@@ -111,7 +111,7 @@ fn a_file_whose_entries_no_longer_decide_is_reported() {
 /// A project in a folder of a repository, whose release 1.0.0 is tagged.
 fn what_the_cluster_fills_in_is_no_change() {
     let sandbox = Sandbox::built(&config_map("filled", "{state: ''}"), "");
-    assert_eq!(sandbox.run("diff dist/demo").ok().stdout, "No changes.\n");
+    assert_eq!(Helm::V4.drive(&sandbox, "diff dist/demo").ok().stdout, "No changes.\n");
 }
 
 fn released(version: &str) -> Sandbox {

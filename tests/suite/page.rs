@@ -3,7 +3,9 @@
 use serde_json::json;
 
 use crate::support::browser::{Browser, ENTER, TAB};
-use crate::support::{Sandbox, assert_contains, config_map, corpus, deployment, object, workload};
+use crate::support::{
+    Helm, Sandbox, assert_contains, config_map, corpus, deployment, object, workload,
+};
 
 tests! {
     [Helm, Chromium]: the_picture_has_the_references, the_values_can_be_searched, a_switch_shows_what_comes_and_goes,
@@ -16,7 +18,7 @@ tests! {
 }
 
 fn explained(sandbox: &Sandbox, flags: &str) -> Browser {
-    sandbox.run(&format!("explain --html page.html {flags}")).ok();
+    Helm::V4.drive(sandbox, &format!("explain --html page.html {flags}")).ok();
     Browser::open_file(&sandbox.path("page.html"))
 }
 
@@ -152,8 +154,8 @@ fn hand_written() -> Sandbox {
 
 fn a_hand_written_chart_has_a_page() {
     let sandbox = hand_written();
-    sandbox
-        .run("explain --html page.html -- --set extra.enabled=true")
+    Helm::V4
+        .drive(&sandbox, "explain --html page.html -- --set extra.enabled=true")
         .exits(3, &["who?", "after `--`"]);
     assert!(!sandbox.path("page.html").exists());
 
@@ -184,7 +186,7 @@ fn a_default_that_may_reach_a_secret_is_hidden() {
         "{{ end }}",
     ];
     sandbox.write("chart/templates/later.yaml", one.join("\n"));
-    sandbox.run("explain --html page.html").ok();
+    Helm::V4.drive(&sandbox, "explain --html page.html").ok();
     let page = sandbox.read("page.html");
     assert!(!page.contains("in-list") && !page.contains("in-mode"));
     assert_contains(&page, &["<pre>&quot;a:1&quot;</pre>"]);
@@ -216,7 +218,7 @@ fn a_diff_marks_the_changes() {
 
     for sides in ["old.yaml in.yaml", "old"] {
         assert_contains(
-            &sandbox.run(&format!("diff {sides} --html page.html")).ok().stdout,
+            &Helm::V4.drive(&sandbox, &format!("diff {sides} --html page.html")).ok().stdout,
             &["Security"],
         );
         assert!(!sandbox.read("page.html").contains("hunter2"));
@@ -263,7 +265,7 @@ fn text_stays_text_and_secrets_stay_hidden() {
     page.close();
 
     assert!(!sandbox.read("page.html").contains("hunter2"));
-    sandbox.run("explain --html page.html --show-secrets").ok();
+    Helm::V4.drive(&sandbox, "explain --html page.html --show-secrets").ok();
     assert_contains(&sandbox.read("page.html"), &["hunter2"]);
 }
 

@@ -416,7 +416,7 @@ fn a_new_option_is_looked_into() {
     let sandbox = Sandbox::built(&pods("", ""), "");
     sandbox.write("debug/a.yaml", pods("hostPID: true", "").replace("name: 'a'", "name: 'debug'"));
     sandbox.append("release.toml", "[[chart.option]]\nvalue = 'debugging'\nadd = ['debug']\n");
-    let review = sandbox.run("diff dist/demo").ok().stdout;
+    let review = Helm::V4.drive(&sandbox, "diff dist/demo").ok().stdout;
     assert_contains(&review, &["Security\n  host-access", "with debugging=true", "a minor change"]);
 }
 
@@ -426,7 +426,10 @@ fn chance_is_no_change() {
     let template = config_map("c-{{ randAlpha 9 | lower }}", "{a: '{{ uuidv4 }}', b: fixed}");
     sandbox.write("chart/templates/c.yaml", &template);
     sandbox.copy(&sandbox.path("chart"), "old");
-    assert_eq!(sandbox.run("diff old chart").ok().stdout, "No changes.\n");
+    assert_eq!(Helm::V4.drive(&sandbox, "diff old chart").ok().stdout, "No changes.\n");
     sandbox.replace("chart/templates/c.yaml", "fixed", "edited");
-    assert_contains(&sandbox.run("diff old chart").ok().stdout, &["data.b: fixed → edited"]);
+    assert_contains(
+        &Helm::V4.drive(&sandbox, "diff old chart").ok().stdout,
+        &["data.b: fixed → edited"],
+    );
 }
