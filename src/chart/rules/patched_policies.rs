@@ -58,6 +58,9 @@ fn settings(context: &Context, plan: &Plan) -> Vec<Setting> {
     let mut found = Vec::new();
     for job in context.workloads.iter().filter(|workload| workload.kind.name == "Job") {
         let hooks = patched_by(context, job.index);
+        if hooks.is_empty() {
+            continue;
+        }
         job.object.root.walk(&mut |path, node| {
             let (name, range) = words::setting(job.object, path, node.text());
             let policy =
@@ -71,7 +74,7 @@ fn settings(context: &Context, plan: &Plan) -> Vec<Setting> {
                 let (field, hooks) = (job.index.at(path.clone()), hooks.clone());
                 found.push(Setting { field, range, policy, hooks, is_a_change });
             }
-            !hooks.is_empty()
+            true
         });
     }
     found
