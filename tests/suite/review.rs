@@ -10,7 +10,8 @@ tests! {
     []: privilege_comes_first_and_values_are_shown, items_go_by_their_keys, what_loosens_is_an_alarm_and_the_way_back_is_none,
         what_is_new_is_looked_into, an_alarm_that_breaks_says_so, a_pipe_outside_a_table_stays, text_of_manifests_stays_text,
         a_long_review_fits_a_comment, restarts_are_named, copies_of_a_secret_s_data_are_masked,
-        an_encoded_copy_is_masked, power_beside_the_pod_s_spec_is_an_alarm, the_main_namespace_s_level_is_compared;
+        an_encoded_copy_is_masked, a_copy_as_a_number_is_masked, power_beside_the_pod_s_spec_is_an_alarm, the_main_namespace_s_level_is_compared;
+    [Helm, Git, Kustomize]: ignored_data_is_not_shown;
     [Helm]: a_new_option_is_looked_into, chance_is_no_change, a_default_that_may_feed_a_secret_is_masked, release_notes_have_values_and_no_diffs;
 }
 
@@ -432,4 +433,31 @@ fn chance_is_no_change() {
         &Helm::V4.drive(&sandbox, "diff old chart").ok().stdout,
         &["data.b: fixed → edited"],
     );
+}
+
+fn a_copy_as_a_number_is_masked() {
+    let secret = object("v1", "Secret", "s", "stringData: {pin: '90817263'}");
+    let copy = object("example.com/v1", "Lock", "l", "spec: {pin: 90817263}");
+    let review = compared(&secret, &(secret.clone() + &copy), "--markdown");
+    assert_contains(&review, &["pin: (hidden)"]);
+    assert!(!review.contains("90817263"));
+}
+
+fn ignored_data_is_not_shown() {
+    let sandbox = Sandbox::new();
+    sandbox.git("init -q");
+    sandbox.write(".gitignore", "*.env\n");
+    sandbox.write("base/local.env", format!("TOKEN={CANARY}\n"));
+    sandbox.write("base/kustomization.yaml", "configMapGenerator: [{name: c, envs: [local.env]}]");
+    sandbox.write("old.yaml", config_map("other", "{a: b}"));
+    let diff = |flags: &str| {
+        let command = format!("diff old.yaml -f base --name demo --version 1.0.0 {flags}");
+        Helm::V4.drive(&sandbox, &command)
+    };
+    for flags in ["--markdown", "--html page.html"] {
+        let run = diff(flags).exits(2, &["a file that git ignores", "--show-secrets"]);
+        assert!(!format!("{run:?}").contains(CANARY));
+    }
+    assert!(!sandbox.path("page.html").exists());
+    assert_contains(&diff("--markdown --show-secrets").ok().stdout, &[CANARY]);
 }

@@ -96,6 +96,13 @@ impl<'a> Mask<'a> {
                     *text = text.replace(data, if is_changed { CHANGED } else { HIDDEN }).into();
                 }
             }
+            Data::Int(number) => {
+                let text = number.to_string();
+                if text.len() >= MIN_COPIED && self.data.iter().any(|data| data.contains(&text)) {
+                    *node = if is_new && !self.data[0].contains(&text) { CHANGED } else { HIDDEN }
+                        .into();
+                }
+            }
             Data::List(items) => {
                 for (at, item) in items.iter_mut().enumerate() {
                     self.hide(item, old.items().get(at).unwrap_or(&Node::default()), is_new);

@@ -133,7 +133,11 @@ impl<'a> Sides<'a> {
         };
         let new = match new {
             Some(new) => self.named(new, session)?,
-            None => session.generate_only(self.project()?.0)?.into(),
+            None => {
+                let chart = session.generate_only(self.project()?.0)?;
+                session.require_showable(&chart)?;
+                chart.into()
+            }
         };
         Ok([old, new])
     }
