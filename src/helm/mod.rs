@@ -33,5 +33,5 @@ pub use chart_yaml::ChartYaml;
 pub use dependency::Dependency;
 pub use header::Header;
 pub use key::Key;
-pub use render::{Rendered, documents, objects, without_chance};
+pub use render::{Rendered, documents, objects, tell_hooks_apart, without_chance};
 pub use version_range::VersionRange;

@@ -1,5 +1,8 @@
 //! What `helm template` prints.
 
+use std::collections::HashSet;
+
+use super::HOOK;
 use crate::kube::Object;
 use crate::support::diagnostic::Result;
 use crate::support::source::Source;
@@ -34,7 +37,12 @@ pub fn objects(output: &str) -> Result<Vec<Rendered>> {
     for (file, text) in documents(output) {
         let source = Source::new(format!("<{file}, rendered>"), text.to_owned());
         let mut objects = Vec::new();
-        for document in yaml::read(&source, &mut Vec::new())? {
+        for mut document in yaml::read(&source, &mut Vec::new())? {
+            // A hook may leave the end of its name to the cluster.
+            let metadata = &document["metadata"];
+            if metadata["name"].is_null() && !metadata["generateName"].is_null() {
+                document.put(&Path::of("metadata.name"), metadata["generateName"].clone());
+            }
             Object::collect(document, &source, &mut objects)?;
         }
         rendered.extend(objects.into_iter().map(|object| Rendered {
@@ -68,4 +76,19 @@ pub fn without_chance(first: Vec<Rendered>, second: &[Rendered]) -> Vec<Object> 
         objects.push(object);
     }
     objects
+}
+
+/// A hook may have the name of an object, or of another hook. It then goes by its events too.
+pub fn tell_hooks_apart(objects: &mut [Object]) {
+    objects.sort_by_key(|object| object.annotations().get(HOOK).is_some());
+    let mut taken = HashSet::new();
+    for Object { id, root, .. } in objects {
+        let Some(events) = root["metadata"]["annotations"][HOOK].as_str() else {
+            taken.insert(id.clone());
+            continue;
+        };
+        while !taken.insert(id.clone()) {
+            id.name += &format!(" ({events})");
+        }
+    }
 }

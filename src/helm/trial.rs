@@ -1,10 +1,12 @@
-//! What makes a chart that others wrote render all that it can, with no values from anybody.
+//! Forms of a chart, and values, in which it renders quickly and renders all that it can.
 
 use serde_json::{Map, Value};
 
 use super::files;
 use crate::support::files::Files;
 use crate::yaml::{Data, Node};
+
+const SCHEMA: &str = "openAPIV3Schema:";
 
 /// The chart with `fallback`, a template expression, for each value that is `required` and not given.
 pub fn without_required(chart: &Files, fallback: &str) -> Files {
@@ -45,6 +47,53 @@ fn message_length(text: &str) -> Option<usize> {
     })
 }
 
+/// A chart that takes any values, such as marks.
+pub fn without_values_schemas(mut chart: Files) -> Files {
+    chart.retain(|path, _| !path.ends_with("values.schema.json"));
+    chart
+}
+
+/// The chart with an empty schema in each CRD, unless a template computes a part of it. Those schemas are
+/// most of the time of a render, and no value changes them.
+pub fn without_crd_schemas(chart: &Files) -> Files {
+    let shortened = |content: &[u8]| {
+        let text = str::from_utf8(content).ok().filter(|text| text.contains(SCHEMA))?;
+        Some(without_schemas(text).into_bytes())
+    };
+    let file = |(path, content): (&String, &Vec<u8>)| {
+        (path.clone(), shortened(content).unwrap_or_else(|| content.clone()))
+    };
+    chart.iter().map(file).collect()
+}
+
+fn without_schemas(text: &str) -> String {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let has_action =
+        |line: &str| line.replace("{{`{{", "").replace(r#"{{ "{{" }}"#, "").contains("{{");
+    let (all, mut kept) = (Vec::from_iter(text.lines()), String::new());
+    let mut lines = all.as_slice();
+    while let [line, rest @ ..] = lines {
+        lines = rest;
+        kept += line;
+        if line.trim() == SCHEMA {
+            let is_within = |other: &str| other.trim().is_empty() || indent(other) > indent(line);
+            let (schema, after) = rest.split_at(rest.iter().take_while(|it| is_within(it)).count());
+            // An action at the margin may stand in the middle of the schema.
+            let next = after
+                .iter()
+                .find(|it| !["", "end"].contains(&it.trim_matches(['{', '}', '-', ' '])));
+            let has_ended =
+                next.is_none_or(|next| !is_within(next) && !next.trim_start().starts_with("{{"));
+            if has_ended && !schema.iter().any(|it| has_action(it)) {
+                kept += " {}";
+                lines = after;
+            }
+        }
+        kept += "\n";
+    }
+    kept
+}
+
 /// For each default that is false, the values that make it true.
 pub fn switches(chart: &Files) -> Vec<Value> {
     let mut found = Vec::new();
@@ -73,6 +122,21 @@ pub fn merged<'a>(sets: impl IntoIterator<Item = &'a Value>) -> Value {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_a_schema_that_is_plain_text_is_emptied() {
+        let start =
+            "a:\n  openAPIV3Schema:\n    description: {{`{{ .Name }}`}}\n\n    type: object\n";
+        for end in ["", "b: {{ .Values.b }}\n", "{{- end }}\n"] {
+            let emptied = format!("a:\n  openAPIV3Schema: {{}}\n{end}");
+            assert_eq!(without_schemas(&format!("{start}{end}")), emptied);
+        }
+        for end in
+            ["    default: {{ .Values.b }}\n", "{{- end }}\n    b: 1\n", "{{ include \"b\" . }}\n"]
+        {
+            assert_eq!(without_schemas(&format!("{start}{end}")), format!("{start}{end}"));
+        }
+    }
 
     #[test]
     fn only_calls_of_required_change() {

@@ -54,16 +54,10 @@ pub struct Manifests {
 
 impl Manifests {
     /// Merges identical duplicates, and refuses differing ones.
-    pub fn new(
-        mut objects: Vec<Object>,
-        namespace: Option<String>,
-        scopes: Scopes,
-    ) -> Result<Self> {
-        for object in &mut objects {
-            if object.id.namespace == namespace || scopes.get(&object.id) == Some(Scope::Cluster) {
-                object.id.namespace = None;
-            }
-        }
+    pub fn new(objects: Vec<Object>, namespace: Option<String>, scopes: Scopes) -> Result<Self> {
+        let (left_out, by_name) = Default::default();
+        let empty = Self { objects: Vec::new(), namespace, scopes, left_out, by_name };
+        let mut objects: Vec<Object> = objects.into_iter().map(|it| empty.placed(it)).collect();
         objects.sort_by(|a, b| a.id.cmp(&b.id));
         for pair in objects.windows(2).filter(|pair| pair[0].id == pair[1].id) {
             require_identical(&pair[0], &pair[1])?;
@@ -81,7 +75,16 @@ impl Manifests {
             }
             true
         });
-        Ok(Self { objects, namespace, scopes, left_out: Vec::new(), by_name: OnceLock::new() })
+        Ok(Self { objects, ..empty })
+    }
+
+    /// An object under the id that it would have among these.
+    pub fn placed(&self, mut object: Object) -> Object {
+        let Id { namespace, .. } = &object.id;
+        if *namespace == self.namespace || self.scopes.get(&object.id) == Some(Scope::Cluster) {
+            object.id.namespace = None;
+        }
+        object
     }
 
     /// The positions of the objects that a selector picks, in order.

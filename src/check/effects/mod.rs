@@ -20,6 +20,6 @@ mod verdict;
 
 pub use arguments::split_arguments;
 pub use keys::{ValueKey, value_keys};
-pub use subject::{Scope, Subject, namespace};
+pub use subject::{Subject, namespace};
 pub use survey::Survey;
 pub use verdict::Fate;

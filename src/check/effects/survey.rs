@@ -9,7 +9,7 @@ use super::changes::{self, Change};
 use super::keys::ValueKey;
 use super::samples;
 use super::snapshot::Snapshot;
-use super::subject::{Scope, Subject};
+use super::subject::Subject;
 use crate::check::probe::{self, marks};
 use crate::helm::{Key, key};
 use crate::support::diagnostic::Result;
@@ -36,7 +36,6 @@ pub struct Trial {
     /// What else was set.
     pub context: Vec<Setting>,
     pub setting: Setting,
-    pub scope: Scope,
     pub before: Arc<Snapshot>,
     pub after: Arc<Snapshot>,
     pub changes: Vec<Change>,
@@ -124,7 +123,7 @@ impl Survey<'_> {
                 Setting { key: value.key.clone(), value: samples::of(value).into_iter().next()? };
             Some(others.chain([setting]).collect())
         });
-        self.prepare(Scope::WithoutCrds, first_tries);
+        self.prepare(first_tries);
         let explore = |value: &ValueKey| {
             let mut behaviour =
                 Behaviour { value: value.clone(), trials: Vec::new(), is_refused: true };
@@ -150,7 +149,7 @@ impl Survey<'_> {
             all = parallel::map(all, |mut behaviour| {
                 for context in nearest(&contexts, &behaviour.value, &features) {
                     if behaviour.trials.is_empty() {
-                        self.try_in(&mut behaviour, context, Scope::WithoutCrds);
+                        self.try_in(&mut behaviour, context);
                     }
                 }
                 behaviour
@@ -166,13 +165,13 @@ impl Survey<'_> {
             |value: &&ValueKey| value.default == false.into() && is_feature_name(value.key.last());
         let on = |value: &ValueKey| Setting { key: value.key.clone(), value: true.into() };
         let wanted: Vec<Setting> = keys.iter().filter(is_feature).map(on).collect();
-        if self.render(Scope::WithoutCrds, &wanted).is_ok() {
+        if self.render(&wanted).is_ok() {
             return wanted;
         }
         let mut features = Vec::new();
         for setting in wanted {
             features.push(setting);
-            if self.render(Scope::WithoutCrds, &features).is_err() {
+            if self.render(&features).is_err() {
                 features.pop();
             }
         }
@@ -186,11 +185,11 @@ impl Survey<'_> {
         let is_in_a_map = tried.groups().any(|group| key::is_free_form(group.last()));
         let is_boolean = matches!(behaviour.value.example.data, Data::Bool(_));
         if is_boolean && is_in_a_map && !is_feature_name(tried.last()) {
-            return self.try_in(behaviour, &others, Scope::WithoutCrds);
+            return self.try_in(behaviour, &others);
         }
         // With the features on, a value shows in all the objects that it can reach.
         if !is_boolean {
-            self.try_in(behaviour, &others, Scope::WithoutCrds);
+            self.try_in(behaviour, &others);
             // A feature may also take an object away, which matters for a value that reaches many.
             let is_narrow = |trial: &Trial| trial.changes.len() < WIDE || others.is_empty();
             if behaviour.trials.first().is_some_and(is_narrow) && !behaviour.is_switch() {
@@ -200,10 +199,9 @@ impl Survey<'_> {
 
         // A switch is tried alone first, which shows what it does by itself.
         let among_others = std::mem::take(&mut behaviour.trials);
-        let scope = if is_boolean { Scope::Whole } else { Scope::WithoutCrds };
-        self.try_in(behaviour, &[], scope);
+        self.try_in(behaviour, &[]);
         if is_boolean && !others.is_empty() {
-            self.try_in(behaviour, &others, Scope::WithoutCrds);
+            self.try_in(behaviour, &others);
         } else if !others.is_empty() {
             behaviour.trials.extend(among_others);
         }
@@ -220,18 +218,17 @@ impl Survey<'_> {
                     key: sibling.key.clone(),
                     value: marks::named("given").as_str().into(),
                 };
-                self.try_in(behaviour, &[given], Scope::WithoutCrds);
+                self.try_in(behaviour, &[given]);
             }
         }
     }
 
     /// Tries samples until one has an effect. If the key chooses between contents, it tries each member too.
-    fn try_in(&self, behaviour: &mut Behaviour, context: &[Setting], scope: Scope) {
+    fn try_in(&self, behaviour: &mut Behaviour, context: &[Setting]) {
         let value = &behaviour.value;
         let mut attempt = |sample: Node| {
-            let trial = self
-                .trial(context, Setting { key: value.key.clone(), value: sample }, scope)
-                .ok()?;
+            let trial =
+                self.trial(context, Setting { key: value.key.clone(), value: sample }).ok()?;
             behaviour.is_refused = false;
             Some(trial).filter(|trial| !trial.changes.is_empty())
         };
@@ -252,8 +249,8 @@ impl Survey<'_> {
         behaviour.trials.extend(trials);
     }
 
-    pub fn trial(&self, context: &[Setting], setting: Setting, scope: Scope) -> Result<Trial> {
-        self.trial_of_several(context, &[setting], scope)
+    pub fn trial(&self, context: &[Setting], setting: Setting) -> Result<Trial> {
+        self.trial_of_several(context, &[setting])
     }
 
     /// The trial goes by the first of the settings.
@@ -261,29 +258,27 @@ impl Survey<'_> {
         &self,
         context: &[Setting],
         settings: &[Setting],
-        scope: Scope,
     ) -> Result<Trial> {
-        let before = self.subject.baseline(scope, &self.values_with(context))?;
-        let after = Arc::new(self.render(scope, &[context, settings].concat())?);
+        let before = self.subject.baseline(&self.values_with(context))?;
+        let after = Arc::new(self.render(&[context, settings].concat())?);
         let changes = changes::between(&before, &after);
         Ok(Trial {
             context: context.to_vec(),
             setting: settings[0].clone(),
-            scope,
             before,
             after,
             changes,
         })
     }
 
-    fn render(&self, scope: Scope, settings: &[Setting]) -> Result<Snapshot> {
-        self.subject.snapshot(scope, &self.values_with(settings))
+    fn render(&self, settings: &[Setting]) -> Result<Snapshot> {
+        self.subject.snapshot(&self.values_with(settings))
     }
 
     /// Has Helm make some renders at once.
-    pub(super) fn prepare(&self, scope: Scope, each: impl Iterator<Item = Vec<Setting>>) {
+    pub(super) fn prepare(&self, each: impl Iterator<Item = Vec<Setting>>) {
         self.subject
-            .renders(scope)
+            .lean
             .prepare(&Vec::from_iter(each.map(|settings| self.values_with(&settings))));
     }
 

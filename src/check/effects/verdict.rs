@@ -9,7 +9,6 @@ use serde_json::Value;
 use super::batches;
 use super::outcome::compare;
 use super::samples;
-use super::subject::Scope;
 use super::survey::{Behaviour, Setting, Survey, Trial};
 use crate::check::probe;
 use crate::helm::Key;
@@ -73,10 +72,7 @@ impl Survey<'_> {
         let kept: BTreeSet<&Key> =
             kept.iter().flatten().flatten().map(|trial| &trial.setting.key).collect();
         let open = behaviours.iter().filter(|behaviour| !kept.contains(&behaviour.value.key));
-        let lean = open
-            .flat_map(|behaviour| &behaviour.trials)
-            .filter(|trial| trial.scope == Scope::WithoutCrds);
-        successor.prepare(Scope::WithoutCrds, lean.map(Trial::all_settings));
+        successor.prepare(open.flat_map(|behaviour| &behaviour.trials).map(Trial::all_settings));
         parallel::map(behaviours, |behaviour| match kept.contains(&behaviour.value.key) {
             true => (behaviour, Verdict::KEPT),
             false => (behaviour, self.judge(behaviour, successor, &lost)),
@@ -86,8 +82,7 @@ impl Survey<'_> {
     fn keeps_all(&self, batch: &[&Trial], successor: &Survey, lost: &BTreeSet<Key>) -> bool {
         let context = without(&batch[0].context, lost);
         let settings: Vec<Setting> = batch.iter().map(|trial| trial.setting.clone()).collect();
-        let trials = [self, successor]
-            .map(|survey| survey.trial_of_several(&context, &settings, Scope::WithoutCrds));
+        let trials = [self, successor].map(|survey| survey.trial_of_several(&context, &settings));
         let [Ok(old), Ok(new)] = trials else { return false };
         // A key that shows in neither render has not been judged.
         let is_whole =
@@ -96,13 +91,11 @@ impl Survey<'_> {
     }
 
     fn judge(&self, behaviour: &Behaviour, successor: &Survey, lost: &BTreeSet<Key>) -> Verdict {
-        let judge = |Trial { context, setting, scope, .. }: &Trial| {
+        let judge = |Trial { context, setting, .. }: &Trial| {
             let context = without(context, lost);
-            let old = self
-                .trial(&context, setting.clone(), *scope)
-                .ok()
-                .filter(|old| !old.changes.is_empty())?;
-            Some(match successor.trial(&context, setting.clone(), *scope) {
+            let old =
+                self.trial(&context, setting.clone()).ok().filter(|old| !old.changes.is_empty())?;
+            Some(match successor.trial(&context, setting.clone()) {
                 Ok(new) => compare(&old, &new),
                 Err(error) => Verdict::lost(format!("Helm refuses it: {}", gist(&error))),
             })
@@ -132,8 +125,7 @@ impl Survey<'_> {
             value: (samples::entry() + "\n").as_str().into(),
         };
         let context = without(&trial.context, lost);
-        let [old, new] = [self, successor]
-            .map(|survey| survey.trial(&context, setting.clone(), Scope::WithoutCrds));
+        let [old, new] = [self, successor].map(|survey| survey.trial(&context, setting.clone()));
         let verdict = compare(&old.ok()?, &new.ok()?);
         let reason = format!("with a file that lacks its entries, {}", verdict.reason);
         (verdict.fate != Fate::Kept).then_some(Verdict { fate: Fate::Changed, reason, ..verdict })
@@ -143,7 +135,7 @@ impl Survey<'_> {
     fn wider_reach(&self, behaviour: &Behaviour, successor: &Survey) -> Option<Verdict> {
         let Trial { context, setting, .. } = behaviour.trials.first()?;
         let switch = context.iter().find(|other| other.value == false.into())?;
-        let alone = successor.trial(&[], setting.clone(), Scope::WithoutCrds).ok()?;
+        let alone = successor.trial(&[], setting.clone()).ok()?;
         let reason = format!("it now also counts while `{}` is on", switch.key);
         (!alone.changes.is_empty()).then_some(Verdict { fate: Fate::Changed, misses: 1, reason })
     }
@@ -161,7 +153,7 @@ fn lost_fallback(
     })?;
     let setting =
         Setting { key: trial.setting.key.clone(), value: behaviour.value.default.clone() };
-    let given = successor.trial(&without(&trial.context, lost), setting, Scope::WithoutCrds);
+    let given = successor.trial(&without(&trial.context, lost), setting);
     let is_same =
         given.is_ok_and(|given| given.changes.iter().all(|change| change.before.is_none()));
     (!is_same).then(|| Verdict::lost("left empty, it no longer stands for a default"))

@@ -52,6 +52,10 @@ impl<'a> Renders<'a> {
         })
     }
 
+    pub fn files(&self) -> &Files {
+        &self.files
+    }
+
     pub fn get(&self, values: &Value) -> Result<Vec<Rendered>> {
         let slot = self.slot(values);
         let printed = slot.get_or_init(|| self.staged.text(&self.release, values, &self.arguments));
@@ -59,8 +63,8 @@ impl<'a> Renders<'a> {
     }
 
     /// A new render, which differs from the last if the chart has random fields.
-    pub fn again(&self, release: &str, values: &Value) -> Result<Vec<Rendered>> {
-        self.staged.objects(release, values, &self.arguments)
+    pub fn again(&self, values: &Value) -> Result<Vec<Rendered>> {
+        self.staged.objects(&self.release, values, &self.arguments)
     }
 
     fn slot(&self, values: &Value) -> Arc<Printed> {

@@ -65,11 +65,6 @@ impl Changed<'_> {
                 && is_still_there())
     }
 
-    /// Works like [`Changed::is_at`], but an object that has come or gone counts for all its fields.
-    pub fn may_hold(&self, landing: &Landing) -> bool {
-        self.is_at(landing) || landing.object == self.object && self.path.0.is_empty()
-    }
-
     /// Whether the change is at a landing, below it, or in a map or list that has come or gone with it.
     pub fn is_at(&self, landing: &Landing) -> bool {
         // A switch on a whole object does not account for a change within it.

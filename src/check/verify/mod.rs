@@ -20,7 +20,7 @@ use serde_json::Value;
 use self::soundness::Soundness;
 use self::trial::TestedChart;
 use crate::chart::{Blueprint, Chart, Landing, Original};
-use crate::check::probe::get;
+use crate::check::probe::{Renders, get};
 use crate::config::Settings;
 use crate::helm::{self, ChartYaml, files};
 use crate::kube;
@@ -64,7 +64,7 @@ fn checks(
     expected: &Chart,
     files: &Files,
     cluster: Option<&[String]>,
-    progress: &dyn Fn(&str),
+    progress: &(dyn Fn(&str) + Sync),
 ) -> Result<Vec<Check>> {
     progress("linting it, and rendering it in two namespaces");
     let staged = StagedChart::new(helm, files)?;
@@ -79,10 +79,27 @@ fn checks(
     let moved = ReleaseId { name, namespace: OTHER_NAMESPACE, ..at_home };
 
     let judge = |release| render_and_compare(&staged, blueprint, release, &values);
-    let (of_lint, ((mut of_home, home), (mut of_moved, _))) = parallel::join(
-        || lint(&staged, blueprint, &values),
-        || parallel::join(|| judge(&at_home), || judge(&moved)),
-    );
+    let from_home = || -> Result<_> {
+        let (mut of_home, home) = judge(&at_home);
+        of_home.extend(wrong_identity(expected, files)?);
+        let Some((blueprint, home)) = blueprint.zip(home).filter(|_| of_home.is_empty()) else {
+            return Ok((of_home, Vec::new()));
+        };
+        of_home = conditions::findings(blueprint, &staged, &at_home, &values);
+        if !of_home.is_empty() {
+            return Ok((of_home, Vec::new()));
+        }
+        progress(&match blueprint.singles().count() {
+            0 => "trying its values".to_owned(),
+            options => format!("trying its values and {}", counted(options, "option")),
+        });
+        Ok((of_home, away_from_home(blueprint, &staged, files, &home, [&at_home, &moved])?))
+    };
+    // The values take longest, so they do not wait for the other two.
+    let (from_home, (of_lint, (mut of_moved, _))) = parallel::join(from_home, || {
+        parallel::join(|| lint(&staged, blueprint, &values), || judge(&moved))
+    });
+    let ((of_home, further), of_lint) = (from_home?, of_lint?);
 
     // What is wrong at home is wrong elsewhere too, and need not be said twice.
     of_moved.retain(|new| {
@@ -90,44 +107,17 @@ fn checks(
             (&old.problem, &old.field, &old.source) == (&new.problem, &new.field, &new.source)
         })
     });
-    of_home.extend(wrong_identity(expected, files)?);
-    if let Some(blueprint) = blueprint.filter(|_| of_home.is_empty()) {
-        of_home = conditions::findings(blueprint, &staged, &at_home, &values);
-    }
     let outcome = if blueprint.is_some() { "gives the manifests back" } else { "renders" };
+    let about_home = format!("{outcome} in the namespace {}", at_home.namespace);
+    let about_moved =
+        format!("follows into another namespace, under a {}-character release name", name.len());
+    let further = if of_lint.is_empty() { further } else { Vec::new() };
     let mut checks = vec![
-        Check { name: "lint", about: "helm lint --strict".into(), findings: of_lint? },
-        Check {
-            name: "same",
-            about: format!("{outcome} in the namespace {}", at_home.namespace),
-            findings: of_home,
-        },
+        Check { name: "lint", about: "helm lint --strict".into(), findings: of_lint },
+        Check { name: "same", about: about_home, findings: of_home },
+        Check { name: "moved", about: about_moved, findings: of_moved },
     ];
-    let is_right_at_home = checks.iter().all(|check| check.findings.is_empty());
-    checks.push(Check {
-        name: "moved",
-        about: format!(
-            "follows into another namespace, under a {}-character release name",
-            name.len()
-        ),
-        findings: of_moved,
-    });
-
-    if let (Some(blueprint), Some(home), true) = (blueprint, home, is_right_at_home) {
-        progress(&match blueprint.singles().count() {
-            0 => "trying its values".to_owned(),
-            options => format!("trying its values and {}", counted(options, "option")),
-        });
-        let soundness = Soundness::new(blueprint, &home, at_home.namespace);
-        let tested = TestedChart::new(blueprint, &soundness, at_home, files);
-        let has_options = !blueprint.variants.is_empty();
-        let (of_values, of_options) = parallel::join(
-            || with_other_values(&tested, &staged, files, &home),
-            || has_options.then(|| options::check(blueprint, &staged, files, [&at_home, &moved])),
-        );
-        checks.extend(of_values?);
-        checks.extend(of_options.transpose()?);
-    }
+    checks.extend(further);
     if let Some(arguments) = cluster {
         progress("asking the cluster");
         checks.push(dry_run(&staged, blueprint, &at_home, &values, arguments)?);
@@ -190,7 +180,28 @@ fn wrong_identity(expected: &Chart, files: &Files) -> Result<Vec<Finding>> {
         .collect())
 }
 
-/// The checks that take the chart away from the manifests. `home` is the render that gives those back.
+/// The checks that take the chart away from the manifests. `home` is the render that gives those back,
+/// for the first of the `releases`.
+fn away_from_home(
+    blueprint: &Blueprint,
+    staged: &StagedChart,
+    files: &Files,
+    home: &Render,
+    releases: [&ReleaseId; 2],
+) -> Result<Vec<Check>> {
+    let release = *releases[0];
+    let soundness = Soundness::new(blueprint, home, release.namespace);
+    let lean = helm::trial::without_values_schemas(helm::trial::without_crd_schemas(files));
+    let renders = Renders::new(staged, lean, release.name, &release.arguments())?;
+    let tested = TestedChart::new(blueprint, &soundness, release, &renders);
+    let has_options = !blueprint.variants.is_empty();
+    let (of_values, of_options) = parallel::join(
+        || with_other_values(&tested, staged, files, home),
+        || has_options.then(|| options::check(blueprint, staged, &renders, releases)),
+    );
+    Ok(of_values?.into_iter().chain(of_options).collect())
+}
+
 fn with_other_values(
     tested: &TestedChart,
     staged: &StagedChart,
@@ -198,32 +209,16 @@ fn with_other_values(
     home: &Render,
 ) -> Result<[Check; 3]> {
     let (blueprint, defaults) = (tested.blueprint, files::defaults(files)?);
-    let tried = liveness::check(tested, staged, files, &defaults)?;
-    let (original, required) = (original_values(Some(blueprint)), required_values(Some(blueprint)));
+    let (tried, as_installed) = parallel::join(
+        || liveness::check(tested, &defaults),
+        || unsound_as_installed(tested, staged, files),
+    );
+    let original = original_values(Some(blueprint));
     let mut unsound = tested.soundness.findings(home, &tested.evaluator(&original));
     if unsound.is_empty() {
         unsound = tried.unsound;
     }
-
-    // The renders so far have undone the defaults that release.toml changes.
-    let mut sets =
-        Vec::from_iter((original != required).then(|| ("the default values", Value::Null)));
-    for path in files.keys().filter(|path| files::is_test_values(path)) {
-        sets.push((path, (&files::document(files, path)?).into()));
-    }
-    for found in parallel::map(sets, |(name, set)| {
-        let values = crate::helm::trial::merged([&required, &set]);
-        let given = tested.evaluator(&values);
-        let findings = match tested.release.render(staged, &values) {
-            // An option may remove what the plain manifests rely on. Each is held to its own build.
-            Ok(_) if has_an_option_on(blueprint, &given.values) => Vec::new(),
-            Ok(render) => tested.soundness.findings(&render, &given),
-            Err(error) => vec![Finding::of_failure(error)],
-        };
-        findings.into_iter().map(|finding| finding.under(name)).collect::<Vec<_>>()
-    }) {
-        unsound.extend(found);
-    }
+    unsound.extend(as_installed?);
 
     let about =
         format!("each of {} values changes the render, in its own fields alone", tried.values);
@@ -236,6 +231,33 @@ fn with_other_values(
         Check { name: "content", about: about_content.into(), findings: tried.wrong_content },
         Check { name: "sound", about: about_sound.into(), findings: unsound },
     ])
+}
+
+/// The other renders undo the defaults that `release.toml` changes, and lack the chart's own test values.
+fn unsound_as_installed(
+    tested: &TestedChart,
+    staged: &StagedChart,
+    files: &Files,
+) -> Result<Vec<Finding>> {
+    let blueprint = tested.blueprint;
+    let (original, required) = (original_values(Some(blueprint)), required_values(Some(blueprint)));
+    let mut sets =
+        Vec::from_iter((original != required).then(|| ("the default values", Value::Null)));
+    for path in files.keys().filter(|path| files::is_test_values(path)) {
+        sets.push((path, (&files::document(files, path)?).into()));
+    }
+    let found = parallel::map(sets, |(name, set)| {
+        let values = helm::trial::merged([&required, &set]);
+        let given = tested.evaluator(&values);
+        let findings = match tested.release.render(staged, &values) {
+            // An option may remove what the plain manifests rely on. Each is held to its own build.
+            Ok(_) if has_an_option_on(blueprint, &given.values) => Vec::new(),
+            Ok(render) => tested.soundness.findings(&render, &given),
+            Err(error) => vec![Finding::of_failure(error)],
+        };
+        Vec::from_iter(findings.into_iter().map(|finding| finding.under(name)))
+    });
+    Ok(found.concat())
 }
 
 fn has_an_option_on(blueprint: &Blueprint, values: &Value) -> bool {

@@ -7,10 +7,9 @@ use super::trial::TestedChart;
 use super::values::original_values;
 use super::{liveness, render_and_compare};
 use crate::chart::Blueprint;
-use crate::check::probe::set;
+use crate::check::probe::{Renders, set};
 use crate::config::ChartOption;
-use crate::support::diagnostic::{Error, Result, counted, listing};
-use crate::support::files::Files;
+use crate::support::diagnostic::{Error, counted, listing};
 use crate::support::parallel;
 use crate::system::staged_chart::StagedChart;
 use crate::yaml::Node;
@@ -19,17 +18,17 @@ use crate::yaml::Node;
 pub fn check(
     plain: &Blueprint,
     staged: &StagedChart,
-    files: &Files,
+    renders: &Renders,
     releases: [&ReleaseId; 2],
-) -> Result<Check> {
+) -> Check {
     let mut findings = Vec::new();
     for (variant, found) in plain.variants.iter().zip(parallel::map(&plain.variants, |variant| {
-        check_variant(variant, staged, files, releases)
+        check_variant(variant, staged, renders, releases)
     })) {
         // What is wrong with one option is wrong with each pair that has it, and need not be said again.
         if variant.options.len() == 1 || findings.is_empty() {
             findings.extend(
-                found?.into_iter().map(|finding| finding.under(&variant.options.join(", "))),
+                found.into_iter().map(|finding| finding.under(&variant.options.join(", "))),
             );
         }
     }
@@ -48,33 +47,33 @@ pub fn check(
             counted(sets, "combination")
         ),
     };
-    Ok(Check { name: "options", about, findings })
+    Check { name: "options", about, findings }
 }
 
 /// A single option is also moved, and the values that it brings or changes are tried.
 fn check_variant(
     variant: &Blueprint,
     staged: &StagedChart,
-    files: &Files,
+    renders: &Renders,
     [at_home, moved]: [&ReleaseId; 2],
-) -> Result<Vec<Finding>> {
+) -> Vec<Finding> {
     let values = original_values(Some(variant));
     let home = match render_and_compare(staged, Some(variant), at_home, &values) {
         (findings, Some(home)) if findings.is_empty() && variant.options.len() == 1 => home,
-        (findings, _) => return Ok(findings),
+        (findings, _) => return findings,
     };
     let (of_moved, _) = render_and_compare(staged, Some(variant), moved, &values);
     let soundness = Soundness::new(variant, &home, at_home.namespace);
-    let tested = TestedChart::new(variant, &soundness, *at_home, files);
-    let tried = liveness::check(&tested, staged, files, &Node::default())?;
-    Ok([
+    let tested = TestedChart::new(variant, &soundness, *at_home, renders);
+    let tried = liveness::check(&tested, &Node::default());
+    [
         of_moved,
         soundness.findings(&home, &tested.evaluator(&values)),
         tried.astray,
         tried.unsound,
         tried.wrong_content,
     ]
-    .concat())
+    .concat()
 }
 
 fn unrefused(

@@ -12,6 +12,8 @@ use crate::helm::Key;
 use crate::kube::{ObjectIdx, Segment, Shape};
 use crate::yaml::Node;
 
+const MIRRORS: &str = "global.imageMirrors";
+
 /// One value, set to one thing.
 #[derive(Clone)]
 pub struct Probe<'a> {
@@ -77,7 +79,8 @@ impl<'a> Probe<'a> {
 
     /// Whether it is enough to find its mark in one field, which says nothing about the others.
     pub fn is_plain_mark(&self) -> bool {
-        self.is_mark() && !self.must_reach_every_field()
+        // The other marks would change the hosts that a mirror is for.
+        self.is_mark() && !self.must_reach_every_field() && self.key != Key::of(MIRRORS)
     }
 
     pub fn is_mark(&self) -> bool {
@@ -151,8 +154,7 @@ fn with_known_keys(spec: &ValueSpec, mark: &str, blueprint: &Blueprint) -> Optio
                 .collect(),
         );
     }
-    is(spec, "global.imageMirrors")
-        .then(|| blueprint.notes.registries.iter().map(|host| (host, mark)).collect())
+    is(spec, MIRRORS).then(|| blueprint.notes.registries.iter().map(|host| (host, mark)).collect())
 }
 
 /// For each `when` that does not hold, the probes that together make it hold.

@@ -14,7 +14,6 @@ use crate::chart::{Blueprint, Landing, Role};
 use crate::check::probe::{self, Renders, marks};
 use crate::helm::reads::readers;
 use crate::support::diagnostic::Result;
-use crate::support::files::Files;
 use crate::support::parallel;
 
 /// What all trials of one chart share.
@@ -22,13 +21,13 @@ pub struct TestedChart<'a> {
     pub blueprint: &'a Blueprint,
     pub soundness: &'a Soundness<'a>,
     pub release: ReleaseId<'a>,
+    pub renders: &'a Renders<'a>,
     pub readers: HashMap<String, HashSet<&'a str>>,
 }
 
 /// A chart under the values that probes are laid over.
 pub struct Trial<'a> {
     pub tested: &'a TestedChart<'a>,
-    pub staged: &'a Renders<'a>,
     pub values: Value,
     pub before: Render,
 }
@@ -48,9 +47,9 @@ impl<'a> TestedChart<'a> {
         blueprint: &'a Blueprint,
         soundness: &'a Soundness<'a>,
         release: ReleaseId<'a>,
-        files: &'a Files,
+        renders: &'a Renders<'a>,
     ) -> Self {
-        Self { blueprint, soundness, release, readers: readers(files) }
+        Self { blueprint, soundness, release, renders, readers: readers(renders.files()) }
     }
 
     pub fn evaluator(&self, values: &Value) -> Evaluator<'_> {
@@ -73,18 +72,18 @@ pub fn with_probes(values: &Value, probes: &[&Probe]) -> Value {
 }
 
 impl<'a> Trial<'a> {
-    pub fn new(tested: &'a TestedChart, staged: &'a Renders, values: Value) -> Result<Self> {
-        let before = Render::of(staged.get(&values)?);
-        Ok(Self { tested, staged, values, before })
+    pub fn new(tested: &'a TestedChart, values: Value) -> Result<Self> {
+        let before = Render::of(tested.renders.get(&values)?);
+        Ok(Self { tested, values, before })
     }
 
     /// The trial in which some probes are set already.
     pub fn with(&self, probes: &[&Probe]) -> Result<Self> {
-        Self::new(self.tested, self.staged, with_probes(&self.values, probes))
+        Self::new(self.tested, with_probes(&self.values, probes))
     }
 
     fn render(&self, probes: &[&Probe]) -> Result<Render> {
-        self.staged.get(&with_probes(&self.values, probes)).map(Render::of)
+        self.tested.renders.get(&with_probes(&self.values, probes)).map(Render::of)
     }
 
     /// What is unsound before any probe is set.
@@ -92,49 +91,29 @@ impl<'a> Trial<'a> {
         self.tested.soundness.findings(&self.before, &self.tested.evaluator(&self.values))
     }
 
-    /// Whether two renders with the same values differ. They cannot if the fields that may be random
-    /// are as they were in an `earlier` trial.
+    /// Whether two renders with the same values differ, since it has an object with random fields that an
+    /// `earlier` trial lacks.
     pub fn is_random(&self, earlier: &Self) -> bool {
-        let changes = footprint::changes(self.tested.blueprint, &earlier.before, &self.before);
-        let is_touched = |random: &Landing| changes.iter().any(|change| change.may_hold(random));
-        let repeats = |again: Render| again.is_same_as(&self.before);
-        self.tested.random_landings().any(is_touched)
-            && !self
-                .staged
-                .again(self.tested.release.name, &self.values)
-                .map(Render::of)
-                .is_ok_and(repeats)
+        let objects = &self.tested.blueprint.objects;
+        let mut random = self.tested.random_landings().filter_map(|at| objects.get(&at.object));
+        random.any(|placed| {
+            self.before.of_file(&placed.file).is_some()
+                && earlier.before.of_file(&placed.file).is_none()
+        })
     }
 
-    /// Tries probes in as few renders as can tell them apart. Those that do not show beside the
-    /// others are tried again without them.
+    /// Tries probes in as few renders as can tell them apart. One that does not show beside the others is idle.
     pub fn judge<'p, 'b>(&self, probes: &[&'p Probe<'b>]) -> Vec<(&'p Probe<'b>, ProbeResult)> {
-        let (mut open, mut verdicts) = (probes.to_vec(), Vec::new());
-        while !open.is_empty() {
-            let batches = probes::batches(&std::mem::take(&mut open), self.tested);
-            self.staged.prepare(&Vec::from_iter(
-                batches.iter().map(|batch| with_probes(&self.values, batch)),
-            ));
-            for (probe, verdict) in
-                parallel::map(batches, |batch| self.judge_batch(&batch)).concat()
-            {
-                match verdict {
-                    Some(verdict) => verdicts.push((probe, verdict)),
-                    None => open.push(probe),
-                }
-            }
-        }
-        verdicts
+        let batches = probes::batches(probes, self.tested);
+        let sets = batches.iter().map(|batch| with_probes(&self.values, batch));
+        self.tested.renders.prepare(&Vec::from_iter(sets));
+        parallel::map(batches, |batch| self.judge_batch(&batch)).concat()
     }
 
-    /// A probe gets no verdict if others show and it does not. If anything is amiss, the halves are
-    /// tried apart, until one probe is to blame.
-    fn judge_batch<'p, 'b>(
-        &self,
-        batch: &[&'p Probe<'b>],
-    ) -> Vec<(&'p Probe<'b>, Option<ProbeResult>)> {
+    /// If anything is amiss, the halves are tried apart, until one probe is to blame.
+    fn judge_batch<'p, 'b>(&self, batch: &[&'p Probe<'b>]) -> Vec<(&'p Probe<'b>, ProbeResult)> {
         let all = |probes: &[&'p Probe<'b>], verdict: ProbeResult| -> Vec<_> {
-            probes.iter().map(|probe| (*probe, Some(verdict.clone()))).collect()
+            probes.iter().map(|probe| (*probe, verdict.clone())).collect()
         };
         let halves = || {
             parallel::map(batch.chunks(batch.len().div_ceil(2)), |half| self.judge_batch(half))
@@ -166,10 +145,7 @@ impl<'a> Trial<'a> {
             false => self.examine(&shown, batch, &changes, &after),
         };
         match verdict {
-            ProbeResult::Works => {
-                let open = hidden.into_iter().map(|probe| (probe, None));
-                all(&shown, verdict).into_iter().chain(open).collect()
-            }
+            ProbeResult::Works => [all(&shown, verdict), all(&hidden, ProbeResult::Idle)].concat(),
             _ if batch.len() == 1 => all(batch, verdict),
             _ => halves(),
         }
@@ -264,8 +240,7 @@ impl<'a> Trial<'a> {
         blueprint.describe(std::slice::from_ref(missed)).pop_first()
     }
 
-    /// Sets all marks at once, and looks where each turns up. One value may hide another, so those
-    /// that do not show are tried again without the rest. Those that never do are idle.
+    /// Sets all marks at once, and looks where each turns up. Those that do not show are idle.
     pub fn judge_marks<'p, 'b>(
         &self,
         probes: &[&'p Probe<'b>],
@@ -280,17 +255,8 @@ impl<'a> Trial<'a> {
             };
         };
         let mut seen = self.find_marks(probes, &render);
-        let (mut verdicts, mut hidden) = (Vec::new(), Vec::new());
-        for (position, &probe) in probes.iter().enumerate() {
-            match seen.remove(&position) {
-                Some(verdict) => verdicts.push((probe, verdict)),
-                None => hidden.push(probe),
-            }
-        }
-        match verdicts.is_empty() {
-            true => hidden.into_iter().map(|probe| (probe, ProbeResult::Idle)).collect(),
-            false => verdicts.into_iter().chain(self.judge_marks(&hidden)).collect(),
-        }
+        let verdict = |(at, probe)| (probe, seen.remove(&at).unwrap_or(ProbeResult::Idle));
+        probes.iter().copied().enumerate().map(verdict).collect()
     }
 
     /// The verdict on each probe whose mark is in a render, by the probe's position.

@@ -17,10 +17,10 @@ use self::values::{Switch, ValueRow};
 use super::Session;
 use crate::chart::Blueprint;
 use crate::check::compat::{self, Mask};
-use crate::check::effects::{self, Scope, Subject};
+use crate::check::effects::{self, Subject};
 use crate::check::verify;
-use crate::helm::{ChartYaml, trial};
-use crate::kube::{self, Id, Manifests, Object, Scopes, rbac};
+use crate::helm::{self, ChartYaml, trial};
+use crate::kube::{Id, Manifests, Object, Scopes, rbac};
 use crate::support::diagnostic::{Error, Result};
 use crate::support::files::Files;
 use crate::support::{html, limits};
@@ -58,12 +58,12 @@ pub enum State {
 impl Page {
     pub fn of_objects(
         title: String,
-        objects: Vec<Object>,
+        mut objects: Vec<Object>,
         namespace: &str,
         session: &Session,
     ) -> Result<Self> {
+        helm::tell_hooks_apart(&mut objects);
         let scopes = Scopes::of(&objects);
-        let objects = by_id(objects, namespace, &scopes).into_values().collect();
         Ok(Self {
             title,
             description: String::new(),
@@ -94,7 +94,7 @@ impl Page {
         let subject = Subject::new(helm, files, [release, namespace], &arguments, &base)
             .map_err(|error| error.help("give the values that the chart needs after `--`"))?;
 
-        let rendered = subject.renders(Scope::Whole).get(&base)?;
+        let rendered = subject.whole.get(&base)?;
         let objects = rendered.into_iter().map(|rendered| rendered.object).collect();
         let mut page = Self::of_objects(format!("{name} {version}"), objects, namespace, session)?;
         page.description = description;
@@ -102,7 +102,7 @@ impl Page {
             Some(blueprint) => values::of_blueprint(blueprint, files),
             None => values::by_trial(files, &subject, &base)?,
         };
-        page.try_switches(&subject, &base, namespace);
+        page.try_switches(&subject, &base);
         Ok(page)
     }
 
@@ -166,15 +166,4 @@ pub fn require_replaceable(path: &Path) -> Result<()> {
     };
     Err(Error::input(format!("{} {problem}", path.display()))
         .help("name a new file after --html, such as chart.html"))
-}
-
-/// The objects under ids that lack the release's namespace. A hook may share the id of an object, and then gives way.
-fn by_id(objects: Vec<Object>, namespace: &str, scopes: &Scopes) -> BTreeMap<Id, Object> {
-    let mut found = BTreeMap::new();
-    for mut object in objects {
-        let is_cluster_wide = scopes.get(&object.id) == Some(kube::Scope::Cluster);
-        object.id.namespace.take_if(|written| is_cluster_wide || written == namespace);
-        found.entry(object.id.clone()).or_insert(object);
-    }
-    found
 }

@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Page, State, by_id};
-use crate::chart::{Blueprint, Landing, Origin, Role};
+use super::{Page, State};
+use crate::chart::{Blueprint, Origin, Role};
 use crate::check::compat::{self, Finding, Mask};
-use crate::check::effects::{self, Scope, Subject, Survey, ValueKey};
+use crate::check::effects::{self, Subject, Survey, ValueKey};
 use crate::check::probe;
-use crate::helm::Key;
-use crate::kube::{self, Id};
+use crate::helm::{Key, Rendered};
+use crate::kube::{self, Object};
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
 use crate::support::pairing::Pairing;
@@ -34,15 +34,15 @@ pub struct ValueRow {
     #[serde(skip)]
     is_secret: bool,
     #[serde(skip)]
-    candidates: Vec<(Key, Node, Scope)>,
+    candidates: Vec<(Key, Node)>,
 }
 
 #[derive(Serialize)]
 pub struct Switch {
     /// `KEY=VALUE`
     setting: String,
-    comes: Vec<String>,
-    goes: Vec<String>,
+    comes: BTreeSet<String>,
+    goes: BTreeSet<String>,
 }
 
 impl ValueRow {
@@ -52,7 +52,7 @@ impl ValueRow {
         description: &str,
         default: &Node,
         fields: BTreeSet<String>,
-        (members, scope): (Vec<Node>, Scope),
+        members: Vec<Node>,
     ) -> Self {
         let others = members.into_iter().filter(|member| member != default);
         Self {
@@ -64,7 +64,7 @@ impl ValueRow {
             switches: Vec::new(),
             state: State::Same,
             is_secret: false,
-            candidates: others.map(|member| (key.clone(), member, scope)).collect(),
+            candidates: others.map(|member| (key.clone(), member)).collect(),
         }
     }
 
@@ -108,18 +108,12 @@ impl ValueRow {
 pub fn of_blueprint(plain: &Blueprint, files: &Files) -> Vec<ValueRow> {
     let computes_secrets = compat::may_compute_secrets(files);
     let rows = plain.values.iter().enumerate().map(|(position, (spec, _))| {
-        let switched = [plain].into_iter().chain(plain.singles()).flat_map(|blueprint| {
-            let whole =
-                blueprint.values[position].1.iter().filter(|landing| landing.path.is_empty());
-            whole.filter_map(|landing: &Landing| blueprint.objects.get(&landing.object))
-        });
-        let switched = Vec::from_iter(switched);
-        let tried = match spec.is_standard() {
-            true if switched.is_empty() => (Vec::new(), Scope::Whole),
-            true if switched.iter().all(|object| !object.id.is(kube::CRD)) => {
-                (spec.members(), Scope::WithoutCrds)
-            }
-            _ => (members_of(&spec.default, &spec.members()), Scope::Whole),
+        let mut blueprints = [plain].into_iter().chain(plain.singles());
+        let switches_an_object = blueprints
+            .any(|blueprint| blueprint.values[position].1.iter().any(|it| it.path.is_empty()));
+        let tried = match spec.is_standard() && !switches_an_object {
+            true => Vec::new(),
+            false => members_of(&spec.default, &spec.members()),
         };
         let feeds_a_secret = [plain].into_iter().chain(&plain.variants).any(|blueprint| {
             let contents =
@@ -152,7 +146,7 @@ pub fn by_trial(files: &Files, subject: &Subject, base: &Value) -> Result<Vec<Va
             let changes =
                 of_key.flat_map(|behaviour| &behaviour.trials).flat_map(|trial| &trial.changes);
             let fields: BTreeSet<String> = changes.map(|change| change.field()).collect();
-            let tried = (members_of(default, members), Scope::Whole);
+            let tried = members_of(default, members);
             // A trial may not have got as far as the data: with a sample in place of a list, or without another setting.
             let is_in_secret = |field: &String| {
                 is_secret_data(field) || default.has_children() && field.starts_with("Secret/")
@@ -183,27 +177,23 @@ fn members_of(default: &Node, declared: &[Node]) -> Vec<Node> {
 
 impl Page {
     /// Renders each candidate alone. One that Helm refuses without further values is no switch.
-    pub(super) fn try_switches(&mut self, subject: &Subject, base: &Value, namespace: &str) {
+    pub(super) fn try_switches(&mut self, subject: &Subject, base: &Value) {
         let all = self.values.iter().enumerate().flat_map(|(row, value)| {
-            value.candidates.iter().map(move |(key, member, scope)| {
-                (
-                    row,
-                    member.scalar_text().unwrap_or_default(),
-                    *scope,
-                    probe::with(base, [(key, member.into())]),
-                )
+            value.candidates.iter().map(move |(key, member)| {
+                let values = probe::with(base, [(key, member.into())]);
+                (row, member.scalar_text().unwrap_or_default(), values)
             })
         });
         let all = Vec::from_iter(all);
-        let render = |scope: Scope, values: &Value| subject.renders(scope).get(values).ok();
-        let [whole, lean] = [Scope::Whole, Scope::WithoutCrds].map(|scope| {
-            let sets = all.iter().filter(|trial| trial.2 == scope).map(|trial| trial.3.clone());
-            subject.renders(scope).prepare(&Vec::from_iter(sets));
-            render(scope, base).unwrap_or_default()
-        });
-        let outcomes = parallel::map(all, |(row, member, scope, values)| {
-            let (before, after) =
-                (if scope == Scope::Whole { &whole } else { &lean }, render(scope, &values)?);
+        subject.lean.prepare(&Vec::from_iter(all.iter().map(|(.., values)| values.clone())));
+        let before = &subject.lean.get(base).unwrap_or_default();
+        let outcomes = parallel::map(all, |(row, member, values)| {
+            let mut after = subject.lean.get(&values).ok()?;
+            // The page shows a CRD that comes, with its schema.
+            let is_new = |new: &Rendered| before.iter().all(|old| old.object.id != new.object.id);
+            if after.iter().any(|new| new.object.is(kube::CRD) && is_new(new)) {
+                after = subject.whole.get(&values).ok()?;
+            }
             // An object that only gets another name, perhaps by chance, neither comes nor goes.
             let unpaired = Pairing::new(before, &after)
                 .by(|old, new| old.object.id == new.object.id)
@@ -211,14 +201,12 @@ impl Page {
                 .unpaired();
             let [goes, comes] =
                 [(before, &unpaired[0]), (&after, &unpaired[1])].map(|(side, at)| {
-                    by_id(
-                        at.iter().map(|&at| side[at].object.clone()).collect(),
-                        namespace,
-                        &self.manifests.scopes,
-                    )
+                    let objects = at.iter().map(|&at| side[at].object.clone());
+                    Vec::from_iter(objects.map(|object| self.manifests.placed(object)))
                 });
-            Some((row, member, Vec::from_iter(goes.keys().map(Id::to_string)), comes))
+            Some((row, member, goes, comes))
         });
+        let names = |objects: &[Object]| objects.iter().map(|it| it.id.to_string()).collect();
         for (row, member, goes, comes) in outcomes.into_iter().flatten() {
             if goes.is_empty() && comes.is_empty() {
                 continue;
@@ -227,11 +215,11 @@ impl Page {
             self.values[row].switches.push(member);
             self.switches.push(Switch {
                 setting: setting.clone(),
-                comes: comes.keys().map(Id::to_string).collect(),
-                goes,
+                comes: names(&comes),
+                goes: names(&goes),
             });
-            for (id, object) in comes {
-                self.optional.entry(id).or_insert((setting.clone(), object));
+            for object in comes {
+                self.optional.entry(object.id.clone()).or_insert((setting.clone(), object));
             }
         }
     }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{CHART_WIDE, Finding, Objects, Target, Targets, findings, moved};
 use crate::chart::OPTION_KEYWORD;
 use crate::check::probe::{self, marks};
-use crate::helm::{Key, Rendered, files};
+use crate::helm::{Key, Rendered, files, trial};
 use crate::kube::Segment;
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
@@ -44,7 +44,8 @@ pub fn between_charts(
     render: Render,
 ) -> Result<BTreeMap<Key, Finding>> {
     let of_side = |side: usize| -> Result<Targets> {
-        let lean = StagedChart::new(helm, &without_schemas(charts[side]))?;
+        let lean = trial::without_values_schemas(trial::without_crd_schemas(charts[side]));
+        let lean = StagedChart::new(helm, &lean)?;
         Ok(targets(charts[side], &|values| render(side, &lean, values)))
     };
     let (old, new) = parallel::join(|| of_side(0), || of_side(1));
@@ -55,14 +56,6 @@ pub fn between_charts(
     let by_default = |side: usize| render(side, &StagedChart::new(helm, charts[side])?, &json!({}));
     let renders = [0, 1].map(|side| by_default(side).unwrap_or_default());
     Ok(findings(&targets, &renders.each_ref().map(|render| objects(render))))
-}
-
-/// The schema of the values would refuse the marks, and CRDs are most of the time of a render.
-fn without_schemas(chart: &Files) -> Files {
-    let mut chart = chart.clone();
-    let is_crd = |path: &str| path.contains("templates/crds/") || files::is_in_crds_folder(path);
-    chart.retain(|path, _| !path.ends_with("values.schema.json") && !is_crd(path));
-    chart
 }
 
 fn objects(render: &[Rendered]) -> Objects<'_> {

@@ -76,13 +76,13 @@ fn batched<'a>(
             sample.fields().all(|field| {
                 let mut others = taken.get(&field.object).into_iter().flatten();
                 others.all(|(other, kind)| {
-                    !overlap(field, other) || *kind == sample.kind() && *kind != Kind::Replaces
+                    !overlap(field, other) || *kind == sample.kind(field) && *kind != Kind::Replaces
                 })
             })
         },
         |taken, sample| {
             sample.fields().for_each(|field| {
-                taken.entry(field.object).or_default().push((field, sample.kind()))
+                taken.entry(field.object).or_default().push((field, sample.kind(field)))
             })
         },
     );
@@ -99,11 +99,12 @@ fn batched<'a>(
     batches.into_iter().map(case).collect()
 }
 
-/// Two values can share a field if both add to it, or both are ports.
+/// Two values can share a field if both add to it, both are ports, or both only change its hash.
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
     Adds,
     Port,
+    Hash,
     Replaces,
 }
 
@@ -175,9 +176,10 @@ impl<'a> Sample<'a> {
         self.fields.iter().copied()
     }
 
-    fn kind(&self) -> Kind {
-        // A change to a ConfigMap changes the checksums and names in the fields of others.
-        if self.adds && self.fields().all(|landing| landing.role != Role::Checksum) {
+    fn kind(&self, field: &Landing) -> Kind {
+        if field.role == Role::Checksum {
+            Kind::Hash
+        } else if self.adds {
             Kind::Adds
         } else if is_port(self.spec) {
             Kind::Port
@@ -216,7 +218,7 @@ impl<'a> Sample<'a> {
         let is_whole_list =
             self.expected.is_list() && self.spec.standard_key().last() == "extraRules";
         match self.expected.scalar_text() {
-            Some(text) if text.len() > "false".len() || self.kind() == Kind::Port => {
+            Some(text) if text.len() > "false".len() || is_port(self.spec) => {
                 mentions(field, &text)
             }
             _ => holds(field, &self.expected) && (!is_whole_list || holds(&self.expected, field)),
@@ -227,7 +229,7 @@ impl<'a> Sample<'a> {
     fn is_due(&self, blueprint: &Blueprint, landing: &Landing, old: Option<&Node>) -> bool {
         let key = self.spec.standard_key();
         // A port moves wherever it was.
-        if self.kind() == Kind::Port {
+        if is_port(self.spec) {
             let number = self.spec.default.scalar_text().unwrap_or_default();
             return landing.role != Role::Checksum && old.is_some_and(|old| mentions(old, &number));
         }

@@ -33,13 +33,15 @@ pub fn cases<'a>(tested: &TestedChart<'a>, values: &Value) -> Vec<Case<'a>> {
 
 /// Whatever a case sets, the render also has to be sound.
 pub fn findings(trial: &Trial, cases: &[Case]) -> Vec<Finding> {
-    let of_case = |Case { values, judge }: &Case| match trial.staged.get(values).map(Render::of) {
-        Ok(after) => {
-            let unsound = trial.tested.soundness.findings(&after, &trial.tested.evaluator(values));
-            [judge(&trial.before, &after), unsound].concat()
-        }
-        Err(error) => vec![Finding::of_failure(error)],
-    };
+    let of_case =
+        |Case { values, judge }: &Case| match trial.tested.renders.get(values).map(Render::of) {
+            Ok(after) => {
+                let unsound =
+                    trial.tested.soundness.findings(&after, &trial.tested.evaluator(values));
+                [judge(&trial.before, &after), unsound].concat()
+            }
+            Err(error) => vec![Finding::of_failure(error)],
+        };
     let mut findings = parallel::map(cases, of_case).concat();
     findings.dedup_by_key(|finding| finding.summary());
     findings
