@@ -62,7 +62,7 @@ pub fn run(
     session.helm.version()?;
     let mut charts = Vec::new();
     for (settings, chart) in project.charts.iter().zip(session.generate_all(project)?) {
-        if ChartYaml::of(&chart.files)?.r#type == "library" {
+        if ChartYaml::of(&chart.files)?.is_library() {
             continue;
         }
         let old = chart_before(project, settings, old, session)?;

@@ -77,6 +77,10 @@ pub struct ListedDependency {
 }
 
 impl ChartYaml {
+    pub fn is_library(&self) -> bool {
+        self.r#type == "library"
+    }
+
     pub fn from_document(document: &Node) -> Self {
         typed::read(document)
     }

@@ -53,6 +53,8 @@ pub const SHARED_NAMESPACES: [&str; 4] =
 
 /// The label that the API server gives every namespace, with its name.
 pub const NAMESPACE_NAME_LABEL: &str = "kubernetes.io/metadata.name";
+/// The label of a namespace that sets its level of Pod Security.
+pub const POD_SECURITY: &str = "pod-security.kubernetes.io/enforce";
 
 pub fn namespace(name: &str, labels: &[(&str, &str)]) -> serde_json::Value {
     let labels = serde_json::Value::from_iter(labels.iter().copied());

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::helm::{Helm, Staged};
-use crate::helm::{self, Rendered};
+use crate::helm::{self, ChartYaml, Rendered};
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
 
@@ -12,30 +12,24 @@ pub struct StagedChart<'a> {
     staged: Staged,
     /// The arguments that make Helm assume a Kubernetes which the chart accepts.
     kube_version: Vec<String>,
+    is_library: bool,
 }
 
 impl<'a> StagedChart<'a> {
     pub fn new(helm: &'a Helm, files: &Files) -> Result<Self> {
-        Ok(Self {
-            helm,
-            staged: Staged::new(files)?,
-            kube_version: helm.kube_version_arguments(files)?,
-        })
+        Self::empty(helm, files)?.with_files(files)
     }
 
     /// Stages no file, for a chart of which only other forms are rendered.
     pub fn empty(helm: &'a Helm, files: &Files) -> Result<Self> {
         let kube_version = helm.kube_version_arguments(files)?;
-        Ok(Self { helm, staged: Staged::new(&Files::new())?, kube_version })
+        let is_library = ChartYaml::of(files).is_ok_and(|chart| chart.is_library());
+        Ok(Self { helm, staged: Staged::new(&Files::new())?, kube_version, is_library })
     }
 
     /// Stages another form of the same chart.
     pub fn with_files(&self, files: &Files) -> Result<Self> {
-        Ok(Self {
-            helm: self.helm,
-            staged: Staged::new(files)?,
-            kube_version: self.kube_version.clone(),
-        })
+        Ok(Self { staged: Staged::new(files)?, kube_version: self.kube_version.clone(), ..*self })
     }
 
     pub fn folder(&self) -> &Staged {
@@ -50,6 +44,10 @@ impl<'a> StagedChart<'a> {
 
     /// What `helm template` prints. Whatever `arguments` set wins over `values`.
     pub fn text(&self, release: &str, values: &Value, arguments: &[String]) -> Result<String> {
+        // Helm refuses to say that a library has no objects.
+        if self.is_library {
+            return Ok(String::new());
+        }
         let values = format!("--values={}", self.staged.attach_values(values)?);
         let arguments = [&self.kube_version[..], &[values], arguments].concat();
         self.helm.template(release, &self.staged.path(), &arguments)

@@ -186,6 +186,6 @@ fn forget_what_a_chart_adds(root: &mut Node) {
     let options = Path::of("metadata.annotations").key(helm::SYNC_OPTIONS);
     match helm::own_sync_options(root.at(&options).text()).join(",").as_str() {
         "" => root.remove_at(&options),
-        own => root.put(&options, own.into()),
+        left => root.put(&options, left.into()),
     }
 }

@@ -5,11 +5,9 @@ use std::collections::BTreeSet;
 use super::changes::{Change, Field};
 use super::{Class, Finding, Release, permissions, service_reach};
 use crate::kube::rbac::{self, Permission};
-use crate::kube::{self, CONTAINER_LISTS, Image, Object};
+use crate::kube::{self, CONTAINER_LISTS, Image, Object, POD_SECURITY};
 use crate::project::images;
 use crate::yaml::{Data, Node, Path};
-
-const POD_SECURITY: &str = "pod-security.kubernetes.io/enforce";
 
 const RIGHTS: &str = "new-rights";
 const PRIVILEGE: &str = "more-privilege";
@@ -99,12 +97,16 @@ const BY_KIND: &[(&str, &[Rule])] = &[
     ("GRPCRoute HTTPRoute TCPRoute TLSRoute", &[
         (OUTSIDE, "spec.parentRefs spec.hostnames", |it, _| gains(it.old, it.new)),
     ]),
+    ("NetworkPolicy", &[
+        (HARDENING, "spec.ingress spec.egress", allows_more_traffic),
+        (HARDENING, "spec.policyTypes spec.egress", frees_a_direction),
+    ]),
     ("PersistentVolume", &[(HOST, "spec.hostPath.path spec.local.path", is_wider_path)]),
     ("Deployment DaemonSet StatefulSet Job", &[(PRIVILEGE, "spec.template.metadata.annotations", is_unconfined)]),
     ("CronJob", &[(PRIVILEGE, "spec.jobTemplate.spec.template.metadata.annotations", is_unconfined)]),
     ("Pod", &[(PRIVILEGE, "metadata.annotations", is_unconfined)]),
     ("ServiceAccount", &[(HARDENING, "automountServiceAccountToken", was_off)]),
-    ("Namespace", &[(HARDENING, "metadata.labels", |it, _| pod_security(it.new) < pod_security(it.old))]),
+    ("Namespace", &[(HARDENING, "metadata.labels", |it, _| strictness(it.new[POD_SECURITY].text()) < strictness(it.old[POD_SECURITY].text()))]),
 ];
 
 /// The kinds of findings that are about security in themselves, each with the start of its object.
@@ -183,8 +185,9 @@ fn containers(pod: &Node) -> impl Iterator<Item = [&Node; 2]> {
 }
 
 fn in_effect<'a>(owners: [&'a Node; 2], setting: &str) -> &'a Node {
-    let [own, of_pod] = owners.map(|owner| owner["securityContext"].at(&Path::of(setting)));
-    if own.is_null() { of_pod } else { own }
+    let [of_container, of_pod] =
+        owners.map(|owner| owner["securityContext"].at(&Path::of(setting)));
+    if of_container.is_null() { of_pod } else { of_container }
 }
 
 fn of_pod(pod: &Field, around: Around, found: &mut Vec<Change>) {
@@ -207,16 +210,19 @@ fn of_pod(pod: &Field, around: Around, found: &mut Vec<Change>) {
         let now = |setting| in_effect([container.new, pod.new], setting);
         let around = Around { must_not_be_root: now("runAsNonRoot").is_true(), ..around };
         for (concern, setting, test) in each_pattern(CONTEXT) {
-            let [own, of_pod] = [container, pod].map(|owner| {
+            let [of_container, of_pod] = [container, pod].map(|owner| {
                 setting.split('.').fold(owner.key("securityContext"), |it, key| it.key(key))
             });
-            let is_pods = own.old.is_null() && own.new.is_null() && of_pod.old != of_pod.new;
+            let is_pods = of_container.old.is_null()
+                && of_container.new.is_null()
+                && of_pod.old != of_pod.new;
             let old = if container.old.is_null() {
-                own.old
+                of_container.old
             } else {
                 in_effect([container.old, pod.old], setting)
             };
-            let field = Field { old, new: now(setting), ..if is_pods { of_pod } else { own } };
+            let field =
+                Field { old, new: now(setting), ..if is_pods { of_pod } else { of_container } };
             let is_worse_than =
                 |old: &Node| old != field.new && test(&Field { old, ..field.clone() }, &around);
             let lags = container.old.is_null()
@@ -355,19 +361,45 @@ fn is_internal(annotations: &Node) -> bool {
     })
 }
 
-fn pod_security(labels: &Node) -> Option<usize> {
-    let level = labels[POD_SECURITY].text();
+fn strictness(level: &str) -> Option<usize> {
     ["baseline", "restricted"].iter().position(|known| *known == level)
 }
 
-/// The main Namespace is in no render, so its labels are compared apart. A chart refuses a namespace with another level.
-pub fn of_main_namespace([old, new]: [&Object; 2]) -> Option<Finding> {
-    let levels = [old, new].map(|namespace| &namespace.labels()[POD_SECURITY]);
-    let class = if levels[1].is_null() { Class::Fix } else { Class::Breaking };
-    let mut finding = Finding::new((class, "pod-security-changed"), &new.id, POD_SECURITY);
-    finding.set_values(levels);
-    let is_looser =
-        levels[1].text() == "privileged" || pod_security(new.labels()) < pod_security(old.labels());
+/// The main Namespace is in no render, so its level of Pod Security is compared apart. A chart refuses a
+/// namespace with another level.
+pub fn of_main_namespace(name: &str, [old, new]: [&Node; 2]) -> Option<Finding> {
+    let class = if new.is_null() { Class::Fix } else { Class::Breaking };
+    let mut finding =
+        Finding::new((class, "pod-security-changed"), format!("Namespace/{name}"), POD_SECURITY);
+    finding.set_values([old, new]);
+    let is_looser = new.text() == "privileged" || strictness(new.text()) < strictness(old.text());
     finding.detail.security = is_looser.then_some(HARDENING);
-    (levels[0] != levels[1]).then_some(finding)
+    (old != new).then_some(finding)
+}
+
+/// Whether a NetworkPolicy has a rule that none of its old ones covers. An empty list stands for all.
+fn allows_more_traffic(rules: &Field, around: &Around) -> bool {
+    let covers = |old: &Node, new: &Node| {
+        ["ports", "from", "to"].into_iter().all(|list| {
+            !old[list].has_children() || new[list].has_children() && !gains(&old[list], &new[list])
+        })
+    };
+    restricts(around.owner.old, rules.path.keys().next_back().unwrap_or_default())
+        && rules.new.items().iter().any(|new| !rules.old.items().iter().any(|old| covers(old, new)))
+}
+
+/// A NetworkPolicy without `policyTypes` restricts ingress, and egress if it has rules for that.
+fn restricts(policy: &Node, direction: &str) -> bool {
+    match policy["spec"]["policyTypes"].items() {
+        [] => {
+            direction == "ingress" && !policy.is_null() || policy["spec"][direction].has_children()
+        }
+        types => types.iter().any(|it| it.text().eq_ignore_ascii_case(direction)),
+    }
+}
+
+fn frees_a_direction(_: &Field, Around { owner, .. }: &Around) -> bool {
+    ["ingress", "egress"]
+        .into_iter()
+        .any(|it| restricts(owner.old, it) && !restricts(owner.new, it))
 }

@@ -14,10 +14,11 @@ use crate::check::verify;
 use crate::commands::Session;
 use crate::commands::page::Page;
 use crate::helm;
-use crate::kube::{self, Object, Scopes};
+use crate::kube::{self, POD_SECURITY, Scopes};
 use crate::project::main_namespace;
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
+use crate::yaml::{self, Node};
 
 /// The namespace to render into where nothing names one.
 const ANY_NAMESPACE: &str = "release-namespace";
@@ -75,8 +76,12 @@ impl Sides<'_> {
             }
             _ => Vec::new(),
         };
-        if let [Some(old), Some(new)] = sides.each_ref().map(Side::main_namespace) {
-            meanings.extend(compat::of_main_namespace([old, new]));
+        let levels = [Side::level_in_manifests, Side::level_in_templates];
+        if let Some([old, new]) =
+            levels.iter().find_map(|of| Some([of(&sides[0])?, of(&sides[1])?]))
+        {
+            let main = sides.iter().rev().find_map(Side::namespace).unwrap_or(&namespace);
+            meanings.extend(compat::of_main_namespace(main, [&old, &new]));
         }
         let with_new_options = match &sides[1] {
             Side::Chart(files, _) if !new_options.is_empty() => {
@@ -165,14 +170,26 @@ impl Side {
         labels.filter_map(|effect| effect.field.path.keys().next_back()).collect()
     }
 
-    /// The main Namespace, if the manifests are at hand and have it.
-    fn main_namespace(&self) -> Option<&Object> {
+    /// The main Namespace's level of Pod Security, if the manifests are at hand. It is null if they set none.
+    fn level_in_manifests(&self) -> Option<Node> {
         let objects = match self {
             Self::Manifests(objects) => objects,
             Self::Chart(..) => &self.blueprint()?.manifests.objects,
         };
         let name = self.namespace()?;
-        objects.iter().find(|object| object.is(kube::NAMESPACE) && object.id.name == name)
+        let main = objects.iter().find(|it| it.is(kube::NAMESPACE) && it.id.name == name);
+        Some(main.map(|main| main.labels()[POD_SECURITY].clone()).unwrap_or_default())
+    }
+
+    /// The same from a generated chart, which renders that Namespace only on a cluster.
+    fn level_in_templates(&self) -> Option<Node> {
+        let Self::Chart(files, _) = self else { return None };
+        files.get(helm::files::DEFAULTS_FILE)?;
+        let mut texts = files.values().filter_map(|content| str::from_utf8(content).ok());
+        let main =
+            texts.find(|text| text.contains(r#""releaseNamespace" true"#)).unwrap_or_default();
+        let line = main.lines().find(|line| line.contains(&format!(" {POD_SECURITY}: ")));
+        Some(yaml::document(line.unwrap_or("{}"))?[POD_SECURITY].clone())
     }
 
     /// The namespace that its manifests are written for.

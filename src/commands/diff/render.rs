@@ -55,7 +55,8 @@ impl Renderer<'_> {
         let render = |name: &str, values: &Value| {
             let once = || self.objects(&chart, name, values);
             let (first, second) = parallel::join(once, once);
-            let objects = helm::without_chance(first?, &second?);
+            let mut objects = helm::without_chance(first?, &second?);
+            helm::tell_hooks_apart(&mut objects);
             Release::of_objects(objects, Some(self.namespace.to_owned()))?.with_chart(files)
         };
         self.under_each_name(|name| {

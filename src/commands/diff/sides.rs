@@ -9,7 +9,7 @@ use crate::chart::{Blueprint, Chart};
 use crate::check::compat::{self, Finding, Release, Step};
 use crate::commands::Session;
 use crate::config::{Input, Project, Settings};
-use crate::helm::{ChartYaml, archive};
+use crate::helm::archive;
 use crate::kube::Object;
 use crate::project::version;
 use crate::publish;
@@ -162,7 +162,6 @@ impl<'a> Sides<'a> {
         session.helm.version()?;
         let values_only =
             [Release::default().with_chart(&old)?, Release::default().with_chart(&new.files)?];
-        let is_library = ChartYaml::of(&new.files)?.r#type == "library";
         let name = new.identity.name.clone();
         self.releases([Side::Chart(old, None), new.into()], session).or_else(|error| {
             let message = format!(
@@ -171,7 +170,7 @@ impl<'a> Sides<'a> {
             );
             let warning = Warning::new(Lint::NotCompared, message)
                 .help("run `kustochart diff -- --set …` with the values that it needs");
-            if !is_library && !self.project()?.1.allow.contains(&Lint::NotCompared) {
+            if !self.project()?.1.allow.contains(&Lint::NotCompared) {
                 session.warnings.push(warning);
             }
             Ok(values_only)

@@ -9,12 +9,11 @@ use crate::chart::rules::{Context, metadata};
 use crate::chart::template::Piece;
 use crate::chart::{NamespaceMark, Placement, ValueSpec};
 use crate::helm::Key;
-use crate::kube::{self, Id, NAMESPACE_NAME_LABEL, Object, ObjectIdx, Shape};
+use crate::kube::{self, Id, NAMESPACE_NAME_LABEL, Object, ObjectIdx, POD_SECURITY, Shape};
 use crate::project::webhooks::spares_by_name;
 use crate::support::diagnostic::{Lint, Warning, listing};
 use crate::yaml::Node;
 
-const POD_SECURITY: &str = "pod-security.kubernetes.io/enforce";
 /// Labels and annotations that only describe: nothing acts on them unless it selects by them.
 const DESCRIPTIVE: [&str; 7] =
     ["app", "chart", "control-plane", "heritage", "name", "release", "version"];

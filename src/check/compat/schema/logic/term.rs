@@ -263,7 +263,7 @@ impl Term {
                     }
                 }
             }
-            Self::Loop(_, own, parts) if *own == from => parts[0].rename(from, to),
+            Self::Loop(_, variable, parts) if *variable == from => parts[0].rename(from, to),
             Self::Op(_, parts) | Self::Loop(_, _, parts) | Self::Opaque(_, parts) => {
                 parts.iter_mut().for_each(|part| part.rename(from, to));
             }
