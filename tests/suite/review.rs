@@ -10,9 +10,10 @@ tests! {
     []: privilege_comes_first_and_values_are_shown, items_go_by_their_keys, what_loosens_is_an_alarm_and_the_way_back_is_none,
         what_is_new_is_looked_into, an_alarm_that_breaks_says_so, a_pipe_outside_a_table_stays, text_of_manifests_stays_text,
         a_long_review_fits_a_comment, restarts_are_named, copies_of_a_secret_s_data_are_masked,
-        an_encoded_copy_is_masked, a_copy_as_a_number_is_masked, power_beside_the_pod_s_spec_is_an_alarm, the_main_namespace_s_level_is_compared;
+        an_encoded_copy_is_masked, a_copy_as_a_number_is_masked, a_copy_as_a_key_is_masked, a_secret_hides_no_alarm, power_beside_the_pod_s_spec_is_an_alarm, the_main_namespace_s_level_is_compared;
     [Helm, Git, Kustomize]: ignored_data_is_not_shown;
-    [Helm]: a_new_option_is_looked_into, chance_is_no_change, a_default_that_may_feed_a_secret_is_masked, release_notes_have_values_and_no_diffs;
+    [Helm]: a_new_option_is_looked_into, chance_is_no_change, a_published_chart_s_level_is_compared, hooks_without_names_of_their_own_are_reviewed,
+        a_library_chart_is_compared_by_its_values, a_default_that_may_feed_a_secret_is_masked, release_notes_have_values_and_no_diffs;
 }
 
 fn compared(old: &str, new: &str, flags: &str) -> String {
@@ -132,6 +133,14 @@ fn what_loosens_is_an_alarm_and_the_way_back_is_none() {
             "namespaceSelector: {{matchExpressions: [{{key: k, operator: NotIn, values: [{names}]}}]}}"
         ))
     };
+    let policy = |spec: &str| {
+        object(
+            "networking.k8s.io/v1",
+            "NetworkPolicy",
+            "p",
+            &format!("spec: {{podSelector: {{}}, {spec}}}"),
+        )
+    };
     let role = |verbs: &str| {
         object(
             "rbac.authorization.k8s.io/v1",
@@ -179,6 +188,10 @@ fn what_loosens_is_an_alarm_and_the_way_back_is_none() {
         (service(""), service("externalIPs: [192.0.2.1]"), "opened-to-the-outside"),
         (balancer("10.1.0.0/16"), balancer("10.0.0.0/8"), "opened-to-the-outside"),
         (role("get"), role("get, delete"), "new-rights"),
+        (policy("ingress: [{ports: [{port: 80}]}]"), policy("ingress: [{}]"), "less-hardening"),
+        (policy("ingress: []"), policy("ingress: [{from: [{podSelector: {}}]}]"), "less-hardening"),
+        (policy("policyTypes: [Ingress, Egress]"), policy(""), "less-hardening"),
+        (policy("egress: [{ports: [{port: 53}]}]"), policy(""), "less-hardening"),
     ] {
         assert_eq!(concerns(&tight, &loose), [concern], "{loose}");
         assert_eq!(concerns(&loose, &tight), [""; 0], "back from {loose}");
@@ -398,13 +411,15 @@ fn power_beside_the_pod_s_spec_is_an_alarm() {
     assert_eq!(concerns(&here, &elsewhere), ["wider-webhook"]);
 }
 
+fn under_level(level: &str) -> String {
+    let metadata =
+        format!("{{name: demo-system, labels: {{pod-security.kubernetes.io/enforce: {level}}}}}");
+    let pods = pods("", "").replace("name: 'a'", "name: 'a', namespace: demo-system");
+    format!("{pods}\n---\n{{apiVersion: v1, kind: Namespace, metadata: {metadata}}}")
+}
+
 fn the_main_namespace_s_level_is_compared() {
-    let [strict, loose] = ["restricted", "privileged"].map(|level| {
-        let metadata = format!(
-            "{{name: demo-system, labels: {{pod-security.kubernetes.io/enforce: {level}}}}}"
-        );
-        format!("{}\n---\n{{apiVersion: v1, kind: Namespace, metadata: {metadata}}}", pods("", ""))
-    });
+    let [strict, loose] = ["restricted", "privileged"].map(under_level);
     assert_contains(
         &compared(&strict, &loose, ""),
         &["Security\n  less-hardening (BREAKING", "restricted → privileged"],
@@ -460,4 +475,64 @@ fn ignored_data_is_not_shown() {
     }
     assert!(!sandbox.path("page.html").exists());
     assert_contains(&diff("--markdown --show-secrets").ok().stdout, &[CANARY]);
+}
+
+fn a_published_chart_s_level_is_compared() {
+    let sandbox = Sandbox::built(&under_level("restricted"), "");
+    assert_eq!(Helm::V4.drive(&sandbox, "diff dist/demo").ok().stdout, "No changes.\n");
+    sandbox.write("in.yaml", under_level("privileged"));
+    assert_contains(
+        &Helm::V4.drive(&sandbox, "diff dist/demo").ok().stdout,
+        &["Namespace/demo-system", "restricted → privileged", "a major change"],
+    );
+}
+
+fn a_copy_as_a_key_is_masked() {
+    let release = |word: &str, user: &str| {
+        object("v1", "Secret", "s", &format!("stringData: {{k: {CANARY}-{word}}}"))
+            + &config_map("tokens", &format!("{{{CANARY}-{word}: {user}}}"))
+    };
+    for new in [release("one", "robot"), release("two", "admin")] {
+        for flags in ["", "--json", "--markdown"] {
+            let printed = compared(&release("one", "admin"), &new, flags);
+            assert!(printed.contains("ConfigMap/tokens") && !printed.contains(CANARY), "{printed}");
+        }
+    }
+}
+
+fn a_secret_hides_no_alarm() {
+    let secret = object("v1", "Secret", "s", "stringData: {a: Unconfined, b: seccompProfile}");
+    let loose = pods("", "securityContext: {seccompProfile: {type: Unconfined}}");
+    assert_eq!(concerns(&(pods("", "") + &secret), &(loose + &secret)), ["more-privilege"]);
+}
+
+fn hooks_without_names_of_their_own_are_reviewed() {
+    let sandbox = Sandbox::new();
+    for (chart, pod) in [("old", ""), ("new", "hostPID: true")] {
+        let hook = |event: &str, pod: &str| {
+            let metadata =
+                format!("{{generateName: migrate-, annotations: {{helm.sh/hook: {event}}}}}");
+            let spec = format!("{{containers: [{{name: a, image: 'example.com/a:1'}}], {pod}}}");
+            format!("---\n{{apiVersion: v1, kind: Pod, metadata: {metadata}, spec: {spec} }}\n")
+        };
+        sandbox.write(&format!("{chart}/Chart.yaml"), "{apiVersion: v2, name: a, version: 1.0.0}");
+        let hooks = hook("pre-install", "") + &hook("pre-upgrade", pod);
+        sandbox.write(&format!("{chart}/templates/hooks.yaml"), hooks);
+    }
+    let review = Helm::V4.drive(&sandbox, "diff old new --html page.html").ok().stdout;
+    assert_contains(&review, &["host-access", "Pod/migrate- (pre-upgrade): spec.hostPID"]);
+    assert_contains(&sandbox.read("page.html"), &["migrate- (pre-upgrade)"]);
+}
+
+fn a_library_chart_is_compared_by_its_values() {
+    let sandbox = Sandbox::new();
+    for (chart, values) in [("old", "{kept: 1, gone: 2}"), ("new", "kept: 1")] {
+        let metadata = "{apiVersion: v2, name: a, version: 1.0.0, type: library}";
+        sandbox.write(&format!("{chart}/Chart.yaml"), metadata);
+        sandbox.write(&format!("{chart}/values.yaml"), values);
+        sandbox.write(&format!("{chart}/templates/_a.tpl"), format!("{{{{/* {chart} */}}}}"));
+    }
+    let review = Helm::V4.drive(&sandbox, "diff old new --html page.html").ok().stdout;
+    assert_contains(&review, &["value-removed", "gone", "a major change"]);
+    assert_contains(&sandbox.read("page.html"), &["kept"]);
 }

@@ -1,6 +1,6 @@
 //! Gives the findings about one object their values, their fields by key, and what matters to security.
 
-use super::changes::{Change, Field};
+use super::changes::{Change, Field, value_of};
 use super::mask::Mask;
 use super::{Finding, Release, objects, security};
 use crate::kube::Object;
@@ -17,26 +17,33 @@ impl<'a> Details<'a> {
         Self { releases, mask: Mask::of(releases) }
     }
 
-    /// The masked states of an object, and the fields of it that matter to security.
-    fn look_at(&self, old: &Node, new: Object) -> (Node, Object, Vec<Change>) {
-        let [old, root] = self.mask.states([old, &new.root]);
-        let new = Object { root, ..new };
-        let alarms = security::of_object(self.releases, &old, &new);
-        (old, new, alarms)
-    }
-
-    /// What matters to security in an object that is new, or that takes the place of `old`.
+    /// What matters to security in an object that is new, or that takes the place of `old`. It is judged
+    /// before it is masked, or a Secret whose data is `Unconfined` would hide that word.
     pub fn alarms(&self, old: Option<&Object>, new: &Object) -> Vec<Change> {
-        self.look_at(old.map_or(&Node::default(), |old| &old.root), new.clone()).2
+        let nothing = Node::default();
+        let mut alarms =
+            security::of_object(self.releases, old.map_or(&nothing, |it| &it.root), new);
+        for Change { field, old, new, .. } in &mut alarms {
+            let values = [&old, &new].map(|it| it.as_ref().map(Node::from).unwrap_or_default());
+            [*old, *new] = self.mask.states(values.each_ref()).each_ref().map(value_of);
+            *field = self.mask.text(field, true);
+        }
+        alarms
     }
 
     /// Each finding comes with the path that its item spells, unless it is about an image. Such a path
     /// counts the items of lists, so each change goes to the finding that is nearest to it.
     pub fn fill_in(&self, [old, new]: [Object; 2], findings: &mut [(Option<Path>, Finding)]) {
-        let (old, new, alarms) = self.look_at(&old.root, new);
+        let alarms = self.alarms(Some(&old), &new);
+        let [old, root] = self.mask.states([&old.root, &new.root]);
+        let new = Object { root, ..new };
         for (path, finding) in findings.iter_mut() {
             if let Some(path) = path {
                 finding.set_values([old.at(path), new.root.at(path)]);
+            }
+            // A path has the keys of maps. That of a break is one of Kubernetes' own, and a waiver spells it.
+            if !finding.breaks() {
+                finding.item = self.mask.text(&finding.item, true);
             }
         }
         let is_opened = |field: &Field| {

@@ -79,6 +79,23 @@ impl<'a> Mask<'a> {
         states
     }
 
+    fn copies_in(&self, text: &str) -> impl Iterator<Item = &String> {
+        let all = self.data.iter().flatten();
+        all.filter(move |data| data.len() >= MIN_COPIED && text.contains(data.as_str()))
+    }
+
+    /// `is_new` tells whether the text is from the new side.
+    pub fn text(&self, text: &str, is_new: bool) -> String {
+        let mut copies = Vec::from_iter(self.copies_in(text));
+        copies.sort_by_key(|data| std::cmp::Reverse(data.len()));
+        copies.into_iter().fold(text.to_owned(), |text, data| {
+            text.replace(
+                data,
+                if is_new && !self.data[0].contains(data) { CHANGED } else { HIDDEN },
+            )
+        })
+    }
+
     /// `old` is what stood in the same place before.
     fn hide(&self, node: &mut Node, old: &Node, is_new: bool) {
         if node["kind"].text() == "Secret" {
@@ -87,15 +104,7 @@ impl<'a> Mask<'a> {
         let instead = if old.is_null() || old.text() == node.text() { HIDDEN } else { CHANGED };
         match &mut node.data {
             Data::Str(text) if secrets::is_in_text(text) => *text = instead.into(),
-            Data::Str(text) => {
-                let mut copied: Vec<&String> = self.data.iter().flatten().collect();
-                copied.retain(|data| data.len() >= MIN_COPIED && text.contains(data.as_str()));
-                copied.sort_by_key(|data| std::cmp::Reverse(data.len()));
-                for data in copied {
-                    let is_changed = is_new && !self.data[0].contains(data);
-                    *text = text.replace(data, if is_changed { CHANGED } else { HIDDEN }).into();
-                }
-            }
+            Data::Str(text) => *text = self.text(text, is_new).into(),
             Data::Int(number) => {
                 let text = number.to_string();
                 if text.len() >= MIN_COPIED && self.data.iter().any(|data| data.contains(&text)) {
@@ -119,6 +128,12 @@ impl<'a> Mask<'a> {
                         }
                         _ => self.hide(value, &old[key], is_new),
                     }
+                }
+                if entries.iter().any(|(key, _)| self.copies_in(key).next().is_some()) {
+                    let masked = entries.iter().map(|(key, value)| (self.text(key, is_new), value));
+                    let mut all = Node::empty_map();
+                    masked.for_each(|(key, value)| all.set(&key, value.clone()));
+                    *node = all;
                 }
             }
             _ => {}
