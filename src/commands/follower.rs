@@ -13,7 +13,7 @@ use crate::follow::{self, Accepted, Comparison, Followed, Renderer, Reported};
 use crate::helm::{ChartYaml, files};
 use crate::kube::Image;
 use crate::project::hand_written::{self, HandWritten};
-use crate::project::{UnusedImage, workloads};
+use crate::project::workloads;
 use crate::support::diagnostic::{Error, Failure, Result, counted};
 use crate::support::files::Files;
 use crate::support::source::Source;
@@ -167,28 +167,16 @@ impl Generator<'_> {
                 .name(),
             )
         };
-        let replaced = match follow::images::replace(
+        (read.files, read.image_flags) = follow::images::replace(
             &renderer,
             (whole, render),
             settings,
             &version,
+            self.unused_image,
             &mut main,
-        ) {
-            // The flag may be meant for another chart.
-            Err(error)
-                if self.unused_image == UnusedImage::Skip
-                    && settings.images.is_empty()
-                    && error.diagnostic.message.contains("no image") =>
-            {
-                return chart::hand_written::chart(settings, read, version);
-            }
-            other => other?,
-        };
-        read.files = replaced;
+        )?;
         read.metadata
             .set("appVersion", files::document(&read.files, "Chart.yaml")?["appVersion"].clone());
-        read.image_flags =
-            settings.image_flags.iter().map(|flag| flag.written.value.clone()).collect();
         chart::hand_written::chart(settings, read, version)
     }
 }

@@ -11,7 +11,7 @@ use super::template::{Patcher, Templates, spliced};
 use crate::config::{ImageOverride, Settings};
 use crate::helm::files;
 use crate::kube::{Image, Manifests, Object, Scopes};
-use crate::project::{images, workloads};
+use crate::project::{UnusedImage, images, workloads};
 use crate::support::diagnostic::{Error, Result};
 use crate::support::files::Files;
 use crate::yaml::Writer;
@@ -29,21 +29,22 @@ fn workloads_of(render: &[Installed]) -> Result<Manifests> {
     Manifests::new(objects, None, Scopes::default())
 }
 
-/// The chart with the new images, and with the version and `appVersion` that it is to have.
-/// `main` is the name of the manifests' main image, which stands for the chart's in an override.
+/// The chart with the new images, and with the version and `appVersion` that it is to have, and the flags
+/// that found an image. `main` is the name of the manifests' main image, which stands for the chart's in an override.
 pub fn replace(
     renderer: &Renderer,
     (mut files, mut render): (Files, Vec<Installed>),
     settings: &Settings,
     version: &Version,
+    unused_image: UnusedImage,
     main: &mut dyn FnMut() -> Option<String>,
-) -> Result<Files> {
+) -> Result<(Files, Vec<String>)> {
     let settings = &settings.with_deferred_misses();
     let mut wanted = workloads_of(&render)?;
     let written = wanted.objects.clone();
     let before = workloads::main_image_in(settings, &wanted)?;
     let mut is_main_replaced = false;
-    for image in settings.images.iter().chain(&settings.image_flags) {
+    let mut replace_one = |image: &ImageOverride| {
         let mut replace =
             |image: &ImageOverride| images::replace(image, settings, &mut wanted, [].into_iter());
         let chart_main = before.as_deref().map(|text| Image::split(text).name());
@@ -53,7 +54,10 @@ pub fn replace(
             false => Err(error),
         })?;
         is_main_replaced |= image.name.is_none() || image.name == chart_main;
-    }
+        Ok(())
+    };
+    settings.images.iter().try_for_each(&mut replace_one)?;
+    let used_flags = unused_image.replace_flags(settings, replace_one)?;
 
     // Templates make images of these two, so they come first, and no edit touches them afterwards.
     let mut metadata = files::document(&files, "Chart.yaml")?;
@@ -112,5 +116,5 @@ pub fn replace(
             .help("have the template take each part of the image from a value: its repository, its tag, and any digest")
         })?;
     }
-    Ok(files)
+    Ok((files, used_flags))
 }

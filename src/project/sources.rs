@@ -9,7 +9,7 @@ use super::ignored::{self, IgnoredData};
 use super::input::Loader;
 use super::variants::{self, Sets, Variant, Variants};
 use super::{Overlay, images};
-use crate::config::{OptionIdx, OptionSet, Settings};
+use crate::config::{ImageOverride, OptionIdx, OptionSet, Settings};
 use crate::kube::{Manifests, Object};
 use crate::support::diagnostic::{Result, Warning};
 use crate::support::files::Files;
@@ -38,6 +38,25 @@ pub enum UnusedImage {
     Refuse,
     /// The flag may be meant for another chart.
     Skip,
+}
+
+impl UnusedImage {
+    /// Applies each `--image`, and gives those that found an image.
+    pub fn replace_flags<'a>(
+        self,
+        settings: &'a Settings,
+        mut replace: impl FnMut(&'a ImageOverride) -> Result<()>,
+    ) -> Result<Vec<String>> {
+        let mut used = Vec::new();
+        for wanted in &settings.image_flags {
+            match replace(wanted) {
+                Ok(()) => used.push(wanted.written.value.clone()),
+                Err(_) if self == Self::Skip => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(used)
+    }
 }
 
 impl Sources {
@@ -148,15 +167,7 @@ fn replace_images(
             replaced?;
         }
     }
-    let mut image_flags = Vec::new();
-    for wanted in &settings.image_flags {
-        match replace(wanted, manifests) {
-            Ok(()) => image_flags.push(wanted.written.value.clone()),
-            Err(_) if unused_image == UnusedImage::Skip => {}
-            Err(error) => return Err(error),
-        }
-    }
-    Ok(image_flags)
+    unused_image.replace_flags(settings, |wanted| replace(wanted, manifests))
 }
 
 pub fn read_manifests(

@@ -5,6 +5,7 @@ use crate::support::{Helm, Run, Sandbox, assert_contains, deployment, workload};
 
 tests! {
     [Helm]: drift_stops_each_command_and_is_listed_whole, an_image_reaches_the_archive_and_not_the_source,
+        an_image_for_another_chart_leaves_this_one_s_in_force,
         the_bundle_is_made_of_the_followed_manifests, diff_tells_appending_from_replacing, a_bad_setting_is_an_error_at_its_line;
     [Helm, Git]: each_tag_is_released_with_its_image;
 }
@@ -73,6 +74,17 @@ fn an_image_reaches_the_archive_and_not_the_source() {
             [format!("example.com/a:{tag}"), "2.0.0".into()]
         );
     }
+}
+
+fn an_image_for_another_chart_leaves_this_one_s_in_force() {
+    let sandbox = ferry();
+    sandbox.write("tug.yaml", deployment("tug", "example.com/tug:v1"));
+    sandbox.append(
+        "release.toml",
+        "[[chart]]\nname = 'tug'\nversion = '1.0.0'\nmanifests = ['tug.yaml']\n",
+    );
+    sandbox.follow("package --image example.com/ferry=example.com/ferry:v2 --image example.com/tug=example.com/tug:v3").ok();
+    assert_eq!(shipped(&sandbox, "dist/ferry-1.0.0.tgz"), ["example.com/ferry:v2", "v2"]);
 }
 
 fn each_tag_is_released_with_its_image() {
