@@ -78,7 +78,11 @@ impl<'a> Samples<'a> {
                     witnesses.watch_sample(id, path, &state, is_new);
                 }
                 Err(why) if is_new => {
-                    step.fail(id, format!("the sample at {} is refused: {why}", sample.place()))
+                    let by = match self.stored.contains_key(&id.to_string()) {
+                        true => "",
+                        false => " (no version has taken it, so see whether the sample is right)",
+                    };
+                    step.fail(id, format!("the sample at {} is refused: {why}{by}", sample.place()))
                 }
                 _ => {}
             }

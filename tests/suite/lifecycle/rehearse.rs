@@ -96,6 +96,15 @@ fn a_sample_has_to_survive() {
         ],
     );
 
+    let sample = sandbox.read("sample.yaml");
+    sandbox.replace("sample.yaml", "size: 1", "size: large");
+    let run = Helm::V4.drive(&sandbox, "rehearse --json dist/demo-1.0.0.tgz --version 2.0.0");
+    assert_contains(
+        &failures(&run.exits(1, &[])),
+        &["is refused", "see whether the sample is right"],
+    );
+    sandbox.write("sample.yaml", sample);
+
     sandbox.write("old.yaml", plain.as_str());
     sandbox.write("in.yaml", with_colour(&plain));
     for helm in Helm::BOTH {
