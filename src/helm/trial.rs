@@ -56,12 +56,11 @@ pub fn without_values_schemas(mut chart: Files) -> Files {
 /// The chart with an empty schema in each CRD, unless a template computes a part of it. Those schemas are
 /// most of the time of a render, and no value changes them.
 pub fn without_crd_schemas(chart: &Files) -> Files {
-    let shortened = |content: &[u8]| {
-        let text = str::from_utf8(content).ok().filter(|text| text.contains(SCHEMA))?;
-        Some(without_schemas(text).into_bytes())
-    };
-    let file = |(path, content): (&String, &Vec<u8>)| {
-        (path.clone(), shortened(content).unwrap_or_else(|| content.clone()))
+    let file = |(path, content): (&String, &Vec<u8>)| match str::from_utf8(content) {
+        Ok(text) if text.contains(SCHEMA) && !path.ends_with("values.yaml") => {
+            (path.clone(), without_schemas(text).into_bytes())
+        }
+        _ => (path.clone(), content.clone()),
     };
     chart.iter().map(file).collect()
 }

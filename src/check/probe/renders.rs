@@ -91,9 +91,9 @@ impl<'a> Renders<'a> {
         let control = Some(open[0]).filter(|_| self.is_nestable.get().is_none());
         let helms = if open.len() >= 4 * MIN_TOGETHER { 2 } else { 1 };
         let batches = open.chunks(open.len().div_ceil(helms).min(room));
-        let (made, _) = parallel::join(
-            || parallel::map(batches, |batch| self.together(batch, MAX_RETRIES)).concat(),
+        let (_, made) = parallel::join(
             || control.map(|control| self.get(control).is_ok()),
+            || parallel::map(batches, |batch| self.together(batch, MAX_RETRIES)).concat(),
         );
         if let Some(control) = control {
             let nested =

@@ -187,9 +187,8 @@ fn companions<'b>(
     });
     let alone = |wakers: Vec<_>| wakers.into_iter().map(|other| vec![other]);
     let sets = alone(near)
-        .chain([Vec::new(), alternatives(all)])
+        .chain([unset.iter().collect(), Vec::new(), alternatives(all)])
         .chain(of_conditions)
-        .chain([unset.iter().collect()])
         .chain(alone(far))
         .chain(all_but_one)
         .chain([marks.to_vec()]);
@@ -212,7 +211,8 @@ fn wake<'p, 'b>(
         return verdicts;
     }
     // Marks are nonsense, and what the companions break by themselves is not the probe's fault.
-    if companions.iter().any(|probe| probe.is_mark()) || !trial.unsound().is_empty() {
+    let is_nonsense = |probe: &&Probe| probe.is_mark() && !probe.value.is_null();
+    if companions.iter().any(is_nonsense) || !trial.unsound().is_empty() {
         return Vec::new();
     }
     let keys = listing(companions.iter().map(|probe| format!("{} = {}", probe.key, probe.value)));
