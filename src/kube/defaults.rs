@@ -13,6 +13,17 @@ const WELL_KNOWN: [(&str, &str, &str); 5] = [
     ("StorageClass", "volumeBindingMode", "Immediate"),
 ];
 
+/// The booleans of built-in kinds that are, or may be, true where they are absent. All others are then false.
+pub const TRUE_IF_ABSENT: [&str; 7] = [
+    "allocateLoadBalancerNodePorts",
+    "allowPrivilegeEscalation",
+    "attachRequired",
+    "automountServiceAccountToken",
+    "enableServiceLinks",
+    "hostUsers",
+    "runAsNonRoot",
+];
+
 /// The rules of a map apply in order. Several keys or patterns are divided by spaces.
 enum Rule {
     /// Keys and their default, which is JSON or else plain text. A default may be the zero that Go reads.

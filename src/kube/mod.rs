@@ -31,7 +31,7 @@ mod updates;
 mod versioned_name;
 
 pub use address::{Address, Part, align, pair_items};
-pub use defaults::{default_of, is_default_in_pod};
+pub use defaults::{TRUE_IF_ABSENT, default_of, is_default_in_pod};
 pub use descriptions::strip_descriptions;
 pub use field_path::{FieldPath, Reach, Segment};
 pub use field_ref::{FieldRef, ObjectIdx};

@@ -1,12 +1,14 @@
 //! A key that sets another container or field in the next release.
 
 use crate::support::{
-    Helm, assert_contains, config_map, deployment, findings_on_every_route, pair_file, workload,
+    Helm, Sandbox, assert_contains, config_map, deployment, findings_on_every_route, object,
+    pair_file, workload,
 };
 
 tests! {
     [Helm, Git]: a_sidecar_that_takes_the_keys_breaks, a_key_that_leaves_its_field_behind_breaks,
         a_key_may_follow_its_field_to_a_new_name;
+    [Helm]: a_new_tag_changes_the_meaning_of_no_key, a_false_may_be_left_out_where_that_means_false;
 }
 
 const MOVED: &str = "breaking value-meaning-changed";
@@ -65,4 +67,44 @@ fn a_key_may_follow_its_field_to_a_new_name() {
     let (findings, _) =
         findings_on_every_route((&old, &expose_flag("--log")), (&new, &expose_flag("--verbosity")));
     assert_eq!(findings, ["fix object-changed", "fix value-default-changed"]);
+}
+
+fn a_new_tag_changes_the_meaning_of_no_key() {
+    let sandbox = Sandbox::new();
+    let write = |chart: &str, tag: &str, registry: &str| {
+        let containers = format!(
+            "{{name: app, image: '{registry}{{{{ .Values.image.repository }}}}:{tag}'}}, \
+            {{{{ if .Values.proxy.enabled }}}} {{name: proxy, image: 'example.com/proxy:{tag}'}} {{{{ end }}}}"
+        );
+        let repository = "example.com/app".strip_prefix(registry).unwrap();
+        sandbox.write(&format!("{chart}/Chart.yaml"), "{apiVersion: v2, name: a, version: 1.0.0}");
+        let values = format!("image:\n  repository: {repository}\nproxy:\n  enabled: false\n");
+        sandbox.write(&format!("{chart}/values.yaml"), values);
+        sandbox
+            .write(&format!("{chart}/templates/a.yaml"), workload("Deployment", "a", &containers));
+    };
+    write("old", "v1.0.0", "");
+    write("new", "v1.0.1", "");
+    assert_contains(&Helm::V4.drive(&sandbox, "diff old new").ok().stdout, &["a patch change"]);
+
+    write("new", "v1.0.1", "example.com/");
+    let review = Helm::V4.drive(&sandbox, "diff old new").ok().stdout;
+    assert_contains(&review, &["value-meaning-changed", "image.repository: it no longer gives"]);
+}
+
+fn a_false_may_be_left_out_where_that_means_false() {
+    for (field, verdict) in [("hostNetwork", "No changes"), ("hostUsers", "value-meaning-changed")]
+    {
+        let sandbox = Sandbox::new();
+        let always = format!("{field}: {{{{ .Values.enabled }}}}");
+        let if_true = format!("{{{{ if .Values.enabled }}}} {field}: true {{{{ end }}}}");
+        for (chart, text) in [("old", always), ("new", if_true)] {
+            sandbox
+                .write(&format!("{chart}/Chart.yaml"), "{apiVersion: v2, name: a, version: 1.0.0}");
+            sandbox.write(&format!("{chart}/values.yaml"), "enabled: true");
+            let pod = object("v1", "Pod", "a", &format!("spec: {{restartPolicy: Never, {text} }}"));
+            sandbox.write(&format!("{chart}/templates/a.yaml"), pod);
+        }
+        assert_contains(&Helm::V4.drive(&sandbox, "diff old new").ok().stdout, &[verdict]);
+    }
 }

@@ -4,6 +4,10 @@ use std::collections::BTreeSet;
 
 use super::survey::Trial;
 use super::verdict::{Fate, Verdict};
+use crate::kube::CONTAINER_LISTS;
+
+/// These divide the words of an image, a flag or an address.
+const SEPARATORS: [char; 7] = ['/', ':', '@', '=', ',', ' ', '\n'];
 
 /// An object, a path within it and the scalar there. The object's own presence has an empty path.
 type Leaf = (String, String, String);
@@ -58,18 +62,22 @@ fn misses<'a>(wanted: &'a Outcome, found: &'a Outcome) -> impl Iterator<Item = (
 pub fn compare(old: &Trial, new: &Trial) -> Verdict {
     let touched: BTreeSet<&str> =
         old.changes.iter().chain(&new.changes).map(|change| change.object.as_str()).collect();
-    let (wanted, found) = (Outcome::of(old, &touched), Outcome::of(new, &touched));
+    let (wanted, mut found) = (Outcome::of(old, &touched), Outcome::of(new, &touched));
+    found.forget_drift_from(&wanted);
     if found.gained.is_empty() && found.dropped.is_empty() {
         return Verdict::lost("it does nothing now");
     }
     let misses: Vec<(Miss, &Leaf)> = misses(&wanted, &found).collect();
     let does_its_job =
         !wanted.gained.is_disjoint(&found.after) || !wanted.dropped.is_disjoint(&found.dropped);
-    let is_harmful = |(miss, (_, path, _)): &&(Miss, &Leaf)| {
+    let is_harmful = |(miss, leaf @ (_, path, _)): &&(Miss, &Leaf)| {
         let is_a_mark = ["metadata.labels.", "metadata.annotations.", ".labelSelector."]
             .iter()
             .any(|map| path.contains(map));
-        !does_its_job || *miss != Miss::Extra && !is_a_mark
+        // A switch brings a container as it brings an object, whatever that holds by now.
+        let is_brought =
+            old.is_a_choice() && wanted.gains_container_of(leaf) && found.gains_container_of(leaf);
+        !does_its_job || *miss != Miss::Extra && !is_a_mark && !is_brought
     };
     let harmful = misses.iter().find(is_harmful);
     let Some((miss, (object, path, content))) = harmful.or(misses.first()) else {
@@ -125,6 +133,38 @@ impl Outcome {
         outcome
     }
 
+    /// A key may set a part of a text whose rest has moved on, as an image's tag does in each release. Such a
+    /// text counts as the `other` chart's if they agree in all but the words in which they differed before.
+    fn forget_drift_from(&mut self, other: &Self) {
+        for leaf in Vec::from_iter(self.gained.difference(&other.gained).cloned()) {
+            let [ours, theirs] = [&self.before, &other.before].map(|leaves| {
+                let words = at_place_of(leaves, &leaf).flat_map(|it| it.2.split(SEPARATORS));
+                BTreeSet::from_iter(words)
+            });
+            let rest = |(.., text): &Leaf| -> String {
+                let has_stayed = |piece: &&str| {
+                    let word = piece.trim_end_matches(SEPARATORS);
+                    ours.contains(word) == theirs.contains(word)
+                };
+                text.split_inclusive(SEPARATORS).filter(has_stayed).collect()
+            };
+            let twin = at_place_of(&other.gained, &leaf).find(|twin| rest(twin) == rest(&leaf));
+            if let Some(twin) = twin.filter(|twin| !rest(twin).is_empty()) {
+                for leaves in [&mut self.gained, &mut self.after] {
+                    leaves.remove(&leaf);
+                    leaves.insert(twin.clone());
+                }
+            }
+        }
+    }
+
+    fn gains_container_of(&self, (object, path, _): &Leaf) -> bool {
+        let Some((item, _)) = path.split_once("].") else { return false };
+        let name = (object.clone(), format!("{item}].name"), String::new());
+        CONTAINER_LISTS.iter().any(|list| item.contains(&format!(".{list}.[")))
+            && at_place_of(&self.gained, &name).next().is_some()
+    }
+
     /// Whether this has the object, and the named item, in which `other` has the leaf. A new item needs none.
     fn has_place_of(&self, (object, path, _): &Leaf, other: &Self) -> bool {
         let has = |leaves: &BTreeSet<Leaf>, item: &str| {
@@ -137,4 +177,12 @@ impl Outcome {
             .filter(|item| has(&other.before, item));
         [""].into_iter().chain(items).all(|item| has(&self.before, item) || has(&self.after, item))
     }
+}
+
+fn at_place_of<'a>(
+    leaves: &'a BTreeSet<Leaf>,
+    (object, path, _): &Leaf,
+) -> impl Iterator<Item = &'a Leaf> {
+    let from = leaves.range((object.clone(), path.clone(), String::new())..);
+    from.take_while(move |leaf| (&leaf.0, &leaf.1) == (object, path))
 }

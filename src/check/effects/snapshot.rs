@@ -61,10 +61,16 @@ impl Snapshot {
 }
 
 impl Seen {
-    /// Each scalar, with a path that does not depend on the order of any list.
+    /// Each scalar, with a path that does not depend on the order of any list. A `false` that Kubernetes
+    /// would assume anyway is none.
     pub fn leaves(&self) -> BTreeSet<(String, String)> {
+        let has_known_fields = kube::is_built_in(&self.id.group) && !self.id.is(kube::CONFIG_MAP);
         let leaf = |(address, node): (Address, &Node)| {
-            Some((address.pattern(), node.scalar_text()?.trim_end().to_owned()))
+            let path = address.pattern();
+            let is_assumed = has_known_fields
+                && *node == false.into()
+                && !kube::TRUE_IF_ABSENT.iter().any(|field| path.ends_with(field));
+            Some((path, node.scalar_text().filter(|_| !is_assumed)?.trim_end().to_owned()))
         };
         Address::default().descendants(&self.fields).into_iter().filter_map(leaf).collect()
     }
