@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::HOOK;
-use crate::kube::Object;
+use crate::kube::{Id, Object};
 use crate::support::diagnostic::Result;
 use crate::support::source::Source;
 use crate::yaml::{self, Path};
@@ -78,17 +78,19 @@ pub fn without_chance(first: Vec<Rendered>, second: &[Rendered]) -> Vec<Object> 
     objects
 }
 
-/// A hook may have the name of an object, or of another hook. It then goes by its events too.
+/// A hook may have no name of its own, or that of another object. It then goes by its events too.
 pub fn tell_hooks_apart(objects: &mut [Object]) {
-    objects.sort_by_key(|object| object.annotations().get(HOOK).is_some());
     let mut taken = HashSet::new();
+    let shared: HashSet<Id> =
+        objects.iter().map(|it| it.id.clone()).filter(|id| !taken.insert(id.clone())).collect();
     for Object { id, root, .. } in objects {
-        let Some(events) = root["metadata"]["annotations"][HOOK].as_str() else {
-            taken.insert(id.clone());
-            continue;
-        };
-        while !taken.insert(id.clone()) {
-            id.name += &format!(" ({events})");
+        let metadata = &root["metadata"];
+        if let Some(events) = metadata["annotations"][HOOK].as_str()
+            && (shared.contains(id) || !metadata["generateName"].is_null())
+        {
+            while !taken.insert(id.clone()) {
+                id.name += &format!(" ({events})");
+            }
         }
     }
 }

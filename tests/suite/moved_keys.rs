@@ -73,12 +73,11 @@ fn a_new_tag_changes_the_meaning_of_no_key() {
     let sandbox = Sandbox::new();
     let write = |chart: &str, tag: &str, registry: &str| {
         let containers = format!(
-            "{{name: app, image: '{registry}{{{{ .Values.image.repository }}}}:{tag}'}}, \
+            "{{name: app, image: '{registry}{{{{ .Values.image.repository }}}}:{tag}{{{{ if .Values.fips }}}}-fips{{{{ end }}}}'}}, \
             {{{{ if .Values.proxy.enabled }}}} {{name: proxy, image: 'example.com/proxy:{tag}'}} {{{{ end }}}}"
         );
-        let repository = "example.com/app".strip_prefix(registry).unwrap();
         sandbox.write(&format!("{chart}/Chart.yaml"), "{apiVersion: v2, name: a, version: 1.0.0}");
-        let values = format!("image:\n  repository: {repository}\nproxy:\n  enabled: false\n");
+        let values = "image:\n  repository: team/app\nproxy:\n  enabled: false\nfips: false\n";
         sandbox.write(&format!("{chart}/values.yaml"), values);
         sandbox
             .write(&format!("{chart}/templates/a.yaml"), workload("Deployment", "a", &containers));
@@ -87,9 +86,15 @@ fn a_new_tag_changes_the_meaning_of_no_key() {
     write("new", "v1.0.1", "");
     assert_contains(&Helm::V4.drive(&sandbox, "diff old new").ok().stdout, &["a patch change"]);
 
-    write("new", "v1.0.1", "example.com/");
-    let review = Helm::V4.drive(&sandbox, "diff old new").ok().stdout;
-    assert_contains(&review, &["value-meaning-changed", "image.repository: it no longer gives"]);
+    let pinned = format!("v1.0.1@sha256:{}", "a".repeat(64));
+    for (tag, registry) in [("v1.0.1", "example.com/"), (&pinned, "")] {
+        write("new", tag, registry);
+        let review = Helm::V4.drive(&sandbox, "diff old new").ok().stdout;
+        assert_contains(
+            &review,
+            &["value-meaning-changed", "image.repository: it no longer gives"],
+        );
+    }
 }
 
 fn a_false_may_be_left_out_where_that_means_false() {

@@ -141,6 +141,7 @@ fn what_loosens_is_an_alarm_and_the_way_back_is_none() {
             &format!("spec: {{podSelector: {{}}, {spec}}}"),
         )
     };
+    let from = |peer: &str| policy(&format!("ingress: [{{from: [{{{peer}}}]}}]"));
     let role = |verbs: &str| {
         object(
             "rbac.authorization.k8s.io/v1",
@@ -190,12 +191,31 @@ fn what_loosens_is_an_alarm_and_the_way_back_is_none() {
         (role("get"), role("get, delete"), "new-rights"),
         (policy("ingress: [{ports: [{port: 80}]}]"), policy("ingress: [{}]"), "less-hardening"),
         (policy("ingress: []"), policy("ingress: [{from: [{podSelector: {}}]}]"), "less-hardening"),
+        (
+            from("ipBlock: {cidr: 10.1.0.0/16}"),
+            from("ipBlock: {cidr: 10.0.0.0/8}"),
+            "less-hardening",
+        ),
+        (
+            from("namespaceSelector: {matchLabels: {a: b}}"),
+            from("namespaceSelector: {}"),
+            "less-hardening",
+        ),
+        (
+            policy(""),
+            policy("").replace("Selector: {}", "Selector: {matchLabels: {a: b}}"),
+            "less-hardening",
+        ),
         (policy("policyTypes: [Ingress, Egress]"), policy(""), "less-hardening"),
         (policy("egress: [{ports: [{port: 53}]}]"), policy(""), "less-hardening"),
     ] {
         assert_eq!(concerns(&tight, &loose), [concern], "{loose}");
         assert_eq!(concerns(&loose, &tight), [""; 0], "back from {loose}");
     }
+    let [apart, merged] =
+        ["{port: 1}]}, {ports: [{port: 2}", "{port: 1, protocol: TCP}, {port: 2}"]
+            .map(|ports| policy(&format!("ingress: [{{ports: [{ports}]}}]")));
+    assert_eq!(concerns(&apart, &merged), [""; 0]);
     let moved = of_pod("securityContext: {runAsNonRoot: true}");
     assert_eq!(concerns(&context("runAsNonRoot: true, runAsUser: 1"), &moved), [""; 0]);
     assert_eq!(concerns(&plain, &plain.replace("a:1", "b:2")), [""; 0]);
@@ -485,17 +505,19 @@ fn a_published_chart_s_level_is_compared() {
         &Helm::V4.drive(&sandbox, "diff dist/demo").ok().stdout,
         &["Namespace/demo-system", "restricted → privileged", "a major change"],
     );
+    let review = Helm::V4.drive(&sandbox, "diff dist/demo in.yaml").ok().stdout;
+    assert_contains(&review, &["restricted → privileged"]);
 }
 
 fn a_copy_as_a_key_is_masked() {
     let release = |word: &str, user: &str| {
-        object("v1", "Secret", "s", &format!("stringData: {{k: {CANARY}-{word}}}"))
-            + &config_map("tokens", &format!("{{{CANARY}-{word}: {user}}}"))
+        object("v1", "Secret", "s", &format!("stringData: {{k: {CANARY}-{word}, l: {CANARY}-z}}"))
+            + &config_map("tokens", &format!("{{{CANARY}-{word}: {user}, {CANARY}-z: guest}}"))
     };
     for new in [release("one", "robot"), release("two", "admin")] {
         for flags in ["", "--json", "--markdown"] {
             let printed = compared(&release("one", "admin"), &new, flags);
-            assert!(printed.contains("ConfigMap/tokens") && !printed.contains(CANARY), "{printed}");
+            assert!(printed.contains("admin") && !printed.contains(CANARY), "{printed}");
         }
     }
 }
@@ -516,11 +538,13 @@ fn hooks_without_names_of_their_own_are_reviewed() {
             format!("---\n{{apiVersion: v1, kind: Pod, metadata: {metadata}, spec: {spec} }}\n")
         };
         sandbox.write(&format!("{chart}/Chart.yaml"), "{apiVersion: v2, name: a, version: 1.0.0}");
-        let hooks = hook("pre-install", "") + &hook("pre-upgrade", pod);
-        sandbox.write(&format!("{chart}/templates/hooks.yaml"), hooks);
+        let mut hooks = [hook("pre-install", ""), hook("pre-upgrade", pod)];
+        hooks.rotate_left(usize::from(chart == "old"));
+        sandbox.write(&format!("{chart}/templates/hooks.yaml"), hooks.concat());
     }
     let review = Helm::V4.drive(&sandbox, "diff old new --html page.html").ok().stdout;
     assert_contains(&review, &["host-access", "Pod/migrate- (pre-upgrade): spec.hostPID"]);
+    assert!(!review.contains("pre-install"), "{review}");
     assert_contains(&sandbox.read("page.html"), &["migrate- (pre-upgrade)"]);
 }
 
@@ -535,4 +559,9 @@ fn a_library_chart_is_compared_by_its_values() {
     let review = Helm::V4.drive(&sandbox, "diff old new --html page.html").ok().stdout;
     assert_contains(&review, &["value-removed", "gone", "a major change"]);
     assert_contains(&sandbox.read("page.html"), &["kept"]);
+
+    sandbox.copy(&sandbox.path("new"), "application");
+    sandbox.replace("application/Chart.yaml", "library", "application");
+    let review = Helm::V4.drive(&sandbox, "diff application new").ok().stdout;
+    assert_contains(&review, &["became-library", "a major change"]);
 }

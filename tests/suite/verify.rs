@@ -152,6 +152,13 @@ fn damage_that_the_defaults_hide_is_found() {
         ("dist/demo/Chart.yaml", "\"0.1.0\"", "\"0.1.1\"", "version", "differs"),
         (
             DEPLOYMENT,
+            "\nspec:\n",
+            "\nspec:\n  {{- with .Values.certificates.validityDays }}{{ if gt (int .) 9999 }}\n  minReadySeconds: {{ int . }}{{ end }}{{ end }}\n",
+            "certificates.validityDays",
+            "spec.minReadySeconds",
+        ),
+        (
+            DEPLOYMENT,
             "  dnsPolicy: {{",
             "  otherName: {{",
             "controllerManager.dnsPolicy",

@@ -130,9 +130,14 @@ impl<'a> Mask<'a> {
                     }
                 }
                 if entries.iter().any(|(key, _)| self.copies_in(key).next().is_some()) {
-                    let masked = entries.iter().map(|(key, value)| (self.text(key, is_new), value));
                     let mut all = Node::empty_map();
-                    masked.for_each(|(key, value)| all.set(&key, value.clone()));
+                    for (key, value) in entries.iter() {
+                        let mut key = self.text(key, is_new);
+                        while all.get(&key).is_some() {
+                            key += "'";
+                        }
+                        all.set(&key, value.clone());
+                    }
                     *node = all;
                 }
             }

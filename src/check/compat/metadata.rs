@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Class::Fix;
+use super::Class::{Breaking, Fix};
 use super::{Findings, Release};
 use crate::chart::{LARGE_OBJECTS, SUBCHART, default_description};
 use crate::helm::chart_yaml::FILE_NAME;
@@ -53,6 +53,9 @@ pub fn stated(chart: &Files) -> Result<BTreeSet<String>> {
 
 pub fn compare(old: &Release, new: &Release, findings: &mut Findings) {
     if let (Some(old), Some(new)) = (&old.chart, &new.chart) {
+        if new.is_library && !old.is_library {
+            findings.add((Breaking, "became-library"), FILE_NAME, "type");
+        }
         for field in old.metadata.difference(&new.metadata) {
             findings.add((Fix, "metadata-lost"), FILE_NAME, field);
         }

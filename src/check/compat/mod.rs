@@ -30,6 +30,7 @@ pub mod stored_versions;
 mod successors;
 mod suspects;
 pub mod targets;
+mod traffic;
 mod values;
 pub mod versioned;
 mod waivers;

@@ -49,6 +49,7 @@ pub(super) struct ChartFacts {
     /// The fields of Chart.yaml that are filled in.
     pub metadata: BTreeSet<String>,
     pub kube_version: String,
+    pub is_library: bool,
 }
 
 impl Release {
@@ -109,8 +110,8 @@ impl Release {
             self.objects =
                 std::mem::take(&mut self.objects).into_iter().map(without_job_hash).collect();
         }
-        let ChartYaml { version, kube_version, .. } = ChartYaml::of(files)?;
-        self.version = helm::version::parse(&version).ok();
+        let metadata = ChartYaml::of(files)?;
+        self.version = helm::version::parse(&metadata.version).ok();
         self.chart = Some(ChartFacts {
             defaults: files::defaults(files)?,
             schema: super::marked_schema(files),
@@ -118,7 +119,8 @@ impl Release {
             is_fitted,
             computes_secrets: super::mask::may_compute_secrets(files),
             metadata: super::metadata::stated(files)?,
-            kube_version,
+            is_library: metadata.is_library(),
+            kube_version: metadata.kube_version,
         });
         Ok(self)
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::changes::{Change, Field};
-use super::{Class, Finding, Release, permissions, service_reach};
+use super::{Class, Finding, Release, permissions, service_reach, traffic};
 use crate::kube::rbac::{self, Permission};
 use crate::kube::{self, CONTAINER_LISTS, Image, Object, POD_SECURITY};
 use crate::project::images;
@@ -71,7 +71,7 @@ const POD: &[Rule] = &[
 const BY_KIND: &[(&str, &[Rule])] = &[
     ("MutatingWebhookConfiguration ValidatingWebhookConfiguration", &[
         (WEBHOOK, "webhooks.*.rules", |it, _| matches_more_requests(it)),
-        (WEBHOOK, "webhooks.*.namespaceSelector webhooks.*.objectSelector", |it, _| selects_more(it)),
+        (WEBHOOK, "webhooks.*.namespaceSelector webhooks.*.objectSelector", |it, _| traffic::selects_more(it.old, it.new)),
         (WEBHOOK, "webhooks.*.matchConditions", |it, _| gains(it.new, it.old)),
         (WEBHOOK, "webhooks.*.matchPolicy", |it, _| it.old.text() == "Exact"),
         (WEBHOOK, "webhooks.*.clientConfig.url", |it, _| is_set(it)),
@@ -98,8 +98,9 @@ const BY_KIND: &[(&str, &[Rule])] = &[
         (OUTSIDE, "spec.parentRefs spec.hostnames", |it, _| gains(it.old, it.new)),
     ]),
     ("NetworkPolicy", &[
-        (HARDENING, "spec.ingress spec.egress", allows_more_traffic),
-        (HARDENING, "spec.policyTypes spec.egress", frees_a_direction),
+        (HARDENING, "spec.ingress spec.egress spec.policyTypes spec.podSelector", |_, around| {
+            traffic::is_wider([around.owner.old, around.owner.new].map(|policy| &policy["spec"]))
+        }),
     ]),
     ("PersistentVolume", &[(HOST, "spec.hostPath.path spec.local.path", is_wider_path)]),
     ("Deployment DaemonSet StatefulSet Job", &[(PRIVILEGE, "spec.template.metadata.annotations", is_unconfined)]),
@@ -268,7 +269,7 @@ fn is_set(field: &Field) -> bool {
     !field.new.is_null()
 }
 
-fn gains(old: &Node, new: &Node) -> bool {
+pub fn gains(old: &Node, new: &Node) -> bool {
     new.items().iter().any(|item| !old.items().contains(item))
 }
 
@@ -331,24 +332,6 @@ fn matches_more_requests(rules: &Field) -> bool {
         || has_subresources(rules.new) && !has_subresources(rules.old)
 }
 
-/// Whether a label selector has lost one of its demands, or eased it.
-fn selects_more(Field { old, new, .. }: &Field) -> bool {
-    let is_kept = |before: &Node| {
-        new["matchExpressions"].items().iter().any(|after| {
-            let is_eased = match before["operator"].text() {
-                "In" => gains(&before["values"], &after["values"]),
-                _ => gains(&after["values"], &before["values"]),
-            };
-            before["key"] == after["key"] && before["operator"] == after["operator"] && !is_eased
-        })
-    };
-    old["matchLabels"]
-        .entries()
-        .iter()
-        .any(|(key, value)| new["matchLabels"][key.as_str()] != *value)
-        || !old["matchExpressions"].items().iter().all(is_kept)
-}
-
 fn is_outside(service: &Node) -> bool {
     service_reach::rank(service["spec"]["type"].text()) > 0
 }
@@ -375,31 +358,4 @@ pub fn of_main_namespace(name: &str, [old, new]: [&Node; 2]) -> Option<Finding> 
     let is_looser = new.text() == "privileged" || strictness(new.text()) < strictness(old.text());
     finding.detail.security = is_looser.then_some(HARDENING);
     (old != new).then_some(finding)
-}
-
-/// Whether a NetworkPolicy has a rule that none of its old ones covers. An empty list stands for all.
-fn allows_more_traffic(rules: &Field, around: &Around) -> bool {
-    let covers = |old: &Node, new: &Node| {
-        ["ports", "from", "to"].into_iter().all(|list| {
-            !old[list].has_children() || new[list].has_children() && !gains(&old[list], &new[list])
-        })
-    };
-    restricts(around.owner.old, rules.path.keys().next_back().unwrap_or_default())
-        && rules.new.items().iter().any(|new| !rules.old.items().iter().any(|old| covers(old, new)))
-}
-
-/// A NetworkPolicy without `policyTypes` restricts ingress, and egress if it has rules for that.
-fn restricts(policy: &Node, direction: &str) -> bool {
-    match policy["spec"]["policyTypes"].items() {
-        [] => {
-            direction == "ingress" && !policy.is_null() || policy["spec"][direction].has_children()
-        }
-        types => types.iter().any(|it| it.text().eq_ignore_ascii_case(direction)),
-    }
-}
-
-fn frees_a_direction(_: &Field, Around { owner, .. }: &Around) -> bool {
-    ["ingress", "egress"]
-        .into_iter()
-        .any(|it| restricts(owner.old, it) && !restricts(owner.new, it))
 }

@@ -77,7 +77,7 @@ fn moved_node_ports(old: &Node, new: &Node, is_dialled: fn(&Node) -> bool) -> Ve
 }
 
 /// Whether one CIDR range holds all of another.
-fn covers(outer: &str, inner: &str) -> bool {
+pub fn covers(outer: &str, inner: &str) -> bool {
     let bits = |range: &str| {
         let (ip, length) = range.trim().split_once('/')?;
         let all = match ip.parse().ok()? {

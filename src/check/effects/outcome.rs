@@ -4,10 +4,7 @@ use std::collections::BTreeSet;
 
 use super::survey::Trial;
 use super::verdict::{Fate, Verdict};
-use crate::kube::CONTAINER_LISTS;
-
-/// These divide the words of an image, a flag or an address.
-const SEPARATORS: [char; 7] = ['/', ':', '@', '=', ',', ' ', '\n'];
+use crate::kube::Image;
 
 /// An object, a path within it and the scalar there. The object's own presence has an empty path.
 type Leaf = (String, String, String);
@@ -63,21 +60,18 @@ pub fn compare(old: &Trial, new: &Trial) -> Verdict {
     let touched: BTreeSet<&str> =
         old.changes.iter().chain(&new.changes).map(|change| change.object.as_str()).collect();
     let (wanted, mut found) = (Outcome::of(old, &touched), Outcome::of(new, &touched));
-    found.forget_drift_from(&wanted);
+    found.take_images_of(&wanted, old.is_a_choice());
     if found.gained.is_empty() && found.dropped.is_empty() {
         return Verdict::lost("it does nothing now");
     }
     let misses: Vec<(Miss, &Leaf)> = misses(&wanted, &found).collect();
     let does_its_job =
         !wanted.gained.is_disjoint(&found.after) || !wanted.dropped.is_disjoint(&found.dropped);
-    let is_harmful = |(miss, leaf @ (_, path, _)): &&(Miss, &Leaf)| {
+    let is_harmful = |(miss, (_, path, _)): &&(Miss, &Leaf)| {
         let is_a_mark = ["metadata.labels.", "metadata.annotations.", ".labelSelector."]
             .iter()
             .any(|map| path.contains(map));
-        // A switch brings a container as it brings an object, whatever that holds by now.
-        let is_brought =
-            old.is_a_choice() && wanted.gains_container_of(leaf) && found.gains_container_of(leaf);
-        !does_its_job || *miss != Miss::Extra && !is_a_mark && !is_brought
+        !does_its_job || *miss != Miss::Extra && !is_a_mark
     };
     let harmful = misses.iter().find(is_harmful);
     let Some((miss, (object, path, content))) = harmful.or(misses.first()) else {
@@ -133,36 +127,38 @@ impl Outcome {
         outcome
     }
 
-    /// A key may set a part of a text whose rest has moved on, as an image's tag does in each release. Such a
-    /// text counts as the `other` chart's if they agree in all but the words in which they differed before.
-    fn forget_drift_from(&mut self, other: &Self) {
-        for leaf in Vec::from_iter(self.gained.difference(&other.gained).cloned()) {
-            let [ours, theirs] = [&self.before, &other.before].map(|leaves| {
-                let words = at_place_of(leaves, &leaf).flat_map(|it| it.2.split(SEPARATORS));
-                BTreeSet::from_iter(words)
-            });
-            let rest = |(.., text): &Leaf| -> String {
-                let has_stayed = |piece: &&str| {
-                    let word = piece.trim_end_matches(SEPARATORS);
-                    ours.contains(word) == theirs.contains(word)
-                };
-                text.split_inclusive(SEPARATORS).filter(has_stayed).collect()
+    /// Images move on with each release. So one counts as the `other` chart's if they agree in the parts that
+    /// the key has set. A choice sets no part of an image that it brings.
+    fn take_images_of(&mut self, other: &Self, is_a_choice: bool) {
+        let parts_set = |outcome: &Self, leaf: &Leaf| {
+            let (lead, image) = image_in(&leaf.2)?;
+            let mut before = at_place_of(&outcome.before, leaf).filter_map(|it| image_in(&it.2));
+            let set = match before.find(|(other, _)| *other == lead) {
+                Some((_, before)) => [
+                    if image.name() == before.name() { String::new() } else { image.name() },
+                    image.tag.replacen(&before.tag, "", 1),
+                    // A digest that stays overrides whatever the key has set.
+                    if before.digest.is_empty() {
+                        image.digest
+                    } else {
+                        image.digest.replacen(&before.digest, "stays", 1)
+                    },
+                ],
+                None if is_a_choice => [image.name(), String::new(), String::new()],
+                None => return None,
             };
-            let twin = at_place_of(&other.gained, &leaf).find(|twin| rest(twin) == rest(&leaf));
-            if let Some(twin) = twin.filter(|twin| !rest(twin).is_empty()) {
+            Some((lead.to_owned(), set))
+        };
+        for leaf in Vec::from_iter(self.gained.difference(&other.gained).cloned()) {
+            let set = parts_set(self, &leaf);
+            let is_twin = |twin: &&Leaf| set.is_some() && parts_set(other, twin) == set;
+            if let Some(twin) = at_place_of(&other.gained, &leaf).find(is_twin) {
                 for leaves in [&mut self.gained, &mut self.after] {
                     leaves.remove(&leaf);
                     leaves.insert(twin.clone());
                 }
             }
         }
-    }
-
-    fn gains_container_of(&self, (object, path, _): &Leaf) -> bool {
-        let Some((item, _)) = path.split_once("].") else { return false };
-        let name = (object.clone(), format!("{item}].name"), String::new());
-        CONTAINER_LISTS.iter().any(|list| item.contains(&format!(".{list}.[")))
-            && at_place_of(&self.gained, &name).next().is_some()
     }
 
     /// Whether this has the object, and the named item, in which `other` has the leaf. A new item needs none.
@@ -185,4 +181,10 @@ fn at_place_of<'a>(
 ) -> impl Iterator<Item = &'a Leaf> {
     let from = leaves.range((object.clone(), path.clone(), String::new())..);
     from.take_while(move |leaf| (&leaf.0, &leaf.1) == (object, path))
+}
+
+/// The image that a text ends in, and the flag before it.
+fn image_in(text: &str) -> Option<(&str, Image)> {
+    let (lead, reference) = text.split_once('=').unwrap_or(("", text));
+    Some((lead, Image::parse(reference).filter(Image::has_version)?))
 }

@@ -39,11 +39,6 @@ pub fn check(tested: &TestedChart, defaults: &Node) -> Outcome {
         return outcome;
     }
 
-    // No two renders agree in a random field, so a value that feeds one works if a template spells it out.
-    let is_taken_on_trust = |probe: &Probe| {
-        probe.is_mark() && probe.is_random() && tested.readers.contains_key(&probe.key.to_string())
-    };
-    let open = Vec::from_iter(open.into_iter().filter(|probe| !is_taken_on_trust(probe)));
     let cases = content::cases(tested, &values);
     let tried = first_trial(tested, &values, &open, &probes, &cases).map(|trial| {
         let (verdicts, wrong) =
@@ -116,6 +111,9 @@ fn judge<'p, 'b>(
         parallel::join(|| trial.judge(&others), || judge_marks(trial, &plain, all));
     let mut verdicts = [of_others, of_plain].concat();
     let mut idle = take_idle(&mut verdicts);
+    // No two renders agree in a random field, so a value that feeds one works if a template spells it out.
+    let is_spelt = |probe: &Probe| trial.tested.readers.contains_key(&probe.key.to_string());
+    idle.retain(|probe| !(probe.is_mark() && probe.is_random() && is_spelt(probe)));
 
     // One probe may hide another, so it takes a round in which none wakes to show that the rest are dead.
     let marks = Vec::from_iter(open.iter().copied().filter(|probe| probe.is_mark()));

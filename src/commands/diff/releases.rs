@@ -76,7 +76,9 @@ impl Sides<'_> {
             }
             _ => Vec::new(),
         };
-        let levels = [Side::level_in_manifests, Side::level_in_templates];
+        // A rule may have changed the label, so both sides are read in the same way if they can be.
+        let either = |side: &Side| side.level_in_manifests().or_else(|| side.level_in_templates());
+        let levels = [Side::level_in_manifests, Side::level_in_templates, either];
         if let Some([old, new]) =
             levels.iter().find_map(|of| Some([of(&sides[0])?, of(&sides[1])?]))
         {
@@ -185,9 +187,16 @@ impl Side {
     fn level_in_templates(&self) -> Option<Node> {
         let Self::Chart(files, _) = self else { return None };
         files.get(helm::files::DEFAULTS_FILE)?;
+        let is_main = |text: &&str| {
+            let name = text
+                .split_once("\nkind: Namespace\n")
+                .and_then(|(_, rest)| rest.split_once("\n  name: "));
+            name.is_some_and(|(_, rest)| {
+                rest.lines().take(1).any(|it| it.contains(".Release.Namespace"))
+            })
+        };
         let mut texts = files.values().filter_map(|content| str::from_utf8(content).ok());
-        let main =
-            texts.find(|text| text.contains(r#""releaseNamespace" true"#)).unwrap_or_default();
+        let main = texts.find(is_main).unwrap_or_default();
         let line = main.lines().find(|line| line.contains(&format!(" {POD_SECURITY}: ")));
         Some(yaml::document(line.unwrap_or("{}"))?[POD_SECURITY].clone())
     }

@@ -1,0 +1,85 @@
+//! Whether a NetworkPolicy has changed to let more traffic through.
+
+use super::security::gains;
+use super::service_reach;
+use crate::yaml::Node;
+
+/// Each direction, with the list that has the other ends of its traffic.
+const DIRECTIONS: [(&str, &str); 2] = [("ingress", "from"), ("egress", "to")];
+
+/// Takes the two specs. A policy that is new is not judged, since it may be the first to restrict its pods.
+pub fn is_wider([old, new]: [&Node; 2]) -> bool {
+    let [old_pods, new_pods] = [old, new].map(|spec| &spec["podSelector"]);
+    DIRECTIONS.into_iter().filter(|(direction, _)| restricts(old, direction)).any(
+        |(direction, peers)| {
+            let is_allowed = |peer: Option<&Node>, port: Option<&Node>| {
+                old[direction].items().iter().any(|rule| {
+                    covers(&rule[peers], peer, covers_peer)
+                        && covers(&rule["ports"], port, covers_port)
+                })
+            };
+            let allows_more = |rule: &Node| {
+                each(&rule[peers])
+                    .any(|peer| each(&rule["ports"]).any(|port| !is_allowed(peer, port)))
+            };
+            !restricts(new, direction)
+                || selects_more(new_pods, old_pods)
+                || selects_more(old_pods, new_pods) && new[direction].has_children()
+                || new[direction].items().iter().any(allows_more)
+        },
+    )
+}
+
+/// Without `policyTypes`, a policy restricts ingress, and egress if it has rules for that.
+fn restricts(spec: &Node, direction: &str) -> bool {
+    match spec["policyTypes"].items() {
+        [] => direction == "ingress" && !spec.is_null() || spec[direction].has_children(),
+        types => types.iter().any(|it| it.text().eq_ignore_ascii_case(direction)),
+    }
+}
+
+/// An empty list of peers or ports stands for all, which is `None` here.
+fn each(list: &Node) -> impl Iterator<Item = Option<&Node>> {
+    list.items().iter().map(Some).chain((!list.has_children()).then_some(None))
+}
+
+fn covers(list: &Node, item: Option<&Node>, test: fn(&Node, &Node) -> bool) -> bool {
+    each(list).any(|old| old.is_none_or(|old| item.is_some_and(|new| test(old, new))))
+}
+
+fn covers_peer(old: &Node, new: &Node) -> bool {
+    let [was, is] = [old, new].map(|peer| &peer["ipBlock"]);
+    if was.is_map() || is.is_map() {
+        return service_reach::covers(was["cidr"].text(), is["cidr"].text())
+            && !gains(&is["except"], &was["except"]);
+    }
+    // Without a selector of namespaces, a peer is in the policy's own.
+    let [had, has] = [old, new].map(|peer| &peer["namespaceSelector"]);
+    !selects_more(&old["podSelector"], &new["podSelector"])
+        && (had.is_map() || !has.is_map())
+        && !selects_more(had, has)
+}
+
+fn covers_port(old: &Node, new: &Node) -> bool {
+    let [was, is] = [old, new].map(|port| port["protocol"].as_str().unwrap_or("TCP"));
+    was == is
+        && (old["port"].is_null() || ["port", "endPort"].iter().all(|key| old[*key] == new[*key]))
+}
+
+/// Whether a label selector has lost one of its demands, or eased it.
+pub fn selects_more(old: &Node, new: &Node) -> bool {
+    let is_kept = |before: &Node| {
+        new["matchExpressions"].items().iter().any(|after| {
+            let is_eased = match before["operator"].text() {
+                "In" => gains(&before["values"], &after["values"]),
+                _ => gains(&after["values"], &before["values"]),
+            };
+            before["key"] == after["key"] && before["operator"] == after["operator"] && !is_eased
+        })
+    };
+    old["matchLabels"]
+        .entries()
+        .iter()
+        .any(|(key, value)| new["matchLabels"][key.as_str()] != *value)
+        || !old["matchExpressions"].items().iter().all(is_kept)
+}
