@@ -117,12 +117,15 @@ fn judge<'p, 'b>(
 
     // One probe may hide another, so it takes a round in which none wakes to show that the rest are dead.
     let marks = Vec::from_iter(open.iter().copied().filter(|probe| probe.is_mark()));
-    let mut left = 0;
-    while std::mem::replace(&mut left, idle.len()) != idle.len() {
+    while !idle.is_empty() {
+        let waiting = idle.len();
         for companions in companions(trial, &idle, &marks, all) {
             if !idle.is_empty() {
                 verdicts.extend(wake(trial, &Vec::from_iter(&companions), &mut idle));
             }
+        }
+        if idle.len() == waiting {
+            break;
         }
     }
     verdicts.extend(idle.into_iter().map(|probe| (probe, ProbeResult::Idle)));
@@ -136,11 +139,14 @@ fn judge_marks<'p, 'b>(
     all: &[Probe],
 ) -> Vec<(&'p Probe<'b>, ProbeResult)> {
     let mut verdicts = trial.judge_marks(marks);
-    let (mut hidden, mut left) = (take_idle(&mut verdicts), usize::MAX);
-    while hidden.len() > FEW_MARKS && std::mem::replace(&mut left, hidden.len()) != hidden.len() {
-        verdicts
-            .extend(trial.with(&alternatives(all)).as_ref().unwrap_or(trial).judge_marks(&hidden));
+    let mut hidden = take_idle(&mut verdicts);
+    while hidden.len() > FEW_MARKS {
+        let (waiting, with_alternatives) = (hidden.len(), trial.with(&alternatives(all)));
+        verdicts.extend(with_alternatives.as_ref().unwrap_or(trial).judge_marks(&hidden));
         hidden = take_idle(&mut verdicts);
+        if hidden.len() == waiting {
+            break;
+        }
     }
     verdicts.extend(hidden.into_iter().map(|probe| (probe, ProbeResult::Idle)));
     verdicts
