@@ -47,10 +47,11 @@ fn message_length(text: &str) -> Option<usize> {
     })
 }
 
-/// A chart that takes any values, such as marks.
-pub fn without_values_schemas(mut chart: Files) -> Files {
-    chart.retain(|path, _| !path.ends_with("values.schema.json"));
-    chart
+/// A chart that renders quickly, and has no schema of values that would refuse a mark.
+pub fn for_marks(chart: &Files) -> Files {
+    let mut lean = without_crd_schemas(chart);
+    lean.retain(|path, _| !path.ends_with("values.schema.json"));
+    lean
 }
 
 /// The chart with an empty schema in each CRD, unless a template computes a part of it. Those schemas are

@@ -17,14 +17,18 @@ pub struct StagedChart<'a> {
 
 impl<'a> StagedChart<'a> {
     pub fn new(helm: &'a Helm, files: &Files) -> Result<Self> {
-        Self::empty(helm, files)?.with_files(files)
+        Self::of(helm, files, Staged::new(files)?)
     }
 
     /// Stages no file, for a chart of which only other forms are rendered.
     pub fn empty(helm: &'a Helm, files: &Files) -> Result<Self> {
+        Self::of(helm, files, Staged::new(&Files::new())?)
+    }
+
+    fn of(helm: &'a Helm, files: &Files, staged: Staged) -> Result<Self> {
         let kube_version = helm.kube_version_arguments(files)?;
         let is_library = ChartYaml::of(files).is_ok_and(|chart| chart.is_library());
-        Ok(Self { helm, staged: Staged::new(&Files::new())?, kube_version, is_library })
+        Ok(Self { helm, staged, kube_version, is_library })
     }
 
     /// Stages another form of the same chart.

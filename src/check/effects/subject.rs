@@ -52,12 +52,12 @@ impl<'a> Subject<'a> {
         let staged = StagedChart::empty(helm, files)?;
         let renders = |files: Files| Renders::new(&staged, files, release, &arguments);
         let mut lean = renders(trial::without_crd_schemas(files))?;
-        // A template may read such a schema.
-        if lean.get(values).is_err() {
+        let first = lean.get(values).or_else(|_| {
+            // A template may read such a schema.
             lean = renders(files.clone())?;
-        }
-        let [first, second] =
-            [lean.get(values)?, lean.again(values)?].map(|it| Snapshot::of(it, &[]));
+            lean.get(values)
+        });
+        let [first, second] = [first?, lean.again(values)?].map(|it| Snapshot::of(it, &[]));
         let differing = changes::between(&first, &second).into_iter();
         let fields = differing.filter(|change| !change.is_of_whole_object());
         let random = fields.map(|change| (change.object, change.address)).collect();

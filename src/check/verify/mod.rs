@@ -191,7 +191,7 @@ fn away_from_home(
 ) -> Result<Vec<Check>> {
     let release = *releases[0];
     let soundness = Soundness::new(blueprint, home, release.namespace);
-    let lean = helm::trial::without_values_schemas(helm::trial::without_crd_schemas(files));
+    let lean = helm::trial::for_marks(files);
     let renders = Renders::new(staged, lean, release.name, &release.arguments())?;
     let tested = TestedChart::new(blueprint, &soundness, release, &renders);
     let has_options = !blueprint.variants.is_empty();

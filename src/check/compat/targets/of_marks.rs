@@ -44,8 +44,7 @@ pub fn between_charts(
     render: Render,
 ) -> Result<BTreeMap<Key, Finding>> {
     let of_side = |side: usize| -> Result<Targets> {
-        let lean = trial::without_values_schemas(trial::without_crd_schemas(charts[side]));
-        let lean = StagedChart::new(helm, &lean)?;
+        let lean = StagedChart::new(helm, &trial::for_marks(charts[side]))?;
         Ok(targets(charts[side], &|values| render(side, &lean, values)))
     };
     let (old, new) = parallel::join(|| of_side(0), || of_side(1));
