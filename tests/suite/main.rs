@@ -52,6 +52,7 @@ mod lasting_keys;
 mod layers;
 mod lifecycle;
 mod limits;
+mod masking;
 mod mirrors;
 mod moved_keys;
 mod namespaced_rights;
@@ -146,6 +147,7 @@ fn main() {
         layers::tests,
         lifecycle::tests,
         limits::tests,
+        masking::tests,
         mirrors::tests,
         moved_keys::tests,
         namespaced_rights::tests,

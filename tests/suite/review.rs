@@ -9,14 +9,12 @@ use crate::support::{Helm, Sandbox, assert_contains, config_map, fault, object};
 tests! {
     []: privilege_comes_first_and_values_are_shown, items_go_by_their_keys, what_loosens_is_an_alarm_and_the_way_back_is_none,
         what_is_new_is_looked_into, an_alarm_that_breaks_says_so, a_pipe_outside_a_table_stays, text_of_manifests_stays_text,
-        a_long_review_fits_a_comment, restarts_are_named, copies_of_a_secret_s_data_are_masked,
-        an_encoded_copy_is_masked, a_copy_as_a_number_is_masked, a_copy_as_a_key_is_masked, a_secret_hides_no_alarm, power_beside_the_pod_s_spec_is_an_alarm, the_main_namespace_s_level_is_compared;
-    [Helm, Git, Kustomize]: ignored_data_is_not_shown;
+        a_long_review_fits_a_comment, restarts_are_named, power_beside_the_pod_s_spec_is_an_alarm, the_main_namespace_s_level_is_compared;
     [Helm]: a_new_option_is_looked_into, chance_is_no_change, a_published_chart_s_level_is_compared, hooks_without_names_of_their_own_are_reviewed,
-        a_library_chart_is_compared_by_its_values, a_default_that_may_feed_a_secret_is_masked, release_notes_have_values_and_no_diffs;
+        a_library_chart_is_compared_by_its_values, release_notes_have_values_and_no_diffs;
 }
 
-fn compared(old: &str, new: &str, flags: &str) -> String {
+pub fn compared(old: &str, new: &str, flags: &str) -> String {
     pair(old, new).run(&format!("diff old.yaml new.yaml {flags}")).ok().stdout
 }
 
@@ -25,7 +23,7 @@ fn findings(old: &str, new: &str) -> Vec<Value> {
     answer["findings"].as_array().unwrap().clone()
 }
 
-fn concerns(old: &str, new: &str) -> Vec<String> {
+pub fn concerns(old: &str, new: &str) -> Vec<String> {
     let mut all = Vec::from_iter(
         findings(old, new).iter().filter_map(|it| Some(it["security"].as_str()?.to_owned())),
     );
@@ -34,7 +32,7 @@ fn concerns(old: &str, new: &str) -> Vec<String> {
 }
 
 /// A Deployment with more fields in its pod, and in its container.
-fn pods(pod: &str, container: &str) -> String {
+pub fn pods(pod: &str, container: &str) -> String {
     let spec =
         format!("{{containers: [{{name: app, image: 'example.com/a:1', {container}}}], {pod}}}");
     object("apps/v1", "Deployment", "a", &format!("spec: {{template: {{spec: {spec}}}}}"))
@@ -328,63 +326,6 @@ fn restarts_are_named() {
     }
 }
 
-fn copies_of_a_secret_s_data_are_masked() {
-    let release = |word: &str| {
-        let secret = object("v1", "Secret", "s", &format!("stringData: {{k: {CANARY}-{word}}}"));
-        let inner = format!("{{kind: Secret, stringData: {{k: {CANARY}{word}}}}}");
-        pods("", &format!("args: ['--url=db://me:{CANARY}-{word}@db']"))
-            + &secret
-            + &config_map("c", &format!("{{file: '{inner}'}}"))
-            + &object("example.com/v1", "Bundle", "b", &format!("spec: {{objects: [{inner}]}}"))
-    };
-    for flags in ["", "--json", "--markdown"] {
-        for old in [release("one"), config_map("c", "{}")] {
-            let printed =
-                compared(&old, &release("two"), flags) + &compared(&release("two"), &old, flags);
-            assert!(!printed.contains(CANARY), "{printed}");
-        }
-    }
-    assert_contains(
-        &compared(&release("one"), &release("two"), ""),
-        &["stringData.k: (hidden) → (hidden, changed)", "db://me:(hidden, changed)@db"],
-    );
-}
-
-fn a_default_that_may_feed_a_secret_is_masked() {
-    let sandbox = Sandbox::new();
-    let secret = object("v1", "Secret", "s", "stringData: {k: {{ quote .Values.password }} }");
-    for (chart, more) in [
-        ("old", "level: info\nresources: {a: true, b: true}"),
-        ("new", "level: debug\nresources: {a: true, b: false}\ntoken: CANARY"),
-    ] {
-        sandbox
-            .write(&format!("{chart}/Chart.yaml"), "{apiVersion: v2, name: demo, version: 1.0.0}");
-        let values =
-            format!("auth: false\npassword: CANARY-{chart}\n{more}").replace("CANARY", CANARY);
-        sandbox.write(&format!("{chart}/values.yaml"), values);
-        sandbox.write(
-            &format!("{chart}/templates/c.yaml"),
-            config_map("c", "{k: {{ .Values.level }} }"),
-        );
-        sandbox.write(
-            &format!("{chart}/templates/s.yaml"),
-            format!("{{{{ if .Values.auth }}}}\n{secret}{{{{ end }}}}"),
-        );
-    }
-    let printed = ["", "--json", "--markdown"]
-        .map(|flags| Helm::V4.drive(&sandbox, &format!("diff old new {flags}")).ok().stdout)
-        .concat();
-    assert!(!printed.contains(CANARY), "{printed}");
-    assert_contains(
-        &printed,
-        &[
-            "level: info → debug",
-            "resources.b: true → false",
-            "password: (hidden) → (hidden, changed)",
-        ],
-    );
-}
-
 fn release_notes_have_values_and_no_diffs() {
     let secret =
         |word: &str| object("v1", "Secret", "s", &format!("stringData: {{k: {CANARY}-{word}}}"));
@@ -402,14 +343,6 @@ fn release_notes_have_values_and_no_diffs() {
             && !index.contains("64Mi"),
         "{notes}{index}"
     );
-}
-
-fn an_encoded_copy_is_masked() {
-    let secret = object("v1", "Secret", "s", "stringData: {a: password}");
-    let copy = config_map("c", "{auth: 'Basic cGFzc3dvcmQ='}");
-    let review = compared(&secret, &format!("{secret}\n---\n{copy}"), "--markdown");
-    assert_contains(&review, &["Basic (hidden)"]);
-    assert!(!review.contains("cGFzc3dvcmQ"));
 }
 
 fn power_beside_the_pod_s_spec_is_an_alarm() {
@@ -470,33 +403,6 @@ fn chance_is_no_change() {
     );
 }
 
-fn a_copy_as_a_number_is_masked() {
-    let secret = object("v1", "Secret", "s", "stringData: {pin: '90817263'}");
-    let copy = object("example.com/v1", "Lock", "l", "spec: {pin: 90817263}");
-    let review = compared(&secret, &(secret.clone() + &copy), "--markdown");
-    assert_contains(&review, &["pin: (hidden)"]);
-    assert!(!review.contains("90817263"));
-}
-
-fn ignored_data_is_not_shown() {
-    let sandbox = Sandbox::new();
-    sandbox.git("init -q");
-    sandbox.write(".gitignore", "*.env\n");
-    sandbox.write("base/local.env", format!("TOKEN={CANARY}\n"));
-    sandbox.write("base/kustomization.yaml", "configMapGenerator: [{name: c, envs: [local.env]}]");
-    sandbox.write("old.yaml", config_map("other", "{a: b}"));
-    let diff = |flags: &str| {
-        let command = format!("diff old.yaml -f base --name demo --version 1.0.0 {flags}");
-        Helm::V4.drive(&sandbox, &command)
-    };
-    for flags in ["--markdown", "--html page.html"] {
-        let run = diff(flags).exits(2, &["a file that git ignores", "--show-secrets"]);
-        assert!(!format!("{run:?}").contains(CANARY));
-    }
-    assert!(!sandbox.path("page.html").exists());
-    assert_contains(&diff("--markdown --show-secrets").ok().stdout, &[CANARY]);
-}
-
 fn a_published_chart_s_level_is_compared() {
     let sandbox = Sandbox::built(&under_level("restricted"), "");
     assert_eq!(Helm::V4.drive(&sandbox, "diff dist/demo").ok().stdout, "No changes.\n");
@@ -507,25 +413,6 @@ fn a_published_chart_s_level_is_compared() {
     );
     let review = Helm::V4.drive(&sandbox, "diff dist/demo in.yaml").ok().stdout;
     assert_contains(&review, &["restricted → privileged"]);
-}
-
-fn a_copy_as_a_key_is_masked() {
-    let release = |word: &str, user: &str| {
-        object("v1", "Secret", "s", &format!("stringData: {{k: {CANARY}-{word}, l: {CANARY}-z}}"))
-            + &config_map("tokens", &format!("{{{CANARY}-{word}: {user}, {CANARY}-z: guest}}"))
-    };
-    for new in [release("one", "robot"), release("two", "admin")] {
-        for flags in ["", "--json", "--markdown"] {
-            let printed = compared(&release("one", "admin"), &new, flags);
-            assert!(printed.contains("admin") && !printed.contains(CANARY), "{printed}");
-        }
-    }
-}
-
-fn a_secret_hides_no_alarm() {
-    let secret = object("v1", "Secret", "s", "stringData: {a: Unconfined, b: seccompProfile}");
-    let loose = pods("", "securityContext: {seccompProfile: {type: Unconfined}}");
-    assert_eq!(concerns(&(pods("", "") + &secret), &(loose + &secret)), ["more-privilege"]);
 }
 
 fn hooks_without_names_of_their_own_are_reviewed() {

@@ -44,6 +44,11 @@ pub fn value_of(node: &Node) -> Option<Value> {
     (!node.is_null()).then(|| node.into())
 }
 
+/// Whether a list has an item that it lacked.
+pub fn gains(old: &Node, new: &Node) -> bool {
+    new.items().iter().any(|item| !old.items().contains(item))
+}
+
 /// The same place in two states of an object. A side that lacks it is null.
 #[derive(Clone)]
 pub struct Field<'a> {

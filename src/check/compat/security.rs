@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::changes::{Change, Field};
+use super::changes::{Change, Field, gains};
 use super::{Class, Finding, Release, permissions, service_reach, traffic};
 use crate::kube::rbac::{self, Permission};
 use crate::kube::{self, CONTAINER_LISTS, Image, Object, POD_SECURITY};
@@ -267,10 +267,6 @@ fn was_off(field: &Field, _: &Around) -> bool {
 
 fn is_set(field: &Field) -> bool {
     !field.new.is_null()
-}
-
-pub fn gains(old: &Node, new: &Node) -> bool {
-    new.items().iter().any(|item| !old.items().contains(item))
 }
 
 fn has_all(capabilities: &Node) -> bool {

@@ -1,6 +1,6 @@
 //! Whether a NetworkPolicy has changed to let more traffic through.
 
-use super::security::gains;
+use super::changes::gains;
 use super::service_reach;
 use crate::yaml::Node;
 

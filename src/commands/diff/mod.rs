@@ -4,6 +4,7 @@ mod auto_version;
 mod brief;
 pub(super) mod comment;
 mod history;
+mod pod_security;
 mod published;
 mod releases;
 mod render;

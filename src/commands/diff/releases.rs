@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
+use super::pod_security;
 use super::render::Renderer;
 use super::sides::{Side, Sides};
 use crate::chart::template::Expr;
@@ -14,11 +15,10 @@ use crate::check::verify;
 use crate::commands::Session;
 use crate::commands::page::Page;
 use crate::helm;
-use crate::kube::{self, POD_SECURITY, Scopes};
+use crate::kube::Scopes;
 use crate::project::main_namespace;
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
-use crate::yaml::{self, Node};
 
 /// The namespace to render into where nothing names one.
 const ANY_NAMESPACE: &str = "release-namespace";
@@ -76,15 +76,7 @@ impl Sides<'_> {
             }
             _ => Vec::new(),
         };
-        // A rule may have changed the label, so both sides are read in the same way if they can be.
-        let either = |side: &Side| side.level_in_manifests().or_else(|| side.level_in_templates());
-        let levels = [Side::level_in_manifests, Side::level_in_templates, either];
-        if let Some([old, new]) =
-            levels.iter().find_map(|of| Some([of(&sides[0])?, of(&sides[1])?]))
-        {
-            let main = sides.iter().rev().find_map(Side::namespace).unwrap_or(&namespace);
-            meanings.extend(compat::of_main_namespace(main, [&old, &new]));
-        }
+        meanings.extend(pod_security::compare(&sides, &namespace));
         let with_new_options = match &sides[1] {
             Side::Chart(files, _) if !new_options.is_empty() => {
                 Renderer { names: None, with_options: &new_options, ..renderer }
@@ -155,7 +147,7 @@ impl Sides<'_> {
 }
 
 impl Side {
-    fn blueprint(&self) -> Option<&Blueprint> {
+    pub(super) fn blueprint(&self) -> Option<&Blueprint> {
         match self {
             Self::Manifests(_) => None,
             Self::Chart(_, blueprint) => blueprint.as_deref(),
@@ -172,37 +164,8 @@ impl Side {
         labels.filter_map(|effect| effect.field.path.keys().next_back()).collect()
     }
 
-    /// The main Namespace's level of Pod Security, if the manifests are at hand. It is null if they set none.
-    fn level_in_manifests(&self) -> Option<Node> {
-        let objects = match self {
-            Self::Manifests(objects) => objects,
-            Self::Chart(..) => &self.blueprint()?.manifests.objects,
-        };
-        let name = self.namespace()?;
-        let main = objects.iter().find(|it| it.is(kube::NAMESPACE) && it.id.name == name);
-        Some(main.map(|main| main.labels()[POD_SECURITY].clone()).unwrap_or_default())
-    }
-
-    /// The same from a generated chart, which renders that Namespace only on a cluster.
-    fn level_in_templates(&self) -> Option<Node> {
-        let Self::Chart(files, _) = self else { return None };
-        files.get(helm::files::DEFAULTS_FILE)?;
-        let is_main = |text: &&str| {
-            let name = text
-                .split_once("\nkind: Namespace\n")
-                .and_then(|(_, rest)| rest.split_once("\n  name: "));
-            name.is_some_and(|(_, rest)| {
-                rest.lines().take(1).any(|it| it.contains(".Release.Namespace"))
-            })
-        };
-        let mut texts = files.values().filter_map(|content| str::from_utf8(content).ok());
-        let main = texts.find(is_main).unwrap_or_default();
-        let line = main.lines().find(|line| line.contains(&format!(" {POD_SECURITY}: ")));
-        Some(yaml::document(line.unwrap_or("{}"))?[POD_SECURITY].clone())
-    }
-
     /// The namespace that its manifests are written for.
-    fn namespace(&self) -> Option<&str> {
+    pub(super) fn namespace(&self) -> Option<&str> {
         match self {
             Self::Manifests(objects) => {
                 main_namespace::candidates(objects, &Scopes::of(objects)).first().copied()
