@@ -31,6 +31,20 @@ pub struct Browser {
     _home: TempDir,
 }
 
+/// The driver and its port, unless it exits at once.
+fn start_driver(home: &Path) -> Option<(Child, u16)> {
+    let mut driver = command("chromedriver");
+    driver.arg("--port=0").env("HOME", home).env("TMPDIR", home);
+    let mut driver = driver.stdout(Stdio::piped()).spawn().unwrap();
+    let port = BufReader::new(driver.stdout.as_mut().unwrap()).lines().find_map(|line| {
+        line.unwrap().split_once("successfully on port ")?.1.trim_end_matches('.').parse().ok()
+    });
+    if port.is_none() {
+        driver.wait().unwrap();
+    }
+    Some((driver, port?))
+}
+
 impl Browser {
     pub fn open_file(path: &Path) -> Self {
         Self::open(url::Url::from_file_path(path).unwrap().as_str())
@@ -38,18 +52,10 @@ impl Browser {
 
     pub fn open(page: &str) -> Self {
         let home = TempDir::new().unwrap();
-        let mut driver = command("chromedriver");
-        driver.arg("--port=0").env("HOME", home.path()).env("TMPDIR", home.path());
-        let mut driver = driver.stdout(Stdio::piped()).spawn().unwrap();
-        let port = BufReader::new(driver.stdout.as_mut().unwrap()).lines().find_map(|line| {
-            line.unwrap()
-                .split_once("successfully on port ")?
-                .1
-                .trim_end_matches('.')
-                .parse::<u16>()
-                .ok()
-        });
-        let session = format!("http://127.0.0.1:{}/session", port.unwrap());
+        // ChromeDriver picks a free port on IPv6, and exits if that is taken on IPv4.
+        let (driver, port) =
+            (0..5).find_map(|_| start_driver(home.path())).expect("ChromeDriver does not start");
+        let session = format!("http://127.0.0.1:{port}/session");
         let mut browser = Self { driver, session, page: page.to_owned(), _home: home };
 
         let mut flags = FLAGS.to_vec();
