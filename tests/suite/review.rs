@@ -8,7 +8,7 @@ use crate::support::{Helm, Sandbox, assert_contains, config_map, fault, object};
 
 tests! {
     []: privilege_comes_first_and_values_are_shown, items_go_by_their_keys, what_loosens_is_an_alarm_and_the_way_back_is_none,
-        what_is_new_is_looked_into, an_alarm_that_breaks_says_so, a_pipe_outside_a_table_stays, text_of_manifests_stays_text,
+        what_is_new_is_looked_into, a_new_policy_may_open_what_others_closed, an_alarm_that_breaks_says_so, a_pipe_outside_a_table_stays, text_of_manifests_stays_text,
         a_long_review_fits_a_comment, restarts_are_named, power_beside_the_pod_s_spec_is_an_alarm, the_main_namespace_s_level_is_compared;
     [Helm]: a_new_option_is_looked_into, chance_is_no_change, a_published_chart_s_level_is_compared, hooks_without_names_of_their_own_are_reviewed,
         a_library_chart_is_compared_by_its_values, release_notes_have_values_and_no_diffs;
@@ -245,6 +245,26 @@ fn what_is_new_is_looked_into() {
         ],
     );
     assert_eq!(concerns(&old, &(old.clone() + &old.replace("'a'", "b"))), [""; 0]);
+}
+
+fn a_new_policy_may_open_what_others_closed() {
+    let policy = |name: &str, app: &str, rules: &str| {
+        let spec = format!("spec: {{podSelector: {{matchLabels: {{{app}}}}}, {rules}}}");
+        object("networking.k8s.io/v1", "NetworkPolicy", name, &spec)
+    };
+    let old = policy("metrics", "app: a", "ingress: [{ports: [{port: 8443}]}]");
+    for (app, rules, opens) in [
+        ("app: a", "ingress: [{}]", true),
+        ("", "ingress: [{ports: [{port: 9443}]}]", true),
+        ("app: a, tier: b", "ingress: [{}]", true),
+        ("app: a", "ingress: [{ports: [{port: 8443}], from: [{podSelector: {}}]}]", false),
+        ("app: b", "ingress: [{}]", false),
+        ("app: a", "egress: [{}]", false),
+    ] {
+        let found = concerns(&old, &(old.clone() + &policy("added", app, rules)));
+        assert_eq!(found, Vec::from_iter(opens.then_some("less-hardening")), "{app} {rules}");
+    }
+    assert_eq!(concerns(&pods("", ""), &(pods("", "") + &old)), [""; 0]);
 }
 
 fn an_alarm_that_breaks_says_so() {

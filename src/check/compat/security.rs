@@ -101,6 +101,11 @@ const BY_KIND: &[(&str, &[Rule])] = &[
         (HARDENING, "spec.ingress spec.egress spec.policyTypes spec.podSelector", |_, around| {
             traffic::is_wider([around.owner.old, around.owner.new].map(|policy| &policy["spec"]))
         }),
+        (HARDENING, "spec.ingress spec.egress", |it, around| {
+            let older = around.releases[0].objects.values().filter(|old| old.id.kind == "NetworkPolicy");
+            let (new, direction) = (&around.owner.new["spec"], it.path.keys().next_back().unwrap_or_default());
+            around.owner.old.is_null() && traffic::opens_isolated_pods(older.map(|old| &old.root["spec"]), new, direction)
+        }),
     ]),
     ("PersistentVolume", &[(HOST, "spec.hostPath.path spec.local.path", is_wider_path)]),
     ("Deployment DaemonSet StatefulSet Job", &[(PRIVILEGE, "spec.template.metadata.annotations", is_unconfined)]),

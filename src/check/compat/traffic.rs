@@ -1,33 +1,47 @@
-//! Whether a NetworkPolicy has changed to let more traffic through.
+//! Whether a NetworkPolicy lets more traffic through than the release before.
 
 use super::changes::gains;
 use super::service_reach;
 use crate::yaml::Node;
 
-/// Each direction, with the list that has the other ends of its traffic.
-const DIRECTIONS: [(&str, &str); 2] = [("ingress", "from"), ("egress", "to")];
-
-/// Takes the two specs. A policy that is new is not judged, since it may be the first to restrict its pods.
+/// Takes the two specs of one policy.
 pub fn is_wider([old, new]: [&Node; 2]) -> bool {
     let [old_pods, new_pods] = [old, new].map(|spec| &spec["podSelector"]);
-    DIRECTIONS.into_iter().filter(|(direction, _)| restricts(old, direction)).any(
-        |(direction, peers)| {
-            let is_allowed = |peer: Option<&Node>, port: Option<&Node>| {
-                old[direction].items().iter().any(|rule| {
-                    covers(&rule[peers], peer, covers_peer)
-                        && covers(&rule["ports"], port, covers_port)
-                })
-            };
-            let allows_more = |rule: &Node| {
-                each(&rule[peers])
-                    .any(|peer| each(&rule["ports"]).any(|port| !is_allowed(peer, port)))
-            };
+    ["ingress", "egress"].into_iter().filter(|direction| restricts(old, direction)).any(
+        |direction| {
             !restricts(new, direction)
                 || selects_more(new_pods, old_pods)
                 || selects_more(old_pods, new_pods) && new[direction].has_children()
-                || new[direction].items().iter().any(allows_more)
+                || allows_more(&[old], new, direction)
         },
     )
+}
+
+/// Policies add up. So a new one opens the pods that older ones have isolated, and restricts any others.
+pub fn opens_isolated_pods<'a>(
+    older: impl Iterator<Item = &'a Node>,
+    new: &Node,
+    direction: &str,
+) -> bool {
+    let shares_pods = |old: &Node| {
+        let [one, other] = [old, new].map(|spec| &spec["podSelector"]);
+        !selects_more(one, other) || !selects_more(other, one)
+    };
+    let isolating =
+        Vec::from_iter(older.filter(|old| restricts(old, direction) && shares_pods(old)));
+    !isolating.is_empty() && restricts(new, direction) && allows_more(&isolating, new, direction)
+}
+
+fn allows_more(older: &[&Node], new: &Node, direction: &str) -> bool {
+    let peers = if direction == "ingress" { "from" } else { "to" };
+    let is_allowed = |peer: Option<&Node>, port: Option<&Node>| {
+        older.iter().flat_map(|old| old[direction].items()).any(|rule| {
+            covers(&rule[peers], peer, covers_peer) && covers(&rule["ports"], port, covers_port)
+        })
+    };
+    new[direction].items().iter().any(|rule| {
+        each(&rule[peers]).any(|peer| each(&rule["ports"]).any(|port| !is_allowed(peer, port)))
+    })
 }
 
 /// Without `policyTypes`, a policy restricts ingress, and egress if it has rules for that.
