@@ -20,9 +20,8 @@ use crate::support::digest::sha256;
 use crate::support::files::Files;
 use crate::yaml::Node;
 
-/// How the functions start with which a template makes data up, or finds it in the cluster.
-const MADE_UP: [&str; 7] =
-    ["genCA", "genS", "lookup ", "randA", "randBytes", "randNumeric", "uuidv4"];
+/// How the functions start with which a template makes a certificate, or finds data in the cluster.
+const MADE_UP: [&str; 3] = ["genCA", "genS", "lookup "];
 
 /// The manifests that a chart follows.
 pub struct Followed {
@@ -128,7 +127,8 @@ impl<'a> Comparison<'a> {
             .get(file)
             .filter(|_| is_secret)
             .map(|content| String::from_utf8_lossy(content));
-        if template.is_some_and(|text| MADE_UP.iter().any(|call| text.contains(call))) {
+        let mut calls = MADE_UP.iter().chain(&helm::RANDOM_FUNCTIONS);
+        if template.is_some_and(|text| calls.any(|call| text.contains(call))) {
             return None;
         }
         Fields { names: &self.names, object, is_secret, settles }.merge(&self.wanted[from])

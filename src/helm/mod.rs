@@ -33,5 +33,7 @@ pub use chart_yaml::ChartYaml;
 pub use dependency::Dependency;
 pub use header::Header;
 pub use key::Key;
-pub use render::{Rendered, documents, objects, tell_hooks_apart, without_chance};
+pub use render::{
+    RANDOM_FUNCTIONS, Rendered, documents, objects, tell_hooks_apart, without_chance,
+};
 pub use version_range::VersionRange;

@@ -8,7 +8,12 @@ use crate::support::diagnostic::Result;
 use crate::support::source::Source;
 use crate::yaml::{self, Path};
 
+/// How the functions start that give another result in each render, but for those that make certificates.
+pub const RANDOM_FUNCTIONS: [&str; 8] =
+    ["bcrypt ", "htpasswd ", "randA", "randBytes", "randInt", "randNumeric", "shuffle ", "uuidv4"];
+
 /// One object that Helm has rendered.
+#[derive(Clone)]
 pub struct Rendered {
     pub object: Object,
     /// The path of the object's template within the chart.

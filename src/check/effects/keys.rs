@@ -19,6 +19,9 @@ const USUAL_KEYS: [&str; 2] = ["nameOverride", "fullnameOverride"];
 /// A key with such a name may choose among the groups beside it.
 const CHOOSING_NAMES: [&str; 5] = ["kind", "mode", "name", "provider", "type"];
 
+/// A switch that is named with one of these turns a feature on.
+const FEATURE_WORDS: [&str; 3] = ["enable", "create", "install"];
+
 /// A schema may describe a whole pod.
 const DEEPEST_IN_SCHEMA: usize = 6;
 
@@ -38,6 +41,22 @@ pub struct ValueKey {
     pub is_guessed: bool,
     /// The keys that comments show within an empty map. They count if the map as a whole does nothing.
     pub inner: Vec<ValueKey>,
+}
+
+impl ValueKey {
+    /// Whether it turns on a feature that starts out off.
+    pub fn is_off_feature(&self) -> bool {
+        self.default == false.into() && self.has_feature_name()
+    }
+
+    /// A boolean within a map such as a security context is a field like any other, and no switch.
+    pub fn is_plain_field(&self) -> bool {
+        self.key.groups().any(|group| is_free_form(group.last())) && !self.has_feature_name()
+    }
+
+    fn has_feature_name(&self) -> bool {
+        FEATURE_WORDS.iter().any(|word| self.key.last().to_lowercase().contains(word))
+    }
 }
 
 /// The keys that have none below them, in the order of values.yaml.

@@ -21,5 +21,5 @@ mod verdict;
 pub use arguments::split_arguments;
 pub use keys::{ValueKey, value_keys};
 pub use subject::{Subject, namespace};
-pub use survey::Survey;
+pub use survey::{Setting, Survey};
 pub use verdict::Fate;

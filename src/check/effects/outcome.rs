@@ -61,7 +61,8 @@ pub fn compare(old: &Trial, new: &Trial) -> Verdict {
         old.changes.iter().chain(&new.changes).map(|change| change.object.as_str()).collect();
     let (wanted, mut found) = (Outcome::of(old, &touched), Outcome::of(new, &touched));
     found.take_images_of(&wanted, old.is_a_choice());
-    if found.gained.is_empty() && found.dropped.is_empty() {
+    // A key that only spells out a `false` has no outcome in either chart.
+    if found.is_empty() && !wanted.is_empty() {
         return Verdict::lost("it does nothing now");
     }
     let misses: Vec<(Miss, &Leaf)> = misses(&wanted, &found).collect();
@@ -125,6 +126,10 @@ impl Outcome {
             outcome.after.extend(after);
         }
         outcome
+    }
+
+    fn is_empty(&self) -> bool {
+        self.gained.is_empty() && self.dropped.is_empty()
     }
 
     /// Images move on with each release. So one counts as the `other` chart's if they agree in the parts that

@@ -1,4 +1,4 @@
-//! A chart whose keys are tried. It knows which fields of its renders are random.
+//! A chart whose keys are tried. It tells what is random in a render from what the values do.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -8,8 +8,8 @@ use serde_json::Value;
 use super::changes;
 use super::snapshot::Snapshot;
 use crate::check::probe::{Renders, marks};
-use crate::helm::trial;
-use crate::kube::Address;
+use crate::helm::{self, Rendered, trial};
+use crate::kube::{Address, Object};
 use crate::support::diagnostic::Result;
 use crate::support::files::Files;
 use crate::system::helm::Helm;
@@ -32,14 +32,15 @@ pub struct Subject<'a> {
     pub whole: Renders<'a>,
     /// The form in which keys are tried.
     pub lean: Renders<'a>,
-    /// The fields that differ between two renders of the same values.
+    /// The same once more, if two renders of the same values may differ.
+    twin: Option<Renders<'a>>,
+    /// The fields in which the first two did. A time may be the same in two later ones.
     random: Vec<(String, Address)>,
     baselines: Mutex<HashMap<Value, Arc<Snapshot>>>,
 }
 
 impl<'a> Subject<'a> {
-    /// Finds the random fields by renders with `values`. `arguments` go to each
-    /// `helm template`, and set no values.
+    /// The chart has to render with `values`. `arguments` go to each `helm template`, and set no values.
     pub fn new(
         helm: &'a Helm,
         files: &Files,
@@ -57,15 +58,29 @@ impl<'a> Subject<'a> {
             lean = renders(files.clone())?;
             lean.get(values)
         });
-        let [first, second] = [first?, lean.again(values)?].map(|it| Snapshot::of(it, &[]));
-        let differing = changes::between(&first, &second).into_iter();
-        let fields = differing.filter(|change| !change.is_of_whole_object());
-        let random = fields.map(|change| (change.object, change.address)).collect();
-        Ok(Self { whole: renders(files.clone())?, lean, random, baselines: Mutex::default() })
+        let random = random_fields([first?, lean.again(values)?]);
+        let has_chance = !random.is_empty() || may_be_random(files);
+        let twin = has_chance.then(|| renders(lean.files().clone())).transpose()?;
+        Ok(Self { whole: renders(files.clone())?, lean, twin, random, baselines: Mutex::default() })
+    }
+
+    /// Has Helm make some renders at once.
+    pub fn prepare(&self, sets: &[Value]) {
+        self.twin.iter().chain([&self.lean]).for_each(|renders| renders.prepare(sets));
+    }
+
+    /// With a fixed word in each random field.
+    pub fn objects(&self, values: &Value) -> Result<Vec<Object>> {
+        let second = self.twin.as_ref().map(|twin| twin.get(values)).transpose()?;
+        Ok(helm::without_chance(self.lean.get(values)?, &second.unwrap_or_default()))
     }
 
     pub fn snapshot(&self, values: &Value) -> Result<Snapshot> {
-        Ok(Snapshot::of(self.lean.get(values)?, &self.random))
+        let first = self.lean.get(values)?;
+        let Some(twin) = &self.twin else { return Ok(Snapshot::of(first, &[])) };
+        let [first, second] = without_random_names([first, twin.get(values)?]);
+        let random = random_fields([first.clone(), second]);
+        Ok(Snapshot::of(first, &[random, self.random.clone()].concat()))
     }
 
     /// A snapshot that many trials start from, and that is therefore kept.
@@ -77,6 +92,34 @@ impl<'a> Subject<'a> {
         let snapshot = Arc::new(self.snapshot(values)?);
         Ok(Arc::clone(baselines().entry(values.clone()).or_insert(snapshot)))
     }
+}
+
+/// In two renders of the same values, an object with a random name goes by its template.
+fn without_random_names([mut first, mut second]: [Vec<Rendered>; 2]) -> [Vec<Rendered>; 2] {
+    for (one, other) in first.iter_mut().zip(&mut second) {
+        if one.file == other.file && one.object.id.name != other.object.id.name {
+            one.object.id.name = format!("(random) in {}", one.file);
+            other.object.id.name.clone_from(&one.object.id.name);
+        }
+    }
+    [first, second]
+}
+
+/// The fields that differ between two renders of the same values, each with its object.
+fn random_fields(renders: [Vec<Rendered>; 2]) -> Vec<(String, Address)> {
+    let [first, second] = renders.map(|render| Snapshot::of(render, &[]));
+    let differing = changes::between(&first, &second).into_iter();
+    let fields = differing.filter(|change| !change.is_of_whole_object());
+    fields.map(|change| (change.object, change.address)).collect()
+}
+
+/// A packed subchart may call anything. Certificates need no second render, since their form gives them away.
+fn may_be_random(chart: &Files) -> bool {
+    chart.iter().any(|(path, content)| {
+        let calls = |function: &&str| String::from_utf8_lossy(content).contains(function);
+        path.ends_with(".tgz")
+            || path.contains("templates/") && helm::RANDOM_FUNCTIONS.iter().any(calls)
+    })
 }
 
 /// A mark, by which a render shows where it uses the release's namespace.

@@ -1,5 +1,6 @@
 //! Tries each key of a chart, in a context in which it does something.
 
+use std::fmt;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -11,7 +12,7 @@ use super::samples;
 use super::snapshot::Snapshot;
 use super::subject::Subject;
 use crate::check::probe::{self, marks};
-use crate::helm::{Key, key};
+use crate::helm::Key;
 use crate::support::diagnostic::Result;
 use crate::support::parallel;
 use crate::yaml::{Data, Node};
@@ -21,9 +22,6 @@ const MAX_CONTEXTS: usize = 8;
 
 /// A value that changes so many fields is likely meant for every object.
 const WIDE: usize = 6;
-
-/// A switch that is named with one of these turns a feature on.
-const FEATURE_WORDS: [&str; 3] = ["enable", "create", "install"];
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Setting {
@@ -54,6 +52,12 @@ pub struct Survey<'a> {
     pub subject: &'a Subject<'a>,
     /// The values of every render.
     pub base: &'a Value,
+}
+
+impl fmt::Display for Setting {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}={}", self.key, self.value.scalar_text().unwrap_or_default())
+    }
 }
 
 impl Trial {
@@ -161,10 +165,9 @@ impl Survey<'_> {
 
     /// The features that start out off, and that the chart can have on together.
     fn features(&self, keys: &[ValueKey]) -> Vec<Setting> {
-        let is_feature =
-            |value: &&ValueKey| value.default == false.into() && is_feature_name(value.key.last());
         let on = |value: &ValueKey| Setting { key: value.key.clone(), value: true.into() };
-        let wanted: Vec<Setting> = keys.iter().filter(is_feature).map(on).collect();
+        let wanted: Vec<Setting> =
+            keys.iter().filter(|value| value.is_off_feature()).map(on).collect();
         if self.render(&wanted).is_ok() {
             return wanted;
         }
@@ -181,10 +184,8 @@ impl Survey<'_> {
     fn explore(&self, behaviour: &mut Behaviour, keys: &[ValueKey], features: &[Setting]) {
         let tried = behaviour.value.key.clone();
         let others: Vec<Setting> = features.iter().filter(|on| on.key != tried).cloned().collect();
-        // A boolean within a map such as a security context is a field like any other.
-        let is_in_a_map = tried.groups().any(|group| key::is_free_form(group.last()));
         let is_boolean = matches!(behaviour.value.example.data, Data::Bool(_));
-        if is_boolean && is_in_a_map && !is_feature_name(tried.last()) {
+        if is_boolean && behaviour.value.is_plain_field() {
             return self.try_in(behaviour, &others);
         }
         // With the features on, a value shows in all the objects that it can reach.
@@ -276,19 +277,13 @@ impl Survey<'_> {
     }
 
     /// Has Helm make some renders at once.
-    pub(super) fn prepare(&self, each: impl Iterator<Item = Vec<Setting>>) {
-        self.subject
-            .lean
-            .prepare(&Vec::from_iter(each.map(|settings| self.values_with(&settings))));
+    pub fn prepare(&self, each: impl Iterator<Item = Vec<Setting>>) {
+        self.subject.prepare(&Vec::from_iter(each.map(|settings| self.values_with(&settings))));
     }
 
     pub fn values_with(&self, settings: &[Setting]) -> Value {
         probe::with(self.base, settings.iter().map(|Setting { key, value }| (key, value.into())))
     }
-}
-
-fn is_feature_name(name: &str) -> bool {
-    FEATURE_WORDS.iter().any(|word| name.to_lowercase().contains(word))
 }
 
 /// The contexts whose last switch shares a group with `value`, and that the features have not covered.
