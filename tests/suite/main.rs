@@ -74,6 +74,7 @@ mod release_size;
 mod released;
 mod renames;
 mod review;
+mod reviewed_switches;
 mod revisions;
 mod round_trip;
 mod schema_soundness;
@@ -169,6 +170,7 @@ fn main() {
         released::tests,
         renames::tests,
         review::tests,
+        reviewed_switches::tests,
         revisions::tests,
         round_trip::tests,
         schema_soundness::tests,

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::Class::{Breaking, Fix};
 use super::suspects::Suspects;
 use super::targets::{self, Render};
-use super::{Finding, Kind, values};
+use super::{Finding, Kind, switches, values};
 use crate::check::effects::{self, Fate, Subject, Survey, ValueKey};
 use crate::helm::files::DEFAULTS_FILE;
 use crate::helm::trial;
@@ -32,7 +32,10 @@ pub fn compare(
     let [old, new] = charts;
     let is_template =
         |(path, _): &(&String, _)| path.starts_with("templates/") || *path == DEFAULTS_FILE;
-    if old.iter().filter(is_template).eq(new.iter().filter(is_template)) {
+    let have_same_templates = old.iter().filter(is_template).eq(new.iter().filter(is_template));
+    // The switches of a generated chart are its options, with which it is compared in full.
+    let has_switches = old != new && charts.iter().all(|chart| Header::of(chart).is_none());
+    if have_same_templates && !has_switches {
         return Ok(Vec::new());
     }
     let (keys, new_keys) = (effects::value_keys(old)?, effects::value_keys(new)?);
@@ -45,12 +48,13 @@ pub fn compare(
         false => (None, BTreeMap::new()),
     };
     let is_tried = |value: &ValueKey| {
-        is_shared(value)
+        !have_same_templates
+            && is_shared(value)
             && !moved.keys().any(|key| key.overlaps(&value.key))
             && suspects.as_ref().is_none_or(|suspects| suspects.has(value))
     };
     let mut findings: Vec<Finding> = moved.values().cloned().collect();
-    if !keys.iter().any(is_tried) {
+    if !has_switches && !keys.iter().any(is_tried) {
         return Ok(findings);
     }
 
@@ -66,6 +70,9 @@ pub fn compare(
     };
     let (before, after) =
         (Survey { subject: &before, base: &bases[0] }, Survey { subject: &after, base: &bases[1] });
+    if has_switches {
+        findings.extend(switches::compare([&before, &after], &new_keys));
+    }
     let behaviours = before.run(&keys, &is_tried);
     for (behaviour, verdict) in before.judge_all(&behaviours, &after, removed) {
         let kind = match verdict.fate {

@@ -29,6 +29,7 @@ mod services;
 pub mod stored_versions;
 mod successors;
 mod suspects;
+mod switches;
 pub mod targets;
 mod traffic;
 mod values;

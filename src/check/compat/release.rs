@@ -29,7 +29,7 @@ pub struct Release {
     pub with_options: BTreeMap<String, Release>,
     /// The same for the options that only this side has.
     pub with_new_options: BTreeMap<String, Release>,
-    /// The keys that do something else than in the release before. That takes Helm or the blueprints, so they are found as the sides are read.
+    /// What keys and switches do otherwise than in the release before. That takes Helm or the blueprints, so it is found as the sides are read.
     pub meanings: Vec<super::Finding>,
     pub second_name: Option<Box<SecondName>>,
     /// The storage versions of earlier releases, as far as the comparison needs them.
