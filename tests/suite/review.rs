@@ -265,6 +265,20 @@ fn a_new_policy_may_open_what_others_closed() {
         assert_eq!(found, Vec::from_iter(opens.then_some("less-hardening")), "{app} {rules}");
     }
     assert_eq!(concerns(&pods("", ""), &(pods("", "") + &old)), [""; 0]);
+
+    let with_pods = |labels: &str| {
+        let template = format!("template: {{metadata: {{labels: {{{labels}}}}}, ");
+        pods("", "").replace("template: {", &template) + &old
+    };
+    for (labels, app, namespace, opens) in [
+        ("app: a, tier: b", "tier: b", "demo-system", true),
+        ("app: a, tier: c", "tier: b", "demo-system", false),
+        ("app: a", "app: a", "elsewhere", false),
+    ] {
+        let added = policy("added", app, "ingress: [{}]").replace("demo-system", namespace);
+        let found = concerns(&with_pods(labels), &(with_pods(labels) + &added));
+        assert_eq!(found, Vec::from_iter(opens.then_some("less-hardening")), "{labels} {app}");
+    }
 }
 
 fn an_alarm_that_breaks_says_so() {

@@ -26,6 +26,8 @@ type Rule = (&'static str, &'static str, fn(&Field, &Around) -> bool);
 #[derive(Clone, Copy)]
 struct Around<'a> {
     releases: [&'a Release; 2],
+    /// As it is in the new release.
+    object: &'a Object,
     /// The pod, or else the object.
     owner: &'a Field<'a>,
     must_not_be_root: bool,
@@ -102,9 +104,8 @@ const BY_KIND: &[(&str, &[Rule])] = &[
             traffic::is_wider([around.owner.old, around.owner.new].map(|policy| &policy["spec"]))
         }),
         (HARDENING, "spec.ingress spec.egress", |it, around| {
-            let older = around.releases[0].objects.values().filter(|old| old.id.kind == "NetworkPolicy");
-            let (new, direction) = (&around.owner.new["spec"], it.path.keys().next_back().unwrap_or_default());
-            around.owner.old.is_null() && traffic::opens_isolated_pods(older.map(|old| &old.root["spec"]), new, direction)
+            let direction = it.path.keys().next_back().unwrap_or_default();
+            around.owner.old.is_null() && traffic::opens_isolated_pods(around.releases[0], around.object, direction)
         }),
     ]),
     ("PersistentVolume", &[(HOST, "spec.hostPath.path spec.local.path", is_wider_path)]),
@@ -135,7 +136,7 @@ pub fn of_object(releases: [&Release; 2], old: &Node, new: &Object) -> Vec<Chang
         return found;
     }
     let root = Field::root(old, &new.root);
-    let around = Around { releases, owner: &root, must_not_be_root: false };
+    let around = Around { releases, object: new, owner: &root, must_not_be_root: false };
     let is_for_it = |kinds: &str| kinds.split(' ').any(|kind| kind == new.id.kind);
     for (_, rules) in BY_KIND.iter().filter(|(kinds, _)| is_for_it(kinds)) {
         apply(rules, &root, &around, &mut found);

@@ -1,7 +1,8 @@
 //! Whether a NetworkPolicy lets more traffic through than the release before.
 
 use super::changes::gains;
-use super::service_reach;
+use super::{Release, service_reach};
+use crate::kube::{self, Object};
 use crate::yaml::Node;
 
 /// Takes the two specs of one policy.
@@ -18,15 +19,19 @@ pub fn is_wider([old, new]: [&Node; 2]) -> bool {
 }
 
 /// Policies add up. So a new one opens the pods that older ones have isolated, and restricts any others.
-pub fn opens_isolated_pods<'a>(
-    older: impl Iterator<Item = &'a Node>,
-    new: &Node,
-    direction: &str,
-) -> bool {
+pub fn opens_isolated_pods(before: &Release, policy: &Object, direction: &str) -> bool {
+    let beside = before.objects.values().filter(|it| it.id.namespace == policy.id.namespace);
+    let new = &policy.root["spec"];
     let shares_pods = |old: &Node| {
         let [one, other] = [old, new].map(|spec| &spec["podSelector"]);
-        !selects_more(one, other) || !selects_more(other, one)
+        let is_in_both = |pod: &Node| {
+            [one, other].iter().all(|it| kube::selects(it, &pod["metadata"]["labels"]))
+        };
+        !selects_more(one, other)
+            || !selects_more(other, one)
+            || beside.clone().filter_map(kube::pod_template).any(is_in_both)
     };
+    let older = beside.clone().filter(|it| it.is(kube::NETWORK_POLICY)).map(|it| &it.root["spec"]);
     let isolating =
         Vec::from_iter(older.filter(|old| restricts(old, direction) && shares_pods(old)));
     !isolating.is_empty() && restricts(new, direction) && allows_more(&isolating, new, direction)
