@@ -127,8 +127,9 @@ impl<'a> Comparison<'a> {
             .get(file)
             .filter(|_| is_secret)
             .map(|content| String::from_utf8_lossy(content));
-        let mut calls = MADE_UP.iter().chain(&helm::RANDOM_FUNCTIONS);
-        if template.is_some_and(|text| calls.any(|call| text.contains(call))) {
+        if template.is_some_and(|text| {
+            helm::has_random_call(&text) || MADE_UP.iter().any(|call| text.contains(call))
+        }) {
             return None;
         }
         Fields { names: &self.names, object, is_secret, settles }.merge(&self.wanted[from])

@@ -33,7 +33,5 @@ pub use chart_yaml::ChartYaml;
 pub use dependency::Dependency;
 pub use header::Header;
 pub use key::Key;
-pub use render::{
-    RANDOM_FUNCTIONS, Rendered, documents, objects, tell_hooks_apart, without_chance,
-};
+pub use render::{Rendered, documents, has_random_call, objects, tell_hooks_apart, without_chance};
 pub use version_range::VersionRange;

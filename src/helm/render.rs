@@ -9,7 +9,7 @@ use crate::support::source::Source;
 use crate::yaml::{self, Path};
 
 /// How the functions start that give another result in each render, but for those that make certificates.
-pub const RANDOM_FUNCTIONS: [&str; 8] =
+const RANDOM_FUNCTIONS: [&str; 8] =
     ["bcrypt ", "htpasswd ", "randA", "randBytes", "randInt", "randNumeric", "shuffle ", "uuidv4"];
 
 /// One object that Helm has rendered.
@@ -57,6 +57,11 @@ pub fn objects(output: &str) -> Result<Vec<Rendered>> {
         }));
     }
     Ok(rendered)
+}
+
+/// Whether the text of a template may call one of the random functions.
+pub fn has_random_call(template: &str) -> bool {
+    RANDOM_FUNCTIONS.iter().any(|function| template.contains(function))
 }
 
 /// The objects of a render, with a fixed word in each field that differs in a second render of the same values.

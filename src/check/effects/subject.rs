@@ -29,7 +29,6 @@ const APIS: [&str; 9] = [
 ];
 
 pub struct Subject<'a> {
-    pub whole: Renders<'a>,
     /// The form in which keys are tried.
     pub lean: Renders<'a>,
     /// The same once more, if two renders of the same values may differ.
@@ -51,17 +50,17 @@ impl<'a> Subject<'a> {
         let apis = APIS.map(|api| format!("--api-versions={api}"));
         let arguments = [&apis, arguments, &[format!("--namespace={namespace}")]].concat();
         let staged = StagedChart::empty(helm, files)?;
-        let renders = |files: Files| Renders::new(&staged, files, release, &arguments);
-        let mut lean = renders(trial::without_crd_schemas(files))?;
+        let mut lean =
+            Renders::new(&staged, trial::without_crd_schemas(files), release, &arguments)?;
         let first = lean.get(values).or_else(|_| {
             // A template may read such a schema.
-            lean = renders(files.clone())?;
+            lean = lean.with_files(files.clone())?;
             lean.get(values)
         });
-        let random = random_fields([first?, lean.again(values)?]);
-        let has_chance = !random.is_empty() || may_be_random(files);
-        let twin = has_chance.then(|| renders(lean.files().clone())).transpose()?;
-        Ok(Self { whole: renders(files.clone())?, lean, twin, random, baselines: Mutex::default() })
+        let twin = lean.with_files(lean.files().clone())?;
+        let random = random_fields([first?, twin.get(values)?]);
+        let twin = (!random.is_empty() || may_be_random(files)).then_some(twin);
+        Ok(Self { lean, twin, random, baselines: Mutex::default() })
     }
 
     /// Has Helm make some renders at once.
@@ -116,9 +115,9 @@ fn random_fields(renders: [Vec<Rendered>; 2]) -> Vec<(String, Address)> {
 /// A packed subchart may call anything. Certificates need no second render, since their form gives them away.
 fn may_be_random(chart: &Files) -> bool {
     chart.iter().any(|(path, content)| {
-        let calls = |function: &&str| String::from_utf8_lossy(content).contains(function);
         path.ends_with(".tgz")
-            || path.contains("templates/") && helm::RANDOM_FUNCTIONS.iter().any(calls)
+            || path.contains("templates/")
+                && helm::has_random_call(&String::from_utf8_lossy(content))
     })
 }
 

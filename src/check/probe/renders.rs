@@ -52,6 +52,11 @@ impl<'a> Renders<'a> {
         })
     }
 
+    /// Some form of the same chart, for the same release. It makes its own renders.
+    pub fn with_files(&self, files: Files) -> Result<Self> {
+        Self::new(&self.staged, files, &self.release, &self.arguments)
+    }
+
     pub fn files(&self) -> &Files {
         &self.files
     }
@@ -60,11 +65,6 @@ impl<'a> Renders<'a> {
         let slot = self.slot(values);
         let printed = slot.get_or_init(|| self.staged.text(&self.release, values, &self.arguments));
         helm::objects(printed.as_ref().map_err(Clone::clone)?)
-    }
-
-    /// A new render, which differs from the last if the chart has random fields.
-    pub fn again(&self, values: &Value) -> Result<Vec<Rendered>> {
-        self.staged.objects(&self.release, values, &self.arguments)
     }
 
     fn slot(&self, values: &Value) -> Arc<Printed> {

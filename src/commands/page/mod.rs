@@ -94,7 +94,8 @@ impl Page {
         let subject = Subject::new(helm, files, [release, namespace], &arguments, &base)
             .map_err(|error| error.help("give the values that the chart needs after `--`"))?;
 
-        let rendered = subject.whole.get(&base)?;
+        let whole = subject.lean.with_files(files.clone())?;
+        let rendered = whole.get(&base)?;
         let objects = rendered.into_iter().map(|rendered| rendered.object).collect();
         let mut page = Self::of_objects(format!("{name} {version}"), objects, namespace, session)?;
         page.description = description;
@@ -102,7 +103,7 @@ impl Page {
             Some(blueprint) => values::of_blueprint(blueprint, files),
             None => values::by_trial(files, &subject, &base)?,
         };
-        page.try_switches(&subject, &base);
+        page.try_switches(&subject.lean, &whole, &base);
         Ok(page)
     }
 

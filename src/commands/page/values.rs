@@ -9,7 +9,7 @@ use super::{Page, State};
 use crate::chart::{Blueprint, Origin, Role};
 use crate::check::compat::{self, Finding, Mask};
 use crate::check::effects::{self, Subject, Survey, ValueKey};
-use crate::check::probe;
+use crate::check::probe::{self, Renders};
 use crate::helm::{Key, Rendered};
 use crate::kube::{self, Object};
 use crate::support::diagnostic::Result;
@@ -177,7 +177,7 @@ fn members_of(default: &Node, declared: &[Node]) -> Vec<Node> {
 
 impl Page {
     /// Renders each candidate alone. One that Helm refuses without further values is no switch.
-    pub(super) fn try_switches(&mut self, subject: &Subject, base: &Value) {
+    pub(super) fn try_switches(&mut self, lean: &Renders, whole: &Renders, base: &Value) {
         let all = self.values.iter().enumerate().flat_map(|(row, value)| {
             value.candidates.iter().map(move |(key, member)| {
                 let values = probe::with(base, [(key, member.into())]);
@@ -185,14 +185,14 @@ impl Page {
             })
         });
         let all = Vec::from_iter(all);
-        subject.lean.prepare(&Vec::from_iter(all.iter().map(|(.., values)| values.clone())));
-        let before = &subject.lean.get(base).unwrap_or_default();
+        lean.prepare(&Vec::from_iter(all.iter().map(|(.., values)| values.clone())));
+        let before = &lean.get(base).unwrap_or_default();
         let outcomes = parallel::map(all, |(row, member, values)| {
-            let mut after = subject.lean.get(&values).ok()?;
+            let mut after = lean.get(&values).ok()?;
             // The page shows a CRD that comes, with its schema.
             let is_new = |new: &Rendered| before.iter().all(|old| old.object.id != new.object.id);
             if after.iter().any(|new| new.object.is(kube::CRD) && is_new(new)) {
-                after = subject.whole.get(&values).ok()?;
+                after = whole.get(&values).ok()?;
             }
             // An object that only gets another name, perhaps by chance, neither comes nor goes.
             let unpaired = Pairing::new(before, &after)
